@@ -1,0 +1,131 @@
+"""CPU per person, in units of one bare SimPy timeout measured alongside.
+
+python benchmarks/speed.py [case] [dispatchers] [trace] [growth] [large] [start]
+"""
+
+import contextlib
+import io
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import simpy
+
+from controller import load_config, simulate
+from controller.cli.main import hoistway
+from controller.dispatch.built_in import DISPATCHERS
+from controller.simulation.inputs import read_inputs
+from controller.simulation.running import run
+from controller.simulation.simulation import Simulation
+
+REPEATS = 5
+BUILDING = """
+duration = 28800
+building = {floors = 19, floor_height = 4.2, population = 50}
+elevators = {count = 6, capacity = 16, speed = 3, acceleration = 1, jerk = 1.5}
+doors = {opening = 1.8, closing = 2.8, dwell = 2, transfer = 1}
+dispatch.algorithm = "nearest_car"
+traffic = {kind = "poisson", mix = [85, 10, 5], demand = 11.111111}  # 1,200 people an hour
+"""
+
+
+def cpu(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def simpy_timeout(rounds=10_000, processes=20):
+    def loop(env):
+        while True:
+            yield env.timeout(1)
+
+    env = simpy.Environment()
+    for _ in range(processes):
+        env.process(loop(env))
+    return cpu(lambda: env.run(until=rounds)) / (rounds * processes)
+
+
+def command(*arguments):
+    """The command line, in this process, so that start-up is left out."""
+    with contextlib.redirect_stdout(io.StringIO()):
+        hoistway.main([*map(str, arguments), "--json", "--no-console"], standalone_mode=False)
+
+
+class Case:
+    def __init__(self, folder):
+        self.folder, self.config = folder, folder / "case.toml"
+        self.config.write_text(BUILDING)
+        self.arrivals = folder / "arrivals.csv"
+        command(self.config, "--runner", "inline", "--passengers", self.arrivals)
+        rows = [",".join(line.split(",")[1:4]) for line in self.arrivals.read_text().splitlines()]
+        self.arrivals.write_text("\n".join(rows))
+        self.people = len(rows) - 1
+
+    def report(self, name, *arguments, repeats=REPEATS):
+        """The best of several tries on both sides, because other work only ever adds time."""
+        arguments = (self.config, "--set", f"traffic.path={self.arrivals}", *arguments)
+        tries = [(simpy_timeout(), cpu(lambda: command(*arguments))) for _ in range(repeats)]
+        unit, seconds = map(min, zip(*tries, strict=True))
+        each = seconds / self.people
+        print(f"{name:24}{each / unit:7.0f} units{each * 1e6:7.0f} µs  (unit {unit * 1e6:.2f} µs)")
+
+
+def case(bench):
+    bench.report("inline", "--runner", "inline")
+    bench.report("trio", "--runner", "trio", repeats=3)
+    for name, config in [("this case", bench.config), ("three_floor", "three_floor")]:
+        simulation = Simulation(read_inputs(load_config(config)))
+        run(simulation, simulation.finish())
+        each = simulation.clock.cycle_count / simulation.summary().people.delivered
+        print(f"delta cycles per delivered person, {name}: {each:.1f}")
+
+
+def dispatchers(bench):
+    for name in DISPATCHERS:
+        bench.report(name, "--runner", "inline", "--set", f"dispatch.algorithm={name}", repeats=1)
+
+
+def trace(bench):
+    bench.report("inline with a trace", "--runner", "inline", "--trace", bench.folder / "t.jsonl")
+
+
+def growth(bench):
+    for name, demand in [("steady", 8), ("saturated", 40)]:
+        configs = [
+            load_config(bench.config, {"duration": hours * 3600, "traffic.demand": demand})
+            for hours in (2, 20)
+        ]
+        small, large = (min(cpu(lambda c=c: simulate(c)) for _ in range(2)) for c in configs)
+        print(f"{name}: ten times the people take {large / small:.1f} times the CPU")
+
+
+def large(bench):
+    building = {"building.floors": 100, "elevators.count": 32, "building.population": 30}
+    building |= {"elevators.speed": 8, "traffic.pattern": "lunch", "duration": 3600}
+    for name in DISPATCHERS:
+        config = load_config("office", building | {"dispatch.algorithm": name})
+        print(f"100 floors, 32 cars, an hour, {name}: {cpu(lambda c=config: simulate(c)):.0f} s")
+
+
+def start(bench):
+    def first_line():
+        began = time.perf_counter()
+        arguments = [sys.executable, "-m", "controller", "three_floor", "--pace", "1"]
+        with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+            child.stdout.readline()
+            took = time.perf_counter() - began
+            child.communicate(b"quit\n")
+        return took
+
+    print(f"to the first narrated line: {sorted(first_line() for _ in range(9))[4]:.2f} s (median)")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (case, dispatchers, trace, growth, large, start)}
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Case(Path(folder))
+        for name in sys.argv[1:] or parts:
+            parts[name](bench)

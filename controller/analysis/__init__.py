@@ -1,0 +1,1 @@
+"""Events in, answers out. Private: see `controller.__all__`."""

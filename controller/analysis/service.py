@@ -1,0 +1,158 @@
+"""The service rules of the collective model: once faults have healed, everything gets done."""
+
+from itertools import pairwise
+from math import sqrt
+from typing import Any
+
+from controller.analysis.violations import Violations
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.trace import events as ev
+
+MAX_IDLE_OPENINGS = 20
+MAX_IDLE_RUNS = 30
+AUDITS_PER_BOUND = 8
+
+
+def service_bound(config: Config, site: Site) -> float:
+    """Two of the slowest tours there can be: every floor both ways, the whole load changing."""
+    cars, doors, capacity = config.elevators, config.doors, max(site.capacities)
+    if cars.speed and cars.acceleration and cars.jerk:
+        gap = max(high - low for low, high in pairwise(site.levels))
+        acceleration = min(cars.acceleration, sqrt(cars.speed * cars.jerk))
+        flight = gap / cars.speed + cars.speed / acceleration + acceleration / cars.jerk
+    else:
+        flight = (cars.floor_time or 0) + (cars.run_overhead or 0)
+    door_cycle = doors.opening + doors.dwell + doors.closing
+    transfers = 2 * capacity * (doors.transfer + doors.transfer_sd)
+    stop = cars.start_delay + cars.turn_time + flight + door_cycle + transfers
+    reopenings = capacity * door_cycle
+    return 2 * (2 * len(site.floors) * stop + reopenings) + 60
+
+
+class ServiceRules:
+    def __init__(self, config: Config, site: Site, violations: Violations) -> None:
+        self.bound = service_bound(config, site)
+        self.last_progress = 0.0
+        self._report, self._name = violations.report, site.floors.name
+        self._bypass_loads = dict(zip(site.cars, site.bypass_loads, strict=True))
+        self._loads = dict.fromkeys(site.cars, 0)
+        # Each of these is in order of age, and holds the event that began the wait.
+        self._waiting: dict[int, ev.PersonArrived | ev.PersonLeft] = {}
+        self._riding: dict[int, ev.PersonBoarded] = {}
+        self._hall_buttons: dict[tuple[int, str], ev.HallButton] = {}
+        self._car_buttons: dict[tuple[int, int], ev.CarAtFloor] = {}
+        self._reported: dict[str, ev.Event] = {}
+        self._faults: set[tuple[str, int | None]] = set()
+        self._calm_since = 0.0
+        self._last_full_car = 0.0
+        self._next_audit = 0.0
+        self._idle_openings: dict[int, int] = {}
+        self._idle_runs: dict[int, int] = {}
+
+    @property
+    def outstanding(self) -> bool:
+        return bool(self._waiting or self._riding or self._hall_buttons or self._car_buttons)
+
+    def on_command(self, event: ev.Event) -> None:
+        """A press can hold a door, and so restarts the clocks, as a fault does."""
+        self._calm_since = self.last_progress = event.t
+        self._idle_openings.clear()
+        self._idle_runs.clear()
+
+    def on_fault_started(self, event: ev.Fault) -> None:
+        self._faults.add((event.kind, event.car))
+        self.on_command(event)
+
+    def on_fault_ended(self, event: ev.Fault) -> None:
+        self._faults.discard((event.kind, event.car))
+        self.on_command(event)
+
+    def on_person_arrived(self, event: ev.PersonArrived) -> None:
+        self._waiting[event.person] = event
+        self.last_progress = event.t
+        self._idle_runs.clear()
+        if event.t >= self._next_audit:
+            self._audit(event)
+
+    def on_person_boarded(self, event: ev.PersonBoarded) -> None:
+        self._waiting.pop(event.person, None)
+        self._riding[event.person] = event
+        self._loads[event.car] += 1
+        self._idle_openings[event.car] = 0
+
+    def on_person_left(self, event: ev.PersonLeft) -> None:
+        self._riding.pop(event.person, None)
+        self._loads[event.car] -= 1
+        if event.reason == "put_out":
+            self._waiting[event.person] = event
+        else:
+            self.last_progress = event.t
+
+    def on_hall_button_lit(self, event: ev.HallButton) -> None:
+        self._hall_buttons[event.floor, event.direction] = event
+
+    def on_hall_button_cleared(self, event: ev.HallButton) -> None:
+        self._hall_buttons.pop((event.floor, event.direction), None)
+        self._idle_runs.clear()
+
+    def on_car_button_lit(self, event: ev.CarAtFloor) -> None:
+        self._car_buttons[event.car, event.floor] = event
+
+    def on_car_button_cleared(self, event: ev.CarAtFloor) -> None:
+        self._car_buttons.pop((event.car, event.floor), None)
+        self._idle_runs.clear()
+
+    def on_door_opening(self, event: ev.CarAtFloor) -> None:
+        count = self._idle_openings[event.car] = self._idle_openings.get(event.car, 0) + 1
+        if count == MAX_IDLE_OPENINGS:
+            message = f"car {event.car} opened {count} times at one floor with nobody boarding"
+            self._report("door_cycling", event, message, car=event.car)
+
+    def on_car_departed(self, event: ev.CarDeparted) -> None:
+        t, _, car, _, _ = event
+        self._idle_openings[car] = 0
+        if self._loads[car] >= self._bypass_loads[car]:
+            self._last_full_car = t
+        count = self._idle_runs[car] = self._idle_runs.get(car, 0) + 1
+        if count == MAX_IDLE_RUNS:
+            message = f"car {car} made {count} runs while no call was answered"
+            self._report("shuttling", event, message, car=car)
+        if t >= self._next_audit:
+            self._audit(event)
+
+    def on_run_ended(self, event: ev.RunEnded) -> None:
+        self._audit(event, never=event.reason == "stalled")
+
+    def _audit(self, now: ev.Event, never: bool = False) -> None:
+        self._next_audit = now.t + self.bound / AUDITS_PER_BOUND
+        if self._faults:
+            return
+        # While cars are leaving full, those outside are waiting their turn: that is saturation.
+        outside = max(self._calm_since, self._last_full_car)
+        for pending, since in [
+            (self._hall_buttons, outside),
+            (self._car_buttons, self._calm_since),
+            (self._waiting, outside),
+            (self._riding, self._calm_since),
+        ]:
+            self._check_oldest(pending, now, None if never else since)
+
+    def _check_oldest(self, pending: dict[Any, Any], now: ev.Event, since: float | None) -> None:
+        cause = next(iter(pending.values()), None)
+        if cause is None or cause is self._reported.get(cause.event):
+            return
+        if since is not None and now.t - max(since, cause.t) <= self.bound:
+            return
+        self._reported[cause.event] = cause
+        late = "before the run stalled" if since is None else f"within {self.bound:.0f} s"
+        floor, car = self._name(cause.floor), getattr(cause, "car", None)
+        person = getattr(cause, "person", None)
+        if person:
+            rule, message = "undelivered", f"person {person} was not delivered {late}"
+        elif car:
+            rule, message = "unanswered", f"button {floor} in car {car} was not answered {late}"
+        else:
+            button = f"the {cause.direction} button on floor {floor}"
+            rule, message = "unanswered", f"{button} was not answered {late}"
+        self._report(rule, now, message, car=car, person=person, floor=cause.floor, cause=cause)

@@ -1,0 +1,49 @@
+"""Collects broken rules, each with the events that led to it."""
+
+from collections import deque
+
+from controller.analysis.figures import Violation
+from controller.trace.events import Event
+
+MAX_VIOLATIONS = 20
+EVENTS_SHOWN = 12
+
+
+class Violations:
+    def __init__(self) -> None:
+        self.found: list[Violation] = []
+        self._earlier: deque[Event] = deque(maxlen=2000)
+        self._batch: list[Event] = []
+
+    def remember(self, batch: list[Event]) -> None:
+        """Called with each batch of events before the rules see it."""
+        self._earlier.extend(self._batch)
+        self._batch = batch
+
+    def report(
+        self,
+        rule: str,
+        at: Event,
+        message: str,
+        *,
+        car: int | None = None,
+        person: int | None = None,
+        floor: int | None = None,
+        cause: Event | None = None,
+    ) -> None:
+        if len(self.found) >= MAX_VIOLATIONS:
+            return
+        position = next(index for index, event in enumerate(self._batch) if event is at)
+        subjects = {"car": car, "person": person, "floor": floor}
+        related = [
+            event
+            for event in (*self._earlier, *self._batch[: position + 1])
+            if event.event in ("command", "fault_started", "fault_ended")
+            or any(getattr(event, key, 0) == value for key, value in subjects.items() if value)
+        ][-EVENTS_SHOWN:]
+        if cause is not None and cause not in related:
+            related.insert(0, cause)
+        events = [event._asdict() for event in related]
+        self.found.append(
+            Violation(rule=rule, t=at.t, car=car, person=person, message=message, events=events)
+        )

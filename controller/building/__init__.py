@@ -1,0 +1,1 @@
+"""The actors of the collective controller. Private: see `controller.__all__`."""

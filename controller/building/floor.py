@@ -1,0 +1,45 @@
+"""What a floor has in every model: a landing door, a light and a lantern for each shaft."""
+
+from collections import defaultdict
+
+from attrs import Factory, define, field
+
+from controller.building.messages import Doorway
+from controller.kernel.actor import Actor
+from controller.trace.events import CarAtFloor, LanternLit
+from devices.door import Door
+from devices.lantern import Lantern
+from devices.light import Light
+
+
+@define
+class Landing:
+    door: Door = Factory(Door)
+    light: Light = Factory(Light)
+    lantern: Lantern = Factory(Lantern)
+
+
+@define(kw_only=True, eq=False)
+class Floor(Actor):
+    number: int
+    _landings: dict[int, Landing] = field(factory=lambda: defaultdict(Landing), init=False)
+
+    def follow(self, doorway: Doorway) -> None:
+        """Move the landing door with the car's. The light is on until they have closed."""
+        car, state, direction, boarding, _ = doorway
+        landing, t, floor, emit = self._landings[car], self.t, self.number, self.events.append
+        if state != landing.door.state:
+            landing.door.move(state)
+            if state == "open":
+                emit(CarAtFloor(t, "landing_door_opened", car, floor))
+            elif state == "closed":
+                emit(CarAtFloor(t, "landing_door_closed", car, floor))
+                landing.lantern.darken()
+                landing.light.switch(False)
+                emit(CarAtFloor(t, "light_off", car, floor))
+            elif not landing.light.on:
+                landing.light.switch(True)
+                emit(CarAtFloor(t, "light_on", car, floor))
+        if boarding and direction and direction != landing.lantern.direction:
+            gongs = landing.lantern.show(direction)
+            emit(LanternLit(t, "lantern_lit", car, floor, direction, gongs))

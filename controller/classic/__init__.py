@@ -1,0 +1,1 @@
+"""The four tick models. Private: see `controller.__all__`."""

@@ -1,0 +1,85 @@
+"""Request queue: one first-in, first-out queue, and one passenger at a time in each car."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from attrs import define, field
+
+from controller.analysis.figures import Record
+from controller.analysis.statistics import Totals
+from controller.building.messages import Person
+from controller.classic.ticks import Conductor, TickCar, TickModel, Turns, tick_range
+from controller.config.schema import Config
+from controller.kernel.actor import handles
+from controller.kernel.randomness import between, stream
+from controller.kernel.time import SECOND
+from controller.trace.events import CarState
+from controller.traffic.arrivals import Arrival
+
+
+class Step(NamedTuple):
+    request: Person | None  # a new one, for an idle car
+
+
+@define(kw_only=True, eq=False)
+class Car(TickCar):
+    request: Person | None = None
+
+    @handles(Step)
+    def _step(self, step: Step) -> None:
+        if step.request:
+            self._become("TO_SOURCE", step.request)
+        if (request := self.request) is None:
+            return
+        if not self.riders and self.floor == request.origin:
+            self._take(request)
+        if self.riders:
+            self.move_toward(request.destination)
+        else:
+            self.move_toward(request.origin)
+            at_once = self.config.rules.pickup == "example" and not step.request
+            if at_once and self.floor == request.origin:
+                self._take(request)
+        if self.drop_off():
+            self._become("IDLE", None)
+
+    def _take(self, request: Person) -> None:
+        self.pick_up([request])
+        self._become("TO_DESTINATION", request)
+
+    def _become(self, state: str, request: Person | None) -> None:
+        self.request, self.free = request, request is None
+        person = request.number if request else None
+        self.events.append(CarState(self.t, "car_state", self.number, state, None, person))
+
+
+@define(kw_only=True, eq=False)
+class Simulator(Conductor):
+    queue: deque[Person] = field(factory=deque)
+
+    def arrived(self, person: Person) -> None:
+        self.queue.append(person)
+
+    def turns(self) -> Turns:
+        for number in self.site.cars:
+            if not self.cars[number].free:
+                yield number, Step(None)
+            elif self.queue:
+                yield number, Step(self.queue.popleft())
+
+
+def requests(config: Config, floors: int) -> Iterator[Arrival]:
+    random = stream(config.seed, "traffic")
+    for step in tick_range(config):
+        if random.random() < config.traffic.probability:
+            yield step * SECOND, between(random, 1, floors), between(random, 1, floors)
+
+
+def figures(totals: Totals, ticks: int) -> Record:
+    wait, count = int(totals.total_wait), totals.boarded
+    hundredths = (200 * wait + count) // (2 * count) if count else 0  # halves round up
+    return Record(total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100)
+
+
+MODEL = TickModel(car=Car, conductor=Simulator, traffic=requests, figures=figures)

@@ -1,0 +1,128 @@
+"""Eight states: each car is a finite state machine, and moves only for its riders."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from attrs import define
+
+from controller.building.messages import Person
+from controller.classic.java_random import JavaRandom
+from controller.classic.ticks import Conductor, TickCar, TickModel, Turns, tick_range
+from controller.config.schema import Config
+from controller.dispatch.collective import toward
+from controller.kernel.actor import handles
+from controller.kernel.time import SECOND
+from controller.trace.events import CarDeparted, CarState, Direction
+from controller.traffic.arrivals import Arrival
+
+Waiting = Mapping[int, tuple[Person, ...]]
+
+
+class Turn(NamedTuple):
+    waiting: Waiting  # on the car's floor and the two beside it
+
+
+@define(kw_only=True, eq=False)
+class Car(TickCar):
+    state: str = "IDLE_STATE"
+    direction: Direction | None = None
+
+    @handles(Turn)
+    def _tick(self, turn: Turn) -> None:
+        before, self.state = self.state, STATES[self.state](self, turn.waiting)
+        if self.state != before:
+            fields = (self.number, self.state, self.direction, None)
+            self.events.append(CarState(self.t, "car_state", *fields))
+
+    def going_my_way(self, waiting: Waiting) -> list[Person]:
+        here = waiting[self.floor]
+        return [each for each in here if toward(self.floor, each.destination) == self.direction]
+
+    def has_leavers(self) -> bool:
+        return any(rider.destination == self.floor for rider in self.riders)
+
+
+def idle(car: Car, waiting: Waiting) -> str:
+    if car.riders:
+        return "ACCELERATING"
+    return "DOORS_OPENING" if waiting[car.floor] else "IDLE_STATE"
+
+
+def open_doors(car: Car, waiting: Waiting) -> str:
+    car.move_doors("opening", "open")
+    return "UNLOADING_PASSENGERS" if car.has_leavers() else "LOADING_PASSENGERS"
+
+
+def unload(car: Car, waiting: Waiting) -> str:
+    car.drop_off()
+    if car.riders:
+        loads = bool(car.going_my_way(waiting))
+    else:
+        car.direction = None
+        loads = bool(waiting[car.floor]) or car.config.rules.variant == "written"
+    return "LOADING_PASSENGERS" if loads else "DOORS_CLOSING"
+
+
+def load(car: Car, waiting: Waiting) -> str:
+    if car.direction is None and waiting[car.floor]:
+        car.direction = toward(car.floor, waiting[car.floor][0].destination)
+    car.pick_up(car.going_my_way(waiting))
+    return "DOORS_CLOSING"
+
+
+def close_doors(car: Car, waiting: Waiting) -> str:
+    car.move_doors("closing", "closed")
+    return "ACCELERATING" if car.riders else "IDLE_STATE"
+
+
+def accelerate(car: Car, waiting: Waiting) -> str:
+    assert car.direction is not None  # its first rider set it
+    car.events.append(CarDeparted(car.t, "car_departed", car.number, car.floor, car.direction))
+    return "MOVING"
+
+
+def move(car: Car, waiting: Waiting) -> str:
+    car.move_toward(car.floor + (1 if car.direction == "up" else -1))
+    return "DECELERATING" if car.has_leavers() or car.going_my_way(waiting) else "MOVING"
+
+
+def decelerate(car: Car, waiting: Waiting) -> str:
+    car.announce("car_stopped")
+    if not car.riders:
+        car.direction = None
+    return "DOORS_OPENING"
+
+
+# What a car does in one tick of each state; the answer is its next state.
+STATES: dict[str, Callable[[Car, Waiting], str]] = {
+    "IDLE_STATE": idle,
+    "DOORS_OPENING": open_doors,
+    "UNLOADING_PASSENGERS": unload,
+    "LOADING_PASSENGERS": load,
+    "DOORS_CLOSING": close_doors,
+    "ACCELERATING": accelerate,
+    "MOVING": move,
+    "DECELERATING": decelerate,
+}
+
+
+class Building(Conductor):
+    def turns(self) -> Turns:
+        for number in self.site.cars:
+            floor = self.cars[number].floor
+            yield number, Turn({near: self.at(near) for near in (floor - 1, floor, floor + 1)})
+
+
+def spawn(config: Config, floors: int) -> Iterator[Arrival]:
+    random = JavaRandom(config.seed)
+    for tick in tick_range(config):
+        for floor in range(1, floors + 1):
+            if random.next_int(20) == 0:
+                while (destination := random.next_int(floors) + 1) == floor:
+                    pass
+                yield tick * SECOND, floor, destination
+                if config.rules.variant == "course":
+                    break
+
+
+MODEL = TickModel(car=Car, conductor=Building, traffic=spawn)

@@ -1,0 +1,216 @@
+"""What the tick models share. A conductor gives each car its turns, one car at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from attrs import define, field, frozen
+
+from controller.analysis.figures import Record
+from controller.analysis.statistics import Totals
+from controller.building.addresses import CAR, DISPATCHER, FLOOR
+from controller.building.floor import Floor
+from controller.building.messages import Disturbed, Doorway, Person
+from controller.config.models import MODELS
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.dispatch.plugins import Plugin
+from controller.kernel.actor import Actor, handles
+from controller.kernel.time import SECOND
+from controller.trace import events as ev
+from controller.traffic.arrivals import Arrival
+from devices.door import Door, DoorState
+from devices.drive import Drive
+from devices.load_sensor import LoadSensor
+
+CONDUCTOR = DISPATCHER
+
+Turns = Iterator[tuple[int, object]]  # a car's number, and its mail
+
+
+class Tick(NamedTuple):
+    pass
+
+
+class Taken(NamedTuple):
+    person: Person
+
+
+class Standing(NamedTuple):
+    """A car's answer to its turn."""
+
+    car: int
+    floor: int
+    riders: tuple[Person, ...]
+    free: bool
+
+
+@define(kw_only=True, eq=False)
+class TickFloor(Floor):
+    """It has no buttons: the conductor is told who waits here."""
+
+    _waiting: set[int] = field(factory=set)
+
+    @handles(Person)
+    def _arrive(self, person: Person) -> None:
+        self._waiting.add(person.number)
+        self.send(CONDUCTOR, person)
+
+    @handles(Taken)
+    def _hand_over(self, taken: Taken) -> None:
+        self._waiting.remove(taken.person.number)
+        self.send(CONDUCTOR, taken)
+
+    @handles(Doorway)
+    def _meet(self, doorway: Doorway) -> None:
+        self.follow(doorway)
+
+
+@define(kw_only=True, eq=False)
+class TickCar(Actor):
+    number: int
+    config: Config
+    drive: Drive
+    scale: LoadSensor
+    door: Door = field(factory=Door)
+    riders: list[Person] = field(factory=list)  # in boarding order
+    free: bool = True
+
+    @property
+    def floor(self) -> int:
+        return self.drive.floor
+
+    def react(self) -> None:
+        self.send(CONDUCTOR, Standing(self.number, self.floor, tuple(self.riders), self.free))
+
+    def announce(self, event: str) -> None:
+        self.events.append(ev.CarAtFloor(self.t, event, self.number, self.floor))
+
+    def move_toward(self, goal: int) -> None:
+        if goal != self.floor:
+            self.drive.move("starting")
+            self.drive.move("running")
+            self.drive.reach(self.floor + (1 if goal > self.floor else -1))
+            self.drive.move("resting")
+            self.announce("car_moved")
+
+    def move_doors(self, *states: DoorState) -> None:
+        for state in states:
+            self.door.move(state)
+            self.announce("door_opened" if state == "open" else f"door_{state}")
+            self.send(FLOOR[self.floor], Doorway(self.number, state))
+
+    def pick_up(self, people: Iterable[Person]) -> int:
+        """Take people in for as long as there is room; the answer is how many."""
+        before = self.scale.load
+        for person in people:
+            if self.scale.load == self.scale.capacity:
+                break
+            self.scale.step_in()
+            self.riders.append(person)
+            fields = (person.number, self.number, self.floor)
+            self.events.append(ev.PersonBoarded(self.t, "person_boarded", *fields))
+            self.send(FLOOR[self.floor], Taken(person))
+        return self.scale.load - before
+
+    def drop_off(self) -> int:
+        """Let out those whose floor this is; the answer is how many."""
+        leavers = [rider for rider in self.riders if rider.destination == self.floor]
+        for rider in leavers:
+            self.scale.step_out()
+            self.riders.remove(rider)
+            fields = (rider.number, self.number, self.floor)
+            self.events.append(ev.PersonLeft(self.t, "person_left", *fields, "delivered"))
+        return len(leavers)
+
+
+@define(kw_only=True, eq=False)
+class Conductor(Actor):
+    config: Config
+    site: Site
+    algorithm: Plugin | None
+    cars: dict[int, Standing] = field(factory=dict)
+    waiting: dict[int, dict[int, Person]] = field(factory=dict)  # by floor, then oldest first
+    _turns: Turns = field(factory=lambda: iter(()))
+
+    def turns(self) -> Turns:
+        """One tick. It is resumed when a car has had its turn and the floors have caught up."""
+        raise NotImplementedError
+
+    def arrived(self, person: Person) -> None:
+        """For a model that keeps a queue of its own."""
+
+    def at(self, floor: int) -> tuple[Person, ...]:
+        return tuple(self.waiting[floor].values()) if floor in self.waiting else ()
+
+    def start(self) -> None:
+        self.cars = {number: Standing(number, 1, (), True) for number in self.site.cars}
+        self.waiting = {floor: {} for floor in self.site.floor_numbers}
+        if ticks := tick_range(self.config):
+            self.after(ticks[0] * SECOND, Tick())
+
+    def react(self) -> None:
+        if turn := next(self._turns, None):
+            self.send(CAR[turn[0]], turn[1])
+
+    @handles(Tick)
+    def _begin_tick(self, tick: Tick) -> None:
+        self._turns = self.turns()
+        if self.now // SECOND + 1 in tick_range(self.config):
+            self.after(SECOND, Tick())
+
+    @handles(Person)
+    def _note_arrival(self, person: Person) -> None:
+        self.waiting[person.origin][person.number] = person
+        self.arrived(person)
+
+    @handles(Taken)
+    def _note_boarding(self, taken: Taken) -> None:
+        del self.waiting[taken.person.origin][taken.person.number]
+
+    @handles(Standing)
+    def _note_car(self, standing: Standing) -> None:
+        self.cars[standing.car] = standing
+
+    @handles(Disturbed)
+    def _ignore_console(self, disturbed: Disturbed) -> None:
+        """Every tick is played in full, whatever came before it."""
+
+
+@frozen(kw_only=True)
+class TickModel:
+    car: type[TickCar]
+    conductor: type[Conductor]
+    traffic: Callable[[Config, int], Iterator[Arrival]]  # given the number of floors
+    figures: Callable[[Totals, int], Record] = lambda totals, ticks: Record()
+    algorithms: Mapping[str, type] = field(factory=dict)
+    method: str | None = None  # the one that its plug-ins have
+
+    def actors(self, config: Config, site: Site, algorithm: Plugin | None) -> list[Actor]:
+        cars = [
+            self.car(
+                address=CAR[n],
+                name=f"car {n}",
+                number=n,
+                config=config,
+                drive=Drive(len(site.floors), 1),
+                scale=LoadSensor(site.capacities[n - 1]),
+            )
+            for n in site.cars
+        ]
+        floors = [
+            TickFloor(address=FLOOR[n], name=f"floor {n}", number=n) for n in site.floor_numbers
+        ]
+        conductor = self.conductor(
+            address=CONDUCTOR, name="conductor", config=config, site=site, algorithm=algorithm
+        )
+        return [*cars, *floors, conductor]
+
+
+def tick_range(config: Config) -> range:
+    first = MODELS[config.model].first_time
+    return range(first, first + int(config.duration or 0))
+
+
+def ticks_played(config: Config, t: float) -> int:
+    ticks = tick_range(config)
+    return len(ticks[: int(t) + 1 - ticks.start])

@@ -1,0 +1,89 @@
+"""The entry point: pick the command, and turn every expected failure into one message."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from controller.cli.terminal import Exit, complain
+from controller.errors import InputError, PluginError
+from controller.version import __version__
+
+COMMANDS = ("run", "configs", "classic", "replay", "report", "explain", "compare", "size", "fuzz")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is used. With no command's name first, it is `run`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command:
+        command: click.Command = import_module(f"controller.cli.{name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*COMMANDS, "--help", "-h", "--version"):
+            args = ["run", *args]
+        return super().parse_args(ctx, args or ["--help"])
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    subcommand_metavar="CONFIG | COMMAND [ARGS]...",
+)
+@click.version_option(__version__)
+def hoistway() -> None:
+    """An elevator controller simulator that repeats exactly.
+
+    \b
+    Examples:
+      hoistway three_floor         watch a building and press its buttons
+      hoistway office --quiet      two hours of morning traffic, summed up
+      hoistway configs             list the buildings that come with it
+      hoistway run --help          the options of a run
+    """
+
+
+def main() -> NoReturn:
+    # The console script finds `package.module:Name` where `python -m controller` would.
+    sys.path.append("")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = _run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Or Python would try again on its way out, and print its own complaint.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        with hoistway.make_context("hoistway", arguments) as context:
+            status = hoistway.invoke(context)
+        sys.stdout.flush()
+        return int(status or Exit.FINE)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return Exit.BAD_INPUT
+    except InputError as error:
+        complain(str(error))
+        return Exit.BAD_INPUT
+    except PluginError as error:
+        complain(str(error))
+        return Exit.FAILED
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:
+        return Exit.CLOSED_PIPE
+    except OSError as error:
+        complain(f"{error.filename or 'output'}: {error.strerror or error}")
+        return Exit.BAD_INPUT

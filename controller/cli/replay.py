@@ -1,0 +1,36 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from controller.cli.options import FILE, override_options, runner_option
+from controller.cli.terminal import Exit, warn
+from controller.simulation.replay import Replay
+from controller.simulation.running import Runner
+from controller.trace.file import TraceFile
+
+
+@click.command("replay")
+@click.argument("trace", type=FILE)
+@runner_option
+@override_options
+def command(trace: Path, runner: Runner, overrides: dict[str, Any]) -> int:
+    """Run a trace again, and name the first difference.
+
+    \b
+    Examples:
+      hoistway replay run.jsonl
+      hoistway replay run.jsonl --set dispatch.algorithm=mine.py:Mine
+    """
+    replay = Replay(TraceFile.open(trace), overrides)
+    warn(replay.warnings)
+    replay.run(runner)
+    if (difference := replay.difference) is None:
+        print(f"The replay is identical: {replay.matched:,} events.")
+        return Exit.FINE
+    where = f"at line {difference.line}" if difference.line else "after the last line"
+    print(f"The replay differs {where}, after {replay.matched:,} equal events.")
+    for name, event in [("recorded", difference.recorded), ("replayed", difference.replayed)]:
+        print(f"  {name}: {json.dumps(event._asdict()) if event else 'nothing'}")
+    return Exit.FAILED

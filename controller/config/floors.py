@@ -1,0 +1,48 @@
+"""Floor names. People read and write these; everything inside uses numbers from 1."""
+
+from attrs import field, frozen
+
+from controller.config.limits import MAX_FLOORS
+from controller.config.schema import FloorName
+from controller.errors import InputError, quoted
+
+
+@frozen
+class Floors:
+    names: tuple[str, ...]
+    _numbers: dict[str, int] = field(init=False, repr=False)
+
+    @_numbers.default
+    def _index(self) -> dict[str, int]:
+        return {name.casefold(): number for number, name in enumerate(self.names, 1)}
+
+    @classmethod
+    def of(cls, floors: int | tuple[FloorName, ...]) -> "Floors":
+        count = floors if isinstance(floors, int) else len(floors)
+        if not 2 <= count <= MAX_FLOORS:
+            raise InputError(f"a building has from 2 to {MAX_FLOORS} floors, not {quoted(count)}")
+        given = range(1, count + 1) if isinstance(floors, int) else floors
+        named = cls(tuple(str(name).strip() for name in given))
+        for number, name in enumerate(named.names, 1):
+            if not (name.isprintable() and 1 <= len(name) <= 60):
+                raise InputError(f"{quoted(name)} is no name: use 1 to 60 printable characters")
+            if named.number(name) != number:
+                raise InputError(f"two floors are called {quoted(name)}")
+        return named
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: str) -> bool:
+        return name.casefold() in self._numbers
+
+    def name(self, number: int) -> str:
+        return self.names[number - 1]
+
+    def number(self, name: FloorName) -> int:
+        try:
+            return self._numbers[str(name).strip().casefold()]
+        except KeyError:
+            names = self.names if len(self) <= 8 else (*self.names[:5], "...", self.names[-1])
+            known = ", ".join(names)
+            raise InputError(f"there is no floor {quoted(name)}; the floors are {known}") from None

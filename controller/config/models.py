@@ -1,0 +1,57 @@
+"""How the five models differ in what a config may say."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import field, frozen
+
+from controller.config.schema import Model
+
+_COMMON = (
+    *("model", "seed", "duration", "pace", "statistics", "building.floors", "elevators.count"),
+    *("traffic.kind", "traffic.path", "traffic.start"),
+)
+
+
+@frozen(kw_only=True)
+class ModelTraits:
+    keys: tuple[str, ...]  # the keys and sections that mean something
+    defaults: Mapping[str, Any] = field(factory=dict)
+    generators: tuple[str, ...] = ("random",)
+    first_time: int = 1
+    last_tick_before_duration: int = 0
+    same_floor_trips: bool = False
+    one_arrival_per_tick: bool = False
+
+    def uses(self, key: str) -> bool:
+        return any(f"{key}.".startswith(f"{used}.") for used in (*_COMMON, *self.keys))
+
+
+MODELS: dict[Model, ModelTraits] = {
+    "collective": ModelTraits(
+        keys=(
+            *("drain", "building", "elevators", "doors", "dispatch", "faults"),
+            *("traffic.pattern", "traffic.mix", "traffic.demand", "traffic.group_size"),
+            *("traffic.rates", "traffic.profile", "traffic.gap"),
+        ),
+        generators=("poisson", "per_floor"),
+        first_time=0,
+    ),
+    "state_machine": ModelTraits(keys=("rules.variant",)),
+    "request_queue": ModelTraits(
+        keys=("rules.pickup", "rules.trace", "traffic.probability"),
+        same_floor_trips=True,
+        one_arrival_per_tick=True,
+    ),
+    "operator": ModelTraits(
+        keys=("elevators.capacity", "dispatch", "traffic.people", "traffic.every"),
+        defaults={"dispatch.algorithm": "oldest_first", "elevators.capacity": 5},
+        same_floor_trips=True,
+    ),
+    "rounds": ModelTraits(
+        keys=("elevators.capacity", "dispatch", "traffic.people"),
+        defaults={"dispatch.algorithm": "short_sighted", "elevators.capacity": 3},
+        first_time=0,
+        last_tick_before_duration=1,
+    ),
+}

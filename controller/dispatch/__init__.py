@@ -1,0 +1,1 @@
+"""Dispatch algorithms and what they see. Private: see `controller.__all__`."""

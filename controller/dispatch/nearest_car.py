@@ -1,0 +1,21 @@
+"""Nearest car: the textbook figure of suitability. It counts floors, not stops."""
+
+from controller.dispatch.picture import Call, Car
+from controller.dispatch.view import View
+
+
+class NearestCar:
+    def assign(self, view: View) -> dict[Call, int]:
+        answer = {}
+        for call in view.calls:
+            needs_car = call.car is None or not view.is_available(call.car)
+            if needs_car and (free := [car for car in view.cars if car.available]):
+                answer[call] = max(free, key=lambda car: _score(car, call, view.floors)).number
+        return answer
+
+
+def _score(car: Car, call: Call, floors: int) -> int:
+    ahead = car.floor - call.floor if car.direction == "down" else call.floor - car.floor
+    if car.direction and ahead < 0:
+        return 1
+    return floors - abs(ahead) + (car.direction == call.direction)

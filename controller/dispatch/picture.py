@@ -1,0 +1,54 @@
+"""What a dispatcher knows of calls and cars. Times are seconds."""
+
+from typing import NamedTuple
+
+from attrs import frozen
+
+from devices.door import DoorState
+from devices.shaft import Direction
+
+
+@frozen(eq=False)
+class Call:
+    """A lit hall button, or a destination keyed in at a landing."""
+
+    id: int
+    floor: int
+    direction: Direction
+    since: float
+    destination: int | None = None
+    keyed: int = 0  # how often that destination has been keyed in
+    car: int | None = None
+    handovers: int = 0  # how often it has moved from one car to another
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Call) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return self.id  # the same in every process, so even a set of calls has a fixed order
+
+
+class Run(NamedTuple):
+    origin: int
+    target: int
+    start: float  # when motion starts, or started
+
+
+class Car(NamedTuple):
+    number: int
+    floor: int  # when moving, the next at which it can stop
+    direction: Direction | None
+    door: DoorState
+    car_calls: tuple[int, ...]
+    load: int
+    capacity: int
+    available: bool  # it can take a hall call now
+    in_service: bool  # it can take one now, or as soon as it has room
+    mode: str
+    bypass_load: int  # from this load on it passes hall calls
+    entered: int = 0  # people who have boarded so far
+    closes_at: float = 0  # when its doors will have closed if nobody else passes
+    committed: bool = False  # it has answered a call here, and keeps its direction
+    last_run: Direction | None = None
+    run: Run | None = None
+    braking: bool = False  # it is bound to stop at `floor`

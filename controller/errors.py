@@ -1,0 +1,26 @@
+"""The errors that users see. Each message stands alone: where, what and why."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A config, arrivals file, console line or trace cannot be used."""
+
+
+class PluginError(RuntimeError):
+    """A user's algorithm raised an exception or gave an illegal answer."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the closest one, or else all of them."""
+    choices = list(known)
+    if close := get_close_matches(word.lower(), choices, n=1):
+        return f"did you mean {close[0]}?"
+    return f"choose from {', '.join(choices)}"
+
+
+def quoted(value: object) -> str:
+    """A user's value, short and without control characters, to go in a message."""
+    text = repr(value)
+    return text if len(text) <= 80 else f"{text[:77]}..."

@@ -1,0 +1,13 @@
+"""One random stream per purpose, so that a draw for one never shifts another."""
+
+from random import Random
+
+
+def stream(seed: int, purpose: str) -> Random:
+    # A text seed goes through SHA-512, not hash(), so it is the same in every process.
+    return Random(f"{seed}/{purpose}")
+
+
+def between(random: Random, low: int, high: int) -> int:
+    """Like `randint`, but on `random()`, the one method whose sequence Python keeps stable."""
+    return low + int(random.random() * (high - low + 1))

@@ -1,0 +1,1 @@
+"""Config in, actors wired, result out. Private: see `controller.__all__`."""

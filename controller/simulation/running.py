@@ -1,0 +1,45 @@
+"""Take a simulation through its steps, under either runner."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from controller.errors import InputError, PluginError
+from controller.kernel import inline_runner
+from controller.simulation.simulation import Simulation, Steps
+
+Runner = Literal["trio", "inline"]
+
+
+def run(simulation: Simulation, steps: Steps, runner: Runner = "inline") -> None:
+    with ending_on_error(simulation):
+        if runner == "inline":
+            for limit in steps:
+                inline_runner.run_until(simulation.clock, limit)
+        elif runner == "trio":
+            import trio
+
+            trio.run(_run_tasks, simulation, steps)
+        else:
+            raise InputError(f"runner is trio or inline, not {runner!r}")
+
+
+async def _run_tasks(simulation: Simulation, steps: Steps) -> None:
+    from controller.kernel.trio_runner import open_runner
+
+    async with open_runner(simulation.clock) as runner:
+        for limit in steps:
+            await runner.run_until(limit)
+
+
+@contextmanager
+def ending_on_error(simulation: Simulation) -> Iterator[None]:
+    """Give the trace its last line, whatever the user's input or plug-in does."""
+    try:
+        yield
+    except InputError:
+        simulation.end("bad_input")
+        raise
+    except PluginError:
+        simulation.end("plugin_failed")
+        raise

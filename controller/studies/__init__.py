@@ -1,0 +1,1 @@
+"""Many runs: compare, size and fuzz. Private: see `controller.__all__`."""

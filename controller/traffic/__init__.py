@@ -1,0 +1,1 @@
+"""Where people come from. Private: see `controller.__all__`."""

@@ -1,0 +1,23 @@
+from attrs import define
+
+from devices.errors import IllegalMoveError
+from devices.shaft import Direction
+
+GONGS = {"up": 1, "down": 2}
+
+
+@define
+class Lantern:
+    """The arrow over a landing door, with its gong."""
+
+    direction: Direction | None = None
+
+    def show(self, direction: Direction) -> int:
+        """Light one arrow; the answer is how often the gong sounds."""
+        if direction == self.direction:
+            raise IllegalMoveError(f"the lantern already shows {direction}")
+        self.direction = direction
+        return GONGS[direction]
+
+    def darken(self) -> None:
+        self.direction = None

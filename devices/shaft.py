@@ -1,0 +1,96 @@
+"""The shaft: how long a flight takes, and until when a stop can still be chosen.
+
+A position is a floor number with a fraction: 2.5 is half-way from floor 2 to floor 3.
+"""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from typing import Literal, NamedTuple
+
+from attrs import field, frozen
+
+from devices.motion import Profile
+
+Direction = Literal["up", "down"]
+
+
+class Flight(NamedTuple):
+    duration_us: int
+    choose_before_us: int  # from this long after the start, the stop can be neither added nor left
+
+
+@frozen(eq=False)
+class Shaft(ABC):
+    levels: tuple[float, ...]  # each floor's height above the bottom one
+    _timetable: dict[int, tuple[Flight, ...]] = field(factory=dict, init=False, repr=False)
+
+    @abstractmethod
+    def flight(self, origin: float, target: int) -> Flight: ...
+
+    @abstractmethod
+    def position(self, origin: float, target: int, elapsed_us: int) -> float: ...
+
+    def flights_from(self, origin: int) -> tuple[Flight, ...]:
+        """The flights from a landing, indexed by target floor and worked out once."""
+        if origin not in self._timetable:
+            targets = range(1, len(self.levels) + 1)
+            flights = (self.flight(origin, target) for target in targets)
+            self._timetable[origin] = (Flight(0, 0), *flights)
+        return self._timetable[origin]
+
+    def first_stop(self, origin: int, target: int, elapsed_us: int) -> int | None:
+        """The nearest floor that a flight can still choose; None once it is bound to its target."""
+        step = 1 if target > origin else -1
+        flights = self.flights_from(origin)
+        for floor in range(origin + step, target + step, step):
+            if elapsed_us < flights[floor].choose_before_us:
+                return floor
+        return None
+
+
+def _flight(duration: float, choose_before: float) -> Flight:
+    return Flight(round(duration * 1e6), round(choose_before * 1e6))
+
+
+@frozen(eq=False)
+class TimedShaft(Shaft):
+    """Every floor takes the same time, and every run a fixed time more."""
+
+    floor_time: float
+    run_overhead: float
+
+    def flight(self, origin: float, target: int) -> Flight:
+        travel = abs(target - origin) * self.floor_time
+        return _flight(travel + self.run_overhead, travel)
+
+    def position(self, origin: float, target: int, elapsed_us: int) -> float:
+        # Half of the overhead is spent starting, so the position does not depend on the target.
+        floors = max(0.0, elapsed_us / 1e6 - self.run_overhead / 2) / self.floor_time
+        return min(origin + floors, target) if target > origin else max(origin - floors, target)
+
+
+@frozen(eq=False)
+class JerkLimitedShaft(Shaft):
+    speed: float
+    acceleration: float
+    jerk: float
+
+    def flight(self, origin: float, target: int) -> Flight:
+        profile = self._profile(origin, target)
+        return _flight(profile.duration, profile.parts_at)
+
+    def position(self, origin: float, target: int, elapsed_us: int) -> float:
+        flown = self._profile(origin, target).distance_at(elapsed_us / 1e6)
+        level = self._level(origin) + (flown if target > origin else -flown)
+        below = min(max(bisect_right(self.levels, level), 1), len(self.levels) - 1)
+        low, high = self.levels[below - 1 : below + 1]
+        return below + (level - low) / (high - low)
+
+    def _level(self, position: float) -> float:
+        below = min(int(position), len(self.levels) - 1)
+        low, high = self.levels[below - 1 : below + 1]
+        return low + (position - below) * (high - low)
+
+    def _profile(self, origin: float, target: int) -> Profile:
+        distance = abs(self.levels[target - 1] - self._level(origin))
+        return Profile.plan(distance, self.speed, self.acceleration, self.jerk)
