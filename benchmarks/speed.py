@@ -16,8 +16,8 @@ import simpy
 from controller import load_config, simulate
 from controller.cli.main import hoistway
 from controller.dispatch.built_in import DISPATCHERS
+from controller.kernel.inline_runner import InlineRunner
 from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
 from controller.simulation.simulation import Simulation
 
 REPEATS = 5
@@ -65,11 +65,13 @@ class Case:
         self.people = len(rows) - 1
 
     def report(self, name, *arguments, repeats=REPEATS):
-        """The best of several tries on both sides, because other work only ever adds time."""
+        """The median of several tries, each against the unit just before and after it."""
         arguments = (self.config, "--set", f"traffic.path={self.arrivals}", *arguments)
-        tries = [(simpy_timeout(), cpu(lambda: command(*arguments))) for _ in range(repeats)]
-        unit, seconds = map(min, zip(*tries, strict=True))
-        each = seconds / self.people
+        tries = []
+        for _ in range(repeats):
+            before, each = simpy_timeout(), cpu(lambda: command(*arguments)) / self.people
+            tries.append((each, (before + simpy_timeout()) / 2))
+        each, unit = sorted(tries, key=lambda pair: pair[0] / pair[1])[repeats // 2]
         print(f"{name:24}{each / unit:7.0f} units{each * 1e6:7.0f} µs  (unit {unit * 1e6:.2f} µs)")
 
 
@@ -78,8 +80,15 @@ def case(bench):
     bench.report("trio", "--runner", "trio", repeats=3)
     for name, config in [("this case", bench.config), ("three_floor", "three_floor")]:
         simulation = Simulation(read_inputs(load_config(config)))
-        run(simulation, simulation.finish())
-        each = simulation.clock.cycle_count / simulation.summary().people.delivered
+        clock, cycles = simulation.clock, 0
+        InlineRunner(clock)
+        for limit in simulation.finish():
+            for cycle in clock.cycles(limit):
+                cycles += 1
+                for actor, mail in cycle:
+                    actor.receive(clock.now, mail)
+            clock.flush()
+        each = cycles / simulation.summary().people.delivered
         print(f"delta cycles per delivered person, {name}: {each:.1f}")
 
 

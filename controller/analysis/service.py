@@ -130,13 +130,10 @@ class ServiceRules:
             return
         # While cars are leaving full, those outside are waiting their turn: that is saturation.
         outside = max(self._calm_since, self._last_full_car)
-        for pending, since in [
-            (self._hall_buttons, outside),
-            (self._car_buttons, self._calm_since),
-            (self._waiting, outside),
-            (self._riding, self._calm_since),
-        ]:
-            self._check_oldest(pending, now, None if never else since)
+        self._check_oldest(self._hall_buttons, now, None if never else outside)
+        self._check_oldest(self._car_buttons, now, None if never else self._calm_since)
+        self._check_oldest(self._waiting, now, None if never else outside)
+        self._check_oldest(self._riding, now, None if never else self._calm_since)
 
     def _check_oldest(self, pending: dict[Any, Any], now: ev.Event, since: float | None) -> None:
         cause = next(iter(pending.values()), None)

@@ -53,7 +53,7 @@ class ShaftPicture:
         return floor
 
     def _car_cell(self, car: CarScene) -> str:
-        left, right = DOORS[car.door]
+        left, right = DOORS[car.door][0], DOORS[car.door][1]
         flag = " " if car.mode == "normal" else "!"
         return (
             f"{flag}{left}{min(len(car.riders), 99):2}{right}{ARROWS[car.direction or car.lantern]}"

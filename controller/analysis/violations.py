@@ -1,6 +1,7 @@
 """Collects broken rules, each with the events that led to it."""
 
 from collections import deque
+from itertools import chain
 
 from controller.analysis.figures import Violation
 from controller.trace.events import Event
@@ -12,12 +13,12 @@ EVENTS_SHOWN = 12
 class Violations:
     def __init__(self) -> None:
         self.found: list[Violation] = []
-        self._earlier: deque[Event] = deque(maxlen=2000)
+        self._earlier: deque[list[Event]] = deque(maxlen=50)
         self._batch: list[Event] = []
 
     def remember(self, batch: list[Event]) -> None:
         """Called with each batch of events before the rules see it."""
-        self._earlier.extend(self._batch)
+        self._earlier.append(self._batch)
         self._batch = batch
 
     def report(
@@ -37,7 +38,7 @@ class Violations:
         subjects = {"car": car, "person": person, "floor": floor}
         related = [
             event
-            for event in (*self._earlier, *self._batch[: position + 1])
+            for event in chain(*self._earlier, self._batch[: position + 1])
             if event.event in ("command", "fault_started", "fault_ended")
             or any(getattr(event, key, 0) == value for key, value in subjects.items() if value)
         ][-EVENTS_SHOWN:]

@@ -1,22 +1,17 @@
 """A car's control program. Like a PLC it is scanned after every input: read, decide, command."""
 
-from typing import NamedTuple
-
 from attrs import define
 
 from controller.building.machinery import Machinery
 from controller.building.messages import Hail
 from controller.building.supervisor import Supervisor
-from controller.dispatch.collective import heading, next_stop, opens, toward
+from controller.dispatch.collective import beyond, heading, next_stop, opens, toward
 from controller.dispatch.picture import Call
+from controller.kernel.actor import WAKE
 from controller.kernel.time import SECOND
 from devices.shaft import Direction
 
 NUDGE_AFTER_US = 20 * SECOND
-
-
-class Rescan(NamedTuple):
-    """A timer that needs no token: a scan with nothing to do does nothing."""
 
 
 @define
@@ -97,22 +92,25 @@ class Control:
                 self._mind_stop()
 
     def close_if_due(self) -> None:
-        """The last step of a scan, taken when the door is open and nobody is passing."""
-        car = self.car
-        if self.supervisor.mode.refuses_hall_calls and self._must_be_open():
+        """The last step of a scan, taken when the door is open and nobody else wants to pass."""
+        car, mode = self.car, self.supervisor.mode
+        if mode.refuses_hall_calls and self._must_be_open():
             return
-        due = 0 if self._close_wanted or self.supervisor.mode.recalls else self.dwell_until_us
+        due = car.passing_until_us
+        if self.dwell_until_us > due and not (self._close_wanted or mode.recalls):
+            due = self.dwell_until_us
         if self._blocked_since_us is not None:
             due = max(due, self._blocked_since_us + NUDGE_AFTER_US)
-        if car.actor.now >= due:
+        if car.actor.now < due:
+            self.rescan_at(due)
+        else:
             self._close_wanted = False
             car.close_door()
-            if not car.nudging:
-                return
-            due = car.actor.now  # the mode has changed
-        if due != self._rescan_at_us or car.nudging:
-            self._rescan_at_us = due
-            car.actor.after(due - car.actor.now, Rescan())
+
+    def rescan_at(self, due_us: int) -> None:
+        if due_us != self._rescan_at_us:
+            self._rescan_at_us = due_us
+            self.car.actor.after(due_us - self.car.actor.now, WAKE)
 
     def _calls(self) -> tuple[int, int, int]:
         if self._hall_calls and self.available:
@@ -180,7 +178,8 @@ class Control:
         if self._open_wanted:
             self._open_wanted = self._close_wanted = False
             self.dwell_until_us = car.actor.now + self.dwell_us
-        if not (self.committed or self.offering):
+        goes_on = self.direction and beyond(floor, self.direction, car.stops)
+        if not (goes_on or self.committed or self.offering):
             self.direction = self._heading(*self._calls())
         # Once it has had room, a car goes on being there for the people whom it cannot take.
         if not mode.refuses_hall_calls and car.scale.load < car.scale.capacity:

@@ -45,7 +45,7 @@ class Dispatcher(Actor):
     _board: Board = field(init=False)
     _passing: PassingWatch = field(init=False)
     _bus: Link = field(factory=Link)
-    _sent: dict[int, Orders] = field(factory=dict)
+    _orders: dict[int, Orders] = field(factory=dict)
     _riser: bool | None = False
     _changed: bool = False
     _asked_at: int | None = None
@@ -192,13 +192,13 @@ class Dispatcher(Actor):
         for number in sorted(board.stale_orders):
             calls = tuple([call for call in board.oldest_first if call.car == number])
             orders = Orders(calls, board.parking.get(number))
-            if orders != self._sent.get(number):
-                self._sent[number] = orders
+            if orders != self._orders.get(number):
+                self._orders[number] = orders
                 self.send(CAR[number], orders)
         board.stale_orders.clear()
 
     def _call_roll(self, number: int) -> None:
-        self._sent.pop(number, None)
+        self._orders.pop(number, None)
         self._board.stale_orders.add(number)
         self.send(CAR[number], RollCall())
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from attrs import define, field
 
 from controller.building.addresses import DISPATCHER, FLOOR, GENERATOR
-from controller.building.cabin import Cabin, TransferDone
-from controller.building.control import Control, Rescan
+from controller.building.cabin import Cabin
+from controller.building.control import Control
 from controller.building.machinery import DoorTimer, DriveTimer, Machinery
 from controller.building.messages import (
     Boarder,
@@ -31,7 +31,7 @@ from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.picture import Call, Car
 from controller.dispatch.timing import Timing
-from controller.kernel.actor import Actor, handles
+from controller.kernel.actor import WAKE, Actor, build, handles
 from controller.kernel.time import SECOND, microseconds
 from devices.drive import Drive
 from devices.link import SILENCE_US, Link
@@ -48,6 +48,7 @@ class Elevator(Actor):
     config: Config
     site: Site
     timing: Timing
+    reports_every_change: bool
     _car: Machinery = field(init=False)
     _supervisor: Supervisor = field(init=False)
     _control: Control = field(init=False)
@@ -57,9 +58,11 @@ class Elevator(Actor):
     _troubled: bool = False  # whether the mode needs watching
     _hailed: bool = False  # whether someone may be waiting to get in
     _floor_wants_gone: int | None = None
-    _shown: Doorway | None = None
-    _reported: Car | None = None
-    _news: tuple[object, ...] = ()
+    _awaits_landing_door: bool = False
+    _shown: Doorway = Doorway(0, "closed")
+    _shown_at: int = -1
+    _plan: object = None
+    _news: object = None
     _power_report: PowerReport | None = None
 
     def start(self) -> None:
@@ -81,44 +84,46 @@ class Elevator(Actor):
 
     def react(self) -> None:
         car, control = self._car, self._control
+        if self._awaits_landing_door:
+            # More mail is sure to come in this instant, so everything else can wait for it.
+            self._awaits_landing_door = False
+            self._show_doorway()
+            return
         if self._troubled:
             self._supervisor.update()
-        if car.door.state == "open" and not (car.passing or control.offering):
-            self._cabin.let_one_out()
+        riders_leaving = car.door.state == "open" and not control.offering and self._cabin.let_out()
         control.scan()
         if not car.locked:
-            self._work_the_doorway()
+            self._work_the_doorway(riders_leaving)
         if self._floor_wants_gone and car.drive.state != "starting":
             self.send(FLOOR[self._floor_wants_gone], Gone(self.number))
             self._floor_wants_gone = None
         if self._troubled:
             self._watch_mode()
-        self._report()
+        # An offer for this instant is answered before the dispatcher looks.
+        if not control.offering or car.passing_until_us > self.now:
+            self._report()
 
     # Timers.
 
     @handles(DriveTimer)
     def _drive_timer(self, timer: DriveTimer) -> None:
-        self._car.finish_drive_move(timer)
+        self._car.finish_drive_move()
 
     @handles(DoorTimer)
     def _door_timer(self, timer: DoorTimer) -> None:
-        if self._car.finish_door_move(timer):
-            self._control.notice_door()
-            if self._car.door.state == "open" and self._car.scale.load:
-                self._cabin.fill_doorway(0)  # riders wait for the landing door to follow
-            # With no dwell, the doors could close before the floor's hail has come.
-            self._hailed = self._car.door.state == "open" and (
-                self._hailed or not self.timing.dwell
-            )
-
-    @handles(TransferDone)
-    def _transfer_done(self, done: TransferDone) -> None:
-        self._car.passing = False
-
-    @handles(Rescan)
-    def _rescan(self, rescan: Rescan) -> None:
-        """`react` follows."""
+        car = self._car
+        if not car.finish_door_move():
+            return
+        self._control.notice_door()
+        if car.door.state == "closed":
+            self._hailed, self._awaits_landing_door = False, True
+            return
+        # With no dwell, the doors could close before the floor's hail has come.
+        self._hailed |= not self.timing.dwell
+        if car.scale.load:
+            self._awaits_landing_door = True
+            self.after(0, WAKE)
 
     # The floor.
 
@@ -141,28 +146,36 @@ class Elevator(Actor):
         if locked.left_behind:
             self._floor_wants_gone = self._car.drive.floor
 
-    def _work_the_doorway(self) -> None:
+    def _work_the_doorway(self, riders_leaving: bool) -> None:
         car, control = self._car, self._control
         self._show_doorway()
-        if car.door.state != "open" or car.passing or control.offering:
+        if car.door.state != "open" or control.offering:
             return
-        if self._hailed and control.boarding and car.scale.load < car.scale.capacity:
+        if riders_leaving:
+            control.rescan_at(car.passing_until_us)
+        elif self._hailed and control.boarding and car.scale.load < car.scale.capacity:
             self._hailed, control.offering = False, True
-            self.send(FLOOR[car.drive.floor], Offer(self.number))
+            until_free = max(0, car.passing_until_us - self.now)
+            self.send(FLOOR[car.drive.floor], Offer(self.number), until_free)
         else:
             control.close_if_due()
-            self._show_doorway()
+            if car.door.state == "closing":
+                self._show_doorway()
 
     def _show_doorway(self) -> None:
         car, control = self._car, self._control
-        if car.door.state == "closed":
-            state: tuple[object, ...] = (self.number, "closed", None, False, ())
+        door, boarding = car.door.state, control.boarding
+        state = (self.number, door, control.direction, boarding, control.answered)
+        before = self._shown
+        if state == before or door == before.door == "closed":
+            return
+        self._shown = doorway = build(Doorway, state)
+        # That the doors are closing matters to nobody until someone comes or they have closed.
+        if door == "closing" and boarding and self._shown_at != self.now:
+            self.leave_note(FLOOR[car.drive.floor], doorway)
         else:
-            state = (self.number, car.door.state, control.direction, control.boarding)
-            state += (control.answered,)
-        if state != self._shown:
-            self._shown = Doorway._make(state)
-            self.send(FLOOR[car.drive.floor], self._shown)
+            self._shown_at = self.now
+            self.send(FLOOR[car.drive.floor], doorway)
 
     # Buttons, faults and switches.
 
@@ -198,7 +211,7 @@ class Elevator(Actor):
         before = supervisor.mode
         supervisor.update()
         if supervisor.mode != before:  # the scan itself has changed it
-            self.after(0, Rescan())
+            self.after(0, WAKE)
         if (
             self._car.supply != "mains"
             and (report := supervisor.power_report()) != self._power_report
@@ -218,7 +231,7 @@ class Elevator(Actor):
     @handles(RollCall)
     def _answer_roll_call(self, roll_call: RollCall) -> None:
         if self._link.up:
-            self._supervisor.isolated, self._reported, self._news = False, None, ()
+            self._supervisor.isolated, self._news = False, None
 
     @handles(LinkTimer)
     def _link_timer(self, timer: LinkTimer) -> None:
@@ -242,23 +255,20 @@ class Elevator(Actor):
         self._control.take_hall_calls(tuple(call for each in self._riser.values() for call in each))
 
     def _report(self) -> None:
-        """Keep the dispatcher's picture current, but wake it only for what may change its mind."""
+        """Keep the dispatcher's picture current, and wake it for what its algorithm follows."""
         if not self._link.up:
             return
         car, control, mode = self._car, self._control, self._supervisor.mode
         door, scale = car.door.state, car.scale
         in_service = not mode.refuses_hall_calls
         available = in_service and scale.load < control.bypass_load
-        if door == "closed":
-            closes_at = 0.0
-        elif door == "closing":
-            closes_at = car.door_done_us / SECOND
+        if door == "open":
+            closes_at = control.dwell_until_us / SECOND + self.timing.closing
+        elif door == "opening":
+            closes_at = car.door_done_us / SECOND + self.timing.dwell + self.timing.closing
         else:
-            until = (
-                control.dwell_until_us if door == "open" else car.door_done_us + control.dwell_us
-            )
-            closes_at = until / SECOND + self.timing.closing
-        report = Car(
+            closes_at = car.door_done_us / SECOND
+        fields = (
             self.number,
             car.drive.floor,
             control.direction,
@@ -275,13 +285,15 @@ class Elevator(Actor):
             control.committed,
             car.last_run,
             car.run,
+            False,
         )
-        if report == self._reported:
-            return
-        self._reported = report
-        news = (car.run, car.locked, control.direction, car.stops, available, mode.name)
-        if news == self._news:
-            self.leave_note(DISPATCHER, report)
-        else:
+        self.leave_note(DISPATCHER, build(Car, fields))
+        news: object = fields
+        if not self.reports_every_change:
+            # The stop at the end of a run is no news: the run foretold it.
+            if car.locked:
+                self._plan = car.run or (car.drive.floor, car.stops, car.door_done_us)
+            news = (self._plan, control.direction, available, mode.name)
+        if news != self._news:
             self._news = news
-            self.send(DISPATCHER, report)
+            self.send(DISPATCHER, WAKE)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from attrs import Factory, define, field
 
 from controller.building.messages import Doorway
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, build
 from controller.trace.events import CarAtFloor, LanternLit
 from devices.door import Door
 from devices.lantern import Lantern
@@ -31,15 +31,15 @@ class Floor(Actor):
         if state != landing.door.state:
             landing.door.move(state)
             if state == "open":
-                emit(CarAtFloor(t, "landing_door_opened", car, floor))
+                emit(build(CarAtFloor, (t, "landing_door_opened", car, floor)))
             elif state == "closed":
-                emit(CarAtFloor(t, "landing_door_closed", car, floor))
+                emit(build(CarAtFloor, (t, "landing_door_closed", car, floor)))
                 landing.lantern.darken()
                 landing.light.switch(False)
-                emit(CarAtFloor(t, "light_off", car, floor))
+                emit(build(CarAtFloor, (t, "light_off", car, floor)))
             elif not landing.light.on:
                 landing.light.switch(True)
-                emit(CarAtFloor(t, "light_on", car, floor))
+                emit(build(CarAtFloor, (t, "light_on", car, floor)))
         if boarding and direction and direction != landing.lantern.direction:
             gongs = landing.lantern.show(direction)
             emit(LanternLit(t, "lantern_lit", car, floor, direction, gongs))

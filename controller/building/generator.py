@@ -1,19 +1,13 @@
 """Emergency power: enough for one car. Each returns to the lobby in turn, then one serves."""
 
-from typing import NamedTuple
-
 from attrs import define, field
 
 from controller.building.addresses import CAR
 from controller.building.messages import Power, PowerReport, Supply, Switch
-from controller.kernel.actor import Actor, handles
+from controller.kernel.actor import WAKE, Actor, handles
 from controller.kernel.time import SECOND
 
 START_UP_US = 10 * SECOND
-
-
-class Started(NamedTuple):
-    pass
 
 
 @define(kw_only=True, eq=False)
@@ -30,11 +24,7 @@ class Generator(Actor):
         for car in self.cars:
             self.send(CAR[car], Power("none" if outage.on else "mains"))
         if outage.on:
-            self.after(START_UP_US, Started())
-
-    @handles(Started)
-    def _wake(self, started: Started) -> None:
-        """`react` follows."""
+            self.after(START_UP_US, WAKE)
 
     @handles(PowerReport)
     def _take_report(self, report: PowerReport) -> None:

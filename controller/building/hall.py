@@ -85,12 +85,13 @@ class Hall(Floor):
         wishes = [wish for wish in self._taking.get(offer.car, ()) if wish in self._waiting]
         person, more = None, False
         if wishes:
-            wish = min(wishes, key=lambda wish: self._waiting[wish][0].number)
+            wish = wishes[0] if len(wishes) == 1 else min(wishes, key=lambda w: self._waiting[w][0])
             person = self._waiting[wish].popleft()
             if not self._waiting[wish]:
                 del self._waiting[wish]
             more = len(wishes) > 1 or wish in self._waiting
-            self._boarded[offer.car] += self.limited
+            if self.limited:
+                self._boarded[offer.car] += 1
         self.send(CAR[offer.car], Boarder(person, more))
 
     @handles(Gone)

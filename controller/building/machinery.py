@@ -10,7 +10,7 @@ from controller.building.messages import Supply, Switch
 from controller.dispatch.collective import toward
 from controller.dispatch.picture import Run
 from controller.dispatch.timing import Timing
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, build
 from controller.kernel.time import SECOND, microseconds
 from controller.trace.events import CarAtFloor, CarDeparted, CarHalted, Event
 from devices.button import Button
@@ -24,11 +24,14 @@ NUDGING_SLOWDOWN = 2
 
 
 class DoorTimer(NamedTuple):
-    token: int
+    """Stale unless it comes when the door is due to finish its move."""
 
 
 class DriveTimer(NamedTuple):
-    token: int
+    """Stale unless it comes when the drive is due to start or stop."""
+
+
+_DOOR_TIMER, _DRIVE_TIMER = DoorTimer(), DriveTimer()
 
 
 @define
@@ -43,7 +46,7 @@ class Machinery:
     fire_recall: int | None = None
     supply: Supply = "mains"
     locked: bool = True  # the landing door's contact
-    passing: bool = False  # the beam across the doorway
+    passing_until_us: int = 0  # someone is in the doorway until then
     nudging: bool = False
     lit: tuple[int, ...] = ()  # the lit buttons, oldest first
     stops: int = 0  # the same, as a set of bits
@@ -55,14 +58,13 @@ class Machinery:
     _position: float = 0  # where the current run began, or was halted
     _target: int = 0
     _buttons: dict[int, Button] = field(factory=lambda: defaultdict(Button))
-    _door_token: int = 0
-    _drive_token: int = 0
+    _drive_due_us: int | None = None
 
     def emit(self, event: Event) -> None:
         self.actor.events.append(event)
 
     def _announce(self, event: str, at_floor: int) -> None:
-        self.actor.events.append(CarAtFloor(self.actor.t, event, self.number, at_floor))
+        self.actor.events.append(build(CarAtFloor, (self.actor.t, event, self.number, at_floor)))
 
     def throw(self, switch: Switch) -> None:
         """A fault happens to a device; the control program has to read it from there."""
@@ -122,14 +124,15 @@ class Machinery:
 
     def _time_door(self, seconds: float) -> None:
         delay = round(seconds * SECOND)
-        self._door_token += 1
         self.door_done_us = self.actor.now + delay
-        self.actor.after(delay, DoorTimer(self._door_token))
+        self.actor.after(delay, _DOOR_TIMER)
 
-    def finish_door_move(self, timer: DoorTimer) -> bool:
-        if timer.token != self._door_token:
-            return False
+    def finish_door_move(self) -> bool:
         opened = self.door.state == "opening"
+        if self.actor.now != self.door_done_us:
+            return False
+        if not opened and (self.door.state != "closing" or self.door.blocked):
+            return False
         self.door.move("open" if opened else "closed")
         self._announce("door_opened" if opened else "door_closed", self.drive.floor)
         return True
@@ -164,8 +167,7 @@ class Machinery:
                 self._time_arrival()
 
     def halt(self) -> None:
-        self._drive_token += 1
-        self.run = None
+        self.run = self._drive_due_us = None
         if self.drive.state == "starting":
             self.drive.move("resting")
             return
@@ -183,15 +185,15 @@ class Machinery:
         flight = self.timing.shaft.flight(self._position, self._target)
         self._time_drive(self.start_us + flight.duration_us)
 
-    def finish_drive_move(self, timer: DriveTimer) -> None:
-        if timer.token != self._drive_token:
+    def finish_drive_move(self) -> None:
+        if self.actor.now != self._drive_due_us:
             return
         if self.drive.state == "starting":
             self._depart()
             return
         self.drive.reach(self._target)
         self.drive.move("resting")
-        self.run, self.off_landing = None, False
+        self.run, self._drive_due_us, self.off_landing = None, None, False
         self._announce("car_stopped", self._target)
 
     def _depart(self) -> None:
@@ -209,5 +211,5 @@ class Machinery:
         self._time_drive(self.start_us + flight.duration_us)
 
     def _time_drive(self, due: int) -> None:
-        self._drive_token += 1
-        self.actor.after(due - self.actor.now, DriveTimer(self._drive_token))
+        self._drive_due_us = due
+        self.actor.after(due - self.actor.now, _DRIVE_TIMER)

@@ -10,16 +10,12 @@ from attrs import define, field
 from controller.building.addresses import FLOOR
 from controller.building.messages import NewPerson, Occupancy, Person
 from controller.config.schema import Config
-from controller.kernel.actor import Actor, handles
+from controller.kernel.actor import WAKE, Actor, handles
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND, microseconds
 from controller.trace.events import ArrivalDue, PersonArrived
 from controller.traffic.arrivals import Arrival
 from controller.traffic.per_floor import PerFloorTraffic
-
-
-class Due(NamedTuple):
-    pass
 
 
 class Comer(NamedTuple):
@@ -49,13 +45,9 @@ class Scheduler(Actor):
     def start(self) -> None:
         self._next = next(self.arrivals, None)
         if self._next:
-            self.after(self._next[0], Due())
+            self.after(self._next[0], WAKE)
         for floor in self.per_floor.floors if self.per_floor else ():
             self._schedule(floor)
-
-    @handles(Due)
-    def _wake(self, due: Due) -> None:
-        """`react` does the work, when it has heard which floors were vacated in this instant."""
 
     @handles(Occupancy)
     def _count_occupants(self, occupancy: Occupancy) -> None:
@@ -77,7 +69,7 @@ class Scheduler(Actor):
             self._come(floor, self._draw(destination, self.now, "transfers"))
             self._next = next(self.arrivals, None)
             if self._next and self._next[0] > self.now:
-                self.after(self._next[0] - self.now, Due())
+                self.after(self._next[0] - self.now, WAKE)
         while self._walk_ins:
             floor, destination = self._walk_ins.pop(0)
             self._come(floor, self._draw(destination, self.now, "console"))
@@ -99,7 +91,7 @@ class Scheduler(Actor):
             comer = self._draw(destination, due, f"transfers/{floor}")
             self._scheduled[floor] = comer._replace(draws_next=True)
             self.events.append(ArrivalDue(self.t, "arrival_scheduled", floor, due / SECOND))
-            self.after(gap, Due())
+            self.after(gap, WAKE)
 
     def _come(self, floor: int, comer: Comer) -> None:
         if self.config.building.floor_capacity is None:
@@ -123,7 +115,7 @@ class Scheduler(Actor):
         if queue:
             self._queues[floor], self._retry_at[floor] = queue, retry
             self.events.append(ArrivalDue(self.t, "arrival_rescheduled", floor, retry / SECOND))
-            self.after(SECOND, Due())
+            self.after(SECOND, WAKE)
 
     def _admit(self, floor: int, comer: Comer) -> None:
         self._arrived += 1

@@ -15,6 +15,7 @@ class Supervisor:
     isolated: bool = False
     mode: Mode = NORMAL
     refuge: int | None = None  # the floor to which the car is recalled
+    puts_everyone_out: bool = False
     _fire_refuge: int | None = None
     _returning: bool = False
     _active: frozenset[str] = frozenset()
@@ -45,6 +46,7 @@ class Supervisor:
         }
         self._active = frozenset(name for name, holds in conditions.items() if holds)
         before, self.mode = self.mode, combine(self._active)
+        self.puts_everyone_out = self.at_refuge or self.mode.empties
         if self.mode.name != before.name:
             car.emit(ModeChanged(car.actor.t, "mode_changed", car.number, self.mode.name))
 

@@ -16,7 +16,15 @@ from controller.kernel.actor import Actor
 def collective_actors(config: Config, site: Site, algorithm: Plugin) -> list[Actor]:
     timing = Timing.of(config, site)
     elevators = [
-        Elevator(address=CAR[n], name=f"car {n}", number=n, config=config, site=site, timing=timing)
+        Elevator(
+            address=CAR[n],
+            name=f"car {n}",
+            number=n,
+            config=config,
+            site=site,
+            timing=timing,
+            reports_every_change=not getattr(algorithm.instance, "follows_runs_only", False),
+        )
         for n in site.cars
     ]
     halls = [

@@ -13,6 +13,7 @@ from shutil import get_terminal_size
 from threading import Event, Thread
 
 from prompt_toolkit import Application
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.key_binding import KeyBindings
@@ -61,7 +62,7 @@ class Prompt:
             multiline=False,
             completer=_Words(parser),
             complete_while_typing=False,
-            accept_handler=lambda buffer: bool(self._lines.put(buffer.text)),
+            accept_handler=self._accept,
         )
         keys = KeyBindings()
         keys.add("c-c")(lambda event: signal.raise_signal(signal.SIGINT))
@@ -72,6 +73,10 @@ class Prompt:
         self._app: Application[None] = Application(
             layout, key_bindings=keys, erase_when_done=True, min_redraw_interval=0.05
         )
+
+    def _accept(self, buffer: Buffer) -> bool:
+        self._lines.put(buffer.text)
+        return False  # do not keep the text
 
     @property
     def room(self) -> int:
@@ -103,7 +108,7 @@ class Prompt:
         started.wait()
         try:
             # A plug-in's prints go the same way, so that they cannot garble the prompt either.
-            with StdoutProxy(sleep_between_writes=0.03) as above, redirect_stdout(above):  # type: ignore[type-var]
+            with StdoutProxy(sleep_between_writes=0.03) as above, redirect_stdout(above):
                 self._above = above
                 yield self._lines
         finally:

@@ -24,6 +24,10 @@ class _Refusal(Exception):  # noqa: N818
         return _Refusal(self.reason, f"{name}.{self.key}" if self.key else name)
 
 
+def _origin(kind: Any) -> Any:
+    return get_origin(kind)
+
+
 def _scalar(value: Any, kind: type) -> Any:
     if kind is str and isinstance(value, datetime.time | datetime.date):
         return value.isoformat()
@@ -54,7 +58,7 @@ def _one_of(value: Any, union: Any) -> Any:
     if value is None and NoneType in get_args(union):
         return None
     if isinstance(value, list | tuple):
-        members.sort(key=lambda member: get_origin(member) is not tuple)
+        members.sort(key=lambda member: _origin(member) is not tuple)
     elif isinstance(value, str | datetime.time):
         members.sort(key=lambda member: member is not str)
     return _converter.structure(value, members[0])
@@ -104,11 +108,11 @@ def _keys(cls: Any) -> list[Any]:
 _converter = cattrs.Converter(detailed_validation=False)
 for _applies, _hook in [
     (lambda kind: kind in _WANTED, _scalar),
-    (lambda kind: get_origin(kind) is Annotated, _in_range),
-    (lambda kind: get_origin(kind) is Literal, _choice),
-    (lambda kind: get_origin(kind) in (Union, UnionType), _one_of),
-    (lambda kind: get_origin(kind) is tuple, _list),
-    (lambda kind: get_origin(kind) is Mapping, _mapping),
+    (lambda kind: _origin(kind) is Annotated, _in_range),
+    (lambda kind: _origin(kind) is Literal, _choice),
+    (lambda kind: _origin(kind) in (Union, UnionType), _one_of),
+    (lambda kind: _origin(kind) is tuple, _list),
+    (lambda kind: _origin(kind) is Mapping, _mapping),
     (attrs.has, _section),
 ]:
     _converter.register_structure_hook_func(_applies, _hook)

@@ -17,6 +17,7 @@ MAX_HANDOVERS = 3  # after this a call keeps its car, so nothing can swing to an
 
 
 class Greedy(ABC):
+    follows_runs_only = True
     reviews = True  # whether a call may move to a car that has become better
 
     def __init__(self, parking_policy: str) -> None:

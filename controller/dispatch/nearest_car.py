@@ -5,6 +5,8 @@ from controller.dispatch.view import View
 
 
 class NearestCar:
+    follows_runs_only = True
+
     def assign(self, view: View) -> dict[Call, int]:
         answer = {}
         for call in view.calls:

@@ -10,6 +10,7 @@ from attrs import frozen
 from controller.dispatch.picture import Call, Car
 from controller.dispatch.route import Expectation, Stop, nobody, predict
 from controller.dispatch.timing import Timing
+from controller.kernel.actor import build
 from controller.kernel.time import microseconds
 from devices.shaft import Direction
 
@@ -79,4 +80,4 @@ class View:
             return car
         origin, target, start = car.run
         first = self.timing.shaft.first_stop(origin, target, microseconds(self.now - start))
-        return car._replace(floor=first or target, braking=first is None)
+        return build(Car, (car.number, first or target, *car[2:-1], first is None))

@@ -1,7 +1,9 @@
 """An actor: mail comes in; mail and events go out. It never awaits and shares nothing."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from heapq import heappush
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from attrs import define, field
 
@@ -9,8 +11,19 @@ from controller.kernel.time import SECOND
 
 ADDRESSES_PER_PHASE = 1024
 
-Letter = tuple[int | None, int, Any]  # when it is due (None: no hurry), to whom, the message
+Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, the sender's count, message
+Notes = defaultdict[int, dict[int, Any]]  # by recipient, then sender
 Handler = TypeVar("Handler", bound=Callable[[Any, Any], None])
+
+
+class Wake(NamedTuple):
+    """Mail that says nothing. It only makes its recipient read its notes and react."""
+
+
+WAKE = Wake()
+
+# build(Kind, (a, b)) is Kind(a, b) for a named tuple, at a third of the cost. For hot paths only.
+build = tuple.__new__
 
 
 def address(phase: int, index: int = 0) -> int:
@@ -34,8 +47,11 @@ class Actor:
     name: str
     now: int = field(default=0, init=False)
     t: float = field(default=0.0, init=False)  # `now` in seconds, as events carry it
-    outbox: list[Letter] = field(factory=list, init=False)
+    # These three are only ever written to. The runner takes their contents to the clock.
+    outbox: list[Letter] = field(factory=list, init=False)  # a heap
+    notes: Notes = field(factory=lambda: defaultdict(dict), init=False)
     events: list[Any] = field(factory=list, init=False)
+    _sent: int = field(default=0, init=False)
 
     _handlers: ClassVar[dict[type, Callable[[Any, Any], None]]] = {}
 
@@ -53,16 +69,24 @@ class Actor:
         self.now = now
         self.t = now / SECOND
         for message in mail:
-            self._handlers[type(message)](self, message)
+            if message is not WAKE:
+                self._handlers[type(message)](self, message)
         self.react()
 
+    def empty_outbox(self) -> tuple[list[Letter], Notes, list[Any]]:
+        contents = self.outbox, self.notes, self.events
+        self.outbox, self.notes, self.events = [], defaultdict(dict), []
+        return contents
+
     def send(self, to: int, message: object, delay: int = 0) -> None:
-        self.outbox.append((self.now + delay, to, message))
+        self._sent += 1
+        heappush(self.outbox, (self.now + delay, to, self.address, self._sent, message))
 
     def after(self, delay: int, message: object) -> None:
         """Set a timer. Mail cannot be recalled, so a handler must know a stale one."""
-        self.outbox.append((self.now + delay, self.address, message))
+        self._sent += 1
+        heappush(self.outbox, (self.now + delay, self.address, self.address, self._sent, message))
 
     def leave_note(self, to: int, message: object) -> None:
-        """Send mail that wakes nobody: it is read first when other mail arrives."""
-        self.outbox.append((None, to, message))
+        """Mail that wakes nobody and replaces the last note. It is read before any other mail."""
+        self.notes[to][self.address] = message

@@ -3,13 +3,18 @@
 from controller.kernel.clock import Clock
 
 
-def run_until(clock: Clock, limit: int) -> None:
-    actors, collect = clock.actors, clock.collect
-    try:
-        for cycle in clock.cycles(limit):
-            for to, mail in cycle.items():
-                actor = actors[to]
-                actor.receive(clock.now, mail)
-                collect(actor.outbox, actor.events)
-    finally:
-        clock.flush()
+class InlineRunner:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        # The actors run in address order here, so each can write straight to the clock.
+        for actor in clock.actors.values():
+            actor.outbox, actor.notes, actor.events = clock.heap, clock.notes, clock.events
+
+    def run_until(self, limit: int) -> None:
+        clock = self._clock
+        try:
+            for cycle in clock.cycles(limit):
+                for actor, mail in cycle:
+                    actor.receive(clock.now, mail)
+        finally:
+            clock.flush()

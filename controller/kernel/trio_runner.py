@@ -2,21 +2,17 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import trio
 
-from controller.kernel.actor import Actor, Letter
+from controller.kernel.actor import Actor, Letter, Notes
 from controller.kernel.clock import Clock
 
 Delivery = tuple[int, list[Any]]  # the time, and the mail due then
 
 
-class Reply(NamedTuple):
-    address: int
-    outbox: list[Letter]
-    events: list[Any]
-    error: Exception | None = None
+Reply = tuple[int, tuple[list[Letter], Notes, list[Any]], Exception | None]
 
 
 async def _actor_task(
@@ -26,14 +22,12 @@ async def _actor_task(
 ) -> None:
     while True:
         now, mail = await mailbox.receive()
+        error = None
         try:
             actor.receive(now, mail)
-        except Exception as error:
-            # It travels as mail, so that which error comes first does not depend on task order.
-            replies.send_nowait(Reply(actor.address, [], [], error))
-        else:
-            replies.send_nowait(Reply(actor.address, actor.outbox, actor.events))
-            actor.outbox, actor.events = [], []
+        except Exception as raised:
+            error = raised  # it travels as mail, so task order cannot decide which comes first
+        replies.send_nowait((actor.address, actor.empty_outbox(), error))
 
 
 class TrioRunner:
@@ -70,15 +64,16 @@ class TrioRunner:
         clock = self._clock
         try:
             for cycle in clock.cycles(limit):
-                for to, mail in cycle.items():
-                    self._mailboxes[to].send_nowait((clock.now, mail))
+                for actor, mail in cycle:
+                    self._mailboxes[actor.address].send_nowait((clock.now, mail))
                 replies = []
                 for _ in cycle:
                     replies.append(await self._replies.receive())
-                for _, outbox, events, error in sorted(replies):
+                replies.sort()
+                for _, outbox, error in replies:
+                    clock.collect(*outbox)
                     if error:
                         raise error
-                    clock.collect(outbox, events)
         finally:
             clock.flush()
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Literal
 
 from controller.errors import InputError, PluginError
-from controller.kernel import inline_runner
+from controller.kernel.inline_runner import InlineRunner
 from controller.simulation.simulation import Simulation, Steps
 
 Runner = Literal["trio", "inline"]
@@ -14,8 +14,9 @@ Runner = Literal["trio", "inline"]
 def run(simulation: Simulation, steps: Steps, runner: Runner = "inline") -> None:
     with ending_on_error(simulation):
         if runner == "inline":
+            inline = InlineRunner(simulation.clock)
             for limit in steps:
-                inline_runner.run_until(simulation.clock, limit)
+                inline.run_until(limit)
         elif runner == "trio":
             import trio
 

@@ -68,8 +68,9 @@ class Simulation:
     def press(self, command: Command) -> Steps:
         """Carry out a command that changes the building, and let it settle."""
         assert command.letter is not None
-        letters = [(None, DISPATCHER, Disturbed()), (self.clock.now, *command.letter)]
-        self.clock.collect(letters, [CommandGiven(self.t, "command", command.text)])
+        self.clock.events.append(CommandGiven(self.t, "command", command.text))
+        self.clock.inject_note(DISPATCHER, Disturbed())
+        self.clock.inject(*command.letter)
         yield self.clock.now
 
     def step(self) -> Steps:
@@ -106,7 +107,7 @@ class Simulation:
         """Only the first call counts."""
         if self.ending is None:
             self.ending = reason
-            self.clock.collect([], [RunEnded(self.t, "run_ended", reason)])
+            self.clock.events.append(RunEnded(self.t, "run_ended", reason))
             self.clock.flush()
 
     def _publish(self, events: list[Event]) -> None:

@@ -19,6 +19,8 @@ from controller.version import __version__
 
 FORMAT = 1
 
+_JSON_TYPES: dict[object, list[type]] = {float: [float, int], tuple[int, ...]: [list]}
+
 
 def header_line(config: Mapping[str, Any], files: Mapping[str, Any], arrivals: Any) -> str:
     header = {"format": FORMAT, "version": __version__, "config": config, "files": files}
@@ -105,7 +107,7 @@ def _allowed(name: str) -> dict[str, tuple[tuple[Any, ...], tuple[Any, ...]]]:
             if get_origin(kind) is Literal:
                 values += get_args(kind)
             elif key != "kind":
-                types += {float: [float, int], tuple[int, ...]: [list]}.get(kind, [kind])
+                types += _JSON_TYPES.get(kind, [kind])
         allowed[key] = (tuple(types), tuple(values))
     return allowed
 

@@ -17,7 +17,7 @@ def route_to(*observers: object) -> Sink:
 
     def feed(events: Iterable[Event]) -> None:
         for event in events:
-            for handler in routes[event.event]:
+            for handler in routes[event[1]]:
                 handler(event)
 
     return feed

@@ -1,0 +1,1 @@
+"""The HTML reports. Private: see `controller.__all__`."""
