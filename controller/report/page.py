@@ -1,0 +1,32 @@
+"""Fill a template. A page holds its style, its scripts and Plotly, so it needs no network."""
+
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from controller.version import __version__
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("controller.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals.update(asset=_asset, plotly=Markup(get_plotlyjs()), version=__version__)
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("controller.report") / "assets" / name).read_text(encoding="utf-8"))
