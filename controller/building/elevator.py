@@ -37,6 +37,8 @@ from devices.drive import Drive
 from devices.link import SILENCE_US, Link
 from devices.load_sensor import LoadSensor
 
+_CLOSED = Doorway(0, "closed")
+
 
 class LinkTimer(NamedTuple):
     token: int
@@ -59,7 +61,7 @@ class Elevator(Actor):
     _hailed: bool = False  # whether someone may be waiting to get in
     _floor_wants_gone: int | None = None
     _awaits_landing_door: bool = False
-    _shown: Doorway = Doorway(0, "closed")
+    _shown: Doorway = _CLOSED
     _shown_at: int = -1
     _plan: object = None
     _news: object = None
@@ -159,7 +161,7 @@ class Elevator(Actor):
             self.send(FLOOR[car.drive.floor], Offer(self.number), until_free)
         else:
             control.close_if_due()
-            if car.door.state == "closing":
+            if car.door.state != self._shown.door:
                 self._show_doorway()
 
     def _show_doorway(self) -> None:

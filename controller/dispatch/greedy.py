@@ -64,19 +64,12 @@ class Greedy(ABC):
                 return best
             lowest = self.cost(view, holder, plan[best], call) - WORTH_A_HANDOVER_S
         rivals = [car for car in view.cars if car.available and car.number != call.car]
-        for soonest, number in sorted((_soonest(view, car, call), car.number) for car in rivals):
+        for soonest, number in sorted((view.soonest(car, call.floor), car.number) for car in rivals):
             if soonest >= lowest:
                 break
             if (cost := self.cost(view, view.cars[number - 1], plan[number], call)) < lowest:
                 best, lowest = number, cost
         return best
-
-
-def _soonest(view: View, car: Car, call: Call) -> float:
-    """No route gets there sooner than a flight with no stops."""
-    if car.run:
-        return car.run.start + view.timing.flight(car.run.origin, call.floor) - view.now
-    return view.timing.flight(car.floor, call.floor)
 
 
 def likely_route(view: View, car: Car, calls: list[Call]) -> list[Stop]:

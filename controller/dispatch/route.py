@@ -6,6 +6,7 @@ from typing import NamedTuple
 from controller.dispatch.collective import heading, next_stop, opens, toward
 from controller.dispatch.picture import Call, Car
 from controller.dispatch.timing import Timing
+from controller.kernel.actor import build
 from devices.shaft import Direction
 
 # Given a call and the time at which it is answered: how many people wait, and for which floors.
@@ -58,7 +59,8 @@ def predict(
         load -= leaving
         # The margin keeps a load that is a sum of fractions from passing for just short of full.
         ups, downs = (hall["up"], hall["down"]) if load < car.bypass_load - 1e-9 else (0, 0)
-        if not (standing_open and car.committed):
+        goes_on = stops >> floor + 1 if direction == "up" else direction and stops & (1 << floor) - 1
+        if not (goes_on or (standing_open and car.committed)):
             direction = heading(floor, direction or "up", stops, ups, downs) if direction else None
             direction = direction or _first_heading(floor, stops, waiting)
         if standing_open or opens(floor, direction, served, stops, ups, downs):
@@ -80,14 +82,16 @@ def predict(
                 busy = (still_leaving + boarding) * timing.transfer
                 until = max(car.closes_at, t + busy + timing.closing)
             else:
-                until = t + timing.stop(leaving + boarding)
-            route.append(Stop(floor, direction, t, until, answered, leaving, boarding, left_behind))
+                busy = (leaving + boarding) * timing.transfer
+                until = t + timing.opening + max(timing.dwell, busy) + timing.closing
+            stop = (floor, direction, t, until, answered, leaving, boarding, left_behind)
+            route.append(build(Stop, stop))
             t, served, standing_open = until, direction, False
             continue
         assert direction is not None
         target = next_stop(floor + (1 if direction == "up" else -1), direction, stops, ups, downs)
         assert target is not None
-        t += timing.start_delay + timing.flight(floor, target)
+        t += timing.start_delay + timing.flights(floor)[target]
         if last_run and direction != last_run:
             t += timing.turn_time
         floor, last_run, served = target, direction, None

@@ -1,6 +1,6 @@
 """How long the equipment takes, in seconds."""
 
-from attrs import frozen
+from attrs import field, frozen
 
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -17,6 +17,7 @@ class Timing:
     closing: float
     dwell: float
     transfer: float
+    _flights: dict[int, tuple[float, ...]] = field(factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, config: Config, site: Site) -> "Timing":
@@ -37,8 +38,15 @@ class Timing:
             transfer=doors.transfer,
         )
 
+    def flights(self, origin: int) -> tuple[float, ...]:
+        """From rest at `origin` to rest at each floor, indexed by that floor."""
+        if origin not in self._flights:
+            row = self.shaft.flights_from(origin)
+            self._flights[origin] = tuple(flight.duration_us / SECOND for flight in row)
+        return self._flights[origin]
+
     def flight(self, origin: int, target: int) -> float:
-        return self.shaft.flights_from(origin)[target].duration_us / SECOND
+        return self.flights(origin)[target]
 
     def stop(self, people: float = 0) -> float:
         """From the doors beginning to open until they have closed."""

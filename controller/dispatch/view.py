@@ -62,6 +62,17 @@ class View:
             return 0.0
         return self.timing.start_delay + self.timing.flight(origin, target)
 
+    def soonest(self, car: Car, floor: int) -> float:
+        """Seconds before which the car cannot be at rest there, whatever calls it is given."""
+        flights = self.timing.flights
+        if car.run is None:
+            leaves = max(car.closes_at - self.now, 0) if floor != car.floor else 0
+            return leaves + flights(car.floor)[floor]
+        origin, _, start = car.run
+        ahead = floor >= car.floor if car.direction == "up" else floor <= car.floor
+        turn = floor if ahead and not car.braking else car.floor
+        return start + flights(origin)[turn] + flights(turn)[floor] - self.now
+
     def route(
         self, car: Car, calls: Iterable[Call] | None = None, expect: Expectation = nobody
     ) -> list[Stop]:

@@ -1,0 +1,1 @@
+"""Look-ahead dispatch: learn the traffic, price whole assignments, and search among them."""
