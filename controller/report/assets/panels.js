@@ -1,0 +1,66 @@
+// The playback in words: what each car is doing, the faults that are on, and the narration.
+
+const NARRATION_LINES = 30;
+const words = (name) => name.replaceAll("_", " ").toLowerCase();
+
+function placeText(position) {
+  const below = run.floors[Math.floor(position) - 1];
+  if (Number.isInteger(position)) return `at floor ${below}`;
+  return `between ${below} and ${run.floors[Math.floor(position)]}`;
+}
+
+function carsPanel() {
+  const body = document.querySelector("#cars tbody");
+  const rows = CARS.map((car) => {
+    const row = body.insertRow();
+    row.insertCell().textContent = `Car ${car}`;
+    return [row.insertCell(), row.insertCell(), row.insertCell()];
+  });
+  const showCar = ([place, aboard, doing], index, t) => {
+    const [car, capacity] = [index + 1, run.capacities[index]];
+    const [load, direction, mode, state] = new Track(`car ${car}`).at(t);
+    const door = run.ticks ? "" : `door ${new Track(`door ${car}`).at(t)}`;
+    const usual = state ? words(state) : direction && door === "door closed" ? `going ${direction}` : door;
+    setText(place, placeText(positionOf(car, t)));
+    setText(aboard, capacity ? `${load} of ${capacity}` : `${load} aboard`);
+    setText(doing, mode === "normal" ? usual : `! ${words(mode)}`);
+    doing.classList.toggle("troubled", mode !== "normal");
+  };
+  return { show: (t) => rows.forEach((row, index) => showCar(row, index, t)) };
+}
+
+function faultsPanel() {
+  const [panel, track] = [document.getElementById("faults"), new Track("faults")];
+  return {
+    show(t) {
+      const faults = track.at(t).map(([kind, car]) => (car ? `${kind} (car ${car})` : kind));
+      panel.hidden = !faults.length;
+      setText(panel, `Switched on: ${faults.join(", ")}`);
+    },
+  };
+}
+
+function narrationPanel() {
+  const [list, track] = [document.getElementById("narration"), new Track("narration")];
+  const lines = Array.from({ length: NARRATION_LINES }, () => {
+    const line = list.appendChild(document.createElement("li"));
+    line.append(document.createElement("span"), document.createElement("span"));
+    return line;
+  });
+  let shown = null;
+  return {
+    show(t) {
+      const last = track.indexAt(t);
+      if (last === shown) return;
+      shown = last;
+      lines.forEach((line, row) => {
+        const index = last - (NARRATION_LINES - 1 - row);
+        line.hidden = index < 0;
+        if (line.hidden) return;
+        line.classList.toggle("latest", track.times[index] === track.times[last]);
+        setText(line.firstChild, timeText(track.times[index]));
+        setText(line.lastChild, track.value(index));
+      });
+    },
+  };
+}

@@ -1,0 +1,181 @@
+"""The charts of a run. Each is made of bins, so its size does not grow with the run."""
+
+from collections import Counter, defaultdict
+from itertools import chain, count, pairwise
+from math import ceil
+
+from controller.analysis.figures import figures
+from controller.config.floors import Floors
+from controller.report.chart import (
+    BLUE,
+    ORANGE,
+    PALE_BLUE,
+    Chart,
+    Spec,
+    axis,
+    labelled_axis,
+    literal,
+)
+from controller.report.clock import Clock
+from controller.report.survey import Survey
+
+# Widths of bins that read well in seconds and on a clock.
+ROUND_WIDTHS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200)
+DAY_S = 24 * 3600
+MOST_LABELS = 16
+
+
+def run_charts(survey: Survey, floors: Floors, clock: Clock) -> list[Chart]:
+    waits = [
+        (each.arrived, round(each.wait_ended - each.arrived, 6))
+        for each in survey.journeys
+        if each.measured and each.wait_ended is not None
+    ]
+    charts = []
+    if waits:
+        charts += [
+            _distribution([wait for _, wait in waits], clock),
+            _by_floor(survey, floors, clock),
+            _by_time(waits, survey.end, clock),
+        ]
+    charts += [_queue(survey, clock), _load(survey)]
+    if survey.summary.energy_kwh is not None:
+        charts.append(_energy(survey))
+    return charts
+
+
+def _distribution(waits: list[float], clock: Clock) -> Chart:
+    width = _bin_width(max(waits), 40)
+    counts = sorted(Counter(wait // width * width for wait in waits).items())
+    bars: Spec = {
+        "type": "bar",
+        "x": [start for start, _ in counts],
+        "y": [people for _, people in counts],
+        "offset": 0,
+        "width": width * 0.94,
+        "marker": {"color": BLUE},
+        "hoverinfo": "text",
+        "hovertext": [f"{s:g} to under {s + width:g} {clock.unit}: {n:,}" for s, n in counts],
+    }
+    layout = {"xaxis": axis(f"wait ({clock.unit})"), "yaxis": _count_axis("people", bars["y"])}
+    return Chart("Distribution of waits", [bars], layout)
+
+
+def _by_floor(survey: Survey, floors: Floors, clock: Clock) -> Chart:
+    busy = [each for each in survey.summary.floors if each.wait.count]
+    shared = {
+        "y": [each.floor for each in busy],
+        "hovertext": [literal(floors.name(each.floor)) for each in busy],
+        "hovertemplate": "floor %{hovertext}: %{x:.1f}",
+    }
+    data = [
+        _bars("mean", x=[each.wait.mean for each in busy], orientation="h", **shared),
+        _diamonds("95th percentile", x=[each.wait.p95 for each in busy], **shared),
+    ]
+    labels = list(enumerate(floors.names, 1))[:: ceil(len(floors) / MOST_LABELS)]
+    layout = {
+        "xaxis": axis(f"wait ({clock.unit})", rangemode="tozero"),
+        "yaxis": labelled_axis("floor", labels, range=[0.4, len(floors) + 0.6]),
+    }
+    return Chart("Waits by floor", data, layout)
+
+
+def _by_time(waits: list[tuple[float, float]], end: float, clock: Clock) -> Chart:
+    width = _bin_width(end, max(8, min(48, len(waits) // 10)))
+    bins = defaultdict(list)
+    for arrived, wait in waits:
+        bins[arrived // width * width].append(wait)
+    binned = list(map(figures, bins.values()))
+    shared = {
+        "x": [start + width / 2 for start in bins],
+        "hovertext": [f"{clock.label(start)} to {clock.label(start + width)}" for start in bins],
+        "hovertemplate": "%{hovertext}: %{y:.1f}",
+    }
+    data = [
+        _bars("mean", y=[each.mean for each in binned], width=width * 0.9, **shared),
+        _diamonds("95th percentile", y=[each.p95 for each in binned], **shared),
+    ]
+    layout = {
+        "xaxis": _time_axis(end, clock),
+        "yaxis": axis(f"wait ({clock.unit})", rangemode="tozero"),
+    }
+    return Chart("Waits by time", data, layout, f"By time of arrival, {_per(width, clock)}.")
+
+
+def _queue(survey: Survey, clock: Clock) -> Chart:
+    width = _bin_width(survey.end, 1000)
+    peaks = [0] * (int(survey.end // width) + 1)
+    for (since, people), (until, _) in pairwise([*survey.queue, (survey.end, 0)]):
+        first = int(since // width)
+        for index in range(first, max(first + 1, ceil(until / width))):
+            peaks[index] = max(peaks[index], people)
+    starts = [index * width for index in range(len(peaks))]
+    line = {
+        "x": starts,
+        "y": peaks,
+        "mode": "lines",
+        "line": {"shape": "hv", "color": BLUE, "width": 1.2},
+        "fill": "tozeroy",
+        "fillcolor": PALE_BLUE,
+        "hovertext": list(map(clock.label, starts)),
+        "hovertemplate": "%{hovertext}: %{y}<extra></extra>",
+    }
+    layout = {"xaxis": _time_axis(survey.end, clock), "yaxis": _count_axis("people", peaks)}
+    caption = f"The most people waiting at once in the whole building, {_per(width, clock)}."
+    return Chart("Queue length", [line], layout, caption)
+
+
+def _load(survey: Survey) -> Chart:
+    cars = survey.summary.cars
+    numbers, peaks = [car.car for car in cars], [car.max_load for car in cars]
+    data = [
+        _bars("mean while travelling", x=numbers, y=[car.mean_load for car in cars], width=0.6),
+        _diamonds("greatest", x=numbers, y=peaks),
+    ]
+    layout = {"xaxis": _car_axis(len(cars)), "yaxis": _count_axis("people", peaks)}
+    return Chart("Load per car", data, layout)
+
+
+def _energy(survey: Survey) -> Chart:
+    cars = survey.summary.cars
+    bars = _bars("kWh", x=[car.car for car in cars], y=[car.energy_kwh for car in cars], width=0.6)
+    layout = {"xaxis": _car_axis(len(cars)), "yaxis": axis("kWh")}
+    return Chart(
+        "Energy per car", [bars], layout, "An estimate, for comparing one run with another."
+    )
+
+
+def _bars(name: str, **spec: object) -> Spec:
+    return {"type": "bar", "name": name, "marker": {"color": BLUE}, **spec}
+
+
+def _diamonds(name: str, **spec: object) -> Spec:
+    marker = {"color": ORANGE, "symbol": "diamond", "size": 8}
+    return {"mode": "markers", "name": name, "marker": marker, **spec}
+
+
+def _count_axis(title: str, counts: list[int]) -> Spec:
+    whole = {"dtick": 1} if max(counts) < 6 else {}
+    return axis(title, rangemode="tozero", **whole)
+
+
+def _car_axis(cars: int) -> Spec:
+    return axis("car", tick0=1, dtick=ceil(cars / MOST_LABELS), range=[0.4, cars + 0.6])
+
+
+def _time_axis(end: float, clock: Clock) -> Spec:
+    if clock.zero is None:
+        return axis(clock.axis_title, range=[0, end or 1])
+    times = range(0, int(end) + 1, _bin_width(end, 7))
+    return labelled_axis(clock.axis_title, ((t, clock.label(t)) for t in times), range=[0, end])
+
+
+def _bin_width(span: float, most_bins: int) -> int:
+    widths = chain(ROUND_WIDTHS, count(DAY_S, DAY_S))
+    return next(width for width in widths if span <= width * most_bins)
+
+
+def _per(width: int, clock: Clock) -> str:
+    if width == 1:
+        return "per tick" if clock.ticks else "per second"
+    return f"per {width:,} {clock.unit}"
