@@ -1,0 +1,73 @@
+"""A summary's figures by dotted name, such as `wait.mean`, and which way each is better."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from controller.analysis.figures import Summary
+from controller.errors import InputError, quoted, suggestion
+from controller.studies.variants import Variant
+
+_MORE_IS_BETTER = ("delivered", "people_completed", "total_requests")
+_NEITHER_IS_BETTER = (
+    *("arrived", "evacuated", "count", "people", "mean_load", "max_load"),
+    *("num_iterations", "total_people"),
+)
+_LISTS = ("floors.", "cars.")
+
+
+def better(name: str) -> Literal["less", "more"] | None:
+    last = name.rpartition(".")[2]
+    return "more" if last in _MORE_IS_BETTER else None if last in _NEITHER_IS_BETTER else "less"
+
+
+def figure(summary: Summary, name: str) -> float | None:
+    """None where the run has no such figure. Floors and cars go by number: `cars.2.starts`."""
+    value: Any = summary
+    for part in name.split("."):
+        value = dict(_parts(value)).get(part)
+    # The rounds model gives its times as -1 when nobody has finished.
+    return None if value is None or value < 0 else value
+
+
+def general_figures(variants: Sequence[Variant]) -> list[str]:
+    """Every name but those of single floors and cars."""
+    return [name for name in _all_figures(variants) if not name.startswith(_LISTS)]
+
+
+def default_figures(variants: Sequence[Variant]) -> list[str]:
+    configs = [variant.inputs.config for variant in variants]
+    names = ["wait.mean", "wait.p95", "time_to_destination.mean"]
+    if any(config.ticks or not config.drain for config in configs):
+        names.append("people.delivered")  # the times leave out everyone else
+    if not all(config.ticks for config in configs):
+        names.append("energy_kwh")
+    classic = [name for name in _all_figures(variants) if name.startswith("classic.")]
+    return names + [name for name in classic if better(name)]
+
+
+def check_figures(option: str, names: Sequence[str], variants: Sequence[Variant]) -> None:
+    known = _all_figures(variants)
+    for name in names:
+        if name not in known:
+            close = known if name.startswith(_LISTS) else general_figures(variants)
+            hint = suggestion(f"{name}.mean" if f"{name}.mean" in known else name, close)
+            raise InputError(f"{option} {quoted(name)}: the summary has no such figure; {hint}")
+
+
+def _all_figures(variants: Sequence[Variant]) -> list[str]:
+    return list(dict.fromkeys(name for variant in variants for name in _names(variant.blank)))
+
+
+def _names(value: object, prefix: str = "") -> Iterator[str]:
+    for part, inner in _parts(value):
+        if isinstance(inner, Mapping | list):
+            yield from _names(inner, f"{prefix}{part}.")
+        elif not isinstance(inner, bool) and part not in ("floor", "car"):
+            yield f"{prefix}{part}"
+
+
+def _parts(value: object) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, Mapping):
+        yield from value.items()
+    elif isinstance(value, list):
+        yield from ((str(number), inner) for number, inner in enumerate(value, 1))
