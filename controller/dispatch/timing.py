@@ -47,7 +47,3 @@ class Timing:
 
     def flight(self, origin: int, target: int) -> float:
         return self.flights(origin)[target]
-
-    def stop(self, people: float = 0) -> float:
-        """From the doors beginning to open until they have closed."""
-        return self.opening + max(self.dwell, people * self.transfer) + self.closing

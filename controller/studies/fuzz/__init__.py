@@ -1,0 +1,1 @@
+"""The fuzzer: draw a case, inject faults, heal them, and demand progress."""

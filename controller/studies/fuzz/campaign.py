@@ -1,0 +1,113 @@
+"""Run cases in seeded batches on all cores, until one fails and has been shrunk."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import hypothesis
+from attrs import Factory, define
+from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from controller.config.schema import Config
+from controller.studies.fuzz.case import Case, play
+from controller.studies.fuzz.strategies import cases
+from controller.studies.fuzz.twin import repeats
+from controller.studies.pool import each_result
+
+BATCH_SIZE = 100
+RERUN_ONE_IN = 8
+DOES_NOT_REPEAT = "the trace differs between processes; does the result depend on a set's order?"
+
+
+class Batch(NamedTuple):
+    base: Config | None
+    overrides: Mapping[str, Any]
+    seed: str
+    size: int
+    scratch: str
+
+
+@define
+class Findings:
+    cases: int = 0
+    reruns: int = 0
+    reached: Counter[str] = Factory(Counter)
+    failure: tuple[Case, str] | None = None
+
+    def add(self, other: "Findings") -> None:
+        self.cases += other.cases
+        self.reruns += other.reruns
+        self.reached += other.reached
+        self.failure = other.failure
+
+
+def fuzz(
+    base: Config | None,
+    overrides: Mapping[str, Any],
+    *,
+    seed: int,
+    runs: int,
+    jobs: int | None,
+    on_progress: Callable[[Findings], object] = lambda findings: None,
+) -> Findings:
+    """Batches are counted in order, so the findings do not depend on which finishes first."""
+    total, early, counted = Findings(), {}, 0
+    with TemporaryDirectory() as scratch:
+        batches = [
+            Batch(base, overrides, f"{seed}/{start}", min(BATCH_SIZE, runs - start), scratch)
+            for start in range(0, runs, BATCH_SIZE)
+        ]
+        with closing(each_result(_run_batch, batches, jobs)) as results:
+            for index, findings in results:
+                early[index] = findings
+                while counted in early and not total.failure:
+                    total.add(early.pop(counted))
+                    counted += 1
+                on_progress(total)
+                if total.failure:
+                    break
+    return total
+
+
+class _FailedError(Exception):
+    pass
+
+
+def _run_batch(batch: Batch) -> Findings:
+    findings = Findings()
+    problems: dict[str, str | None] = {}  # Hypothesis needs the same verdict for the same case
+
+    def judge(case: Case, rerun: bool) -> str | None:
+        outcome = play(case)
+        if not findings.failure:  # from then on it is shrinking
+            findings.reached.update(outcome.reached)
+            findings.reruns += rerun
+        return outcome.problem or (DOES_NOT_REPEAT if rerun and not repeats(case) else None)
+
+    @hypothesis.seed(batch.seed)
+    @hypothesis.settings(
+        hypothesis.settings.get_profile("default"),
+        max_examples=batch.size,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+        report_multiple_bugs=False,
+    )
+    @hypothesis.given(cases(batch.base, batch.overrides), st.sampled_from(range(RERUN_ONE_IN)))
+    def check(case: Case, lot: int) -> None:
+        findings.cases += not findings.failure
+        if (key := repr((case, lot == 1))) not in problems:
+            problems[key] = judge(case, rerun=lot == 1)
+        if problem := problems[key]:
+            findings.failure = (case, problem)  # the last one to be tried is the smallest
+            raise _FailedError
+
+    set_hypothesis_home_dir(batch.scratch)
+    with suppress(_FailedError):
+        check()
+    return findings
