@@ -13,9 +13,11 @@ UNKNOWN = "the trace does not say why"
 @define
 class CollectiveWitness(Witness):
     _joined: Note | None = None  # they found their call made, unless they turn out to make it
+    _made: Note | None = None
     _called: bool = False
     _missed: set[int] = field(factory=set)  # cars whose going by is noted, until they next stop
     _closing: dict[int, tuple[float, str]] = field(factory=dict)  # since when, and in which mode
+    _mode_since: dict[int, float] = field(factory=dict)
 
     @property
     def _wish(self) -> Wish:
@@ -96,14 +98,15 @@ class CollectiveWitness(Witness):
 
     def on_destination_keyed(self, event: ev.DestinationKeyed) -> None:
         if (event.floor, event.destination) == (self.journey.origin, self.journey.destination):
-            if not self.calls.keypads:  # the first sign of keypads: there was no button to press
-                self.notes = [note for note in self.notes if "button is pressed" not in note.text]
             self._call(f"Floor {self.site.floors.name(event.destination)} is keyed in")
 
     def _call(self, how: str) -> None:
+        # A run's first keyed call lights a button just before it shows that there are keypads.
+        if self._made and self._made.t == self.now:
+            self.notes.remove(self._made)
         again = self._called and self.now > self.journey.arrived
         self.note(f"{how} again." if again else f"{how}.")
-        self._joined, self._called = None, True
+        self._made, self._joined, self._called = self.notes[-1], None, True
 
     def on_call_assigned(self, event: ev.CallAssigned) -> None:
         if self.calls.wish_behind(event) == self._wish:
@@ -120,6 +123,7 @@ class CollectiveWitness(Witness):
     on_fault_ended = on_fault_started
 
     def on_mode_changed(self, event: ev.ModeChanged) -> None:
+        self._mode_since[event.car] = event.t
         if event.car == self._car and self._lit:
             self.tell(event)
             if loses_calls(event.mode):
@@ -191,7 +195,8 @@ class CollectiveWitness(Witness):
             return REASONS["full"]
         if self.calls.keypads and self._car != number:
             return REASONS["other_car" if holder else "unassigned"]
-        if closing_since <= max(self.journey.arrived, holder.since if holder else 0):
+        chances = (self.journey.arrived, self._mode_since.get(number), holder and holder.since)
+        if any(t is not None and closing_since <= t for t in chances):
             too_full = self.config.doors.reopen and self._too_full_for_calls(number)
             return "it was already closing" + ", and too full to reopen" * too_full
         return UNKNOWN

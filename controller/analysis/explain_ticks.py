@@ -9,6 +9,11 @@ from controller.analysis.explain_witness import Cause, Witness
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS
 
+WITHOUT_A_CAR = {
+    "request_queue": "their request was in the queue, and no car was free",
+    "state_machine": "no car took them: in this model a car moves only for its riders",
+}
+
 
 @define
 class TickWitness(Witness):
@@ -25,15 +30,16 @@ class TickWitness(Witness):
 
     def cause(self) -> Cause:
         if (car := self._car) is None:
-            if self.config.model == "request_queue":
-                return Cause("their request was in the queue, and no car was free")
-            return Cause("no car took them")
+            return Cause(WITHOUT_A_CAR.get(self.config.model, "no car took them"))
         if self.now < self._moves_until:
             how = "with other people" if self.load(car) else "empty"
             return Cause(f"their car was travelling {how}", car)
         if self.scene.cars[car].position == self.journey.origin:
             return Cause("their car was at this floor, not yet loading", car)
-        return Cause("their car was at another floor", car)
+        state = self.scene.cars[car].state
+        if self.config.model == "state_machine" and (not state or state.state == "IDLE_STATE"):
+            return Cause("their car was idle at another floor: it moves only for its riders", car)
+        return Cause("their car was stopped at another floor", car)
 
     def on_person_arrived(self, event: ev.PersonArrived) -> None:
         if event.person == self.journey.person:

@@ -69,11 +69,12 @@ class Witness(ABC):
 
     def parts(self) -> list[Part]:
         spent_us: Counter[str] = Counter()
-        cars: dict[str, list[int]] = defaultdict(list)
+        cars: dict[str, tuple[int, ...]] = defaultdict(tuple)
         for (text, car), us in self._spent_us.items():
             spent_us[text] += us
-            cars[text] += [car] if car else []
-        return [Part(us / SECOND, text, tuple(cars[text])) for text, us in spent_us.most_common()]
+            if car:
+                cars[text] = tuple(sorted((*cars[text], car)))
+        return [Part(us / SECOND, text, cars[text]) for text, us in spent_us.most_common()]
 
     def note(self, text: str) -> None:
         self.notes.append(Note(self.now, text))

@@ -5,7 +5,6 @@ import click
 from controller.cli.options import FILE
 from controller.cli.outputs import check_outputs
 from controller.cli.terminal import Exit, hint, warn
-from controller.trace.file import TraceFile
 
 
 @click.command("report")
@@ -27,9 +26,10 @@ def command(trace: Path, out: Path) -> int:
 
 
 def write_report(trace: Path, out: Path, title: str) -> None:
+    from controller.report.remembered_trace import RememberedTrace
     from controller.report.run_page import run_page
 
-    file = TraceFile.open(trace)
+    file = RememberedTrace.open(trace)
     page = run_page(file, title)
     warn(file.warnings)
     # A file's name need not be valid Unicode, and it is the title.

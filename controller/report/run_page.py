@@ -1,5 +1,6 @@
 """The report of one run, from its trace alone."""
 
+import json
 from typing import Any, NamedTuple
 
 import tomli_w
@@ -11,6 +12,7 @@ from controller.analysis.statistics import TIMES
 from controller.analysis.summary_text import SATURATED, cell_text, violation_text
 from controller.config.floors import Floors
 from controller.config.loading import config_table
+from controller.config.schema import Config
 from controller.config.site import UNLIMITED, blaming
 from controller.report.clock import Clock
 from controller.report.page import render
@@ -58,7 +60,7 @@ def run_page(trace: TraceFile, title: str) -> str:
         charts=run_charts(run, site.floors, clock),
         waits=[_wait(each, trace) for each in explain(trace, longest, run.end)],
         tables=_tables(run.summary, site.floors, clock),
-        config=tomli_w.dumps(config_table(config)),
+        config=_config_text(config),
         clock=clock,
     )
 
@@ -72,20 +74,27 @@ def _description(trace: TraceFile, run: Survey) -> str:
     return " · ".join([*facts, f"seed {config.seed}", duration_text(run.end, config.ticks)])
 
 
+def _config_text(config: Config) -> str:
+    try:
+        return tomli_w.dumps(config_table(config))
+    except TypeError:  # an option given from Python may be None, which TOML cannot write
+        return json.dumps(config_table(config), indent=2)
+
+
 def _tiles(summary: Summary, ticks: bool) -> list[tuple[str, str]]:
     def time(value: float | None) -> str:
         return "-" if value is None else f"{value:,.1f} {'ticks' if ticks else 's'}"
 
     people = summary.people
     tiles = [
-        (f"delivered, of {people.arrived:,}", f"{people.delivered:,}"),
+        (f"of {people.arrived:,} people delivered", f"{people.delivered:,}"),
         ("mean wait", time(summary.wait.mean)),
         ("95% of waits within", time(summary.wait.p95)),
         ("longest wait", time(summary.wait.max)),
         ("mean time to destination", time(summary.time_to_destination.mean)),
     ]
-    if summary.energy_kwh is not None:
-        tiles.append(("energy, estimated", f"{summary.energy_kwh:,.1f} kWh"))
+    if (kwh := summary.energy_kwh) is not None:
+        tiles.append(("energy, estimated", f"{kwh:,.{2 if kwh < 1 else 1}f} kWh"))
     return tiles
 
 

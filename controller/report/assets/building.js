@@ -5,7 +5,7 @@ const CABIN = 42;
 const PERSON = 11;
 const PEOPLE_DRAWN = 10;
 const HEAD = 20;
-const STOREY = clamp(Math.floor(400 / run.floors.length), 22, 64);
+const STOREY = clamp(Math.floor(400 / run.floors.length), 22, 96);
 
 function draw(parent, tag, attributes, text = "") {
   const element = document.createElementNS(parent.namespaceURI, tag);
@@ -19,7 +19,7 @@ const levelOf = (position) => HEAD + (run.floors.length - position + 0.5) * STOR
 
 class CarPicture {
   constructor(svg, number, x) {
-    const height = Math.min(STOREY - 3, 44);
+    const height = Math.min(STOREY - 3, 56);
     const box = { y: -height / 2, height };
     this.number = number;
     this.x = x;

@@ -1,6 +1,12 @@
 // The look that every chart shares, and the drawing of those that come ready-made in the page.
 
-const AXIS = { automargin: true, gridcolor: "#e7ebf0", zerolinecolor: "#c5ccd6", title: { standoff: 8 } };
+const AXIS = {
+  automargin: true,
+  gridcolor: "#e7ebf0",
+  zerolinecolor: "#c5ccd6",
+  ticklabelstandoff: 4,
+  title: { standoff: 8 },
+};
 const TEMPLATE = {
   layout: {
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#1b2430" },

@@ -4,7 +4,7 @@ function startPlayer() {
   const [playback, play, back, step, speed, slider, readout, gap] =
     ["playback", "play", "back", "step", "speed", "time", "now", "gap"].map((id) => document.getElementById(id));
   const events = new Track("narration");
-  const views = [buildingPicture(), carsPanel(), faultsPanel(), narrationPanel(), positionsChart(seek)];
+  const views = [buildingPicture(), carsPanel(), faultsPanel(), narrationPanel()];
   let now = 0;
   let frame = null; // the next animation frame, while playing
 
@@ -38,7 +38,7 @@ function startPlayer() {
   }
 
   function toggle() {
-    if (frame !== null) return pause();
+    if (frame !== null) return stop(run.ticks ? Math.floor(now) : now);
     if (now >= run.end) show(0);
     play.textContent = "Pause";
     advance(performance.now(), performance.now());
@@ -75,6 +75,13 @@ function startPlayer() {
   addEventListener("hashchange", () => follow(location.hash));
   show(0);
   follow(location.hash);
+  return {
+    seek,
+    add(view) {
+      views.push(view);
+      view.show(now);
+    },
+  };
 }
 
-startPlayer();
+const player = startPlayer();

@@ -3,18 +3,21 @@
 
 const COLOURS = ["#1f5fa8", "#b8500f", "#14795a", "#8a4a9e", "#1b2430", "#0e86b8", "#8a6d00"];
 const DASHES = ["solid", "7px,3px", "2px,2px", "9px,3px,2px,3px", "14px,4px", "4px,4px"];
+const DETAILED_UP_TO_S = 3600; // past this, curves and dashes are too small to see, and slow to draw
 const REDRAW_MS = 400; // at most this often, or fast playback would do nothing else
 
 /** Plotly reads tags and entities in its labels; users' text must stay as typed. */
 const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 function carLine(car, from, to) {
+  const detailed = to - from <= DETAILED_UP_TO_S;
   const points = [];
   for (const span of run.spans) {
     const [start, end] = [Math.max(from, span[0]), Math.min(to, span[1])];
     if (start > end) continue;
     points.push([start, positionOf(car, start)]);
-    for (const [began, [duration, curve]] of new Track(`path ${car}`).around(start, end)) {
+    for (const [began, [duration, full]] of new Track(`path ${car}`).around(start, end)) {
+      const curve = detailed ? full : [full[0], full.at(-1)];
       const timed = curve.map((position, n) => [began + (duration * n) / (curve.length - 1), position]);
       points.push(...timed.filter(([t]) => start < t && t < end));
     }
@@ -25,7 +28,10 @@ function carLine(car, from, to) {
     x: points.map(([t]) => t),
     y: points.map(([, position]) => position),
     mode: "lines",
-    line: { color: COLOURS[(car - 1) % COLOURS.length], dash: DASHES[(car - 1) % DASHES.length], width: 1.6 },
+    line: {
+      color: COLOURS[(car - 1) % COLOURS.length],
+      ...(detailed ? { dash: DASHES[(car - 1) % DASHES.length], width: 1.6 } : { width: 1 }),
+    },
     hoverinfo: "name",
   };
 }
@@ -38,6 +44,7 @@ function marks(name, symbol, color, points) {
     hovertext: points.map(([t, , text]) => literal(`${timeText(t)}: ${text}`)),
     hoverinfo: "text",
     mode: "markers",
+    cliponaxis: false,
     marker: { symbol, color, size: symbol === "x" ? 12 : 8 },
   };
 }
@@ -73,9 +80,9 @@ function positionLayout(from, to, span) {
   return { xaxis, yaxis, uirevision: "keep the cars that the reader has hidden" };
 }
 
-function positionsChart(seek) {
+async function addPositionsChart() {
   const [chart, cursor, choice] = ["positions", "cursor", "window"].map((id) => document.getElementById(id));
-  let [from, to, now, drawnAt, pending] = [0, 0, 0, -Infinity, false];
+  let [from, to, now, drawnAt, pending] = [0, 0, 0, -Infinity, true];
   let area = null; // the plotting area, in pixels from the chart's corner
 
   function pageAt(t) {
@@ -114,13 +121,15 @@ function positionsChart(seek) {
     setTimeout(redraw, Math.max(0, drawnAt + REDRAW_MS - performance.now()));
   }
 
-  pending = true;
-  redraw().then(() => chart.on("plotly_afterplot", measure));
+  player.add({ show });
+  await redraw();
+  chart.on("plotly_afterplot", measure);
   choice.addEventListener("change", () => show(now));
   chart.addEventListener("click", (event) => {
     if (!event.target.matches(".nsewdrag")) return;
     const x = event.clientX - chart.getBoundingClientRect().left - area.left;
-    seek(from + (x / area.width) * (to - from));
+    player.seek(from + (x / area.width) * (to - from));
   });
-  return { show };
 }
+
+await addPositionsChart();

@@ -1,0 +1,190 @@
+"""The pages in real Chromium, with the network off. Any console error fails the test."""
+
+import json
+import shutil
+
+import pytest
+
+from controller.report import playback
+from controller.report.study_page import Interval, IntervalChart, study_page
+
+pytestmark = pytest.mark.slow
+
+QUIET = [
+    *("--disable-background-networking", "--disable-component-update"),
+    *("--disable-sync", "--disable-quic"),
+]
+EMPTY = {"traffic.kind": "none"}
+HOTEL = {"duration": 300, "statistics.warm_up": 0, "statistics.cool_down": 0}
+AWKWARD = ["<script>", "</script><b>&amp;", "<!--{{x}}%{y}"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    context, problems = browser.new_context(offline=True), []
+
+    def open_page(path, width=1200):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.on("console", lambda said: said.type == "error" and problems.append(said.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", lambda asked: asked.url == path.as_uri() or problems.append(asked.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector("body[data-ready]")
+        return page
+
+    yield open_page
+    context.close()
+    assert problems == []
+
+
+def slide(page, t):
+    page.locator("#time").evaluate(
+        "(slider, t) => { slider.value = t; slider.dispatchEvent(new Event('input')); }", t
+    )
+
+
+def now(page):
+    return float(page.input_value("#time"))
+
+
+def floor_beside(page, car):
+    """The name that is level with the car on the screen."""
+    return page.evaluate(
+        """car => {
+            const box = (element) => element.getBoundingClientRect();
+            const middle = (element) => box(element).y + box(element).height / 2;
+            const y = middle(document.querySelector(`[data-car="${car}"] .cabin`));
+            const names = [...document.querySelectorAll("#building .name")];
+            return names.find((name) => Math.abs(middle(name) - y) < 2)?.textContent;
+        }""",
+        car,
+    )
+
+
+@pytest.mark.parametrize(
+    "config", ["hotel", "state_machine", "request_queue", "operator", "rounds"]
+)
+def test_the_slider_puts_each_car_where_the_trace_says(trace, report, visit, config):
+    path = trace(config, HOTEL if config == "hotel" else {"duration": 200})
+    header, *events = map(json.loads, path.read_text().splitlines())
+    floors = header["config"]["building"]["floors"]
+    names = floors if config == "hotel" else [str(n) for n in range(1, floors + 1)]
+    stops = [event for event in events if event["event"] in ("car_stopped", "car_moved")]
+    page = visit(report(path))
+    for stop in stops[:: -(len(stops) // 8)]:
+        slide(page, stop["t"])
+        assert floor_beside(page, stop["car"]) == names[stop["floor"] - 1]
+    assert page.locator(".js-plotly-plot").count() == (7 if config == "hotel" else 6)
+
+
+def test_a_trip_with_a_breakdown(trace, report, visit):
+    lines = ["at 1 person 3 1", "at 8.5 breakdown 1 on", "at 20 breakdown 1 off"]
+    page = visit(report(trace("three_floor", EMPTY, *lines)))
+    car, landing = page.locator("[data-car='1']"), page.locator("[data-floor='3']")
+    slide(page, 3.5)
+    assert float(car.get_attribute("data-position")) == pytest.approx(1.5)
+    assert (landing.text_content(), landing.locator(".lit").count()) == ("1", 1)
+    assert page.is_hidden("#faults")
+    slide(page, 15)
+    assert float(car.get_attribute("data-position")) == 2.5
+    assert page.inner_text("#faults") == "Switched on: breakdown (car 1)"
+    assert "between 2 and 3" in page.inner_text("#cars")
+    assert "! broken" in page.inner_text("#cars")
+    assert "Car 1 halts between floors 2 and 3." in page.inner_text("#narration")
+    assert "repaired" not in page.inner_text("#narration")
+    assert page.evaluate("document.getElementById('positions').data.at(-1).x") == [8.5, 20]
+
+
+def test_by_keyboard_alone(trace, report, visit):
+    page = visit(report(trace("three_floor", EMPTY, "at 7 person 2 1")))
+
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+        return now(page)
+
+    assert press("Tab", "Tab", "Tab", "Enter") == 7  # step: the person arrives
+    assert press("Enter") == 12  # the car does
+    assert press("Shift+Tab", "Enter") == 7
+    assert press("Tab", "Tab", "End", "Tab", "ArrowRight", "PageUp", "ArrowLeft") == 67
+    press("Space")  # at the highest speed
+    page.locator("#now", has_text="120.0 s").wait_for()
+    assert page.inner_text("#play") == "Play"
+    for _ in range(2):
+        slide(page, 50)
+        page.get_by_role("link", name="Watch the wait of person 1").focus()
+        assert press("Enter") == 7
+
+
+def test_pause_holds_the_time(trace, report, visit):
+    page = visit(report(trace("three_floor", {"duration": 1000})))
+    page.click("#play")
+    page.locator("#narration", has_text="Person 1 arrives").wait_for()
+    page.click("#play")
+    paused_at = now(page)
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert 0 < paused_at == now(page)
+
+
+def test_a_click_on_the_chart_moves_the_playback(trace, report, visit):
+    page = visit(report(trace("three_floor", EMPTY)))
+    area = page.locator("#positions .nsewdrag")
+    area.scroll_into_view_if_needed()
+    box = area.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 4, box["y"] + 20)
+    assert now(page) == pytest.approx(120 / 4, abs=0.5)
+
+
+def test_the_chart_turns_its_page_or_shows_the_whole_run(trace, report, visit):
+    page = visit(report(trace("three_floor", EMPTY | {"duration": 4000}, "at 700 up 2")))
+    slide(page, 710)
+    page.locator("#positions .xtick", has_text="900").wait_for()
+    page.select_option("#window", label="whole run")
+    page.locator("#positions .xtick", has_text="4000").wait_for()
+    times = page.evaluate("document.getElementById('positions').data[0].x")
+    assert times == [0, 700, 705, 4000, None]
+
+
+def test_a_thinned_stretch_is_marked_and_stepped_over(trace, report, visit, monkeypatch):
+    monkeypatch.setattr(playback, "MAX_EVENTS", 3000)
+    lines = ["at 3000 breakdown 1 on", "at 3200 breakdown 1 off"]
+    page = visit(report(trace("three_floor", {"duration": 4000}, *lines)))
+    slide(page, 1500)
+    assert page.is_visible("#gap")
+    assert page.is_hidden("#building")
+    page.click("#step")
+    assert page.is_visible("#building")
+    assert 1500 < now(page) < 3000
+
+
+def test_names_are_shown_as_typed_in_a_narrow_window(trace, report, visit):
+    path = trace("three_floor", {"building.floors": AWKWARD})
+    page = visit(report(path, title="<i>.jsonl"), width=360)
+    slide(page, 100)
+    assert page.inner_text("h1") == "<i>.jsonl"
+    assert page.locator("#building .name").all_text_contents() == AWKWARD
+    for chart in ("#positions", "figure:has-text('Waits by floor')"):
+        assert page.locator(f"{chart} .ytick").all_text_contents() == AWKWARD
+    assert "floor <script>" in page.inner_text("#narration")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_study(visit, tmp_path):
+    chart = IntervalChart("<u>", [Interval(name, 2, 1, 3) for name in AWKWARD], 0, "<b>zero</b>")
+    html = study_page("<i>", "compare <x>", AWKWARD, ["<th>"], [[AWKWARD[1]]], [chart])
+    (tmp_path / "study.html").write_text(html, encoding="utf-8")
+    page = visit(tmp_path / "study.html", width=360)
+    assert page.locator(".ytick").all_text_contents() == AWKWARD
+    assert page.locator(".verdicts p").all_text_contents() == AWKWARD
+    assert page.text_content(".legendtext") == "<b>zero</b>"
+    assert page.locator(".errorbar").count() == 3
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
