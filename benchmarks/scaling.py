@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-RUNS = 16  # about a minute on one core
+RUNS = 20  # about a minute on one core
 STUDY = ["compare", "office", "--vary", "dispatch.algorithm=eta,etd", "--json"]
 
 

@@ -53,7 +53,7 @@ _COUNT = click.IntRange(1, MAX_CARS)
     "--max-cars",
     type=_COUNT,
     metavar="N",
-    help=f"The last.  [default: {USUAL_MAX_CARS}, or twice the config's count if that is more]",
+    help=f"The last.  [default: {USUAL_MAX_CARS}, or more in a large building]",
 )
 @study_options
 def command(

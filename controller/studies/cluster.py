@@ -1,5 +1,6 @@
 """Run a study's jobs on a Dask cluster, whose workers share no disk with the user."""
 
+import asyncio
 import logging
 import pickle
 import threading
@@ -41,6 +42,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         raise InputError(f"{place}: expected the scheduler's address, as tcp://HOST:PORT")
     connect: Any = Client  # most of its methods have no types
     try:
+        asyncio.run(_knock(address))
         client = connect(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
     except OSError:
         raise InputError(f"{place}: no Dask scheduler answers there") from None
@@ -52,6 +54,15 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     finally:
         with suppress(OSError):
             client.close()  # the scheduler then drops the jobs that are left
+
+
+async def _knock(address: str) -> None:
+    """A client that failed to connect can hang and print a traceback when it is collected."""
+    from distributed.comm import core
+
+    connect: Any = core.connect  # it has no types
+    comm = await asyncio.wait_for(connect(address), CONNECT_WITHIN_S)
+    await comm.close()
 
 
 def _check_workers(client: Any, place: str) -> None:

@@ -129,10 +129,13 @@ def test_a_cluster_without_workers(hoistway, cluster):
 
 
 @pytest.mark.slow
-def test_a_dead_address(hoistway, tmp_path):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))  # ours, and never listening
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+@pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])
+def test_a_dead_address(hoistway, tmp_path, listening):
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listening:
+            port.listen()
+        address = f"tcp://127.0.0.1:{port.getsockname()[1]}"
         options = ("--vary", "drain=true", "--csv", "runs.csv", "--cluster", address)
         done = hoistway(*STUDY, *options, status=2)
     assert done.stderr == f"error: --cluster '{address}': no Dask scheduler answers there\n"

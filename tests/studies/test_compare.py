@@ -94,7 +94,7 @@ def test_figures_by_name():
 
 
 def test_the_table_flags_saturation_and_shows_the_chosen_figures(hoistway):
-    options = "--duration 600 --runs 3 --vary elevators.count=1,6 --figure wait_to_board.mean"
+    options = "--duration 300 --runs 3 --vary elevators.count=1,6 --figure wait_to_board.mean"
     lines = hoistway("compare", "office", *options.split()).stdout.splitlines()
     assert lines[1] == "wait_to_board.mean"
     assert lines[2].endswith("baseline (saturated)")
@@ -156,7 +156,7 @@ def test_bad_input_touches_no_output(hoistway, tmp_path, options, message):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", [pytest.param(1, marks=pytest.mark.slow), 2])
 def test_ctrl_c_keeps_the_finished_runs_and_leaves_no_process(tmp_path, jobs):
     options = f"--vary dispatch.algorithm=eta,mine.py:Hangs --json --jobs {jobs}".split()
     with subprocess.Popen(

@@ -25,7 +25,10 @@ def interrupt_self(number):
     return number
 
 
-@pytest.fixture(params=multiprocessing.get_all_start_methods())
+USUAL, *OTHERS = multiprocessing.get_all_start_methods()
+
+
+@pytest.fixture(params=[USUAL, *(pytest.param(each, marks=pytest.mark.slow) for each in OTHERS)])
 def start_method(request):
     before = multiprocessing.get_start_method()
     multiprocessing.set_start_method(request.param, force=True)
