@@ -18,6 +18,7 @@ from controller.building.messages import (
     FloorCalls,
     Gone,
     Hail,
+    Keyed,
     Locked,
     Offer,
     Orders,
@@ -59,6 +60,7 @@ class Elevator(Actor):
     _riser: dict[int, tuple[Call, ...]] = field(factory=dict)
     _troubled: bool = False  # whether the mode needs watching
     _hailed: bool = False  # whether someone may be waiting to get in
+    _expecting: Keyed = ()
     _floor_wants_gone: int | None = None
     _awaits_landing_door: bool = False
     _shown: Doorway = _CLOSED
@@ -119,7 +121,7 @@ class Elevator(Actor):
             return
         self._control.notice_door()
         if car.door.state == "closed":
-            self._hailed, self._awaits_landing_door = False, True
+            self._hailed, self._expecting, self._awaits_landing_door = False, (), True
             return
         # With no dwell, the doors could close before the floor's hail has come.
         self._hailed |= not self.timing.dwell
@@ -133,11 +135,13 @@ class Elevator(Actor):
     def _hear_hail(self, hail: Hail) -> None:
         self._control.hear(hail)
         self._hailed |= hail.people
+        self._expecting = hail.keyed
 
     @handles(Boarder)
     def _take_answer(self, boarder: Boarder) -> None:
         self._control.offering = False
         self._hailed |= boarder.more
+        self._expecting = boarder.keyed
         if boarder.person:
             self._control.committed = True
             self._cabin.take_in(boarder.person)
@@ -285,6 +289,7 @@ class Elevator(Actor):
             scale.entered,
             closes_at,
             control.committed,
+            self._expecting if control.boarding else (),
             car.last_run,
             car.run,
             False,

@@ -14,6 +14,7 @@ from controller.building.messages import (
     Gone,
     Hail,
     HallPress,
+    Keyed,
     Locked,
     Occupancy,
     Offer,
@@ -92,7 +93,7 @@ class Hall(Floor):
             more = len(wishes) > 1 or wish in self._waiting
             if self.limited:
                 self._boarded[offer.car] += 1
-        self.send(CAR[offer.car], Boarder(person, more))
+        self.send(CAR[offer.car], Boarder(person, more, self._keyed(offer.car)))
 
     @handles(Gone)
     def _notice_gone(self, gone: Gone) -> None:
@@ -147,7 +148,7 @@ class Hall(Floor):
                         taking.append(wish)
             people = any(wish in self._waiting for wish in taking)
             if answered or people:
-                self.send(CAR[car], Hail(direction, people))
+                self.send(CAR[car], Hail(direction, people, self._keyed(car)))
         elif boarding:
             # An open car with no direction takes that of the oldest button.
             for wanted, destination in self._panel.calls:
@@ -161,9 +162,15 @@ class Hall(Floor):
         hailed = False
         for car, doorway in self._doorways.items():
             if doorway.door != "closing" and wish in self._taking.get(car, ()):
-                self.send(CAR[car], Hail(wish[0], wish in self._waiting))
+                self.send(CAR[car], Hail(wish[0], wish in self._waiting, self._keyed(car)))
                 hailed = True
         return hailed
+
+    def _keyed(self, car: int) -> Keyed:
+        if not self.keypads:
+            return ()
+        wishes = [wish for wish in self._taking.get(car, ()) if wish in self._waiting]
+        return tuple((wish[1], len(self._waiting[wish])) for wish in wishes if wish[1])
 
     def _press(self, wish: Wish, people: int = 1) -> None:
         if self._fire:

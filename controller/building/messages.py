@@ -52,6 +52,9 @@ class Disturbed(NamedTuple):
 # Between a car and the floor at which it stands.
 
 
+Keyed = tuple[tuple[int, int], ...]  # who has keyed in for a car: floor, number of people
+
+
 class Doorway(NamedTuple):
     car: int
     door: DoorState
@@ -65,6 +68,7 @@ class Hail(NamedTuple):
 
     direction: Direction
     people: bool
+    keyed: Keyed = ()
 
 
 class Offer(NamedTuple):
@@ -78,6 +82,7 @@ class Boarder(NamedTuple):
 
     person: Person | None
     more: bool
+    keyed: Keyed = ()
 
 
 class Locked(NamedTuple):

@@ -20,9 +20,23 @@ if TYPE_CHECKING:
 
 @click.command("fuzz")
 @click.argument("source", metavar="[CONFIG]", required=False)
-@click.option("--runs", type=click.IntRange(1, 10_000_000), default=500, metavar="N", help="Cases to try.  [default: 500]")
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: all cores]")
-@click.option("--out", type=FILE, default="fuzz-failures", metavar="DIR", help="Where a failure goes.  [default: fuzz-failures]")
+@click.option(
+    "--runs",
+    type=click.IntRange(1, 10_000_000),
+    default=500,
+    metavar="N",
+    help="Cases to try.  [default: 500]",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: all cores]"
+)
+@click.option(
+    "--out",
+    type=FILE,
+    default="fuzz-failures",
+    metavar="DIR",
+    help="Where a failure goes.  [default: fuzz-failures]",
+)
 @override_options
 def command(
     source: str | None, runs: int, jobs: int | None, out: Path, overrides: dict[str, Any]

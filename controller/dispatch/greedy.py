@@ -64,7 +64,9 @@ class Greedy(ABC):
                 return best
             lowest = self.cost(view, holder, plan[best], call) - WORTH_A_HANDOVER_S
         rivals = [car for car in view.cars if car.available and car.number != call.car]
-        for soonest, number in sorted((view.soonest(car, call.floor), car.number) for car in rivals):
+        for soonest, number in sorted(
+            (view.soonest(car, call.floor), car.number) for car in rivals
+        ):
             if soonest >= lowest:
                 break
             if (cost := self.cost(view, view.cars[number - 1], plan[number], call)) < lowest:

@@ -44,11 +44,18 @@ def predict(
     served: Direction | None = None
     standing_open = car.door in ("opening", "open")
 
+    expected = 0
+    for destination, keyed in car.expecting if standing_open else ():
+        if fitting_in := min(keyed, car.capacity - round(load)):
+            riders[destination] = riders.get(destination, 0) + fitting_in
+            stops |= 1 << destination
+            load, expected = load + fitting_in, expected + fitting_in
+
     if car.run and direction:
         if not car.braking:
             ups, downs = (hall["up"], hall["down"]) if load < car.bypass_load else (0, 0)
             floor = next_stop(floor, direction, stops, ups, downs) or floor
-        t = car.run.start + timing.flight(car.run.origin, floor)
+        t, last_run = car.run.start + timing.flight(car.run.origin, floor), direction
     elif car.door == "closing":
         t = car.closes_at
         served = direction
@@ -59,7 +66,9 @@ def predict(
         load -= leaving
         # The margin keeps a load that is a sum of fractions from passing for just short of full.
         ups, downs = (hall["up"], hall["down"]) if load < car.bypass_load - 1e-9 else (0, 0)
-        goes_on = stops >> floor + 1 if direction == "up" else direction and stops & (1 << floor) - 1
+        goes_on = (
+            stops >> floor + 1 if direction == "up" else direction and stops & (1 << floor) - 1
+        )
         if not (goes_on or (standing_open and car.committed)):
             direction = heading(floor, direction or "up", stops, ups, downs) if direction else None
             direction = direction or _first_heading(floor, stops, waiting)
@@ -79,7 +88,7 @@ def predict(
                     stops |= 1 << destination
             if standing_open:
                 still_leaving = 0 if car.car_calls else car.load
-                busy = (still_leaving + boarding) * timing.transfer
+                busy = (still_leaving + expected + boarding) * timing.transfer
                 until = max(car.closes_at, t + busy + timing.closing)
             else:
                 busy = (leaving + boarding) * timing.transfer

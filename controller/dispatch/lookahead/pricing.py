@@ -77,14 +77,20 @@ class Pricing:
         if load not in self._reaches:
             self.route_cost(*load)
             self.work += len(self._rates) // 8
-            self._reaches[load] = self._work_out_reach(self._view.cars[load[0]], self._routes[load][1])
+            self._reaches[load] = self._work_out_reach(
+                self._view.cars[load[0]], self._routes[load][1]
+            )
         return self._reaches[load]
 
     def _work_out_reach(self, car: Car, route: list[Stop]) -> list[float]:
         view, flights = self._view, self._view.timing.flights
         press, top = view.now + HORIZON_S, view.floors
         # Each leg is: the floor it leaves, when, and the floor at which it ends.
-        floor, t = (car.run.origin, car.run.start) if car.run else (car.floor, max(view.now, car.closes_at))
+        floor, t = (
+            (car.run.origin, car.run.start)
+            if car.run
+            else (car.floor, max(view.now, car.closes_at))
+        )
         legs = []
         for stop in route:
             legs.append((floor, t, stop))

@@ -53,7 +53,7 @@ def cases(draw: st.DrawFn, base: Config | None, overrides: Mapping[str, Any]) ->
         table.pop(key, None)
     site = Site.of(building)
     settings = {"seed": draw(st.integers(0, 999)), "duration": SPAN_S}
-    settings |= draw(_traffic(building, site)) | overrides
+    settings |= {**draw(_traffic(building, site)), **overrides}
     config = config_from(table, settings, building._source)
     lines = sorted(draw(_lines(site, config.ticks)), key=lambda line: line[0])
     return Case(config_table(config), [f"at {seconds_text(t)} {text}" for t, text in lines])
@@ -65,7 +65,7 @@ def _buildings(draw: st.DrawFn, overrides: Mapping[str, Any]) -> Config:
     for group in GROUPS:
         if not any(key in overrides for choice in group for key in choice):
             settings |= draw(st.sampled_from(group))
-    site = Site.of(config_from({}, settings | overrides, "--set"))
+    site = Site.of(config_from({}, {**settings, **overrides}, "--set"))
     floor, cars = st.sampled_from(site.floors.names), len(site.cars)
     algorithm = settings["dispatch.algorithm"]
     if algorithm in ("eta", "etd", "destination"):
@@ -76,13 +76,15 @@ def _buildings(draw: st.DrawFn, overrides: Mapping[str, Any]) -> Config:
         "elevators.start_floor": [draw(floor) for _ in range(cars)],
         "elevators.capacity": [draw(st.sampled_from([4, 1, 2, 8])) for _ in range(cars)],
     }
-    return config_from({}, settings | overrides, "--set")
+    return config_from({}, {**settings, **overrides}, "--set")
 
 
 def _traffic(building: Config, site: Site) -> st.SearchStrategy[Settings]:
     if building.ticks:
         return st.just({})
-    homes = [name for name, people in zip(site.floors.names, site.population, strict=True) if people]
+    homes = [
+        name for name, people in zip(site.floors.names, site.population, strict=True) if people
+    ]
     choices: list[Settings] = [{"traffic.kind": "none"}] * 2
     # So many people a minute for each car, whatever the building's population.
     for per_car, group_size in [(4, 1), (12, 3)] if len(homes) > 1 else []:

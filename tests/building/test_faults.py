@@ -1,0 +1,135 @@
+from itertools import permutations
+
+import pytest
+
+from controller import load_config, simulate
+from controller.building.modes import MODES, combine
+from tests.bench import play
+
+TWO_CARS = {"elevators__count": 2, "elevators__start_floor": [1, 8]}
+
+
+async def test_an_obstruction_reopens_closing_doors():
+    trace = await play("open 1; at 4.5 obstruct 1 on; at 10 obstruct 1 off")
+    assert trace.of("door_opening") == [0, 4.5]
+    assert trace.of("door_closed") == [11]
+
+
+async def test_blocked_doors_nudge_after_20_s_and_close_slowly_once_clear():
+    trace = await play("open 1; at 2 obstruct 1 on; up 3; at 60 obstruct 1 off", **TWO_CARS)
+    assert trace.of("door_nudging") == [22]
+    assert trace.of("mode_changed", "mode") == [(22, "nudging"), (60, "normal")]
+    assert trace.of("door_closed", car=1) == [62]
+    assert trace.of("call_assigned", "car") == [(2, 1), (22, 2)]
+
+
+async def test_an_overloaded_car_holds_its_doors_open_and_does_not_start():
+    trace = await play("person 1 3; at 4.5 overload 1 on; at 30 overload 1 off")
+    assert trace.of("door_closed", floor=1) == trace.of("car_departed") == [31]
+
+
+async def test_an_emergency_stop_halts_between_floors_and_the_car_goes_to_a_landing():
+    trace = await play("person 1 6; at 8 stop 1 on; open 1; at 20 stop 1 off")
+    assert trace.of("car_halted", "position") == [(8, 2.5)]
+    assert trace.stops == [(21, 3), (32, 6)]
+    assert trace.of("door_opening") == [0, 21, 32]
+
+
+async def test_a_broken_car_hands_over_its_call_at_once():
+    trace = await play("up 3; at 1 breakdown 1 on; at 100 breakdown 1 off", **TWO_CARS)
+    assert trace.of("call_assigned", "car") == [(0, 1), (1, 2)]
+
+
+async def test_riders_of_a_car_that_breaks_at_a_landing_call_again():
+    trace = await play("person 1 5; at 2 breakdown 1 on; at 99 breakdown 1 off", **TWO_CARS)
+    assert trace.of("person_left", "car", "reason") == [(2, 1, "put_out"), (30, 2, "delivered")]
+
+
+async def test_a_silent_car_loses_its_call_after_3_s_and_serves_its_riders():
+    trace = await play("car 1 2; up 4; unplug 1 on; at 99 unplug 1 off", **TWO_CARS)
+    assert trace.of("call_assigned", "car") == [(0, 1), (3, 2)]
+    assert trace.of("car_stopped", "floor", car=1) == [(2, 2)]
+
+
+async def test_the_only_car_answers_buttons_by_itself_when_cut_off():
+    assert (await play("unplug 1 on; up 3")).stops == [(7, 3)]
+
+
+@pytest.mark.parametrize("algorithm", ["eta", "destination"])
+async def test_without_a_dispatcher_the_cars_serve_every_button(algorithm):
+    script = "crash on; person 3 5; person 7 2; down 4"
+    trace = await play(script, dispatch__algorithm=algorithm, **TWO_CARS)
+    assert trace.of("call_assigned") == []
+    assert trace.of("car_departed")[0] == 3
+    assert trace.of("run_ended", "reason")[0][1] == "finished"
+
+
+async def test_a_restarted_dispatcher_rebuilds_its_picture():
+    trace = await play("crash on; down 7; at 2 crash off", **TWO_CARS)
+    assert trace.of("call_assigned", "floor", "car") == [(2, 7, 2)]
+
+
+async def test_a_withdrawn_car_finishes_its_car_calls_and_takes_no_more():
+    trace = await play("car 1 3; withdraw 1 on; car 1 5; up 2", **TWO_CARS)
+    assert trace.of("car_stopped", "car", "floor") == [(4, 1, 3), (12, 2, 2)]
+
+
+async def test_an_independent_car_waits_open_and_obeys_its_own_buttons_only():
+    trace = await play("independent 1 on; person 1 2; at 50 car 1 4", **TWO_CARS)
+    assert trace.of("door_opening", "floor", car=1) == [(0, 1), (57, 4)]
+    assert trace.of("door_closed", car=1) == [51]
+    assert trace.of("person_boarded", "car") == [(15, 2)]
+
+
+async def test_fire_recall_cancels_calls_turns_the_car_and_evacuates():
+    trace = await play("person 1 8; at 6 person 6 7; at 8 fire on; up 4; car 1 5; at 60 fire off")
+    assert trace.stops[:2] == [(9, 3), (13, 1)]
+    assert trace.of("door_opening")[:2] == [0, 13]
+    assert trace.of("hall_button_lit", "floor") == [(0, 1), (6, 6), (60, 6)]
+    assert trace.of("door_closing")[1] == 60
+    assert (trace.summary.people.evacuated, trace.summary.people.delivered) == (1, 1)
+
+
+async def test_an_alarm_on_the_recall_floor_selects_the_alternate():
+    assert (await play("fire on 1", building__alternate_floor=3)).stops == [(4, 3)]
+    assert (await play("fire on 5", elevators__start_floor=4)).stops == [(6, 1)]
+
+
+@pytest.mark.parametrize("fault", ["stop", "breakdown", "overload"])
+async def test_recall_never_overrides_a_safety_device(fault):
+    trace = await play(f"{fault} 1 on; fire on; at 50 {fault} 1 off", elevators__start_floor=4)
+    assert trace.of("car_departed")[0] >= 50
+
+
+async def test_a_recall_that_ends_early_still_takes_its_riders_down():
+    trace = await play("person 1 8; at 8 fire on; at 10 fire off")
+    assert trace.of("person_left", "floor", "reason")[0] == (14, 1, "put_out")
+    assert trace.summary.people.delivered == 1
+
+
+async def test_on_emergency_power_cars_return_one_at_a_time_and_then_one_serves():
+    trace = await play("outage on; up 3", elevators__count=3, elevators__start_floor=[4, 1, 6])
+    assert trace.of("car_departed", "car") == [(10, 1), (16, 3), (27, 1)]
+    assert trace.stops == [(16, 1), (26, 1), (31, 3)]
+
+
+async def test_a_run_that_cannot_be_drained_still_ends():
+    trace = await play("breakdown 1 on; person 3 4")
+    assert trace[-1].reason == "stalled"
+    assert trace.summary.people.waiting == 1
+
+
+def test_the_first_mode_names_a_combination_and_restrictions_add_up():
+    for one, other in permutations(MODES, 2):
+        mode = combine(frozenset([one.name, other.name]))
+        assert mode.name == min(one, other, key=MODES.index).name
+        assert mode.stands == (one.stands or other.stands)
+
+
+def test_random_faults_cost_time_but_bring_the_same_people():
+    keys = {"duration": 900, "elevators.count": 3, "traffic.demand": 5}
+    faults = {"faults.breakdown": {"mean_time_between": 200, "mean_time_to_repair": 200}}
+    sound, unreliable = (simulate(load_config("office", k)).summary for k in (keys, keys | faults))
+    assert unreliable.people == sound.people
+    assert unreliable.time_to_destination.mean > 1.2 * sound.time_to_destination.mean
+    assert unreliable.violations == []

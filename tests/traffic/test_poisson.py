@@ -1,0 +1,65 @@
+from collections import Counter
+
+import pytest
+
+from controller import InputError, load_config, simulate
+from controller.config.site import Site
+from controller.traffic.poisson import poisson_arrivals
+from tests.bench import read_trace
+
+
+def people(name="office", **keys):
+    config = load_config(name, {key.replace("__", "."): value for key, value in keys.items()})
+    return list(poisson_arrivals(config, Site.of(config)))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "demand", "incoming", "outgoing"),
+    [("up_peak", 12, 0.85, 0.1), ("lunch", 13, 0.45, 0.45), ("residential", 7, 0.5, 0.5)],
+)
+def test_a_pattern_has_its_demand_and_mix(pattern, demand, incoming, outgoing):
+    arrivals = people(traffic__pattern=pattern, duration=30_000)
+    assert len(arrivals) == pytest.approx(900 * demand, rel=0.04)
+    assert sum(a[1] == 1 for a in arrivals) / len(arrivals) == pytest.approx(incoming, abs=0.02)
+    assert sum(a[2] == 1 for a in arrivals) / len(arrivals) == pytest.approx(outgoing, abs=0.02)
+    assert all(origin != destination for _, origin, destination in arrivals)
+    assert [a[0] for a in arrivals] == sorted(a[0] for a in arrivals)
+
+
+def test_groups_keep_the_demand_and_entrances_keep_their_shares():
+    arrivals = people("hotel", duration=60_000)
+    assert len(arrivals) == pytest.approx(400 * 0.12 * 200, rel=0.05)
+    assert len(arrivals) / len(set(arrivals)) == pytest.approx(1.5, abs=0.05)
+    entering = Counter(origin for _, origin, _ in arrivals)
+    assert entering[2] / (entering[1] + entering[2]) == pytest.approx(0.8, abs=0.03)
+
+
+def test_a_profile_and_rates_per_floor():
+    profile = [{"at": "08:00", "demand": 0}, {"at": "09:00", "demand": 10}]
+    arrivals = people(traffic__profile=profile, traffic__rates={"5": 10}, duration=7200)
+    first_hour = [origin for time, origin, _ in arrivals if time < 3600e6]
+    assert set(first_hour) == {5}
+    assert len(first_hour) == pytest.approx(600, rel=0.15)
+    assert len(arrivals) == pytest.approx(1200 + 1080, rel=0.08)
+
+
+def test_too_many_people_are_refused_before_any_is_made():
+    with pytest.raises(InputError, match="the limit is 10,000,000"):
+        people(duration=30_000_000)
+
+
+def test_a_seed_brings_the_same_people_whatever_the_cars_and_the_console_do(tmp_path):
+    def arrivals(script="", **keys):
+        config = load_config("hotel", {"duration": 400, "statistics": {}, **keys})
+        simulate(config, script=script, trace=tmp_path / "t")
+        events = read_trace(tmp_path / "t")[1]
+        return [
+            (e["t"], e["floor"], e["destination"])
+            for e in events
+            if "destination" in e and "person" in e
+        ]
+
+    usual = arrivals()
+    assert len(usual) > 20
+    other = {"elevators.count": 1, "elevators.capacity": 5, "dispatch.algorithm": "destination"}
+    assert arrivals(**other) == usual == arrivals("person G 1")[1:] != arrivals(seed=2)
