@@ -123,8 +123,6 @@ class Elevator(Actor):
         if car.door.state == "closed":
             self._hailed, self._expecting, self._awaits_landing_door = False, (), True
             return
-        # With no dwell, the doors could close before the floor's hail has come.
-        self._hailed |= not self.timing.dwell
         if car.scale.load:
             self._awaits_landing_door = True
             self.after(0, WAKE)
@@ -176,6 +174,8 @@ class Elevator(Actor):
         if state == before or door == before.door == "closed":
             return
         self._shown = doorway = build(Doorway, state)
+        if door == "open" and control.dwell_until_us <= self.now:
+            self._hailed = True  # with no dwell left, only an offer makes the doors wait for a hail
         # That the doors are closing matters to nobody until someone comes or they have closed.
         if door == "closing" and boarding and self._shown_at != self.now:
             self.leave_note(FLOOR[car.drive.floor], doorway)

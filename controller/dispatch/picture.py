@@ -49,7 +49,7 @@ class Car(NamedTuple):
     entered: int = 0  # people who have boarded so far
     closes_at: float = 0  # when its doors will have closed if nobody else passes
     committed: bool = False  # it has answered a call here, and keeps its direction
-    expecting: tuple[tuple[int, int], ...] = ()  # keyed in and yet to board: floor, people
+    expecting: tuple[tuple[int, float], ...] = ()  # keyed in and yet to board: floor, people
     last_run: Direction | None = None
     run: Run | None = None
     braking: bool = False  # it is bound to stop at `floor`

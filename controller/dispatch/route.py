@@ -44,9 +44,9 @@ def predict(
     served: Direction | None = None
     standing_open = car.door in ("opening", "open")
 
-    expected = 0
+    expected = 0.0
     for destination, keyed in car.expecting if standing_open else ():
-        if fitting_in := min(keyed, car.capacity - round(load)):
+        if fitting_in := min(keyed, max(0, car.capacity - load)):
             riders[destination] = riders.get(destination, 0) + fitting_in
             stops |= 1 << destination
             load, expected = load + fitting_in, expected + fitting_in

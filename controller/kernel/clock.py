@@ -12,7 +12,7 @@ from typing import Any
 
 from controller.kernel.actor import ADDRESSES_PER_PHASE, Actor, Letter, Notes
 
-MAX_CYCLES_PER_INSTANT = 1_000_000
+MAX_CYCLES_PER_INSTANT = 100_000
 EVENTS_PER_BATCH = 256
 OUTSIDE = -1  # the sender of what no actor sent
 

@@ -73,7 +73,8 @@ def test_the_rule_fires(rule, story):
         f"{RIDER}; car_departed 1 1 up; mode_changed 1 fire_recall; car_stopped 1 4",
         f"hall_button_lit 2 up; @{BOUND - 1}; run_ended quit",
         f"hall_button_lit 2 up; fault_started breakdown 1 -; {LATER}; run_ended stalled",
-        f"hall_button_lit 2 up; fault_started crash - -; {LATER}; fault_ended crash - -; run_ended quit",
+        f"hall_button_lit 2 up; fault_started crash - -; {LATER}; fault_ended crash - -; "
+        "run_ended quit",
     ],
 )
 def test_no_rule_fires(story):

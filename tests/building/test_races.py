@@ -98,3 +98,13 @@ async def test_each_floor_announces_its_next_arrival_counted_from_the_last():
         assert len(announced) > 5
         assert [t for t, _ in announced] == [0, *arrivals][: len(announced)]
         assert all(until - t in range(5, 31) for t, until in announced)
+
+
+async def test_a_direction_taken_during_an_offer_gets_an_offer_of_its_own():
+    # Found by the fuzzer: the doors closed before the hail came, and reopened for ever.
+    instant = {f"doors__{key}": 0 for key in ("opening", "closing", "dwell", "transfer")}
+    script = "person 7 5; at 0.5 fire on; at 1 fire off"
+    trace = await play(script, building__lobby=3, elevators__start_floor=7, **instant)
+    assert trace.of("person_left", "reason", floor=3) == [(8, "put_out")]
+    assert trace.of("person_boarded", floor=3) == [8]
+    assert trace.summary.people.delivered == 1

@@ -78,7 +78,8 @@ def test_a_recording_repeats_the_run(hoistway, tmp_path, script):
 
 def test_the_passenger_table_reads_back_and_names_stay_text(hoistway, tmp_path):
     (tmp_path / "c.toml").write_text(
-        "duration = 300\nbuilding.floors = ['-1', '=1+1', 'a, \"b\"', '@x']\ntraffic.pattern = 'lunch'"
+        "duration = 300\nbuilding.floors = ['-1', '=1+1', 'a, \"b\"', '@x']\n"
+        "traffic.pattern = 'lunch'"
     )
     first = hoistway("c.toml", "--json", "--passengers", "p.csv").stdout
     assert hoistway("c.toml", "--json", "--set", "traffic.path=p.csv").stdout == first

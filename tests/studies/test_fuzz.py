@@ -115,7 +115,7 @@ def assert_found(findings, rule):
 )
 def test_a_bug_in_the_controller_is_found_and_shrunk(monkeypatch, plant, rule):
     plant(monkeypatch.setattr)
-    assert_found(fuzz(None, {}, seed=1, runs=500, jobs=1), rule)
+    assert_found(fuzz(None, {"dispatch.algorithm": "eta"}, seed=1, runs=500, jobs=1), rule)
 
 
 @pytest.mark.slow

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import accumulate
 from math import ceil, exp, fsum
 
-from controller.dispatch.picture import Call
+from controller.dispatch.picture import Call, Car
 from controller.dispatch.view import View
 from devices.shaft import Direction
 
-MEMORY_S = 150.0
+MEMORY_S = 200.0
 PRIOR_BOARDINGS = 10.0
 LEFT_BEHIND_AGE = 0.5
 
@@ -32,6 +32,7 @@ class TrafficEstimate:
         self._class_rates = [0.0, 0.0, 0.0]
         self._counts = dict.fromkeys(self.buttons, 0)
         self._last_since: dict[Button, float] = {}
+        self._answered: dict[Button, tuple[float, float, Sequence[int]]] = {}  # when, who, whither
         self._updated = 0.0
 
     def learn(self, view: View) -> None:
@@ -48,6 +49,12 @@ class TrafficEstimate:
                 self.rates[button] = rate * (count + PRIOR_BOARDINGS) / weight
 
     def date_calls(self, view: View) -> None:
+        for call in self.since:
+            if call not in view.calls:
+                self._answered[call.floor, call.direction] = (
+                    view.now,
+                    *self.expect(call, view.now),
+                )
         self.since = {
             call: self.since[call] if call in self.since else self._date(view, call)
             for call in view.calls
@@ -70,6 +77,18 @@ class TrafficEstimate:
         if call.direction == "down":
             return people, (self._lobby if call.floor > self._lobby else 1,)
         return people, _evenly_spaced(call.floor, self._floors, min(round(people), 20))
+
+    def with_boarders(self, view: View, car: Car) -> Car:
+        """A car that has only just answered a call looks free, but people are about to get in."""
+        if not (car.committed and car.direction and car.door in ("opening", "open")):
+            return car
+        answered, people, floors = self._answered.get((car.floor, car.direction), (0, 0, ()))
+        timing = view.timing
+        if timing.transfer and car.door == "open":
+            people -= (view.now - answered - timing.opening) / timing.transfer
+        if people <= 0:
+            return car
+        return car._replace(expecting=tuple((floor, people / len(floors)) for floor in floors))
 
     def quantiles(self, count: int) -> list[int]:
         """Floors that split the expected arrivals into equal shares, each in the middle of one."""

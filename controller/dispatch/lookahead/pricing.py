@@ -11,7 +11,7 @@ from controller.dispatch.view import View
 SQUARED_WAIT = 0.03
 OVERDUE, OVERDUE_S = 0.3, 35.0
 LEFT_BEHIND = 30.0
-RIDING = 0.3
+RIDING = 0.2
 COVERAGE = 10.0
 SQUARED_COVERAGE = 0.02
 HORIZON_S = 10.0
@@ -25,6 +25,7 @@ class Pricing:
     def __init__(self, view: View, traffic: TrafficEstimate) -> None:
         self.work = 0
         self._view, self._traffic = view, traffic
+        self._cars = [traffic.with_boarders(view, car) for car in view.cars]
         self._rates = list(traffic.rates.values())
         self._routes: dict[Load, tuple[float, list[Stop]]] = {}
         self._least: dict[tuple[int, int], float] = {}
@@ -36,7 +37,7 @@ class Pricing:
             return known[0]
         view, traffic, cost = self._view, self._traffic, 0.0
         chosen = [call for index, call in enumerate(view.calls) if calls >> index & 1]
-        route = view.route(view.cars[car], chosen, traffic.expect)
+        route = view.route(self._cars[car], chosen, traffic.expect)
         for _, _, at, _, answered, leaving, boarding, left_behind in route:
             cost += RIDING * (leaving - boarding) * (at - view.now) + LEFT_BEHIND * left_behind
             for call in answered:
@@ -46,7 +47,7 @@ class Pricing:
         return cost
 
     def least_cost(self, car: int, calls: int) -> float:
-        """What these calls would cost if the car flew to each without a stop. No route is needed."""
+        """What these calls would cost if the car flew straight to each. It needs no route."""
         view, cost = self._view, 0.0
         while calls:
             index = calls.bit_length() - 1

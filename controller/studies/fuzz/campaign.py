@@ -110,4 +110,19 @@ def _run_batch(batch: Batch) -> Findings:
     set_hypothesis_home_dir(batch.scratch)
     with suppress(_FailedError):
         check()
+    if findings.failure:
+        findings.failure = _without_needless_lines(*findings.failure, judge)
     return findings
+
+
+def _without_needless_lines(
+    case: Case, problem: str, judge: Callable[[Case, bool], str | None]
+) -> tuple[Case, str]:
+    """Hypothesis shrinks whole crowds and faults, and only so often. This ends the job by line."""
+    for line in list(case.script) * 2:  # twice, as an `off` is needless once its `on` has gone
+        if line in case.script:
+            index = case.script.index(line)
+            shorter = Case(case.config, case.script[:index] + case.script[index + 1 :])
+            if still := judge(shorter, problem == DOES_NOT_REPEAT):
+                case, problem = shorter, still
+    return case, problem
