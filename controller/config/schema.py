@@ -33,7 +33,7 @@ class Building:
     floor_height: Height | tuple[Height, ...] = 3.5
     lobby: FloorName | None = None
     entrances: Mapping[str, Amount] | None = None
-    population: Amount | tuple[Amount, ...] = 60
+    population: Amount | tuple[Amount, ...] = 60.0
     floor_capacity: People | None = None
     recall_floor: FloorName | None = None
     alternate_floor: FloorName | None = None
@@ -50,17 +50,17 @@ class Elevators:
     jerk: Kinematic | None = None
     floor_time: Annotated[float, Range(0.001, 600)] | None = None
     run_overhead: Delay | None = None
-    start_delay: Delay = 0
-    turn_time: Delay = 0
+    start_delay: Delay = 0.0
+    turn_time: Delay = 0.0
 
 
 @frozen(kw_only=True)
 class Doors:
     opening: Delay = 1.8
     closing: Delay = 2.8
-    dwell: Delay = 3
-    transfer: Delay = 1
-    transfer_sd: Delay = 0
+    dwell: Delay = 3.0
+    transfer: Delay = 1.0
+    transfer_sd: Delay = 0.0
     reopen: bool = True
 
 
@@ -87,7 +87,7 @@ class Traffic:
     pattern: Pattern | None = None
     mix: tuple[Amount, ...] | None = None
     demand: Amount | None = None
-    group_size: Annotated[float, Range(1, 100)] = 1
+    group_size: Annotated[float, Range(1, 100)] = 1.0
     rates: Mapping[str, Amount] = field(factory=dict)
     profile: tuple[Period, ...] = ()
     # per_floor
@@ -100,8 +100,8 @@ class Traffic:
 
 @frozen(kw_only=True)
 class Statistics:
-    warm_up: Time = 0
-    cool_down: Time = 0
+    warm_up: Time = 0.0
+    cool_down: Time = 0.0
 
 
 @frozen(kw_only=True)

@@ -100,8 +100,11 @@ def _run_batch(batch: Batch) -> Findings:
     )
     @hypothesis.given(cases(batch.base, batch.overrides), st.sampled_from(range(RERUN_ONE_IN)))
     def check(case: Case, lot: int) -> None:
-        findings.cases += not findings.failure
-        if (key := repr((case, lot == 1))) not in problems:
+        key = repr((case, lot == 1))
+        if not findings.failure:
+            hypothesis.assume(key not in problems)  # different draws can make the same case
+            findings.cases += 1
+        if key not in problems:
             problems[key] = judge(case, rerun=lot == 1)
         if problem := problems[key]:
             findings.failure = (case, problem)  # the last one to be tried is the smallest

@@ -1,0 +1,74 @@
+"""The manual is complete, and its examples run."""
+
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import controller
+from controller.cli.main import COMMANDS
+from controller.config.structure import all_keys
+from controller.simulation.commands import WORDS
+from controller.trace.events import EVENTS
+from controller.trace.sentences import SENTENCES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("names", "text"),
+    [
+        (all_keys(), page("config.md")),
+        (WORDS, page("console.md") + page("faults.md")),
+        (EVENTS, page("trace.md")),
+        (controller.__all__, page("python.md")),
+    ],
+    ids=["config keys", "console words", "events", "public names"],
+)
+def test_everything_is_documented(names, text):
+    assert [name for name in names if not re.search(f"`{re.escape(name)}[` (]", text)] == []
+
+
+def test_every_event_has_a_sentence():
+    assert set(EVENTS) - set(SENTENCES) == {"fault_started", "fault_ended"}
+
+
+def test_the_diagram_of_modes_is_the_table_s():
+    assert runpy.run_path(ROOT / "docs/mode_diagram.py")["diagram"]() in page("faults.md")
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+        target = path.parent / file if file else path
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_python_examples_pass(tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", page("python.md"), re.DOTALL)
+    (tmp_path / "test_it.py").write_text("\n".join(blocks))
+    command = [sys.executable, "-m", "pytest", "-q"]
+    assert (
+        "2 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    )
+
+
+def test_the_readme_shows_real_output(hoistway):
+    [shown] = re.findall(r"```text\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
+    assert shown in hoistway("three_floor", stdin="at 2 up 2\nat 7 status").stdout
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(hoistway, command):
+    assert re.search(r"Examples?:\n\s+hoistway ", hoistway(command, "--help").stdout)
