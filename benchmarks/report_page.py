@@ -31,14 +31,18 @@ FRAMES_A_SECOND = """async () => {
 
 
 def measure(browser: Browser, path: Path) -> list[float]:
-    """Seconds until every chart is drawn, then the frame rate at each speed."""
+    """Seconds until every chart is drawn, on the wall and in CPU; then the frame rates."""
     with browser.new_context(offline=True, viewport={"width": 1280, "height": 900}) as context:
         page = context.new_page()
         page.wait_for_timeout(2000)  # the browser's own start is not the page's
+        tools = context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         start = time.perf_counter()
         page.goto(path.as_uri())
         page.wait_for_selector("body[data-ready]")
         figures = [time.perf_counter() - start]
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        figures += [each["value"] for each in metrics if each["name"] == "TaskDuration"]
         page.locator("#waits a").first.click()  # the longest wait: a busy time
         page.click("#play")
         for speed in SPEEDS:
@@ -56,7 +60,8 @@ def main(trace: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         print(f"Chromium {browser.version}, median (least to most) of {OPENINGS}:")
         runs = [measure(browser, path) for _ in range(OPENINGS)]
-    names = ["seconds to open", *(f"frames a second at {speed}x" for speed in SPEEDS)]
+    names = ["seconds to open", "of which CPU of the page's thread"]
+    names += [f"frames a second at {speed}x" for speed in SPEEDS]
     for name, values in zip(names, zip(*runs, strict=True), strict=True):
         print(f"  {name}: {median(values):.1f} ({min(values):.1f} to {max(values):.1f})")
     print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
