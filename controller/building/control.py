@@ -178,8 +178,8 @@ class Control:
         if self._open_wanted:
             self._open_wanted = self._close_wanted = False
             self.dwell_until_us = car.actor.now + self.dwell_us
-        goes_on = self.direction and beyond(floor, self.direction, car.stops)
-        if not (goes_on or self.committed or self.offering):
+        fixed = self.committed or self.offering
+        if not (fixed or (self.direction and beyond(floor, self.direction, car.stops))):
             self.direction = self._heading(*self._calls())
         # Once it has had room, a car goes on being there for the people whom it cannot take.
         if not mode.refuses_hall_calls and car.scale.load < car.scale.capacity:

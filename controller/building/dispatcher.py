@@ -61,7 +61,7 @@ class Dispatcher(Actor):
     def _take_report(self, car: Car) -> None:
         if self._bus.up:
             self._changed = True
-            if self._board.update_car(car).run != car.run and car.run:
+            if self._board.update_car(car).run != car.run and car.run and self._board.calls:
                 self._passing.watch(car, self._board.calls.values())
 
     @handles(FloorCalls)

@@ -170,8 +170,7 @@ class Elevator(Actor):
         car, control = self._car, self._control
         door, boarding = car.door.state, control.boarding
         state = (self.number, door, control.direction, boarding, control.answered)
-        before = self._shown
-        if state == before or door == before.door == "closed":
+        if state == self._shown or (door == "closed" and self._shown.door == "closed"):
             return
         self._shown = doorway = build(Doorway, state)
         if door == "open" and control.dwell_until_us <= self.now:

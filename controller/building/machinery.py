@@ -11,7 +11,7 @@ from controller.dispatch.collective import toward
 from controller.dispatch.picture import Run
 from controller.dispatch.timing import Timing
 from controller.kernel.actor import Actor, build
-from controller.kernel.time import SECOND, microseconds
+from controller.kernel.time import SECOND
 from controller.trace.events import CarAtFloor, CarDeparted, CarHalted, Event
 from devices.button import Button
 from devices.door import Door
@@ -103,14 +103,15 @@ class Machinery:
     def open_door(self) -> None:
         if self.drive.state != "resting":
             raise IllegalMoveError(f"the door cannot open while the drive is {self.drive.state}")
-        share = 1.0
+        seconds = self.timing.opening
         if self.door.state == "closing" and self.timing.closing:
             # It has only as far to go back as it had come.
-            share -= (self.door_done_us - self.actor.now) / microseconds(self.timing.closing)
+            still_open = (self.door_done_us - self.actor.now) / SECOND / self.timing.closing
+            seconds *= 1 - min(max(still_open, 0), 1)
         self.door.move("opening")
         self.locked = False
         self._announce("door_opening", self.drive.floor)
-        self._time_door(self.timing.opening * min(max(share, 0), 1))
+        self._time_door(seconds)
 
     def close_door(self) -> None:
         """Against an obstruction it nudges: it presses on until the doorway is clear."""

@@ -10,7 +10,7 @@ from attrs import define, field
 from controller.building.addresses import FLOOR
 from controller.building.messages import NewPerson, Occupancy, Person
 from controller.config.schema import Config
-from controller.kernel.actor import WAKE, Actor, handles
+from controller.kernel.actor import WAKE, Actor, build, handles
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND, microseconds
 from controller.trace.events import ArrivalDue, PersonArrived
@@ -77,7 +77,8 @@ class Scheduler(Actor):
     def _draw(self, destination: int, due: int, purpose: str) -> Comer:
         mean, deviation = self.config.doors.transfer, self.config.doors.transfer_sd
         if deviation < 0.001:
-            return Comer(destination, round(mean * SECOND), round(mean * SECOND), due)
+            fixed = round(mean * SECOND)
+            return build(Comer, (destination, fixed, fixed, due, False))
         if purpose not in self._streams:
             self._streams[purpose] = stream(self.config.seed, purpose)
         shape, scale = (mean / deviation) ** 2, deviation**2 / mean

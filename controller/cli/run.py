@@ -73,6 +73,7 @@ class _Run:
     no_console: bool
     runner: Runner
     simulation: Simulation = field(init=False)
+    report_trace: Path | None = None
     outputs: list[Output] = field(factory=list)
 
     def go(self) -> int:
@@ -98,10 +99,10 @@ class _Run:
             )
         if stdout.error:
             raise stdout.error
-        if self.report and self.trace:
+        if self.report and self.report_trace:
             from controller.cli.report import write_report
 
-            write_report(self.trace, self.report, title=Path(self.source).name)
+            write_report(self.report_trace, self.report, title=Path(self.source).name)
         if simulation.ending == "interrupted":
             return Exit.INTERRUPTED
         return Exit.FAILED if summary.violations else Exit.FINE
@@ -155,10 +156,16 @@ class _Run:
     ) -> None:
         """Open the outputs, and make each a sink of the event stream."""
         simulation, floors = self.simulation, self.simulation.site.floors
-        if self.report and not self.trace:
-            self.trace = Path(self.stack.enter_context(TemporaryDirectory()), "trace.jsonl")
-        if self.trace:
-            write = self._open(self.trace, running)
+        if self.report:  # its own copy, because --trace may name a pipe or a device
+            self.report_trace = Path(self.stack.enter_context(TemporaryDirectory()), "trace.jsonl")
+        if writers := [
+            self._open(path, running) for path in (self.trace, self.report_trace) if path
+        ]:
+
+            def write(text: str) -> None:
+                for writer in writers:
+                    writer(text)
+
             write(simulation.trace_header())
             simulation.sinks.append(json_lines(write))
         if self.record:

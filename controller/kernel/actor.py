@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from heapq import heappush
+from itertools import count
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from attrs import define, field
@@ -11,7 +12,7 @@ from controller.kernel.time import SECOND
 
 ADDRESSES_PER_PHASE = 1024
 
-Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, the sender's count, message
+Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, serial, message
 Notes = defaultdict[int, dict[int, Any]]  # by recipient, then sender
 Handler = TypeVar("Handler", bound=Callable[[Any, Any], None])
 
@@ -21,6 +22,9 @@ class Wake(NamedTuple):
 
 
 WAKE = Wake()
+
+# Serials are compared only among one sender's letters, so sharing the counter orders nothing else.
+next_serial = count().__next__
 
 # build(Kind, (a, b)) is Kind(a, b) for a named tuple, at a third of the cost. For hot paths only.
 build = tuple.__new__
@@ -51,7 +55,6 @@ class Actor:
     outbox: list[Letter] = field(factory=list, init=False)  # a heap
     notes: Notes = field(factory=lambda: defaultdict(dict), init=False)
     events: list[Any] = field(factory=list, init=False)
-    _sent: int = field(default=0, init=False)
 
     _handlers: ClassVar[dict[type, Callable[[Any, Any], None]]] = {}
 
@@ -79,13 +82,12 @@ class Actor:
         return contents
 
     def send(self, to: int, message: object, delay: int = 0) -> None:
-        self._sent += 1
-        heappush(self.outbox, (self.now + delay, to, self.address, self._sent, message))
+        heappush(self.outbox, (self.now + delay, to, self.address, next_serial(), message))
 
     def after(self, delay: int, message: object) -> None:
         """Set a timer. Mail cannot be recalled, so a handler must know a stale one."""
-        self._sent += 1
-        heappush(self.outbox, (self.now + delay, self.address, self.address, self._sent, message))
+        me = self.address
+        heappush(self.outbox, (self.now + delay, me, me, next_serial(), message))
 
     def leave_note(self, to: int, message: object) -> None:
         """Mail that wakes nobody and replaces the last note. It is read before any other mail."""

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
 from typing import Any
 
-from controller.kernel.actor import ADDRESSES_PER_PHASE, Actor, Letter, Notes
+from controller.kernel.actor import ADDRESSES_PER_PHASE, Actor, Letter, Notes, next_serial
 
 MAX_CYCLES_PER_INSTANT = 100_000
 EVENTS_PER_BATCH = 256
+_LAST_IN_PHASE = ADDRESSES_PER_PHASE - 1
 OUTSIDE = -1  # the sender of what no actor sent
 
 Cycle = list[tuple[Actor, list[Any]]]  # each actor with its mail, in address order
@@ -32,7 +33,6 @@ class Clock:
         self.notes: Notes = defaultdict(dict)
         self.events: list[Any] = []
         self._publish = publish
-        self._injected = 0
         for actor in self.actors.values():
             actor.start()
             self.collect(*actor.empty_outbox())
@@ -42,8 +42,7 @@ class Clock:
         return self.heap[0][0] if self.heap else None
 
     def inject(self, to: int, message: object) -> None:
-        self._injected += 1
-        heappush(self.heap, (self.now, to, OUTSIDE, self._injected, message))
+        heappush(self.heap, (self.now, to, OUTSIDE, next_serial(), message))
 
     def inject_note(self, to: int, message: object) -> None:
         self.notes[to][OUTSIDE] = message
@@ -70,7 +69,7 @@ class Clock:
             _, to, _, _, message = heappop(heap)
             mail = [*notes.pop(to).values(), message] if to in notes else [message]
             cycle = [(actors[to], mail)]
-            while heap and heap[0][0] == due and heap[0][1] <= to | ADDRESSES_PER_PHASE - 1:
+            while heap and heap[0][0] == due and heap[0][1] <= to | _LAST_IN_PHASE:
                 if heap[0][1] != to:
                     to = heap[0][1]
                     mail = [*notes.pop(to).values()] if to in notes else []

@@ -11,7 +11,7 @@ from attrs import define, field
 from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_PEOPLE, MAX_SECONDS
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.config.site import Site, blaming
+from controller.config.site import Site
 from controller.errors import InputError, quoted
 from controller.trace.events import EVENTS, Event
 from controller.trace.sentences import FAULTS
@@ -71,8 +71,10 @@ class TraceFile:
                 raise InputError(f"{self.path}, line {number}: not a JSON object")
             if str(fields.get("event")) in EVENTS:
                 ranges["t"] = (latest, 4 * MAX_SECONDS)
-                with blaming(f"{self.path}, line {number}"):
+                try:
                     event = _event(fields, ranges)
+                except InputError as error:
+                    raise InputError(f"{self.path}, line {number}: {error}") from None
                 latest, ended = fields["t"], event.event == "run_ended"
                 yield number, event
         if not ended:
@@ -90,7 +92,7 @@ def _lines(path: Path) -> Iterator[bytes]:
 
 def _parse(line: bytes) -> dict[str, Any] | None:
     try:
-        value = json.loads(line.decode("utf-8-sig"))
+        value = json.loads(line)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -133,3 +133,8 @@ def test_random_faults_cost_time_but_bring_the_same_people():
     assert unreliable.people == sound.people
     assert unreliable.time_to_destination.mean > 1.2 * sound.time_to_destination.mean
     assert unreliable.violations == []
+
+
+async def test_a_car_that_returns_to_service_does_not_close_on_those_waiting():
+    trace = await play("fire on; person 1 3; at 30 fire off", doors__reopen=False)
+    assert trace.of("person_boarded") == [30]
