@@ -1,4 +1,4 @@
-"""Files as a user of the first release stored them. They are never edited, and must keep working."""
+"""Files as a user of the first release stored them. Never edit them: they must keep working."""
 
 import json
 from pathlib import Path

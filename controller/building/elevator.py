@@ -1,24 +1,20 @@
 """An elevator: machinery, a control program, riders, and their mail with the other actors."""
 
-from typing import NamedTuple
-
 from attrs import define, field
 
-from controller.building.addresses import DISPATCHER, FLOOR, GENERATOR
+from controller.building.addresses import FLOOR, GENERATOR
 from controller.building.cabin import Cabin
 from controller.building.control import Control
 from controller.building.machinery import DoorTimer, DriveTimer, Machinery
 from controller.building.messages import (
     Boarder,
     CarPress,
-    Connection,
     DispatcherSilent,
     DoorPress,
     Doorway,
     FloorCalls,
     Gone,
     Hail,
-    Keyed,
     Locked,
     Offer,
     Orders,
@@ -28,21 +24,16 @@ from controller.building.messages import (
     Switch,
 )
 from controller.building.supervisor import Supervisor
+from controller.building.uplink import LinkTimer, Uplink
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.dispatch.picture import Call, Car
 from controller.dispatch.timing import Timing
 from controller.kernel.actor import WAKE, Actor, build, handles
-from controller.kernel.time import SECOND, microseconds
+from controller.kernel.time import microseconds
 from devices.drive import Drive
-from devices.link import SILENCE_US, Link
 from devices.load_sensor import LoadSensor
 
 _CLOSED = Doorway(0, "closed")
-
-
-class LinkTimer(NamedTuple):
-    token: int
 
 
 @define(kw_only=True, eq=False)
@@ -56,17 +47,13 @@ class Elevator(Actor):
     _supervisor: Supervisor = field(init=False)
     _control: Control = field(init=False)
     _cabin: Cabin = field(init=False)
-    _link: Link = field(factory=Link)
-    _riser: dict[int, tuple[Call, ...]] = field(factory=dict)
+    _uplink: Uplink = field(init=False)
     _troubled: bool = False  # whether the mode needs watching
     _hailed: bool = False  # whether someone may be waiting to get in
-    _expecting: Keyed = ()
     _floor_wants_gone: int | None = None
     _awaits_landing_door: bool = False
     _shown: Doorway = _CLOSED
     _shown_at: int = -1
-    _plan: object = None
-    _news: object = None
     _power_report: PowerReport | None = None
 
     def start(self) -> None:
@@ -84,7 +71,8 @@ class Elevator(Actor):
             reopens=self.config.doors.reopen,
             dwell_us=microseconds(self.timing.dwell),
         )
-        self._report()
+        self._uplink = Uplink(self._control, self.reports_every_change)
+        self._uplink.report()
 
     def react(self) -> None:
         car, control = self._car, self._control
@@ -106,7 +94,7 @@ class Elevator(Actor):
             self._watch_mode()
         # An offer for this instant is answered before the dispatcher looks.
         if not control.offering or car.passing_until_us > self.now:
-            self._report()
+            self._uplink.report()
 
     # Timers.
 
@@ -121,7 +109,7 @@ class Elevator(Actor):
             return
         self._control.notice_door()
         if car.door.state == "closed":
-            self._hailed, self._expecting, self._awaits_landing_door = False, (), True
+            self._hailed, self._uplink.expecting, self._awaits_landing_door = False, (), True
             return
         if car.scale.load:
             self._awaits_landing_door = True
@@ -133,13 +121,13 @@ class Elevator(Actor):
     def _hear_hail(self, hail: Hail) -> None:
         self._control.hear(hail)
         self._hailed |= hail.people
-        self._expecting = hail.keyed
+        self._uplink.expecting = hail.keyed
 
     @handles(Boarder)
     def _take_answer(self, boarder: Boarder) -> None:
         self._control.offering = False
         self._hailed |= boarder.more
-        self._expecting = boarder.keyed
+        self._uplink.expecting = boarder.keyed
         if boarder.person:
             self._control.committed = True
             self._cabin.take_in(boarder.person)
@@ -196,13 +184,10 @@ class Elevator(Actor):
     @handles(Switch)
     def _throw(self, switch: Switch) -> None:
         self._troubled = True
-        if switch.kind != "unplug":
-            self._car.throw(switch)
-        elif switch.on:
-            self.after(SILENCE_US, LinkTimer(self._link.cut()))
+        if switch.kind == "unplug":
+            self._uplink.plug(not switch.on)
         else:
-            self._link.restore()
-            self.send(DISPATCHER, Connection(self.number, up=True))
+            self._car.throw(switch)
 
     @handles(Power)
     def _take_power(self, power: Power) -> None:
@@ -229,77 +214,22 @@ class Elevator(Actor):
 
     @handles(Orders)
     def _take_orders(self, orders: Orders) -> None:
-        if self._link.up:
-            self._control.take_hall_calls(orders.calls)
-            self._control.park = orders.park
+        self._uplink.take_orders(orders)
 
     @handles(RollCall)
     def _answer_roll_call(self, roll_call: RollCall) -> None:
-        if self._link.up:
-            self._supervisor.isolated, self._news = False, None
+        self._uplink.answer_roll_call()
 
     @handles(LinkTimer)
     def _link_timer(self, timer: LinkTimer) -> None:
-        if self._link.silent_since(timer.token):
-            self.send(DISPATCHER, Connection(self.number, up=False))
-            self._go_it_alone(DispatcherSilent())
+        self._troubled = True
+        self._uplink.check_for_silence(timer)
 
     @handles(DispatcherSilent)
-    def _go_it_alone(self, silent: DispatcherSilent) -> None:
-        self._troubled = self._supervisor.isolated = True
-        self._control.park = None
-        self._answer_every_lit_button()
+    def _notice_silence(self, silent: DispatcherSilent) -> None:
+        self._troubled = True
+        self._uplink.go_it_alone()
 
     @handles(FloorCalls)
     def _read_riser(self, lit: FloorCalls) -> None:
-        self._riser[lit.floor] = lit.calls
-        if self._supervisor.isolated:
-            self._answer_every_lit_button()
-
-    def _answer_every_lit_button(self) -> None:
-        self._control.take_hall_calls(tuple(call for each in self._riser.values() for call in each))
-
-    def _report(self) -> None:
-        """Keep the dispatcher's picture current, and wake it for what its algorithm follows."""
-        if not self._link.up:
-            return
-        car, control, mode = self._car, self._control, self._supervisor.mode
-        door, scale = car.door.state, car.scale
-        in_service = not mode.refuses_hall_calls
-        available = in_service and scale.load < control.bypass_load
-        if door == "open":
-            closes_at = control.dwell_until_us / SECOND + self.timing.closing
-        elif door == "opening":
-            closes_at = car.door_done_us / SECOND + self.timing.dwell + self.timing.closing
-        else:
-            closes_at = car.door_done_us / SECOND
-        fields = (
-            self.number,
-            car.drive.floor,
-            control.direction,
-            door,
-            car.lit,
-            scale.load,
-            scale.capacity,
-            available,
-            in_service,
-            mode.name,
-            control.bypass_load,
-            scale.entered,
-            closes_at,
-            control.committed,
-            self._expecting if control.boarding else (),
-            car.last_run,
-            car.run,
-            False,
-        )
-        self.leave_note(DISPATCHER, build(Car, fields))
-        news: object = fields
-        if not self.reports_every_change:
-            # The stop at the end of a run is no news: the run foretold it.
-            if car.locked:
-                self._plan = car.run or (car.drive.floor, car.stops, car.door_done_us)
-            news = (self._plan, control.direction, available, mode.name)
-        if news != self._news:
-            self._news = news
-            self.send(DISPATCHER, WAKE)
+        self._uplink.read_riser(lit)
