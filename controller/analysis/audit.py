@@ -10,7 +10,7 @@ from controller.analysis.usage import Usage
 from controller.analysis.violations import Violations
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.trace.events import Event
+from controller.trace.events import Event, RunEnded
 from controller.trace.observer import route_to
 
 
@@ -21,11 +21,11 @@ class Audit:
         self.service = None if config.ticks else ServiceRules(config, site, self._violations)
         self._usage = Usage(config, site)
         safety = SafetyRules(config, site, self._violations)
-        self._route = route_to(safety, self.service, self.statistics, self._usage)
+        self._route = route_to(safety, self.service, self.statistics, self._usage, self)
+        self._stalled = False
 
-    @property
-    def violated(self) -> bool:
-        return bool(self._violations.found)
+    def on_run_ended(self, event: RunEnded) -> None:
+        self._stalled = event.reason == "stalled"
 
     def feed(self, events: list[Event]) -> None:
         self._violations.remember(events)
@@ -38,6 +38,7 @@ class Audit:
             people=self.statistics.people(),
             **self.statistics.times(),
             saturated=self.statistics.saturated(now),
+            stalled=self._stalled,
             violations=list(self._violations.found),
             classic=classic or Record(),
             energy_kwh=round(fsum(energies), 6) if energies else None,

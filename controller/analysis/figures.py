@@ -45,6 +45,7 @@ class Summary(Record):
     transit: Figures
     time_to_destination: Figures
     saturated: bool
+    stalled: bool
     violations: list[Violation]
     classic: Record
     long_waits: Record

@@ -26,6 +26,8 @@ def csv_line(cells: Iterable[object]) -> str:
 
 
 _FORMULA = re.compile(r"(?!-\d+$)[-=+@\t\r]")
+# Such as 01, 1E2 and 1-2. A plain whole number comes back from a spreadsheet as it went in.
+_NUMBER_OR_DATE = re.compile(r"(?!-?[1-9]\d*$|0$)-?\d[\d\s.,:/%eE-]*(?<![eE])")
 
 
 class PassengerTable:
@@ -43,11 +45,15 @@ class PassengerTable:
         while self._unwritten:
             self._write_row(self._unwritten.popleft())
 
+    def _name(self, floor: int) -> str:
+        name = self._floors.name(floor)
+        return f"'{name}" if _NUMBER_OR_DATE.fullmatch(name) else name
+
     def _write_row(self, journey: Journey) -> None:
         def span(start: float | None, end: float | None) -> str:
             return "" if start is None or end is None else seconds_text(end - start)
 
-        name, arrived = self._floors.name, journey.arrived
+        name, arrived = self._name, journey.arrived
         row = (
             *(journey.person, span(0, arrived), name(journey.origin), name(journey.destination)),
             *(journey.car, span(0, journey.boarded), span(0, journey.left)),

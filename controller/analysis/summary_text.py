@@ -39,6 +39,8 @@ def summary_text(summary: Summary, floors: Floors) -> str:
     parts = [f"People: {', '.join(counts)}."]
     if summary.saturated:
         parts[0] += f"\n{SATURATED}"
+    if summary.stalled:
+        parts[0] += "\nStalled: the run ended with people or calls that nothing was going to serve."
     if people.waiting or people.riding:
         parts[0] += "\nA time that has not ended yet is not in the figures below."
     if summary.wait.count:

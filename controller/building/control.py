@@ -4,6 +4,7 @@ from attrs import define
 
 from controller.building.machinery import Machinery
 from controller.building.messages import Hail
+from controller.building.modes import NORMAL
 from controller.building.supervisor import Supervisor
 from controller.dispatch.collective import beyond, heading, next_stop, opens, toward
 from controller.dispatch.picture import Call
@@ -23,6 +24,7 @@ class Control:
     dwell_us: int
     direction: Direction | None = None
     park: int | None = None
+    awaits_orders: bool = False  # back in service, it must not leave a call here unheard
     # The present stop.
     committed: bool = False  # it has answered a hall call, so its direction is fixed
     boarding: bool = False
@@ -48,6 +50,7 @@ class Control:
 
     def take_hall_calls(self, calls: tuple[Call, ...]) -> None:
         self._hall_calls, self._ups, self._downs = calls, 0, 0
+        self.awaits_orders = False
         for call in calls:
             if call.direction == "up":
                 self._ups |= 1 << call.floor
@@ -94,7 +97,7 @@ class Control:
     def close_if_due(self) -> None:
         """The last step of a scan, taken when the door is open and nobody else wants to pass."""
         car, mode = self.car, self.supervisor.mode
-        if mode.refuses_hall_calls and self._must_be_open():
+        if self._must_be_open():
             return
         due = car.passing_until_us
         if self.dwell_until_us > due and not (self._close_wanted or mode.recalls):
@@ -137,11 +140,13 @@ class Control:
         car, mode, floor = self.car, self.supervisor.mode, self.car.drive.floor
         just_served, self._just_served = self._just_served, None
         open_wanted, self._open_wanted = self._open_wanted and not mode.recalls, False
-        if open_wanted or (mode.refuses_hall_calls and self._must_be_open()):
+        if open_wanted or self._must_be_open():
             car.open_door()
             return
         if mode.recalls:
             target = self.supervisor.refuge
+        elif self.awaits_orders:
+            return
         else:
             stops, ups, downs = self._calls()
             direction = self.direction = self._heading(stops, ups, downs)
@@ -170,7 +175,7 @@ class Control:
             self.boarding = False
         if car.door.state == "closing":
             obstructed = car.door.blocked and not car.nudging
-            held = mode.refuses_hall_calls and self._must_be_open()
+            held = self._must_be_open()
             if not (self._open_wanted or obstructed or held):
                 self.direction = self.direction or self._heading(*self._calls())
                 return
@@ -212,7 +217,7 @@ class Control:
 
     def _must_be_open(self) -> bool:
         mode, car = self.supervisor.mode, self.car
-        return (
+        return mode is not NORMAL and (
             mode.holds_open
             or self.supervisor.at_refuge
             or (mode.empties and car.scale.load > 0)

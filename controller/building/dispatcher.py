@@ -46,7 +46,7 @@ class Dispatcher(Actor):
     _passing: PassingWatch = field(init=False)
     _bus: Link = field(factory=Link)
     _orders: dict[int, Orders] = field(factory=dict)
-    _riser: bool | None = False
+    _riser: bool | None = False  # None after a restart, when the floors may have either
     _changed: bool = False
     _asked_at: int | None = None
     _retry_at: int | None = None
@@ -153,7 +153,7 @@ class Dispatcher(Actor):
 
     def _assign(self) -> None:
         board, answer = self._board, self.algorithm.ask("assign", self.t, self._view())
-        if answer == {}:
+        if type(answer) is dict and not answer:
             return
         if not isinstance(answer, Mapping):
             raise self.algorithm.illegal("assign", self.t, answer, "it must be {call: car number}")

@@ -82,7 +82,7 @@ class Elevator(Actor):
             self._show_doorway()
             return
         if self._troubled:
-            self._supervisor.update()
+            self._update_mode()
         riders_leaving = car.door.state == "open" and not control.offering and self._cabin.let_out()
         control.scan()
         if not car.locked:
@@ -196,11 +196,17 @@ class Elevator(Actor):
         if power.supply == "mains":
             self._power_report = None
 
+    def _update_mode(self) -> bool:
+        """Whether it has changed."""
+        before = self._supervisor.mode
+        self._supervisor.update()
+        if before.refuses_hall_calls and not self._supervisor.mode.refuses_hall_calls:
+            self._uplink.rejoin()
+        return self._supervisor.mode != before
+
     def _watch_mode(self) -> None:
         supervisor = self._supervisor
-        before = supervisor.mode
-        supervisor.update()
-        if supervisor.mode != before:  # the scan itself has changed it
+        if self._update_mode():  # the scan itself has changed it
             self.after(0, WAKE)
         if (
             self._car.supply != "mains"

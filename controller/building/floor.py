@@ -40,6 +40,6 @@ class Floor(Actor):
             elif not landing.light.on:
                 landing.light.switch(True)
                 emit(build(CarAtFloor, (t, "light_on", car, floor)))
-        if boarding and direction and direction != landing.lantern.direction:
+        if boarding and state != "closing" and direction and direction != landing.lantern.direction:
             gongs = landing.lantern.show(direction)
             emit(LanternLit(t, "lantern_lit", car, floor, direction, gongs))

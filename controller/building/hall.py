@@ -78,6 +78,7 @@ class Hall(Floor):
         self._doorways[car] = doorway
         if doorway.door == "closing" and doorway.boarding:
             return
+        # All but the car and its door: the end of an opening is no news.
         if before is None or before.door == "closing" or doorway[2:] != before[2:]:
             self._answer_calls(doorway, before)
 

@@ -58,6 +58,7 @@ class Machinery:
     _position: float = 0  # where the current run began, or was halted
     _target: int = 0
     _buttons: dict[int, Button] = field(factory=lambda: defaultdict(Button))
+    _door_move_us: int = 0
     _drive_due_us: int | None = None
 
     def emit(self, event: Event) -> None:
@@ -104,9 +105,9 @@ class Machinery:
         if self.drive.state != "resting":
             raise IllegalMoveError(f"the door cannot open while the drive is {self.drive.state}")
         seconds = self.timing.opening
-        if self.door.state == "closing" and self.timing.closing:
+        if self.door.state == "closing" and self._door_move_us:
             # It has only as far to go back as it had come.
-            still_open = (self.door_done_us - self.actor.now) / SECOND / self.timing.closing
+            still_open = (self.door_done_us - self.actor.now) / self._door_move_us
             seconds *= 1 - min(max(still_open, 0), 1)
         self.door.move("opening")
         self.locked = False
@@ -124,7 +125,7 @@ class Machinery:
             self._time_door(self.timing.closing)
 
     def _time_door(self, seconds: float) -> None:
-        delay = round(seconds * SECOND)
+        delay = self._door_move_us = round(seconds * SECOND)
         self.door_done_us = self.actor.now + delay
         self.actor.after(delay, _DOOR_TIMER)
 

@@ -56,6 +56,7 @@ RESTRICTIONS = (
 
 @cache
 def combine(names: frozenset[str]) -> Mode:
-    active = [mode for mode in MODES if mode.name in names] or [NORMAL]
+    if not (active := [mode for mode in MODES if mode.name in names]):
+        return NORMAL
     restricted = {name: any(getattr(mode, name) for mode in active) for name in RESTRICTIONS}
     return evolve(active[0], **restricted)  # type: ignore[arg-type]

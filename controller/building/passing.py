@@ -30,9 +30,9 @@ class PassingWatch:
     def watch(self, car: Car, calls: Iterable[Call]) -> None:
         if car.run is None:
             return
-        origin, target, start = car.run
+        origin, _, start = car.run
         for call in calls:
-            if origin < call.floor < target or target < call.floor < origin:
+            if car.run.passes(call.floor):
                 flight = self.shaft.flights_from(origin)[call.floor]
                 delay = microseconds(start) + flight.choose_before_us - self.actor.now
                 passing = Passing(car.number, start, call.id)
@@ -44,11 +44,9 @@ class PassingWatch:
         """Since the timer was set, the call may have gone, or the car chosen to stop."""
         self._watched.discard(passing)
         car, call = self.board.cars[passing.car - 1], self.board.calls.get(passing.call)
-        if call and car.run and car.run.start == passing.run_start:
-            origin, target, _ = car.run
-            if origin < call.floor < target or target < call.floor < origin:
-                fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
-                self.actor.events.append(events.CallPassed(self.actor.t, "call_passed", *fields))
+        if call and car.run and car.run.start == passing.run_start and car.run.passes(call.floor):
+            fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
+            self.actor.events.append(events.CallPassed(self.actor.t, "call_passed", *fields))
 
 
 def _reason(car: Car, call: Call) -> events.Passing:

@@ -42,8 +42,10 @@ class Switchboard(Actor):
         kind, on, car, alarm_floor = switch
         if kind == "fire" and on:
             site = self.site
-            refuge = site.alternate_floor if alarm_floor == site.recall_floor else site.recall_floor
-            switch = switch._replace(floor=refuge)
+            # An alarm on the recall floor counts until `fire off`, whatever other alarms follow.
+            refuge = self._on.get((kind, car), switch._replace(floor=site.recall_floor)).floor
+            burning = alarm_floor == site.recall_floor
+            switch = switch._replace(floor=site.alternate_floor if burning else refuge)
         self._by_chance.discard((kind, car))
         if self._on.get((kind, car)) == (switch if on else None):
             return

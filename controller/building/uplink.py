@@ -35,6 +35,12 @@ class Uplink:
         else:
             car.actor.after(SILENCE_US, LinkTimer(self._link.cut()))
 
+    def rejoin(self) -> None:
+        """Ask for fresh orders. If none can come, silence ends the wait."""
+        if self._link.up and not self.control.supervisor.isolated:
+            self.control.awaits_orders = True
+            self.control.car.actor.send(DISPATCHER, Connection(self.control.car.number, up=True))
+
     def take_orders(self, orders: Orders) -> None:
         if self._link.up:
             self.control.take_hall_calls(orders.calls)
@@ -75,7 +81,7 @@ class Uplink:
             closes_at = car.door_done_us / SECOND + timing.dwell + timing.closing
         else:
             closes_at = car.door_done_us / SECOND
-        fields = (
+        fields = (  # in the order of Car's
             car.number,
             car.drive.floor,
             control.direction,

@@ -15,8 +15,12 @@ from controller.errors import InputError
 
 
 def input_files(config: Config) -> list[Path | None]:
+    """Call it once the algorithm has been loaded, as only then is a module's file known."""
     arrivals = Path(config.traffic.path) if config.traffic.path else None
-    return [config_path(config._source), arrivals, plugin_file(config.dispatch.algorithm)]
+    algorithm = config.dispatch.algorithm
+    module = getattr(sys.modules.get(algorithm.rpartition(":")[0]), "__file__", None)
+    code = Path(module) if module else plugin_file(algorithm)
+    return [config_path(config._source), arrivals, code]
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from controller.cli.terminal import printable
 from controller.config.loading import parse_value
-from controller.kernel.time import seconds_text
+from controller.kernel.time import SECOND, seconds_text
 from controller.simulation.console import Console
 from controller.trace.events import CommandGiven, RunEnded
 
@@ -37,7 +37,7 @@ def _toml(value: Any) -> str:
 class Recorder:
     def __init__(self, write: Callable[[str], None], console: Console | None, repeat: str) -> None:
         self._write, self._console = write, console
-        self._reached = console.simulation.config.duration or 0 if console else 0
+        self._reached = console.simulation.duration_us / SECOND if console else 0.0
         write(f"# {printable(repeat).replace(chr(10), ' ')}\n")
 
     def on_command(self, event: CommandGiven) -> None:

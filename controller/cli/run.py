@@ -21,6 +21,7 @@ from controller.cli.terminal import Exit, hint, on_interrupt, progress, warn
 from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.loading import load_config
+from controller.config.schema import PACES
 from controller.errors import InputError
 from controller.simulation.console import Console
 from controller.simulation.inputs import read_inputs
@@ -108,8 +109,8 @@ class _Run:
         return Exit.FAILED if summary.violations else Exit.FINE
 
     def _read_and_check(self) -> list[str] | None:
-        if self.pace is not None and not 0.001 <= self.pace <= 1_000_000:
-            raise InputError(f"--pace: must be from 0.001 to 1,000,000, got {self.pace}")
+        if self.pace is not None and not PACES.low <= self.pace <= PACES.high:
+            raise InputError(f"--pace: must be from {PACES.low} to {PACES.high:,}, got {self.pace}")
         if self.script and self.no_console:
             raise InputError("--script needs the console that --no-console switches off")
         config = load_config(self.source, self.overrides)

@@ -5,6 +5,7 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,8 @@ from attrs import evolve
 
 from controller.config.files import read_text
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_TICKS
-from controller.config.models import MODELS
-from controller.config.schema import Config
+from controller.config.models import MODELS, POISSON_KEYS
+from controller.config.schema import Config, Traffic
 from controller.config.shipped import shipped_configs
 from controller.config.site import Site, blaming
 from controller.config.structure import structure, unstructure
@@ -123,7 +124,25 @@ def _resolve(table: Table) -> Config:
     config = structure(resolved)
     _check(config)
     idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
-    return evolve(config, _warnings=tuple(idle))
+    return evolve(config, _warnings=(*idle, *_overruled(config)))
+
+
+def _overruled(config: Config) -> Iterator[str]:
+    """Keys that this model knows, but that the rest of the config leaves with no effect."""
+    traffic, default = config.traffic, Traffic()
+    foreign = {"per_floor": POISSON_KEYS, "poisson": ("gap",)}.get(traffic.kind, ())
+    for key in foreign:
+        if getattr(traffic, key) != getattr(default, key):
+            yield f"traffic.{key} has no effect on {traffic.kind} traffic"
+    for key in ("demand", "mix") if traffic.profile else ():
+        own = [period.pattern or getattr(period, key) is not None for period in traffic.profile]
+        if all(own) and (traffic.pattern or getattr(traffic, key) is not None):
+            yield f"each period of traffic.profile has its own {key}, which overrules this one"
+    # Options for other algorithms are normal in a comparison; a near miss is a slip.
+    name, options = config.dispatch.algorithm.rpartition(":")[2], config.dispatch.options
+    for other in options if name not in options else ():
+        if get_close_matches(other.lower(), [name.lower()], cutoff=0.8):
+            yield f"dispatch.options.{other} has no effect; did you mean {name}?"
 
 
 def _implied(given: Table, model: str) -> Table:

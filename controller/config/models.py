@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from controller.config.schema import Model
 
+POISSON_KEYS = ("pattern", "mix", "demand", "group_size", "rates", "profile")
 _COMMON = (
     *("model", "seed", "duration", "pace", "statistics", "building.floors", "elevators.count"),
     *("traffic.kind", "traffic.path", "traffic.start"),
@@ -31,8 +32,7 @@ MODELS: dict[Model, ModelTraits] = {
     "collective": ModelTraits(
         keys=(
             *("drain", "building", "elevators", "doors", "dispatch", "faults"),
-            *("traffic.pattern", "traffic.mix", "traffic.demand", "traffic.group_size"),
-            *("traffic.rates", "traffic.profile", "traffic.gap"),
+            *(f"traffic.{key}" for key in (*POISSON_KEYS, "gap")),
         ),
         generators=("poisson", "per_floor"),
         first_time=0,

@@ -24,7 +24,8 @@ Height = Annotated[float, Range(0.1, 1000)]
 Amount = Annotated[float, Range(0, 100_000)]
 People = Annotated[int, Range(1, 1_000_000)]
 Kinematic = Annotated[float, Range(0.01, 100)]
-Pace = Annotated[float, Range(0.001, 1_000_000)]
+PACES = Range(0.001, 1_000_000)
+Pace = Annotated[float, PACES]
 
 
 @frozen(kw_only=True)

@@ -25,6 +25,7 @@ class _Refusal(Exception):  # noqa: N818
 
 
 def _origin(kind: Any) -> Any:
+    """The overloads of `get_origin` would have mypy take it for a `ParamSpec`."""
     return get_origin(kind)
 
 

@@ -33,8 +33,13 @@ class Run(NamedTuple):
     target: int
     start: float  # when motion starts, or started
 
+    def passes(self, floor: int) -> bool:
+        return self.origin < floor < self.target or self.target < floor < self.origin
+
 
 class Car(NamedTuple):
+    """`Uplink.report` and `View` build these by position, for speed: keep them in step."""
+
     number: int
     floor: int  # when moving, the next at which it can stop
     direction: Direction | None

@@ -41,6 +41,10 @@ class Clock:
     def next_due(self) -> int | None:
         return self.heap[0][0] if self.heap else None
 
+    def expects_mail(self, wanted: Callable[[int], bool]) -> bool:
+        """Whether any letter is on its way to such an address."""
+        return any(wanted(letter[1]) for letter in self.heap)
+
     def inject(self, to: int, message: object) -> None:
         heappush(self.heap, (self.now, to, OUTSIDE, next_serial(), message))
 

@@ -10,7 +10,7 @@ from controller.building.messages import CarPress, DoorPress, HallPress, NewPers
 from controller.building.switchboard import BUILDING_SWITCHES, CAR_SWITCHES
 from controller.config.limits import MAX_LINE_CHARACTERS, MAX_SECONDS
 from controller.config.models import MODELS
-from controller.config.schema import Config
+from controller.config.schema import PACES, Config
 from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
 from controller.kernel.time import SECOND, microseconds
@@ -120,7 +120,7 @@ class Parser:
             case "S":
                 return self._microseconds(token)
             case "X":
-                return _number(token, 0.001, 1_000_000)
+                return _number(token, PACES.low, PACES.high)
         return self.site.floors.number(token)
 
     def _spell(self, kind: str, value: float) -> str:

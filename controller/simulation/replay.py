@@ -1,7 +1,6 @@
 """Run a trace again from what it holds, and find the first event that differs."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from attrs import frozen
@@ -45,9 +44,11 @@ class Replay:
         self.warnings = [*trace.warnings, *self._simulation.inputs.warnings, *self._changes()]
 
     def run(self, runner: Runner) -> None:
-        failed_before = isinstance(self._last, RunEnded) and self._last.reason == "plugin_failed"
-        with suppress(*[PluginError] * failed_before):
+        try:
             run(self._simulation, self._steps(), runner)
+        except PluginError:
+            if not (isinstance(self._last, RunEnded) and self._last.reason == "plugin_failed"):
+                raise
         if not self.difference and (missing := next(self._recorded, None)):
             self.difference = Difference(*missing, None)
 

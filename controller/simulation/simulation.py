@@ -9,7 +9,7 @@ from pathlib import Path
 
 from controller.analysis.audit import Audit
 from controller.analysis.figures import Summary
-from controller.building.addresses import DISPATCHER
+from controller.building.addresses import DISPATCHER, SWITCHBOARD
 from controller.building.messages import Disturbed
 from controller.classic.models import TICK_MODELS
 from controller.classic.ticks import ticks_played
@@ -87,10 +87,14 @@ class Simulation:
         due, service = self.clock.next_due, self.audit.service
         if due is None or service is None or not self.config.drain:
             return None
+        # A random fault's repair is worth waiting for only while something is left undone.
+        if service.outstanding and self.clock.expects_mail(lambda to: to == SWITCHBOARD):
+            return due
+        if not self.clock.expects_mail(lambda to: to != SWITCHBOARD):
+            return None
         progress = max(service.last_progress, self.config.duration or 0)
-        return (
-            due if due / SECOND <= progress + PATIENCE_IN_SERVICE_BOUNDS * service.bound else None
-        )
+        patience = PATIENCE_IN_SERVICE_BOUNDS * service.bound
+        return due if due / SECOND <= progress + patience else None
 
     def finish(self) -> Steps:
         yield self.clock.now

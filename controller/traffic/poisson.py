@@ -88,21 +88,25 @@ def _flows_by_period(config: Config, site: Site) -> Iterator[list[Flow]]:
         span = (min(start, duration), min(end, duration))
         everyone = demand / 100 * fsum(site.population) / 300
         homes, doors = site.population, site.entrances
-        ends = [(doors, homes), (homes, doors), (homes, homes)]
+        if demand and not any(homes):
+            raise InputError("building.population: demand is a share of it, and it is 0")
+        incoming, outgoing, between = mix
         flows = [
-            _flow(span, everyone * share, *each) for share, each in zip(mix, ends, strict=True)
+            _flow(span, everyone * incoming, doors, homes),
+            _flow(span, everyone * outgoing, homes, doors),
+            _flow(span, everyone * between, homes, homes),
         ]
+        share_leaving = outgoing / (outgoing + between) if outgoing or between else 1
         for floor, per_minute in enumerate(rates, 1):
             here = tuple(float(other == floor) for other in site.floor_numbers)
-            leaving = 0 if doors[floor - 1] else mix[1] / (mix[1] + mix[2]) if any(mix[1:]) else 1
-            for share, destinations in [(leaving, doors), (1 - leaving, homes)]:
-                flows.append(_flow(span, per_minute / 60 * share, here, destinations))
-        if any(flow.per_second and not any(flow.origins) for flow in flows[:2] + flows[3:]):
+            leaving = 0 if doors[floor - 1] else share_leaving
+            flows.append(_flow(span, per_minute / 60 * leaving, here, doors))
+            flows.append(_flow(span, per_minute / 60 * (1 - leaving), here, homes))
+        # With one populated floor, say, there is no traffic between floors.
+        possible = [flow for flow in flows if any(flow.origins)]
+        if (demand or any(rates)) and not any(flow.per_second for flow in possible):
             raise InputError("building.population: people need a populated floor to travel to")
-        if not any(homes) and demand:
-            raise InputError("building.population: demand is a share of it, and it is 0")
-        # With one populated floor there is no traffic between floors.
-        yield [flow for flow in flows if any(flow.origins)]
+        yield possible
 
 
 def _flow(span: tuple[float, float], rate: float, origins: Weights, destinations: Weights) -> Flow:

@@ -76,7 +76,9 @@ class Table:
 
     def _is_data_column(self, cells: list[str]) -> bool:
         """`#` starts a comment, but may also head a column or start a cell such as `#12`."""
-        return cells[0] == "#" or (self._columns is not None and len(cells) > max(self._columns))
+        if self._columns is None:
+            return cells[0] == "#"
+        return self._columns[0] != 0 and len(cells) > max(self._columns)
 
     def _take_as_header(self, cells: list[str]) -> bool:
         names = [re.sub(r"\s*[(\[].*", "", cell).casefold().replace("_", " ") for cell in cells]

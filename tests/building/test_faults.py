@@ -116,7 +116,7 @@ async def test_on_emergency_power_cars_return_one_at_a_time_and_then_one_serves(
 async def test_a_run_that_cannot_be_drained_still_ends():
     trace = await play("breakdown 1 on; person 3 4")
     assert trace[-1].reason == "stalled"
-    assert trace.summary.people.waiting == 1
+    assert (trace.summary.people.waiting, trace.summary.stalled) == (1, True)
 
 
 def test_the_first_mode_names_a_combination_and_restrictions_add_up():
@@ -138,3 +138,34 @@ def test_random_faults_cost_time_but_bring_the_same_people():
 async def test_a_car_that_returns_to_service_does_not_close_on_those_waiting():
     trace = await play("fire on; person 1 3; at 30 fire off", doors__reopen=False)
     assert trace.of("person_boarded") == [30]
+
+
+async def test_a_later_alarm_does_not_send_the_cars_to_the_burning_floor():
+    assert (await play("fire on 1; at 15 fire on 5")).stops == [(2, 2)]
+
+
+async def test_a_car_back_in_service_hears_of_a_call_at_its_landing_before_it_leaves():
+    trace = await play("stop 1 on; car 1 8; person 1 7; at 10 stop 1 off")
+    assert trace.of("person_boarded") == [11]
+
+
+async def test_the_car_on_the_generator_resumes_after_a_moment_s_overload():
+    trace = await play("outage on; at 11 person 5 8; at 22 overload 1 on; at 23 overload 1 off")
+    assert trace.of("person_left", "floor") == [(31, 8)]
+
+
+async def test_doors_reopen_from_where_they_are_while_closing_slowly():
+    trace = await play("obstruct 1 on; open 1; at 25 obstruct 1 off; at 26 open 1")
+    assert trace.of("door_opened") == [1, 26.5]
+
+
+async def test_no_gong_sounds_at_closing_doors():
+    assert (await play("open 1; at 4.5 car 1 3")).of("lantern_lit") == []
+
+
+async def test_a_run_waits_for_a_repair_only_if_somebody_needs_it():
+    slow = {"mean_time_between": 10, "mean_time_to_repair": 20_000}
+    needed = await play("at 90 person 3 5", duration=100, faults__breakdown=slow)
+    assert needed.of("person_left")[0] > needed.of("fault_ended")[0] > 1000
+    needless = await play("at 50 person 1 2", duration=100, faults__unplug=slow)
+    assert needless.of("run_ended", "reason") == [(100, "finished")]

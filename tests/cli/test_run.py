@@ -78,13 +78,13 @@ def test_a_recording_repeats_the_run(hoistway, tmp_path, script):
 
 def test_the_passenger_table_reads_back_and_names_stay_text(hoistway, tmp_path):
     (tmp_path / "c.toml").write_text(
-        "duration = 300\nbuilding.floors = ['-1', '=1+1', 'a, \"b\"', '@x']\n"
+        "duration = 300\nbuilding.floors = ['-1', '=1+1', 'a, \"b\"', '@x', '01', '1-2']\n"
         "traffic.pattern = 'lunch'"
     )
     first = hoistway("c.toml", "--json", "--passengers", "p.csv").stdout
     assert hoistway("c.toml", "--json", "--set", "traffic.path=p.csv").stdout == first
     rows = list(csv.DictReader((tmp_path / "p.csv").read_text().splitlines()))
-    assert {row["origin"] for row in rows} == {"-1", "'=1+1", 'a, "b"', "'@x"}
+    assert {row["origin"] for row in rows} == {"-1", "'=1+1", 'a, "b"', "'@x", "'01", "'1-2"}
     assert max(float(row["wait"]) for row in rows) == json.loads(first)["wait"]["max"]
 
 
@@ -129,3 +129,9 @@ def test_configs_lists_and_prints(hoistway, tmp_path):
     assert "crites_barto" in hoistway("configs").stdout
     (tmp_path / "copy.toml").write_text(hoistway("configs", "rounds").stdout)
     assert hoistway("copy.toml", "--json").stdout == hoistway("rounds", "--json").stdout
+
+
+def test_no_output_overwrites_a_plug_in_that_was_named_as_a_module(hoistway, tmp_path):
+    (tmp_path / "mine.py").write_text("class Mine:\n    def assign(self, view): return {}\n")
+    arguments = ["--set", "dispatch.algorithm=mine:Mine", "--trace", "mine.py"]
+    assert "mine.py is an input" in hoistway("three_floor", *arguments, status=2).stderr

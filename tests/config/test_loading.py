@@ -90,3 +90,16 @@ def test_a_key_that_means_nothing_in_the_model_gets_a_warning():
 def test_a_setting_is_toml_or_else_a_string():
     assert parse_setting("a.b=[1, 2]") == ("a.b", [1, 2])
     assert parse_setting("a=x.py:Name") == ("a", "x.py:Name")
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "warning"),
+    [
+        ("three_floor", {"traffic.demand": 5}, "traffic.demand has no effect on per_floor"),
+        ("office_day", {"traffic.demand": 5}, "has its own demand"),
+        ("office", {"dispatch.options.ETA.parking": "lobby"}, "did you mean eta?"),
+    ],
+)
+def test_a_key_that_others_overrule_gets_a_warning(name, keys, warning):
+    [message] = load_config(name, keys)._warnings
+    assert warning in message

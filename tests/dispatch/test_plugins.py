@@ -1,6 +1,7 @@
 import json
 
 import attrs
+import numpy
 import pytest
 
 from controller import InputError, PluginError, load_config, simulate
@@ -81,6 +82,7 @@ async def test_the_view_cannot_be_changed():
         (lambda view: None, "answered None, but it must be"),
         (lambda view: {view.calls[0]: 0}, "0 is not a car number from 1 to 1"),
         (lambda view: {view.calls[0]: True}, "True is not a car number"),
+        (lambda view: numpy.array([1, 1]), "answered array"),
         (lambda view: {3: 1}, "not in view.calls"),
     ],
 )

@@ -33,6 +33,7 @@ def rows(text, **keys):
         "Survey, east wing, Monday\n\nTIME,Origin,Destination\n0,1,4\n1.5,5,3,2,1\n60,1,2\n",
         "2025\ntime,origin,destination\n0,1,4\n1.5,5,3,2,1\n60,1,2\n",
         "sep=;\n#;To;Note;From;Time (s)\n#1;4;a, b;1;0\n2;3;;5;1,5\n3;1;;2;1,5\n4;2;;1;60\n",
+        "time,origin,destination,note\n0,1,4\n# lunch, early, peak\n1.5,5,3\n1.5,2,1\n60,1,2",
         "07:30,1,4\n07:30:01.5,5,3,2,1\n7:31 AM,1,2\n",
         "2025-03-01T23:59:30,1,4\n2025-03-01 23:59:31.5,5,3,2,1\n2025-03-02T00:00:30,1,2\n",
         "2025-03-01T08:00Z,1,4\n2025-03-01T09:00:01.5+01:00,5,3,2,1\n2025-03-01T08:01Z,1,2\n",
