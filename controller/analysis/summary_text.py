@@ -43,6 +43,8 @@ def summary_text(summary: Summary, floors: Floors) -> str:
         parts[0] += "\nStalled: the run ended with people or calls that nothing was going to serve."
     if people.waiting or people.riding:
         parts[0] += "\nA time that has not ended yet is not in the figures below."
+    if people.delivered and not summary.wait.count:
+        parts[0] += "\nNobody was measured: all came during statistics.warm_up or cool_down."
     if summary.wait.count:
         rows = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
         over_60, over_90 = summary.long_waits.values()

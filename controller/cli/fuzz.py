@@ -1,5 +1,6 @@
 import shlex
 import time
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,6 @@ import click
 from controller.building.modes import MODES
 from controller.building.switchboard import BUILDING_SWITCHES, CAR_SWITCHES
 from controller.cli.options import FILE, override_options
-from controller.cli.outputs import check_outputs, input_files
 from controller.cli.terminal import Exit, hint, printable, progress
 from controller.config.loading import config_from, load_config
 from controller.errors import InputError
@@ -56,9 +56,8 @@ def command(
     if config.ticks and not source:
         raise InputError(f"to fuzz a tick model, give its config: hoistway fuzz {config.model}")
     load_algorithm(config, None)
-    files = [out / f"seed-{config.seed}.{suffix}" for suffix in ("toml", "txt")]
-    if out.exists():
-        check_outputs(files, input_files(config))
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out: {out} is a file, not a folder")
     overrides.pop("seed", None)  # it seeds the drawing, and each case draws its own
 
     began = time.monotonic()
@@ -78,7 +77,9 @@ def command(
     if findings.failure is None:
         print("No rule was broken.")
         return Exit.FINE
-    _write_failure(findings, *files)
+    # An earlier find is never overwritten; it may even be this run's input.
+    pairs = ((out / f"case-{n}.toml", out / f"case-{n}.txt") for n in count(1))
+    _write_failure(findings, *next(pair for pair in pairs if not any(map(Path.exists, pair))))
     return Exit.FAILED
 
 

@@ -91,8 +91,12 @@ class LiveConsole:
     def _enter(self, line: str, pacer: Pacer) -> Steps:
         if (command := self.console.parser.parse(line)) is None:
             return
-        before = self._simulation.clock.now
+        before, published = self._simulation.clock.now, self._simulation.published
         yield from self.console.perform(command)
+        if command.word in ("up", "down", "car") and self._simulation.published == published + 1:
+            self._say(
+                "Nothing changes: that button is lit already, or takes no calls in this mode."
+            )
         if command.word == "pace":
             pacer.pace = command.value
         elif command.word in ("pause", "resume", "step"):

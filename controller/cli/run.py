@@ -178,7 +178,7 @@ class _Run:
             simulation.audit.statistics.recorders.append(table.add)
             running.callback(table.finish)
         if not self.as_json and (console or not self.quiet):
-            narrator = narration(floors, narrate)
+            narrator = narration(floors, narrate, brief=self._is_live())
             if console:
                 console.narrating = not self.quiet
             simulation.sinks.append(

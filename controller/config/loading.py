@@ -124,11 +124,11 @@ def _resolve(table: Table) -> Config:
     config = structure(resolved)
     _check(config)
     idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
-    return evolve(config, _warnings=(*idle, *_overruled(config)))
+    return evolve(config, _warnings=(*idle, *_doubts(config)))
 
 
-def _overruled(config: Config) -> Iterator[str]:
-    """Keys that this model knows, but that the rest of the config leaves with no effect."""
+def _doubts(config: Config) -> Iterator[str]:
+    """What is legal but probably not meant: mostly, keys that others leave with no effect."""
     traffic, default = config.traffic, Traffic()
     foreign = {"per_floor": POISSON_KEYS, "poisson": ("gap",)}.get(traffic.kind, ())
     for key in foreign:
@@ -138,6 +138,9 @@ def _overruled(config: Config) -> Iterator[str]:
         own = [period.pattern or getattr(period, key) is not None for period in traffic.profile]
         if all(own) and (traffic.pattern or getattr(traffic, key) is not None):
             yield f"each period of traffic.profile has its own {key}, which overrules this one"
+    names = config.building.floors if isinstance(config.building.floors, tuple) else ()
+    if config.building.lobby is None and not config.ticks and "G" in names[1:]:
+        yield f'the lobby is the bottom floor, {names[0]}; did you mean building.lobby = "G"?'
     # Options for other algorithms are normal in a comparison; a near miss is a slip.
     name, options = config.dispatch.algorithm.rpartition(":")[2], config.dispatch.options
     for other in options if name not in options else ():

@@ -8,7 +8,7 @@ from devices.door import DoorState
 from devices.shaft import Direction
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Call:
     """A lit hall button, or a destination keyed in at a landing."""
 
@@ -23,6 +23,9 @@ class Call:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Call) and other.id == self.id
+
+    def __repr__(self) -> str:
+        return f"<{self.direction} call {self.id} on floor {self.floor}>"
 
     def __hash__(self) -> int:
         return self.id  # the same in every process, so even a set of calls has a fixed order
@@ -58,3 +61,6 @@ class Car(NamedTuple):
     last_run: Direction | None = None
     run: Run | None = None
     braking: bool = False  # it is bound to stop at `floor`
+
+    def __repr__(self) -> str:
+        return f"<car {self.number} at floor {self.floor}>"

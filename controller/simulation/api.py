@@ -51,6 +51,8 @@ def simulate(
 
 
 def new_simulation(config: Config, dispatcher: object) -> Simulation:
+    if not isinstance(config, Config):
+        raise TypeError(f"expected a config from load_config(), got {config!r:.80}")
     inputs = read_inputs(config)
     for warning in inputs.warnings:
         warnings.warn(warning, stacklevel=3)

@@ -22,6 +22,7 @@ class Word(NamedTuple):
     in_tick_models: bool = False
 
 
+LEGEND = "C is a car, F and G are floors, S and T are seconds"
 WORDS = {
     "up": Word("F", "press the up button on floor F"),
     "down": Word("F", "press the down button on floor F"),
@@ -74,7 +75,7 @@ class Parser:
 
     def help(self) -> str:
         lines = [f"{f'{name} {use}':22}{meaning}" for name, (use, meaning, _) in self.words.items()]
-        return "\n".join(lines)
+        return "\n".join([*lines, LEGEND])
 
     def parse(self, line: str) -> Command | None:
         """None for a blank line or a comment."""
@@ -96,7 +97,8 @@ class Parser:
             raise InputError(f"{word} means nothing in the {self.config.model} model; try help")
         kinds = WORDS[word].arguments.split()
         if word == "at" or not len(kinds) - (word == "fire") <= len(given) <= len(kinds):
-            raise InputError(f"expected: {word} {WORDS[word].arguments}".strip())
+            usage = f"{word} {WORDS[word].arguments}".strip()
+            raise InputError(f"expected: {usage}" + (f" ({LEGEND})" if kinds else ""))
         pairs = list(zip(kinds, given, strict=False))
         values = [self._value(kind, token) for kind, token in pairs]
         text = " ".join(

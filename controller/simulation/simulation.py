@@ -39,7 +39,7 @@ class Simulation:
         self.clock = Clock(make_actors(inputs, self.site, self.algorithm), self._publish)
         self.duration_us = microseconds(self.config.duration or 0)
         self.ending: Ending | None = None
-        self._published = 0
+        self.published = 0  # events so far
 
     @property
     def t(self) -> float:
@@ -74,8 +74,8 @@ class Simulation:
         yield self.clock.now
 
     def step(self) -> Steps:
-        published = self._published
-        while published == self._published and not self.clock.interrupted:
+        published = self.published
+        while published == self.published and not self.clock.interrupted:
             if (due := self.clock.next_due) is None or self.goes_on_until() is None:
                 return
             yield due
@@ -116,6 +116,6 @@ class Simulation:
 
     def _publish(self, events: list[Event]) -> None:
         if events:
-            self._published += len(events)
+            self.published += len(events)
             for sink in self.sinks:
                 sink(events)

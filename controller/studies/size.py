@@ -32,6 +32,8 @@ class Limit:
                 f"--limit {quoted(text)}: expected a figure and a number from 0 up, "
                 "such as wait.mean=25"
             )
+        if name.strip().startswith("long_waits.") and value > 1:
+            raise InputError(f"--limit {quoted(text)}: this is a share; write 0.05 for 5%")
         return cls(name.strip(), value)
 
     @property

@@ -17,11 +17,22 @@ Write = Callable[[str], object]
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def narration(floors: Floors, write: Write) -> Sink:
+def narration(floors: Floors, write: Write, brief: bool = False) -> Sink:
+    """`brief` tells of a put-off arrival once, not every second."""
+    put_off_until: dict[int, float] = {}
+
+    def drop_repeats(_logger: Any, _method: str, fields: EventDict) -> EventDict:
+        if fields["event"] == "arrival_rescheduled":
+            repeated = put_off_until.get(fields["floor"]) == fields["t"]
+            put_off_until[fields["floor"]] = fields["until"]
+            if repeated:
+                raise structlog.DropEvent
+        return fields
+
     def render(_logger: Any, _method: str, fields: EventDict) -> str:
         return f"{fields['t']:9.2f}  {sentence(dict(fields), floors)}"
 
-    return _sink([render], write)
+    return _sink([drop_repeats, render] if brief else [render], write)
 
 
 def json_lines(write: Write) -> Sink:
@@ -44,7 +55,7 @@ def _sink(processors: list[Processor], write: Write) -> Sink:
     ).bind()
 
     def feed(events: list[Event]) -> None:
-        if events:
-            write("".join([f"{log.info(**event._asdict())}\n" for event in events]))
+        lines = [log.info(**event._asdict()) for event in events]
+        write("".join([f"{line}\n" for line in lines if line]))
 
     return feed

@@ -49,6 +49,10 @@ def read_arrivals(text: str, path: Path, config: Config) -> ArrivalsFile:
     first, last = bisect_left(everyone.times, zero), bisect_right(everyone.times, end)
 
     warnings = [f"{path}, line {line}: taken as a title" for line in table.title_lines]
+    for name in table.unused_columns:
+        warnings.append(
+            f"{path}: the column {name} is not read; each row is one person at its time"
+        )
     for count, when in [(first, "before the start"), (len(everyone) - last, "after the end")]:
         if count:
             warnings.append(f"{path}: {count} of {len(everyone)} arrivals are {when} of the run")

@@ -12,9 +12,12 @@ from controller.errors import InputError
 
 COLUMNS = {
     "time": ("time", "t", "arrival time", "arrival", "timestamp", "round", "tick"),
-    "origin": ("origin", "from", "source", "start", "origin floor"),
-    "destination": ("destination", "to", "target", "dest", "destination floor"),
+    "origin": ("origin", "from", "source", "start", "origin floor", "from floor"),
+    "destination": ("destination", "to", "target", "dest", "destination floor", "to floor"),
 }
+# Other columns are passed over, but one of these looks as if it should change the result.
+_TEMPTING_COLUMNS = ("date", "day", "people", "persons", "passengers", "count", "group size")
+_SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 _STARTS_LIKE_A_TIME = re.compile(r"[+-]?[.,]?\d[\d\s:.,/+TZ-]*([ap]m)?", re.IGNORECASE)
 
 
@@ -24,6 +27,7 @@ class Table:
     separator: str = field(init=False)
     line: int = field(default=0, init=False)  # of the row last read
     title_lines: list[int] = field(factory=list, init=False)  # passed over with no header below
+    unused_columns: list[str] = field(factory=list, init=False)
     _columns: list[int] | None = field(default=None, init=False)
     _width: int = field(default=0, init=False)
 
@@ -38,18 +42,22 @@ class Table:
 
     def rows(self) -> Iterator[list[str]]:
         """The cells of each row of arrivals: a time, then origins and destinations in pairs."""
-        rows = self._filled_rows()
+        rows, header_like = self._filled_rows(), None
         for cells in islice(rows, 100):
             if self._take_as_header(cells):
                 self.title_lines = []
                 break
-            if len(cells) >= 3 and any(_STARTS_LIKE_A_TIME.fullmatch(cell) for cell in cells[:3]):
-                yield cells
-                break
-            if len(cells) > 1 and _STARTS_LIKE_A_TIME.fullmatch(cells[0]):
+            if _looks_like_data(cells):
+                if header_like:
+                    # To read by position could swap the floors or make a trip of two numbers.
+                    self.line = header_like
+                    raise InputError(
+                        "a header must name time, origin and destination (or from, to)"
+                    )
                 yield cells
                 break
             self.title_lines.append(self.line)
+            header_like = self.line if len(cells) >= 3 else header_like
         else:
             if self.title_lines:
                 self.line = self.title_lines[0]
@@ -76,6 +84,8 @@ class Table:
 
     def _is_data_column(self, cells: list[str]) -> bool:
         """`#` starts a comment, but may also head a column or start a cell such as `#12`."""
+        if len(cells) > 1 and _SPREADSHEET_ERROR.fullmatch(cells[0]):
+            return True
         if self._columns is None:
             return cells[0] == "#"
         return self._columns[0] != 0 and len(cells) > max(self._columns)
@@ -98,6 +108,7 @@ class Table:
             if names.count(str(name)) > 1:
                 raise InputError(f"the header has two columns named {name}")
         self._columns, self._width = columns, len(cells)
+        self.unused_columns = [name for name in _TEMPTING_COLUMNS if name in names]
         return True
 
     def _pick_columns(self, cells: list[str]) -> list[str]:
@@ -105,3 +116,8 @@ class Table:
         if len(cells) > self._width:
             raise InputError(f"the row has {len(cells)} cells, but the header has {self._width}")
         return [cells[column] if column < len(cells) else "" for column in self._columns]
+
+
+def _looks_like_data(cells: list[str]) -> bool:
+    telling = cells[:3] if len(cells) >= 3 else cells[:-1]  # a lone number is a title
+    return any(map(_STARTS_LIKE_A_TIME.fullmatch, telling))

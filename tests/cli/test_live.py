@@ -122,3 +122,12 @@ def test_a_long_quiet_run_shows_its_progress(terminal):
     quiet.until("Simulating")
     quiet.child.sendintr()
     assert quiet.status() == 130
+
+
+def test_a_press_with_no_effect_is_answered_and_a_put_off_arrival_is_told_once(terminal):
+    live = terminal("three_floor", "--set", "traffic.kind=none", "--pace", "0.01")
+    live.until("pace 0.01")
+    live.child.send("fire on\rup 2\rperson 2 1\rperson 2 1\rwait 9\rperson 3 1\r")
+    live.until("Person 2 arrives on floor 3")
+    assert sum("takes no calls in this mode" in line for line in live.lines) == 1
+    assert sum("is put off" in line for line in live.lines) == 1

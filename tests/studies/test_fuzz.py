@@ -132,7 +132,7 @@ def test_a_bug_in_a_dispatcher_is_written_out_with_a_command_that_shows_it(
         "fuzz", "--set", "dispatch.algorithm=p.py:Planted", "--out", "found", status=1
     ).stdout
     assert f"FAILED: {rule}" in out
-    assert len((tmp_path / "found/seed-1.txt").read_text().splitlines()) <= 10
+    assert len((tmp_path / "found/case-1.txt").read_text().splitlines()) <= 10
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     shown = subprocess.run(
         out.splitlines()[-1],
@@ -164,3 +164,10 @@ def test_a_longer_batch_reaches_everything_and_repeats_on_any_number_of_cores(ho
 @pytest.mark.parametrize("name", ["hotel", "rounds"])
 def test_a_given_building_is_kept(hoistway, name):
     assert "Tried 30 cases" in hoistway("fuzz", name, "--runs", 30).stdout
+
+
+def test_a_second_find_is_written_beside_the_first(hoistway, tmp_path):
+    (tmp_path / "p.py").write_text("class Planted:\n    def assign(self, view): 1 / 0\n")
+    for name in ("case-1", "case-2"):
+        done = hoistway("fuzz", "--set", "dispatch.algorithm=p.py:Planted", "--runs", 20, status=1)
+        assert f"hoistway fuzz-failures/{name}.toml --script" in done.stdout

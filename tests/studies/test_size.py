@@ -92,3 +92,8 @@ def test_nothing_passes(hoistway):
     assert lines[0].split()[-5:] == ["round", "trip", "interval", "capacity", "verdict"]
     assert [line.endswith("fails: time_to_destination.mean") for line in lines[1:3]] == [True] * 2
     assert lines[-1] == "No count from 1 to 2 passes time_to_destination.mean at most 1."
+
+
+def test_a_percentage_is_not_taken_for_a_share(hoistway):
+    done = hoistway("size", "office", "--limit", "long_waits.over_60=5", status=2)
+    assert "write 0.05 for 5%" in done.stderr

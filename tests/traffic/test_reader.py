@@ -64,6 +64,8 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
         ("0,5;1;2\n1.234;1;2", "line 2: '1.234' could be a decimal"),
         ("time,origin,floor\n0,1,2", "line 1: the header has no column named destination"),
         ("origin,time,destination\n1,0,2,3", "line 2: the row has 4 cells"),
+        ("0,1,2\n#VALUE!,1,2", "line 2: '#VALUE!' is not a time"),
+        ("When,Floor,Goal,Persons,Bags\n10,1,4,2,1", "line 1: a header must name"),
         ("0 1 2", "line 1: found neither a header"),
     ],
 )
@@ -103,3 +105,8 @@ def test_a_clock_start_applies_to_date_times():
 def test_named_floors():
     floors = ["-1", "Sky Lobby", "1", "=A1"]
     assert rows("0,-1,sky lobby\n0,1.0,'=A1", building__floors=floors) == [(0, 1, 2), (0, 3, 4)]
+
+
+def test_a_column_that_looks_meaningful_is_not_passed_over_in_silence():
+    [warning] = read("time,from,to,Persons\n0,1,2,3").warnings
+    assert "the column persons is not read" in warning

@@ -19,7 +19,10 @@ from controller.studies.pool import each_result
 
 BATCH_SIZE = 100
 RERUN_ONE_IN = 8
-DOES_NOT_REPEAT = "the trace differs between processes; does the result depend on a set's order?"
+DOES_NOT_REPEAT = (
+    "the trace differs between processes; does the result depend on the order of a set, "
+    "or on random numbers other than view.random?"
+)
 
 
 class Batch(NamedTuple):
