@@ -9,7 +9,8 @@ from controller.dispatch.route import Stop
 from controller.dispatch.view import View
 
 SQUARED_WAIT = 0.03
-OVERDUE, OVERDUE_S = 0.3, 35.0
+OVERDUE, OVERDUE_S = 0.3, 35.0  # keeps the worst wait down
+STOPPING = 25.0  # a stop takes time from everyone still to come: per person a second
 LEFT_BEHIND = 30.0
 RIDING = 0.2
 COVERAGE = 10.0
@@ -27,6 +28,7 @@ class Pricing:
         self._view, self._traffic = view, traffic
         self._cars = [traffic.with_boarders(view, car) for car in view.cars]
         self._rates = list(traffic.rates.values())
+        self._total_rate = fsum(self._rates)
         self._routes: dict[Load, tuple[float, list[Stop]]] = {}
         self._least: dict[tuple[int, int], float] = {}
         self._reaches: dict[Load, list[float]] = {}
@@ -42,6 +44,7 @@ class Pricing:
             cost += RIDING * (leaving - boarding) * (at - view.now) + LEFT_BEHIND * left_behind
             for call in answered:
                 cost += self._waiting_cost(call, at)
+        cost += STOPPING * len(route) * self._total_rate
         self.work += 2 + len(route)
         self._routes[car, calls] = (cost, route)
         return cost

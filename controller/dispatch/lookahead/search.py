@@ -11,8 +11,8 @@ from controller.dispatch.lookahead.pricing import Pricing
 from controller.dispatch.picture import Call
 from controller.dispatch.view import View
 
-MAX_WORK = 1500  # per answer, in predicted stops; never the wall clock, so that runs repeat
-SEARCH_EVERY_S = 3.0
+MAX_WORK = 1000  # per answer, in predicted stops; never the wall clock, so that runs repeat
+SEARCH_EVERY_S = 6.0
 MAX_ROUNDS = 20
 FINALISTS = 4  # moves per round whose coverage is worked out
 COVERAGE_ALLOWANCE = 5.0  # a move sure to cost more than this is not priced
@@ -46,9 +46,9 @@ class Lookahead:
         search = _Search(Pricing(view, traffic), plan, movable)
         for bit in new:
             search.insert(bit)
-        # A car that merely obeys the last answer gives no reason to search again.
-        situation = (view.calls, [(car.car_calls, car.available) for car in view.cars])
-        if situation != self._situation or view.now >= self._searched_at + SEARCH_EVERY_S:
+        # What was foreseen is no reason to search again; a new call or a new load is.
+        situation = [(car.entered, car.in_service) for car in view.cars]
+        if new or situation != self._situation or view.now >= self._searched_at + SEARCH_EVERY_S:
             self._situation, self._searched_at = situation, view.now
             search.improve()
         return {
