@@ -18,10 +18,12 @@ CASES = {
     "down only": ("crites_barto", {}),
     "2 up a minute": ("crites_barto", {"traffic.rates.1": 2}),
     "4 up a minute": ("crites_barto", {"traffic.rates.1": 4}),
-    "office, up-peak": ("office", {"duration": 3600}),
-    "office, lunch": ("office", {"duration": 3600, "traffic.pattern": "lunch"}),
+    "office, up-peak": ("office", {"duration": 1800}),
+    "office, lunch": ("office", {"duration": 1800, "traffic.pattern": "lunch"}),
 }
-HEADS = "wait | wait to board | its square | worst wait | time to destination | kWh | CPU, s"
+HEADS = (
+    "wait | wait to board | its square | worst wait | time to destination | kWh | CPU, s an hour"
+)
 
 
 def measure(config):
@@ -35,7 +37,7 @@ def measure(config):
         summary.wait.max,
         summary.time_to_destination.mean,
         summary.energy_kwh,
-        time.process_time() - start,
+        (time.process_time() - start) * 3600 / config.duration,
     ]
 
 

@@ -43,6 +43,8 @@ def measure(browser: Browser, path: Path) -> list[float]:
         figures = [time.perf_counter() - start]
         metrics = tools.send("Performance.getMetrics")["metrics"]
         figures += [each["value"] for each in metrics if each["name"] == "TaskDuration"]
+        mark = page.evaluate("performance.getEntriesByName('building')[0].startTime")
+        figures.append(mark / 1000)
         page.locator("#waits a").first.click()  # the longest wait: a busy time
         page.click("#play")
         for speed in SPEEDS:
@@ -60,7 +62,7 @@ def main(trace: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         print(f"Chromium {browser.version}, median (least to most) of {OPENINGS}:")
         runs = [measure(browser, path) for _ in range(OPENINGS)]
-    names = ["seconds to open", "of which CPU of the page's thread"]
+    names = ["seconds to open", "of which CPU of the page's thread", "to set up the building"]
     names += [f"frames a second at {speed}x" for speed in SPEEDS]
     for name, values in zip(names, zip(*runs, strict=True), strict=True):
         print(f"  {name}: {median(values):.1f} ({min(values):.1f} to {max(values):.1f})")

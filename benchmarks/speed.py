@@ -113,10 +113,12 @@ def growth(bench):
 
 def large(bench):
     building = {"building.floors": 100, "elevators.count": 32, "building.population": 30}
-    building |= {"elevators.speed": 8, "traffic.pattern": "lunch", "duration": 3600}
+    building |= {"elevators.speed": 8, "traffic.pattern": "lunch", "duration": 600}
     for name in DISPATCHERS:
         config = load_config("office", building | {"dispatch.algorithm": name})
-        print(f"100 floors, 32 cars, an hour, {name}: {cpu(lambda c=config: simulate(c)):.0f} s")
+        print(
+            f"100 floors, 32 cars, ten minutes, {name}: {cpu(lambda c=config: simulate(c)):.0f} s"
+        )
 
 
 def start(bench):
