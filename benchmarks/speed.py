@@ -102,13 +102,19 @@ def trace(bench):
 
 
 def growth(bench):
+    """Five short runs on each side of the long one, so that both take about as long."""
+
+    def hours(count, demand):
+        config = load_config(bench.config, {"duration": count * 3600, "traffic.demand": demand})
+        return cpu(lambda: simulate(config))
+
     for name, demand in [("steady", 8), ("saturated", 40)]:
-        configs = [
-            load_config(bench.config, {"duration": hours * 3600, "traffic.demand": demand})
-            for hours in (2, 20)
-        ]
-        small, large = (min(cpu(lambda c=c: simulate(c)) for _ in range(2)) for c in configs)
-        print(f"{name}: ten times the people take {large / small:.1f} times the CPU")
+        ratios = []
+        for _ in range(3):
+            before = sum(hours(2, demand) for _ in range(5))
+            long = hours(20, demand)
+            ratios.append(10 * long / (before + sum(hours(2, demand) for _ in range(5))))
+        print(f"{name}: ten times the people take {sorted(ratios)[1]:.1f} times the CPU")
 
 
 def large(bench):

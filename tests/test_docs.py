@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import controller
-from controller.cli.main import COMMANDS
+from controller.cli import main
 from controller.config.structure import all_keys
 from controller.simulation.commands import WORDS
 from controller.trace.events import EVENTS
@@ -69,6 +70,7 @@ def test_the_readme_shows_real_output(hoistway):
     assert shown in hoistway("three_floor", stdin="at 2 up 2\nat 7 status").stdout
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_help_has_an_example(hoistway, command):
-    assert re.search(r"Examples?:\n\s+hoistway ", hoistway(command, "--help").stdout)
+@pytest.mark.parametrize("command", main.COMMANDS)
+def test_help_has_an_example(command):
+    shown = CliRunner().invoke(main.hoistway, [command, "--help"]).output
+    assert re.search(r"Examples?:\n\s+hoistway ", shown)

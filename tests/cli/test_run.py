@@ -48,6 +48,7 @@ def test_a_wrong_line_is_bad_input_and_the_trace_is_kept(hoistway, tmp_path, lin
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

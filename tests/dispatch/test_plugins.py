@@ -93,6 +93,7 @@ def test_an_illegal_answer_is_named(answer, reason):
         simulate(building(), Spy(answer), script="at 2 up 3")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "body", "message"),
     [

@@ -6,6 +6,8 @@ import pytest
 from controller import load_config, simulate
 from controller.config.shipped import shipped_examples
 from controller.dispatch.built_in import DISPATCHERS
+from controller.simulation.replay import Replay
+from controller.trace.file import TraceFile
 
 FAULTS = "at 9 stop 1 on\nat 12 crash on\nat 20 outage on\nat 30 stop 1 off\nat 50 fire on\n"
 FAULTS += "at 70 crash off\nat 80 outage off\nat 90 fire off\n"
@@ -22,14 +24,14 @@ def trace_bytes(tmp_path, config, **options):
     [(name, {}, "at 3 person 1 2") for name in ["three_floor", *TICK_MODELS]]
     + [("office", {"dispatch.algorithm": each, "duration": 100}, FAULTS) for each in DISPATCHERS],
 )
-def test_both_runners_give_the_same_bytes_and_the_trace_replays(
-    hoistway, tmp_path, name, keys, script
-):
+def test_both_runners_give_the_same_bytes_and_the_trace_replays(tmp_path, name, keys, script):
     config = load_config(name, keys)
     inline = trace_bytes(tmp_path, config, script=script)
     assert trace_bytes(tmp_path, config, script=script, runner="trio") == inline
     events = inline.count(b"\n") - 1
-    assert f"identical: {events:,} events" in hoistway("replay", "t").stdout
+    replay = Replay(TraceFile.open(tmp_path / "t"), {})
+    replay.run("inline")
+    assert (replay.matched, replay.difference) == (events, None)
 
 
 def test_200_runs_under_trio_s_random_scheduling(tmp_path):

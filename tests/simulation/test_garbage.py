@@ -17,7 +17,7 @@ from controller.trace.file import TraceFile
 from controller.traffic.reader import read_arrivals
 from tests.bench import building
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 seeded = settings(
     derandomize=True,
     max_examples=250,

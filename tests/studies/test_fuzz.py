@@ -166,6 +166,7 @@ def test_a_given_building_is_kept(hoistway, name):
     assert "Tried 30 cases" in hoistway("fuzz", name, "--runs", 30).stdout
 
 
+@pytest.mark.slow
 def test_a_second_find_is_written_beside_the_first(hoistway, tmp_path):
     (tmp_path / "p.py").write_text("class Planted:\n    def assign(self, view): 1 / 0\n")
     for name in ("case-1", "case-2"):
