@@ -1,6 +1,6 @@
 import shlex
 import time
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -102,7 +102,7 @@ def _write_failure(findings: "Findings", config: Path, script: Path) -> None:
     if problem == DOES_NOT_REPEAT:
         traces = {n: shlex.quote(str(config.with_suffix(f".{n}.jsonl"))) for n in HASH_SEEDS}
         runs = [f"PYTHONHASHSEED={n} {show} --quiet --trace {to}" for n, to in traces.items()]
-        show = " && ".join([*runs, f"diff {' '.join(traces.values())}"])
+        show = " && ".join([*runs, *(f"diff {a} {b}" for a, b in pairwise(traces.values()))])
     print(printable(f"\nFAILED: {problem}\n"))
     print("".join(f"    {line}\n" for line in case.script) or "    (no console line is needed)\n")
     config.parent.mkdir(parents=True, exist_ok=True)

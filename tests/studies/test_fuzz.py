@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from controller.building import control, dispatcher, elevator, hall, machinery
+from controller.building import control, dispatcher, hall, machinery
 from controller.building.board import Board
 from controller.studies.fuzz.campaign import fuzz
 
@@ -21,8 +21,11 @@ class Planted:
 SET_ORDER = """
 class Planted:
     def assign(self, view):
-        free = {f"car {car.number}" for car in view.cars if car.available}
-        return {call: int(next(iter(free))[4:]) for call in view.calls if free}
+        answer = {}
+        for call in view.calls:
+            for option in {f"{call.floor}:{car.number}" for car in view.cars if car.available}:
+                answer[call] = int(option.split(":")[1])
+        return answer
 """
 RESTLESS = """
 class Planted:
@@ -46,17 +49,17 @@ def leave_out_the_interlock(patch):
     patch(control.Control, "_mind_stop", impatient)
 
 
-def keep_calls_at_a_breakdown(patch):
-    """The broken car drops its calls, and the dispatcher never hears of it."""
-    patch(Board, "_release_calls", lambda self, number: None)
-    throw = elevator.Elevator._handlers[elevator.Switch]
+def drop_calls_at_a_breakdown(patch):
+    hand_over = Board._release_calls
 
-    def forget(self, switch):
-        throw(self, switch)
-        if switch.kind == "breakdown":
-            self._control.take_hall_calls(())
+    def drop(self, number):
+        if self.cars[number - 1].mode == "broken":
+            for call in self.oldest_first:
+                if call.car == number:
+                    self.update_floor(call.floor, ())
+        hand_over(self, number)
 
-    patch(elevator.Elevator, "_handlers", elevator.Elevator._handlers | {elevator.Switch: forget})
+    patch(Board, "_release_calls", drop)
 
 
 def never_press_again(patch):
@@ -105,7 +108,7 @@ def assert_found(findings, rule):
     ("plant", "rule"),
     [
         (leave_out_the_interlock, "motion_with_open_door|IllegalMoveError"),
-        (keep_calls_at_a_breakdown, "unanswered|undelivered"),
+        (drop_calls_at_a_breakdown, "unanswered|undelivered"),
         (never_press_again, "undelivered"),
         (skip_the_nearest_stop, "past_floor"),
         (ignore_the_weight, "motion_with_fault"),

@@ -5,11 +5,14 @@ from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import hypothesis
 from attrs import Factory, define
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 from controller.config.schema import Config
 from controller.studies.fuzz.case import Case, play
@@ -114,7 +117,10 @@ def _run_batch(batch: Batch) -> Findings:
             raise _FailedError
 
     set_hypothesis_home_dir(batch.scratch)
-    with suppress(_FailedError):
+    # Hypothesis also draws numbers that it finds in whatever local source happens to be imported.
+    # It has no setting against that, and the same seed must bring the same cases everywhere.
+    no_constants = patch.multiple(providers, _get_local_constants=Constants, CONSTANTS_CACHE={})
+    with no_constants, suppress(_FailedError):
         check()
     if findings.failure:
         findings.failure = _without_needless_lines(*findings.failure, judge)

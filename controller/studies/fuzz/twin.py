@@ -9,16 +9,14 @@ from pathlib import Path
 
 from controller.studies.fuzz.case import Case, play
 
-HASH_SEEDS = (1, 2)
+HASH_SEEDS = (1, 2, 3, 4)  # with only two, a set of two has the same order half of the time
 
 
 def repeats(case: Case) -> bool:
-    digests = []
-    for hash_seed in HASH_SEEDS:
-        twin = _twin(os.getpid(), hash_seed)
-        assert twin.stdin and twin.stdout
+    twins = [_twin(os.getpid(), hash_seed) for hash_seed in HASH_SEEDS]
+    for twin in twins:
         print(json.dumps(case), file=twin.stdin, flush=True)
-        digests.append(twin.stdout.readline())
+    digests = [twin.stdout.readline() for twin in twins if twin.stdout]
     if not all(digests):
         raise ChildProcessError("a process that repeats the cases has died")
     return len(set(digests)) == 1
