@@ -1,5 +1,6 @@
 """Play cases in fresh processes with different hash seeds, to check that the bytes repeat."""
 
+import atexit
 import json
 import os
 import subprocess
@@ -26,7 +27,7 @@ def repeats(case: Case) -> bool:
 def _twin(owner: int, hash_seed: int) -> "subprocess.Popen[str]":
     """It lives until its input closes, so it ends with its owner, however that ends."""
     path = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
-    return subprocess.Popen(
+    twin = subprocess.Popen(
         [sys.executable, "-m", __name__],
         env=os.environ | {"PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": path},
         stdin=subprocess.PIPE,
@@ -34,6 +35,9 @@ def _twin(owner: int, hash_seed: int) -> "subprocess.Popen[str]":
         stderr=subprocess.DEVNULL,
         text=True,
     )
+    atexit.register(twin.communicate)
+    atexit.register(twin.kill)  # registered last, so run first
+    return twin
 
 
 if __name__ == "__main__":
