@@ -14,7 +14,7 @@ from controller.classic.ticks import Conductor, TickCar, TickModel, Turns, tick_
 from controller.config.schema import Config
 from controller.dispatch.plugins import is_whole
 from controller.kernel.actor import handles
-from controller.kernel.randomness import between, stream
+from controller.kernel.randomness import between, other_than, stream
 from controller.kernel.time import SECOND
 from controller.traffic.arrivals import Arrival
 
@@ -92,8 +92,8 @@ def arrivals(config: Config, floors: int) -> Iterator[Arrival]:
     random = stream(config.seed, "traffic")
     for this_round in tick_range(config):
         for _ in range(config.traffic.people):
-            start, other = between(random, 1, floors), between(random, 1, floors - 1)
-            yield this_round * SECOND, start, other + (other >= start)
+            start = between(random, 1, floors)
+            yield this_round * SECOND, start, other_than(random, start, floors)
 
 
 def figures(totals: Totals, ticks: int) -> Record:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from controller.dispatch.collective import heading, next_stop, opens, toward
+from controller.dispatch.collective import beyond, heading, next_stop, opens, toward
 from controller.dispatch.picture import Call, Car
 from controller.dispatch.timing import Timing
 from controller.kernel.actor import build
@@ -66,9 +66,7 @@ def predict(
         load -= leaving
         # The margin keeps a load that is a sum of fractions from passing for just short of full.
         ups, downs = (hall["up"], hall["down"]) if load < car.bypass_load - 1e-9 else (0, 0)
-        goes_on = (
-            stops >> floor + 1 if direction == "up" else direction and stops & (1 << floor) - 1
-        )
+        goes_on = direction and beyond(floor, direction, stops)
         if not (goes_on or (standing_open and car.committed)):
             direction = heading(floor, direction or "up", stops, ups, downs) if direction else None
             direction = direction or _first_heading(floor, stops, waiting)

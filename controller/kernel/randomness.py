@@ -11,3 +11,9 @@ def stream(seed: int, purpose: str) -> Random:
 def between(random: Random, low: int, high: int) -> int:
     """Like `randint`, but on `random()`, the one method whose sequence Python keeps stable."""
     return low + int(random.random() * (high - low + 1))
+
+
+def other_than(random: Random, taken: int, high: int) -> int:
+    """Any of 1 to `high` but `taken`, in one draw."""
+    other = between(random, 1, high - 1)
+    return other + (other >= taken)

@@ -1,6 +1,6 @@
 """The three-floor building's traffic: each floor draws its own next arrival."""
 
-from controller.kernel.randomness import between, stream
+from controller.kernel.randomness import between, other_than, stream
 from controller.kernel.time import SECOND
 
 
@@ -14,5 +14,4 @@ class PerFloorTraffic:
         """Microseconds until this floor's next person, and where they are going."""
         random = self._streams[floor]
         gap = between(random, self._shortest, self._longest)
-        other = between(random, 1, len(self.floors) - 1)
-        return gap * SECOND, other + (other >= floor)
+        return gap * SECOND, other_than(random, floor, len(self.floors))
