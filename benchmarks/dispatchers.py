@@ -1,16 +1,13 @@
-"""Every dispatcher on the same people: the table in docs/dispatch.md.
+"""Every dispatcher on the same people: the table in docs/dispatchers_compared.md.
 
 python benchmarks/dispatchers.py [ALGORITHM ...]
 """
 
 import sys
-import time
-from statistics import mean
-
-from scipy import stats
 
 from controller import load_config, simulate
-from controller.dispatch.built_in import DISPATCHERS
+from controller.dispatch.algorithms.built_in import DISPATCHERS
+from controller.studies.intervals import estimate
 from controller.studies.pool import each_result
 
 SEEDS = range(1, 31)
@@ -21,13 +18,10 @@ CASES = {
     "office, up-peak": ("office", {"duration": 1800}),
     "office, lunch": ("office", {"duration": 1800, "traffic.pattern": "lunch"}),
 }
-HEADS = (
-    "wait | wait to board | its square | worst wait | time to destination | kWh | CPU, s an hour"
-)
+HEADS = "wait | wait to board | its square | worst wait | time to destination | time to exit | kWh"
 
 
 def measure(config):
-    start = time.process_time()
     summary = simulate(config).summary
     assert not summary.violations
     return [
@@ -36,15 +30,15 @@ def measure(config):
         summary.squared_wait_to_board.mean,
         summary.wait.max,
         summary.time_to_destination.mean,
+        summary.time_to_exit.mean,
         summary.energy_kwh,
-        (time.process_time() - start) * 3600 / config.duration,
     ]
 
 
 def interval(values):
-    digits = 0 if mean(values) >= 100 else 1
-    half = stats.sem(values) * stats.t.ppf(0.975, len(values) - 1)
-    return f"{mean(values):.{digits}f} ± {half:.{digits}f}"
+    each = estimate(values)
+    digits = 0 if each.mean >= 100 else 1
+    return f"{each.mean:.{digits}f} ± {each.high - each.mean:.{digits}f}"
 
 
 if __name__ == "__main__":

@@ -1,26 +1,43 @@
 """CPU per person, in units of one bare SimPy timeout measured alongside.
 
-python benchmarks/speed.py [case] [dispatchers] [trace] [growth] [large] [start]
+python benchmarks/speed.py [case] [dispatchers] [trace] [growth] [large] [supertall] [start] [fork]
+python benchmarks/speed.py --against COMMIT
+
+The second form runs the cases with that commit's code and with the working tree's, turn by turn,
+so that the machine's wandering speed falls on both alike.
 """
 
 import contextlib
 import io
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
+from zipfile import ZipFile
 
 import simpy
 
-from controller import load_config, simulate
+from controller import Run, load_config, simulate
 from controller.cli.main import hoistway
-from controller.dispatch.built_in import DISPATCHERS
+from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.kernel.inline_runner import InlineRunner
 from controller.simulation.inputs import read_inputs
 from controller.simulation.simulation import Simulation
 
+ROOT = Path(__file__).parents[1]
 REPEATS = 5
+TIME_A_RUN = """
+import sys, time
+import controller.kernel.trio_runner
+from controller.cli.main import hoistway
+hoistway.get_command(None, "run")  # imports are start-up, too
+start = time.process_time()
+hoistway.main([*sys.argv[1:], "--json", "--no-console"], standalone_mode=False)
+print(time.process_time() - start)
+"""
 BUILDING = """
 duration = 28800
 building = {floors = 19, floor_height = 4.2, population = 50}
@@ -29,6 +46,19 @@ doors = {opening = 1.8, closing = 2.8, dwell = 2, transfer = 1}
 dispatch.algorithm = "nearest_car"
 traffic = {kind = "poisson", mix = [85, 10, 5], demand = 11.111111}  # 1,200 people an hour
 """
+LARGE = {
+    "duration": 600,
+    "building.floors": 100,
+    "building.population": 30,
+    "elevators.count": 32,
+    "elevators.speed": 8,
+    "traffic.mix": [45, 45, 10],
+    "traffic.demand": 13,
+}
+STARTS = {
+    "to the first narrated line, live": ["--pace", "1"],
+    "to the first narrated line, with no console": ["--no-console"],
+}
 
 
 def cpu(work):
@@ -65,14 +95,18 @@ class Case:
         self.people = len(rows) - 1
 
     def report(self, name, *arguments, repeats=REPEATS):
-        """The median of several tries, each against the unit just before and after it."""
         arguments = (self.config, "--set", f"traffic.path={self.arrivals}", *arguments)
-        tries = []
-        for _ in range(repeats):
-            before, each = simpy_timeout(), cpu(lambda: command(*arguments)) / self.people
-            tries.append((each, (before + simpy_timeout()) / 2))
-        each, unit = sorted(tries, key=lambda pair: pair[0] / pair[1])[repeats // 2]
-        print(f"{name:24}{each / unit:7.0f} units{each * 1e6:7.0f} µs  (unit {unit * 1e6:.2f} µs)")
+        report(name, arguments, self.people, repeats)
+
+
+def report(name, arguments, people, repeats):
+    """The median of several tries, each against the unit just before and after it."""
+    tries = []
+    for _ in range(repeats):
+        before, each = simpy_timeout(), cpu(lambda: command(*arguments)) / people
+        tries.append((each, (before + simpy_timeout()) / 2))
+    each, unit = sorted(tries, key=lambda pair: pair[0] / pair[1])[repeats // 2]
+    print(f"{name:24}{each / unit:7.0f} units{each * 1e6:7.0f} µs  (unit {unit * 1e6:.2f} µs)")
 
 
 def case(bench):
@@ -81,13 +115,13 @@ def case(bench):
     for name, config in [("this case", bench.config), ("three_floor", "three_floor")]:
         simulation = Simulation(read_inputs(load_config(config)))
         clock, cycles = simulation.clock, 0
-        InlineRunner(clock)
+        InlineRunner(clock, simulation.publish)
         for limit in simulation.finish():
-            for cycle in clock.cycles(limit):
+            for cycle in clock.cycles(limit, simulation.publish):
                 cycles += 1
                 for actor, mail in cycle:
                     actor.receive(clock.now, mail)
-            clock.flush()
+            simulation.publish()
         each = cycles / simulation.summary().people.delivered
         print(f"delta cycles per delivered person, {name}: {each:.1f}")
 
@@ -118,31 +152,89 @@ def growth(bench):
 
 
 def large(bench):
-    building = {"building.floors": 100, "elevators.count": 32, "building.population": 30}
-    building |= {"elevators.speed": 8, "traffic.pattern": "lunch", "duration": 600}
     for name in DISPATCHERS:
-        config = load_config("office", building | {"dispatch.algorithm": name})
-        print(
-            f"100 floors, 32 cars, ten minutes, {name}: {cpu(lambda c=config: simulate(c)):.0f} s"
-        )
+        config = load_config(bench.config, LARGE | {"dispatch.algorithm": name})
+        took = cpu(lambda config=config: simulate(config))
+        print(f"100 floors, 32 cars, ten minutes, {name}: {took:.1f} s")
+
+
+def supertall(bench):
+    people = simulate(load_config("supertall")).summary.people.arrived
+    report("supertall, eta", ("supertall", "--runner", "inline"), people, REPEATS)
+
+
+def first_line(tree, *arguments):
+    """Seconds from the command to its first narrated line."""
+    began = time.perf_counter()
+    command = [sys.executable, "-m", "controller", "three_floor", *arguments]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tree, env=environment(tree), **pipes) as child:
+        child.stdout.readline()
+        took = time.perf_counter() - began
+        child.communicate(b"quit\n")
+    return took
+
+
+def environment(tree):
+    """Each tree keeps its compiled modules, as an installed one does."""
+    return os.environ | {"PYTHONPATH": str(tree), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def start(bench):
-    def first_line():
-        began = time.perf_counter()
-        arguments = [sys.executable, "-m", "controller", "three_floor", "--pace", "1"]
-        with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
-            child.stdout.readline()
-            took = time.perf_counter() - began
-            child.communicate(b"quit\n")
-        return took
+    for name, arguments in STARTS.items():
+        took = median(first_line(ROOT, *arguments) for _ in range(9))
+        print(f"{name}: {took:.2f} s (median)")
 
-    print(f"to the first narrated line: {sorted(first_line() for _ in range(9))[4]:.2f} s (median)")
 
+def fork(bench):
+    run = Run(load_config("office"))
+    run.advance(1800)
+    print(f"a fork of office at 1,800 s: {median(cpu(run.fork) for _ in range(21)) * 1e3:.1f} ms")
+
+
+def against(bench, commit):
+    archive = ["git", "archive", "--format=zip", commit]
+    other = bench.folder / "other"
+    ZipFile(io.BytesIO(subprocess.check_output(archive, cwd=ROOT))).extractall(other)
+
+    def seconds(tree, *arguments):
+        command = [sys.executable, "-P", "-c", TIME_A_RUN, bench.config, *arguments]
+        return float(subprocess.check_output(command, env=environment(tree)).split()[-1])
+
+    def compare(name, measure, arguments, repeats):
+        before, ratios = measure(other, *arguments), []
+        for _ in range(repeats):
+            ours, after = measure(ROOT, *arguments), measure(other, *arguments)
+            ratios.append(2 * ours / (before + after))
+            before = after
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"{name}: {median(ratios):.2f} times that of {commit} ({spread})", flush=True)
+
+    listed, eta = {"traffic.path": bench.arrivals}, {"dispatch.algorithm": "eta"}
+    for name, runner, keys in [
+        ("nearest_car, trio", "trio", listed),
+        ("nearest_car", "inline", listed),
+        ("eta", "inline", listed | eta),
+        ("eta, not parking", "inline", listed | eta | {"dispatch.options.eta.parking": "none"}),
+        *(
+            (f"{n}, large", "inline", LARGE | {"dispatch.algorithm": n})
+            for n in ("etd", "lookahead")
+        ),
+    ]:
+        settings = [f"--set={key}={value}" for key, value in keys.items()]
+        compare(name, seconds, ["--runner", runner, *settings], repeats=3)
+    for name, arguments in STARTS.items():
+        compare(name, first_line, arguments, repeats=15)
+
+
+PARTS = (case, dispatchers, trace, growth, large, supertall, start, fork)
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (case, dispatchers, trace, growth, large, start)}
+    parts = {part.__name__: part for part in PARTS}
     with tempfile.TemporaryDirectory() as folder:
         bench = Case(Path(folder))
-        for name in sys.argv[1:] or parts:
-            parts[name](bench)
+        if sys.argv[1:2] == ["--against"]:
+            against(bench, *sys.argv[2:])
+        else:
+            for name in sys.argv[1:] or parts:
+                parts[name](bench)

@@ -1,6 +1,7 @@
 """The errors that users see. Each message stands alone: where, what and why."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,15 @@ class InputError(ValueError):
 
 class PluginError(RuntimeError):
     """A user's algorithm raised an exception or gave an illegal answer."""
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put a file, key or line in front of any input error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,20 +1,16 @@
 from attrs import define
 
-from devices.errors import IllegalMoveError
+PRESS_US = 200_000
 
 
 @define
 class Button:
-    """A push button whose lamp stays lit until the controller clears it."""
+    """A push button is only a contact. To remember a press, and light a lamp, takes a program."""
 
-    lit: bool = False
+    _released_at_us: int = 0
 
-    def press(self) -> bool:
-        """Whether this press lit it. People may press a lit button as often as they like."""
-        was_dark, self.lit = not self.lit, True
-        return was_dark
+    def press(self, now_us: int) -> None:
+        self._released_at_us = now_us + PRESS_US
 
-    def clear(self) -> None:
-        if not self.lit:
-            raise IllegalMoveError("a dark button cannot be cleared")
-        self.lit = False
+    def is_down(self, now_us: int) -> bool:
+        return now_us < self._released_at_us

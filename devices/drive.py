@@ -1,8 +1,9 @@
 from typing import Literal
 
-from attrs import define
+from attrs import Factory, define
 
 from devices.errors import IllegalMoveError
+from devices.shaft import Direction
 
 DriveState = Literal["resting", "starting", "running", "halted"]
 
@@ -19,9 +20,12 @@ class Drive:
     """The motor and brake. It rests only at a landing; anywhere else it is halted."""
 
     floors: int
-    floor: int  # the landing at which it last rested
+    floor: int  # the last landing that it reached
     state: DriveState = "resting"
     dead: bool = False
+    direction: Direction | None = None  # of its present run, or else its last
+    # Where it stands. While it runs: where it set off, or last passed the edge of a vane.
+    position: float = Factory(lambda drive: drive.floor, takes_self=True)
 
     def move(self, state: DriveState) -> None:
         if state not in MOVES[self.state]:

@@ -5,6 +5,8 @@ A position is a floor number with a fraction: 2.5 is half-way from floor 2 to fl
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
+from itertools import accumulate
+from math import ceil, floor
 from typing import Literal, NamedTuple
 
 from attrs import field, frozen
@@ -22,13 +24,20 @@ class Flight(NamedTuple):
 @frozen(eq=False)
 class Shaft(ABC):
     levels: tuple[float, ...]  # each floor's height above the bottom one
+    levelling: float = field(default=0, kw_only=True)  # seconds added to the end of every flight
     _timetable: dict[int, tuple[Flight, ...]] = field(factory=dict, init=False, repr=False)
+    # By origin and step: for each floor ahead, from when on the flight can choose none up to it.
+    _too_late_us: dict[tuple[int, int], list[int]] = field(factory=dict, init=False, repr=False)
 
     @abstractmethod
     def flight(self, origin: float, target: int) -> Flight: ...
 
     @abstractmethod
     def position(self, origin: float, target: int, elapsed_us: int) -> float: ...
+
+    @abstractmethod
+    def at_full_speed_us(self, origin: float, target: float) -> int:
+        """How long the way takes with no speeding up or slowing down."""
 
     def flights_from(self, origin: int) -> tuple[Flight, ...]:
         """The flights from a landing, indexed by target floor and worked out once."""
@@ -41,15 +50,19 @@ class Shaft(ABC):
     def first_stop(self, origin: int, target: int, elapsed_us: int) -> int | None:
         """The nearest floor that a flight can still choose; None once it is bound to its target."""
         step = 1 if target > origin else -1
-        flights = self.flights_from(origin)
-        for floor in range(origin + step, target + step, step):
-            if elapsed_us < flights[floor].choose_before_us:
-                return floor
-        return None
+        if (too_late_us := self._too_late_us.get((origin, step))) is None:
+            ahead = self.flights_from(origin)[origin + step :: step]
+            too_late_us = list(accumulate((flight.choose_before_us for flight in ahead), max))
+            self._too_late_us[origin, step] = too_late_us
+        floors = 1 + bisect_right(too_late_us, elapsed_us)
+        return origin + step * floors if floors <= step * (target - origin) else None
 
+    def landing_from(self, position: float, direction: Direction) -> int:
+        """The first floor with a door, at that position or beyond it."""
+        return ceil(position) if direction == "up" else floor(position)
 
-def _flight(duration: float, choose_before: float) -> Flight:
-    return Flight(round(duration * 1e6), round(choose_before * 1e6))
+    def _flight(self, moves: bool, duration: float, choose_before: float) -> Flight:
+        return Flight(round((duration + moves * self.levelling) * 1e6), round(choose_before * 1e6))
 
 
 @frozen(eq=False)
@@ -61,12 +74,15 @@ class TimedShaft(Shaft):
 
     def flight(self, origin: float, target: int) -> Flight:
         travel = abs(target - origin) * self.floor_time
-        return _flight(travel + self.run_overhead, travel)
+        return self._flight(target != origin, travel + self.run_overhead, travel)
 
     def position(self, origin: float, target: int, elapsed_us: int) -> float:
         # Half of the overhead is spent starting, so the position does not depend on the target.
         floors = max(0.0, elapsed_us / 1e6 - self.run_overhead / 2) / self.floor_time
         return min(origin + floors, target) if target > origin else max(origin - floors, target)
+
+    def at_full_speed_us(self, origin: float, target: float) -> int:
+        return round(abs(target - origin) * self.floor_time * 1e6)
 
 
 @frozen(eq=False)
@@ -77,7 +93,7 @@ class JerkLimitedShaft(Shaft):
 
     def flight(self, origin: float, target: int) -> Flight:
         profile = self._profile(origin, target)
-        return _flight(profile.duration, profile.parts_at)
+        return self._flight(target != origin, profile.duration, profile.parts_at)
 
     def position(self, origin: float, target: int, elapsed_us: int) -> float:
         flown = self._profile(origin, target).distance_at(elapsed_us / 1e6)
@@ -86,8 +102,11 @@ class JerkLimitedShaft(Shaft):
         low, high = self.levels[below - 1 : below + 1]
         return below + (level - low) / (high - low)
 
+    def at_full_speed_us(self, origin: float, target: float) -> int:
+        return round(abs(self._level(target) - self._level(origin)) / self.speed * 1e6)
+
     def _level(self, position: float) -> float:
-        below = min(int(position), len(self.levels) - 1)
+        below = min(max(int(position), 1), len(self.levels) - 1)
         low, high = self.levels[below - 1 : below + 1]
         return low + (position - below) * (high - low)
 

@@ -13,6 +13,10 @@ PLAIN = {
     "dispatch": {"algorithm": "nearest_car"},
 }
 
+# Overrides that leave a shipped building's stops as short as its doors allow.
+BRISK = {"doors.closing_delay": 0, "doors.pre_opening": 0, "elevators.levelling_delay": 0}
+BRISK_OFFICE = BRISK | {"elevators.start_delay": 0}
+
 
 def building(**keys):
     """`doors__dwell=0` sets doors.dwell."""
@@ -45,3 +49,12 @@ async def play(script, dispatcher=None, **keys):
 def read_trace(path):
     header, *events = map(json.loads, path.read_text(encoding="utf-8").splitlines())
     return header, events
+
+
+def timed(*lines):
+    """A script from (time, line) pairs in any order."""
+    return ";".join(f"at {t} {line}" for t, line in sorted(lines, key=lambda pair: pair[0]))
+
+
+def pressing(line, start, stop, every):
+    return [(t, line) for t in range(start, stop, every)]

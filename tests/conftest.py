@@ -1,7 +1,18 @@
+import signal
 import subprocess
 import sys
 
 import pytest
+
+from controller.cli import main
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """To start the real program takes a second, so a test that does it is slow."""
+    for item in items:
+        if {"hoistway", "terminal"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture
@@ -21,5 +32,26 @@ def hoistway(tmp_path):
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr or done.stdout[-2000:]
         return done
+
+    return run
+
+
+@pytest.fixture
+def in_process(tmp_path, monkeypatch, capsys):
+    """Like `hoistway`, but much quicker, and it sees patches. Gives `out` and `err`."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", None)
+    numbers = [getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    handlers = {number: signal.getsignal(number) for number in filter(None, numbers)}
+
+    def run(*arguments, status=0):
+        try:
+            returned = main._run(list(map(str, arguments)))
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        printed = capsys.readouterr()
+        assert returned == status, printed.err or printed.out[-2000:]
+        return printed
 
     return run

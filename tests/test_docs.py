@@ -10,12 +10,17 @@ import pytest
 from click.testing import CliRunner
 
 import controller
+from controller.analysis.monitor.lab.rule_sets import RULE_SETS
 from controller.cli import main
+from controller.config.site import Site
 from controller.config.structure import all_keys
+from controller.lab.scenarios import SCENARIOS
 from controller.simulation.commands import WORDS
+from controller.simulation.lab_commands import parser_for
 from controller.trace.events import EVENTS
 from controller.trace.sentences import SENTENCES
 
+LAB = controller.load_config("lab", {"lab.start": "random"})
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -29,10 +34,21 @@ def page(name):
     [
         (all_keys(), page("config.md")),
         (WORDS, page("console.md") + page("faults.md")),
+        (parser_for(LAB, Site.of(LAB)).words, page("lab.md") + page("console.md")),
+        ([*RULE_SETS["ttk4145"], *RULE_SETS["ttk4235"]], page("lab.md")),
+        ([each.name for each in SCENARIOS], page("lab.md")),
         (EVENTS, page("trace.md")),
         (controller.__all__, page("python.md")),
     ],
-    ids=["config keys", "console words", "events", "public names"],
+    ids=[
+        "config keys",
+        "console words",
+        "lab words",
+        "lab rules",
+        "scenarios",
+        "events",
+        "public names",
+    ],
 )
 def test_everything_is_documented(names, text):
     assert [name for name in names if not re.search(f"`{re.escape(name)}[` (]", text)] == []
@@ -61,13 +77,20 @@ def test_the_python_examples_pass(tmp_path):
     (tmp_path / "test_it.py").write_text("\n".join(blocks))
     command = [sys.executable, "-m", "pytest", "-q"]
     assert (
-        "2 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+        "3 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     )
+
+
+def test_nothing_advises_copying_a_config_by_redirection():
+    """Windows PowerShell would write it as UTF-16."""
+    texts = [path.read_text("utf-8") for path in PAGES]
+    texts.append(CliRunner().invoke(main.hoistway, ["configs", "--help"]).output)
+    assert re.findall(r"hoistway configs \w+ >.*", "\n".join(texts)) == []
 
 
 def test_the_readme_shows_real_output(hoistway):
     [shown] = re.findall(r"```text\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
-    assert shown in hoistway("three_floor", stdin="at 2 up 2\nat 7 status").stdout
+    assert shown in hoistway("three_floor", stdin="trace brief\nat 2 up 2\nat 7 status").stdout
 
 
 @pytest.mark.parametrize("command", main.COMMANDS)

@@ -1,4 +1,4 @@
-"""Installed outside the checkout, the program and the four guides work as written."""
+"""Installed outside the checkout, the program and the guides work as written."""
 
 import os
 import re
@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from pypdfium2 import PdfDocument
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs bash")]
 ROOT = Path(__file__).parents[1]
 
 
@@ -43,18 +44,42 @@ def shell(tmp_path_factory):
     [
         ("student", "1 passed"),
         ("teacher", "people_completed"),
-        ("researcher", "worse"),
-        ("engineer", "4 delivered"),
+        ("lab", "FAIL door_time"),
     ],
 )
 def test_a_guide(shell, tmp_path, guide, expected):
+    assert expected in follow(guide, shell, tmp_path)
+
+
+def test_the_researcher_s_guide_ends_with_a_table_and_a_trained_policy(shell, tmp_path):
+    shell('pip install -q "hoistway[learning]" pandas', tmp_path)
+    printed = follow("researcher", shell, tmp_path)
+    assert "worse" in printed
+    assert re.search(r"lunch +mine +[\d.]+", printed)
+    assert "learned.py:Learned" in printed
+
+
+def test_the_engineer_s_guide_ends_in_a_pdf(shell, tmp_path):
+    """As written, but with shorter runs, and a browser that may be started by root."""
+    changes = {"iso_office": "iso_office --duration 900", "--headless": "--headless --no-sandbox"}
+    assert "The design passes" in follow("engineer", shell, tmp_path, changes)
+    first_page = PdfDocument(tmp_path / "lifts.pdf")[0].get_textpage().get_text_range()
+    assert "The fewest cars that meet every case" in first_page
+    assert (tmp_path / "lifts.xlsx").exists()
+
+
+def follow(guide, shell, folder, changes=()):
+    """A second block with a file's name goes at that file's end."""
     text, printed = (ROOT / f"docs/guides/{guide}.md").read_text("utf-8"), ""
+    for old, new in dict(changes).items():
+        text = text.replace(old, new)
     for language, name, body in re.findall(r'```(\w+)(?: title="(.*?)")?\n(.*?)```', text, re.S):
         if name:
-            (tmp_path / name).write_text(body)
+            with (folder / name).open("a") as file:
+                file.write(body)
         elif language == "sh":
-            printed += shell(body, tmp_path)
-    assert expected in printed
+            printed += shell(body, folder)
+    return printed
 
 
 def test_from_a_git_url(shell, tmp_path):

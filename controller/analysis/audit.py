@@ -1,28 +1,72 @@
 """The observers that every run has: the monitor and the statistics."""
 
+from collections.abc import Sequence
 from math import fsum
+from typing import TYPE_CHECKING
 
-from controller.analysis.figures import Record, Summary
-from controller.analysis.safety import SafetyRules
-from controller.analysis.service import ServiceRules
-from controller.analysis.statistics import Statistics
-from controller.analysis.usage import Usage
-from controller.analysis.violations import Violations
+from controller.analysis.by_bank import route_by_bank
+from controller.analysis.figures import People, Record, Summary
+from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
+from controller.analysis.monitor.legs import LegRules
+from controller.analysis.monitor.loads import Loads
+from controller.analysis.monitor.safety import SafetyRules
+from controller.analysis.monitor.service import ServiceRules
+from controller.analysis.monitor.stops import StopRules
+from controller.analysis.monitor.violations import Violations
+from controller.analysis.statistics.departures import LobbyDepartures
+from controller.analysis.statistics.queue import Queue
+from controller.analysis.statistics.times import Statistics
+from controller.analysis.statistics.turned_away import TurnedAway
+from controller.analysis.statistics.usage import Usage
+from controller.config.banks import SiteBank
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace.events import Event, RunEnded
-from controller.trace.observer import route_to
+
+if TYPE_CHECKING:
+    from controller.analysis.calculation.banks import BankPeak
+    from controller.analysis.monitor.lab.monitor import LabMonitor
 
 
 class Audit:
-    def __init__(self, config: Config, site: Site) -> None:
+    def __init__(
+        self, config: Config, site: Site, file_times_us: Sequence[int] = (), skipped_rows: int = 0
+    ) -> None:
+        self._config, self._skipped_rows, self._ticks = config, skipped_rows, config.ticks
         self._violations = Violations()
         self.statistics = Statistics(config, site)
-        self.service = None if config.ticks else ServiceRules(config, site, self._violations)
         self._usage = Usage(config, site)
-        safety = SafetyRules(config, site, self._violations)
-        self._route = route_to(safety, self.service, self.statistics, self._usage, self)
+        self._queues = {bank.name: Queue(config, bank) for bank in site.banks}
+        self._departures = (
+            {} if config.ticks else {b.name: LobbyDepartures(config, b) for b in site.banks}
+        )
+        limited = config.building.floor_capacity is not None
+        self._turned_away = TurnedAway(config, site, file_times_us) if limited else None
+        self.lab: LabMonitor | None = None
+        if config.lab and config.lab.rules:  # the lab has rules of its own, or none
+            from controller.analysis.monitor.lab import monitor
+
+            self.lab = monitor.LabMonitor(config, site)
+        general: list[object] = [] if config.lab else [SafetyRules(config, site, self._violations)]
+        if site.has_legs:
+            general.append(LegRules(config, site, self._violations))
+        general += [self.statistics, self._usage, self._turned_away, self]
+        of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
+        self._route = route_by_bank(site, general, of_bank)
         self._stalled = False
+
+    def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
+        if config.ticks:
+            return [self._queues[bank.name]]
+        if config.lab:
+            return [self._queues[bank.name], self._departures[bank.name]]
+        loads, violations = Loads(bank), self._violations
+        service = ServiceRules(config, site, bank, loads, violations)
+        return [
+            *(loads, service, StopRules(config, site, bank, loads, violations)),
+            *(FireRules(config, site, bank, violations, service.bound), GeneratorRule(violations)),
+            *(self._queues[bank.name], self._departures[bank.name]),
+        ]
 
     def on_run_ended(self, event: RunEnded) -> None:
         self._stalled = event.reason == "stalled"
@@ -30,18 +74,39 @@ class Audit:
     def feed(self, events: list[Event]) -> None:
         self._violations.remember(events)
         self._route(events)
+        if self.lab:
+            self.lab.feed(events)
+
+    def energy_kwh(self, now: float) -> float | None:
+        energies = [car.energy_kwh for car in self._usage.by_car(now) if car.energy_kwh is not None]
+        return round(fsum(energies), 6) if energies else None
 
     def summary(self, now: float, classic: Record | None = None) -> Summary:
-        cars = self._usage.by_car(now)
-        energies = [car.energy_kwh for car in cars if car.energy_kwh is not None]
+        from controller.analysis.calculation.banks import calculate  # a run starts without it
+
+        turned_away = self._turned_away.count if self._turned_away else 0
+        idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
+        peaks = {} if self._ticks else calculate(self._config)
         return Summary(
-            people=self.statistics.people(),
-            **self.statistics.times(),
-            saturated=self.statistics.saturated(now),
+            people=People(self.statistics.people(), turned_away=turned_away),
+            **self.statistics.times(now),
+            saturated=any(queue.saturated(now) for queue in self._queues.values()),
+            idle_beside_queue=None if self._ticks or self._config.lab else max(idle),
             stalled=self._stalled,
-            violations=list(self._violations.found),
+            violations=self.lab.violations() if self.lab else list(self._violations.found),
             classic=classic or Record(),
-            energy_kwh=round(fsum(energies), 6) if energies else None,
+            energy_kwh=self.energy_kwh(now),
             floors=self.statistics.by_floor(),
-            cars=cars,
+            cars=self._usage.by_car(now),
+            banks=Record({name: self._bank_figures(name, peaks[name], now) for name in peaks}),
+            skipped_rows=self._skipped_rows,
+        )
+
+    def _bank_figures(self, name: str, peak: "BankPeak | None", now: float) -> Record:
+        return Record(
+            **self.statistics.leg_times(name),
+            **self._departures[name].figures(),
+            capacity=peak.capacity if peak else None,
+            capacity_percent=peak.capacity_percent if peak else None,
+            saturated=self._queues[name].saturated(now),
         )

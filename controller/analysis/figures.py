@@ -27,6 +27,7 @@ class People(Record):
     evacuated: int
     waiting: int
     riding: int
+    turned_away: int
 
 
 class Violation(Record):
@@ -42,9 +43,12 @@ class Summary(Record):
     people: People
     wait: Figures
     wait_to_board: Figures
+    total_wait: Figures
     transit: Figures
     time_to_destination: Figures
+    time_to_exit: Figures
     saturated: bool
+    idle_beside_queue: float | None
     stalled: bool
     violations: list[Violation]
     classic: Record
@@ -53,6 +57,15 @@ class Summary(Record):
     energy_kwh: float | None
     floors: list[Record]
     cars: list[Record]
+    banks: Record
+    worst_5_minutes: Record
+    skipped_rows: int
+
+
+def saturated_banks(summary: Summary) -> list[str]:
+    """Only where there are several to tell apart."""
+    banks = summary.get("banks", {})
+    return [name for name, bank in banks.items() if bank.saturated] if len(banks) > 1 else []
 
 
 def mean(values: Sequence[float]) -> float | None:

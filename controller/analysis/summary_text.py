@@ -1,57 +1,124 @@
 """The summary in words and tables."""
 
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
-from controller.analysis.figures import Summary, Violation
-from controller.analysis.statistics import TIMES
+from controller.analysis.figures import Summary, Violation, saturated_banks
+from controller.analysis.statistics.times import TIMES
+from controller.analysis.statistics.window import measured_window
 from controller.config.floors import Floors
+from controller.config.schema import Config
 from controller.kernel.time import seconds_text
-from controller.trace.sentences import sentence
+from controller.trace.rendering import narrated
+from controller.trace.sentences import Narrator
 
-SATURATED = (
-    "Saturated: people came faster than the cars could take them, "
-    "so the times mostly tell how long the run was."
-)
+NOTABLE_IDLE_S = 60
+_BANK_COLUMNS = {
+    "interval": "interval",
+    "round_trip": "round trip",
+    "lobby_load": "lobby load",
+    "capacity": "capacity",
+    "capacity_percent": "capacity %",
+}
+
+
+def listed(names: Sequence[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def banks_text(names: Sequence[str]) -> str:
+    return f"bank{'s' * (len(names) > 1)} {listed(names)}"
+
+
+def cautions(summary: Summary) -> Iterator[str]:
+    """Why the times must not be taken at face value."""
+    if summary.skipped_rows:
+        yield f"Bad rows skipped in the arrivals file: {summary.skipped_rows:,}."
+    if summary.saturated:
+        names = saturated_banks(summary)
+        cars = f"the cars of {banks_text(names)}" if names else "the cars"
+        yield (
+            f"Saturated: people came faster than {cars} could take them, "
+            "so the times mostly tell how long the run was."
+        )
+    if (idle := summary.idle_beside_queue or 0) >= NOTABLE_IDLE_S:
+        yield (
+            f"Cars stood idle while a long queue waited, for {idle:,.0f} s in all: the times show "
+            "the dispatcher's limit, not the building's. Remedies: "
+            'parking = "auto", if eta, etd or destination runs without it; a park method, in your '
+            "own dispatcher; for sudden crowds, destination, which knows their number."
+        )
+    if count := summary.people.turned_away:
+        yield (
+            f"Turned away: {count:,} of {count + summary.people.arrived:,} people found their "
+            "floor full (building.floor_capacity) until the end, and are in no figure."
+        )
+
+
+def unmeasured(summaries: Sequence[Summary], config: Config | None = None) -> Iterator[str]:
+    """Says so if the times leave out people who were delivered. A config lets it say when."""
+    delivered = sum(each.people.delivered for each in summaries)
+    measured = sum(each.time_to_destination.count for each in summaries)
+    if measured == delivered:
+        return
+    when = _unmeasured_times(config) if config else "during statistics.warm_up or cool_down"
+    if measured or any(each.wait.count for each in summaries):
+        runs = f" in all {len(summaries):,} runs" * (len(summaries) > 1)
+        yield (
+            f"Measured: {measured:,} of the {delivered:,} people delivered{runs}. "
+            f"The times leave out those who came {when}."
+        )
+    else:
+        yield f"Nobody was measured: all came {when}."
+
+
+def _unmeasured_times(config: Config) -> str:
+    from controller.analysis.explain.text import duration_text
+
+    start, end = measured_window(config)
+    times = []
+    if config.statistics.warm_up:
+        times.append(f"in the warm-up (before {duration_text(start, config.ticks)})")
+    if config.statistics.cool_down:
+        times.append(f"in the cool-down (after {duration_text(max(end, 0), config.ticks)})")
+    return " or ".join(times)
 
 
 def table_text(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    from rich.console import Console
-    from rich.table import Table
+    """The first column is set to the left, and the others to the right."""
+    from wcwidth import wcswidth  # some characters fill two cells of a terminal, and some none
 
-    table = Table(box=None, pad_edge=False)
-    for index, head in enumerate(heads):
-        table.add_column(head, justify="right" if index else "left")
-    for row in rows:
-        table.add_row(*map(cell_text, row))
-    text = io.StringIO()
-    Console(file=text, width=1000, markup=False, emoji=False, color_system=None).print(table)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    lines = [heads, *([cell_text(value) for value in row] for row in rows)]
+    columns = []
+    for index, cells in enumerate(zip_longest(*lines, fillvalue="")):
+        width = max(map(wcswidth, cells))
+        gaps = [(cell, " " * (width - wcswidth(cell))) for cell in cells]
+        columns.append([gap + cell if index else cell + gap for cell, gap in gaps])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def cell_text(value: object) -> str:
     return "-" if value is None else f"{value:.1f}" if isinstance(value, float) else str(value)
 
 
-def summary_text(summary: Summary, floors: Floors) -> str:
+def summary_text(summary: Summary, floors: Floors, config: Config | None = None) -> str:
     people = summary.people
-    counts = [f"{count} {what}" for what, count in people.items() if count or what != "evacuated"]
-    parts = [f"People: {', '.join(counts)}."]
-    if summary.saturated:
-        parts[0] += f"\n{SATURATED}"
+    rare = ("evacuated", "turned_away")
+    counts = [
+        f"{n} {what.replace('_', ' ')}" for what, n in people.items() if n or what not in rare
+    ]
+    head = [f"People: {', '.join(counts)}.", *cautions(summary), *unmeasured([summary], config)]
+    parts = ["\n".join(head)]
     if summary.stalled:
         parts[0] += "\nStalled: the run ended with people or calls that nothing was going to serve."
     if people.waiting or people.riding:
         parts[0] += "\nA time that has not ended yet is not in the figures below."
-    if people.delivered and not summary.wait.count:
-        parts[0] += "\nNobody was measured: all came during statistics.warm_up or cool_down."
+    if summary.wait.count or summary.time_to_destination.count:  # walkers have no wait
+        parts.append("\n".join(_times(summary)))
+    if len(summary.banks) > 1:
+        parts.append(_banks(summary))
     if summary.wait.count:
-        rows = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
-        over_60, over_90 = summary.long_waits.values()
-        parts.append(
-            table_text(["seconds", *summary.wait], rows)
-            + f"\nWaits over 60 s: {over_60:.1%}; over 90 s: {over_90:.1%}."
-        )
         busy = [floor for floor in reversed(summary.floors) if floor.wait.count]
         rows = [[floors.name(floor.floor), *floor.wait.values()] for floor in busy]
         parts.append(table_text(["wait on floor", *summary.wait], rows))
@@ -63,13 +130,38 @@ def summary_text(summary: Summary, floors: Floors) -> str:
     parts.append(table_text(list(heads.values()), ([c[k] for k in heads] for c in summary.cars)))
     if summary.classic:
         parts.append("\n".join(f"{name}: {value}" for name, value in summary.classic.items()))
-    parts += [violation_text(each, floors) for each in summary.violations] or [
-        "No rule was broken."
-    ]
+    unjudged = config and config.lab and not config.lab.rules
+    clean = "No rules were checked; see --rules." if unjudged else "No rule was broken."
+    parts += [violation_text(each, floors) for each in summary.violations] or [clean]
     return "\n\n".join(parts)
+
+
+def _times(summary: Summary) -> Iterator[str]:
+    rows = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
+    yield table_text(["seconds", *summary.wait], rows)
+    if summary.wait.count:
+        over_60, over_90 = summary.long_waits.values()
+        yield f"Waits over 60 s: {over_60:.1%}; over 90 s: {over_90:.1%}."
+    if summary.banks:  # a tick model has none, and no minutes
+        worst = summary.worst_5_minutes.items()
+        means = [f"mean {name.replace('_', ' ')} {s:.1f} s" for name, s in worst if s is not None]
+        yield f"Worst 5 minutes: {'; '.join(means)}."
+
+
+def _banks(summary: Summary) -> str:
+    heads = ["bank", "rides", "mean wait", "mean transit", *_BANK_COLUMNS.values()]
+    rows = [
+        [name, bank.wait.count, bank.wait.mean, bank.transit.mean, *map(bank.get, _BANK_COLUMNS)]
+        for name, bank in summary.banks.items()
+    ]
+    return (
+        f"{table_text(heads, rows)}\nCapacity is calculated: people in 5 minutes with full cars, "
+        "and as a share of all whom the bank carries."
+    )
 
 
 def violation_text(violation: Violation, floors: Floors) -> str:
     lines = [f"VIOLATION {violation.rule} at {seconds_text(violation.t)} s: {violation.message}."]
-    lines += [f"{event['t']:9.2f}  {sentence(event, floors)}" for event in violation.events]
+    narrator = Narrator(floors)
+    lines += [narrated(event["t"], narrator.tell(event)) for event in violation.events]
     return "\n".join(lines)

@@ -1,11 +1,18 @@
-"""The classical up-peak calculation: full cars leave the lobby, drop everyone, and come back."""
+"""The textbook up-peak formula, for comparison with a hand calculation.
 
-from itertools import accumulate, pairwise
+It knows one lobby and like cars, and takes every hop to reach full speed. `calculation/` is exact.
+"""
+
+from itertools import accumulate
 from math import fsum
 from statistics import fmean
 
 from attrs import frozen
 
+from controller.analysis.calculation.banks import PERIOD_S, stop_time
+from controller.analysis.calculation.demand import Rides, people_bound_for, rides_by_bank
+from controller.config.banks import SiteBank
+from controller.config.cars import Motion
 from controller.config.schema import Config
 from controller.config.site import Site
 from devices.motion import Profile
@@ -14,41 +21,80 @@ from devices.motion import Profile
 @frozen(kw_only=True)
 class UpPeak:
     stops: float  # above the lobby, on an average trip
-    highest_floor: float  # counted from the lobby
+    highest_floor: float  # counted from the lobby, among the floors for which anybody is bound
+    floor_time: float  # seconds to pass one of those floors at full speed
+    express_time: float  # seconds at full speed, one way, for the rest of the way to the first
+    stop_time: float  # seconds that each stop adds
     round_trip: float  # seconds
     interval: float  # seconds between departures
     capacity: float  # people in five minutes
 
 
-def up_peak(config: Config, riders: float | None = None) -> UpPeak | None:
-    """`riders` defaults to the cars' mean capacity. None where the formula does not apply."""
-    site, cars, doors = Site.of(config), config.elevators, config.doors
-    population = site.population[site.lobby :]
-    if config.ticks or not any(population):
+def up_peak(config: Config, riders: float | None = None, bank: str | None = None) -> UpPeak | None:
+    """`riders` defaults to the cars' mean capacity, and `bank` to the only one.
+
+    None where the formula does not apply.
+    """
+    site = Site.of(config)
+    named = [each for each in site.banks if bank in (None, each.name)]
+    if config.ticks or len(named) > 1:
         return None
-    riders = riders or fmean(site.capacities)
-    shares = [people / fsum(population) for people in population]
+    return textbook(named[0], rides_by_bank(config, site)[named[0].name], site.levels, riders)
+
+
+def textbook(
+    bank: SiteBank, rides: Rides, levels: tuple[float, ...], riders: float | None
+) -> UpPeak | None:
+    """The zone is the floors for which anybody is bound, so it is the same however it is typed."""
+    origins = {origin for origin, _ in rides}
+    lobby = min(origins) if len(origins) == 1 else bank.cars[0].lobby
+    zone = {floor: people for floor, people in people_bound_for(rides).items() if floor > lobby}
+    if not (zone and lobby in origins and _cars_are_alike(bank)):
+        return None
+    car, count, population = bank.cars[0], len(bank.cars), fsum(zone.values())
+    riders = riders or fmean(each.size.capacity for each in bank.cars)
+    shares = [people / population for people in zone.values()]
     stops = fsum(1 - (1 - share) ** riders for share in shares)
     # A trip reaches a floor unless everyone is bound for the floors below it.
-    reached = [1 - below**riders for below in accumulate(shares[:-1], initial=0.0)]
+    highest = fsum(1 - below**riders for below in accumulate(shares[:-1], initial=0.0))
 
-    heights = [high - low for low, high in pairwise(site.levels[site.lobby - 1 :])]
-    if cars.floor_time is not None:
-        passing = [cars.floor_time] * len(heights)
-        slowing = cars.run_overhead or 0
-    else:
-        assert cars.speed and cars.acceleration and cars.jerk
-        passing = [height / cars.speed for height in heights]
-        flight = Profile.plan(fmean(heights), cars.speed, cars.acceleration, cars.jerk).duration
-        slowing = flight - fmean(passing)
-
-    climb = fsum(chance * time for chance, time in zip(reached, passing, strict=True))
-    stop = doors.closing + cars.start_delay + slowing + doors.opening
-    round_trip = 2 * (climb + cars.turn_time + riders * doors.transfer) + (stops + 1) * stop
+    motion = car.motion
+    first, last = (at_full_speed(motion, levels, lobby, floor) for floor in (min(zone), max(zone)))
+    floor_time = (last - first) / (len(zone) - 1) if len(zone) > 1 else first
+    express_time = first - floor_time
+    stop = stop_time(car) + lost_on_a_run(motion, floor_time)
+    one_way = highest * floor_time + express_time + motion.turn_time + riders * car.doors.transfer
+    round_trip = 2 * one_way + (stops + 1) * stop
     return UpPeak(
         stops=round(stops, 6),
-        highest_floor=round(fsum(reached), 6),
+        highest_floor=round(highest, 6),
+        floor_time=round(floor_time, 6),
+        express_time=round(express_time, 6) or 0.0,  # never -0.0
+        stop_time=round(stop, 6),
         round_trip=round(round_trip, 6),
-        interval=round(round_trip / cars.count, 6),
-        capacity=round(300 * riders * cars.count / round_trip, 6),
+        interval=round(round_trip / count, 6),
+        capacity=round(PERIOD_S * riders * count / round_trip, 6),
     )
+
+
+def at_full_speed(motion: Motion, levels: tuple[float, ...], low: int, high: int) -> float:
+    """The seconds between two floors, for a car that passes both."""
+    if motion.floor_time is not None:
+        return (high - low) * motion.floor_time
+    assert motion.speed
+    return (levels[high - 1] - levels[low - 1]) / motion.speed
+
+
+def lost_on_a_run(motion: Motion, seconds: float) -> float:
+    """What starting, braking and levelling add to a way that takes so long at full speed."""
+    if motion.floor_time is not None:
+        return (motion.run_overhead or 0) + motion.levelling_delay
+    assert motion.speed and motion.acceleration and motion.jerk
+    flight = Profile.plan(seconds * motion.speed, motion.speed, motion.acceleration, motion.jerk)
+    return flight.duration - seconds + motion.levelling_delay
+
+
+def _cars_are_alike(bank: SiteBank) -> bool:
+    """Single decks that differ in nothing but size."""
+    kinds = {(car.motion, car.doors, tuple(car.places)) for car in bank.cars}
+    return bank.decks == len(kinds) == 1

@@ -1,23 +1,30 @@
 """What a moving algorithm of the rounds model sees, and the three that are built in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 
-from attrs import field, frozen
+from attrs import define, field, frozen
 
 from controller.kernel.randomness import between
 
 
-@frozen
+@define(eq=False)
+class Round:
+    """All passengers share one, so that a new round ages them without any being touched."""
+
+    number: int = 0
+
+
+@frozen(eq=False)
 class Passenger:
     start: int
     target: int
     _came: int
-    _round: Callable[[], int] = field(repr=False)
+    _round: Round = field(repr=False)
 
     @property
     def wait_time(self) -> int:
-        return self._round() - self._came
+        return self._round.number - self._came
 
 
 @frozen

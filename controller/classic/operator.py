@@ -1,21 +1,18 @@
 """Operator: a free car asks a plug-in for one goal, and serves no floor on the way there."""
 
 from collections.abc import Iterator
-from heapq import merge
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
 from attrs import define, frozen
 
-from controller.building.messages import Person
-from controller.classic.ticks import Conductor, TickCar, TickModel, Turns, tick_range
-from controller.config.schema import Config
+from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.actor import handles
-from controller.kernel.randomness import between, stream
-from controller.kernel.time import SECOND
+from controller.kernel.randomness import between
+from controller.model.messages import Person
 from controller.trace.events import OperatorLog
-from controller.traffic.arrivals import Arrival
 
 METHOD = "pick_floor_to_stop_at"
 
@@ -43,7 +40,7 @@ class Frame(NamedTuple):
 
 
 @define(kw_only=True, eq=False)
-class Car(TickCar):
+class OperatedCar(TickCar):
     goal: int = 1
 
     @handles(Frame)
@@ -62,18 +59,17 @@ class Car(TickCar):
                 self._log("pick_up", frame)
 
     def _log(self, action: str, frame: Frame) -> None:
-        inside, aboard = tuple(each.destination for each in self.riders), set(self.riders)
-        outside = tuple(each.origin for each in frame.outside if each not in aboard)
+        inside = tuple(each.destination for each in self.riders)
+        aboard = {each.number for each in self.riders}
+        outside = tuple([each.origin for each in frame.outside if each.number not in aboard])
         fields = (self.number, action, self.floor, self.goal, inside, outside)
         self.events.append(OperatorLog(self.t, "operator_log", *fields))
 
 
 class Loop(Conductor):
-    def turns(self) -> Turns:
-        for number in self.site.cars:
-            outside = tuple(merge(*(people.values() for people in self.waiting.values())))
-            goal = self._ask_for_goal(number, outside) if self.cars[number].free else None
-            yield number, Frame(goal, outside)
+    def turn(self, stage: str, car: int) -> Frame:
+        outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
+        return Frame(self._ask_for_goal(car, outside) if self.cars[car].free else None, outside)
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
         assert self.algorithm is not None
@@ -82,7 +78,7 @@ class Loop(Conductor):
             current_floor=car.floor,
             outside_requests=tuple(each.origin for each in outside),
             inside_requests=tuple(each.destination for each in car.riders),
-            capacity=self.site.capacities[number - 1],
+            capacity=self.site.cars[number].size.capacity,
             occupancy=len(car.riders),
             car=number,
             floors=floors,
@@ -94,17 +90,18 @@ class Loop(Conductor):
         return int(goal)
 
 
-def requests(config: Config, floors: int) -> Iterator[Arrival]:
-    random = stream(config.seed, "traffic")
-    for frame in tick_range(config)[:: config.traffic.every]:
-        for _ in range(config.traffic.people):
-            yield frame * SECOND, between(random, 1, floors), between(random, 1, floors)
+class Requests(TickTraffic):
+    def trips(self, tick: int) -> Iterator[tuple[int, int]]:
+        traffic = self.config.traffic
+        for _ in range(traffic.people if (tick - 1) % traffic.every == 0 else 0):
+            yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
 MODEL = TickModel(
-    car=Car,
+    car=OperatedCar,
     conductor=Loop,
-    traffic=requests,
+    traffic=Requests,
     algorithms={"oldest_first": OldestFirst},
     method=METHOD,
+    lists_everyone=lambda algorithm: True,
 )

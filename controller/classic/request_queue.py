@@ -7,15 +7,12 @@ from typing import NamedTuple
 from attrs import define, field
 
 from controller.analysis.figures import Record
-from controller.analysis.statistics import Totals
-from controller.building.messages import Person
-from controller.classic.ticks import Conductor, TickCar, TickModel, Turns, tick_range
-from controller.config.schema import Config
+from controller.analysis.statistics.times import Totals
+from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
 from controller.kernel.actor import handles
-from controller.kernel.randomness import between, stream
-from controller.kernel.time import SECOND
+from controller.kernel.randomness import between
+from controller.model.messages import Person
 from controller.trace.events import CarState
-from controller.traffic.arrivals import Arrival
 
 
 class Step(NamedTuple):
@@ -23,7 +20,7 @@ class Step(NamedTuple):
 
 
 @define(kw_only=True, eq=False)
-class Car(TickCar):
+class QueueCar(TickCar):
     request: Person | None = None
 
     @handles(Step)
@@ -61,19 +58,16 @@ class Simulator(Conductor):
     def arrived(self, person: Person) -> None:
         self.queue.append(person)
 
-    def turns(self) -> Turns:
-        for number in self.site.cars:
-            if not self.cars[number].free:
-                yield number, Step(None)
-            elif self.queue:
-                yield number, Step(self.queue.popleft())
+    def turn(self, stage: str, car: int) -> Step | None:
+        if not self.cars[car].free:
+            return Step(None)
+        return Step(self.queue.popleft()) if self.queue else None
 
 
-def requests(config: Config, floors: int) -> Iterator[Arrival]:
-    random = stream(config.seed, "traffic")
-    for step in tick_range(config):
-        if random.random() < config.traffic.probability:
-            yield step * SECOND, between(random, 1, floors), between(random, 1, floors)
+class Requests(TickTraffic):
+    def trips(self, tick: int) -> Iterator[tuple[int, int]]:
+        if self.random.random() < self.config.traffic.probability:
+            yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
 def figures(totals: Totals, ticks: int) -> Record:
@@ -82,4 +76,4 @@ def figures(totals: Totals, ticks: int) -> Record:
     return Record(total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100)
 
 
-MODEL = TickModel(car=Car, conductor=Simulator, traffic=requests, figures=figures)
+MODEL = TickModel(car=QueueCar, conductor=Simulator, traffic=Requests, figures=figures)

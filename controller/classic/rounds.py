@@ -1,22 +1,21 @@
 """Rounds: people arrive, riders leave, people board, and a plug-in moves every car."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from types import MappingProxyType
 from typing import NamedTuple
 
 from attrs import define, field
 
 from controller.analysis.figures import Record
-from controller.analysis.statistics import Totals
-from controller.building.messages import Person
-from controller.classic.moving_algorithms import ALGORITHMS, ElevatorView, Passenger
-from controller.classic.ticks import Conductor, TickCar, TickModel, Turns, tick_range
-from controller.config.schema import Config
+from controller.analysis.statistics.times import Totals
+from controller.classic.moving_algorithms import ALGORITHMS, ElevatorView, Passenger, Round
+from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.actor import handles
-from controller.kernel.randomness import between, other_than, stream
+from controller.kernel.randomness import between, other_than
 from controller.kernel.time import SECOND
-from controller.traffic.arrivals import Arrival
+from controller.model.messages import Person
 
 METHOD = "move_elevators"
 
@@ -25,7 +24,7 @@ class Leave(NamedTuple):
     pass
 
 
-class Board(NamedTuple):
+class Load(NamedTuple):
     people: tuple[Person, ...]
 
 
@@ -33,14 +32,14 @@ class Move(NamedTuple):
     step: int
 
 
-class Car(TickCar):
+class RoundsCar(TickCar):
     @handles(Leave)
     def _leave(self, leave: Leave) -> None:
         self.drop_off()
 
-    @handles(Board)
-    def _board(self, board: Board) -> None:
-        self.pick_up(board.people)
+    @handles(Load)
+    def _load(self, load: Load) -> None:
+        self.pick_up(load.people)
 
     @handles(Move)
     def _move(self, move: Move) -> None:
@@ -50,28 +49,32 @@ class Car(TickCar):
 @define(kw_only=True, eq=False)
 class Rounds(Conductor):
     _passengers: dict[int, Passenger] = field(factory=dict)  # made once, as queues can be long
+    _moves: tuple[int, ...] = ()
+    _round: Round = field(factory=Round)
 
-    def arrived(self, person: Person) -> None:
-        came, this_round = person.arrived_us // SECOND, lambda: self.now // SECOND
-        self._passengers[person.number] = Passenger(
-            person.origin, person.destination, came, this_round
-        )
+    STAGES = ("leave", "load", "move")
 
-    def turns(self) -> Turns:
-        for number in self.site.cars:
-            yield number, Leave()
-        for number in self.site.cars:
-            yield number, Board(self.at(self.cars[number].floor))
-        for number, step in enumerate(self._ask_for_moves(), 1):
-            yield number, Move(int(step))
+    def turn(self, stage: str, car: int) -> Leave | Load | Move:
+        if stage == "leave":
+            return Leave()
+        if stage == "load":
+            queue = self.waiting[self.cars[car].floor].values()
+            return Load(tuple(islice(queue, self.site.cars[car].size.capacity)))
+        if car == 1:
+            self._round.number = self.now // SECOND
+            self._moves = tuple(map(int, self._ask_for_moves()))
+        return Move(self._moves[car - 1])
 
     def _ask_for_moves(self) -> Sequence[int]:
         assert self.algorithm is not None
+        capacities = [car.size.capacity for car in self.site.cars.values()]
         elevators = tuple(
-            ElevatorView(car.floor, capacity, self._views(each.number for each in car.riders))
-            for car, capacity in zip(self.cars.values(), self.site.capacities, strict=True)
+            ElevatorView(car.floor, capacity, self._views(car.riders))
+            for car, capacity in zip(self.cars.values(), capacities, strict=True)
         )
-        waiting = {floor: self._views(people) for floor, people in self.waiting.items()}
+        # The built-in algorithms ask only whether anyone waits, so a long queue costs them nothing.
+        most = 1 if self.algorithm.name in ALGORITHMS else None
+        waiting = {f: self._views(islice(q.values(), most)) for f, q in self.waiting.items()}
         moves = self.algorithm.ask(METHOD, self.t, elevators, MappingProxyType(waiting))
         if not isinstance(moves, Sequence) or len(moves) != len(elevators):
             reason = f"it must be a list of {len(elevators)} moves, one for each car"
@@ -84,16 +87,21 @@ class Rounds(Conductor):
                 raise self.algorithm.illegal(METHOD, self.t, moves, reason)
         return moves
 
-    def _views(self, people: Iterable[int]) -> tuple[Passenger, ...]:
-        return tuple(map(self._passengers.__getitem__, people))
+    def _views(self, people: Iterable[Person]) -> tuple[Passenger, ...]:
+        known = self._passengers
+        return tuple([known.get(person.number) or self._passenger(person) for person in people])
+
+    def _passenger(self, person: Person) -> Passenger:
+        came = person.arrived_us // SECOND
+        passenger = Passenger(person.origin, person.destination, came, self._round)
+        return self._passengers.setdefault(person.number, passenger)
 
 
-def arrivals(config: Config, floors: int) -> Iterator[Arrival]:
-    random = stream(config.seed, "traffic")
-    for this_round in tick_range(config):
-        for _ in range(config.traffic.people):
-            start = between(random, 1, floors)
-            yield this_round * SECOND, start, other_than(random, start, floors)
+class Arrivals(TickTraffic):
+    def trips(self, tick: int) -> Iterator[tuple[int, int]]:
+        for _ in range(self.config.traffic.people):
+            start = between(self.random, 1, self.floors)
+            yield start, other_than(self.random, start, self.floors)
 
 
 def figures(totals: Totals, ticks: int) -> Record:
@@ -109,10 +117,11 @@ def figures(totals: Totals, ticks: int) -> Record:
 
 
 MODEL = TickModel(
-    car=Car,
+    car=RoundsCar,
     conductor=Rounds,
-    traffic=arrivals,
+    traffic=Arrivals,
     figures=figures,
     algorithms=ALGORITHMS,
     method=METHOD,
+    lists_everyone=lambda algorithm: algorithm not in ALGORITHMS,
 )

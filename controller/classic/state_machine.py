@@ -5,25 +5,23 @@ from typing import NamedTuple
 
 from attrs import define
 
-from controller.building.messages import Person
 from controller.classic.java_random import JavaRandom
-from controller.classic.ticks import Conductor, TickCar, TickModel, Turns, tick_range
+from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
 from controller.config.schema import Config
-from controller.dispatch.collective import toward
 from controller.kernel.actor import handles
-from controller.kernel.time import SECOND
+from controller.model.collective import toward
+from controller.model.messages import Person
 from controller.trace.events import CarDeparted, CarState, Direction
-from controller.traffic.arrivals import Arrival
 
 Waiting = Mapping[int, tuple[Person, ...]]
 
 
 class Turn(NamedTuple):
-    waiting: Waiting  # on the car's floor and the two beside it
+    waiting: Waiting  # on the car's floor and, if it has riders to move for, the two beside it
 
 
 @define(kw_only=True, eq=False)
-class Car(TickCar):
+class EightStateCar(TickCar):
     state: str = "IDLE_STATE"
     direction: Direction | None = None
 
@@ -42,18 +40,18 @@ class Car(TickCar):
         return any(rider.destination == self.floor for rider in self.riders)
 
 
-def idle(car: Car, waiting: Waiting) -> str:
+def idle(car: EightStateCar, waiting: Waiting) -> str:
     if car.riders:
         return "ACCELERATING"
     return "DOORS_OPENING" if waiting[car.floor] else "IDLE_STATE"
 
 
-def open_doors(car: Car, waiting: Waiting) -> str:
+def open_doors(car: EightStateCar, waiting: Waiting) -> str:
     car.move_doors("opening", "open")
     return "UNLOADING_PASSENGERS" if car.has_leavers() else "LOADING_PASSENGERS"
 
 
-def unload(car: Car, waiting: Waiting) -> str:
+def unload(car: EightStateCar, waiting: Waiting) -> str:
     car.drop_off()
     if car.riders:
         loads = bool(car.going_my_way(waiting))
@@ -63,30 +61,30 @@ def unload(car: Car, waiting: Waiting) -> str:
     return "LOADING_PASSENGERS" if loads else "DOORS_CLOSING"
 
 
-def load(car: Car, waiting: Waiting) -> str:
+def load(car: EightStateCar, waiting: Waiting) -> str:
     if car.direction is None and waiting[car.floor]:
         car.direction = toward(car.floor, waiting[car.floor][0].destination)
     car.pick_up(car.going_my_way(waiting))
     return "DOORS_CLOSING"
 
 
-def close_doors(car: Car, waiting: Waiting) -> str:
+def close_doors(car: EightStateCar, waiting: Waiting) -> str:
     car.move_doors("closing", "closed")
     return "ACCELERATING" if car.riders else "IDLE_STATE"
 
 
-def accelerate(car: Car, waiting: Waiting) -> str:
+def accelerate(car: EightStateCar, waiting: Waiting) -> str:
     assert car.direction is not None  # its first rider set it
     car.events.append(CarDeparted(car.t, "car_departed", car.number, car.floor, car.direction))
     return "MOVING"
 
 
-def move(car: Car, waiting: Waiting) -> str:
+def move(car: EightStateCar, waiting: Waiting) -> str:
     car.move_toward(car.floor + (1 if car.direction == "up" else -1))
     return "DECELERATING" if car.has_leavers() or car.going_my_way(waiting) else "MOVING"
 
 
-def decelerate(car: Car, waiting: Waiting) -> str:
+def decelerate(car: EightStateCar, waiting: Waiting) -> str:
     car.announce("car_stopped")
     if not car.riders:
         car.direction = None
@@ -94,7 +92,7 @@ def decelerate(car: Car, waiting: Waiting) -> str:
 
 
 # What a car does in one tick of each state; the answer is its next state.
-STATES: dict[str, Callable[[Car, Waiting], str]] = {
+STATES: dict[str, Callable[[EightStateCar, Waiting], str]] = {
     "IDLE_STATE": idle,
     "DOORS_OPENING": open_doors,
     "UNLOADING_PASSENGERS": unload,
@@ -107,22 +105,25 @@ STATES: dict[str, Callable[[Car, Waiting], str]] = {
 
 
 class Building(Conductor):
-    def turns(self) -> Turns:
-        for number in self.site.cars:
-            floor = self.cars[number].floor
-            yield number, Turn({near: self.at(near) for near in (floor - 1, floor, floor + 1)})
+    def turn(self, stage: str, car: int) -> Turn:
+        floor, riders = self.cars[car].floor, self.cars[car].riders
+        floors = (floor - 1, floor, floor + 1) if riders else (floor,)
+        return Turn({each: self.at(each) for each in floors})
 
 
-def spawn(config: Config, floors: int) -> Iterator[Arrival]:
-    random = JavaRandom(config.seed)
-    for tick in tick_range(config):
-        for floor in range(1, floors + 1):
-            if random.next_int(20) == 0:
-                while (destination := random.next_int(floors) + 1) == floor:
+class Spawner(TickTraffic):
+    def __init__(self, config: Config, floors: int) -> None:
+        super().__init__(config, floors)
+        self._java = JavaRandom(config.seed)
+
+    def trips(self, tick: int) -> Iterator[tuple[int, int]]:
+        for floor in range(1, self.floors + 1):
+            if self._java.next_int(20) == 0:
+                while (destination := self._java.next_int(self.floors) + 1) == floor:
                     pass
-                yield tick * SECOND, floor, destination
-                if config.rules.variant == "course":
+                yield floor, destination
+                if self.config.rules.variant == "course":
                     break
 
 
-MODEL = TickModel(car=Car, conductor=Building, traffic=spawn)
+MODEL = TickModel(car=EightStateCar, conductor=Building, traffic=Spawner)

@@ -1,30 +1,31 @@
 """What the tick models share. A conductor gives each car its turns, one car at a time."""
 
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from itertools import product
+from typing import ClassVar, NamedTuple
 
 from attrs import define, field, frozen
 
 from controller.analysis.figures import Record
-from controller.analysis.statistics import Totals
-from controller.building.addresses import CAR, DISPATCHER, FLOOR
-from controller.building.floor import Floor
-from controller.building.messages import Disturbed, Doorway, Person
+from controller.analysis.statistics.times import Totals
 from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
 from controller.kernel.actor import Actor, handles
+from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
+from controller.model.addresses import CAR, DISPATCHER, FLOOR
+from controller.model.messages import Disturbed, Doorway, Person
+from controller.plant.floor import Floor
 from controller.trace import events as ev
 from controller.traffic.arrivals import Arrival
 from devices.door import Door, DoorState
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
-CONDUCTOR = DISPATCHER
-
-Turns = Iterator[tuple[int, object]]  # a car's number, and its mail
+CONDUCTOR = DISPATCHER[0]
 
 
 class Tick(NamedTuple):
@@ -130,10 +131,12 @@ class Conductor(Actor):
     algorithm: Plugin | None
     cars: dict[int, Standing] = field(factory=dict)
     waiting: dict[int, dict[int, Person]] = field(factory=dict)  # by floor, then oldest first
-    _turns: Turns = field(factory=lambda: iter(()))
+    _turns: deque[tuple[str, int]] = field(factory=deque)  # left in this tick: stage, car
 
-    def turns(self) -> Turns:
-        """One tick. It is resumed when a car has had its turn and the floors have caught up."""
+    STAGES: ClassVar[tuple[str, ...]] = ("all",)  # in each of them, every car has a turn
+
+    def turn(self, stage: str, car: int) -> object | None:
+        """The car's mail, if any. The car before has had its turn, and the floors know of it."""
         raise NotImplementedError
 
     def arrived(self, person: Person) -> None:
@@ -144,17 +147,21 @@ class Conductor(Actor):
 
     def start(self) -> None:
         self.cars = {number: Standing(number, 1, (), True) for number in self.site.cars}
-        self.waiting = {floor: {} for floor in self.site.floor_numbers}
+        # A plain dict is slow to find its first entry after many have left from the front.
+        self.waiting = {floor: OrderedDict() for floor in self.site.floor_numbers}
         if ticks := tick_range(self.config):
             self.after(ticks[0] * SECOND, Tick())
 
     def react(self) -> None:
-        if turn := next(self._turns, None):
-            self.send(CAR[turn[0]], turn[1])
+        while self._turns:
+            stage, car = self._turns.popleft()
+            if (mail := self.turn(stage, car)) is not None:
+                self.send(CAR[car], mail)
+                return
 
     @handles(Tick)
     def _begin_tick(self, tick: Tick) -> None:
-        self._turns = self.turns()
+        self._turns = deque(product(self.STAGES, self.site.cars))
         if self.now // SECOND + 1 in tick_range(self.config):
             self.after(SECOND, Tick())
 
@@ -176,14 +183,35 @@ class Conductor(Actor):
         """Every tick is played in full, whatever came before it."""
 
 
+class TickTraffic:
+    """A model's own random arrivals, drawn a tick at a time."""
+
+    def __init__(self, config: Config, floors: int) -> None:
+        self.config, self.floors = config, floors
+        self.random = stream(config.seed, "traffic")
+        self._ticks = iter(tick_range(config))
+        self._drawn: deque[Arrival] = deque()
+
+    def trips(self, tick: int) -> Iterator[tuple[int, int]]:
+        """The origin and the destination of each person who comes in this tick."""
+        raise NotImplementedError
+
+    def take(self) -> Arrival | None:
+        while not self._drawn and (tick := next(self._ticks, None)) is not None:
+            self._drawn.extend((tick * SECOND, *trip) for trip in self.trips(tick))
+        return self._drawn.popleft() if self._drawn else None
+
+
 @frozen(kw_only=True)
 class TickModel:
     car: type[TickCar]
     conductor: type[Conductor]
-    traffic: Callable[[Config, int], Iterator[Arrival]]  # given the number of floors
+    traffic: type[TickTraffic]
     figures: Callable[[Totals, int], Record] = lambda totals, ticks: Record()
     algorithms: Mapping[str, type] = field(factory=dict)
     method: str | None = None  # the one that its plug-ins have
+    # Whether, with this algorithm, each step lists all who wait: a long queue then makes it slow.
+    lists_everyone: Callable[[str], bool] = lambda algorithm: False
 
     def actors(self, config: Config, site: Site, algorithm: Plugin | None) -> list[Actor]:
         cars = [
@@ -193,7 +221,7 @@ class TickModel:
                 number=n,
                 config=config,
                 drive=Drive(len(site.floors), 1),
-                scale=LoadSensor(site.capacities[n - 1]),
+                scale=LoadSensor(site.cars[n].size.capacity),
             )
             for n in site.cars
         ]

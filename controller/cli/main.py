@@ -1,7 +1,9 @@
 """The entry point: pick the command, and turn every expected failure into one message."""
 
+import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -12,7 +14,13 @@ from controller.cli.terminal import Exit, complain
 from controller.errors import InputError, PluginError
 from controller.version import __version__
 
-COMMANDS = ("run", "configs", "classic", "replay", "report", "explain", "compare", "size", "fuzz")
+COMMANDS = (
+    *("run", "configs", "classic", "replay", "make-test", "report", "explain", "survey"),
+    *("calculate", "compare", "assess", "size", "fuzz"),
+    *("serve", "judge", "drive"),
+)
+# At Python's 700, the collector goes over the modules again and again while they are imported.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Commands(click.Group):
@@ -22,7 +30,8 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command:
-        command: click.Command = import_module(f"controller.cli.{name}").command
+        module = import_module(f"controller.cli.commands.{name.replace('-', '_')}")
+        command: click.Command = module.command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -50,16 +59,20 @@ def hoistway() -> None:
 
 
 def main() -> NoReturn:
-    # The console script finds `package.module:Name` where `python -m controller` would.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # For `package.module:Name` in the working folder. Last, so a user's random.py hides nothing.
     sys.path.append("")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = _run(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # Or Python would try again on its way out, and print its own complaint.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if status == Exit.INTERRUPTED:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # another Ctrl-C has nothing left to stop
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            # Or Python would try again on its way out, and print its own complaint.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
 
 

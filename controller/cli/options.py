@@ -3,15 +3,25 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
+from controller.config.limits import MAX_LAB_CARS
 from controller.config.loading import parse_setting
+from controller.config.schema import RuleSet
+from controller.lab.protocol import FIRST_PORT, LAST_PORT
 
 FILE = click.Path(path_type=Path, readable=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+set_option = click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set a config key."
+)
+report_option = click.option("--report", type=FILE, metavar="FILE", help="Write an HTML report.")
+workbook_option = click.option(
+    "--workbook", type=FILE, metavar="FILE", help="Write the report's tables as an .xlsx workbook."
+)
 runner_option = click.option(
     "--runner",
     type=click.Choice(["trio", "inline"]),
@@ -25,7 +35,7 @@ def override_options(command: Callable[..., int]) -> Callable[..., int]:
 
     @click.option("--seed", type=int, metavar="N", help="The same seed gives the same run.")
     @click.option("--duration", type=float, metavar="S", help="When the arrivals stop.")
-    @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set a config key.")
+    @set_option
     @wraps(command)
     def with_overrides(
         seed: int | None, duration: float | None, settings: tuple[str, ...], **others: Any
@@ -36,3 +46,65 @@ def override_options(command: Callable[..., int]) -> Callable[..., int]:
         return command(overrides=overrides, **others)
 
     return with_overrides
+
+
+def run_options(command: Callable[..., int]) -> Callable[..., int]:
+    """The console and the outputs of one run."""
+    options = [
+        click.option("--script", type=FILE, metavar="FILE", help="Take console lines from a file."),
+        click.option("--trace", type=FILE, metavar="FILE", help="Write every event as JSON Lines."),
+        click.option("--record", type=FILE, metavar="FILE", help="Write the commands as a script."),
+        click.option(
+            "--passengers", type=FILE, metavar="FILE", help="Write each person's times as CSV."
+        ),
+        report_option,
+        json_option,
+        click.option("--quiet", is_flag=True, help="Print the summary only."),
+        click.option(
+            "--pace", type=float, metavar="X", help="Run live, at X simulated seconds a second."
+        ),
+        click.option("--no-console", is_flag=True, help="Run at full speed and leave stdin alone."),
+        runner_option,
+        click.option("--web", is_flag=True, help="Run live, with a page to watch and click."),
+        click.option(
+            "--web-port",
+            type=click.IntRange(0, LAST_PORT),
+            metavar="N",
+            help="For that page.  [default: a free one]",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def rules_option(required: bool = False) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    choice = click.Choice(get_args(RuleSet))
+    return click.option(
+        "--rules", type=choice, required=required, help="The lab's rules to judge by."
+    )
+
+
+program_option = click.option(
+    "--program", metavar="FILE.py:Name", help="A lab controller, to run in virtual time."
+)
+cars_option = click.option(
+    "--cars", type=click.IntRange(1, MAX_LAB_CARS), metavar="N", help="Sets elevators.count."
+)
+controller_option = click.option(
+    "--controller",
+    metavar="COMMAND",
+    help="Starts your controller, once for each car; {port} and {id} are filled in.",
+)
+port_option = click.option(
+    "--port",
+    type=click.IntRange(0, LAST_PORT),
+    default=FIRST_PORT,
+    metavar="N",
+    help=f"The port of car 1; the others follow.  [default: {FIRST_PORT}]",
+)
+
+
+def lab_settings(rules: str | None, program: str | None, cars: int | None = None) -> dict[str, Any]:
+    settings = {"lab.rules": rules, "lab.program": program, "elevators.count": cars}
+    return {key: value for key, value in settings.items() if value is not None}

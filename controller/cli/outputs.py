@@ -1,70 +1,74 @@
-"""Output files: none may overwrite an input, and none is touched until all can be written."""
+"""What the command line adds to the guards on outputs: redirections, and notices."""
 
-import os
-import stat
-import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TextIO
 
-from controller.config.loading import config_path
-from controller.config.schema import Config
-from controller.dispatch.plugins import plugin_file
+from controller.cli.terminal import hint, warn
 from controller.errors import InputError
+from controller.simulation.outputs import Write, check_outputs, descriptor, identity, set_aside
+
+STDIN, STDOUT, STDERR = 0, 1, 2
 
 
-def input_files(config: Config) -> list[Path | None]:
-    """Call it once the algorithm has been loaded, as only then is a module's file known."""
-    arrivals = Path(config.traffic.path) if config.traffic.path else None
-    algorithm = config.dispatch.algorithm
-    module = getattr(sys.modules.get(algorithm.rpartition(":")[0]), "__file__", None)
-    code = Path(module) if module else plugin_file(algorithm)
-    return [config_path(config._source), arrivals, code]
+def check_inputs(*inputs: Path | None) -> None:
+    """Refuse `> INPUT` and `>> INPUT`. Called before reading, it explains an emptied file."""
+    if stdout := identity(STDOUT):
+        for path in filter(None, inputs):
+            if identity(path) == stdout:
+                raise InputError(f"{path} is an input; redirect standard output to another file")
+        if identity(STDIN) == stdout:
+            raise InputError("standard input and output are one file; redirect to another one")
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    taken = {_identity(path): "an input" for path in inputs if path}
-    with suppress(AttributeError, OSError, ValueError):
-        taken[_identity(sys.stdin.fileno())] = "the console's input"
+def check_files(
+    texts: Sequence[Path | None], inputs: Sequence[Path | None], workbook: Path | None = None
+) -> None:
+    check_inputs(*inputs)
+    if workbook and workbook.suffix.lower() != ".xlsx":
+        raise InputError(f"--workbook {workbook}: end its name in .xlsx, or it will not open")
+    outputs = [*texts, workbook]
+    streams = {
+        identity(STDIN): "the console's input",
+        identity(STDERR): "where standard error goes",
+        identity(STDOUT): "where standard output goes",
+    }
     for path in filter(None, outputs):
-        if (identity := _identity(path)) and identity in taken:
-            raise InputError(f"{path} is {taken[identity]}; choose another name for the output")
-        taken[identity] = "already an output"
-        exists = os.path.exists(path)  # noqa: PTH110 (never raises)
-        if os.path.isdir(path):  # noqa: PTH112
-            raise InputError(f"{path}: cannot write it: it is a folder")
-        if not exists and not os.path.isdir(path.parent):  # noqa: PTH112
-            raise InputError(f"{path}: cannot write it: there is no folder {path.parent}")
-        if not os.access(path if exists else path.parent, os.W_OK):
-            raise InputError(f"{path}: cannot write it: permission denied")
+        if (
+            descriptor(path) not in (STDOUT, STDERR)
+            and (file := identity(path))
+            and file in streams
+        ):
+            raise InputError(f"{path} is {streams[file]}; choose another name for the output")
+    check_outputs(outputs, inputs)
+    for path in filter(None, texts):
+        if path.suffix.lower() == ".xlsx":
+            warn([f"{path} will be text, not a workbook; a table opens in Excel if named .csv"])
 
 
-def _identity(file: Path | int) -> object:
-    """Equal for two names of one file. None for a device or a pipe, which anyone may share."""
+def keep_earlier(path: Path) -> None:
     try:
-        status = os.stat(file)  # noqa: PTH116 (takes a descriptor too)
-    except OSError:
-        return os.path.realpath(file) if isinstance(file, Path) else None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+        earlier = set_aside(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot rename the earlier file: {error.strerror}") from None
+    if earlier:
+        hint(f"The earlier {path} is kept as {earlier}.")
 
 
 class Output:
     """When a write fails, the run is asked to stop, so that the other outputs end properly."""
 
-    def __init__(self, file: TextIO, name: str, stop: Callable[[], None]) -> None:
-        self._file, self._name, self._stop = file, name, stop
-        self.error: OSError | None = None
+    def __init__(self, write: Write, stop: Callable[[], None]) -> None:
+        self._write, self._stop = write, stop
+        self._error: OSError | None = None
 
-    def write(self, text: str) -> None:
-        if self.error is None:
+    def write(self, text: str | bytes) -> None:
+        if self._error is None:
             try:
-                self._file.write(text)
-                self._file.flush()
+                self._write(text)
             except OSError as error:
-                self.error, error.filename = error, self._name
+                self._error = error
                 self._stop()
 
-    def close(self) -> None:
-        with suppress(OSError):  # every write was flushed, so `error` already tells
-            self._file.close()
+    def raise_error(self) -> None:
+        if self._error:
+            raise self._error

@@ -1,6 +1,7 @@
 """Lines from standard input, read in a thread so that Ctrl-C is never kept waiting."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,7 +17,11 @@ POLL_S = 0.05
 HINT_AFTER_S = 1
 
 
-def read_stdin() -> Lines:
+def stdin_is_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def read_stdin(at_end: str | None = None) -> Lines:
     lines: Lines = Queue(maxsize=1000)
 
     def read() -> None:
@@ -27,7 +32,7 @@ def read_stdin() -> Lines:
         ):
             while line := stdin.readline(MAX_LINE_CHARACTERS + 2):
                 lines.put(line.rstrip("\n"))
-        lines.put(None)
+        lines.put(at_end)
 
     Thread(target=read, daemon=True).start()
     return lines

@@ -1,19 +1,20 @@
-"""Messages, exit statuses, Ctrl-C and the progress bar."""
+"""Messages, exit statuses and the progress bar."""
 
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from enum import IntEnum
 
-PROGRESS_AFTER_S = 0.7
+PROGRESS_AFTER_S, REDRAW_EVERY_S = 0.7, 0.1
 
 
 class Exit(IntEnum):
     FINE = 0
     FAILED = 1
     BAD_INPUT = 2
+    INCONCLUSIVE = 3
     INTERRUPTED = 130
     CLOSED_PIPE = 141  # what a shell reports for any program whose reader has gone
 
@@ -24,7 +25,8 @@ def printable(text: str) -> str:
 
 
 def hint(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    with suppress(OSError):  # a terminal that has gone must not cost the files
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def complain(message: str) -> None:
@@ -37,38 +39,33 @@ def warn(messages: Iterable[str]) -> None:
 
 
 @contextmanager
-def on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
-    """The first Ctrl-C asks politely; the second gets through even to a plug-in that hangs."""
-
-    def handle(number: int, frame: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stop()
-
-    before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-@contextmanager
 def progress(what: str) -> Iterator[Callable[[float, float], None]]:
     """Gives a function to call with the work done and the total. Quick work shows no bar."""
-    show_from = time.monotonic() + PROGRESS_AFTER_S
-    on_terminal, bar = sys.stderr.isatty(), None
+    bar = _Bar(what)
+    try:
+        yield bar.update if sys.stderr.isatty() else lambda done, total: None
+    finally:
+        bar.draw("")
 
-    def update(done: float, total: float) -> None:
-        nonlocal bar
-        if bar is None and on_terminal and time.monotonic() >= show_from:
-            from rich.console import Console
-            from rich.progress import Progress
 
-            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            stack.enter_context(bar).add_task(what)
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done, total=total)
+class _Bar:
+    def __init__(self, what: str) -> None:
+        self._what, self._done, self._width = what, 0.0, 0
+        self._began = self._updated_at = time.monotonic()
+        self._draw_at = self._began + PROGRESS_AFTER_S
 
-    with ExitStack() as stack:
-        yield update
+    def update(self, done: float, total: float) -> None:
+        if done < self._done:  # a study has begun another batch
+            self._began = self._updated_at
+        self._done, self._updated_at = done, (now := time.monotonic())
+        if done and now >= self._draw_at:
+            self._draw_at, share = now + REDRAW_EVERY_S, done / total
+            left = timedelta(seconds=round((now - self._began) * (1 - share) / share))
+            self.draw(f"{self._what} [{'#' * int(10 * share):-<10}] {share:.0%}, {left} left")
+
+    def draw(self, text: str) -> None:
+        """The cursor goes back to the start, so that a warning is written over the bar."""
+        if line := text.ljust(self._width):
+            self._width = len(text)
+            with suppress(OSError):
+                print(line, end="\r", file=sys.stderr, flush=True)

@@ -26,5 +26,5 @@ def decode(data: bytes, path: Path) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1  # `start` skips a byte order mark
         raise InputError(f"{path}, line {line}: not UTF-8 text; save it as UTF-8") from None

@@ -1,5 +1,7 @@
 """Floor names. People read and write these; everything inside uses numbers from 1."""
 
+from collections.abc import Iterable
+
 from attrs import field, frozen
 
 from controller.config.limits import MAX_FLOORS
@@ -46,3 +48,19 @@ class Floors:
             names = self.names if len(self) <= 8 else (*self.names[:5], "...", self.names[-1])
             known = ", ".join(names)
             raise InputError(f"there is no floor {quoted(name)}; the floors are {known}") from None
+
+    def span(self, name: FloorName) -> range:
+        """One floor, or for "A..B" every floor from A to B. A floor with such a name wins."""
+        first, dots, last = (text := str(name).strip()).partition("..")
+        ends = sorted(map(self.number, (first, last) if dots and text not in self else (name,)))
+        return range(ends[0], ends[-1] + 1)
+
+    def listed(self, numbers: Iterable[int]) -> str:
+        """For a message: "G, 13..24"."""
+        runs: list[list[int]] = []
+        for number in sorted(numbers):
+            if runs and runs[-1][-1] == number - 1:
+                runs[-1][1:] = [number]
+            else:
+                runs.append([number])
+        return ", ".join("..".join(map(self.name, run)) for run in runs)

@@ -1,28 +1,40 @@
 """From a file and overrides to a checked config."""
 
+import datetime
 import json
 import os
-import tomllib
+import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
+from attrs import asdict, evolve
 
+from controller.config.doubts import doubts, overruled
 from controller.config.files import read_text
-from controller.config.limits import MAX_CONFIG_BYTES, MAX_TICKS
-from controller.config.models import MODELS, POISSON_KEYS
-from controller.config.schema import Config, Traffic
-from controller.config.shipped import shipped_configs
-from controller.config.site import Site, blaming
+from controller.config.floor_ranges import with_ranges_spelt_out
+from controller.config.lab import check_lab
+from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_TICKS
+from controller.config.models import MODELS, TRAFFIC_KEYS
+from controller.config.schema import JERK_LIMITED, Config, Network
+from controller.config.sections import algorithms_named, check_bank_names
+from controller.config.shipped import own_or_shipped, shipped_configs
+from controller.config.site import Site
 from controller.config.structure import structure, unstructure
-from controller.errors import InputError, quoted, suggestion
+from controller.config.toml import BACKSLASH_HINT, parse_table
+from controller.errors import InputError, blaming, quoted, suggestion
 
 Table = dict[str, Any]
 
-_JERK_LIMITED = {"speed": 2.5, "acceleration": 1.0, "jerk": 1.5}
+_DOT = re.compile(r"(?<!\.)\.(?!\.)")  # between the parts of a key; two dots make a range
+_RIVALS = {"capacity": "rated_load", "rated_load": "capacity"}
+# A table leaves these out at their defaults, so a run that does not use them keeps its header.
+_OPTIONAL = {
+    "building": ("transfer_time", "walks", "deck_walk"),
+    "elevators": ("levelling_delay", "decks"),
+    "doors": ("closing_delay", "pre_opening"),
+}
 
 
 def load_config(
@@ -34,33 +46,47 @@ def load_config(
     """
     path = config_path(source)
     text = read_text(path, MAX_CONFIG_BYTES)
-    try:
-        table = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}: not valid TOML: {error}") from None
-    _anchor_paths(table, path.parent)
-    return config_from(table, overrides or {}, str(source))
+    with blaming(str(source)):
+        table = parse_table(text)
+        _anchor_paths(table, path.parent)
+    return _load(table, overrides or {}, str(source), str(path.absolute()))
+
+
+def reload_config(config: Config, overrides: Mapping[str, Any]) -> Config:
+    """From its file as that was when it was loaded, with these overrides in place of its own."""
+    return _load(config._table, overrides, config._source, config._file)
+
+
+def _load(table: Table, overrides: Mapping[str, Any], source: str, file: str | None) -> Config:
+    config = config_from(table, overrides, source)
+    with blaming(source):
+        _check_backslashes(config)
+    return evolve(config, _file=file, _table=table, _overrides=plain(overrides))
 
 
 def config_path(source: str | os.PathLike[str]) -> Path:
-    path, shipped = Path(source), shipped_configs()
-    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (never raises)
-        return path
-    if path.name not in shipped:
-        hint = suggestion(path.name, shipped)
-        raise InputError(f"{quoted(str(source))} is neither a file nor a shipped config; {hint}")
-    return shipped[path.name]
+    return own_or_shipped(source, shipped_configs(), "a shipped config")
 
 
-def config_from(table: Table, overrides: Mapping[str, Any], source: str) -> Config:
-    table = deepcopy(table)
+def config_from(
+    table: Table, overrides: Mapping[str, Any], source: str, *, recorded: bool = False
+) -> Config:
+    """A `recorded` table is from a trace, where each name in `building.floors` is one floor."""
     with blaming(source):
+        table = plain(table)
+        if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
+            _drop_generated_traffic(table)  # the file is meant to replace it: nothing to warn of
+        _check_banks_exist(table, overrides)
+        for key in overrides:
+            _drop_rival(table, key)
         for key, value in overrides.items():
             _put(table, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
         if "traffic.path" in overrides and "traffic.kind" not in overrides:
             _put(table, "traffic.kind", "file")
         _anchor_paths(table, Path())
-        return evolve(_resolve(table), _source=source)
+        config = _resolve(table, ranges=not recorded or "building.floors" in overrides)
+        warnings = (*config._warnings, *overruled(config, overrides))
+        return evolve(config, _source=source, _warnings=warnings)
 
 
 def config_table(config: Config) -> Table:
@@ -69,11 +95,18 @@ def config_table(config: Config) -> Table:
     for key, value in _dotted(unstructure(config)):
         if MODELS[config.model].uses(key):
             _put(table, key, value)
+    if config.network == Network():  # so that a run on perfect wires keeps its trace's header
+        table.pop("network", None)
+    for section, names in _OPTIONAL.items():
+        own, default = getattr(config, section), getattr(Config(), section)
+        for name in names:
+            if getattr(own, name) == getattr(default, name):
+                table.get(section, {}).pop(name, None)
     return table
 
 
 def parse_setting(text: str) -> tuple[str, Any]:
-    """`KEY=VALUE` from the command line: the value is TOML, or else a string."""
+    """`KEY=VALUE` from the command line."""
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise InputError(f"{quoted(text)}: expected KEY=VALUE, such as elevators.count=4")
@@ -81,19 +114,73 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 
 def parse_value(text: str) -> Any:
+    """The value is TOML, or else a string. A time or a date stays as it was typed."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
+        value = parse_table(f"value = {text}")["value"]
+    except InputError:
         return text.strip()
+    return text.strip() if isinstance(value, datetime.time | datetime.date) else value
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A copy, with Python's own numbers and lists in place of NumPy's."""
+    if depth > MAX_NESTING:
+        raise InputError(f"keys and lists are nested deeper than the limit of {MAX_NESTING}")
+    if isinstance(value, Mapping):
+        return {plain(key): plain(inner, depth + 1) for key, inner in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(plain(item, depth + 1) for item in value)
+    return value.tolist() if hasattr(value, "tolist") else deepcopy(value)
+
+
+def _drop_generated_traffic(table: Table) -> None:
+    if isinstance(traffic := table.get("traffic"), dict):
+        generated = {key for kind, keys in TRAFFIC_KEYS.items() if kind != "file" for key in keys}
+        table["traffic"] = {key: value for key, value in traffic.items() if key not in generated}
+
+
+def _check_banks_exist(table: Table, overrides: Mapping[str, Any]) -> None:
+    """Else a misspelt name would add a bank that serves every floor."""
+    banks = table.get("banks")
+    if not isinstance(banks, dict) or not banks or "banks" in overrides:
+        return
+    for key in overrides:
+        section, *path = _DOT.split(key)
+        if section != "banks" or len(path) < 2 or (name := path[0]) in banks:
+            continue
+        if overrides.keys().isdisjoint([f"banks.{name}", f"banks.{name}.serves"]):
+            raise InputError(
+                f"{key}: there is no bank {quoted(name)}; {suggestion(name, banks)} "
+                f"(to add one, set banks.{name}.serves too)"
+            )
+
+
+def _drop_rival(table: Table, key: str) -> None:
+    """To override a car's size in kilograms replaces its size in people, and the reverse."""
+    *path, name = _DOT.split(key)
+    section: Any = table
+    for part in path:
+        section = section.get(part) if isinstance(section, dict) else None
+    if path[-1:] == ["elevators"] and name in _RIVALS and isinstance(section, dict):
+        section.pop(_RIVALS[name], None)
+
+
+def _check_backslashes(config: Config) -> None:
+    """TOML reads "data\\today.csv" without complaint, as a name with a tab in it."""
+    named = {**algorithms_named(config), "lab.program": (config.lab and config.lab.program) or ""}
+    plugins = {key: name.rpartition(":")[0] for key, name in named.items()}
+    for key, path in {"traffic.path": config.traffic.path or "", **plugins}.items():
+        if any(character < " " for character in path) and not os.path.exists(path):  # noqa: PTH110
+            raise InputError(f"{key}: there is no file {quoted(path[-70:])}: {BACKSLASH_HINT}")
 
 
 def _put(table: Table, key: str, value: Any) -> None:
-    *sections, name = key.split(".")
+    *sections, name = _DOT.split(key)
     for section in sections:
         table = table.setdefault(section, {})
         if not isinstance(table, dict):
             raise InputError(f"{key}: {section} is not a table")
-    table[name] = deepcopy(value)
+    table[name] = plain(value, depth=len(sections) + 1)
 
 
 def _dotted(table: Table) -> Iterator[tuple[str, Any]]:
@@ -109,43 +196,31 @@ def _anchor_paths(table: Table, folder: Path) -> None:
     values = dict(_dotted(table))
     if isinstance(path := values.get("traffic.path"), str):
         _put(table, "traffic.path", str((folder / path).absolute()))
-    if isinstance(algorithm := values.get("dispatch.algorithm"), str) and ".py:" in algorithm:
-        _put(table, "dispatch.algorithm", str((folder / algorithm).absolute()))
+    if isinstance(program := values.get("lab.program"), str) and ".py:" in program:
+        _put(table, "lab.program", str((folder / program).absolute()))
+    banks = [bank for key, bank in values.items() if key.startswith("banks.")]
+    for dispatch in [each.get("dispatch") for each in (table, *banks) if isinstance(each, dict)]:
+        algorithm = dispatch.get("algorithm") if isinstance(dispatch, dict) else None
+        if isinstance(dispatch, dict) and isinstance(algorithm, str) and ".py:" in algorithm:
+            dispatch["algorithm"] = str((folder / algorithm).absolute())
 
 
-def _resolve(table: Table) -> Config:
-    model = structure(table).model  # every key is checked, used or not
+def _resolve(table: Table, ranges: bool) -> Config:
+    whole = structure(table, Config)  # every key is checked, used or not
+    check_bank_names(list(whole.banks))
+    model = whole.model
     traits = MODELS[model]
     given = {key: value for key, value in _dotted(table) if value is not None}
     used = {key: value for key, value in given.items() if traits.uses(key)}
     resolved: Table = {}
     for key, value in {**traits.defaults, **_implied(used, model), **used}.items():
         _put(resolved, key, value)
-    config = structure(resolved)
+    config = structure(resolved, Config)
+    if ranges:
+        config = with_ranges_spelt_out(config)
     _check(config)
     idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
-    return evolve(config, _warnings=(*idle, *_doubts(config)))
-
-
-def _doubts(config: Config) -> Iterator[str]:
-    """What is legal but probably not meant: mostly, keys that others leave with no effect."""
-    traffic, default = config.traffic, Traffic()
-    foreign = {"per_floor": POISSON_KEYS, "poisson": ("gap",)}.get(traffic.kind, ())
-    for key in foreign:
-        if getattr(traffic, key) != getattr(default, key):
-            yield f"traffic.{key} has no effect on {traffic.kind} traffic"
-    for key in ("demand", "mix") if traffic.profile else ():
-        own = [period.pattern or getattr(period, key) is not None for period in traffic.profile]
-        if all(own) and (traffic.pattern or getattr(traffic, key) is not None):
-            yield f"each period of traffic.profile has its own {key}, which overrules this one"
-    names = config.building.floors if isinstance(config.building.floors, tuple) else ()
-    if config.building.lobby is None and not config.ticks and "G" in names[1:]:
-        yield f'the lobby is the bottom floor, {names[0]}; did you mean building.lobby = "G"?'
-    # Options for other algorithms are normal in a comparison; a near miss is a slip.
-    name, options = config.dispatch.algorithm.rpartition(":")[2], config.dispatch.options
-    for other in options if name not in options else ():
-        if get_close_matches(other.lower(), [name.lower()], cutoff=0.8):
-            yield f"dispatch.options.{other} has no effect; did you mean {name}?"
+    return evolve(config, _warnings=(*idle, *doubts(config)))
 
 
 def _implied(given: Table, model: str) -> Table:
@@ -159,34 +234,32 @@ def _implied(given: Table, model: str) -> Table:
         implied["traffic.kind"] = "per_floor" if "traffic.gap" in given else "poisson"
     if (implied | given).get("traffic.kind") != "file":
         implied["duration"] = 3600 if model == "collective" else 100
+    if "elevators.rated_load" in given:
+        implied["elevators.capacity"] = None
     if "elevators.floor_time" in given:
         implied["elevators.run_overhead"] = 0
     elif model == "collective":
-        implied |= {f"elevators.{key}": value for key, value in _JERK_LIMITED.items()}
+        implied |= {f"elevators.{key}": value for key, value in JERK_LIMITED.items()}
     return implied
 
 
 def _check(config: Config) -> None:
     """What no single key can be blamed for by its type or range."""
-    Site.of(config)
-    elevators, traffic, duration = config.elevators, config.traffic, config.duration
-    if elevators.floor_time is not None:
-        for key in _JERK_LIMITED:
-            if getattr(elevators, key) is not None:
-                raise InputError(f"elevators.{key}: give either this or floor_time, not both")
-    elif elevators.run_overhead:
-        raise InputError("elevators.run_overhead: it goes with floor_time, not with speed")
-    if config.doors.transfer_sd > 3 * config.doors.transfer:
-        raise InputError("doors.transfer_sd: it can be at most three times doors.transfer")
+    check_lab(config, Site.of(config))
+    traffic, duration = config.traffic, config.duration
     if traffic.kind not in (kinds := ("none", "file", *MODELS[config.model].generators)):
         raise InputError(f"traffic.kind: the {config.model} model takes {', '.join(kinds)}")
     if traffic.kind == "file" and traffic.path is None:
         raise InputError('traffic.path: kind = "file" needs the path of an arrivals file')
     if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
         raise InputError("traffic.gap: expected [shortest, longest], in whole seconds")
+    if len(delays := config.network.delays) != 2 or delays[0] > delays[1]:
+        raise InputError("network.delay: expected [least, most], in seconds")
     if config.ticks and duration is not None and (duration % 1 or duration > MAX_TICKS):
         raise InputError(f"duration: expected a whole number of ticks, at most {MAX_TICKS:,}")
-    try:
-        json.dumps(config.dispatch.options, allow_nan=False)  # they go into the trace
-    except (TypeError, ValueError):
-        raise InputError("dispatch.options: use finite numbers, text, lists and tables") from None
+    owners = {f"banks.{name}": asdict(bank) for name, bank in config.banks.items()}
+    for key, values in {"dispatch.options": config.dispatch.options, **owners}.items():
+        try:
+            json.dumps(values, allow_nan=False)  # they go into the trace
+        except (TypeError, ValueError):
+            raise InputError(f"{key}: use finite numbers, text, lists and tables") from None

@@ -5,12 +5,22 @@ from typing import Any
 
 from attrs import field, frozen
 
-from controller.config.schema import Model
+from controller.config.schema import Model, TrafficKind
 
-POISSON_KEYS = ("pattern", "mix", "demand", "group_size", "rates", "profile")
+# The keys under [traffic] that only one kind of traffic reads.
+TRAFFIC_KEYS: dict[TrafficKind, tuple[str, ...]] = {
+    "file": ("path", "sheet", "columns", "time_unit", "date_order", "skip_bad_rows", "spread"),
+    "poisson": (
+        *("pattern", "mix", "demand", "group_size"),
+        *("rates", "attractions", "matrix", "profile"),
+    ),
+    "per_floor": ("gap",),
+    "random": ("probability", "people", "every"),
+}
 _COMMON = (
-    *("model", "seed", "duration", "pace", "statistics", "building.floors", "elevators.count"),
-    *("traffic.kind", "traffic.path", "traffic.start"),
+    *("model", "seed", "duration", "pace", "project", "statistics"),
+    *("building.floors", "elevators.count"),
+    *(f"traffic.{key}" for key in ("kind", "start", *TRAFFIC_KEYS["file"]) if key != "spread"),
 )
 
 
@@ -20,7 +30,7 @@ class ModelTraits:
     defaults: Mapping[str, Any] = field(factory=dict)
     generators: tuple[str, ...] = ("random",)
     first_time: int = 1
-    last_tick_before_duration: int = 0
+    last_tick_before_duration: int = 0  # by so many ticks
     same_floor_trips: bool = False
     one_arrival_per_tick: bool = False
 
@@ -31,8 +41,9 @@ class ModelTraits:
 MODELS: dict[Model, ModelTraits] = {
     "collective": ModelTraits(
         keys=(
-            *("drain", "building", "elevators", "doors", "dispatch", "faults"),
-            *(f"traffic.{key}" for key in (*POISSON_KEYS, "gap")),
+            *("drain", "building", "elevators", "doors", "dispatch", "banks", "faults", "network"),
+            "lab",
+            *(f"traffic.{key}" for key in (*TRAFFIC_KEYS["poisson"], "gap", "spread")),
         ),
         generators=("poisson", "per_floor"),
         first_time=0,

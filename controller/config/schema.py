@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from attrs import field, frozen
+from attrs.converters import optional
 
-from controller.config.limits import MAX_CARS, MAX_SECONDS
+from controller.config.limits import MAX_CARS, MAX_PERIOD_SECONDS, MAX_SECONDS
 
 
 @frozen
@@ -17,52 +18,95 @@ class Range:
 Model = Literal["collective", "state_machine", "request_queue", "operator", "rounds"]
 TrafficKind = Literal["none", "file", "poisson", "per_floor", "random"]
 Pattern = Literal["up_peak", "lunch", "down_peak", "hotel", "residential"]
+TimeUnit = Literal["microseconds", "milliseconds", "seconds", "minutes", "hours", "days"]
+DateOrder = Literal["day_first", "month_first"]
+RuleSet = Literal["ttk4145", "ttk4235"]
 FloorName = int | str
 Time = Annotated[float, Range(0, MAX_SECONDS)]
 Delay = Annotated[float, Range(0, 600)]
+WireDelay = Annotated[float, Range(0, 10)]
 Height = Annotated[float, Range(0.1, 1000)]
 Amount = Annotated[float, Range(0, 100_000)]
 People = Annotated[int, Range(1, 1_000_000)]
 Kinematic = Annotated[float, Range(0.01, 100)]
+FloorTime = Annotated[float, Range(0.001, 600)]
+LoadShare = Annotated[float, Range(0.01, 1)]
+Kilograms = Annotated[float, Range(100, 20_000)]
+Count = Annotated[int, Range(0, 1_000_000)]
 PACES = Range(0.001, 1_000_000)
 Pace = Annotated[float, PACES]
+Percent = Annotated[float, Range(0, 100)]
+Matrix = Mapping[str, Mapping[str, Amount]]  # people a minute: by origin, and then by destination
+
+
+FLOOR_HEIGHT = 3.5
+JERK_LIMITED = {"speed": 2.5, "acceleration": 1.0, "jerk": 1.5}  # unless `floor_time` is given
+
+
+@frozen(kw_only=True)
+class Project:
+    """Free text for reports. `--set` makes a number of a text such as 2."""
+
+    title: float | str | None = field(default=None, converter=optional(str))
+    client: float | str | None = field(default=None, converter=optional(str))
+    author: float | str | None = field(default=None, converter=optional(str))
+    date: float | str | None = field(default=None, converter=optional(str))
+    revision: float | str | None = field(default=None, converter=optional(str))
+
+
+@frozen(kw_only=True)
+class Walk:
+    between: tuple[FloorName, ...]
+    seconds: Delay
 
 
 @frozen(kw_only=True)
 class Building:
     floors: int | tuple[FloorName, ...] = 10
-    floor_height: Height | tuple[Height, ...] = 3.5
+    floor_height: Height | tuple[Height, ...] | Mapping[str, Height] = FLOOR_HEIGHT
     lobby: FloorName | None = None
     entrances: Mapping[str, Amount] | None = None
-    population: Amount | tuple[Amount, ...] = 60.0
+    population: Amount | tuple[Amount, ...] | Mapping[str, Amount] = 60.0
     floor_capacity: People | None = None
     recall_floor: FloorName | None = None
     alternate_floor: FloorName | None = None
+    transfer_time: Delay = 0.0
+    walks: tuple[Walk, ...] = ()
+    deck_walk: Delay = 15.0
 
 
 @frozen(kw_only=True)
 class Elevators:
+    """Here and in `Doors`, a list has one value for each car."""
+
     count: Annotated[int, Range(1, MAX_CARS)] = 1
-    capacity: People | tuple[People, ...] = 10
-    bypass_load: Annotated[float, Range(0.01, 1)] = 0.8
+    capacity: People | tuple[People, ...] | None = 10
+    rated_load: Kilograms | tuple[Kilograms, ...] | None = None
+    bypass_load: LoadShare | tuple[LoadShare, ...] = 0.8
     start_floor: FloorName | tuple[FloorName, ...] | None = None
-    speed: Kinematic | None = None
-    acceleration: Kinematic | None = None
-    jerk: Kinematic | None = None
-    floor_time: Annotated[float, Range(0.001, 600)] | None = None
-    run_overhead: Delay | None = None
-    start_delay: Delay = 0.0
-    turn_time: Delay = 0.0
+    speed: Kinematic | tuple[Kinematic, ...] | None = None
+    acceleration: Kinematic | tuple[Kinematic, ...] | None = None
+    jerk: Kinematic | tuple[Kinematic, ...] | None = None
+    floor_time: FloorTime | tuple[FloorTime, ...] | None = None
+    run_overhead: Delay | tuple[Delay, ...] | None = None
+    start_delay: Delay | tuple[Delay, ...] = 0.0
+    turn_time: Delay | tuple[Delay, ...] = 0.0
+    levelling_delay: Delay | tuple[Delay, ...] = 0.0
+    serves: tuple[tuple[FloorName, ...] | FloorName, ...] | None = None
+    decks: Annotated[int, Range(1, 2)] = 1
 
 
 @frozen(kw_only=True)
 class Doors:
-    opening: Delay = 1.8
-    closing: Delay = 2.8
-    dwell: Delay = 3.0
-    transfer: Delay = 1.0
-    transfer_sd: Delay = 0.0
-    reopen: bool = True
+    opening: Delay | tuple[Delay, ...] = 1.8
+    closing: Delay | tuple[Delay, ...] = 2.8
+    dwell: Delay | tuple[Delay, ...] = 3.0
+    transfer: Delay | tuple[Delay, ...] = 1.0
+    transfer_sd: Delay | tuple[Delay, ...] = 0.0
+    closing_delay: Delay | tuple[Delay, ...] = 0.0
+    pre_opening: Delay | tuple[Delay, ...] = 0.0
+    reopen: bool | tuple[bool, ...] = True
+    max_reopenings: Count | tuple[Count, ...] | None = None
 
 
 @frozen(kw_only=True)
@@ -72,11 +116,47 @@ class Dispatch:
 
 
 @frozen(kw_only=True)
+class BankTable:
+    """The three sections hold only the keys in which the bank differs from the top level."""
+
+    serves: tuple[FloorName, ...] | None = None
+    elevators: Mapping[str, Any] | None = None
+    doors: Mapping[str, Any] | None = None
+    dispatch: Mapping[str, Any] | None = None
+
+
+@frozen(kw_only=True)
 class Period:
     at: Time | str
     pattern: Pattern | None = None
     mix: tuple[Amount, ...] | None = None
     demand: Amount | None = None
+    entrances: Mapping[str, Amount] | None = None
+    attractions: Mapping[str, Percent] | None = None
+    matrix: Matrix | None = None
+
+    def key(self, name: str) -> str:
+        """For a message."""
+        at = self.at if isinstance(self.at, str) else f"{self.at:.10g}"
+        return f"traffic.profile.{name}, in the period at {at}"
+
+
+@frozen(kw_only=True)
+class Columns:
+    """Names in an arrivals file's header. An empty one means that there is no such column."""
+
+    # `--set` makes a number of a name such as 1.
+    time: int | str | None = field(default=None, converter=optional(str))
+    origin: int | str | None = field(default=None, converter=optional(str))
+    destination: int | str | None = field(default=None, converter=optional(str))
+    date: int | str | None = field(default=None, converter=optional(str))
+    count: int | str | None = field(default=None, converter=optional(str))
+    # of a survey
+    direction: int | str | None = field(default=None, converter=optional(str))
+    incoming: int | str | None = field(default=None, converter=optional(str))
+    outgoing: int | str | None = field(default=None, converter=optional(str))
+    floor: int | str | None = field(default=None, converter=optional(str))
+    entrance: int | str | None = field(default=None, converter=optional(str))
 
 
 @frozen(kw_only=True)
@@ -84,12 +164,21 @@ class Traffic:
     kind: TrafficKind = "none"
     path: str | None = None
     start: str | None = None
+    # file
+    sheet: int | str | None = None
+    columns: Columns | None = None
+    time_unit: TimeUnit | None = None
+    date_order: DateOrder | None = None
+    skip_bad_rows: bool | None = None
+    spread: Annotated[float, Range(0, MAX_PERIOD_SECONDS)] | None = None
     # poisson
     pattern: Pattern | None = None
     mix: tuple[Amount, ...] | None = None
     demand: Amount | None = None
     group_size: Annotated[float, Range(1, 100)] = 1.0
     rates: Mapping[str, Amount] = field(factory=dict)
+    attractions: Mapping[str, Percent] | None = None
+    matrix: Matrix | None = None
     profile: tuple[Period, ...] = ()
     # per_floor
     gap: tuple[Annotated[int, Range(1, MAX_SECONDS)], ...] = (5, 30)
@@ -131,6 +220,27 @@ class Faults:
 
 
 @frozen(kw_only=True)
+class Network:
+    loss: Annotated[float, Range(0, 1)] = 0.0
+    duplicate: Annotated[float, Range(0, 1)] = 0.0
+    delay: WireDelay | tuple[WireDelay, ...] = 0.0
+
+    @property
+    def delays(self) -> tuple[float, ...]:
+        """The least and the most."""
+        return self.delay if isinstance(self.delay, tuple) else (self.delay, self.delay)
+
+
+@frozen(kw_only=True)
+class Lab:
+    """With this table, the cars are the teaching lab's, and have no program of ours."""
+
+    rules: RuleSet | None = None
+    program: str | None = None  # without one, the controllers come over TCP
+    start: Literal["random", "at_floor", "between"] = "random"
+
+
+@frozen(kw_only=True)
 class Config:
     """A checked config. Make one with `load_config`."""
 
@@ -139,17 +249,25 @@ class Config:
     duration: Time | None = None
     drain: bool = True
     pace: Pace | None = None
+    project: Project = Project()
     building: Building = Building()
     elevators: Elevators = Elevators()
     doors: Doors = Doors()
     dispatch: Dispatch = Dispatch()
+    banks: Mapping[str, BankTable] = field(factory=dict)
     traffic: Traffic = Traffic()
     statistics: Statistics = Statistics()
     rules: Rules = Rules()
     faults: Faults = Faults()
+    network: Network = Network()
+    lab: Lab | None = None
     # Not keys: where it came from, and what it said to no effect.
     _source: str = field(default="config", alias="_source", eq=False)
+    _file: str | None = field(default=None, alias="_file", eq=False)  # absolute
     _warnings: tuple[str, ...] = field(default=(), alias="_warnings", eq=False)
+    # What `load_config` made it from, so that a study can vary it as `--vary` does.
+    _table: dict[str, Any] = field(factory=dict, alias="_table", eq=False, repr=False)
+    _overrides: dict[str, Any] = field(factory=dict, alias="_overrides", eq=False, repr=False)
 
     @property
     def ticks(self) -> bool:

@@ -1,43 +1,38 @@
 """The building that a config describes, in numbers: one value per floor and per car."""
 
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from itertools import accumulate
-from math import ceil
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from controller.config.banks import Shell, SiteBank
+from controller.config.cars import SiteCar, one_each
 from controller.config.floors import Floors
-from controller.config.schema import Config, FloorName
-from controller.errors import InputError
+from controller.config.limits import MAX_CARS, MAX_WALKS
+from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
+from controller.config.sections import bank_sections
+from controller.errors import InputError, blaming
 
-T = TypeVar("T")
 UNLIMITED = sys.maxsize
+_FIXED_CAPACITY = {"state_machine": UNLIMITED, "request_queue": 1}
+
+Walks = Mapping[tuple[int, int], float]  # seconds, by the floors from and to
 
 
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Put a file, key or line in front of any input error raised inside."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
-def _one_each(key: str, value: T | tuple[T, ...], count: int, of: str) -> tuple[T, ...]:
-    if not isinstance(value, tuple):
-        return (value,) * count
-    if len(value) != count:
-        raise InputError(f"{key}: expected one value, or {count} (one per {of}), got {len(value)}")
-    return value
-
-
-def by_floor(key: str, table: Mapping[str, float], floors: Floors) -> tuple[float, ...]:
+def by_floor(
+    key: str, table: Mapping[str, float], floors: Floors, default: float = 0.0
+) -> tuple[float, ...]:
+    """Where the table's ranges overlap, the later one wins."""
     with blaming(key):
-        numbered = {floors.number(name): value for name, value in table.items()}
-    return tuple(numbered.get(floor, 0.0) for floor in range(1, len(floors) + 1))
+        numbered = {floor: value for name, value in table.items() for floor in floors.span(name)}
+    return tuple(numbered.get(floor, default) for floor in range(1, len(floors) + 1))
+
+
+def entrance_shares(key: str, table: Mapping[str, float], floors: Floors) -> tuple[float, ...]:
+    if not any(shares := by_floor(key, table, floors)):
+        raise InputError(f"{key}: at least one share must be above 0")
+    return shares
 
 
 @frozen(kw_only=True)
@@ -47,61 +42,145 @@ class Site:
     lobby: int
     recall_floor: int
     alternate_floor: int
-    entrances: tuple[float, ...]
+    usual_entrances: tuple[float, ...]  # the shares in `building.entrances`
+    entrances: tuple[float, ...]  # the same, but above 0 also where only some period has one
     population: tuple[float, ...]
-    capacities: tuple[int, ...]
-    bypass_loads: tuple[int, ...]
-    start_floors: tuple[int, ...]
-
-    @property
-    def cars(self) -> range:
-        return range(1, len(self.capacities) + 1)
+    banks: tuple[SiteBank, ...]
+    cars: Mapping[int, SiteCar]  # by number
+    walks: Walks  # stairs and escalators
+    has_legs: bool  # whether a journey can be anything but one ride in the only bank
+    _regions: tuple[int, ...]  # for each floor, the lowest that can be reached from it
 
     @property
     def floor_numbers(self) -> range:
         return range(1, len(self.floors) + 1)
 
+    def check_trips(self, origins: Iterable[int], destinations: Iterable[int]) -> None:
+        """There must be a way from each of these floors to each of those."""
+        name, regions = self.floors.name, dict[int, int]()
+        for floor in destinations:
+            regions.setdefault(self._regions[floor - 1], floor)
+        for origin in origins:
+            for region, destination in regions.items():
+                if region != self._regions[origin - 1]:
+                    raise InputError(
+                        f"no way leads from floor {name(origin)} to floor {name(destination)}; "
+                        f"{self._remedy(origin, destination)}"
+                    )
+
+    def reachable_from(self, floor: int) -> list[int]:
+        region = self._regions[floor - 1]
+        return [number for number in self.floor_numbers if self._regions[number - 1] == region]
+
+    def _remedy(self, *ends: int) -> str:
+        cut_off = min(map(self.reachable_from, ends), key=len)
+        if len(cut_off) == 1:  # name all such floors, not only the first that was met
+            cut_off = [
+                floor for floor in self.floor_numbers if self.reachable_from(floor) == [floor]
+            ]
+        return f"join {self.floors.listed(cut_off)} to the rest, in serves or in building.walks"
+
     @classmethod
     def of(cls, config: Config) -> "Site":
-        building, elevators = config.building, config.elevators
-        with blaming("building.floors"):
-            floors = Floors.of(building.floors)
-        count = len(floors)
-
-        def floor(key: str, name: FloorName | None, default: int) -> int:
-            with blaming(key):
-                return default if name is None else floors.number(name)
-
-        lobby = floor("building.lobby", building.lobby, 1)
-        recall = floor("building.recall_floor", building.recall_floor, lobby)
-        beside = recall + 1 if recall < count else recall - 1
-        alternate = floor("building.alternate_floor", building.alternate_floor, beside)
-        if alternate == recall:
-            raise InputError("building.alternate_floor: it must differ from the recall floor")
-
-        shares = {floors.name(lobby): 100.0} if building.entrances is None else building.entrances
-        entrances = by_floor("building.entrances", shares, floors)
-        if not any(entrances):
-            raise InputError("building.entrances: at least one share must be above 0")
-        population = _one_each("building.population", building.population, count, "floor")
-        if not isinstance(building.population, tuple):
-            population = tuple(0.0 if share else building.population for share in entrances)
-
-        heights = _one_each("building.floor_height", building.floor_height, count - 1, "gap")
-        fixed = {"state_machine": UNLIMITED, "request_queue": 1}
-        capacity = fixed.get(config.model, elevators.capacity)
-        capacities = _one_each("elevators.capacity", capacity, elevators.count, "car")
-        starts = _one_each("elevators.start_floor", elevators.start_floor, elevators.count, "car")
+        building = config.building
+        shell = _shell(building)
+        floors = shell.floors
+        lobby_alone = {floors.name(shell.lobby): 100.0}
+        shares = lobby_alone if building.entrances is None else building.entrances
+        usual_entrances = entrance_shares("building.entrances", shares, floors)
+        entrances = _entrances_at_any_time(config.traffic, floors, usual_entrances)
+        population = _population(building, floors, entrances)
+        banks, walks = _banks(config, shell), _walks(building, floors)
+        cars = {car.number: car for bank in banks for car in bank.cars}
+        one_ride = any(len(car.places) == len(floors) and car.decks == 1 for car in cars.values())
+        served = dict.fromkeys(tuple(car.places) for car in cars.values())
         return cls(
-            floors=floors,
-            levels=tuple(accumulate(heights, initial=0.0)),
-            lobby=lobby,
-            recall_floor=recall,
-            alternate_floor=alternate,
+            **shell._asdict(),
+            usual_entrances=usual_entrances,
             entrances=entrances,
             population=population,
-            capacities=capacities,
-            # Rounded first, or 0.7 * 10 would come to 8 people.
-            bypass_loads=tuple(ceil(round(elevators.bypass_load * n, 6)) for n in capacities),
-            start_floors=tuple(floor("elevators.start_floor", name, lobby) for name in starts),
+            banks=banks,
+            cars=cars,
+            walks=walks,
+            has_legs=len(banks) > 1 or bool(walks) or not one_ride,
+            regions=_regions(len(floors), [*served, *walks]),
         )
+
+
+def _shell(building: Building) -> Shell:
+    with blaming("building.floors"):
+        floors = Floors.of(building.floors)
+
+    def floor(key: str, name: FloorName | None, default: int) -> int:
+        with blaming(key):
+            return default if name is None else floors.number(name)
+
+    lobby = floor("building.lobby", building.lobby, 1)
+    recall = floor("building.recall_floor", building.recall_floor, lobby)
+    beside = recall + 1 if recall < len(floors) else recall - 1
+    alternate = floor("building.alternate_floor", building.alternate_floor, beside)
+    if alternate == recall:
+        raise InputError("building.alternate_floor: it must differ from the recall floor")
+    key, given = "building.floor_height", building.floor_height
+    if isinstance(given, Mapping):
+        heights = by_floor(key, given, floors, FLOOR_HEIGHT)[:-1]
+    else:
+        heights = one_each(key, given, len(floors) - 1, "gap")
+    return Shell(floors, tuple(accumulate(heights, initial=0.0)), lobby, recall, alternate)
+
+
+def _entrances_at_any_time(
+    traffic: Traffic, floors: Floors, shares: tuple[float, ...]
+) -> tuple[float, ...]:
+    """A car park that is used only in the morning has no offices in the afternoon either."""
+    for period in traffic.profile if traffic.kind == "poisson" else ():
+        if period.entrances is not None:
+            own = entrance_shares(period.key("entrances"), period.entrances, floors)
+            shares = tuple(share or other for share, other in zip(shares, own, strict=True))
+    return shares
+
+
+def _population(
+    building: Building, floors: Floors, entrances: Sequence[float]
+) -> tuple[float, ...]:
+    key, given = "building.population", building.population
+    if isinstance(given, Mapping):
+        return by_floor(key, given, floors)
+    if isinstance(given, tuple):
+        return one_each(key, given, len(floors), "floor")
+    return tuple(0.0 if share else given for share in entrances)
+
+
+def _banks(config: Config, shell: Shell) -> tuple[SiteBank, ...]:
+    if capacity := _FIXED_CAPACITY.get(config.model):
+        config = evolve(config, elevators=evolve(config.elevators, capacity=capacity))
+    sections = bank_sections(config)
+    *firsts, end = accumulate((bank.elevators.count for bank in sections), initial=1)
+    if end - 1 > MAX_CARS:
+        raise InputError(f"banks: they have {end - 1} cars in all, and the limit is {MAX_CARS}")
+    return tuple(SiteBank.of(bank, shell, n) for bank, n in zip(sections, firsts, strict=True))
+
+
+def _walks(building: Building, floors: Floors) -> Walks:
+    """A walk that lists more than two floors takes its seconds from each to the next."""
+    walks: dict[tuple[int, int], float] = {}
+    with blaming("building.walks"):
+        if len(building.walks) > MAX_WALKS:
+            raise InputError(f"there are {len(building.walks):,}, and the limit is {MAX_WALKS:,}")
+        for walk in building.walks:
+            joined = sorted({floor for name in walk.between for floor in floors.span(name)})
+            if len(joined) < 2:
+                raise InputError('a walk joins different floors, such as between = ["B1", "G"]')
+            for low, high in pairwise(joined):
+                seconds = min(walk.seconds, walks.get((low, high), walk.seconds))
+                walks[low, high] = walks[high, low] = seconds
+    return walks
+
+
+def _regions(floors: int, links: Iterable[Sequence[int]]) -> tuple[int, ...]:
+    regions = list(range(1, floors + 1))
+    for link in links:
+        if len(merged := {regions[floor - 1] for floor in link}) > 1:
+            lowest = min(merged)
+            regions = [lowest if region in merged else region for region in regions]
+    return tuple(regions)

@@ -1,17 +1,26 @@
 """Turn TOML values into the schema's classes, strictly, and back."""
 
 import datetime
+import json
+import sys
 from collections.abc import Mapping
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import attrs
 import cattrs
 
-from controller.config.schema import Config
+from controller.config.schema import Amount, Config, FloorName, Matrix, Percent
 from controller.errors import InputError, quoted, suggestion
 
+T = TypeVar("T")
+
 _WANTED = {int: "a whole number", float: "a number", str: "text in quotes", bool: "true or false"}
+_EXAMPLES: dict[Any, str] = {
+    Mapping[str, Amount]: " by floor, such as {2 = 5}",
+    Mapping[str, Percent]: " of percentages by floor, such as {2 = 40}",
+    Matrix: " by origin and then destination, such as {1 = {2 = 5}}",
+}
 
 
 class _Refusal(Exception):  # noqa: N818
@@ -44,7 +53,8 @@ def _in_range(value: Any, annotated: Any) -> Any:
     number = _scalar(value, kind)
     if not bounds.low <= number <= bounds.high:  # NaN fails too
         raise _Refusal(f"must be from {bounds.low:,} to {bounds.high:,}, got {quoted(value)}")
-    return kind(number)
+    # Below the smallest normal float, a quotient can be 0 and a weighted draw can miss its weights.
+    return kind(number if number >= sys.float_info.min else 0)
 
 
 def _choice(value: Any, literal: Any) -> Any:
@@ -54,14 +64,21 @@ def _choice(value: Any, literal: Any) -> Any:
 
 
 def _one_of(value: Any, union: Any) -> Any:
-    """A list goes to the member that is a list, text to the one that is text, else the first."""
+    """A list, a table or text goes to the member of its own kind; all else to the first."""
     members = [member for member in get_args(union) if member is not NoneType]
     if value is None and NoneType in get_args(union):
         return None
     if isinstance(value, list | tuple):
         members.sort(key=lambda member: _origin(member) is not tuple)
-    elif isinstance(value, str | datetime.time):
+    elif isinstance(value, Mapping):
+        members.sort(key=lambda member: _origin(member) is not Mapping)
+    elif isinstance(value, str | datetime.time | datetime.date):
         members.sort(key=lambda member: member is not str)
+    elif _origin(members[0]) is tuple:
+        members.sort(key=lambda member: _origin(member) is tuple)
+    needs_list = tuple[FloorName, ...] in members and str not in members
+    if needs_list and isinstance(value, str) and ".." in value:
+        raise _Refusal(f"a range goes in a list, as [{json.dumps(value[:40])}]")
     return _converter.structure(value, members[0])
 
 
@@ -71,9 +88,9 @@ def _list(value: Any, kind: Any) -> Any:
     return tuple(_converter.structure(item, get_args(kind)[0]) for item in value)
 
 
-def _entries(table: Any) -> Mapping[Any, Any]:
+def _entries(table: Any, example: str = "") -> Mapping[Any, Any]:
     if not isinstance(table, Mapping):
-        raise _Refusal(f"expected a table, got {quoted(table)}")
+        raise _Refusal(f"expected a table{example}, got {quoted(table)}")
     return table
 
 
@@ -85,14 +102,16 @@ def _entry(name: str, value: Any, kind: Any) -> Any:
 
 
 def _mapping(table: Any, kind: Any) -> Any:
-    return {str(k): _entry(str(k), v, get_args(kind)[1]) for k, v in _entries(table).items()}
+    entries = _entries(table, _EXAMPLES.get(kind, ""))
+    return {str(k): _entry(str(k), v, get_args(kind)[1]) for k, v in entries.items()}
 
 
 def _section(table: Any, cls: Any) -> Any:
     fields = {field.name: field for field in _keys(cls)}
     for name in _entries(table):
         if name not in fields:
-            homes = [key for key in all_keys() if key.endswith(f".{name}")]
+            others = all_keys() if cls.__module__ == Config.__module__ else []
+            homes = [key for key in others if key.endswith(f".{name}")]
             hint = f"did you mean {homes[0]}?" if homes else suggestion(str(name), fields)
             raise _Refusal(f"unknown key; {hint}", quoted(name).strip("'"))
     for name, field in fields.items():
@@ -125,16 +144,19 @@ def all_keys() -> list[str]:
     """Every dotted key, two levels deep."""
     keys = []
     for field in _keys(Config):
-        inner = _keys(field.type) if attrs.has(field.type) else []
+        [kind, *_] = get_args(field.type) if _origin(field.type) is UnionType else [field.type]
+        inner = _keys(kind) if attrs.has(kind) else []
         keys += [f"{field.name}.{key.name}" for key in inner] or [field.name]
     return keys
 
 
-def structure(table: Mapping[str, Any]) -> Config:
+def structure(table: Mapping[str, Any], cls: type[T], key: str = "") -> T:
+    """`key` is the one under which the table stands, unless it is a whole file."""
     try:
-        return _converter.structure(table, Config)
+        return _converter.structure(table, cls)
     except _Refusal as refusal:
-        raise InputError(f"{refusal.key}: {refusal.reason}") from None
+        blamed = refusal.under(key) if key else refusal
+        raise InputError(f"{blamed.key}: {blamed.reason}") from None
 
 
 def unstructure(config: Config) -> dict[str, Any]:

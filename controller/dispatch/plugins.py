@@ -1,7 +1,6 @@
 """One loader for dispatchers, operators and moving algorithms, and the guard around them."""
 
 import inspect
-import sys
 import traceback
 from collections.abc import Callable, Mapping
 from copy import deepcopy
@@ -14,24 +13,43 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
-from attrs import define, field
+from attrs import define, field, frozen
 
-from controller.config.files import read_text
-from controller.config.limits import MAX_CONFIG_BYTES
 from controller.config.schema import Config
-from controller.config.site import blaming
-from controller.errors import InputError, PluginError, quoted
+from controller.config.sections import BankSections
+from controller.dispatch.plugin_file import PluginFile
+from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
+from controller.model.lab import DEFAULT_PERIOD_S
 
 
-@define
+@frozen
+class _Recipe:
+    """How to make an algorithm, at the start and again after a crash of the dispatcher."""
+
+    cls: Any
+    options: dict[str, Any]
+    extras: dict[str, Random]
+
+    def __call__(self) -> Any:
+        return self.cls(**deepcopy(self.options), **self.extras)
+
+
+@define(eq=False)
 class Plugin:
     name: str  # with no folder in it, so that it can go in a trace
     random: Random
     digest: str | None = None  # of the user's file
     instance: Any = None
-    _make: Callable[[], Any] | None = field(default=None, repr=False)
+    file: PluginFile | None = None  # if it was named as file.py:Name
+    warnings: list[str] = field(factory=list)  # of what it has done so far
+    _make: _Recipe | None = field(default=None, repr=False)
+    in_rounds: bool = False  # a tick model has no seconds
+
+    def warn_once(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
 
     def renew(self, t: float) -> None:
         """Make a named algorithm anew. One that was given as an object is kept."""
@@ -41,46 +59,83 @@ class Plugin:
             except InputError:
                 raise
             except (Exception, SystemExit) as error:
-                raise _failure(self.name, f"at {seconds_text(t)} s", error) from error
+                when = "at the start" if self.in_rounds else self._when(t)
+                raise _failure(self.name, when, error) from error
 
     def ask(self, method: str, t: float, *arguments: object) -> Any:
         try:
             return getattr(self.instance, method)(*arguments)
         except (Exception, SystemExit) as error:
-            raise _failure(self.name, f"at {seconds_text(t)} s", error) from error
+            raise _failure(self.name, self._when(t), error) from error
+
+    def guard(self, t: float, function: Callable[..., Any], *arguments: object) -> Any:
+        """Like `ask`, for any of the user's code."""
+        try:
+            return function(*arguments)
+        except (Exception, SystemExit) as error:
+            raise _failure(self.name, self._when(t), error) from error
 
     def illegal(self, method: str, t: float, answer: object, reason: str) -> PluginError:
         code = getattr(getattr(self.instance, method), "__code__", None)
         where = f" ({Path(code.co_filename).name}, line {code.co_firstlineno})" if code else ""
         return PluginError(
-            f"plug-in {self.name} failed at {seconds_text(t)} s: {method}{where} "
+            f"plug-in {self.name} failed {self._when(t)}: {method}{where} "
             f"answered {repr(answer)[:300]}, but {reason}"
         )
+
+    def _when(self, t: float) -> str:
+        return f"in round {seconds_text(t)}" if self.in_rounds else f"at {seconds_text(t)} s"
 
 
 def is_whole(value: object, low: int, high: int) -> bool:
     """NumPy's integers count; True and 2.0 are more likely slips."""
+    if type(value) is int:  # the check for `Integral` is slow
+        return low <= value <= high
     return isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high
 
 
 def load_plugin(
-    config: Config, built_in: Mapping[str, type], method: str, given: object = None
+    config: Config,
+    bank: BankSections,
+    built_in: Mapping[str, type],
+    method: str,
+    given: object = None,
 ) -> Plugin:
     random = stream(config.seed, "algorithm")
     if given is not None:
         instance = given() if isinstance(given, type) else given
-        plugin = Plugin(f"<object>:{type(instance).__name__}", random, instance=instance)
+        name = f"<object>:{type(instance).__name__}"
+        plugin = Plugin(name, random, instance=instance, in_rounds=config.ticks)
     else:
-        with blaming(f"{config._source}: dispatch.algorithm"):
-            cls, name, digest = _find_class(config.dispatch.algorithm, built_in)
+        with blaming(f"{config._source}: {bank.key('dispatch.algorithm')}"):
+            cls, name, digest, file = _find_class(bank.dispatch.algorithm, built_in)
         short_name = name.rpartition(":")[2]
-        with blaming(f"{config._source}: dispatch.options.{short_name}"):
-            options = config.dispatch.options.get(short_name, {})
-            plugin = Plugin(name, random, digest, make=_constructor(cls, options, random))
+        with blaming(f"{config._source}: {bank.key('dispatch.options')}.{short_name}"):
+            options = bank.dispatch.options.get(short_name, {})
+            make = _constructor(cls, options, random)
+            plugin = Plugin(name, random, digest, file=file, make=make, in_rounds=config.ticks)
             plugin.renew(0)
     if not callable(getattr(plugin.instance, method, None)):
         raise InputError(f"{plugin.name} has no method {method}, which {config.model} calls")
     return plugin
+
+
+def load_program(program: str) -> Plugin:
+    """A controller for the lab. Each car makes its own, so the plug-in's instance is the class."""
+    if ":" not in program:
+        raise InputError(f"{quoted(program)}: expected FILE.py:Name, with the name of its class")
+    cls, name, digest, file = _find_class(program, {})
+    if not callable(getattr(cls, "scan", None)):
+        raise InputError(f"{name} has no method scan; see: hoistway configs ttk4235.py")
+    period_of(plugin := Plugin(name, Random(0), digest, cls, file))
+    return plugin
+
+
+def period_of(program: Plugin) -> float:
+    period = getattr(program.instance, "period", DEFAULT_PERIOD_S)
+    if not (isinstance(period, int | float) and 0.001 <= period <= 1):
+        raise InputError(f"{program.name}: period must be from 0.001 to 1 s, got {quoted(period)}")
+    return period
 
 
 def plugin_file(algorithm: str) -> Path | None:
@@ -88,19 +143,29 @@ def plugin_file(algorithm: str) -> Path | None:
     return Path(place) if place.endswith(".py") else None
 
 
-def _find_class(algorithm: str, built_in: Mapping[str, type]) -> tuple[Any, str, str | None]:
+def without_folder(algorithm: str) -> str:
+    path = plugin_file(algorithm)
+    return f"{path.name}:{algorithm.rpartition(':')[2]}" if path else algorithm
+
+
+def _find_class(
+    algorithm: str, built_in: Mapping[str, type]
+) -> tuple[Any, str, str | None, PluginFile | None]:
+    """The class, its name for a trace, the digest of its source, and its file if it is one."""
     if algorithm in built_in:
-        return built_in[algorithm], algorithm, None
+        return built_in[algorithm], algorithm, None, None
     place, _, class_name = algorithm.rpartition(":")
     path = plugin_file(algorithm)
     if not path and not all(part.isidentifier() for part in place.split(".")):
         raise InputError(
-            f"{quoted(algorithm)} is unknown; the built-in ones are {', '.join(built_in)}, "
-            "and your own is file.py:Name or package.module:Name"
+            f"{quoted(algorithm)} is unknown; "
+            + f"the built-in ones are {', '.join(built_in)}, and " * bool(built_in)
+            + "your own is file.py:Name or package.module:Name"
         )
-    name = f"{path.name if path else place}:{class_name}"
+    name = without_folder(algorithm)
     try:
-        module = _run_file(path) if path else _import(place)
+        file = PluginFile.read(path) if path else None
+        module = file.module if file else _import(place)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -108,16 +173,8 @@ def _find_class(algorithm: str, built_in: Mapping[str, type]) -> tuple[Any, str,
     if not callable(cls := getattr(module, class_name, None)):
         raise InputError(f"{place} has no class {quoted(class_name)}")
     source = Path(module.__file__ or "")
-    return cls, name, sha256(source.read_bytes()).hexdigest() if source.is_file() else None
-
-
-def _run_file(path: Path) -> ModuleType:
-    """Afresh for every run, so that nothing a module remembers passes from one to the next."""
-    code = compile(read_text(path, MAX_CONFIG_BYTES), path, "exec", dont_inherit=True)
-    module = sys.modules["hoistway_plugin"] = ModuleType("hoistway_plugin")
-    module.__file__ = str(path)
-    exec(code, vars(module))
-    return module
+    digest = sha256(source.read_bytes()).hexdigest() if source.is_file() else None
+    return cls, name, digest, file
 
 
 def _import(name: str) -> ModuleType:
@@ -126,7 +183,7 @@ def _import(name: str) -> ModuleType:
     return import_module(name)
 
 
-def _constructor(cls: Any, options: Mapping[str, Any], random: Random) -> Callable[[], Any]:
+def _constructor(cls: Any, options: Mapping[str, Any], random: Random) -> _Recipe:
     signature = inspect.signature(cls)
     extras = {"random": random} if "random" in signature.parameters else {}
     try:
@@ -134,7 +191,7 @@ def _constructor(cls: Any, options: Mapping[str, Any], random: Random) -> Callab
     except TypeError as error:
         known = ", ".join(name for name in signature.parameters if name != "random")
         raise InputError(f"{error}; its options are: {known or 'none'}") from None
-    return lambda: cls(**deepcopy(dict(options)), **extras)
+    return _Recipe(cls, dict(options), extras)
 
 
 def _failure(name: str, when: str, error: BaseException) -> PluginError:
@@ -144,5 +201,6 @@ def _failure(name: str, when: str, error: BaseException) -> PluginError:
     where = ""
     if theirs and not isinstance(error, SyntaxError):  # that one names its own line
         last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
-        where = f" in {Path(last.filename).name}, line {last.lineno}"
+        comma = "," * when.startswith("in ")  # as in: in round 3, in mine.py
+        where = f"{comma} in {Path(last.filename).name}, line {last.lineno}"
     return PluginError(f"plug-in {name} failed {when}{where}: {type(error).__name__}: {error}")

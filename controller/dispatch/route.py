@@ -1,16 +1,26 @@
 """The route predictor: where a car will stop, and when, if no new call comes."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from controller.dispatch.collective import beyond, heading, next_stop, opens, toward
-from controller.dispatch.picture import Call, Car
-from controller.dispatch.timing import Timing
 from controller.kernel.actor import build
+from controller.model.collective import (
+    arriving,
+    beyond,
+    first_heading,
+    heading,
+    next_stop,
+    opens,
+    takes_hall_calls,
+)
+from controller.model.picture import Call, Car
+from controller.model.timing import Timing
 from devices.shaft import Direction
 
 # Given a call and the time at which it is answered: how many people wait, and for which floors.
 Expectation = Callable[[Call, float], tuple[float, Sequence[int]]]
+Boarders = Iterable[tuple[int, float]]  # a floor, and how many people are bound for it
 
 
 class Stop(NamedTuple):
@@ -29,7 +39,13 @@ def nobody(call: Call, at: float) -> tuple[float, Sequence[int]]:
 
 
 def predict(
-    car: Car, calls: Iterable[Call], now: float, timing: Timing, expect: Expectation = nobody
+    car: Car,
+    calls: Iterable[Call],
+    now: float,
+    timing: Timing,
+    expect: Expectation = nobody,
+    as_far_as: Call | None = None,
+    boarders: Boarders = (),
 ) -> list[Stop]:
     """Play the rules of collective control forward. Riders are shared evenly among car calls."""
     waiting: dict[tuple[int, Direction | None], list[Call]] = {}
@@ -37,15 +53,19 @@ def predict(
     for call in calls:
         waiting.setdefault((call.floor, call.direction), []).append(call)
         hall[call.direction] |= 1 << call.floor
-    riders = {floor: car.load / len(car.car_calls) for floor in car.car_calls}
-    stops = sum(1 << floor for floor in riders)
+    riders = dict.fromkeys(car.car_calls, car.load / (len(car.car_calls) or 1))
+    stops = 0
+    for floor in riders:
+        stops |= 1 << floor
     load: float = car.load if riders else 0
     floor, direction, last_run, t = car.floor, car.direction, car.last_run, now
+    bypass = car.bypass_load
     served: Direction | None = None
     standing_open = car.door in ("opening", "open")
 
+    opening = timing.opening  # shorter after a run
     expected = 0.0
-    for destination, keyed in car.expecting if standing_open else ():
+    for destination, keyed in boarders if standing_open else ():
         if fitting_in := min(keyed, max(0, car.capacity - load)):
             riders[destination] = riders.get(destination, 0) + fitting_in
             stops |= 1 << destination
@@ -53,9 +73,12 @@ def predict(
 
     if car.run and direction:
         if not car.braking:
-            ups, downs = (hall["up"], hall["down"]) if load < car.bypass_load else (0, 0)
+            ups, downs = (hall["up"], hall["down"]) if takes_hall_calls(load, bypass) else (0, 0)
             floor = next_stop(floor, direction, stops, ups, downs) or floor
         t, last_run = car.run.start + timing.flight(car.run.origin, floor), direction
+        opening = timing.opening - timing.pre_opening
+        if not car.load:
+            direction = arriving(floor, direction, stops, hall["up"], hall["down"])
     elif car.door == "closing":
         t = car.closes_at
         served = direction
@@ -64,13 +87,12 @@ def predict(
     while stops or waiting or standing_open:
         leaving = riders.pop(floor, 0)
         load -= leaving
-        # The margin keeps a load that is a sum of fractions from passing for just short of full.
-        ups, downs = (hall["up"], hall["down"]) if load < car.bypass_load - 1e-9 else (0, 0)
+        ups, downs = (hall["up"], hall["down"]) if takes_hall_calls(load, bypass) else (0, 0)
         goes_on = direction and beyond(floor, direction, stops)
         if not (goes_on or (standing_open and car.committed)):
             direction = heading(floor, direction or "up", stops, ups, downs) if direction else None
-            direction = direction or _first_heading(floor, stops, waiting)
-        if standing_open or opens(floor, direction, served, stops, ups, downs):
+            direction = direction or first_heading(floor, riders, chain(*waiting.values()))
+        if leaving or standing_open or opens(floor, direction, served, stops, ups, downs):
             stops &= ~(1 << floor)
             answered = waiting.pop((floor, direction), ()) if load < car.capacity else ()
             boarding = left_behind = 0.0
@@ -86,15 +108,22 @@ def predict(
                     stops |= 1 << destination
             if standing_open:
                 still_leaving = 0 if car.car_calls else car.load
-                busy = (still_leaving + expected + boarding) * timing.transfer
+                passing = still_leaving + expected + boarding
+                busy = passing * timing.transfer + timing.closing_delay if passing else 0
                 until = max(car.closes_at, t + busy + timing.closing)
             else:
-                busy = (leaving + boarding) * timing.transfer
-                until = t + timing.opening + max(timing.dwell, busy) + timing.closing
+                passing = leaving + boarding
+                busy = passing * timing.transfer + timing.closing_delay if passing else 0
+                until = t + opening + max(timing.dwell, busy) + timing.closing
             stop = (floor, direction, t, until, answered, leaving, boarding, left_behind)
             route.append(build(Stop, stop))
-            t, served, standing_open = until, direction, False
-            continue
+            if answered and as_far_as and as_far_as in answered:
+                break
+            t, served, standing_open, opening = until, direction, False, timing.opening
+            if not (direction and beyond(floor, direction, stops)) or floor in riders:
+                continue  # with no rider to take on, it may turn, or open again
+            if not takes_hall_calls(load, bypass):
+                ups = downs = 0
         assert direction is not None
         target = next_stop(floor + (1 if direction == "up" else -1), direction, stops, ups, downs)
         assert target is not None
@@ -102,16 +131,5 @@ def predict(
         if last_run and direction != last_run:
             t += timing.turn_time
         floor, last_run, served = target, direction, None
+        opening = timing.opening - timing.pre_opening
     return route
-
-
-def _first_heading(
-    floor: int, stops: int, waiting: dict[tuple[int, Direction | None], list[Call]]
-) -> Direction | None:
-    """A car with no direction heads for its oldest call."""
-    if elsewhere := stops & ~(1 << floor):
-        return toward(floor, elsewhere.bit_length() - 1)
-    if not waiting:
-        return None
-    oldest = min((calls[0] for calls in waiting.values()), key=lambda call: (call.since, call.id))
-    return oldest.direction if oldest.floor == floor else toward(floor, oldest.floor)

@@ -7,45 +7,55 @@ from random import Random
 
 from attrs import frozen
 
-from controller.dispatch.picture import Call, Car
-from controller.dispatch.route import Expectation, Stop, nobody, predict
-from controller.dispatch.timing import Timing
+from controller.dispatch.route import Boarders, Expectation, Stop, nobody, predict
 from controller.kernel.actor import build
-from controller.kernel.time import microseconds
+from controller.kernel.time import SECOND
+from controller.model.layout import Bank
+from controller.model.picture import Call, Car
+from controller.model.timing import Timing
 from devices.shaft import Direction
 
+_FLOOR, _BRAKING = map(Car._fields.index, ("floor", "braking"))
 
-@frozen(slots=False, eq=False)
+
+@frozen(eq=False, slots=False)  # with slots it is slower to make, and so are its cached properties
 class View:
     now: float
     floors: int
     lobby: int
     calls: tuple[Call, ...]  # oldest first
     random: Random
-    timing: Timing
-    _reports: tuple[Car, ...]
+    _bank: Bank
+    reports: tuple[Car, ...]  # as `cars`, but a moving car's floor is where it set off
     _boardings: tuple[int, ...]  # two per floor: down, then up
+
+    @property
+    def bank(self) -> str:
+        """The name of the bank, whose own cars and floors these are."""
+        return self._bank.name
 
     @cached_property
     def cars(self) -> tuple[Car, ...]:
         """By number: car n is `cars[n - 1]`."""
-        return tuple([self._located(car) if car.run else car for car in self._reports])
+        return tuple([self._located(car) if car.run else car for car in self.reports])
 
-    @property
+    @cached_property
     def idle_cars(self) -> tuple[Car, ...]:
         """Those with nothing to do, which `park` may move."""
         busy = {call.car for call in self.calls}
         return tuple(
-            self._located(car)
-            for car in self._reports
-            if car.available
-            and car.door == "closed"
-            and not (car.car_calls or car.load or car.number in busy)
+            [
+                self._located(car) if car.run else car
+                for car in self.reports
+                if not (car.car_calls or car.load or car.number in busy)
+                and car.available
+                and car.door == "closed"
+            ]
         )
 
     def is_available(self, number: int) -> bool:
         """The same as `cars[number - 1].available`, without locating every car."""
-        return self._reports[number - 1].available
+        return self.reports[number - 1].available
 
     def calls_of(self, car: Car) -> tuple[Call, ...]:
         return tuple(call for call in self.calls if call.car == car.number)
@@ -54,17 +64,25 @@ class View:
         """How many people the load sensors have counted in there so far."""
         return self._boardings[2 * floor + (direction == "up")]
 
-    def travel_time(self, origin: int, target: int) -> float:
-        """From closed doors at one floor to rest at another."""
+    def travel_time(self, origin: int, target: int, car: Car | int | None = None) -> float:
+        """From closed doors at one floor to rest at another, for that car or else the first."""
+        number = car.number if isinstance(car, Car) else 1 if car is None else car
+        if number not in self._bank.cars:
+            raise ValueError(f"there is no car {number!r}; the cars are 1 to {len(self.reports)}")
         if not (1 <= origin <= self.floors and 1 <= target <= self.floors):
             raise ValueError(f"no flight from {origin} to {target} in {self.floors} floors")
         if origin == target:
             return 0.0
-        return self.timing.start_delay + self.timing.flight(origin, target)
+        timing = self._bank.cars[number].timing
+        return timing.start_delay + timing.flight(origin, target)
+
+    def timing_of(self, car: Car) -> Timing:
+        """How long its doors and its flights take."""
+        return self._bank.cars[car.number].timing
 
     def soonest(self, car: Car, floor: int) -> float:
         """Seconds before which the car cannot be at rest there, whatever calls it is given."""
-        flights = self.timing.flights
+        flights = self._bank.cars[car.number].timing.flights
         if car.run is None:
             leaves = max(car.closes_at - self.now, 0) if floor != car.floor else 0
             return leaves + flights(car.floor)[floor]
@@ -74,21 +92,36 @@ class View:
         return start + flights(origin)[turn] + flights(turn)[floor] - self.now
 
     def route(
-        self, car: Car, calls: Iterable[Call] | None = None, expect: Expectation = nobody
+        self,
+        car: Car,
+        calls: Iterable[Call] | None = None,
+        expect: Expectation = nobody,
+        *,
+        as_far_as: Call | None = None,
+        boarders: Boarders | None = None,
     ) -> list[Stop]:
-        """The car's stops if it had just these hall calls (default: those it has)."""
+        """The car's stops if it had just these hall calls (default: those it has).
+
+        It ends with the stop for the call `as_far_as`. `boarders` are about to get in at its open
+        door; the default is those who have keyed in for it.
+        """
         calls = self.calls_of(car) if calls is None else calls
-        return predict(car, calls, self.now, self.timing, expect)
+        timing = self._bank.cars[car.number].timing
+        boarders = car.expecting if boarders is None else boarders
+        return predict(car, calls, self.now, timing, expect, as_far_as, boarders)
 
     def eta(self, car: Car, call: Call, expect: Expectation = nobody) -> float:
         """Seconds until the car would begin to open for this call, along with its others."""
         others = [other for other in self.calls_of(car) if other != call]
-        route = self.route(car, [*others, call], expect) if car.in_service else []
+        able = car.in_service and (car.number in call.cars or not call.cars)
+        route = self.route(car, [*others, call], expect, as_far_as=call) if able else []
         return next((stop.at - self.now for stop in route if call in stop.calls), inf)
 
     def _located(self, car: Car) -> Car:
-        if car.run is None:
-            return car
+        assert car.run is not None
         origin, target, start = car.run
-        first = self.timing.shaft.first_stop(origin, target, microseconds(self.now - start))
-        return build(Car, (car.number, first or target, *car[2:-1], first is None))
+        shaft = self._bank.cars[car.number].timing.shaft
+        first = shaft.first_stop(origin, target, round((self.now - start) * SECOND))
+        located = list(car)  # as `_replace`, at a quarter of the cost
+        located[_FLOOR], located[_BRAKING] = first or target, first is None
+        return build(Car, located)

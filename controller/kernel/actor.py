@@ -1,30 +1,32 @@
 """An actor: mail comes in; mail and events go out. It never awaits and shares nothing."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from heapq import heappush
-from itertools import count
+from sys import maxsize
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from attrs import define, field
 
 from controller.kernel.time import SECOND
 
-ADDRESSES_PER_PHASE = 1024
+ADDRESSES_PER_PHASE = 2**14
+OUTSIDE = -1  # the address of whoever drives the clock
 
 Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, serial, message
 Notes = defaultdict[int, dict[int, Any]]  # by recipient, then sender
+Translation = Callable[[list[Any]], list[Any]]  # rewrites the events of a delivery
 Handler = TypeVar("Handler", bound=Callable[[Any, Any], None])
 
 
 class Wake(NamedTuple):
     """Mail that says nothing. It only makes its recipient read its notes and react."""
 
+    def __reduce__(self) -> str:
+        return "WAKE"  # there is only one, in a copied world too
+
 
 WAKE = Wake()
-
-# Serials are compared only among one sender's letters, so sharing the counter orders nothing else.
-next_serial = count().__next__
 
 # build(Kind, (a, b)) is Kind(a, b) for a named tuple, at a third of the cost. For hot paths only.
 build = tuple.__new__
@@ -32,35 +34,56 @@ build = tuple.__new__
 
 def address(phase: int, index: int = 0) -> int:
     """Within an instant, an actor reads its mail only when all earlier phases have none."""
+    if not 0 <= index < ADDRESSES_PER_PHASE:
+        raise ValueError(f"a phase has no address {index}")
     return phase * ADDRESSES_PER_PHASE + index
 
 
-def handles(kind: type) -> Callable[[Handler], Handler]:
-    """Mark a method as the handler for one type of message."""
+def handles(*kinds: type) -> Callable[[Handler], Handler]:
+    """Mark a method as the handler for these types of message, or with `object` for all others."""
 
     def mark(method: Handler) -> Handler:
-        vars(method)["handles"] = kind
+        vars(method)["handles"] = kinds
         return method
 
     return mark
 
 
+class _Handlers(dict[type, Callable[[Any, Any], None]]):
+    def __missing__(self, kind: type) -> Callable[[Any, Any], None]:
+        if kind is object:
+            raise KeyError("a message that has no handler")
+        return self.setdefault(kind, self[object])
+
+
+class Reader:
+    """Anything with methods that are marked by `handles`."""
+
+    __slots__ = ()
+    _handlers: ClassVar = _Handlers()
+
+    def __init_subclass__(cls) -> None:
+        methods = [method for method in vars(cls).values() if hasattr(method, "handles")]
+        own = {kind: method for method in methods for kind in method.handles}
+        cls._handlers = _Handlers(cls._handlers | own)
+
+    def read(self, message: object) -> None:
+        self._handlers[type(message)](self, message)
+
+
 @define(kw_only=True, eq=False)
-class Actor:
+class Actor(Reader):
     address: int
     name: str
+    translate: Translation | None = None
     now: int = field(default=0, init=False)
     t: float = field(default=0.0, init=False)  # `now` in seconds, as events carry it
     # These three are only ever written to. The runner takes their contents to the clock.
     outbox: list[Letter] = field(factory=list, init=False)  # a heap
     notes: Notes = field(factory=lambda: defaultdict(dict), init=False)
     events: list[Any] = field(factory=list, init=False)
-
-    _handlers: ClassVar[dict[type, Callable[[Any, Any], None]]] = {}
-
-    def __init_subclass__(cls) -> None:
-        methods = [method for method in vars(cls).values() if hasattr(method, "handles")]
-        cls._handlers = cls._handlers | {method.handles: method for method in methods}
+    # Keeps its letters in the order of writing. Unlike `itertools.count`, it can be copied.
+    _serials: Iterator[int] = field(factory=lambda: iter(range(maxsize)), init=False)
 
     def start(self) -> None:
         """Called once, at time 0, before any mail."""
@@ -71,10 +94,23 @@ class Actor:
     def receive(self, now: int, mail: list[Any]) -> None:
         self.now = now
         self.t = now / SECOND
+        if self.translate:
+            return self._receive_translated(mail, self.translate)
         for message in mail:
             if message is not WAKE:
-                self._handlers[type(message)](self, message)
-        self.react()
+                self._handlers[type(message)](self, message)  # `read`, without the cost of a call
+        return self.react()
+
+    def _receive_translated(self, mail: list[Any], translate: Translation) -> None:
+        first = len(self.events)
+        try:
+            for message in mail:
+                if message is not WAKE:
+                    self.read(message)
+            self.react()
+        finally:
+            if len(self.events) > first:
+                self.events[first:] = translate(self.events[first:])
 
     def empty_outbox(self) -> tuple[list[Letter], Notes, list[Any]]:
         contents = self.outbox, self.notes, self.events
@@ -82,12 +118,12 @@ class Actor:
         return contents
 
     def send(self, to: int, message: object, delay: int = 0) -> None:
-        heappush(self.outbox, (self.now + delay, to, self.address, next_serial(), message))
+        heappush(self.outbox, (self.now + delay, to, self.address, next(self._serials), message))
 
     def after(self, delay: int, message: object) -> None:
         """Set a timer. Mail cannot be recalled, so a handler must know a stale one."""
         me = self.address
-        heappush(self.outbox, (self.now + delay, me, me, next_serial(), message))
+        heappush(self.outbox, (self.now + delay, me, me, next(self._serials), message))
 
     def leave_note(self, to: int, message: object) -> None:
         """Mail that wakes nobody and replaces the last note. It is read before any other mail."""

@@ -1,11 +1,11 @@
 """The runner for studies: the same handlers, called from a plain loop."""
 
-from controller.kernel.clock import Clock
+from controller.kernel.clock import Clock, Publish
 
 
 class InlineRunner:
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, publish: Publish) -> None:
+        self._clock, self._publish = clock, publish
         # The actors run in address order here, so each can write straight to the clock.
         for actor in clock.actors.values():
             actor.outbox, actor.notes, actor.events = clock.heap, clock.notes, clock.events
@@ -13,8 +13,8 @@ class InlineRunner:
     def run_until(self, limit: int) -> None:
         clock = self._clock
         try:
-            for cycle in clock.cycles(limit):
+            for cycle in clock.cycles(limit, self._publish):
                 for actor, mail in cycle:
                     actor.receive(clock.now, mail)
         finally:
-            clock.flush()
+            self._publish()

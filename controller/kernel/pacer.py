@@ -6,7 +6,7 @@ from attrs import define, field
 from controller.kernel.time import SECOND
 
 
-@define
+@define(eq=False)
 class Pacer:
     pace: float  # simulated seconds per second
     paused: bool = False

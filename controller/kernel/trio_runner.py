@@ -1,13 +1,13 @@
 """The default runner: every actor, and the clock, is a trio task with memory channels."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import trio
 
 from controller.kernel.actor import Actor, Letter, Notes
-from controller.kernel.clock import Clock
+from controller.kernel.clock import Clock, Publish
 
 Delivery = tuple[int, list[Any]]  # the time, and the mail due then
 
@@ -31,8 +31,8 @@ async def _actor_task(
 
 
 class TrioRunner:
-    def __init__(self, clock: Clock, nursery: trio.Nursery) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, publish: Publish, nursery: trio.Nursery) -> None:
+        self._clock, self._publish = clock, publish
         self._mailboxes: dict[int, trio.MemorySendChannel[Delivery]] = {}
         reply, self._replies = trio.open_memory_channel[Reply](len(clock.actors))
         for actor in clock.actors.values():
@@ -43,7 +43,21 @@ class TrioRunner:
         nursery.start_soon(self._clock_task, requests, outcome, name="clock")
 
     async def run_until(self, limit: int) -> None:
+        """If this is cancelled, the clock stops between two instants and can go on from there."""
         self._request.send_nowait(limit)
+        try:
+            await self._outcome()
+        except trio.Cancelled:
+            # The clock's task still answers. Left in the channel, that would answer the next call.
+            interrupted, self._clock.interrupted = self._clock.interrupted, True
+            try:
+                with trio.CancelScope(shield=True), suppress(trio.EndOfChannel):
+                    await self._outcome()
+            finally:
+                self._clock.interrupted = interrupted
+            raise
+
+    async def _outcome(self) -> None:
         if error := await self._outcomes.receive():
             raise error
 
@@ -52,18 +66,19 @@ class TrioRunner:
         requests: trio.MemoryReceiveChannel[int],
         outcomes: trio.MemorySendChannel[Exception | None],
     ) -> None:
-        async for limit in requests:
-            try:
-                await self._run_cycles(limit)
-            except Exception as error:
-                outcomes.send_nowait(error)
-            else:
-                outcomes.send_nowait(None)
+        with outcomes:  # closed if this task is cancelled, so that nobody waits for it in vain
+            async for limit in requests:
+                try:
+                    await self._run_cycles(limit)
+                except Exception as error:
+                    outcomes.send_nowait(error)
+                else:
+                    outcomes.send_nowait(None)
 
     async def _run_cycles(self, limit: int) -> None:
         clock = self._clock
         try:
-            for cycle in clock.cycles(limit):
+            for cycle in clock.cycles(limit, self._publish):
                 for actor, mail in cycle:
                     self._mailboxes[actor.address].send_nowait((clock.now, mail))
                 replies = []
@@ -75,15 +90,16 @@ class TrioRunner:
                     if error:
                         raise error
         finally:
-            clock.flush()
+            self._publish()
 
 
 @asynccontextmanager
-async def open_runner(clock: Clock) -> AsyncIterator[TrioRunner]:
+@trio.lowlevel.enable_ki_protection
+async def open_runner(clock: Clock, publish: Publish) -> AsyncIterator[TrioRunner]:
     """Start the tasks, and end them on leaving. An error leaves as itself, not in a group."""
     try:
         async with trio.open_nursery() as nursery:
-            yield TrioRunner(clock, nursery)
+            yield TrioRunner(clock, publish, nursery)
             nursery.cancel_scope.cancel()
     except BaseExceptionGroup as group:
         error = group.exceptions[0]

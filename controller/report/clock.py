@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from controller.config.schema import Config
-from controller.config.site import blaming
+from controller.errors import blaming
 from controller.kernel.time import SECOND
 from controller.traffic.times import DAY, parse_time
 
@@ -30,8 +30,12 @@ class Clock:
     def axis_title(self) -> str:
         return f"time ({self.unit})" if self.zero is None else "time of day"
 
-    def label(self, t: float) -> str:
+    def instant(self, t: float) -> str:
+        """As the playback writes it."""
         if self.zero is None:
-            return f"{t:,.0f}"
+            return f"tick {t:.0f}" if self.ticks else f"{t:.1f} s"
         minutes, seconds = divmod(int(self.zero + t), 60)
-        return f"{minutes // 60 % 24:02}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)
+        return f"{minutes // 60 % 24:02}:{minutes % 60:02}:{seconds:02}"
+
+    def label(self, t: float) -> str:
+        return f"{t:,.0f}" if self.zero is None else self.instant(t).removesuffix(":00")

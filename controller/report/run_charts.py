@@ -4,8 +4,11 @@ from collections import Counter, defaultdict
 from itertools import chain, count, pairwise
 from math import ceil
 
+from attrs import evolve
+
 from controller.analysis.figures import figures
 from controller.config.floors import Floors
+from controller.config.site import Site
 from controller.report.chart import (
     BLUE,
     ORANGE,
@@ -23,11 +26,12 @@ from controller.report.survey import Survey
 ROUND_WIDTHS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200)
 DAY_S = 24 * 3600
 MOST_LABELS = 16
+FIRST_WAITS = "Each person's wait for their first ride."
 
 
-def run_charts(survey: Survey, floors: Floors, clock: Clock) -> list[Chart]:
+def run_charts(survey: Survey, site: Site, clock: Clock) -> list[Chart]:
     waits = [
-        (each.arrived, round(each.wait_ended - each.arrived, 6))
+        (each.arrived, round(each.waits[0].seconds(survey.end), 6))
         for each in survey.journeys
         if each.measured and each.wait_ended is not None
     ]
@@ -35,10 +39,14 @@ def run_charts(survey: Survey, floors: Floors, clock: Clock) -> list[Chart]:
     if waits:
         charts += [
             _distribution([wait for _, wait in waits], clock),
-            _by_floor(survey, floors, clock),
+            _by_floor(survey, site.floors, clock),
             _by_time(waits, survey.end, clock),
         ]
-    charts += [_queue(survey, clock), _load(survey)]
+        if site.has_legs:
+            charts = [evolve(each, caption=f"{FIRST_WAITS} {each.caption}") for each in charts]
+        if len(site.banks) > 1:
+            charts.append(_by_bank(survey, clock))
+    charts += [_queue(survey, clock), _load(survey, site)]
     if survey.summary.energy_kwh is not None:
         charts.append(_energy(survey))
     return charts
@@ -78,6 +86,26 @@ def _by_floor(survey: Survey, floors: Floors, clock: Clock) -> Chart:
         "yaxis": labelled_axis("floor", labels, range=[0.4, len(floors) + 0.6]),
     }
     return Chart("Waits by floor", data, layout)
+
+
+def _by_bank(survey: Survey, clock: Clock) -> Chart:
+    banks = survey.summary.banks
+    waits = [bank.wait for bank in banks.values()]
+    shared = {
+        "y": list(range(len(banks))),
+        "hovertext": list(map(literal, banks)),
+        "hovertemplate": "%{hovertext}: %{x:.1f}",
+    }
+    data = [
+        _bars("mean", x=[each.mean for each in waits], orientation="h", **shared),
+        _diamonds("95th percentile", x=[each.p95 for each in waits], **shared),
+    ]
+    layout = {
+        "xaxis": axis(f"wait ({clock.unit})", rangemode="tozero"),
+        "yaxis": labelled_axis("bank", enumerate(banks), range=[len(banks) - 0.4, -0.6]),
+    }
+    caption = "The wait for every ride, also after a change."
+    return Chart("Waits by bank", data, layout, caption, height=max(280, 80 + 16 * len(banks)))
 
 
 def _by_time(waits: list[tuple[float, float]], end: float, clock: Clock) -> Chart:
@@ -125,15 +153,21 @@ def _queue(survey: Survey, clock: Clock) -> Chart:
     return Chart("Queue length", [line], layout, caption)
 
 
-def _load(survey: Survey) -> Chart:
+def _load(survey: Survey, site: Site) -> Chart:
     cars = survey.summary.cars
     numbers, peaks = [car.car for car in cars], [car.max_load for car in cars]
     data = [
         _bars("mean while travelling", x=numbers, y=[car.mean_load for car in cars], width=0.6),
         _diamonds("greatest", x=numbers, y=peaks),
     ]
-    layout = {"xaxis": _car_axis(len(cars)), "yaxis": _count_axis("people", peaks)}
-    return Chart("Load per car", data, layout)
+    capacities = [car.size.capacity * car.decks for car in site.cars.values()]
+    if unlike := len(set(capacities)) > 1:
+        marker = {"symbol": "line-ew-open", "color": "black", "size": 14}
+        data.append(_diamonds("capacity", x=numbers, y=capacities, marker=marker))
+    people = _count_axis("people", capacities if unlike else peaks)
+    double = any(bank.decks > 1 for bank in site.banks)
+    caption = "The two decks of a car count together." if double else ""
+    return Chart("Load per car", data, {"xaxis": _car_axis(len(cars)), "yaxis": people}, caption)
 
 
 def _energy(survey: Survey) -> Chart:

@@ -1,65 +1,74 @@
 """The report of one run, from its trace alone."""
 
 import json
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import tomli_w
+from attrs import asdict
 
-from controller.analysis.explain import Explanation, explain, longest_waits
-from controller.analysis.explain_text import duration_text, headline, part_rows, remarks
+from controller.analysis.explain.explanation import Account, Explanation, accounts, longest_waits
+from controller.analysis.explain.text import duration_text, headline, part_rows, remarks
 from controller.analysis.figures import Summary
-from controller.analysis.statistics import TIMES
-from controller.analysis.summary_text import SATURATED, cell_text, violation_text
-from controller.config.floors import Floors
+from controller.analysis.summary_text import cautions, unmeasured, violation_text
 from controller.config.loading import config_table
+from controller.config.models import MODELS
 from controller.config.schema import Config
-from controller.config.site import UNLIMITED, blaming
+from controller.errors import blaming
 from controller.report.clock import Clock
+from controller.report.faults import kinds_text
 from controller.report.page import render
 from controller.report.playback import playback
 from controller.report.run_charts import run_charts
+from controller.report.run_tables import bank_table, run_tables
+from controller.report.setting import has_express, setting
 from controller.report.survey import Survey, survey
 from controller.trace.file import TraceFile
 from controller.trace.sentences import REASONS
 
 LONGEST_WAITS = 10
+LISTED_FAULTS = 100
 NOTES_AT_EACH_END = 40  # of an explanation; `explain` prints them all
-CAR_COLUMNS = {
-    "car": "car",
-    "starts": "starts",
-    "floors_travelled": "floors",
-    "people": "people",
-    "mean_load": "mean load",
-    "max_load": "max load",
-    "energy_kwh": "kWh",
-}
 
 
-class Table(NamedTuple):
-    name: str
-    heads: list[str]
-    rows: list[list[str]]
-
-
-def run_page(trace: TraceFile, title: str) -> str:
+def run_page(
+    trace: TraceFile, title: str, warnings: Sequence[str] = (), being_written: bool = False
+) -> str:
     config, site = trace.config, trace.site
     with blaming(f"{trace.path}, line 1"):
         clock = Clock.of(config)
     run = survey(trace)
+    live = being_written and run.ending is None
     longest = longest_waits(run.journeys, run.end, LONGEST_WAITS)
-    recorded = playback(trace, run, [each.arrived for each in longest])
+    # A wait that would be shown as 0.0 s has nothing to explain.
+    longest = [each for each in longest if round(each.total_wait(run.end), 1)]
+    explained = accounts(trace, longest, run.end, live)
+    waits = [wait for each in explained for wait in _waits(each, trace, live)]
+    followed = {each["person"] for each in waits}
+    recorded = playback(trace, run, [each["began"] for each in waits], followed)
+    recorded["spells"] = [(each.began, each.ended, each.car, each.label) for each in run.faults]
+    project = {key: text for key, text in asdict(config.project).items() if text}
+    heading = project.pop("title", None)
     return render(
         "run.html",
-        title=title,
-        description=_description(trace, run),
-        tiles=_tiles(run.summary, config.ticks),
-        notices=_notices(run),
+        title=heading or title,
+        project=project,
+        description=f"{title} · " * bool(heading) + _description(trace, run),
+        tiles=_tiles(run.summary, config.ticks, site.has_legs),
+        notices=_notices(run, config, site.has_legs, live),
+        warnings=warnings,
+        faults=run.faults[:LISTED_FAULTS],
+        bank_of_car={n: car.bank for n, car in site.cars.items() if len(site.banks) > 1},
+        fault_kinds=kinds_text(run.faults),
         violations=[violation_text(v, site.floors).split("\n", 1) for v in run.summary.violations],
         events=run.events,
-        playback=recorded | _setting(trace, run, clock),
-        charts=run_charts(run, site.floors, clock),
-        waits=[_wait(each, trace) for each in explain(trace, longest, run.end)],
-        tables=_tables(run.summary, site.floors, clock),
+        playback=recorded | setting(site, clock, run.end),
+        charts=run_charts(run, site, clock),
+        waits=waits,
+        anybody_arrived=bool(run.journeys),
+        banks=bank_table(run.summary, site),
+        tables=run_tables(run.summary, site, clock),
+        express=has_express(site),
         config=_config_text(config),
         clock=clock,
     )
@@ -69,8 +78,14 @@ def _description(trace: TraceFile, run: Survey) -> str:
     config, cars = trace.config, len(trace.site.cars)
     facts = [f"{config.model} model", f"{len(trace.site.floors)} floors"]
     facts.append(f"{cars} car{'s' * (cars > 1)}")
-    if config.model in ("collective", "operator", "rounds"):
-        facts.append(f"algorithm {config.dispatch.algorithm}")
+    if len(banks := trace.site.banks) > 1:
+        facts[-1] += f" in {len(banks)} banks"
+    if config.lab:
+        facts[0] = f"the lab, with {config.lab.program or 'a controller over TCP'}"
+        facts.append(f"rules {config.lab.rules}" if config.lab.rules else "no rules checked")
+    elif MODELS[config.model].uses("dispatch"):
+        algorithms = dict.fromkeys(bank.sections.dispatch.algorithm for bank in banks)
+        facts.append(f"algorithm{'s' * (len(algorithms) > 1)} {', '.join(algorithms)}")
     return " · ".join([*facts, f"seed {config.seed}", duration_text(run.end, config.ticks)])
 
 
@@ -81,16 +96,20 @@ def _config_text(config: Config) -> str:
         return json.dumps(config_table(config), indent=2)
 
 
-def _tiles(summary: Summary, ticks: bool) -> list[tuple[str, str]]:
+def _tiles(summary: Summary, ticks: bool, legs: bool) -> list[tuple[str, str]]:
     def time(value: float | None) -> str:
         return "-" if value is None else f"{value:,.1f} {'ticks' if ticks else 's'}"
 
-    people = summary.people
+    people, wait = summary.people, "first wait" if legs else "wait"
+    delivered = f"of {people.arrived:,} people delivered"
+    if (measured := summary.time_to_destination.count) < people.delivered:
+        delivered += f"; {measured:,} measured"
     tiles = [
-        (f"of {people.arrived:,} people delivered", f"{people.delivered:,}"),
-        ("mean wait", time(summary.wait.mean)),
-        ("95% of waits within", time(summary.wait.p95)),
-        ("longest wait", time(summary.wait.max)),
+        (delivered, f"{people.delivered:,}"),
+        (f"mean {wait}", time(summary.wait.mean)),
+        (f"95% of {wait}s within", time(summary.wait.p95)),
+        (f"longest {wait}", time(summary.wait.max)),
+        *[("mean of all waits together", time(summary.total_wait.mean))] * legs,
         ("mean time to destination", time(summary.time_to_destination.mean)),
     ]
     if (kwh := summary.energy_kwh) is not None:
@@ -98,68 +117,48 @@ def _tiles(summary: Summary, ticks: bool) -> list[tuple[str, str]]:
     return tiles
 
 
-def _notices(run: Survey) -> list[str]:
+def _notices(run: Survey, config: Config, legs: bool, live: bool) -> list[str]:
     people, notices = run.summary.people, []
-    if run.ending is None:
+    if live:
+        notices.append("The run is still going on. Reload to see more of it.")
+    elif run.ending is None:
         notices.append("The trace has no run_ended event; it is shown as far as it goes.")
     elif run.ending != "finished":
-        notices.append(f"The run {REASONS[run.ending]}.")
-    if run.summary.saturated:
-        notices.append(SATURATED)
+        notices.append(f"The run {REASONS.get(run.ending, f'ends: {run.ending}')}.")
+    notices += [*cautions(run.summary), *unmeasured([run.summary], config)]
     if people.waiting or people.riding:
+        when = "At present" if live else "At the end"
         notices.append(
-            f"At the end, people waiting: {people.waiting:,}; riding: {people.riding:,}. "
-            "A time that has not ended is not in the figures."
+            f"{when}, people waiting{' or on foot' * legs}: {people.waiting:,}; "
+            f"riding: {people.riding:,}. A time that has not ended is not in the figures."
         )
     if people.evacuated:
         notices.append(f"People evacuated in a fire recall: {people.evacuated:,}.")
     return notices
 
 
-def _setting(trace: TraceFile, run: Survey, clock: Clock) -> dict[str, Any]:
-    """What the page's scripts need to know besides the tracks."""
-    config, site = trace.config, trace.site
-    return {
-        "floors": site.floors.names,
-        "capacities": [None if size == UNLIMITED else size for size in site.capacities],
-        "doors": {"opening": config.doors.opening, "closing": config.doors.closing},
-        "ticks": config.ticks,
-        "clockZero": clock.zero,
-        "timeTitle": clock.axis_title,
-        "end": run.end,
-    }
+def _waits(account: Account, trace: TraceFile, live: bool) -> list[dict[str, Any]]:
+    """One person's. If their way is more than a wait and a ride, it comes with the first."""
+    waits = [_wait(each, trace, live) for each in account.waits if round(each.seconds, 1)]
+    if waits and len(account.way) > 2:
+        waits[0]["way"] = [(duration_text(s, False), text) for _, s, text in account.way]
+    return waits
 
 
-def _wait(explanation: Explanation, trace: TraceFile) -> dict[str, Any]:
+def _wait(explanation: Explanation, trace: TraceFile, live: bool) -> dict[str, Any]:
     ticks, notes = trace.config.ticks, list(explanation.notes)
     left_out = max(0, len(notes) - 2 * NOTES_AT_EACH_END)
     del notes[NOTES_AT_EACH_END : NOTES_AT_EACH_END + left_out]
-    shares = [part.seconds / explanation.wait for part in explanation.parts]
+    shares = [part.seconds / explanation.seconds for part in explanation.parts]
     return {
-        "journey": explanation.journey,
-        "headline": headline(explanation, trace.site.floors, ticks),
+        "bank": explanation.ride.bank if len(trace.site.banks) > 1 else None,
+        "person": explanation.journey.person,
+        "began": explanation.wait.began,
+        "headline": headline(explanation, trace.site.floors, ticks, live),
+        "way": [],
         "parts": list(zip(part_rows(explanation, ticks), shares, strict=True)),
         "notes": notes,
         "left_out": left_out,
         "gap_after": NOTES_AT_EACH_END,
-        "remarks": remarks(explanation, ticks),
+        "remarks": [] if live and explanation.journey.left is None else remarks(explanation, ticks),
     }
-
-
-def _tables(summary: Summary, floors: Floors, clock: Clock) -> list[Table]:
-    def table(name: str, heads: list[str], rows: list[list[Any]]) -> Table:
-        return Table(name, heads, [list(map(cell_text, row)) for row in rows])
-
-    times = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
-    waits = [[floors.name(each.floor), *each.wait.values()] for each in reversed(summary.floors)]
-    columns = [key for key in CAR_COLUMNS if key != "energy_kwh" or summary.energy_kwh is not None]
-    cars = [[car[key] for key in columns] for car in summary.cars]
-    tables = [
-        table(f"Times ({clock.unit})", ["time", *summary.wait], times),
-        table("Cars", [CAR_COLUMNS[key] for key in columns], cars),
-        table(f"Waits by floor ({clock.unit})", ["floor", *summary.wait], waits),
-    ]
-    if summary.classic:
-        own = [[name, str(value)] for name, value in summary.classic.items()]
-        tables.append(table("The model's own figures", ["figure", "value"], own))
-    return tables

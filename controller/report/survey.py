@@ -7,11 +7,15 @@ from attrs import frozen
 
 from controller.analysis.audit import Audit
 from controller.analysis.figures import Summary
-from controller.analysis.statistics import Journey
+from controller.analysis.statistics.journey import Journey
+from controller.analysis.statistics.running_totals import RunningTotals
 from controller.classic.models import TICK_MODELS
 from controller.classic.ticks import ticks_played
+from controller.kernel.time import microseconds
+from controller.report.faults import FaultLog, Spell
 from controller.trace.events import Ending, RunEnded
 from controller.trace.file import TraceFile
+from controller.trace.observer import Router
 
 BLOCK = 1000  # events; the playback holds or leaves out whole blocks
 
@@ -20,7 +24,8 @@ BLOCK = 1000  # events; the playback holds or leaves out whole blocks
 class Survey:
     summary: Summary
     journeys: list[Journey]
-    queue: list[tuple[float, int]]  # from when, how many people wait in the whole building
+    queue: list[tuple[float, int]]  # from when, how many people wait in all the halls
+    faults: list[Spell]
     block_starts: list[float]
     events: int
     end: float
@@ -28,14 +33,19 @@ class Survey:
 
 
 def survey(trace: TraceFile) -> Survey:
-    audit = Audit(trace.config, trace.site)
+    file_times_us = [*map(microseconds, trace.arrival_times())]
+    audit = Audit(trace.config, trace.site, file_times_us, trace.skipped_rows)
     journeys: list[Journey] = []
     audit.statistics.recorders.append(journeys.append)
+    totals = RunningTotals()  # unlike the summary, it does not count people on foot as waiting
+    faults = FaultLog(trace.site.floors)
+    add_up = Router(totals, faults, site=trace.site)
     queue, block_starts, count, t, ending = [(0.0, 0)], list[float](), 0, 0.0, None
     for t, group in groupby(trace.events(), attrgetter("t")):
         instant = list(group)
         audit.feed(instant)
-        if (waiting := audit.statistics.people().waiting) != queue[-1][1]:
+        add_up(instant)
+        if (waiting := totals.waiting.people) != queue[-1][1]:
             queue.append((t, waiting))
         count += len(instant)
         while len(block_starts) * BLOCK < count:
@@ -44,4 +54,5 @@ def survey(trace: TraceFile) -> Survey:
     classic = None
     if model := TICK_MODELS.get(trace.config.model):
         classic = model.figures(audit.statistics.totals, ticks_played(trace.config, t))
-    return Survey(audit.summary(t, classic), journeys, queue, block_starts, count, t, ending)
+    summary = audit.summary(t, classic)
+    return Survey(summary, journeys, queue, faults.spells, block_starts, count, t, ending)

@@ -1,18 +1,15 @@
 """`simulate`: a whole run in one call."""
 
-import os
-import warnings
-from contextlib import ExitStack
-from pathlib import Path
+from typing import Any, get_args
 
 from attrs import frozen
 
 from controller.analysis.figures import Summary
 from controller.config.schema import Config
+from controller.errors import InputError, quoted
 from controller.simulation.console import Console
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import Runner, run
-from controller.simulation.simulation import Simulation
+from controller.simulation.run import FileName, OpenRun, checked_inputs
+from controller.simulation.running import Runner
 
 
 @frozen
@@ -25,35 +22,23 @@ def simulate(
     dispatcher: object = None,
     *,
     script: str = "",
-    trace: str | os.PathLike[str] | None = None,
+    trace: FileName | None = None,
+    logger: Any = None,
     runner: Runner = "inline",
 ) -> Result:
     """Run to the end.
 
     `dispatcher` is an algorithm for the config's model, in place of `dispatch.algorithm`.
-    `script` holds console lines, and `trace` names a file to write. Both runners give the same
-    result; the inline one is faster, and also works inside an event loop.
-    Raises `InputError` or `PluginError`.
+    `script` holds console lines, `trace` names a file to write, and `logger` is a structlog logger
+    for the narration. Both runners give the same result; the inline one is faster, and also works
+    inside an event loop.
+    Raises `InputError` or `PluginError`. The trace is not touched until the config and its files
+    have been checked; the script is checked as it is played.
     """
-    simulation = new_simulation(config, dispatcher)
-    steps = simulation.finish()
-    if script:
-        steps = Console(simulation, print).play(script.splitlines(), "script")
-    with ExitStack() as stack:
-        if trace is not None:
-            from controller.trace.rendering import json_lines
-
-            file = stack.enter_context(Path(trace).open("w", encoding="utf-8", newline="\n"))
-            file.write(simulation.trace_header())
-            simulation.sinks.append(json_lines(file.write))
-        run(simulation, steps, runner)
-    return Result(simulation.summary())
-
-
-def new_simulation(config: Config, dispatcher: object) -> Simulation:
-    if not isinstance(config, Config):
-        raise TypeError(f"expected a config from load_config(), got {config!r:.80}")
-    inputs = read_inputs(config)
-    for warning in inputs.warnings:
-        warnings.warn(warning, stacklevel=3)
-    return Simulation(inputs, dispatcher)
+    if runner not in get_args(Runner):
+        raise InputError(f"runner is trio or inline, not {quoted(runner)}")
+    run = OpenRun(checked_inputs(config), dispatcher)
+    steps = Console(run.simulation, print).play(script.splitlines(), "script") if script else None
+    run.connect(trace, logger)
+    run.play(steps, runner)
+    return Result(run.summary)

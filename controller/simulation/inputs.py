@@ -1,34 +1,51 @@
 """Everything that a run needs from outside, read and checked before it begins."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from attrs import evolve, frozen
 
 from controller.config.files import decode, read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
-from controller.config.schema import Config
+from controller.config.schema import Config, Traffic
 from controller.traffic.arrivals import Arrivals
-from controller.traffic.reader import read_arrivals
 
 
 @frozen
 class Inputs:
     config: Config  # its duration is set
-    arrivals: Arrivals | None = None
+    arrivals: Arrivals | None = None  # `Simulation` draws what a survey leaves open
     arrivals_digest: str | None = None
     warnings: tuple[str, ...] = ()
+    open_ended: bool = False  # the file set the duration, so it ends only when all have come
+    skipped_rows: int = 0  # of the arrivals file
 
 
-def read_inputs(config: Config) -> Inputs:
+def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
+    """`rows` are arrivals from memory. They take the place of the config's traffic."""
     warnings = tuple(f"{config._source}: {warning}" for warning in config._warnings)
-    inputs = Inputs(config, warnings=warnings)
-    if config.traffic.kind == "file":
+    file = digest = None
+    if rows is not None:
+        from controller.traffic.rows import NAME, read_rows
+
+        traffic = Traffic(kind="file", path=NAME, start=config.traffic.start)
+        config = evolve(config, traffic=traffic)
+        file = read_rows(rows, config)
+    elif config.traffic.kind == "file":
+        from controller.traffic.reader import read_arrivals
+        from controller.traffic.table.workbook import is_workbook
+
         path = Path(config.traffic.path or "")
         data = read_bytes(path, MAX_ARRIVALS_BYTES)
-        file = read_arrivals(decode(data, path), path, config)
-        config = evolve(config, duration=file.duration)
-        inputs = Inputs(config, file.arrivals, sha256(data).hexdigest(), warnings + file.warnings)
+        file = read_arrivals(data if is_workbook(data) else decode(data, path), path, config)
+        digest = sha256(data).hexdigest()
+    inputs = Inputs(config, warnings=warnings)
+    if file:
+        open_ended, config = config.duration is None, evolve(config, duration=file.duration)
+        warnings += file.warnings
+        inputs = Inputs(config, file.arrivals, digest, warnings, open_ended, file.skipped_rows)
     unmeasured = config.statistics.warm_up + config.statistics.cool_down
     if unmeasured and unmeasured >= (config.duration or 0):
         warning = "statistics.warm_up and cool_down cover the whole run, so nobody is measured"

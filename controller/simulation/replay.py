@@ -1,22 +1,24 @@
 """Run a trace again from what it holds, and find the first event that differs."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from controller.config.loading import config_from
 from controller.config.models import MODELS
 from controller.config.schema import Config
-from controller.config.site import Site, blaming
-from controller.errors import InputError, PluginError, quoted
+from controller.config.sections import algorithms_named
+from controller.config.site import Site
+from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
-from controller.simulation.commands import Parser
 from controller.simulation.inputs import Inputs, read_inputs
+from controller.simulation.lab_commands import parser_for
 from controller.simulation.running import Runner, run
 from controller.simulation.simulation import Simulation, Steps
 from controller.simulation.wiring import built_in_algorithms
-from controller.trace.events import CommandGiven, Event, RunEnded
+from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
 from controller.traffic.arrivals import Arrivals
 from controller.version import __version__
@@ -33,19 +35,19 @@ class Replay:
     def __init__(self, trace: TraceFile, overrides: Mapping[str, Any]) -> None:
         self.matched = 0
         self.difference: Difference | None = None
-        self._commands: list[tuple[int, CommandGiven]] = []
+        self._commands: list[tuple[int, Event]] = []  # and in the lab, the controllers' signals
         self._last: Event | None = None
         for line, self._last in trace.numbered_events():
-            if isinstance(self._last, CommandGiven):
+            if isinstance(self._last, CommandGiven) or self._last.event in SIGNALS:
                 self._commands.append((line, self._last))
         self._trace, self._recorded = trace, trace.numbered_events()
-        self._simulation = Simulation(_inputs(trace, overrides))
-        self._simulation.sinks.append(self._compare)
-        self.warnings = [*trace.warnings, *self._simulation.inputs.warnings, *self._changes()]
+        self.simulation = Simulation(_inputs(trace, overrides))
+        self.simulation.sinks.append(self._compare)
+        self.warnings = [*trace.warnings, *self.simulation.inputs.warnings, *self._changes()]
 
     def run(self, runner: Runner) -> None:
         try:
-            run(self._simulation, self._steps(), runner)
+            run(self.simulation, self._steps(), runner)
         except PluginError:
             if not (isinstance(self._last, RunEnded) and self._last.reason == "plugin_failed"):
                 raise
@@ -53,10 +55,14 @@ class Replay:
             self.difference = Difference(*missing, None)
 
     def _steps(self) -> Steps:
-        simulation, last = self._simulation, self._last
-        parser = Parser(simulation.config, simulation.site)
+        simulation, last = self.simulation, self._last
+        parser = parser_for(simulation.config, simulation.site)
         for line, event in self._commands:
             yield microseconds(event.t)
+            if not isinstance(event, CommandGiven):
+                if simulation.config.lab:
+                    yield from simulation.signal(event)
+                continue
             with blaming(f"{self._trace.path}, line {line}"):
                 if not (command := parser.parse(event.text)) or not command.letter:
                     raise InputError(f"{quoted(event.text)} does not change the building")
@@ -70,7 +76,7 @@ class Replay:
     def _compare(self, events: list[Event]) -> None:
         for replayed in events:
             if self.difference:
-                self._simulation.clock.interrupted = True
+                self.simulation.clock.interrupted = True
                 return
             line, recorded = next(self._recorded, (None, None))
             if recorded == replayed:
@@ -79,30 +85,36 @@ class Replay:
                 self.difference = Difference(line, recorded, replayed)
 
     def _changes(self) -> list[str]:
-        header, plugin, changes = self._trace.header, self._simulation.algorithm, []
+        header, changes = self._trace.header, []
         if (version := header.get("version")) != __version__:
             changes.append(f"the trace is from version {quoted(version)}; this is {__version__}")
-        if plugin and plugin.digest and plugin.digest not in str(header.get("files")):
-            changes.append(f"{plugin.name} is not the file with which the trace was made")
-        return changes
+        for plugin in self.simulation.algorithms.values():
+            if plugin.digest and plugin.digest not in str(header.get("files")):
+                changes.append(f"{plugin.name} is not the file with which the trace was made")
+        return list(dict.fromkeys(changes))
 
 
 def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
-    config = config_from(trace.header["config"], overrides, str(trace.path))
+    config = config_from(trace.header["config"], overrides, str(trace.path), recorded=True)
     built_in = built_in_algorithms(config)
-    if (
-        built_in
-        and config.dispatch.algorithm not in built_in
-        and "dispatch.algorithm" not in overrides
-    ):
-        name = quoted(trace.header["config"]["dispatch"]["algorithm"])
-        raise InputError(
-            f"{trace.path} was made with the plug-in {name}. Reading a trace never runs code; "
-            "if you trust it, name it with --set dispatch.algorithm=FILE.py:Name"
-        )
+    if config.lab:  # what its controllers did is in the trace
+        config = evolve(config, lab=evolve(config.lab, program=None))
+    for key, name in () if config.lab else algorithms_named(config).items():
+        if name.startswith("<manual>:"):
+            raise InputError(
+                f"{trace.path} is of a manual run, whose answers a trace does not hold"
+            )
+        if built_in and name not in built_in and key not in overrides:
+            raise InputError(
+                f"{trace.path} was made with the plug-in {quoted(Path(name).name)}. "
+                "Reading a trace never runs code; "
+                f"if you trust it, name it with --set {key}=FILE.py:Name"
+            )
     if config.traffic.kind != "file" or "traffic.path" in overrides:
         return read_inputs(config)
-    return Inputs(config, _recorded_arrivals(trace, config))
+    open_ended = trace.header.get("open_ended") is True and "duration" not in overrides
+    arrivals = _recorded_arrivals(trace, config)
+    return Inputs(config, arrivals, open_ended=open_ended, skipped_rows=trace.skipped_rows)
 
 
 def _recorded_arrivals(trace: TraceFile, config: Config) -> Arrivals:

@@ -14,21 +14,19 @@ Runner = Literal["trio", "inline"]
 def run(simulation: Simulation, steps: Steps, runner: Runner = "inline") -> None:
     with ending_on_error(simulation):
         if runner == "inline":
-            inline = InlineRunner(simulation.clock)
+            inline = InlineRunner(simulation.clock, simulation.publish)
             for limit in steps:
                 inline.run_until(limit)
-        elif runner == "trio":
+        else:
             import trio
 
             trio.run(_run_tasks, simulation, steps)
-        else:
-            raise InputError(f"runner is trio or inline, not {runner!r}")
 
 
 async def _run_tasks(simulation: Simulation, steps: Steps) -> None:
     from controller.kernel.trio_runner import open_runner
 
-    async with open_runner(simulation.clock) as runner:
+    async with open_runner(simulation.clock, simulation.publish) as runner:
         for limit in steps:
             await runner.run_until(limit)
 

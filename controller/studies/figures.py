@@ -7,9 +7,15 @@ from controller.analysis.figures import Summary
 from controller.errors import InputError, quoted, suggestion
 from controller.studies.variants import Variant
 
-_MORE_IS_BETTER = ("delivered", "people_completed", "total_requests")
+_MORE_IS_BETTER = (
+    "delivered",
+    "people_completed",
+    "total_requests",
+    "capacity",
+    "capacity_percent",
+)
 _NEITHER_IS_BETTER = (
-    *("arrived", "evacuated", "count", "people", "mean_load", "max_load"),
+    *("arrived", "evacuated", "count", "people", "mean_load", "max_load", "lobby_load"),
     *("num_iterations", "total_people"),
 )
 _LISTS = ("floors.", "cars.")
@@ -41,6 +47,10 @@ def default_figures(variants: Sequence[Variant]) -> list[str]:
         names.append("people.delivered")  # the times leave out everyone else
     if not all(config.ticks for config in configs):
         names.append("energy_kwh")
+    # A change to one bank is diluted in the figures of the whole building.
+    varied = {key.split(".")[1] for key in variants[0].settings if key.startswith("banks.")}
+    if len(banks := variants[0].blank.banks) > 1:
+        names += [f"banks.{name}.wait.mean" for name in banks if name in varied]
     classic = [name for name in _all_figures(variants) if name.startswith("classic.")]
     return names + [name for name in classic if better(name)]
 

@@ -1,8 +1,10 @@
 """Means over runs, with Student's t intervals."""
 
 from collections.abc import Collection, Mapping
+from functools import cache
 from math import sqrt
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
+from typing import Any
 
 from attrs import frozen
 
@@ -26,13 +28,27 @@ def estimate(values: Collection[float]) -> Estimate:
     runs, mean = len(values), fmean(values)
     if min(values) == max(values):
         return Estimate(runs, round(mean, DIGITS))
-    from scipy.special import stdtrit  # scipy.stats has it too, but takes a second to import
-
-    margin = float(stdtrit(runs - 1, (1 + CONFIDENCE) / 2)) * stdev(values) / sqrt(runs)
+    margin = critical_t(runs - 1) * stdev(values) / sqrt(runs)
     return Estimate(runs, *(round(x, DIGITS) for x in (mean, mean - margin, mean + margin)))
 
 
-def paired_difference(values: Mapping[int, float], baseline: Mapping[int, float]) -> Estimate:
+@cache
+def critical_t(degrees_of_freedom: int) -> float:
+    """Student's t lies within plus or minus this with a chance of CONFIDENCE."""
+    import mpmath
+
+    def chance_within(t: Any) -> Any:
+        x = t**2 / (degrees_of_freedom + t**2)
+        return mpmath.betainc(0.5, degrees_of_freedom / 2, 0, x, regularized=True)
+
+    normal = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)  # its limit, and a start for the search
+    return float(mpmath.findroot(lambda t: chance_within(t) - CONFIDENCE, normal))
+
+
+def differences(values: Mapping[int, float], baseline: Mapping[int, float]) -> list[float]:
     """Seed by seed, over the seeds that both have, so that the luck of the traffic cancels."""
-    seeds = [seed for seed in values if seed in baseline]
-    return estimate([round(values[seed] - baseline[seed], DIGITS) for seed in seeds])
+    return [round(values[seed] - baseline[seed], DIGITS) for seed in values if seed in baseline]
+
+
+def paired_difference(values: Mapping[int, float], baseline: Mapping[int, float]) -> Estimate:
+    return estimate(differences(values, baseline))

@@ -9,23 +9,37 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from multiprocessing import resource_tracker
+from collections.abc import Callable, Generator, Sequence
+from contextlib import nullcontext, suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from controller.errors import PluginError
+from controller.studies import processes
 
 J = TypeVar("J")
 R = TypeVar("R")
+
+MAX_WORKERS_ON_WINDOWS = 61  # it cannot wait on more pipes at once
+LOOK_FOR_DEATHS_EVERY_S = 0.5
+EXIT_WITHIN_S = 2
+
+# A forked worker would inherit the locks of a plug-in's threads, such as PyTorch's, and hang.
+_SPAWN = multiprocessing.get_context("spawn")
+_ONE_START_AT_A_TIME = threading.Lock()  # a start changes the environment for a moment
 
 
 def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def pool_size(workers: int | None) -> int:
+    size = workers or available_cores()
+    return min(size, MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else size
 
 
 def each_result(
@@ -41,21 +55,44 @@ def each_result(
     When a job kills its worker, `lost` makes its result from a message; without `lost`, the
     message is raised as a `PluginError`.
     """
+    processes.end_strays_at_exit()
     if workers == 1:
         yield from ((index, function(job)) for index, job in enumerate(jobs))
         return
-    waiting, size = deque(enumerate(jobs)), workers or available_cores()
-    crew: list[_Worker] = []
+    crew = Crew(function)
     try:
+        yield from crew.each_result(jobs, workers, lost)
+    finally:
+        crew.dismiss()
+
+
+class Crew(Generic[J, R]):
+    """Workers that are started as jobs need them, and stay until they are dismissed.
+
+    Without `with_main` they do not import the main script, so that needs no `__main__` guard.
+    """
+
+    def __init__(self, function: Callable[[J], R], with_main: bool = True) -> None:
+        self._function, self._with_main = function, with_main
+        self._workers: list[_Worker] = []
+
+    def each_result(
+        self, jobs: Sequence[J], workers: int | None, lost: Callable[[str], R] | None
+    ) -> Generator[tuple[int, R], None, None]:
+        """If it does not run to its end, some are still at work: dismiss them."""
+        waiting, size, crew = deque(enumerate(jobs)), pool_size(workers), self._workers
+        for worker in [each for each in crew if not each.process.is_alive()]:
+            worker.kill()  # it died while it waited, which is no job's fault
+            crew.remove(worker)
         while waiting or any(worker.busy for worker in crew):
-            with _interrupts_held():
+            with _ONE_START_AT_A_TIME, processes.interrupts_held():
                 while len(crew) < size and sum(not each.busy for each in crew) < len(waiting):
-                    crew.append(_Worker(function))
-            for worker in crew:
+                    with nullcontext() if self._with_main else processes.main_hidden():
+                        crew.append(_Worker(self._function))
+            for worker in crew[:size]:
                 if waiting and not worker.busy:
                     worker.give(*waiting.popleft())
-            ready = wait([worker.pipe for worker in crew if worker.busy])
-            worker = next(worker for worker in crew if worker.pipe in ready)
+            worker = _next_ready([worker for worker in crew if worker.busy])
             try:
                 result, error = worker.take()
             except (EOFError, OSError):
@@ -67,19 +104,43 @@ def each_result(
             if error is not None:
                 raise error
             yield worker.index, result
-    finally:
-        with _interrupts_held():
-            for worker in crew:
-                worker.kill()
+
+    def dismiss(self) -> None:
+        with _ONE_START_AT_A_TIME, processes.interrupts_held():
+            _dismiss(self._workers)
+
+
+def _next_ready(busy: Sequence["_Worker"]) -> "_Worker":
+    """One that has a result, or has died."""
+    while True:
+        # A death does not always close the pipe: what a plug-in has forked holds it open too.
+        ready = wait([worker.pipe for worker in busy], timeout=LOOK_FOR_DEATHS_EVERY_S)
+        for worker in busy:
+            if worker.pipe in ready or not worker.process.is_alive():
+                return worker
+
+
+def _dismiss(crew: Sequence["_Worker"]) -> None:
+    """Idle workers get a moment to exit by themselves, so that a plug-in's libraries clean up."""
+    idle = [worker for worker in crew if not worker.busy]
+    for worker in idle:
+        worker.pipe.close()
+    deadline = time.monotonic() + EXIT_WITHIN_S
+    for worker in idle:
+        worker.process.join(max(0, deadline - time.monotonic()))
+    for worker in crew:
+        worker.kill()
 
 
 class _Worker:
     def __init__(self, function: Callable[[Any], object]) -> None:
-        self.pipe, theirs = multiprocessing.Pipe()
+        self.pipe, theirs = _SPAWN.Pipe()
         self.index, self.busy = -1, False
-        self._process = multiprocessing.Process(target=_work, args=(function, theirs), daemon=True)
-        with theirs:
-            self._process.start()
+        # Not a daemon, since a daemon may have no children.
+        arguments = function, theirs, os.environ.get(processes.SAFE_PATH)
+        self.process = _SPAWN.Process(target=_work, args=arguments, daemon=False)
+        with theirs, processes.safe_path():
+            self.process.start()
 
     def give(self, index: int, job: object) -> None:
         self.index, self.busy = index, True
@@ -87,23 +148,34 @@ class _Worker:
             self.pipe.send(job)
 
     def take(self) -> Any:
+        if not self.pipe.poll():
+            raise EOFError
+        answer = self.pipe.recv()
         self.busy = False
-        return self.pipe.recv()
+        return answer
 
     def kill(self) -> int | None:
-        self._process.kill()
-        self._process.join()
+        """With all that it has started."""
+        assert self.process.pid is not None
+        if self.process.is_alive():
+            processes.kill_descendants(self.process.pid)
+        self.process.kill()
+        processes.kill_group(self.process.pid)
+        self.process.join()
         self.pipe.close()
-        return self._process.exitcode
+        return self.process.exitcode
 
 
-def _work(function: Callable[[Any], object], pipe: Connection) -> None:
+def _work(function: Callable[[Any], object], pipe: Connection, safe_path: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    processes.lead_a_group()
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    # Standard output is the parent's alone, and so is a progress bar that has wrapped stderr.
+    # A plug-in starts its own processes as it would in a single run.
+    processes.restore_safe_path(safe_path)
+    multiprocessing.set_start_method(None, force=True)
+    # Standard output is the parent's alone.
     os.dup2(2, 1)
-    sys.stdout = sys.stderr = sys.__stderr__
+    sys.stdout = sys.stderr
     with suppress(EOFError, OSError):
         while True:
             job = pipe.recv()
@@ -111,25 +183,13 @@ def _work(function: Callable[[Any], object], pipe: Connection) -> None:
                 pipe.send((function(job), None))
             except Exception as error:
                 pipe.send((None, error))
+    processes.end_strays()
 
 
 def _die_with_parent() -> None:
     """A parent that is killed outright has no chance to clean up."""
     if parent := multiprocessing.parent_process():
         parent.join()
+        processes.kill_descendants(os.getpid())
+        processes.kill_group(os.getpid())
         os._exit(1)
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Ctrl-C waits, here and in a new worker, which needs a moment before it can ignore it."""
-    if sys.platform == "win32":
-        yield
-        return
-    if multiprocessing.get_start_method() != "fork":
-        resource_tracker.ensure_running()  # starting it lifts the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -1,29 +1,34 @@
 """One run of a study, and the sample that a variant's runs make up."""
 
-from collections.abc import Callable, Generator, Sequence
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 
 from attrs import define, evolve, field, frozen
 
-from controller.analysis.figures import Summary
-from controller.config.loading import config_from, config_table
-from controller.config.site import blaming
+from controller.analysis.figures import Summary, saturated_banks
 from controller.errors import InputError, PluginError
 from controller.simulation.inputs import Inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
+from controller.simulation.run import OpenRun
 from controller.studies.figures import figure
-from controller.studies.plugin_files import forget_package, own_package
+from controller.studies.given import Given, offering, with_plain_names
+from controller.studies.plugin_files import own_packages_afresh
 from controller.studies.pool import each_result
 from controller.studies.variants import Variant
-
-MAX_RUNS = 50_000  # every summary is kept in memory
 
 
 @frozen
 class Job:
     inputs: Inputs
     seed: int
+    given: Mapping[str, Given] = field(factory=dict)
+
+
+class StudySummary(Summary):
+    """With what a study must also bring back from a run. Neither is a key of the document."""
+
+    cpu_time: float  # in seconds
+    warnings: list[str]  # that showed only as it ran
 
 
 Outcome = Summary | str  # or why there is none
@@ -35,17 +40,21 @@ class WorkersLostError(Exception):
 
 
 def run_job(job: Job) -> Outcome:
-    config = evolve(job.inputs.config, seed=job.seed)
-    if package := own_package(config):
-        forget_package(package.stem)
+    config, began = evolve(job.inputs.config, seed=job.seed), time.process_time()
+    warnings: list[str] = []
     try:
-        simulation = Simulation(evolve(job.inputs, config=config))
-        run(simulation, simulation.finish())
+        with own_packages_afresh(config), offering(job.given):
+            run = OpenRun(evolve(job.inputs, config=config))
+            run.simulation.warn = warnings.append
+            run.play()
     except (InputError, PluginError) as error:
-        return str(error)
+        return with_plain_names(str(error))
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
         return f"{type(error).__name__}: {error}"
-    return simulation.summary()
+    summary = StudySummary(run.summary)
+    summary.cpu_time = round(time.process_time() - began, 6)
+    summary.warnings = warnings
+    return summary
 
 
 def local_workers(processes: int | None) -> Workers:
@@ -59,6 +68,9 @@ class Sample:
 
     def add(self, seed: int, outcome: Outcome) -> None:
         self._outcomes[seed] = outcome
+
+    def has(self, seed: int) -> bool:
+        return seed in self._outcomes
 
     @property
     def outcomes(self) -> dict[int, Outcome]:
@@ -78,14 +90,33 @@ class Sample:
         return [seed for seed, summary in self.summaries.items() if summary.saturated]
 
     @property
+    def saturated_banks(self) -> list[str]:
+        """Those of a building with several that saturated in any run."""
+        return sorted({name for each in self.summaries.values() for name in saturated_banks(each)})
+
+    @property
+    def turned_away(self) -> list[int]:
+        return [seed for seed, summary in self.summaries.items() if summary.people.turned_away]
+
+    @property
     def violated(self) -> list[int]:
         return [seed for seed, summary in self.summaries.items() if summary.violations]
+
+    @property
+    def problems(self) -> dict[int, str]:
+        """Why a run failed, or the first rule that it broke."""
+        problems = self.errors
+        for seed in self.violated:
+            first = self.summaries[seed].violations[0]
+            problems[seed] = f"VIOLATION {first.rule}: {first.message}"
+        return dict(sorted(problems.items()))
 
     @property
     def flags(self) -> list[str]:
         """Why its means cannot be taken at face value."""
         seeds = {
             "saturated": self.saturated,
+            "people turned away": self.turned_away,
             "violations": self.violated,
             "failed runs": self.errors,
         }
@@ -96,21 +127,23 @@ class Sample:
         return {seed: value for seed, value in figures.items() if value is not None}
 
 
-def seeds_for(variants: Sequence[Variant], runs: int, car_counts: int = 1) -> range:
-    if (total := runs * len(variants) * car_counts) > MAX_RUNS:
-        raise InputError(f"--runs: the study could take {total:,} runs; the limit is {MAX_RUNS:,}")
-    config = variants[0].inputs.config
-    seeds = range(config.seed, config.seed + runs)
-    with blaming("--runs"):  # the last run must be one that can be repeated alone
-        config_from(config_table(config), {"seed": seeds[-1]}, config._source)
-    return seeds
+def warnings_of(samples: Sequence[Sample]) -> list[str]:
+    """Each once, however many runs gave it."""
+    summaries = [summary for sample in samples for summary in sample.summaries.values()]
+    texts = [text for each in summaries if isinstance(each, StudySummary) for text in each.warnings]
+    return [with_plain_names(text) for text in dict.fromkeys(texts)]
 
 
-def fill(samples: Sequence[Sample], seeds: range, workers: Workers) -> None:
+def fill(samples: Sequence[Sample], seeds: Sequence[int], workers: Workers) -> None:
     """Seed by seed, so that a study that is cut short still has pairs to compare."""
-    places = [(sample, seed) for seed in seeds for sample in samples]
-    jobs = [Job(sample.variant.inputs, seed) for sample, seed in places]
+    fill_runs([(sample, seed) for seed in seeds for sample in samples], workers)
+
+
+def fill_runs(wanted: Sequence[tuple[Sample, int]], workers: Workers) -> None:
+    """Make each of these runs, unless its sample has it already."""
+    missing = [(sample, seed) for sample, seed in wanted if not sample.has(seed)]
+    jobs = [Job(sample.variant.inputs, seed, sample.variant.given) for sample, seed in missing]
     with closing(workers(jobs)) as outcomes:
         for index, outcome in outcomes:
-            sample, seed = places[index]
+            sample, seed = missing[index]
             sample.add(seed, outcome)

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from math import isfinite, nan
-from typing import Any
 
-from attrs import define, evolve, field, frozen
+from attrs import define, field, frozen
 
-from controller.config.loading import load_config
-from controller.config.schema import Elevators
+from controller.analysis.figure_words import figure_words
+from controller.config.floors import Floors
+from controller.config.sections import ONLY_BANK
 from controller.errors import InputError, quoted
-from controller.studies.figures import better
+from controller.studies.car_counts import SizedBank, counts_for
+from controller.studies.figures import better, check_figures
 from controller.studies.intervals import Estimate, estimate
+from controller.studies.plan import Plan
 from controller.studies.runs import Sample, Workers, fill
-from controller.studies.variants import Variant, with_settings
+from controller.studies.variants import Variant
 
 
 @frozen
@@ -47,8 +49,16 @@ class Limit:
             return False
         return worst >= self.value if self.is_minimum else worst <= self.value
 
+    @property
+    def bound(self) -> str:
+        return f"at {'least' if self.is_minimum else 'most'} {self.value:g}"
+
+    def in_words(self, floors: Floors) -> str:
+        words, unit = figure_words(self.figure, floors)
+        return f"{words} {self.bound} {unit}".strip()
+
     def __str__(self) -> str:
-        return f"{self.figure} at {'least' if self.is_minimum else 'most'} {self.value:g}"
+        return f"{self.figure} {self.bound}"
 
 
 @define
@@ -60,48 +70,82 @@ class Search:
     """
 
     variant: Variant
+    bank: str
+    counts: range
     candidates: Sequence[Variant]
     tried: list[Sample] = field(factory=list)
     answer: int | None = None
 
     @classmethod
-    def over(cls, counts: range, variant: Variant) -> "Search":
-        return cls(variant, [_with_cars(variant, count) for count in counts])
+    def over(cls, counts: range, variant: Variant, bank: str | None = None) -> "Search":
+        sized = SizedBank.of(variant, bank)
+        counts = sized.workable(counts)
+        return cls(variant, sized.name, counts, [sized.with_cars(count) for count in counts])
 
     @property
     def finished(self) -> bool:
         return self.answer is not None or len(self.tried) == len(self.candidates)
 
 
+@frozen
+class LimitsStudy:
+    searches: Sequence[Search]
+    limits: Sequence[Limit]
+    seeds: Sequence[int]
+    counts: range
+
+    @classmethod
+    def of(
+        cls, plan: Plan, limits: Sequence[Limit], bank: str | None, fewest: int, most: int | None
+    ) -> "LimitsStudy":
+        variants = plan.variants()
+        check_figures("--limit", [limit.figure for limit in limits], variants)
+        counts = counts_for(plan, [SizedBank.of(each, bank) for each in variants], fewest, most)
+        seeds = plan.seeds(variants, len(counts))
+        return cls([Search.over(counts, each, bank) for each in variants], limits, seeds, counts)
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [sample for search in self.searches for sample in search.tried]
+
+    @property
+    def figures(self) -> list[str]:
+        return list(dict.fromkeys(limit.figure for limit in self.limits))
+
+    def run(self, workers: Workers) -> None:
+        size(self.searches, self.limits, self.seeds, workers)
+
+
 def size(
-    searches: Sequence[Search], limits: Sequence[Limit], seeds: range, workers: Workers
+    searches: Sequence[Search], limits: Sequence[Limit], seeds: Sequence[int], workers: Workers
 ) -> None:
     while going := [search for search in searches if not search.finished]:
         for search in going:
             search.tried.append(Sample(search.candidates[len(search.tried)]))
         fill([search.tried[-1] for search in going], seeds, workers)
         for search in going:
-            if not shortfalls(search.tried[-1], limits, seeds):
-                search.answer = cars(search.tried[-1])
+            if not shortfalls(search.tried[-1], limits, seeds, search.bank):
+                search.answer = search.counts[len(search.tried) - 1]
 
 
-def shortfalls(sample: Sample, limits: Sequence[Limit], seeds: range) -> list[str]:
+def shortfalls(
+    sample: Sample, limits: Sequence[Limit], seeds: Sequence[int], bank: str = ONLY_BANK
+) -> list[str]:
     """Why a count does not pass; nothing if it does."""
     if len(sample.outcomes) < len(seeds):
         return ["unfinished"]
-    return [*sample.flags, *dict.fromkeys(_missed(sample, limits))]
+    return [*_flags(sample, limits, bank), *dict.fromkeys(_missed(sample, limits))]
 
 
-def cars(sample: Sample) -> int:
-    return sample.variant.inputs.config.elevators.count
-
-
-def per_car_lists(elevators: Elevators) -> dict[str, tuple[Any, ...]]:
-    keys = {
-        "elevators.capacity": elevators.capacity,
-        "elevators.start_floor": elevators.start_floor,
-    }
-    return {key: value for key, value in keys.items() if isinstance(value, tuple)}
+def _flags(sample: Sample, limits: Sequence[Limit], bank: str) -> Iterator[str]:
+    """Another bank's queue spoils the figures of the building, but not this bank's own."""
+    others_count = not all(limit.figure.startswith(f"banks.{bank}.") for limit in limits)
+    for flag in sample.flags:
+        if flag == "saturated" and (names := sample.saturated_banks):
+            yield from [flag] * (bank in names)
+            yield from (f"{name} saturated" for name in names if name != bank and others_count)
+        else:
+            yield flag
 
 
 def _missed(sample: Sample, limits: Sequence[Limit]) -> Iterator[str]:
@@ -109,19 +153,3 @@ def _missed(sample: Sample, limits: Sequence[Limit]) -> Iterator[str]:
         figure = estimate(sample.values(limit.figure).values())
         if not limit.met_by(figure):
             yield limit.figure if figure.runs else f"no {limit.figure}"
-
-
-def _with_cars(variant: Variant, count: int) -> Variant:
-    config = variant.inputs.config
-    changes: dict[str, Any] = {"elevators.count": count}
-    for key, each in per_car_lists(config.elevators).items():
-        changes[key] = [*each, *[each[-1]] * count][:count]
-    overrides = with_settings(variant.overrides, changes)
-    elevators = load_config(config._source, overrides).elevators
-    return evolve(
-        variant,
-        label=f"{variant.label} elevators.count={count}".strip(),
-        settings={**variant.settings, "elevators.count": count},
-        overrides=overrides,
-        inputs=evolve(variant.inputs, config=evolve(config, elevators=elevators)),
-    )

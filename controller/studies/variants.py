@@ -5,21 +5,30 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from controller.analysis.figures import Summary
-from controller.config.loading import load_config, parse_value
+from controller.config.loading import load_config, parse_value, reload_config
+from controller.config.schema import Config
 from controller.errors import InputError, quoted
 from controller.simulation.inputs import Inputs, read_inputs
 from controller.simulation.simulation import Simulation
+from controller.studies.given import Given, enrol, offering
 
 MAX_VARIANTS = 500
 
 
 @frozen
+class Choice:
+    label: str  # as it was typed, or named
+    value: Any  # for the config; or a `Given`
+    setting: Any  # for a result's column
+
+
+@frozen
 class Axis:
     key: str
-    values: tuple[str, ...]  # as they were typed
+    choices: tuple[Choice, ...]
 
 
 @frozen(kw_only=True)
@@ -29,6 +38,7 @@ class Variant:
     overrides: Mapping[str, Any]  # all that makes it from the config file, the settings too
     inputs: Inputs
     blank: Summary  # from before the run begins: it shows which figures there will be
+    given: Mapping[str, Given]  # the algorithms from Python that its config names
 
 
 def parse_axis(text: str) -> Axis:
@@ -48,21 +58,21 @@ def parse_axis(text: str) -> Axis:
         raise InputError(f"--vary {quoted(text)}: {quoted(unclosed[:-1])} is not valid TOML")
     if "" in values:
         raise InputError(f"--vary {quoted(text)}: a value is missing")
-    return Axis(key.strip(), tuple(values))
+    return Axis(key.strip(), tuple(Choice(v, parse_value(v), parse_value(v)) for v in values))
 
 
-def grid(source: str, overrides: Mapping[str, Any], axes: Sequence[Axis]) -> list[Variant]:
+def grid(origin: str | Config, overrides: Mapping[str, Any], axes: Sequence[Axis]) -> list[Variant]:
     """Every combination, with the last axis changing fastest."""
     keys = [axis.key for axis in axes]
     if "seed" in keys:
         raise InputError("--vary seed: every variant runs on the same seeds; use --seed and --runs")
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise InputError(f"--vary {twice[0]}: given twice; list its values together, as KEY=A,B")
-    if (count := prod(len(axis.values) for axis in axes)) > MAX_VARIANTS:
+    if (count := prod(len(axis.choices) for axis in axes)) > MAX_VARIANTS:
         raise InputError(f"--vary: that makes {count:,} variants; the limit is {MAX_VARIANTS}")
     return [
-        _variant(source, overrides, dict(zip(keys, values, strict=True)))
-        for values in product(*(axis.values for axis in axes))
+        _variant(origin, overrides, dict(zip(keys, choices, strict=True)))
+        for choices in product(*(axis.choices for axis in axes))
     ]
 
 
@@ -71,14 +81,29 @@ def with_settings(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> 
     return {**{key: value for key, value in overrides.items() if key not in settings}, **settings}
 
 
-def _variant(source: str, overrides: Mapping[str, Any], typed: Mapping[str, str]) -> Variant:
-    settings = {key: parse_value(text) for key, text in typed.items()}
-    overrides = with_settings(overrides, settings)
-    inputs = read_inputs(load_config(source, overrides))
+def config_of(origin: str | Config, overrides: Mapping[str, Any]) -> Config:
+    if isinstance(origin, Config):
+        return reload_config(origin, overrides)
+    return load_config(origin, overrides)
+
+
+def _variant(
+    origin: str | Config, overrides: Mapping[str, Any], choices: Mapping[str, Choice]
+) -> Variant:
+    given: dict[str, Given] = {}
+    values = {
+        key: enrol(choice.value, given) if isinstance(choice.value, Given) else choice.value
+        for key, choice in choices.items()
+    }
+    overrides = with_settings(overrides, values)
+    inputs = read_inputs(config_of(origin, overrides))
+    with offering(given):
+        simulation = Simulation(inputs)  # setting it up checks the plug-in and the traffic
     return Variant(
-        label=" ".join(f"{key}={text}" for key, text in typed.items()),
-        settings=settings,
+        label=" ".join(f"{key}={choice.label}" for key, choice in choices.items()),
+        settings={key: choice.setting for key, choice in choices.items()},
+        given=given,
         overrides=overrides,
-        inputs=inputs,
-        blank=Simulation(inputs).summary(),  # setting it up checks the plug-in and the traffic
+        inputs=evolve(inputs, warnings=tuple(simulation.warnings)),
+        blank=simulation.summary(),
     )

@@ -1,10 +1,18 @@
-"""Every event. One class serves all the events that have the same fields."""
+"""Every event. One class serves all the events that have the same fields.
 
-from typing import Literal, NamedTuple
+With `[banks]`, a hall's events have the further field `bank`; and those of a double deck have
+`deck`. Elsewhere these read as None, and are in no trace.
+"""
+
+from collections import namedtuple
+from typing import Any, Literal, NamedTuple
 
 Direction = Literal["up", "down"]
-Leaving = Literal["delivered", "put_out", "evacuated"]
-Passing = Literal["full", "other_direction", "other_car", "unassigned", "fault", "mode"]
+LabButton = Literal["up", "down", "cab"]
+Leaving = Literal["delivered", "transfer", "put_out", "evacuated"]
+Passing = Literal[
+    "full", "other_direction", "other_car", "unassigned", "late_order", "fault", "mode"
+]
 Ending = Literal["finished", "stalled", "quit", "interrupted", "bad_input", "plugin_failed"]
 
 
@@ -15,6 +23,29 @@ class PersonArrived(NamedTuple):
     floor: int
     destination: int
 
+    @property
+    def bank(self) -> str | None:
+        return None
+
+
+class PersonQueued(NamedTuple):
+    """Only where journeys have legs. Elsewhere `person_arrived` says the same."""
+
+    t: float
+    event: str
+    person: int
+    floor: int
+    destination: int  # of this ride
+    bank: str
+
+
+class PersonWalked(NamedTuple):
+    t: float
+    event: str
+    person: int
+    floor: int
+    reason: Leaving
+
 
 class PersonBoarded(NamedTuple):
     t: float
@@ -22,6 +53,10 @@ class PersonBoarded(NamedTuple):
     person: int
     car: int
     floor: int
+
+    @property
+    def deck(self) -> int | None:
+        return None
 
 
 class PersonLeft(NamedTuple):
@@ -31,6 +66,10 @@ class PersonLeft(NamedTuple):
     car: int
     floor: int
     reason: Leaving
+
+    @property
+    def deck(self) -> int | None:
+        return None
 
 
 class ArrivalDue(NamedTuple):
@@ -46,6 +85,10 @@ class HallButton(NamedTuple):
     floor: int
     direction: Direction
 
+    @property
+    def bank(self) -> str | None:
+        return None
+
 
 class DestinationKeyed(NamedTuple):
     t: float
@@ -53,6 +96,10 @@ class DestinationKeyed(NamedTuple):
     call: int
     floor: int
     destination: int
+
+    @property
+    def bank(self) -> str | None:
+        return None
 
 
 class CallAssigned(NamedTuple):
@@ -62,6 +109,10 @@ class CallAssigned(NamedTuple):
     floor: int
     direction: Direction
     car: int
+
+    @property
+    def bank(self) -> str | None:
+        return None
 
 
 class CallPassed(NamedTuple):
@@ -73,12 +124,20 @@ class CallPassed(NamedTuple):
     car: int
     reason: Passing
 
+    @property
+    def bank(self) -> str | None:
+        return None
+
 
 class CarAtFloor(NamedTuple):
     t: float
     event: str
     car: int
     floor: int
+
+    @property
+    def deck(self) -> int | None:
+        return None
 
 
 class CarDeparted(NamedTuple):
@@ -104,6 +163,10 @@ class LanternLit(NamedTuple):
     direction: Direction
     gongs: int
 
+    @property
+    def deck(self) -> int | None:
+        return None
+
 
 class ModeChanged(NamedTuple):
     t: float
@@ -112,12 +175,26 @@ class ModeChanged(NamedTuple):
     mode: str
 
 
+class UnsafeCommand(NamedTuple):
+    t: float
+    event: str
+    car: int
+    command: str
+    reason: str
+
+
 class Fault(NamedTuple):
     t: float
     event: str
     kind: str
     car: int | None
     floor: int | None
+
+
+class LossChanged(NamedTuple):
+    t: float
+    event: str
+    share: float
 
 
 class CarState(NamedTuple):
@@ -140,6 +217,44 @@ class OperatorLog(NamedTuple):
     outside: tuple[int, ...]
 
 
+class MotorSet(NamedTuple):
+    t: float
+    event: str
+    car: int
+    direction: Direction | None
+
+
+class LampSet(NamedTuple):
+    t: float
+    event: str
+    car: int
+    lamp: Literal["door", "stop"]
+    on: bool
+
+
+class ButtonLampSet(NamedTuple):
+    t: float
+    event: str
+    car: int
+    button: LabButton
+    floor: int
+    on: bool
+
+
+class PanelButton(NamedTuple):
+    t: float
+    event: str
+    car: int
+    button: LabButton
+    floor: int
+
+
+class OfCar(NamedTuple):
+    t: float
+    event: str
+    car: int
+
+
 class CommandGiven(NamedTuple):
     t: float
     event: str
@@ -154,6 +269,8 @@ class RunEnded(NamedTuple):
 
 Event = (
     PersonArrived
+    | PersonQueued
+    | PersonWalked
     | PersonBoarded
     | PersonLeft
     | ArrivalDue
@@ -166,15 +283,24 @@ Event = (
     | CarHalted
     | LanternLit
     | ModeChanged
+    | UnsafeCommand
     | Fault
+    | LossChanged
     | CarState
     | OperatorLog
+    | MotorSet
+    | LampSet
+    | ButtonLampSet
+    | PanelButton
+    | OfCar
     | CommandGiven
     | RunEnded
 )
 
 EVENTS: dict[str, type[Event]] = {
     "person_arrived": PersonArrived,
+    "person_queued": PersonQueued,
+    "person_walked": PersonWalked,
     "person_boarded": PersonBoarded,
     "person_left": PersonLeft,
     "arrival_scheduled": ArrivalDue,
@@ -185,7 +311,10 @@ EVENTS: dict[str, type[Event]] = {
     "car_button_lit": CarAtFloor,
     "car_button_cleared": CarAtFloor,
     "call_assigned": CallAssigned,
+    "call_taken_back": CallAssigned,
     "call_passed": CallPassed,
+    "car_held": OfCar,
+    "car_released": OfCar,
     "car_departed": CarDeparted,
     "car_stopped": CarAtFloor,
     "car_halted": CarHalted,
@@ -201,10 +330,59 @@ EVENTS: dict[str, type[Event]] = {
     "light_off": CarAtFloor,
     "lantern_lit": LanternLit,
     "mode_changed": ModeChanged,
+    "unsafe_command": UnsafeCommand,
     "fault_started": Fault,
     "fault_ended": Fault,
+    "loss_changed": LossChanged,
     "car_state": CarState,
     "operator_log": OperatorLog,
+    "controller_connected": OfCar,
+    "controller_disconnected": OfCar,
+    "motor_set": MotorSet,
+    "lamp_set": LampSet,
+    "button_lamp_set": ButtonLampSet,
+    "indicator_set": CarAtFloor,
+    "button_pressed": PanelButton,
+    "button_read": PanelButton,
+    "button_released": PanelButton,
+    "floor_sensed": CarAtFloor,
+    "floor_left": CarAtFloor,
     "command": CommandGiven,
     "run_ended": RunEnded,
 }
+
+# What a controller does in the lab. The rest of a run follows from these and from its commands.
+SIGNALS = frozenset(
+    (
+        *("controller_connected", "controller_disconnected", "button_read"),
+        *("motor_set", "lamp_set", "button_lamp_set", "indicator_set"),
+    )
+)
+
+# In the lab these only echo what the controller did, or are too small to tell.
+UNTOLD_IN_LAB = frozenset(
+    (
+        *("door_opening", "door_opened", "door_closing", "door_closed", "floor_left"),
+        *("hall_button_lit", "hall_button_cleared", "car_button_lit", "car_button_cleared"),
+        *("button_read", "button_released"),
+    )
+)
+
+Queued = PersonArrived | PersonQueued  # somebody begins to wait for a ride
+
+
+def _with_field(name: str, *classes: type[Event]) -> dict[type, Any]:
+    longer = {}
+    for cls in classes:
+        title = f"{cls.__name__}With{name.title()}"
+        # Pickle looks a class up by its name in the module.
+        longer[cls] = globals()[title] = namedtuple(title, [*cls._fields, name])
+    return longer
+
+
+WITH_BANK = _with_field("bank", HallButton, DestinationKeyed, CallAssigned, CallPassed)
+WITH_DECK = _with_field("deck", PersonBoarded, PersonLeft, CarAtFloor, LanternLit)
+
+
+def on_upper_deck(event: Event) -> Any:
+    return WITH_DECK[type(event)](*event, 2)

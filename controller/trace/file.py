@@ -11,21 +11,32 @@ from attrs import define, field
 from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_PEOPLE, MAX_SECONDS
 from controller.config.loading import config_from
 from controller.config.schema import Config
+from controller.config.sections import ONLY_BANK
 from controller.config.site import Site
 from controller.errors import InputError, quoted
-from controller.trace.events import EVENTS, Event
-from controller.trace.sentences import FAULTS
+from controller.trace.events import EVENTS, WITH_BANK, WITH_DECK, Event
 from controller.version import __version__
 
 FORMAT = 1
 
+_LATEST_S = 4 * MAX_SECONDS  # a run may go on past its duration
 _JSON_TYPES: dict[object, list[type]] = {float: [float, int], tuple[int, ...]: [list]}
 
 
-def header_line(config: Mapping[str, Any], files: Mapping[str, Any], arrivals: Any) -> str:
+def header_line(
+    config: Mapping[str, Any],
+    files: Mapping[str, Any],
+    arrivals: Any,
+    open_ended: bool,
+    skipped_rows: int,
+) -> str:
     header = {"format": FORMAT, "version": __version__, "config": config, "files": files}
     if arrivals is not None:
         header["arrivals"] = arrivals
+    if open_ended:
+        header["open_ended"] = True
+    if skipped_rows:
+        header["skipped_rows"] = skipped_rows
     return json.dumps(header) + "\n"
 
 
@@ -47,10 +58,30 @@ class TraceFile:
         if header["format"] != FORMAT:
             found = quoted(header["format"])
             raise InputError(f"{path}: trace format {found}; this version reads format {FORMAT}")
-        config = config_from(header["config"], {}, f"{path}, line 1")
+        config = config_from(header["config"], {}, f"{path}, line 1", recorded=True)
         if config.duration is None:
             raise InputError(f"{path}, line 1: the config has no duration")
         return cls(path, header, config, Site.of(config))
+
+    @property
+    def skipped_rows(self) -> int:
+        """Of the arrivals file, if the run had one."""
+        count = self.header.get("skipped_rows", 0)
+        if type(count) is not int or count < 0:
+            raise InputError(f"{self.path}, line 1: skipped_rows is not a number of rows")
+        return count
+
+    def arrival_times(self) -> Iterator[float]:
+        """Of the arrivals file's rows, if the run had one."""
+        try:
+            times = [t for t, _, _ in self.header.get("arrivals", ())]
+        except (TypeError, ValueError):
+            raise InputError(f"{self.path}, line 1: its arrivals are not rows of three") from None
+        for t in times:
+            if type(t) not in (int, float) or not 0 <= t <= _LATEST_S:
+                wrong = f"an arrival cannot have the time {quoted(t)}"
+                raise InputError(f"{self.path}, line 1: {wrong}")
+            yield float(t)
 
     def events(self) -> Iterator[Event]:
         return (event for _, event in self.numbered_events())
@@ -60,7 +91,8 @@ class TraceFile:
         floors = (1, len(self.site.floors))
         ranges = dict.fromkeys(("floor", "destination", "goal", "position"), floors)
         ranges |= {"car": (1, len(self.site.cars)), "person": (1, 2 * MAX_PEOPLE)}
-        ranges |= {"inside": floors, "outside": floors, "until": (0, 4 * MAX_SECONDS)}
+        ranges |= {"inside": floors, "outside": floors, "until": (0, _LATEST_S)}
+        ranges["share"] = (0, 1)
         latest, ended = 0, False
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
@@ -70,15 +102,27 @@ class TraceFile:
                     break  # cut off in mid-line, as by a full disk
                 raise InputError(f"{self.path}, line {number}: not a JSON object")
             if str(fields.get("event")) in EVENTS:
-                ranges["t"] = (latest, 4 * MAX_SECONDS)
+                ranges["t"] = (latest, _LATEST_S)
                 try:
-                    event = _event(fields, ranges)
+                    event = self._with_bank_or_deck(_event(fields, ranges), fields)
                 except InputError as error:
                     raise InputError(f"{self.path}, line {number}: {error}") from None
                 latest, ended = fields["t"], event.event == "run_ended"
                 yield number, event
         if not ended:
             self.warnings = [f"{self.path} has no run_ended event; read as far as it goes"]
+
+    def _with_bank_or_deck(self, event: Any, fields: dict[str, Any]) -> Any:
+        banks, deck = self.config.banks, fields.get("deck")
+        if event.event == "person_queued" or (type(event) in WITH_BANK and banks):
+            if (bank := fields.get("bank")) not in list(banks or [ONLY_BANK]):
+                raise InputError(f"{event.event} cannot have bank = {quoted(bank)}")
+            return WITH_BANK[type(event)](*event, bank) if type(event) in WITH_BANK else event
+        if deck is not None and type(event) in WITH_DECK and self.site.cars[event.car].decks > 1:
+            if type(deck) is not int or deck not in (1, 2):
+                raise InputError(f"{event.event} cannot have deck = {quoted(deck)}")
+            return WITH_DECK[type(event)](*event, deck)
+        return event
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -104,11 +148,13 @@ def _allowed(name: str) -> dict[str, tuple[tuple[Any, ...], tuple[Any, ...]]]:
     allowed = {}
     for key, hint in get_type_hints(EVENTS[name]).items():
         types: list[Any] = []
-        values: list[Any] = list(FAULTS) if key == "kind" else []
+        values: list[Any] = []
         for kind in [hint] if get_origin(hint) in (None, Literal, tuple) else get_args(hint):
-            if get_origin(kind) is Literal:
+            if key == "reason":  # a later version may know more of them
+                types.append(str)
+            elif get_origin(kind) is Literal:
                 values += get_args(kind)
-            elif key != "kind":
+            else:
                 types += _JSON_TYPES.get(kind, [kind])
         allowed[key] = (tuple(types), tuple(values))
     return allowed

@@ -4,9 +4,12 @@ from typing import Any
 
 from controller.config.floors import Floors
 from controller.kernel.time import seconds_text
+from controller.model.faults import FAULTS
 
 SENTENCES = {
     "person_arrived": "Person {person} arrives on floor {floor}, bound for floor {destination}.",
+    "person_queued": "Person {person} waits on floor {floor} for a ride to floor {destination}.",
+    "person_walked": "Person {person} has walked to floor {floor}{reason}.",
     "person_boarded": "Person {person} boards car {car} on floor {floor}.",
     "person_left": "Person {person} leaves car {car} on floor {floor}{reason}.",
     "arrival_scheduled": "The next person on floor {floor} is due at {until}.",
@@ -17,6 +20,9 @@ SENTENCES = {
     "car_button_lit": "Button {floor} in car {car} lights up.",
     "car_button_cleared": "Button {floor} in car {car} goes dark.",
     "call_assigned": "Car {car} is given the {direction} call on floor {floor}.",
+    "call_taken_back": "The {direction} call on floor {floor} is taken back from car {car}.",
+    "car_held": "The dispatcher holds car {car}.",
+    "car_released": "The dispatcher lets car {car} go.",
     "call_passed": "Car {car} passes the {direction} call on floor {floor}: {reason}.",
     "car_departed": "Car {car} leaves floor {floor}, going {direction}.",
     "car_stopped": "Car {car} stops at floor {floor}.",
@@ -33,37 +39,39 @@ SENTENCES = {
     "light_off": "The light for car {car} on floor {floor} goes off.",
     "lantern_lit": "Lantern {car} on floor {floor} shows {direction}; the gong sounds {gongs}.",
     "mode_changed": "Car {car} is now in {mode} mode.",
+    "unsafe_command": "Car {car} refuses to {command}: {reason}.",
+    "loss_changed": "The wires to the dispatcher now lose {share:.0%} of their packets.",
     "car_state": "Car {car} is {state}.",
     "operator_log": "Car {car}: {action} at floor {floor}; goal {goal}, "
     "inside {inside}, outside {outside}.",
+    "controller_connected": "The controller of car {car} connects.",
+    "controller_disconnected": "The controller of car {car} is gone, so its motor stops.",
+    "motor_set": "Controller {car} sets the motor to {direction}.",
+    "lamp_set": "Controller {car} switches the {lamp} lamp {on}.",
+    "button_lamp_set": "Controller {car} switches the {button} lamp of floor {floor} {on}.",
+    "indicator_set": "Controller {car} shows floor {floor} on the indicator.",
+    "button_pressed": "The {button} button of floor {floor} is pressed on panel {car}.",
+    "button_read": "Controller {car} reads the {button} button of floor {floor}.",
+    "button_released": "The {button} button of floor {floor} is let go on panel {car}.",
+    "floor_sensed": "Car {car} is on the sensor of floor {floor}.",
+    "floor_left": "Car {car} leaves the sensor of floor {floor}.",
     "command": "> {text}",
     "run_ended": "The run {reason}.",
 }
 
-FAULTS = {
-    "obstruct": (
-        "Something blocks the doorway of car {car}.",
-        "The doorway of car {car} is clear.",
-    ),
-    "overload": ("Car {car} is loaded too heavily.", "The extra weight leaves car {car}."),
-    "stop": ("The emergency stop of car {car} is pressed.", "The stop of car {car} is released."),
-    "breakdown": ("The drive of car {car} breaks down.", "The drive of car {car} is repaired."),
-    "unplug": ("Car {car} is cut off from the dispatcher.", "Car {car} is connected again."),
-    "withdraw": ("Car {car} is withdrawn from service.", "Car {car} is no longer withdrawn."),
-    "independent": ("Car {car} is keyed to independent service.", "Car {car} is keyed back."),
-    "crash": ("The dispatcher crashes.", "The dispatcher restarts."),
-    "fire": ("The fire alarm sounds: cars are recalled to floor {floor}.", "The alarm is reset."),
-    "outage": ("The mains power fails.", "The mains power is back."),
-}
+# In place of `arrival_rescheduled`, which comes every second with a time that then proves false.
+PUT_OFF = "Floor {} is occupied: its next person is put off until there is room."
 
 REASONS = {
     "delivered": "",
+    "transfer": ", with further to go",
     "put_out": ", put out short of their floor",
     "evacuated": " and is evacuated",
     "full": "it is full",
     "other_direction": "it is going the other way",
     "other_car": "another car has that call",
     "unassigned": "no car has that call yet",
+    "late_order": "the order to stop has not reached it in time",
     "fault": "it has a fault",
     "mode": "it is not in normal service",
     "finished": "is over",
@@ -82,12 +90,43 @@ def position_text(position: float, floors: Floors) -> str:
     return f"between floors {floors.name(below)} and {floors.name(below + 1)}"
 
 
+def mode_text(mode: str) -> str:
+    return f"in {mode.replace('_', ' ')} mode"
+
+
+def car_text(car: int, deck: int | None) -> str:
+    return f"{car} ({'lower' if deck == 1 else 'upper'} deck)" if deck else str(car)
+
+
+class Narrator:
+    """Tells events in order. It remembers halts, as a restart's event names only the last floor."""
+
+    def __init__(self, floors: Floors) -> None:
+        self._floors = floors
+        self._halts: dict[int, float] = {}  # where each halted car is
+
+    def tell(self, fields: dict[str, Any]) -> str:
+        if fields["event"] == "car_halted":
+            self._halts[fields["car"]] = fields["position"]
+        elif fields["event"] == "car_departed" and fields["car"] in self._halts:
+            where = position_text(self._halts.pop(fields["car"]), self._floors)
+            return f"Car {fields['car']} starts again {where}, going {fields['direction']}."
+        return sentence(fields, self._floors)
+
+
 def sentence(fields: dict[str, Any], floors: Floors) -> str:
     """`fields` is an event as a dict, with its name under `event`."""
     words = {key: _in_words(key, value, floors) for key, value in fields.items()}
     name = fields["event"]
+    if bank := fields.get("bank"):
+        words["floor"] += f" (bank {bank})"
+    if deck := fields.get("deck"):
+        words["car"] = car_text(fields["car"], deck)
     if name in ("fault_started", "fault_ended"):
-        return FAULTS[fields["kind"]][name == "fault_ended"].format_map(words)
+        if fields["kind"] not in FAULTS:  # from a later version
+            return f"The fault {fields['kind']} has {name.removeprefix('fault_')}."
+        fault = FAULTS[fields["kind"]]
+        return (fault.begins if name == "fault_started" else fault.ends).format_map(words)
     return SENTENCES[name].format_map(words)
 
 
@@ -105,6 +144,10 @@ def _in_words(key: str, value: Any, floors: Floors) -> Any:
             return REASONS.get(value, value)
         case "mode" | "action":
             return value.replace("_", " ")
+        case "on":
+            return "on" if value else "off"
+        case "direction":
+            return value or "stop"
         case "gongs":
             return "once" if value == 1 else "twice"
     return value

@@ -1,12 +1,28 @@
-"""An arrival, and a compact list of them."""
+"""An arrival, a source of them, and a compact list of them."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING, Protocol
 
-from attrs import define, field
+from attrs import define, evolve, field
+
+from controller.traffic.other_columns import OtherColumns
+
+if TYPE_CHECKING:
+    from controller.traffic.wall_clock import WallClock
 
 Arrival = tuple[int, int, int]  # microseconds, origin, destination
+
+# In place of a floor that a survey does not give. `survey/drawing.py` puts in a real one.
+ANY_ENTRANCE, ANY_HOME = 0xFFFE, 0xFFFF
+
+
+class Source(Protocol):
+    """Arrivals in order of time. Unlike a generator, it can be copied when partly used."""
+
+    def take(self) -> Arrival | None:
+        """The next one, or None after the last."""
 
 
 @define
@@ -16,6 +32,15 @@ class Arrivals:
     times: "array[int]" = field(factory=lambda: array("q"))
     origins: "array[int]" = field(factory=lambda: array("H"))
     destinations: "array[int]" = field(factory=lambda: array("H"))
+    # Empty unless something is left to draw. Then each comes up to so many microseconds later.
+    spans: "array[int]" = field(factory=lambda: array("q"))
+    entrances: frozenset[int] = frozenset()  # the floors that a survey names as such
+    # What else their file said. Only the `--passengers` table asks.
+    other_columns: OtherColumns | None = None
+    places: "array[int]" = field(factory=lambda: array("q"))  # of each one's row in `other_columns`
+    wall_clock: "WallClock | None" = None
+    # The config has no duration, so whoever is put off at a full floor still comes, however late.
+    sets_duration: bool = False
 
     def __len__(self) -> int:
         return len(self.times)
@@ -32,11 +57,41 @@ class Arrivals:
         """By time; equal times keep their order."""
         if all(earlier <= later for earlier, later in pairwise(self.times)):
             return self
-        ordered = Arrivals()
-        for index in sorted(range(len(self)), key=self.times.__getitem__):
-            ordered.add(self.times[index], self.origins[index], self.destinations[index])
-        return ordered
+        return self.chosen(sorted(range(len(self)), key=self.times.__getitem__))
 
-    def part(self, start: int, stop: int, shift: int = 0) -> "Arrivals":
-        times = array("q", [time - shift for time in self.times[start:stop]])
-        return Arrivals(times, self.origins[start:stop], self.destinations[start:stop])
+    def chosen(self, indices: Sequence[int]) -> "Arrivals":
+        return self._with_each(
+            lambda values: array(
+                values.typecode, map(values.__getitem__, indices if values else ())
+            )
+        )
+
+    def part(self, start: int, stop: int, shift: int) -> "Arrivals":
+        """A stretch of them, `shift` microseconds earlier."""
+        part = self._with_each(lambda values: values[start:stop])
+        return (
+            evolve(part, times=array("q", (time - shift for time in part.times))) if shift else part
+        )
+
+    def _with_each(self, change: Callable[["array[int]"], "array[int]"]) -> "Arrivals":
+        return evolve(
+            self,
+            times=change(self.times),
+            origins=change(self.origins),
+            destinations=change(self.destinations),
+            spans=change(self.spans),
+            places=change(self.places),
+        )
+
+
+@define
+class ListedSource:
+    arrivals: Arrivals
+    _taken: int = 0
+
+    def take(self) -> Arrival | None:
+        listed, index = self.arrivals, self._taken
+        if index == len(listed.times):
+            return None
+        self._taken += 1
+        return listed.times[index], listed.origins[index], listed.destinations[index]

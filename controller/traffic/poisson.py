@@ -1,33 +1,27 @@
-"""Poisson traffic from a building's population, by pattern, profile and rate per floor."""
+"""Poisson traffic from a building's population, by pattern and profile; and by rate or matrix."""
 
-from collections.abc import Iterator
-from heapq import merge
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappop, heappush
 from itertools import accumulate
 from math import fsum
-from operator import itemgetter
 from random import Random
+from typing import NamedTuple
 
 from attrs import frozen
 
+from controller.config.demand import check_mix, mix_and_demand, periods_of
+from controller.config.floors import Floors
 from controller.config.limits import MAX_PEOPLE
-from controller.config.schema import Config, Pattern, Period, Traffic
-from controller.config.site import Site, blaming, by_floor
-from controller.errors import InputError
+from controller.config.schema import Config, Matrix, Period, Traffic
+from controller.config.site import Site, by_floor, entrance_shares
+from controller.errors import InputError, blaming
 from controller.kernel.randomness import stream
-from controller.kernel.time import SECOND
 from controller.traffic.arrivals import Arrival
-from controller.traffic.times import DAY, parse_time
-
-# Shares of incoming, outgoing and between floors; demand in % of the population per 5 minutes.
-PATTERNS: dict[Pattern, tuple[tuple[float, ...], float]] = {
-    "up_peak": ((85, 10, 5), 12),
-    "lunch": ((45, 45, 10), 13),
-    "down_peak": ((10, 85, 5), 12),
-    "hotel": ((50, 50, 0), 12),
-    "residential": ((50, 50, 0), 7),
-}
-
-Weights = tuple[float, ...]  # one per floor
+from controller.traffic.attractions import Attractions
+from controller.traffic.matrix import matrix_routes
+from controller.traffic.profile import start_times
+from controller.traffic.routes import Route, Weights, route_between, used, without
 
 
 @frozen
@@ -37,116 +31,161 @@ class Flow:
     start: float
     end: float
     per_second: float
-    origins: Weights
-    destinations: Weights
-
-    def arrivals(self, random: Random, group_size: float) -> Iterator[Arrival]:
-        floors = range(1, len(self.origins) + 1)
-        origins, destinations = list(accumulate(self.origins)), list(accumulate(self.destinations))
-        t = self.start
-        while (t := t + random.expovariate(self.per_second / group_size)) < self.end:
-            [origin] = random.choices(floors, cum_weights=origins)
-            if self.destinations[origin - 1]:
-                [destination] = random.choices(floors, _without(self.destinations, origin))
-            else:
-                [destination] = random.choices(floors, cum_weights=destinations)
-            arrival = (int(t * 1000) * 1000, origin, destination)
-            yield arrival
-            while random.random() >= 1 / group_size:  # geometric, with that mean
-                yield arrival
+    route: Route
+    key: str  # to blame, if no way serves it
 
 
-def poisson_arrivals(config: Config, site: Site) -> Iterator[Arrival]:
+class _FlowSource:
+    def __init__(self, flow: Flow, random: Random, group_size: float) -> None:
+        self._flow, self._random, self._group_size = flow, random, group_size
+        self._origins = list(accumulate(flow.route.origins))
+        self._destinations = list(accumulate(flow.route.destinations))
+        self._t = flow.start
+        self._last: Arrival | None = None
+
+    def take(self) -> Arrival | None:
+        flow, random = self._flow, self._random
+        if self._last and random.random() >= 1 / self._group_size:  # geometric, with that mean
+            return self._last
+        self._t += random.expovariate(flow.per_second / self._group_size)
+        if self._t >= flow.end:
+            return None
+        weights = flow.route.destinations
+        floors = range(1, len(weights) + 1)
+        [origin] = random.choices(floors, cum_weights=self._origins)
+        if weights[origin - 1]:
+            [destination] = random.choices(floors, without(weights, origin))
+        else:
+            [destination] = random.choices(floors, cum_weights=self._destinations)
+        self._last = (int(self._t * 1000) * 1000, origin, destination)
+        return self._last
+
+
+# By number among the possible routes. The number names the flow's random stream, so to change the
+# routes' order would bring other people for every seed. New kinds of route go last.
+Flows = dict[int, Flow]
+
+
+class PoissonSource:
     """Checks the traffic keys at once, and makes the people only as they are asked for."""
-    periods = list(_flows_by_period(config, site))
-    expected = fsum(flow.per_second * (flow.end - flow.start) for each in periods for flow in each)
-    if expected > MAX_PEOPLE:
-        raise InputError(f"traffic: about {expected:,.0f} people; the limit is {MAX_PEOPLE:,}")
 
-    def arrivals() -> Iterator[Arrival]:
-        for period, flows in enumerate(periods):
-            sources = [
-                flow.arrivals(
-                    stream(config.seed, f"traffic/{period}/{index}"), config.traffic.group_size
-                )
-                for index, flow in enumerate(flows)
-                if flow.per_second
-            ]
-            yield from merge(*sources, key=itemgetter(0))
+    def __init__(self, config: Config, site: Site) -> None:
+        self._config = config
+        self._periods = deque(enumerate(_flows_by_period(config, site)))  # those yet to begin
+        flows = [flow for _, period in self._periods for flow in period.values()]
+        expected = fsum(flow.per_second * (flow.end - flow.start) for flow in flows)
+        if expected > MAX_PEOPLE:
+            raise InputError(f"traffic: about {expected:,.0f} people; the limit is {MAX_PEOPLE:,}")
+        for route, key in {flow.route: flow.key for flow in flows if site.has_legs}.items():
+            with blaming(key):
+                site.check_trips(used(route.origins), used(route.destinations))
+        # A heap of each flow's next arrival: by time, and then by the flow's number.
+        self._next: list[tuple[int, int, Arrival, _FlowSource]] = []
 
-    return arrivals()
+    def take(self) -> Arrival | None:
+        while not self._next and self._periods:
+            period, flows = self._periods.popleft()
+            for number, flow in flows.items():
+                random = stream(self._config.seed, f"traffic/{period}/{number}")
+                self._draw(number, _FlowSource(flow, random, self._config.traffic.group_size))
+        if not self._next:
+            return None
+        _, number, arrival, source = heappop(self._next)
+        self._draw(number, source)
+        return arrival
+
+    def _draw(self, number: int, source: _FlowSource) -> None:
+        if arrival := source.take():
+            heappush(self._next, (arrival[0], number, arrival, source))
 
 
-def _flows_by_period(config: Config, site: Site) -> Iterator[list[Flow]]:
-    traffic, duration = config.traffic, config.duration or 0
-    periods = traffic.profile or (Period(at=0),)
+class _Rate(NamedTuple):
+    """A flow, before it has its times."""
+
+    per_second: float
+    route: Route | None  # None where nobody can travel
+    key: str = "traffic"  # to blame
+
+
+# It brings nobody, but takes up a number in `Flows`. Sharing it keeps a tall building with a long
+# profile quick to start.
+_UNUSED = _Rate(0, Route((), ()))
+
+
+def _flows_by_period(config: Config, site: Site) -> Iterator[Flows]:
+    traffic, duration, floors = config.traffic, config.duration or 0, site.floors
+    periods = periods_of(traffic)
     with blaming("traffic.profile"):
-        starts = _start_times(traffic, periods)
-    rates = by_floor("traffic.rates", traffic.rates, site.floors)
+        starts = start_times(periods, traffic.start)
+    rates = by_floor("traffic.rates", traffic.rates, floors)
+    alone = [tuple(float(n == floor) for n in site.floor_numbers) for floor in site.floor_numbers]
+    usual_attractions = Attractions.of("traffic.attractions", traffic.attractions or {}, site)
+    usual_matrix = _from_matrix("traffic.matrix", traffic.matrix or {}, floors)
     for period, start, end in zip(periods, starts, [*starts[1:], duration], strict=True):
-        mix, demand = _mix_and_demand(traffic, period)
-        span = (min(start, duration), min(end, duration))
-        everyone = demand / 100 * fsum(site.population) / 300
-        homes, doors = site.population, site.entrances
-        if demand and not any(homes):
-            raise InputError("building.population: demand is a share of it, and it is 0")
-        incoming, outgoing, between = mix
-        flows = [
-            _flow(span, everyone * incoming, doors, homes),
-            _flow(span, everyone * outgoing, homes, doors),
-            _flow(span, everyone * between, homes, homes),
+        entrances, attractions, matrix = site.usual_entrances, usual_attractions, usual_matrix
+        if period.entrances is not None:
+            entrances = entrance_shares(period.key("entrances"), period.entrances, floors)
+        if period.attractions is not None:
+            attractions = Attractions.of(period.key("attractions"), period.attractions, site)
+        if period.matrix is not None:
+            matrix = _from_matrix(period.key("matrix"), period.matrix, floors)
+        mix, demand = _shares_and_demand(traffic, period)
+        usual, drawn = _from_demand(site, entrances, attractions, mix, demand)
+        streams = [
+            *usual,
+            *_from_rates(site, entrances, zip(rates, alone, strict=True), mix),
+            *drawn,
         ]
-        share_leaving = outgoing / (outgoing + between) if outgoing or between else 1
-        for floor, per_minute in enumerate(rates, 1):
-            here = tuple(float(other == floor) for other in site.floor_numbers)
-            leaving = 0 if doors[floor - 1] else share_leaving
-            flows.append(_flow(span, per_minute / 60 * leaving, here, doors))
-            flows.append(_flow(span, per_minute / 60 * (1 - leaving), here, homes))
-        # With one populated floor, say, there is no traffic between floors.
-        possible = [flow for flow in flows if any(flow.origins)]
-        if (demand or any(rates)) and not any(flow.per_second for flow in possible):
+        possible = [each for each in (*streams, *matrix) if each.route]
+        if (demand or any(rates)) and not any(each.per_second and each.route for each in streams):
             raise InputError("building.population: people need a populated floor to travel to")
-        yield possible
+        end = min(end, duration)
+        yield {
+            number: Flow(start, end, rate, route, key)
+            for number, (rate, route, key) in enumerate(possible)
+            if route and start < end and rate / traffic.group_size
+        }
 
 
-def _flow(span: tuple[float, float], rate: float, origins: Weights, destinations: Weights) -> Flow:
-    """Nobody starts from a floor that is the only possible destination."""
-    targets = [floor for floor, weight in enumerate(destinations, 1) if weight]
-    if len(targets) == 1:
-        origins = _without(origins, targets[0])
-    return Flow(*span, rate, origins if targets else (), destinations)
-
-
-def _without(weights: Weights, floor: int) -> Weights:
-    return (*weights[: floor - 1], 0.0, *weights[floor:])
-
-
-def _mix_and_demand(traffic: Traffic, period: Period) -> tuple[list[float], float]:
-    mix, demand = PATTERNS["up_peak"]
-    if traffic.rates and not traffic.profile:
-        demand = 0  # rates alone mean just those people
-    for level in (traffic, period):
-        if level.pattern is not None:
-            mix, demand = PATTERNS[level.pattern]
-        mix = mix if level.mix is None else level.mix
-        demand = demand if level.demand is None else level.demand
-    if len(mix) != 3 or not any(mix):
-        raise InputError("traffic.mix: expected three shares: incoming, outgoing, between floors")
+def _shares_and_demand(traffic: Traffic, period: Period) -> tuple[list[float], float]:
+    mix, demand = mix_and_demand(traffic, period)
+    check_mix("traffic.mix" if period.mix is None else period.key("mix"), mix)
     return [share / fsum(mix) for share in mix], demand
 
 
-def _start_times(traffic: Traffic, periods: tuple[Period, ...]) -> list[float]:
-    clock_times = [period.at for period in periods if isinstance(period.at, str)]
-    starts = []
-    for period in periods:
-        if isinstance(period.at, str):
-            kind, time = parse_time(period.at)
-            zero_kind, zero = parse_time(traffic.start or clock_times[0])
-            if kind != "a clock time" or zero_kind != kind:
-                raise InputError('write `at` in seconds, or it and `start` like "07:30"')
-            starts.append((time - zero) % DAY / SECOND)
-        else:
-            starts.append(period.at)
-    if starts != sorted(set(starts)):
-        raise InputError("each period must begin after the one before, and not before `start`")
-    return starts
+def _from_demand(
+    site: Site, entrances: Weights, attractions: Attractions, mix: Sequence[float], demand: float
+) -> tuple[list[_Rate], list[_Rate]]:
+    """Incoming, outgoing and between floors; and what the attractions draw from the first two."""
+    homes, (key, share, back, there) = site.population, attractions
+    if demand and not any(homes):
+        raise InputError("building.population: demand is a share of it, and it is 0")
+    everyone = demand / 100 * fsum(homes) / 300
+    incoming, outgoing, between = (everyone * part for part in mix)
+    usual = [
+        _Rate(incoming * (1 - share), route_between(entrances, homes)),
+        _Rate(outgoing * (1 - share), route_between(homes, entrances)),
+        _Rate(between, route_between(homes, homes)),
+    ]
+    return usual, [_Rate(incoming * share, back, key), _Rate(outgoing * share, there, key)]
+
+
+def _from_rates(
+    site: Site, entrances: Weights, rates: Iterable[tuple[float, Weights]], mix: Sequence[float]
+) -> Iterator[_Rate]:
+    """From each floor, to an entrance and to a home. Each rate comes with that floor's weights."""
+    _, outgoing, between = mix
+    share_leaving = outgoing / (outgoing + between) if outgoing or between else 1
+    homes = site.population
+    entrance_floors, home_floors = used(entrances), used(homes)
+    for floor, (per_minute, here) in enumerate(rates, 1):
+        leaving = 0 if site.entrances[floor - 1] else share_leaving
+        per_second, only_here = per_minute / 60, [floor]
+        if entrance_floors != only_here:
+            yield _Rate(per_second * leaving, Route(here, entrances)) if per_second else _UNUSED
+        if home_floors and home_floors != only_here:
+            yield _Rate(per_second * (1 - leaving), Route(here, homes)) if per_second else _UNUSED
+
+
+def _from_matrix(key: str, matrix: Matrix, floors: Floors) -> list[_Rate]:
+    return [_Rate(rate, route, key) for rate, route in matrix_routes(key, matrix, floors)]

@@ -1,7 +1,9 @@
+from copy import deepcopy
+
 import pytest
 
 from controller import InputError, Rig, load_config, simulate
-from controller.analysis.statistics import Totals
+from controller.analysis.statistics.times import Totals
 from controller.classic import request_queue
 from controller.classic.java_random import JavaRandom
 from tests.bench import Trace
@@ -108,3 +110,29 @@ async def test_console_words_in_a_tick_model():
             await rig.send("up 2")
         await rig.send("person 1 3\nwait 3")
         assert Trace(rig.events).of("person_left", "floor") == [(3, 3)]
+
+
+def test_the_operator_model_warns_once_when_its_queue_makes_it_slow():
+    config = load_config("operator", {"traffic.people": 300, "traffic.every": 1, "duration": 9})
+    with pytest.warns(UserWarning, match="over 1,000 people are waiting") as caught:
+        simulate(config)
+    assert len(caught) == 1
+
+
+def test_a_moving_algorithm_sees_each_floor_s_people_as_they_were_in_that_round(tmp_path):
+    class Keeps:
+        def __init__(self):
+            self.seen = []
+
+        def move_elevators(self, elevators, waiting):
+            self.seen.append(deepcopy(waiting.copy()))
+            return [int(elevators[0].floor == 1)]
+
+    (tmp_path / "a.csv").write_text("0,2,3\n0,2,3\n1,2,5\n")
+    keys = {"traffic.path": tmp_path / "a.csv", "elevators.count": 1, "elevators.capacity": 1}
+    simulate(load_config("rounds", keys | {"duration": 2}), algorithm := Keeps())
+    assert [[person.target for person in each[2]] for each in algorithm.seen] == [[3, 3], [3, 5]]
+    assert len(set(algorithm.seen[0][2])) == 2
+    assert {floor: len(people) for floor, people in algorithm.seen[0].items()} == {
+        floor: 2 * (floor == 2) for floor in range(1, 7)
+    }

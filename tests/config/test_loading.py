@@ -4,6 +4,7 @@ from controller import InputError, load_config, simulate
 from controller.config.loading import config_from, config_table, parse_setting
 from controller.config.shipped import shipped_configs
 from controller.config.site import Site
+from controller.trace.file import TraceFile
 
 
 def load(tmp_path, text, overrides=None):
@@ -18,7 +19,7 @@ def test_every_shipped_config_runs_and_survives_a_round_trip(name):
     assert config._warnings == ()
     assert config_from(config_table(config), {}, "again") == config
     summary = simulate(config).summary
-    assert (summary.people.delivered > 0, summary.violations) == (True, [])
+    assert (summary.people.delivered > 0, summary.violations) == (name != "lab", [])
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,7 @@ def test_every_shipped_config_runs_and_survives_a_round_trip(name):
     [
         ("seed = ", "not valid TOML.*line 1|end of document"),
         (b"seed = 1\n# caf\xe9", "line 2: not UTF-8"),
+        (b"\xef\xbb\xbfseed = 1\n\n# \xe9", "line 3: not UTF-8"),  # after a byte order mark
         ("sed = 1", "sed: unknown key; did you mean seed?"),
         ("floors = 3", "did you mean building.floors?"),
         ("[doors]\ndwel = 1", "doors.dwel: unknown key; did you mean dwell?"),
@@ -69,7 +71,7 @@ def test_an_empty_file_and_one_saved_on_windows_load(tmp_path):
 
 def test_where_floors_have_names_a_number_is_a_name(tmp_path):
     site = Site.of(load(tmp_path, "[building]\nfloors = ['B', 'G', 1, 2]\nlobby = 1"))
-    assert (site.lobby, site.start_floors, site.population) == (3, (3,), (60, 60, 0, 60))
+    assert (site.lobby, site.cars[1].start_floor, site.population) == (3, 3, (60, 60, 0, 60))
 
 
 def test_a_path_in_a_config_is_relative_to_it_and_an_override_to_the_working_folder(
@@ -103,3 +105,82 @@ def test_a_setting_is_toml_or_else_a_string():
 def test_a_key_that_others_overrule_gets_a_warning(name, keys, warning):
     [message] = load_config(name, keys)._warnings
     assert warning in message
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("traffic = {path = 'a', demand = 5}", "traffic.demand has no effect on file traffic"),
+        ("model = 'rounds'\ntraffic = {path = 'a', people = 2}", "traffic.people has no effect"),
+        ("traffic = {kind = 'poisson', path = 'a'}", "traffic.path has no effect on poisson"),
+    ],
+)
+def test_a_key_of_another_kind_of_traffic_gets_a_warning(tmp_path, text, warning):
+    [message] = load(tmp_path, text)._warnings
+    assert warning in message
+
+
+def test_a_file_on_the_command_line_replaces_the_config_s_traffic_without_a_warning():
+    assert load_config("office", {"traffic.path": "a"})._warnings == ()
+    [message] = load_config("office", {"traffic.path": "a", "traffic.demand": 5})._warnings
+    assert (
+        "traffic.demand has no effect on file traffic; remove it, or remove traffic.path" in message
+    )
+
+
+def test_numpy_s_numbers_are_numbers():
+    np = pytest.importorskip("numpy")
+    keys = {
+        "elevators.count": (np.int64(2), 2),
+        "elevators.capacity": (np.array([4, 6]), [4, 6]),
+        "doors.dwell": (np.float32(2.5), 2.5),
+        "doors.reopen": (np.False_, False),
+        "traffic.mix": ([np.float64(1), np.uint8(2), 3], [1.0, 2, 3]),
+        "dispatch.options.Mine": ({np.str_("k"): np.int32(3)}, {"k": 3}),
+    }
+    theirs, ours = ({key: pair[side] for key, pair in keys.items()} for side in (0, 1))
+    assert repr(load_config("office", theirs)) == repr(load_config("office", ours))
+    with pytest.raises(InputError, match=r"expected a whole number, got 2\.5"):
+        load_config("office", {"elevators.count": np.float64(2.5)})
+
+
+@pytest.mark.parametrize("time", ["07:30", "07:30:00", "2026-03-04 07:30"])
+def test_a_time_on_the_command_line_stays_as_it_was_typed(time):
+    assert parse_setting(f"traffic.start={time}") == ("traffic.start", time)
+
+
+def test_every_python_reads_toml_1_1(tmp_path):
+    traffic = load(tmp_path, "traffic = {start = 07:30,\nprofile = [{at = 08:00}],}").traffic
+    assert (traffic.start, traffic.profile[0].at) == ("07:30:00", "08:00:00")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r'traffic.path = "C:\Users\me\a.csv"',
+        r'traffic.path = "data\"',
+        r'traffic.path = "data\today.csv"',
+        r'traffic.path = "data\export\new.csv"',
+        r'dispatch.algorithm = "code\best.py:Best"',
+        r'lab.program = "code\best.py:Best"',
+    ],
+)
+def test_a_backslash_in_a_path_gets_a_hint(tmp_path, line):
+    with pytest.raises(InputError, match=r"b\.toml: .*write a path with / or in single quotes"):
+        load(tmp_path, f"seed = 1\n{line}\n")
+    load(tmp_path, line.replace('"', "'"))
+
+
+@pytest.mark.parametrize("depth", [300, 900, 3000])
+def test_a_key_that_is_nested_too_deep_is_refused(tmp_path, depth):
+    key = "dispatch.options" + ".a" * depth
+    options = '{"a": ' * depth + "1" + "}" * depth
+    trace = tmp_path / "trace"
+    trace.write_text(f'{{"format": 1, "config": {{"dispatch": {{"options": {options}}}}}}}')
+    for attempt in [
+        lambda: load(tmp_path, f"{key} = 1"),
+        lambda: load_config("office", {key: 1}),
+        lambda: TraceFile.open(trace),
+    ]:
+        with pytest.raises(InputError, match=r"nested deeper|not valid TOML|not a hoistway trace"):
+            attempt()

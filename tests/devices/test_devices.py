@@ -1,12 +1,11 @@
 import pytest
 
-from devices.button import Button
 from devices.door import Door
 from devices.drive import Drive
 from devices.errors import IllegalMoveError
+from devices.keypad import Keypad
+from devices.lamp import Lamp
 from devices.lantern import Lantern
-from devices.light import Light
-from devices.link import Link
 from devices.load_sensor import LoadSensor
 from devices.motion import Profile
 from devices.shaft import JerkLimitedShaft
@@ -25,10 +24,9 @@ RUCKIG = [
 @pytest.mark.parametrize(
     "move",
     [
-        lambda: Button().clear(),
-        lambda: Light(on=True).switch(True),
+        lambda: Keypad().collect(2),
+        lambda: Lamp(on=True).switch(True),
         lambda: Lantern("up").show("up"),
-        lambda: Link().restore(),
         lambda: Door().move("open"),
         lambda: Door("opening").move("closing"),
         lambda: Door("closing", blocked=True).move("closed"),

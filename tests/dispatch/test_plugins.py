@@ -131,7 +131,7 @@ def test_a_failing_plug_in_exits_1_and_keeps_the_trace(hoistway, tmp_path, confi
         ),
         (
             {"dispatch__algorithm": "eta", "dispatch__options__eta__parking": 2},
-            "one of none, lobby",
+            "one of auto, none, lobby",
         ),
     ],
 )

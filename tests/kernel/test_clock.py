@@ -24,18 +24,18 @@ class Relay(Actor):
 
 
 def relays(**actors):
-    log = []
     made = [Relay(name=name, address=at, routes=routes) for name, (at, routes) in actors.items()]
-    return Clock(made, log.extend), log
+    clock = Clock(made)
+    return clock, clock.events
 
 
 def run_inline(clock, limit):
-    InlineRunner(clock).run_until(limit)
+    InlineRunner(clock, lambda: None).run_until(limit)
 
 
 def run_trio(clock, limit):
     async def main():
-        async with open_runner(clock) as runner:
+        async with open_runner(clock, lambda: None) as runner:
             await runner.run_until(limit)
 
     trio.run(main)
@@ -63,7 +63,7 @@ def test_an_earlier_phase_settles_first_and_time_stops_at_the_limit(run):
 
 @both_runners
 def test_an_instant_that_does_not_settle_names_its_actors(run, monkeypatch):
-    monkeypatch.setattr(clock_module, "MAX_CYCLES_PER_INSTANT", 50)
+    monkeypatch.setattr(clock_module, "CYCLES_PER_INSTANT", 50)
     clock, _ = relays(echo=(0, {"x": [(0, 0)]}))
     clock.inject(0, "x")
     with pytest.raises(UnsettledError, match="echo"):

@@ -1,49 +1,19 @@
 """The pages in real Chromium, with the network off. Any console error fails the test."""
 
 import json
-import shutil
 
 import pytest
 
 from controller.report import playback
+from controller.report.run_tables import Table
 from controller.report.study_page import Interval, IntervalChart, study_page
+from tests.buildings import DOUBLE_DECK, TWO_BANKS
 
 pytestmark = pytest.mark.slow
 
-QUIET = [
-    *("--disable-background-networking", "--disable-component-update"),
-    *("--disable-sync", "--disable-quic"),
-]
 EMPTY = {"traffic.kind": "none"}
 HOTEL = {"duration": 300, "statistics.warm_up": 0, "statistics.cool_down": 0}
 AWKWARD = ["<script>", "</script><b>&amp;", "<!--{{x}}%{y}"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    context, problems = browser.new_context(offline=True), []
-
-    def open_page(path, width=1200):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
-        page.on("console", lambda said: said.type == "error" and problems.append(said.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("request", lambda asked: asked.url == path.as_uri() or problems.append(asked.url))
-        page.goto(path.as_uri())
-        page.wait_for_selector("body[data-ready]")
-        return page
-
-    yield open_page
-    context.close()
-    assert problems == []
 
 
 def slide(page, t):
@@ -178,13 +148,69 @@ def test_names_are_shown_as_typed_in_a_narrow_window(trace, report, visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+def test_choosing_a_bank(trace, report, visit):
+    page = visit(report(trace("three_floor", TWO_BANKS, "at 1 person 4 5", "at 2 up 5")))
+    slide(page, 10)
+    assert page.text_content("[data-walkers='4']") == "1"
+    assert page.locator("[data-bank='high'] .lit").count() == page.locator(".lit").count() == 1
+    low, high, blind = (each.bounding_box() for each in page.locator("[data-shaft]").all())
+    assert low["height"] == pytest.approx(high["height"] / 2) == blind["height"]  # 3 floors of 6
+    page.select_option("#bank", "low")
+    assert page.locator("#building .name").all_text_contents() == ["1", "2", "3"]
+    assert "Car 2" not in page.inner_text("#cars") + page.inner_text("#narration")
+    page.locator("#positions .legendtext", has_text="car 1").wait_for()
+    page.click("#step")
+    assert now(page) == 21  # they reach the hall
+    slide(page, 21)
+    assert page.text_content("[data-floor='3']") == "1"
+    page.select_option("#bank", "high")
+    page.locator("#waits a").first.click()
+    assert page.input_value("#bank") == "low"
+
+
+def test_two_decks_in_a_folded_express_zone(trace, report, visit):
+    people = ["person 1 11", "person 2 12", "person 2 12"]
+    page = visit(report(trace("three_floor", DOUBLE_DECK, *people)))
+    page.evaluate("location.hash = 't=18&bank=shuttle'")  # the lower deck is at floor 3
+    page.locator("#building .name", has_text="3..10").wait_for()
+    assert page.locator(".deck").all_text_contents() == ["1▲", "2▲"]
+    zone = page.locator(".no-door").bounding_box()
+    for t in (18, 48):  # the upper deck is then at floor 10
+        slide(page, t)
+        lower, upper = (each.bounding_box() for each in page.locator(".cabin").all())
+        assert zone["y"] <= upper["y"] <= lower["y"] - upper["height"]
+        assert lower["y"] + lower["height"] <= zone["y"] + zone["height"]
+    slide(page, 100)
+    assert floor_beside(page, 1) == "11"
+    assert "at 11 and 12" in page.inner_text("#cars")
+
+
+def test_each_door_moves_at_its_own_speed(trace, report, visit):
+    settings = EMPTY | {"elevators.count": 2, "doors.opening": [2, 4]}
+    page = visit(report(trace("three_floor", settings, "open 1", "open 2")))
+    assert page.evaluate("[1, 2].map((car) => opennessOf(car, 1))") == [0.5, 0.25]
+
+
+def test_a_supertall_fits_the_page(trace, report, visit):
+    settings = {"duration": 30, "statistics.warm_up": 0, "statistics.cool_down": 0}
+    page = visit(report(trace("supertall", settings, "at 30 quit")))
+    assert (page.locator(".car").count(), page.locator(".deck").count()) == (46, 55)
+    fits = "(e) => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight"
+    page.locator("#playback").evaluate("(playback) => playback.scrollIntoView()")
+    page.locator("#more-above").wait_for(state="hidden")
+    assert page.locator("#building-frame").evaluate(fits)
+    assert page.locator("#positions .legendtext").all_text_contents()[:2] == ["low_a", "low_b"]
+
+
 def test_a_study(visit, tmp_path):
     chart = IntervalChart("<u>", [Interval(name, 2, 1, 3) for name in AWKWARD], 0, "<b>zero</b>")
-    html = study_page("<i>", "compare <x>", AWKWARD, ["<th>"], [[AWKWARD[1]]], [chart])
+    texts = dict.fromkeys(("verdicts", "notes", "cautions", "warnings"), AWKWARD)
+    tables = [Table("<s>", ["<th>"], [[AWKWARD[1]]])]
+    html = study_page(title="<i>", command="compare <x>", charts=[chart], tables=tables, **texts)
     (tmp_path / "study.html").write_text(html, encoding="utf-8")
     page = visit(tmp_path / "study.html", width=360)
     assert page.locator(".ytick").all_text_contents() == AWKWARD
     assert page.locator(".verdicts p").all_text_contents() == AWKWARD
-    assert page.text_content(".legendtext") == "<b>zero</b>"
+    assert page.text_content("figcaption") == "<b>zero</b>"
     assert page.locator(".errorbar").count() == 3
     assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -9,7 +9,10 @@ from controller.report import playback, remembered_trace
 from controller.report.clock import Clock
 from controller.report.run_charts import run_charts
 from controller.report.survey import survey
+from controller.report.tracks import TrackRecorder
 from controller.trace.file import TraceFile
+from controller.trace.sentences import PUT_OFF
+from tests.buildings import TWO_BANKS
 
 MODELS = ["three_floor", "state_machine", "request_queue", "operator", "rounds"]
 EMPTY = {"traffic.kind": "none"}
@@ -61,7 +64,7 @@ def test_the_tracks_of_one_trip(trace, report):
 def test_the_charts_of_two_waits(trace):
     # Person 1 waits 5 s. Person 2 comes at 3; the car leaves floor 2 at 13 and is there at 18.
     file = TraceFile.open(trace("three_floor", EMPTY, "person 2 3", "at 3 person 3 1"))
-    charts = run_charts(survey(file), file.site.floors, Clock.of(file.config))
+    charts = run_charts(survey(file), file.site, Clock.of(file.config))
     data = {chart.title: chart.data[0] for chart in charts}
     assert [data["Distribution of waits"][key] for key in "xy"] == [[5, 15], [1, 1]]
     assert [data["Waits by floor"][key] for key in "xy"] == [[5, 15], [2, 3]]
@@ -81,6 +84,77 @@ def test_saturation_is_said_first(trace, report):
     text = text_of(report(trace("rounds", {"elevators.count": 1, "traffic.people": 3})))
     assert text.index("Saturated: people came faster") < text.index("Car positions")
     assert text.count("Watch") == 10
+
+
+def test_the_longest_waits_leave_out_those_who_did_not_wait(trace, report):
+    # The car stands at floor 1, so only person 2 waits.
+    text = text_of(report(trace("three_floor", EMPTY, "person 1 2", "at 60 person 3 1")))
+    assert text.count("Watch") == 1
+    assert "Watch Person 2" in text
+    text = text_of(report(trace("three_floor", EMPTY, "person 1 2")))
+    assert "The longest waits Nobody had to wait." in text
+
+
+def test_a_way_of_several_legs_is_shown_once(trace, report):
+    text = text_of(report(trace("three_floor", TWO_BANKS, "person 2 5")))
+    assert (text.count("Watch"), text.count("Their whole way")) == (1, 1)
+    assert "Their whole way 5.0 s waits on floor 2 for bank low 13.0 s rides in car 1" in text
+    assert "10.0 s walks across floor 1 to bank high" in text
+    assert "whole way" not in text_of(report(trace("three_floor", TWO_BANKS, "person 2 3")))
+
+
+def test_the_page_and_the_terminal_say_who_was_measured(in_process, tmp_path):
+    (tmp_path / "a.csv").write_text("1,1,2\n30,1,2\n40,1,2\n90,1,2\n")
+    keys = ["traffic.path=a.csv", "statistics.warm_up=20", "statistics.cool_down=15"]
+    options = ["--quiet", "--duration=100", "--report=r.html", *(f"--set={key}" for key in keys)]
+    said = (
+        "Measured: 2 of the 4 people delivered. The times leave out those who came "
+        "in the warm-up (before 20.0 s) or in the cool-down (after 85.0 s)."
+    )
+    assert said in in_process("three_floor", *options).out
+    assert said in text_of(tmp_path / "r.html")
+    assert "of 4 people delivered; 2 measured" in text_of(tmp_path / "r.html")
+
+
+def test_every_warning_of_a_run_is_on_its_page(in_process, tmp_path):
+    (tmp_path / "<b>.csv").write_text("1,1,2\n900,1,2\n")
+    (tmp_path / "wrong.py").write_text(
+        "class Car:\n def assign(self, view): return dict.fromkeys(view.calls, 1)\n"
+        " def parks(self, view): pass"
+    )
+    keys = ["traffic.path=<b>.csv", "doors.pre_opening=1", "dispatch.algorithm=wrong.py:Car"]
+    options = ["--quiet", "--duration=9", "--trace=t", *(f"--set={key}" for key in keys)]
+    told = in_process("three_floor", *options, "--report=r.html").err
+    warnings = re.findall("warning: (.*)", told)
+    assert len(warnings) == 3  # of the config, the file and the plug-in
+    text = text_of(tmp_path / "r.html")
+    assert [text.count(f"Warning: {each}") for each in warnings] == [1] * 3
+    assert text.count("Warning:") == 3
+    in_process("report", "t", "--out=r.html")
+    assert "Warning: doors.pre_opening is more than doors.opening" in text_of(tmp_path / "r.html")
+
+
+def test_a_warning_in_mid_run_is_on_the_page_too(in_process, tmp_path, monkeypatch):
+    monkeypatch.setattr("controller.simulation.simulation.LONG_QUEUE", 0)
+    told = in_process("operator", "--quiet", "--duration=5", "--report=r.html").err
+    [warning] = re.findall("warning: (.*)", told)
+    assert warning in text_of(tmp_path / "r.html")
+
+
+def test_a_stall_is_said_first(trace, report):
+    text = text_of(report(trace("three_floor", EMPTY, "breakdown 1 on", "person 2 3")))
+    assert text.index("people or calls that nothing will serve") < text.index("Car positions")
+
+
+def test_faults_are_said_first_and_listed(trace, report, monkeypatch):
+    monkeypatch.setattr("controller.report.run_page.LISTED_FAULTS", 3)
+    lines = ["at 1 loss 0.2", "at 2 loss 0", "at 3 fire on", "at 4 fire on 1", "at 5 fire off"]
+    lines += ["at 6 stop 1 on", "at 7 loss 0.5"]
+    text = text_of(report(trace("three_floor", EMPTY, *lines)))
+    assert text.index("4 faults : loss (2 times), fire, stop.") < text.index("Car positions")
+    assert re.search("loss 20% 1.0 s 2.0 s .* fire 3.0 s 5.0 s .* 6.0 s still on", text)
+    assert "These are the first 3." in text
+    assert "Faults" not in text_of(report(trace("three_floor", EMPTY)))
 
 
 def test_a_violation_is_said_first(trace, report):
@@ -165,3 +239,15 @@ def test_bad_input_touches_no_file(hoistway, trace, tmp_path):
     path.write_text(path.read_text() + "nonsense\n")
     assert "not a JSON object" in hoistway("report", path, "--out", "old.html", status=2).stderr
     assert (tmp_path / "old.html").read_text() == "old"
+
+
+def test_a_put_off_arrival_is_told_once_and_without_a_time(trace):
+    file = TraceFile.open(
+        trace("three_floor", {"traffic.kind": "none"}, "person 3 1", "person 3 1")
+    )
+    recorder = TrackRecorder(file.config, file.site)
+    for event in file.events():
+        recorder.see(event)
+    texts = list(recorder.tracks.values)
+    told = [texts[index] for index in recorder.tracks.tracks["narration"][1]]
+    assert [text for text in told if "put off" in text] == [PUT_OFF.format(3)]

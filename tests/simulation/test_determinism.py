@@ -5,7 +5,7 @@ import pytest
 
 from controller import load_config, simulate
 from controller.config.shipped import shipped_examples
-from controller.dispatch.built_in import DISPATCHERS
+from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.simulation.replay import Replay
 from controller.trace.file import TraceFile
 
@@ -34,6 +34,7 @@ def test_both_runners_give_the_same_bytes_and_the_trace_replays(tmp_path, name, 
     assert (replay.matched, replay.difference) == (events, None)
 
 
+@pytest.mark.slow
 def test_200_runs_under_trio_s_random_scheduling(tmp_path):
     config = load_config("three_floor", {"elevators.count": 3, "duration": 25})
     script = "open 1\nopen 2\nopen 3\nperson 1 2\nperson 2 3\nfire on\nfire off"

@@ -1,16 +1,21 @@
 import json
+import os
+import re
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from controller import InputError
 from controller.studies.cluster import cluster_workers
+from controller.studies.runs import Job, WorkersLostError, run_job
+from controller.studies.variants import grid, parse_axis
 
 STUDY = ("compare", "three_floor", "--runs", "6", "--json")
 # On a worker it leaves a mark, and then waits for as long as the test holds it.
@@ -36,32 +41,53 @@ def until(condition):
     return found
 
 
-@pytest.fixture
-def cluster(tmp_path_factory):
-    """A scheduler and two workers, in a folder that has none of the user's files."""
-    folder = tmp_path_factory.mktemp("cluster")
-    with ExitStack() as stack:
+class Launcher:
+    """Starts Dask's programs on this machine, in a folder that has none of the user's files."""
 
-        def start(*words):
-            loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-            command = [sys.executable, "-m", "dask", *words, *loopback]
-            process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
+    def __init__(self, folder, stack):
+        self.folder, self._stack = folder, stack
 
-        file = folder / "scheduler.json"
-        scheduler = start("scheduler", "--port", "0", "--scheduler-file", file)
+    def scheduler(self, *options):
+        file = self.folder / "scheduler.json"
+        process = self._start("scheduler", "--port", "0", "--scheduler-file", file, *options)
         until(lambda: file.exists() and file.read_text().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        options = ("--nthreads", "1", "--no-nanny", "--local-directory", folder)
-        workers = [start("worker", address, *options) for _ in range(2)]
+        return process, json.loads(file.read_text())["address"]
 
-        from distributed import Client
+    def worker(self, address, nanny):
+        options = ("--nthreads", "1", nanny, "--local-directory", self.folder)
+        return self._start("worker", address, *options)
 
-        with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield SimpleNamespace(address=address, folder=folder, scheduler=scheduler, workers=workers)
+    def _start(self, *words):
+        loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", *words, *loopback]
+        process = subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL)
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)  # a nanny's worker ends with it
+        return process
+
+
+@pytest.fixture
+def launcher(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Launcher(tmp_path_factory.mktemp("cluster"), stack)
+
+
+@pytest.fixture
+def cluster(launcher):
+    """A scheduler and two workers."""
+    from distributed import Client
+
+    scheduler, address = launcher.scheduler()
+    workers = [launcher.worker(address, "--no-nanny") for _ in range(2)]
+    with Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=120)
+    folder = launcher.folder
+    return SimpleNamespace(address=address, folder=folder, scheduler=scheduler, workers=workers)
+
+
+def jobs_for(*algorithms, seeds=(1,)):
+    variants = grid("three_floor", {}, [parse_axis(f"dispatch.algorithm={','.join(algorithms)}")])
+    return [Job(variant.inputs, seed) for variant in variants for seed in seeds]
 
 
 @pytest.fixture
@@ -114,6 +140,87 @@ def test_a_lost_scheduler_ends_the_study_with_what_it_has(hoistway, cluster, own
         cluster.scheduler.kill()
     assert "the connection to the cluster's scheduler was lost" in remote.result().stderr
     assert json.loads(remote.result().stdout)["complete"] is False
+
+
+@pytest.mark.slow
+def test_a_run_that_kills_its_worker_fails_alone(launcher, tmp_path, monkeypatch):
+    # Every run waits at the one worker, and one death is enough for Dask to blame them all.
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_SATURATION", "inf")
+    (tmp_path / "p.py").write_text("import os\nclass Dies:\n def assign(self, view): os._exit(1)")
+    jobs = jobs_for(f"{tmp_path / 'p.py'}:Dies") + jobs_for("eta", seeds=range(4))
+    _, address = launcher.scheduler()
+    launcher.worker(address, "--nanny")
+    with cluster_workers(address) as workers:
+        outcomes = dict(workers(jobs))
+    assert outcomes.pop(0) == "every worker that took it died"
+    assert outcomes == {index: run_job(jobs[index]) for index in range(1, 5)}
+
+
+@pytest.mark.slow
+def test_a_result_that_is_lost_with_the_last_worker_is_not_awaited(cluster, monkeypatch):
+    from distributed import Future
+
+    def too_late(future, result=Future.result):
+        for worker in cluster.workers:
+            worker.kill()
+            worker.wait()
+        return result(future)
+
+    monkeypatch.setattr(Future, "result", too_late)
+    monkeypatch.setattr("controller.studies.cluster.WITHOUT_WORKERS_S", 1)
+    with (
+        cluster_workers(cluster.address) as workers,
+        pytest.raises(WorkersLostError, match="has had no workers"),
+    ):
+        list(workers(jobs_for("eta")))
+
+
+@pytest.mark.slow
+def test_a_worker_that_joins_late_with_another_version_is_refused(launcher):
+    _, address = launcher.scheduler()
+    first = launcher.worker(address, "--no-nanny")
+    with cluster_workers(address) as workers:
+        first.kill()
+        (old := launcher.folder / "controller").mkdir()  # `python -m dask` looks here first
+        (old / "__init__.py").touch()
+        (old / "version.py").write_text("__version__ = '0.0.1'")
+        launcher.worker(address, "--no-nanny")
+        with pytest.raises(WorkersLostError, match=r"joined late.*it has hoistway 0\.0\.1, and"):
+            list(workers(jobs_for("eta")))
+
+
+@pytest.mark.slow
+def test_tls_takes_its_certificates_from_dask_s_configuration(hoistway, launcher, monkeypatch):
+    from distributed import Security
+
+    def certificate(name):
+        made, tls = Security.temporary(), "DASK_DISTRIBUTED__COMM__TLS__"
+        (file := launcher.folder / name).write_text(made.tls_client_key + made.tls_client_cert)
+        keys = ["CA_FILE", "SCHEDULER__CERT", "WORKER__CERT", "CLIENT__CERT"]
+        return {tls + key: str(file) for key in keys}
+
+    without, ours = dict(os.environ), certificate("ours.pem")
+    for key, value in ours.items():
+        monkeypatch.setenv(key, value)
+    _, address = launcher.scheduler("--protocol", "tls")
+    launcher.worker(address, "--no-nanny")
+    study = (*STUDY, "--vary", "drain=true")
+    assert address.startswith("tls://")
+    assert hoistway(*study, "--cluster", address).stdout == hoistway(*study, "--jobs", 1).stdout
+    for settings, message in [
+        ({}, "set ca-file, client.cert and client.key"),
+        (certificate("other.pem"), "the certificates do not match"),
+        (dict.fromkeys(ours, "absent.pem"), "cannot load the files"),
+    ]:
+        done = hoistway(*study, "--cluster", address, env=without | settings, status=2)
+        assert message in done.stderr
+
+
+def test_the_manual_s_commands_keep_their_http_ports_on_this_machine():
+    manual = (Path(__file__).parents[2] / "docs/studies.md").read_text("utf-8")
+    commands = re.findall(r"^dask .*", manual.replace("\\\n", ""), re.MULTILINE)
+    assert ["--dashboard-address 127.0.0.1:0" in command for command in commands] == [True, True]
 
 
 @pytest.mark.slow

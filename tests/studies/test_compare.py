@@ -134,7 +134,11 @@ def test_failing_runs_are_named_and_the_others_kept(hoistway):
     assert "\x1b" not in done.stderr
     variants = json.loads(done.stdout)["variants"]
     assert [each["figures"]["wait.mean"]["runs"] for each in variants] == [3, 0, 0]
-    assert [each["flags"] for each in variants] == [[], ["failed runs"], ["failed runs"]]
+    assert [each["flags"] for each in variants] == [
+        ["people turned away"],
+        ["failed runs"],
+        ["failed runs"],
+    ]
 
 
 @pytest.mark.parametrize(

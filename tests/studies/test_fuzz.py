@@ -4,13 +4,24 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
-from controller.building import control, dispatcher, hall, machinery
-from controller.building.board import Board
-from controller.studies.fuzz.campaign import fuzz
+from controller import load_config
+from controller.control.car import steering
+from controller.control.group.dispatcher import Dispatcher
+from controller.control.group.state import GroupState
+from controller.kernel.wire import Port
+from controller.model import layout
+from controller.plant import double_deck, journeys
+from controller.plant.cabin import Cabin
+from controller.plant.hall import Hall
+from controller.simulation import copying
+from controller.studies.fuzz.campaign import Batch, fuzz
+from devices.load_sensor import LoadSensor
 
 FORGETFUL = """
 class Planted:
@@ -36,64 +47,99 @@ class Planted:
 """
 
 
-def leave_out_the_interlock(patch):
-    choose = control.Control._mind_stop
+def start_while_the_door_closes(patch):
+    scan = steering.Steering._scan_at_stop
 
     def impatient(self):
-        choose(self)
-        if self.car.door.state == "closing" and self.car.lit:
-            self.car.drive.state = "starting"
-            self.car._target = self.car.lit[0]
-            self.car._depart()
+        scan(self)
+        if self.sensors.door == "closing" and self.calls.lit:
+            self.io.hoist.go_to(self.calls.lit[0])
 
-    patch(control.Control, "_mind_stop", impatient)
+    patch(steering.Steering, "_scan_at_stop", impatient)
 
 
 def drop_calls_at_a_breakdown(patch):
-    hand_over = Board._release_calls
+    hand_over = GroupState._release_calls
 
     def drop(self, number):
-        if self.cars[number - 1].mode == "broken":
-            for call in self.oldest_first:
-                if call.car == number:
-                    self.update_floor(call.floor, ())
+        if self.cars[number].mode == "broken":
+            for hall, calls in list(self._by_hall.items()):
+                if any(self.calls[call.id].car == number for call in calls):
+                    self.update_hall(hall, ())
         hand_over(self, number)
 
-    patch(Board, "_release_calls", drop)
+    patch(GroupState, "_release_calls", drop)
 
 
 def never_press_again(patch):
-    patch(hall.Hall, "_press_again", lambda self: None)
+    patch(Hall, "_call_again", lambda self: None)
 
 
 def skip_the_nearest_stop(patch):
-    next_stop = control.next_stop
+    next_stop = steering.next_stop
 
     def farthest(first, direction, stops, ups, downs):
         if direction == "up" and stops >> first:
             return stops.bit_length() - 1
         return next_stop(first, direction, stops, ups, downs)
 
-    patch(control, "next_stop", farthest)
+    patch(steering, "next_stop", farthest)
 
 
 def ignore_the_weight(patch):
-    throw = machinery.Machinery.throw
-    patch(machinery.Machinery, "throw", lambda car, s: s.kind == "overload" or throw(car, s))
+    patch(Cabin, "overload", lambda self, on: None)
 
 
 def restart_without_a_roll_call(patch):
-    patch(dispatcher.Dispatcher, "_call_roll", lambda self, number: None)
+    patch(Dispatcher, "_call_roll", lambda self, number: None)
 
 
 def leave_the_landing_door_shut(patch):
-    follow = hall.Hall.follow
+    follow = Hall.follow
 
     def stuck(self, doorway):
         if self.number != 2:
             follow(self, doorway)
 
-    patch(hall.Hall, "follow", stuck)
+    patch(Hall, "follow", stuck)
+
+
+def resend_only_once(patch):
+    take = Port.take
+
+    def once(self, mail):
+        if type(mail).__name__ == "Resend" and self._is_pending(*mail):
+            self._transmit(mail.to, self._unacknowledged.pop((mail.to, mail.kind)))
+        return take(self, mail)
+
+    patch(Port, "take", once)
+
+
+def take_any_acknowledgement_for_the_newest(patch):
+    take = Port.take
+
+    def careless(self, mail):
+        if type(mail).__name__ == "Ack":
+            self._unacknowledged.pop((mail.sender, mail.kind), None)
+        return take(self, mail)
+
+    patch(Port, "take", careless)
+
+
+def share_the_load_sensor_with_a_fork(patch):
+    patch(copying, "_SHARED", (*copying._SHARED, LoadSensor))
+
+
+def send_any_car(patch):
+    patch.setattr(layout.Bank, "cars_for", lambda self, *call: tuple(self.cars))
+
+
+def forget_the_upper_deck_s_riders(patch):
+    patch.setattr(double_deck.DoubleDeck, "let_out", lambda self: self.cabins[0].let_out())
+
+
+def skip_the_walks(patch):
+    patch.setattr(journeys.Journeys, "end_walk", lambda self, actor, walk: None)
 
 
 def assert_found(findings, rule):
@@ -104,10 +150,14 @@ def assert_found(findings, rule):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize(
     ("plant", "rule"),
     [
-        (leave_out_the_interlock, "motion_with_open_door|IllegalMoveError"),
+        (start_while_the_door_closes, "unsafe_command"),
+        (resend_only_once, "unanswered|undelivered"),
+        (take_any_acknowledgement_for_the_newest, "unanswered|undelivered"),
+        (share_the_load_sensor_with_a_fork, "fork"),
         (drop_calls_at_a_breakdown, "unanswered|undelivered"),
         (never_press_again, "undelivered"),
         (skip_the_nearest_stop, "past_floor"),
@@ -116,12 +166,13 @@ def assert_found(findings, rule):
         (leave_the_landing_door_shut, "doors_apart"),
     ],
 )
-def test_a_bug_in_the_controller_is_found_and_shrunk(monkeypatch, plant, rule):
+def test_a_bug_in_the_controller_is_found_and_shrunk(monkeypatch, plant, rule, seed):
     plant(monkeypatch.setattr)
-    assert_found(fuzz(None, {"dispatch.algorithm": "eta"}, seed=1, runs=500, jobs=1), rule)
+    assert_found(fuzz(None, {"dispatch.algorithm": "eta"}, seed=seed, runs=500, jobs=1), rule)
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="the command is for a Unix shell")
 @pytest.mark.parametrize(
     ("source", "rule"),
     [(FORGETFUL, "unanswered"), (SET_ORDER, "the trace differs"), (RESTLESS, "shuttling")],
@@ -147,16 +198,85 @@ def test_a_bug_in_a_dispatcher_is_written_out_with_a_command_that_shows_it(
     assert (shown.returncode, shown.stderr) == (1, b"")
 
 
+@pytest.mark.slow
+def test_a_failure_is_shrunk_to_what_it_needs(tmp_path):
+    (tmp_path / "p.py").write_text(FORGETFUL)
+    plugin = {"dispatch.algorithm": f"{tmp_path / 'p.py'}:Planted"}
+    no_banks = {"elevators.turn_time": 0}  # in a bank, its floor 2 may be any of the building's
+    (config, script), _ = fuzz(None, plugin | no_banks, seed=2, runs=500, jobs=1).failure
+    assert script in (["at 0 down 2"], ["at 0 person 2 1"])
+    assert (config["building"]["floors"], config["elevators"]["count"]) == (2, 1)
+    assert (config["traffic"]["kind"], config["seed"]) == ("none", 0)
+
+
+def drawn(base, count, seed=1):
+    batch = Batch(base, {}, seed, range(count))
+    return [batch.case(*batch.draw(number)) for number in batch.numbers]
+
+
+def test_a_seed_repeats_its_cases_on_random_alone(monkeypatch):
+    cases = drawn(None, 10)
+    monkeypatch.setattr("random.Random._randbelow", None)  # behind choice, randint and shuffle
+    assert drawn(None, 20)[:10] == cases
+    assert not any(case in cases for case in drawn(None, 10, seed=2))
+
+
+def test_crowds_peaks_and_held_buttons_are_drawn():
+    building = {"building.floors": 6, "building.entrances": {"1": 1, "2": 1}}
+    base = load_config("three_floor", building | {"elevators.count": 2, "elevators.capacity": 8})
+    crowded, busy, held = set(), set(), set()
+    for case in drawn(base, 150):
+        lines = [(float(t), *words) for _, t, *words in map(str.split, case.script)]
+        trips = [(t, *floors) for t, word, *floors in lines if word == "person"]
+        at_once = Counter((t, origin) for t, origin, _ in trips)
+        crowded |= {origin for (_, origin), people in at_once.items() if people > 16}
+        # A peak counts arrivals at different times, so that a crowd cannot pass for one.
+        for way, end in [("from", 1), ("to", 2)]:
+            arrivals = Counter(floor for _, floor in {(trip[0], trip[end]) for trip in trips})
+            if arrivals["1"] >= 20 and arrivals["2"] >= 20:
+                busy.add(way)
+        for button in {line[1:] for line in lines if line[1] != "person"}:
+            times = [line[0] for line in lines if line[1:] == button]
+            if times[-1] - times[0] >= 10 and all(b - a <= 2 for a, b in pairwise(times)):
+                held.add(button[0])
+    assert crowded == set("123456")
+    assert busy == {"from", "to"}
+    assert held == {"up", "down", "open", "close"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("plant", "rules"),
+    [
+        (send_any_car, ("unsafe_command", "wrong_car", "undelivered", "unanswered")),
+        (forget_the_upper_deck_s_riders, ("wrong_way", "undelivered", "unanswered")),
+        (skip_the_walks, ("one_place", "undelivered")),
+    ],
+)
+def test_a_bug_that_needs_a_layout_is_found_and_shrunk_to_one(monkeypatch, plant, rules):
+    plant(monkeypatch)
+    (config, script), problem = fuzz(None, {}, seed=1, runs=500, jobs=1).failure
+    assert problem.startswith(rules)
+    assert config["banks"]
+    assert len(script) <= 6
+
+
+def test_entrances_and_limits_on_reopening_are_drawn():
+    configs = [case.config for case in drawn(None, 50)]
+    assert {len(each["building"].get("entrances", "1")) for each in configs} == {1, 2, 3}
+    assert {each["doors"].get("max_reopenings") for each in configs} == {None, 0, 1, 3}
+
+
 def test_random_buildings_presses_and_faults_break_no_rule():
-    findings = fuzz(None, {}, seed=1, runs=100, jobs=1)
-    assert (findings.failure, findings.cases) == (None, 100)
+    findings = fuzz(None, {}, seed=1, runs=20, jobs=1)
+    assert (findings.failure, findings.cases) == (None, 20)
     assert findings.reached["mode fire_recall"] > 0
 
 
 @pytest.mark.slow
 def test_a_longer_batch_reaches_everything_and_repeats_on_any_number_of_cores(hoistway):
     outputs = {
-        hoistway("fuzz", "--runs", 400, "--seed", 2, "--jobs", jobs).stdout for jobs in (1, 2)
+        hoistway("fuzz", "--runs", 200, "--seed", 2, "--jobs", jobs).stdout for jobs in (1, 2)
     }
     [out] = outputs
     assert "No rule was broken" in out

@@ -1,9 +1,14 @@
 import random
+import re
+import tomllib
+from pathlib import Path
 
 import pytest
+from scipy.special import stdtrit
 
 from controller.studies.compare import compare, verdict
-from controller.studies.intervals import Estimate, estimate, paired_difference
+from controller.studies.intervals import Estimate, critical_t, estimate, paired_difference
+from controller.studies.plan import MAX_RUNS
 from controller.studies.runs import Sample, fill, local_workers
 from controller.studies.variants import grid, parse_axis
 
@@ -20,6 +25,17 @@ def test_student_s_sleep_data_give_the_textbook_interval():
     first = by_seed(0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0)
     second = by_seed(1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4)
     assert paired_difference(second, first) == Estimate(10, 1.58, 0.700114, 2.459886)
+
+
+def test_the_quantile_is_scipy_s():
+    degrees = [*range(1, 31), 99, 999, 9999, MAX_RUNS - 1]
+    assert list(map(critical_t, degrees)) == pytest.approx(stdtrit(degrees, 0.975), rel=1e-9)
+
+
+def test_a_plain_install_is_light_and_fits_beside_any_version_of_its_libraries():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    heavy_or_capped = re.compile("scipy|numpy|hypothesis|<|==|~=")
+    assert list(filter(heavy_or_capped.search, project["dependencies"])) == []
 
 
 def test_there_is_no_interval_without_scatter():

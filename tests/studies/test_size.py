@@ -3,7 +3,7 @@ import json
 import pytest
 
 from controller import InputError
-from controller.analysis.figures import Summary
+from controller.analysis.figures import People, Summary
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
 from controller.studies.size import Limit, Search, shortfalls, size
@@ -12,7 +12,7 @@ from controller.studies.variants import grid
 SEEDS = range(1, 4)
 
 
-def made_up(waits, saturated=(), violated=(), failed=()):
+def made_up(waits, saturated=(), violated=(), failed=(), turned_away=()):
     """Workers whose answer for each count of cars is given, a wait for each seed."""
 
     def workers(jobs):
@@ -21,6 +21,7 @@ def made_up(waits, saturated=(), violated=(), failed=()):
             case = (count, job.seed)
             summary = Summary(
                 wait={"mean": waits[count][job.seed - 1]},
+                people=People(turned_away=int(case in turned_away)),
                 saturated=case in saturated,
                 violations=["a rule"] * (case in violated),
             )
@@ -39,6 +40,11 @@ def test_the_upper_end_decides_and_the_search_stops_at_the_first_pass():
     # t is 4.303 for three runs: 23 ± 2.48 reaches over 25, and 22 ± 2.48 stays under it.
     waits = {1: (40, 41, 42), 2: (22, 23, 24), 3: (21, 22, 23)}
     assert searched(made_up(waits)) == (3, [["wait.mean"], ["wait.mean"], []])
+
+
+def test_a_count_that_turns_people_away_does_not_pass():
+    workers = made_up(dict.fromkeys((1, 2), (1, 1, 1)), turned_away=[(1, 2)])
+    assert searched(workers) == (2, [["people turned away"], []])
 
 
 def test_one_bad_run_fails_a_count_whatever_its_figures():
@@ -88,6 +94,7 @@ def test_slow_cars_are_needed_in_greater_numbers(hoistway, tmp_path):
 
 def test_nothing_passes(hoistway):
     options = "--limit time_to_destination.mean=1 --runs 2 --max-cars 2"
+    options += " --set building.floor_capacity=99"
     lines = hoistway("size", "three_floor", *options.split(), status=1).stdout.splitlines()
     assert lines[0].split()[-5:] == ["round", "trip", "interval", "capacity", "verdict"]
     assert [line.endswith("fails: time_to_destination.mean") for line in lines[1:3]] == [True] * 2

@@ -16,7 +16,7 @@ from controller.studies.variants import grid, parse_axis
     ],
 )
 def test_only_the_commas_between_values_separate(text, values):
-    assert list(parse_axis(f"key={text}").values) == values
+    assert [choice.label for choice in parse_axis(f"key={text}").choices] == values
 
 
 def test_a_grid_has_every_combination_and_wins_over_set():

@@ -1,16 +1,17 @@
+import tracemalloc
 from collections import Counter
 
 import pytest
 
 from controller import InputError, load_config, simulate
 from controller.config.site import Site
-from controller.traffic.poisson import poisson_arrivals
+from controller.traffic.poisson import PoissonSource
 from tests.bench import read_trace
 
 
 def people(name="office", **keys):
     config = load_config(name, {key.replace("__", "."): value for key, value in keys.items()})
-    return list(poisson_arrivals(config, Site.of(config)))
+    return list(iter(PoissonSource(config, Site.of(config)).take, None))
 
 
 @pytest.mark.parametrize(
@@ -63,3 +64,67 @@ def test_a_seed_brings_the_same_people_whatever_the_cars_and_the_console_do(tmp_
     assert len(usual) > 20
     other = {"elevators.count": 1, "elevators.capacity": 5, "dispatch.algorithm": "destination"}
     assert arrivals(**other) == usual == arrivals("person G 1")[1:] != arrivals(seed=2)
+
+
+def hours_with_people(*times, start=None):
+    """Only the last period has any demand."""
+    profile = [{"at": at, "demand": 0} for at in times[:-1]] + [{"at": times[-1], "demand": 1}]
+    arrivals = people(traffic__profile=profile, traffic__start=start, duration=27 * 3600)
+    return sorted({time // 3_600_000_000 for time, _, _ in arrivals})
+
+
+@pytest.mark.parametrize(
+    ("times", "start", "first_hour"),
+    [
+        (["07:00", "32:00"], None, 25),
+        (["22:00", "26:00"], None, 4),
+        (["22:00", "02:00"], None, 4),
+        (["22:00", "02:00", "18:00"], None, 20),
+        (["01:00"], "23:00", 2),
+    ],
+)
+def test_a_profile_runs_on_past_midnight(times, start, first_hour):
+    assert hours_with_people(*times, start=start) == list(range(first_hour, 27))
+
+
+@pytest.mark.parametrize(("times", "start"), [(["07:00"], "08:00"), (["08:00", "07:00"], None)])
+def test_a_period_before_the_start_is_refused(times, start):
+    with pytest.raises(InputError, match="at '07:00' is before the start, '08:00'; set an earlier"):
+        hours_with_people(*times, start=start)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"traffic__demand": 1e-320},
+        {"traffic__demand": 0, "traffic__rates": {"3": 1e-320}},
+        {"traffic__demand": 1e-300, "building__population": 1e-19},
+    ],
+)
+def test_a_tiny_rate_brings_nobody(keys):
+    assert people(traffic__group_size=100, **keys) == []
+
+
+def test_a_tiny_weight_draws_no_floor_that_has_none():
+    population = [0, 5e-324, 0, 5e-324] + [0] * 12
+    with pytest.raises(InputError, match="people need a populated floor"):
+        people(building__population=population, traffic__demand=0, traffic__rates={"1": 10})
+
+
+def test_a_tall_building_with_a_long_profile_starts_in_little_memory():
+    profile = [{"at": 900 * quarter, "demand": 1} for quarter in range(96)]
+    tracemalloc.start()
+    try:
+        arrivals = people(building__floors=500, traffic__profile=profile, duration=60)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert len(arrivals) == pytest.approx(499 * 60 / 100 / 5, rel=0.4)
+    assert peak < 20e6
+
+
+def test_a_seed_keeps_the_people_of_the_first_release():
+    # One populated floor rules out some routes, and the rest are numbered without them.
+    keys = {"building__floors": 4, "building__population": [0, 0, 30, 0], "duration": 100}
+    arrivals = people(traffic__rates={"2": 2, "4": 3}, traffic__pattern="lunch", **keys)
+    assert arrivals == [(36117000, 2, 1), (72152000, 4, 1), (85256000, 4, 1)]

@@ -1,11 +1,9 @@
-// The picture: floor names, a shaft for each car, and the landings with their buttons and queues.
+// The picture: floor names; each bank's shafts, and its landings with their buttons and queues;
+// and the people on foot.
 
-const SHAFT = 54; // widths, in the picture's own units
-const CABIN = 42;
-const PERSON = 11;
-const PEOPLE_DRAWN = 10;
-const HEAD = 20;
-const STOREY = clamp(Math.floor(400 / run.floors.length), 22, 96);
+const NAME_HEIGHT = 13;
+const WALKERS_WIDTH = 44;
+const SCROLLBAR = 16;
 
 function draw(parent, tag, attributes, text = "") {
   const element = document.createElementNS(parent.namespaceURI, tag);
@@ -14,56 +12,109 @@ function draw(parent, tag, attributes, text = "") {
   return parent.appendChild(element);
 }
 
-/** The middle of a storey. */
-const levelOf = (position) => HEAD + (run.floors.length - position + 0.5) * STOREY;
+class DeckPicture {
+  constructor(car, { cabin, deck, numbered }) {
+    const box = { x: -cabin / 2, y: -deck / 2, height: deck };
+    this.width = cabin;
+    this.group = draw(car, "g", { class: "deck" });
+    draw(this.group, "rect", { ...box, width: cabin, class: "cabin" });
+    this.leaves = [1, -1].map((side) =>
+      draw(this.group, "rect", { ...box, transform: `scale(${side} 1)`, class: "leaf" }));
+    if (numbered) this.text = draw(this.group, "text", {});
+    else this.bar = draw(this.group, "rect", { ...box, y: -deck / 4, height: deck / 2, class: "load" });
+    draw(this.group, "rect", { ...box, width: cabin, rx: numbered ? 2 : 0, class: "frame" });
+  }
+
+  show(openness, text, share) {
+    for (const leaf of this.leaves) setAttribute(leaf, "width", (this.width / 2) * (1 - 0.88 * openness));
+    if (this.text) setText(this.text, text);
+    else setAttribute(this.bar, "width", this.width * share);
+  }
+}
 
 class CarPicture {
-  constructor(svg, number, x) {
-    const height = Math.min(STOREY - 3, 56);
-    const box = { y: -height / 2, height };
-    this.number = number;
-    this.x = x;
-    draw(svg, "text", { x, y: HEAD / 2, class: "label" }, `car ${number}`);
-    draw(svg, "rect", {
-      x: x - CABIN / 2 - 2, y: HEAD, width: CABIN + 4, height: STOREY * run.floors.length, class: "shaft",
+  constructor(svg, section, number, x) {
+    Object.assign(this, { section, number, x }, run.cars[number - 1]);
+    const served = this.places.flat();
+    const width = section.cabin * 1.1;
+    const shaft = ([low, high], kind) => draw(svg, "rect", {
+      x: x - width / 2, y: section.over(high), width, height: section.under(low) - section.over(high),
+      class: kind, "data-shaft": number,
     });
+    const travel = [served[0], served.at(-1)];
+    shaft(travel, "shaft");
+    for (const zone of zonesWithout(served, ...travel)) shaft(zone, "no-door");
     this.rings = draw(svg, "g", { class: "rings" });
     this.group = draw(svg, "g", { class: "car", "data-car": number });
-    draw(this.group, "rect", { ...box, x: -CABIN / 2, width: CABIN, class: "cabin" });
-    this.leaves = [1, -1].map((side) =>
-      draw(this.group, "rect", { ...box, x: -CABIN / 2, transform: `scale(${side} 1)`, class: "leaf" }));
-    draw(this.group, "rect", { ...box, x: -CABIN / 2, width: CABIN, rx: 2, class: "frame" });
-    this.text = draw(this.group, "text", {});
+    this.decks = this.places[0].map(() => new DeckPicture(this.group, section));
+    // A badge on the corner: beside the load, a "!" would read as a 1.
+    const corner = `translate(${section.cabin / 2} ${-section.deck / 2})`;
+    const badge = draw(this.decks.at(-1).group, "g", { class: "badge", transform: corner });
+    draw(badge, "circle", { r: 5.5 });
+    draw(badge, "path", { d: "M0 -3.5v4.3m0 1.2v1.6" });
   }
 
   show(t) {
-    const position = positionOf(this.number, t);
-    const [load, direction, mode] = new Track(`car ${this.number}`).at(t);
-    this.group.setAttribute("transform", `translate(${this.x} ${levelOf(position)})`);
-    this.group.dataset.position = position;
+    const { section, number } = this;
+    const position = positionOf(number, t);
+    const [loads, direction, mode] = new Track(`car ${number}`).at(t);
+    setAttribute(this.group, "transform", `translate(${this.x} ${section.level(position)})`);
+    setAttribute(this.group, "data-position", position);
     this.group.classList.toggle("troubled", mode !== "normal");
-    const width = (CABIN / 2) * (1 - 0.88 * opennessOf(this.number, t));
-    for (const leaf of this.leaves) leaf.setAttribute("width", width);
-    setText(this.text, `${mode === "normal" ? "" : "!"}${load}${ARROWS[direction] ?? ""}`);
+    const openness = opennessOf(number, t);
+    this.decks.forEach((deck, index) => {
+      const text = `${loads[index]}${ARROWS[direction] ?? ""}`;
+      deck.show(openness, text, Math.min(1, loads[index] / this.capacity));
+    });
+    if (this.decks.length > 1) {
+      // The decks keep the spacing of a pair of floors, also where an express zone is folded.
+      const [lower, upper] = this.places.findLast(([floor]) => floor <= position) ?? this.places[0];
+      setAttribute(this.decks[1].group, "transform", `translate(0 ${section.level(upper) - section.level(lower)})`);
+    }
 
-    const buttons = new Track(`buttons ${this.number}`).at(t);
+    const buttons = new Track(`buttons ${number}`).at(t);
     if (buttons === this.buttons) return;
     this.buttons = buttons;
     this.rings.replaceChildren();
-    for (const floor of buttons) draw(this.rings, "circle", { cx: this.x, cy: levelOf(floor), r: 3.5 });
+    const r = 3.5 * section.symbols;
+    for (const floor of buttons) draw(this.rings, "circle", { cx: this.x, cy: section.level(floor), r });
+  }
+}
+
+/** A few people, and their number. */
+class Crowd {
+  constructor(group, section, row, left, most) {
+    Object.assign(this, { scale: section.symbols, left, most });
+    // Where floors are lower than text is tall, numbers are staggered, and only written if they say more.
+    const cramped = section.storey < NAME_HEIGHT - 3;
+    this.countedFrom = cramped ? most + 1 : 1;
+    this.indent = cramped && row % 2 === 1 ? 14 : 0;
+    this.people = draw(group, "path", { class: "people", transform: `scale(${this.scale})` });
+    this.count = draw(group, "text", { class: "count" });
+  }
+
+  show(people) {
+    if (people === this.shown) return;
+    this.shown = people;
+    const drawn = Math.min(people, this.most);
+    const person = (_, n) => `M${this.left + n * PERSON} -8a3 3 0 1 0 .01 0zm-4 16v-5a4 4 0 0 1 8 0v5z`;
+    this.people.setAttribute("d", Array.from({ length: drawn }, person).join(""));
+    this.count.setAttribute("x", (this.left + drawn * PERSON - 2) * this.scale + this.indent);
+    setText(this.count, people >= this.countedFrom ? `${people}` : "");
   }
 }
 
 class LandingPicture {
-  constructor(svg, floor, x) {
-    this.track = new Track(`landing ${floor}`);
-    this.group = draw(svg, "g", { transform: `translate(${x} ${levelOf(floor)})`, "data-floor": floor });
-    const button = (d, exists) => draw(this.group, "path", { d: exists && !run.ticks ? d : "", class: "button" });
-    this.up = button("M0 5h12l-6 -10z", floor < run.floors.length);
-    this.down = button("M13 -5h12l-6 10z", floor > 1);
-    this.left = run.ticks ? 6 : 40;
-    this.people = draw(this.group, "path", { class: "people" });
-    this.count = draw(this.group, "text", { class: "count" });
+  constructor(svg, section, { floor, track, up, down }, row, x) {
+    this.track = new Track(track);
+    const group = draw(svg, "g", { transform: `translate(${x} ${section.level(floor)})`, "data-floor": floor });
+    const button = (d, exists) => draw(group, "path", {
+      d: exists && !run.ticks ? d : "", transform: `scale(${section.buttons})`, class: "button",
+    });
+    this.up = button("M0 5h12l-6 -10z", up);
+    this.down = button("M13 -5h12l-6 10z", down);
+    const left = run.ticks ? 6 : 14 + (2 * BUTTON * section.buttons) / section.symbols;
+    this.crowd = new Crowd(group, section, row, left, section.peopleDrawn);
   }
 
   show(t) {
@@ -73,37 +124,107 @@ class LandingPicture {
     const [waiting, up, down] = landing;
     this.up.classList.toggle("lit", up);
     this.down.classList.toggle("lit", down);
-    const drawn = Math.min(waiting, PEOPLE_DRAWN);
-    const person = (_, n) => `M${this.left + n * PERSON} -8a3 3 0 1 0 .01 0zm-4 16v-5a4 4 0 0 1 8 0v5z`;
-    this.people.setAttribute("d", Array.from({ length: drawn }, person).join(""));
-    this.count.setAttribute("x", this.left + drawn * PERSON - 2);
-    setText(this.count, waiting ? `${waiting}` : "");
+    this.crowd.show(waiting);
   }
 }
 
-function buildingPicture() {
-  const svg = document.getElementById("building");
-  const storeys = draw(svg, "g", {});
-  const names = run.floors.map((name, index) =>
-    draw(svg, "text", { y: levelOf(index + 1), class: "name" }, name));
-  const shaftsAt = Math.max(...names.map((name) => name.getComputedTextLength())) + 16;
-  const landingsAt = shaftsAt + CARS.length * SHAFT + 6;
-  const width = landingsAt + 70 + PEOPLE_DRAWN * PERSON;
-  names.forEach((name, index) => {
-    name.setAttribute("x", shaftsAt - 8);
-    const y = levelOf(index + 1) + STOREY / 2;
-    draw(storeys, "line", { x1: 0, x2: width, y1: y, y2: y, class: "storey" });
-  });
-  draw(svg, "text", { x: landingsAt + 50, y: HEAD / 2, class: "label" }, "waiting");
-  const height = levelOf(0.5) + 1;
-  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  // It scales with the window, and scrolls once its text would be too small to read.
-  Object.assign(svg.style, { minWidth: `${0.62 * width}px`, maxWidth: `${1.15 * width}px` });
-  const frame = svg.parentElement;
-  frame.scrollTop = frame.scrollHeight; // a tall building starts with its lobby in view
+function walkersPicture(svg, section, floor, x) {
+  const track = new Track(`on foot ${floor}`);
+  const group = draw(svg, "g", { transform: `translate(${x} ${section.level(floor)})`, "data-walkers": floor });
+  const crowd = new Crowd(group, section, floor - 1, 6, 1);
+  return { show: (t) => crowd.show(track.at(t)) };
+}
+
+function bankHeadings(headings, section, { cars }, left, landingsAt) {
+  const label = (x, text, kind = "") => draw(headings, "text", { x, y: section.head - 12, class: `label ${kind}` }, text);
+  if (section.shaft < 17 && cars.length > 3) {
+    label(left + 2, `cars ${cars[0]} to ${cars.at(-1)}`, "start"); // their numbers would run together
+  } else {
+    const word = section.shaft >= 38 ? "car " : "";
+    cars.forEach((car, index) => label(left + (index + 0.5) * section.shaft, `${word}${car}`));
+  }
+  if (!section.overview) label(landingsAt, "waiting", "start");
+}
+
+/** Gives its parts, and where its right edge is. */
+function bankPicture(svg, headings, section, bank, left) {
+  const group = draw(svg, "g", { "data-bank": bank.name });
+  const shaftsEnd = left + bank.cars.length * section.shaft;
+  const landingsAt = shaftsEnd + 6 * section.symbols;
+  let right = shaftsEnd + section.hall;
+  if (run.banks.length > 1) {
+    const name = draw(headings, "text", { x: left + 2, y: 10, class: "bank" }, bank.name);
+    right = Math.max(right, left + name.getComputedTextLength() + 12);
+  }
+  bankHeadings(headings, section, bank, left, landingsAt);
   const parts = [
-    ...CARS.map((car) => new CarPicture(svg, car, shaftsAt + (car - 0.5) * SHAFT)),
-    ...run.floors.map((_, index) => new LandingPicture(svg, index + 1, landingsAt)),
+    ...bank.cars.map((car, index) => new CarPicture(group, section, car, left + (index + 0.5) * section.shaft)),
+    ...bank.landings.map((landing, row) => new LandingPicture(group, section, landing, row, landingsAt)),
   ];
-  return { show: (t) => parts.forEach((part) => part.show(t)) };
+  return [parts, right];
+}
+
+/** Each name with the floors that it stands for. Where not all fit, the ends of banks come first. */
+function floorNames(section, banks) {
+  const ends = banks.flatMap(({ landings }) => [landings[0].floor, landings.at(-1).floor]);
+  const named = [];
+  for (const floor of [...ends, ...section.floors].filter((floor) => !section.foldAt(floor))) {
+    const isClear = (other) => Math.abs(section.level(other) - section.level(floor)) >= NAME_HEIGHT - 1.5;
+    if (named.every(isClear)) named.push(floor);
+  }
+  return [
+    ...named.sort((a, b) => a - b).map((floor) => [run.floors[floor - 1], floor, floor]),
+    ...section.folds.map(([first, last]) => [`${run.floors[first - 1]}..${run.floors[last - 1]}`, first, last]),
+  ];
+}
+
+/** Writes the names into `margin`, and gives its width. */
+function drawFloorNames(margin, section, rows) {
+  const backdrop = draw(margin, "rect", { height: section.height, class: "backdrop" });
+  const names = rows.map(([name, first, last]) =>
+    draw(margin, "text", { y: (section.under(first) + section.over(last)) / 2, class: "name" }, name));
+  const width = Math.max(...names.map((name) => name.getComputedTextLength())) + 10;
+  for (const name of names) name.setAttribute("x", width - 6);
+  backdrop.setAttribute("width", width - 2);
+  return width;
+}
+
+/** Draws it afresh, for the room that it has now. */
+function buildingPicture(view) {
+  const svg = document.getElementById("building");
+  svg.replaceChildren(svg.querySelector("defs"));
+  svg.closest(".stage").classList.toggle("overview", isOverview(view));
+  const room = roomForBuilding();
+  const section = new Section(view, room.height);
+  const [storeys, body, margin, headings] =
+    ["storeys", "body", "pinned", "pinned"].map((kind) => draw(svg, "g", { class: kind }));
+  draw(headings, "rect", { y: -1, width: "100%", height: section.head - 4, class: "backdrop" });
+  const rows = floorNames(section, view.banks);
+  const marginWidth = drawFloorNames(margin, section, rows);
+  const taken = marginWidth + (run.walks ? WALKERS_WIDTH : 0) + (section.height > room.height ? SCROLLBAR : 0);
+  section.spread(view, room.width - taken);
+  document.getElementById("load-key").textContent = section.numbered ? "Number" : "Dark bar";
+  document.getElementById("overview-key").hidden = !section.overview;
+
+  const parts = [];
+  let width = marginWidth;
+  for (const bank of view.banks) {
+    const [own, right] = bankPicture(body, headings, section, bank, width);
+    parts.push(...own);
+    width = right;
+  }
+  if (run.walks) {
+    draw(headings, "text", { x: width + 4, y: section.head - 12, class: "label start" }, "on foot");
+    const floors = section.floors.filter((floor) => !section.foldAt(floor));
+    parts.push(...floors.map((floor) => walkersPicture(body, section, floor, width + 4)));
+    width += WALKERS_WIDTH;
+  }
+  for (const [, floor] of rows) {
+    const y = section.under(floor);
+    draw(storeys, "line", { x1: 0, x2: width, y1: y, y2: y, class: "storey" });
+  }
+  svg.setAttribute("viewBox", `0 0 ${width} ${section.height}`);
+  svg.style.width = `${width}px`;
+  putInFrame(section, headings, margin, marginWidth);
+  return { section, show: (t) => parts.forEach((part) => part.show(t)) };
 }

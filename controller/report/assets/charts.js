@@ -18,7 +18,21 @@ const TEMPLATE = {
   },
 };
 
+// What each chart's element shows, or is about to show. paper.js draws them again for printing.
+const figures = new Map([...document.querySelectorAll(".chart + script")]
+  .map((source) => [source.previousElementSibling, JSON.parse(source.textContent)]));
+
+/** Plotly reads tags and entities in its labels; users' text must stay as typed. */
+const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+// Plotly would take a swipe for a zoom. Kept from it, a swipe scrolls the page, and a tap still
+// reaches it as a click.
+addEventListener("touchstart", (event) => {
+  if (event.target.closest(".js-plotly-plot")) event.stopPropagation();
+}, { capture: true, passive: true });
+
 function plot(element, data, layout, config = {}) {
+  figures.set(element, { data, layout });
   return Plotly.react(element, data, { template: TEMPLATE, ...layout }, {
     responsive: true,
     displaylogo: false,
@@ -28,9 +42,9 @@ function plot(element, data, layout, config = {}) {
 }
 
 async function drawCharts() {
-  for (const source of document.querySelectorAll(".chart + script")) {
+  for (const element of document.querySelectorAll(".chart")) {
     await new Promise((resume) => setTimeout(resume)); // the page answers keys between two charts
-    const { data, layout } = JSON.parse(source.textContent);
-    await plot(source.previousElementSibling, data, layout);
+    const { data, layout } = figures.get(element);
+    await plot(element, data, layout);
   }
 }

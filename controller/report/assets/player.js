@@ -3,8 +3,10 @@
 function startPlayer() {
   const [playback, play, back, step, speed, slider, readout, gap] =
     ["playback", "play", "back", "step", "speed", "time", "now", "gap"].map((id) => document.getElementById(id));
-  const events = new Track("narration");
-  const views = [buildingPicture(), carsPanel(), faultsPanel(), narrationPanel()];
+  const added = []; // views that outlast a change of bank
+  let [view, narration, views] = [null, null, []];
+  let room = null; // that the building was drawn for
+  let person = null; // whom the reader watches
   let now = 0;
   let frame = null; // the next animation frame, while playing
 
@@ -16,7 +18,18 @@ function startPlayer() {
     setText(readout, text);
     gap.hidden = isRecorded(now);
     playback.classList.toggle("thinned", !gap.hidden);
-    for (const view of views) view.show(now);
+    for (const each of [...views, ...added]) each.show(now, view);
+  }
+
+  function setUp() {
+    if (view?.name !== bankChoice.value) {
+      [view, narration] = [chosenView(), new Track("narration")];
+      if (!view.whole) narration.keep((entry) => view.includes(run.toldOf[entry] ?? OF_EVERY_BANK));
+    }
+    const picture = buildingPicture(view);
+    room = JSON.stringify(roomForBuilding());
+    views = [picture, watchedPerson(person, picture), carsPanel(view), faultsPanel(), narrationPanel(narration)];
+    show(now);
   }
 
   function seek(t) {
@@ -49,17 +62,21 @@ function startPlayer() {
     show(t);
   }
 
-  function follow(hash) {
-    const t = Number(hash.match(/^#t=(.+)/)?.[1]);
-    if (!Number.isFinite(t)) return;
+  /** Brings the reader to the playback, at a time. The bank and the person may be null. */
+  function open(t, bank, watched) {
+    bankChoice.value = run.banks.find(({ name }) => name === bank)?.name ?? "";
+    person = watched;
     stop(t);
+    setUp();
     playback.scrollIntoView();
+    endAtFold(); // now, so that the mark is in its place
+    document.getElementById("watched")?.scrollIntoView({ block: "nearest" }); // in a low window
     play.focus({ preventScroll: true });
   }
 
   play.addEventListener("click", toggle);
-  step.addEventListener("click", () => stop(events.times[events.indexAt(now) + 1] ?? run.end));
-  back.addEventListener("click", () => stop(events.times[events.indexAt(now - HAIR)] ?? 0));
+  step.addEventListener("click", () => stop(narration.times[narration.indexAt(now) + 1] ?? run.end));
+  back.addEventListener("click", () => stop(narration.times[narration.indexAt(now - HAIR)] ?? 0));
   slider.addEventListener("input", () => seek(slider.valueAsNumber));
   slider.addEventListener("keydown", (event) => {
     // The browser's own step is a hundredth of the run: seven minutes of a working day.
@@ -68,18 +85,26 @@ function startPlayer() {
     if (event.key === " ") toggle();
     if (by || event.key === " ") event.preventDefault();
   });
-  // A second click on the same link changes no hash, and must still move the playback.
-  for (const link of document.querySelectorAll('a[href^="#t="]')) {
-    link.addEventListener("click", () => follow(link.hash));
+  document.querySelector("#watching button").addEventListener("click", () => {
+    person = null;
+    setUp();
+    play.focus({ preventScroll: true });
+  });
+  addEventListener("resize", () => {
+    if (!matchMedia("print").matches && JSON.stringify(roomForBuilding()) !== room) setUp();
+  });
+  bankChoice.addEventListener("change", setUp);
+  setUp();
+  if (isOverview(view) && roomForBuilding().width < LEAST_FOR_OVERVIEW) {
+    bankChoice.value = run.banks[0].name;
+    setUp();
   }
-  addEventListener("hashchange", () => follow(location.hash));
-  show(0);
-  follow(location.hash);
   return {
     seek,
-    add(view) {
-      views.push(view);
-      view.show(now);
+    open,
+    add(another) {
+      added.push(another);
+      another.show(now, view);
     },
   };
 }

@@ -1,15 +1,23 @@
 // Car position against time. A whole day would be a smear, so it shows a page of time and turns
 // the page as the playback moves on.
 
-const COLOURS = ["#1f5fa8", "#b8500f", "#14795a", "#8a4a9e", "#1b2430", "#0e86b8", "#8a6d00"];
+const COLOURS = ["#1f5fa8", "#b8500f", "#14795a", "#8a4a9e", "#1b2430", "#0e86b8", "#8a6d00", "#c2407e"];
 const DASHES = ["solid", "7px,3px", "2px,2px", "9px,3px,2px,3px", "14px,4px", "4px,4px"];
 const DETAILED_UP_TO_S = 3600; // past this, curves and dashes are too small to see, and slow to draw
 const REDRAW_MS = 400; // at most this often, or fast playback would do nothing else
+const CALL_SYMBOLS = { up: "triangle-up", down: "triangle-down", "same floor": "circle" };
 
-/** Plotly reads tags and entities in its labels; users' text must stay as typed. */
-const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+/** Several banks have too many cars to tell apart, so there each bank has one look. */
+function lookOf(car, { banks, cars }) {
+  if (banks.length === 1) return [cars.indexOf(car), { name: `car ${car}`, hoverinfo: "name" }];
+  const index = banks.findIndex((bank) => bank.cars.includes(car));
+  const { name, cars: [first] } = banks[index];
+  const legend = { name: literal(name), legendgroup: name, showlegend: car === first };
+  return [index, { ...legend, hovertext: `car ${car}`, hoverinfo: "text+name" }];
+}
 
-function carLine(car, from, to) {
+function carLine(car, view, from, to) {
+  const [look, naming] = lookOf(car, view);
   const detailed = to - from <= DETAILED_UP_TO_S;
   const points = [];
   for (const span of run.spans) {
@@ -24,15 +32,14 @@ function carLine(car, from, to) {
     points.push([end, positionOf(car, end)], [null, null]);
   }
   return {
-    name: `car ${car}`,
+    ...naming,
     x: points.map(([t]) => t),
     y: points.map(([, position]) => position),
     mode: "lines",
     line: {
-      color: COLOURS[(car - 1) % COLOURS.length],
-      ...(detailed ? { dash: DASHES[(car - 1) % DASHES.length], width: 1.6 } : { width: 1 }),
+      color: COLOURS[look % COLOURS.length],
+      ...(detailed ? { dash: DASHES[look % DASHES.length], width: view.banks.length > 1 ? 1 : 1.6 } : { width: 1 }),
     },
-    hoverinfo: "name",
   };
 }
 
@@ -45,26 +52,29 @@ function marks(name, symbol, color, points) {
     hoverinfo: "text",
     mode: "markers",
     cliponaxis: false,
-    marker: { symbol, color, size: symbol === "x" ? 12 : 8 },
+    marker: { symbol, color, size: 8 },
   };
 }
 
-function positionData(from, to) {
+function positionData(view, from, to, bands) {
   const within = (name) => [...new Track(name).around(from, to)].filter(([t]) => t >= from);
-  const calls = ["up", "down"].map((way) => {
+  const calls = Object.entries(CALL_SYMBOLS).map(([way, symbol]) => {
     const points = within("calls")
-      .filter(([, [, direction]]) => direction === way)
+      .filter(([, [, direction, bank]]) => direction === way && view.includes(bank))
       .map(([t, [floor]]) => [t, floor, `${way} call on floor ${run.floors[floor - 1]}`]);
-    return marks(`${way} call`, `triangle-${way}`, "#566273", points);
+    return marks(`${way} call`, symbol, "#566273", points);
   });
-  const faults = within("fault marks").map(([t, [car, text]]) =>
-    [t, car ? positionOf(car, t) : run.floors.length + 0.5, text]);
-  return [...CARS.map((car) => carLine(car, from, to)), ...calls, marks("fault on, off", "x", "#b3261e", faults)];
+  // These show which line a band belongs to.
+  const switches = within("fault marks")
+    .filter(([, [car]]) => view.cars.includes(car))
+    .map(([t, [car, text]]) => [t, positionOf(car, t), text]);
+  const lines = view.cars.map((car) => carLine(car, view, from, to));
+  return [...lines, ...calls, ...bands.data(), marks("fault on, off", "diamond", "#b3261e", switches)];
 }
 
-function positionLayout(from, to, span) {
-  const every = Math.ceil(run.floors.length / 16);
-  const floors = run.floors.map((_, index) => index + 1).filter((floor) => (floor - 1) % every === 0);
+function positionLayout({ name, low, high }, from, to, span, bands) {
+  const every = Math.ceil((high - low + 1) / 16);
+  const floors = Array.from({ length: Math.floor((high - low) / every) + 1 }, (_, n) => low + n * every);
   const xaxis = { title: { text: run.timeTitle }, range: [from, to], fixedrange: true, zeroline: false };
   if (run.clockZero !== null) {
     xaxis.tickvals = [0, 1, 2, 3, 4, 5].map((n) => from + (n * span) / 5);
@@ -74,15 +84,19 @@ function positionLayout(from, to, span) {
     title: { text: "floor" },
     tickvals: floors,
     ticktext: floors.map((floor) => literal(run.floors[floor - 1])),
-    range: [0.5, run.floors.length + 0.9],
+    range: [bands.bottom, bands.top],
     fixedrange: true,
   };
-  return { xaxis, yaxis, uirevision: "keep the cars that the reader has hidden" };
+  return { xaxis, yaxis, legend: { tracegroupgap: 0 }, uirevision: `keep the cars that the reader has hidden in ${name}` };
 }
 
 async function addPositionsChart() {
   const [chart, cursor, choice] = ["positions", "cursor", "window"].map((id) => document.getElementById(id));
   let [from, to, now, drawnAt, pending] = [0, 0, 0, -Infinity, true];
+  let [view, drawnView] = [null, null];
+  // Room for as many lanes as the run could need, so that the height stays as the pages turn.
+  chart.style.setProperty("--lanes", `${LANE * Math.min(run.spells.length, LABELLED_LANES + 1)}px`);
+  let bands = null;
   let area = null; // the plotting area, in pixels from the chart's corner
 
   function pageAt(t) {
@@ -106,29 +120,49 @@ async function addPositionsChart() {
   async function redraw() {
     const page = pageAt(now);
     [from, to] = page;
-    await plot(chart, positionData(from, to), positionLayout(...page), { displayModeBar: false });
+    drawnView = view;
+    // Labels are spaced for the narrower of the screen and the paper.
+    const width = Math.min(chart.clientWidth, FULL_WIDTH) - 70;
+    bands = new FaultBands(view, from, to, { width, height: area?.height ?? chart.clientHeight - 100 });
+    const layout = positionLayout(view, ...page, bands);
+    await plot(chart, positionData(view, from, to, bands), layout, { displayModeBar: false });
     [drawnAt, pending] = [performance.now(), false];
     measure();
     show(now);
   }
 
-  function show(t) {
-    now = t;
+  function show(t, chosen = view) {
+    [now, view] = [t, chosen];
     placeCursor();
     const [start, end] = pageAt(t);
-    if (pending || (start === from && end === to)) return;
+    if (pending || (start === from && end === to && view === drawnView)) return;
     pending = true;
     setTimeout(redraw, Math.max(0, drawnAt + REDRAW_MS - performance.now()));
+  }
+
+  /** A pixel is coarser than the trace, so a click meant for a fault would often land just before it. */
+  function timeClicked({ clientX, clientY }) {
+    const box = chart.querySelector(".nsewdrag").getBoundingClientRect();
+    const t = from + ((clientX - box.left) / box.width) * (to - from);
+    const floor = bands.top - ((clientY - box.top) / box.height) * (bands.top - bands.bottom);
+    const { x: times, y: floors } = chart.data.at(-1); // the marks on the cars' lines
+    const pixelsTo = (time, index) => Math.hypot(
+      ((time - t) / (to - from)) * box.width, ((floors[index] - floor) / (bands.top - bands.bottom)) * box.height);
+    const distances = times.map(pixelsTo);
+    const nearest = Math.min(...distances, NEAR);
+    return bands.at(t, floor)?.began ?? times[distances.indexOf(nearest)] ?? t;
   }
 
   player.add({ show });
   await redraw();
   chart.on("plotly_afterplot", measure);
+  addEventListener("resize", () => {
+    drawnView = null; // the faults' labels need other lanes
+    if (run.spells.length) show(now);
+  });
   choice.addEventListener("change", () => show(now));
   chart.addEventListener("click", (event) => {
-    if (!event.target.matches(".nsewdrag")) return;
-    const x = event.clientX - chart.getBoundingClientRect().left - area.left;
-    player.seek(from + (x / area.width) * (to - from));
+    if (event.target.matches(".nsewdrag")) player.seek(timeClicked(event));
   });
 }
 

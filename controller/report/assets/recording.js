@@ -1,12 +1,16 @@
-// Look up the recorded run. playback.py makes the tracks and says what their values mean.
+// Look up the recorded run. tracks.py makes the tracks and says what their values mean.
 
 const run = JSON.parse(document.getElementById("recording").textContent);
-const CARS = run.capacities.map((_, index) => index + 1);
 const ARROWS = { up: "▲", down: "▼" };
 
 class Track {
   constructor(name) {
     [this.times, this.indices] = run.tracks[name] ?? [[], []];
+  }
+
+  /** Drops the entries whose index fails the test. */
+  keep(test) {
+    [this.times, this.indices] = [this.times, this.indices].map((list) => list.filter((_, entry) => test(entry)));
   }
 
   /** The last entry at or before `t`, or -1. */
@@ -57,12 +61,13 @@ function positionOf(car, t) {
 function opennessOf(car, t) {
   const door = new Track(`door ${car}`);
   const index = door.indexAt(t);
+  const { opening, closing } = run.cars[car - 1];
   const [state, since] = [door.value(index), door.times[index]];
-  if (state === "closing") return clamp(1 - (t - since) / (run.doors.closing || HAIR), 0, 1);
+  if (state === "closing") return clamp(1 - (t - since) / (closing || HAIR), 0, 1);
   if (state !== "opening") return state === "open" ? 1 : 0;
   // Counted back from when it is open, since a door that reopens starts part of the way.
-  const open = door.times[index + 1] ?? since + run.doors.opening;
-  return clamp(1 - (open - t) / (run.doors.opening || HAIR), 0, 1);
+  const open = door.times[index + 1] ?? since + opening;
+  return clamp(1 - (open - t) / (opening || HAIR), 0, 1);
 }
 
 function clockText(t) {
@@ -77,4 +82,8 @@ function timeText(t) {
 /** Writing equal text again would still cost a layout in every frame. */
 function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
+}
+
+function setAttribute(element, name, value) {
+  if (element.getAttribute(name) !== `${value}`) element.setAttribute(name, value);
 }

@@ -1,27 +1,30 @@
-"""Run cases in seeded batches on all cores, until one fails and has been shrunk."""
+"""Run seeded cases in batches on all cores, until one fails and has been shrunk."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
-from tempfile import TemporaryDirectory
+from contextlib import closing
+from random import Random
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
-import hypothesis
 from attrs import Factory, define
-from hypothesis import strategies as st
-from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.internal.conjecture import providers
-from hypothesis.internal.constants_ast import Constants
 
+from controller.config.loading import config_table
 from controller.config.schema import Config
+from controller.errors import InputError
+from controller.kernel.randomness import stream
+from controller.kernel.time import seconds_text
 from controller.studies.fuzz.case import Case, play
-from controller.studies.fuzz.strategies import cases
+from controller.studies.fuzz.choices import Choices
+from controller.studies.fuzz.configs import draw_config
+from controller.studies.fuzz.forking import can_fork, fork_problem
+from controller.studies.fuzz.scripts import Line, draw_script
+from controller.studies.fuzz.shrink import shrink
 from controller.studies.fuzz.twin import repeats
 from controller.studies.pool import each_result
 
-BATCH_SIZE = 100
+BATCH_SIZE = 25
 RERUN_ONE_IN = 8
+FORK_ONE_IN = 4
 DOES_NOT_REPEAT = (
     "the trace differs between processes; does the result depend on the order of a set, "
     "or on random numbers other than view.random?"
@@ -31,22 +34,37 @@ DOES_NOT_REPEAT = (
 class Batch(NamedTuple):
     base: Config | None
     overrides: Mapping[str, Any]
-    seed: str
-    size: int
-    scratch: str
+    seed: int
+    numbers: range
+
+    def draw(self, number: int) -> tuple[Choices, list[Line]]:
+        """Each case has a stream of its own, so it does not depend on the cases before it."""
+        choices = Choices(random := stream(self.seed, f"fuzz/{number}"))
+        return choices, draw_script(random, draw_config(self.base, self.overrides, choices))
+
+    def fork_stream(self, number: int) -> Random:
+        return stream(self.seed, f"fuzz/{number}/fork")
+
+    def case(self, choices: Choices, lines: list[Line]) -> Case:
+        config = draw_config(self.base, self.overrides, choices)
+        return Case(config_table(config), [f"at {seconds_text(t)} {text}" for t, text in lines])
 
 
 @define
 class Findings:
     cases: int = 0
     reruns: int = 0
+    forks: int = 0
     reached: Counter[str] = Factory(Counter)
+    warnings: set[str] = Factory(set)
     failure: tuple[Case, str] | None = None
 
     def add(self, other: "Findings") -> None:
         self.cases += other.cases
         self.reruns += other.reruns
+        self.forks += other.forks
         self.reached += other.reached
+        self.warnings |= other.warnings
         self.failure = other.failure
 
 
@@ -61,80 +79,64 @@ def fuzz(
 ) -> Findings:
     """Batches are counted in order, so the findings do not depend on which finishes first."""
     total, early, counted = Findings(), {}, 0
-    with TemporaryDirectory() as scratch:
-        batches = [
-            Batch(base, overrides, f"{seed}/{start}", min(BATCH_SIZE, runs - start), scratch)
-            for start in range(0, runs, BATCH_SIZE)
-        ]
-        with closing(each_result(_run_batch, batches, jobs)) as results:
-            for index, findings in results:
-                early[index] = findings
-                while counted in early and not total.failure:
-                    total.add(early.pop(counted))
-                    counted += 1
-                on_progress(total)
-                if total.failure:
-                    break
+    batches = [
+        Batch(base, overrides, seed, range(start, min(start + BATCH_SIZE, runs)))
+        for start in range(0, runs, BATCH_SIZE)
+    ]
+    with closing(each_result(_run_batch, batches, jobs)) as results:
+        for index, findings in results:
+            early[index] = findings
+            while counted in early and not total.failure:
+                total.add(early.pop(counted))
+                counted += 1
+            on_progress(total)
+            if total.failure:
+                break
     return total
-
-
-class _FailedError(Exception):
-    pass
 
 
 def _run_batch(batch: Batch) -> Findings:
     findings = Findings()
-    problems: dict[str, str | None] = {}  # Hypothesis needs the same verdict for the same case
-
-    def judge(case: Case, rerun: bool) -> str | None:
-        outcome = play(case)
-        if not findings.failure:  # from then on it is shrinking
-            findings.reached.update(outcome.reached)
-            findings.reruns += rerun
-        return outcome.problem or (DOES_NOT_REPEAT if rerun and not repeats(case) else None)
-
-    @hypothesis.seed(batch.seed)
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=batch.size,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-        report_multiple_bugs=False,
-    )
-    @hypothesis.given(cases(batch.base, batch.overrides), st.sampled_from(range(RERUN_ONE_IN)))
-    def check(case: Case, lot: int) -> None:
-        key = repr((case, lot == 1))
-        if not findings.failure:
-            hypothesis.assume(key not in problems)  # different draws can make the same case
-            findings.cases += 1
-        if key not in problems:
-            problems[key] = judge(case, rerun=lot == 1)
-        if problem := problems[key]:
-            findings.failure = (case, problem)  # the last one to be tried is the smallest
-            raise _FailedError
-
-    set_hypothesis_home_dir(batch.scratch)
-    # Hypothesis also draws numbers that it finds in whatever local source happens to be imported.
-    # It has no setting against that, and the same seed must bring the same cases everywhere.
-    no_constants = patch.multiple(providers, _get_local_constants=Constants, CONSTANTS_CACHE={})
-    with no_constants, suppress(_FailedError):
-        check()
-    if findings.failure:
-        findings.failure = _without_needless_lines(*findings.failure, judge)
+    for number in batch.numbers:
+        choices, lines = batch.draw(number)
+        case = batch.case(choices, lines)
+        problem, reached, _, warnings = play(case)
+        findings.warnings.update(warnings)
+        findings.cases += 1
+        findings.reached.update(reached)
+        if not problem and (number + 1) % RERUN_ONE_IN == 0:
+            findings.reruns += 1
+            problem = None if repeats(case) else DOES_NOT_REPEAT
+        if not problem and number % FORK_ONE_IN == 0 and can_fork(case):
+            findings.forks += 1
+            problem = fork_problem(case, batch.fork_stream(number))
+        if problem:
+            findings.failure = _shrunk(batch, number, choices, lines, problem)
+            break
     return findings
 
 
-def _without_needless_lines(
-    case: Case, problem: str, judge: Callable[[Case, bool], str | None]
+def _shrunk(
+    batch: Batch, number: int, choices: Choices, lines: list[Line], problem: str
 ) -> tuple[Case, str]:
-    """Hypothesis shrinks whole crowds and faults, and only so often. This ends the job by line."""
-    for line in list(case.script) * 2:  # twice, as an `off` is needless once its `on` has gone
-        if line in case.script:
-            index = case.script.index(line)
-            shorter = Case(case.config, case.script[:index] + case.script[index + 1 :])
-            if still := judge(shorter, problem == DOES_NOT_REPEAT):
-                case, problem = shorter, still
-    return case, problem
+    """The smallest case found that breaks the same rule, and its own message."""
+    smallest, rule = (batch.case(choices, lines), problem), problem.partition(":")[0]
+
+    def fails(choices: Choices, lines: list[Line]) -> bool:
+        nonlocal smallest
+        try:
+            case = batch.case(choices, lines)
+            found = play(case).problem
+        except InputError:  # a line names a floor or a car that has been shrunk away
+            return False
+        if problem == DOES_NOT_REPEAT and not found and not repeats(case):
+            found = problem
+        if rule == "fork" and not found:
+            found = fork_problem(case, batch.fork_stream(number))
+        if not found or found.partition(":")[0] != rule:
+            return False
+        smallest = case, found
+        return True
+
+    shrink(choices, lines, fails)
+    return smallest

@@ -1,32 +1,48 @@
 """One case, and what it comes to."""
 
 import io
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from hashlib import sha256
+from itertools import compress
 from typing import Any, NamedTuple
 
 from controller.config.loading import config_from
+from controller.config.schema import Config
+from controller.config.site import Site
 from controller.errors import InputError
 from controller.simulation.console import Console
 from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
-from controller.trace.events import Event, Fault, ModeChanged
+from controller.simulation.run import OpenRun
+from controller.trace.events import Event, Fault, LossChanged, ModeChanged
 
 
 class Case(NamedTuple):
     config: dict[str, Any]
     script: list[str]
 
+    def load_config(self) -> Config:
+        return config_from(self.config, {}, "the drawn config")
+
 
 class Outcome(NamedTuple):
     problem: str | None
     reached: frozenset[str]  # "fault stop", "mode nudging" and so on
     digest: str  # of every event, if it was asked for
+    warnings: list[str]
+
+
+LAYOUTS = ("banks", "unlike_cars", "double_deck", "walks")
+
+
+def _layouts(site: Site) -> Iterator[str]:
+    banks = site.banks
+    unlike = any(car.places != bank.cars[0].places for bank in banks for car in bank.cars)
+    return compress(LAYOUTS, (len(banks) > 1, unlike, any(b.decks > 1 for b in banks), site.walks))
 
 
 def play(case: Case, with_digest: bool = False) -> Outcome:
-    reached, digest = set(), sha256()
+    reached, digest, warnings = set[str](), sha256(), list[str]()
 
     def watch(events: list[Event]) -> None:
         if with_digest:
@@ -36,16 +52,22 @@ def play(case: Case, with_digest: bool = False) -> Outcome:
                 reached.add(f"mode {event.mode}")
             elif type(event) is Fault:
                 reached.add(f"fault {event.kind}")
+            elif type(event) is LossChanged:
+                reached.add("fault loss")
+            elif event.event == "controller_disconnected":
+                reached.add("fault kill")
 
     try:
         with redirect_stdout(io.StringIO()):  # a plug-in may print
-            simulation = Simulation(read_inputs(config_from(case.config, {}, "the drawn config")))
-            simulation.sinks.append(watch)
-            run(simulation, Console(simulation, print).play(case.script, "the drawn script"))
-        broken = simulation.summary().violations
+            run = OpenRun(read_inputs(case.load_config()))
+            run.simulation.sinks.append(watch)
+            run.simulation.warn = warnings.append
+            reached.update(f"layout {name}" for name in _layouts(run.simulation.site))
+            run.play(Console(run.simulation, print).play(case.script, "the drawn script"))
+        broken = run.summary.violations
         problem = f"{broken[0].rule}: {broken[0].message}" if broken else None
     except InputError:
         raise
     except Exception as error:  # a plug-in's failure, or a device that refused its controller
         problem = f"{type(error).__name__}: {error}"
-    return Outcome(problem, frozenset(reached), digest.hexdigest())
+    return Outcome(problem, frozenset(reached), digest.hexdigest(), warnings)

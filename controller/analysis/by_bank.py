@@ -1,0 +1,41 @@
+"""Give each event to the observers of the whole building, and to those of its own bank."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from controller.config.site import Site
+from controller.trace.events import EVENTS, WITH_BANK, Event, PersonQueued
+from controller.trace.observer import Router, Routes, Sink
+
+# For each event, the field that tells whose it is.
+_SUBJECTS = {
+    name: "car" if "car" in cls._fields else "bank" if cls in (*WITH_BANK, PersonQueued) else None
+    for name, cls in EVENTS.items()
+}
+
+
+def route_by_bank(
+    site: Site, general: Sequence[object], of_bank: Mapping[str, Sequence[object]]
+) -> Sink:
+    """An event with neither a car nor a bank, such as a fire alarm, goes to every bank."""
+    if len(site.banks) > 1:
+        return _BankRouter(site, general, of_bank)
+    return Router(*of_bank[site.banks[0].name], *general, site=site)
+
+
+class _BankRouter:
+    def __init__(
+        self, site: Site, general: Sequence[object], of_bank: Mapping[str, Sequence[object]]
+    ) -> None:
+        everyone = [observer for observers in of_bank.values() for observer in observers]
+        routes: dict[object, Routes] = {None: Router(*everyone, *general, site=site).routes}
+        for bank in site.banks:
+            own = Router(*of_bank[bank.name], *general, site=site).routes
+            routes |= dict.fromkeys([bank.name, *(car.number for car in bank.cars)], own)
+        self._by_subject = routes
+
+    def __call__(self, events: Iterable[Event]) -> None:
+        by_subject = self._by_subject
+        for event in events:
+            field = _SUBJECTS[name := event.event]
+            for handler in by_subject[field and getattr(event, field)][name]:
+                handler(event)

@@ -1,0 +1,301 @@
+"""A wait under collective control. "Their car" is the one that has their call at the time.
+
+Only the cars that can give them their ride are looked at.
+"""
+
+from attrs import define, field
+
+from controller.analysis.explain.calls import Holder, Request, loses_calls, refuses_calls
+from controller.analysis.explain.witness import Cause, Note, Witness
+from controller.analysis.summary_text import listed
+from controller.model.collective import takes_hall_calls
+from controller.trace import events as ev
+from controller.trace.sentences import REASONS, mode_text, position_text, sentence
+
+UNKNOWN = "the trace does not say why"
+OTHER_DECK_FULL = "its other deck is full"
+NOT_CALLED = "their call is not lit, as another car has answered it"
+
+
+@define
+class CollectiveWitness(Witness):
+    _joined: Note | None = None  # they found their call made, unless they turn out to make it
+    _made: Note | None = None
+    _called: bool = False
+    _missed: set[int] = field(factory=set)  # cars whose going by is noted, until they next stop
+    _closing: dict[int, tuple[float, str]] = field(factory=dict)  # since when, and in which mode
+    _mode_since: dict[int, float] = field(factory=dict)
+
+    @property
+    def _request(self) -> Request:
+        return self.calls.request_of(self.wait.floor, self.ride.destination)
+
+    @property
+    def _holder(self) -> Holder | None:
+        """Where several cars are booked for their floor, theirs is the one that they board."""
+        holders = self.calls.holders.get(self._request, {}).values()
+        return min(holders, key=lambda holder: holder.car != self.wait.car, default=None)
+
+    @property
+    def _car(self) -> int | None:
+        return self._holder.car if self._holder else None
+
+    @property
+    def _lit(self) -> bool:
+        return self.calls.stands(self._request)
+
+    def _is_on(self, fault: str, car: int | None = None) -> bool:
+        return (fault, car) in self.scene.faults
+
+    def _too_full_for_calls(self, car: int) -> bool:
+        return not takes_hall_calls(max(self.load(car)), self.site.cars[car].size.bypass_load)
+
+    def _only_other_deck_too_full(self, car: int) -> bool:
+        has_room = takes_hall_calls(self.load(car).theirs, self.site.cars[car].size.bypass_load)
+        return has_room and self.load(car).other > 0 and self._too_full_for_calls(car)
+
+    def _fullness(self, car: int) -> str:
+        if self.site.cars[car].decks == 1:
+            return REASONS["full"]
+        return OTHER_DECK_FULL if self._only_other_deck_too_full(car) else "their deck is full"
+
+    # Where the time goes.
+
+    def cause(self) -> Cause:
+        if self._is_on("fire"):
+            return Cause("the fire alarm was on, and no calls were taken")
+        if not self._lit:
+            return Cause("a car that did not take them had to go before they could call again")
+        if self._is_on("crash"):
+            return Cause("the dispatcher was down")
+        if (car := self._car) is not None:
+            return Cause(f"their car {self._activity(car)}", car)
+        working = [n for n in self.ride.cars if not loses_calls(self.scene.cars[n].mode)]
+        able = "" if len(self.ride.cars) == len(self.site.cars) else " that could take them"
+        if not working:
+            return Cause(f"no car had the call: none{able} was in the dispatcher's service")
+        if all(map(self._too_full_for_calls, working)):
+            return Cause(f"no car had the call: all those in service{able} were full")
+        return Cause("no car had the call")
+
+    def _activity(self, number: int) -> str:
+        car, origin = self.scene.cars[number], self.ride.stop
+        if self._is_on("obstruct", number) and car.door != "closed":
+            return "had its doorway blocked"
+        if self._is_on("unplug", number):
+            return "was cut off from the dispatcher"
+        if car.direction is None and number in self.calls.held:
+            which = "this" if car.position == origin else "another"
+            return f"was held at {which} floor by the dispatcher"
+        if car.direction is None and car.position == origin:
+            return "was at this floor, but not taking them"
+        if self._only_other_deck_too_full(number):
+            return "was too full on its other deck to take calls"
+        if self._too_full_for_calls(number):
+            return "was too full to take calls"
+        if car.direction is None:
+            return "was stopped at another floor"
+        ahead = origin > car.position if car.direction == "up" else origin < car.position
+        toward = ahead and number not in self._missed
+        return f"was travelling {'toward' if toward else 'away from'} them"
+
+    # The call.
+
+    def pass_time(self, t: float) -> None:
+        if self._joined and t > self.now:
+            self.notes.insert(1, self._joined)
+            self._joined = None
+        super().pass_time(t)
+
+    def begin(self, event: ev.Event) -> None:
+        self.tell(event)
+        self._note_cars()
+        if self._lit:
+            holder = f"car {self._car}" if self._car else "no car"
+            self._joined = Note(event.t, f"Their call has been made already, and {holder} has it.")
+            self._called = True
+        self._note_wires()
+        for (kind, car), since in self.scene.faults.items():
+            if car is None or car in self.ride.cars:
+                began = self._fault_text(ev.Fault(since, "fault_started", kind, car, None))
+                self.note(f"{event.t - since:.1f} s earlier: {began}" if since < event.t else began)
+
+    def _note_cars(self) -> None:
+        if self.ride.cars and not self.ride.every_car:
+            cars, name = self.ride.cars, self.site.floors.name
+            which = f"car{'s' * (len(cars) > 1)} {listed([str(car) for car in cars])}"
+            trip = f"from floor {name(self.ride.origin)} to floor {name(self.ride.destination)}"
+            self.note(f"Only {which} can take them {trip}.")
+
+    def _note_wires(self) -> None:
+        network = self.config.network
+        if loss := network.loss if self.calls.loss is None else self.calls.loss:
+            self.note(f"The wires to the dispatcher are losing {loss:.0%} of their packets.")
+        if delay := max(network.delays):
+            self.note(f"The wires to the dispatcher take up to {delay:g} s.")
+
+    def on_hall_button_lit(self, event: ev.HallButton) -> None:
+        if self._request == Request(event.floor, event.direction):
+            self._call(f"The {event.direction} button is pressed")
+
+    def on_destination_keyed(self, event: ev.DestinationKeyed) -> None:
+        theirs = (event.floor, event.destination) == (self.wait.floor, self.ride.destination)
+        if theirs and not self.calls.is_lit(self._request):
+            self._call(f"Floor {self.site.floors.name(event.destination)} is keyed in")
+
+    def _call(self, how: str) -> None:
+        # A run's first keyed call lights a button just before it shows that there are keypads.
+        if self._made and self._made.t == self.now:
+            self.notes.remove(self._made)
+        again = self._called and self.now > self.wait.began
+        self.note(f"{how} again." if again else f"{how}.")
+        self._made, self._joined, self._called = self.notes[-1], None, True
+
+    def on_call_assigned(self, event: ev.CallAssigned) -> None:
+        if self.calls.request_behind(event) == self._request:
+            if before := self.calls.holders.get(self._request, {}).get(event.call):
+                self.note(f"The call is reassigned from car {before.car} to car {event.car}.")
+            elif self._car is None:
+                self.note(f"Car {event.car} is given the call.")
+            else:
+                self.note(f"Car {event.car} is booked for their floor too.")
+
+    def on_call_taken_back(self, event: ev.CallAssigned) -> None:
+        if self.calls.request_behind(event) == self._request:
+            self.note(f"The call is taken back from car {event.car}.")
+
+    def on_car_held(self, event: ev.OfCar) -> None:
+        if event.car == self._car and self._lit:
+            self.tell(event)
+
+    on_car_released = on_car_held
+
+    # Faults, and what their car does meanwhile.
+
+    def on_fault_started(self, event: ev.Fault) -> None:
+        self.note(self._fault_text(event))
+
+    def _fault_text(self, event: ev.Fault) -> str:
+        """An alarm's floor is the recall floor only for the cars that serve it."""
+        cars = (self.site.cars[car] for car in self.ride.cars)
+        if event.kind == "fire" and not all(event.floor in car.places for car in cars):
+            return "The fire alarm sounds."
+        return sentence(event._asdict(), self.site.floors)
+
+    def on_fault_ended(self, event: ev.Fault | ev.LossChanged) -> None:
+        self.tell(event)
+
+    on_loss_changed = on_fault_ended
+
+    def on_mode_changed(self, event: ev.ModeChanged) -> None:
+        self._mode_since[event.car] = event.t
+        if event.car == self._car and self._lit:
+            self.tell(event)
+            if loses_calls(event.mode):
+                self.note(f"Car {event.car} loses the call.")
+
+    def on_door_opening(self, event: ev.CarAtFloor) -> None:
+        their_deck = not event.deck or event.floor == self.wait.floor
+        if their_deck and (event.car, event.t) == (self.wait.car, self.until):
+            self.note(f"Car {event.car} begins to open its door for them: the wait ends.")
+
+    # Cars that go by.
+
+    def on_call_passed(self, event: ev.CallPassed) -> None:
+        if self.calls.request_behind(event) == self._request:
+            why = REASONS.get(event.reason) or event.reason.replace("_", " ")
+            full = event.reason == "full"
+            self._miss(event.car, "passes", self._fullness(event.car) if full else why)
+
+    def on_door_closing(self, event: ev.CarAtFloor) -> None:
+        self._closing[event.car] = (event.t, self.scene.cars[event.car].mode)
+
+    def on_door_closed(self, event: ev.CarAtFloor) -> None:
+        if event.floor == self.wait.floor:
+            self._miss(event.car, "closes its door without them", self._why_shut_out(event.car))
+
+    def on_car_departed(self, event: ev.CarDeparted) -> None:
+        car = event.car
+        if event.floor != self.ride.stop or self.scene.cars[car].position != event.floor:
+            if car == self._car:
+                how, aboard = self._setting_off(event), self._aboard(car)
+                self.note(f"Car {car} {how}, going {event.direction} with {aboard}.")
+        elif car not in self._missed:
+            self._miss(car, "leaves without opening", self._why_not(car, event.direction))
+
+    def _setting_off(self, event: ev.CarDeparted) -> str:
+        position, floors = self.scene.cars[event.car].position, self.site.floors
+        car = self.site.cars[event.car]
+        if position not in car.places or position in car.upper_floors:
+            return f"starts again {position_text(position, floors)}"
+        place = car.places.get(event.floor, (event.floor,))
+        return f"leaves floor{'s' * (len(place) > 1)} {' and '.join(map(floors.name, place))}"
+
+    def _aboard(self, car: int) -> str:
+        load = self.load(car)
+        if self.site.cars[car].decks == 1 or not any(load):
+            return f"{load.theirs or 'nobody'} aboard"
+        return f"{load.theirs or 'nobody'} on their deck and {load.other or 'nobody'} on the other"
+
+    def on_car_stopped(self, event: ev.CarAtFloor) -> None:
+        """No `call_passed` is recorded while the dispatcher is down or the button is dark."""
+        car = self.scene.cars[event.car]
+        low, high = sorted((car.position, event.floor))
+        crossed = low < self.ride.stop < high and car.departed > self.wait.began
+        if crossed and event.car not in self._missed:
+            self._miss(event.car, "has passed", self._why_not(event.car, car.direction))
+        self._missed.discard(event.car)
+
+    def _miss(self, car: int, how: str, why: str) -> None:
+        self._missed.add(car)
+        self.note(f"Car {car} {how}: {why}.")
+
+    def _why_not(self, number: int, direction: ev.Direction | None) -> str:
+        if refuses_calls(mode := self.scene.cars[number].mode):
+            return f"it is {mode_text(mode)}"
+        if direction != self._request.direction:
+            return REASONS["other_direction"]
+        if self._too_full_for_calls(number):
+            return self._fullness(number)
+        if self._answered_by_another:
+            return NOT_CALLED
+        if self._is_on("crash"):
+            return "the dispatcher is down"
+        if self._car == number:
+            return "it was given the call too late to stop"
+        return REASONS["other_car" if self._car else "unassigned"]
+
+    def _why_shut_out(self, number: int) -> str:
+        car, holder = self.scene.cars[number], self._holder
+        closing_since, closing_mode = self._closing.get(number, (self.wait.began, car.mode))
+        for mode in (car.mode, closing_mode):
+            if refuses_calls(mode):
+                return f"it is {mode_text(mode)}"
+        if car.lantern not in (self._request.direction, None):
+            return REASONS["other_direction"]
+        if self.is_full(number):
+            return self._fullness(number)
+        if self.calls.keypads and self._car != number:
+            return REASONS["other_car" if holder else "unassigned"]
+        chances = (self.wait.began, self._mode_since.get(number), holder and holder.since)
+        if any(t is not None and closing_since <= t for t in chances):
+            if self.site.cars[number].doors.reopen and self._too_full_for_calls(number):
+                return "it was already closing, and too full to reopen"
+            if self.site.cars[number].doors.reopen and self._asked_to_reopen(number, closing_since):
+                return "it was already closing, and had been reopened too often or for too long"
+            return "it was already closing"
+        if self.load(number).other >= self.site.cars[number].size.capacity:
+            return OTHER_DECK_FULL
+        return NOT_CALLED if self._answered_by_another and car.lantern is None else UNKNOWN
+
+    @property
+    def _answered_by_another(self) -> bool:
+        """A building with one bank of like cars keeps the wording of the first release."""
+        return (self.site.has_legs or self.calls.has_special_floors) and not self._lit
+
+    def _asked_to_reopen(self, number: int, closing_since: float) -> bool:
+        """They pressed a button while a car that was showing their way was closing."""
+        in_service = self._mode_since.get(number, -1) < closing_since
+        showing = self.scene.cars[number].lantern == self._request.direction
+        pressed = self._request.destination is None
+        return closing_since <= self.wait.began and showing and in_service and pressed

@@ -1,0 +1,50 @@
+"""A wait in the lab. Its controllers tell no plans, so "their car" is the one that takes them."""
+
+from attrs import define
+
+from controller.analysis.explain.witness import Cause, Witness
+from controller.model.collective import toward
+from controller.trace import events as ev
+
+
+@define
+class LabWitness(Witness):
+    @property
+    def _button(self) -> tuple[int, str]:
+        return self.wait.floor, toward(self.wait.floor, self.journey.destination)
+
+    def cause(self) -> Cause:
+        if self._button not in self.scene.hall_buttons:
+            return Cause("no lamp was lit for their call")
+        if (number := self.wait.car) is None:
+            return Cause("their lamp was lit, but no car took them")
+        car = self.scene.cars[number]
+        if any(of_car == number for _, of_car in self.scene.faults):
+            return Cause("their car had a fault", number)
+        if car.direction:
+            return Cause("their car was travelling", number)
+        if car.door == "closed":
+            return Cause("their car stood still with its door closed", number)
+        if car.position == self.wait.floor:
+            return Cause("their car was at this floor, but full or bound the other way", number)
+        return Cause("their car was stopped at another floor", number)
+
+    def begin(self, event: ev.Event) -> None:
+        self.tell(event)
+
+    def on_hall_button_lit(self, event: ev.HallButton) -> None:
+        if (event.floor, event.direction) == self._button:
+            self.tell(event)
+
+    on_hall_button_cleared = on_hall_button_lit
+
+    def on_car_stopped(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
+        if event.car == self.wait.car or event.floor == self.wait.floor:
+            self.tell(event)
+
+    on_car_departed = on_car_stopped
+
+    def on_fault_started(self, event: ev.Event) -> None:
+        self.tell(event)
+
+    on_fault_ended = on_controller_connected = on_controller_disconnected = on_fault_started

@@ -1,0 +1,116 @@
+"""An explanation in words, for the terminal and the report alike."""
+
+from itertools import accumulate, pairwise
+
+from controller.analysis.explain.explanation import Account, Explanation
+from controller.analysis.statistics.journey import Journey
+from controller.config.floors import Floors
+
+
+def duration_text(seconds: float, ticks: bool) -> str:
+    return f"{seconds:,.0f} tick{'s' * (seconds != 1)}" if ticks else f"{seconds:,.1f} s"
+
+
+def headline(explanation: Explanation, floors: Floors, ticks: bool, live: bool = False) -> str:
+    """`live` is for a run that is still going on."""
+    journey, wait = explanation.journey, explanation.wait
+    who, time = f"Person {journey.person}", duration_text(explanation.seconds, ticks)
+    trip = _trip(explanation, floors)
+    if live and wait.boarded is None:
+        return f"{who} has waited {time} so far, {trip}."
+    if wait is not journey.waits[0]:
+        unserved = ", and no car took them" if wait.boarded is None else ""
+        how = "was put out" if explanation.put_out_before else "changed cars"
+        return f"{who} {how} and waited {time} more {trip}{unserved}."
+    if wait.boarded is None:
+        return f"{who} was never served, after waiting {time} {trip}."
+    return f"{who} waited {time} {trip}."
+
+
+def _trip(explanation: Explanation, floors: Floors) -> str:
+    ride, goal = explanation.ride, explanation.journey.destination
+    bank = f"bank {ride.bank} to " if ride.named else ""
+    further = "" if ride.destination == goal else f", on the way to floor {floors.name(goal)}"
+    ends = f"on floor {floors.name(ride.origin)} for {bank}floor {floors.name(ride.destination)}"
+    return ends + further
+
+
+def part_rows(explanation: Explanation, ticks: bool) -> list[tuple[str, str]]:
+    """The running total is rounded, not each part, so that the printed parts add up too."""
+    if not explanation.parts:
+        return []
+    totals = [0, *accumulate(part.seconds for part in explanation.parts[:-1]), explanation.seconds]
+    rounded = pairwise(round(total, 0 if ticks else 1) for total in totals)
+    rows = []
+    for (before, after), (_, cause, cars) in zip(rounded, explanation.parts, strict=True):
+        which = f" (car{'s' * (len(cars) > 1)} {', '.join(map(str, cars))})" if cars else ""
+        rows.append((duration_text(after - before, ticks), cause + which))
+    return rows
+
+
+def remarks(explanation: Explanation, ticks: bool) -> list[str]:
+    """How the journey went on, and whether the statistics count this wait."""
+    journey, wait = explanation.journey, explanation.wait
+    if wait.ended is None:
+        return ["A wait that has not ended is not in the statistics."]
+    said = []
+    if not explanation.seconds:
+        how = "took them at once" if ticks else "was there for them when they came"
+        said.append(f"Car {wait.car} {how}.")
+    if explanation.put_out_after:
+        return [*said, "They were put out short of their floor, and waited again."]
+    if wait is not journey.waits[-1]:
+        return [*said, "After this ride they changed cars."]
+    if len(journey.waits) > 1:
+        total = duration_text(journey.total_wait(wait.ended), ticks)
+        said.append(f"Their {len(journey.waits)} waits came to {total}.")
+    return [*said, *_outcome(journey, ticks)]
+
+
+def _outcome(journey: Journey, ticks: bool) -> list[str]:
+    said = []
+    if journey.reached is not None:
+        total = duration_text(journey.reached - journey.arrived, ticks)
+        said.append(f"They reached their floor {total} after they came.")
+    else:
+        said.append(_UNDELIVERED.get(journey.outcome, f"Their journey ended: {journey.outcome}."))
+    if not journey.measured:
+        said.append("They came in the warm-up or cool-down, so the statistics leave them out.")
+    return said
+
+
+_UNDELIVERED = {
+    "evacuated": "They were evacuated before they reached their floor.",
+    "riding": "They were still in a car at the end.",
+    "waiting": "They were still on foot at the end.",
+}
+
+
+def explanation_text(
+    explanation: Explanation, floors: Floors, ticks: bool, live: bool = False
+) -> str:
+    arrived, digits = explanation.wait.began, 0 if ticks else 2
+    story = [f"{'tick' if ticks else 'time':>9}  {'waited':>7}  what happened"]
+    story += [
+        f"{t:9.{digits}f}  {t - arrived:7.{digits}f}  {text}" for t, text in explanation.notes
+    ]
+    blocks = [headline(explanation, floors, ticks, live), "\n".join(story)]
+    if rows := part_rows(explanation, ticks):
+        rows.append((duration_text(explanation.seconds, ticks), "in all"))
+        lines = [f"{amount:>12}  {cause}" for amount, cause in rows]
+        blocks.append("\n".join(["Where the time went:", *lines]))
+    return "\n\n".join(blocks if live else [*blocks, "\n".join(remarks(explanation, ticks))])
+
+
+def account_text(account: Account, floors: Floors, ticks: bool, live: bool = False) -> str:
+    """Their way, where it can be more than one ride; and then each wait."""
+    journey, blocks = account.journey, []
+    if account.way:
+        origin, destination = floors.name(journey.origin), floors.name(journey.destination)
+        blocks.append(f"Person {journey.person} came to floor {origin} for floor {destination}.")
+        rows = [f"{began:9.2f}  {seconds:7.2f}  {text}" for began, seconds, text in account.way]
+        blocks.append("\n".join([f"{'time':>9}  {'took':>7}  their way", *rows]))
+    blocks += [explanation_text(each, floors, ticks, live) for each in account.waits]
+    if not account.waits:
+        blocks.append("\n".join(["They never waited for a car.", *_outcome(journey, ticks)]))
+    return "\n\n".join(blocks)

@@ -1,0 +1,62 @@
+"""A person's whole way, in stages that follow each other without a gap."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from controller.analysis.statistics.journey import Journey
+from controller.config.floors import Floors
+from controller.trace.sentences import car_text
+
+_ENDINGS = {
+    "delivered": "",
+    "transfer": "",
+    "put_out": ", and is put out there",
+    "evacuated": ", and is evacuated there",
+}
+
+
+class Stage(NamedTuple):
+    began: float
+    seconds: float
+    text: str
+
+
+def way_of(
+    journey: Journey, events: Sequence[Any], end: float, floors: Floors, named: bool, live: bool
+) -> list[Stage]:
+    """`events` are that person's own, and `named` is whether the config names its banks."""
+    stages, began = [], journey.arrived
+    for ended, text in _stage_ends(journey, events, end, floors, named, live):
+        stages.append(Stage(began, ended - began, text))
+        began = ended
+    return stages
+
+
+def _stage_ends(
+    journey: Journey, events: Sequence[Any], end: float, floors: Floors, named: bool, live: bool
+) -> Iterator[tuple[float, str]]:
+    """Waits and the last ride end as in the statistics, when the doors begin to open."""
+    waits = iter(journey.waits)
+    since, lift, doing = journey.arrived, "a car", "is on foot"
+    for event in events:
+        floor = floors.name(event.floor)
+        if event.event == "person_walked":
+            yield event.t, f"walks to floor {floor}"
+        elif event.event == "person_queued":
+            lift = f"bank {event.bank}" if named else "a car"
+            if event.t > since:  # no event ends a walk on one floor
+                yield event.t, f"walks across floor {floor} to {lift}"
+            doing = f"waits on floor {floor} for {lift}"
+        elif event.event == "person_boarded":
+            wait = next(waits, None)
+            yield event.t if wait is None or wait.ended is None else wait.ended, doing
+            doing = f"rides in car {car_text(event.car, event.deck)}"
+        elif event.event == "person_left":
+            ending = _ENDINGS.get(event.reason, f", and leaves it ({event.reason})")
+            reached = journey.reached if event.reason == "delivered" else None
+            yield event.t if reached is None else reached, f"{doing} to floor {floor}{ending}"
+            put_out = event.reason == "put_out"
+            doing = f"waits on floor {floor} for {lift}" if put_out else "is on foot"
+        since = event.t
+    if journey.left is None:
+        yield end, f"{doing}, {'so far' if live else 'until the trace ends'}"

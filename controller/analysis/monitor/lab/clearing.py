@@ -1,0 +1,128 @@
+"""The rules lamp_clears, one_direction and clears_all; and calls that a fault has lost."""
+
+from collections.abc import Iterator
+from math import inf
+
+from attrs import define, field
+
+from controller.analysis.monitor.lab.check import AT_ONCE_S, Check, Doubt, Objection
+from controller.analysis.monitor.lab.doors import SHORTEST_S, SPREADING_S
+from controller.analysis.monitor.lab.facts import RESTART_S, Call, CarFacts
+from controller.trace import events as ev
+
+SLACK_S = 0.5  # a lamp may go out this long before the door opens, or after it closes
+TOGETHER_S = 1  # two lamps that go out within this were cleared by one decision
+
+
+@define
+class Clearing(Check):
+    # By panel: since when each lit lamp's call has been known, and when each hall lamp went out.
+    _called_at: dict[tuple[int, Call], float] = field(factory=dict)
+    _cleared_at: dict[tuple[int, Call], float] = field(factory=dict)
+    _lost: dict[Call, Doubt] = field(factory=dict)  # their lamps went out with no door open
+    _too_soon: dict[tuple[int, Call], Objection] = field(factory=dict)  # a stop's second direction
+
+    def on_lamp_set(self, event: ev.LampSet) -> None:
+        for call in list(self._lost):
+            if self.facts.last_open(call.floor, call.car) == event.t:
+                del self._lost[call]
+
+    def on_button_lamp_set(self, event: ev.ButtonLampSet) -> None:
+        facts, car, call = self.facts, self.facts.cars[event.car], Call.of(event)
+        if event.on:
+            self._called_at[car.number, call] = min(event.t, facts.pressed_at.get(call, inf))
+            self._lost.pop(call, None)
+            self._too_soon.pop((car.number, call), None)
+            return
+        called_at = self._called_at.pop((car.number, call), event.t)
+        restarting = car.restarted and event.t < car.connected_at + RESTART_S
+        if restarting and not facts.several:  # a lone car is never killed: this is a fresh start
+            return
+        if facts.stop_is_on(car, SLACK_S) or not (restarting or facts.is_judged(car)):
+            return
+        shared = facts.several and not call.car
+        # In trouble, news of the car that served it may take any time to come.
+        since = event.t - SLACK_S - SPREADING_S * shared
+        if shared and facts.troubled:
+            since = min(since, called_at - RESTART_S * facts.bad_network)
+        if facts.last_open(call.floor, call.car) < since:
+            self._lost[call] = self._loss_of(car, call, restarting)
+        elif not (call.car or facts.ttk4235 or facts.troubled or restarting):
+            self._check_one_direction(car, call, called_at)
+
+    def _loss_of(self, car: CarFacts, call: Call, restarting: bool) -> Doubt:
+        facts, rule, patience = self.facts, "lamp_clears", SLACK_S
+        happened = f"{facts.lamp_text(call)} went out, but no door opened there"
+        if restarting:
+            rule, patience = "recovery", RESTART_S
+            happened = f"{facts.lamp_text(call)} went out at a restart, and the call was forgotten"
+        elif facts.troubled and not call.car:
+            rule, patience = "network" if facts.bad_network else "lamp_clears", RESTART_S
+        elif car.opened_at == -inf:
+            happened += " (the door lamp has never been lit, and it is the door)"
+        expected = "a lamp stays lit until its call is served"
+        return Doubt(Objection(rule, car.number, expected, happened, True, "lamp_clears"), patience)
+
+    def _check_one_direction(self, car: CarFacts, call: Call, called_at: float) -> None:
+        facts, now = self.facts, self.facts.now
+        other = call._replace(button="up" if call.button == "down" else "down")
+        self._warn_of_wrong_direction(car, call)
+        first = self._cleared_at.get((car.number, other), -inf)
+        self._cleared_at[car.number, call] = now
+        if now - first >= SHORTEST_S or called_at > first - AT_ONCE_S or other in car.lamps:
+            return
+        if not facts.others_at(car, call.floor, first - SLACK_S - SPREADING_S):
+            rule = "one_direction" if now - first < TOGETHER_S else "door_time"
+            expected = "a stop clears one hall direction; to turn, it clears the other 3 s later"
+            happened = (
+                f"both hall lamps of floor {facts.name(call.floor)} went out "
+                f"within {now - first:.2f} s"
+            )
+            self._too_soon[car.number, call] = Objection(rule, car.number, expected, happened)
+
+    def _warn_of_wrong_direction(self, car: CarFacts, call: Call) -> None:
+        facts, sign = self.facts, 1 if car.came == "up" else -1
+        goes_on = any(
+            each.car and (each.floor - call.floor) * sign > 0 and since < car.arrived_at - SLACK_S
+            for each, since in car.lamps.items()
+        )
+        alone = not facts.others_at(car, call.floor, facts.now - SLACK_S - SPREADING_S)
+        if goes_on and alone and car.came not in (None, call.button):
+            expected = "a stop clears the hall direction in which the car goes on"
+            happened = f"with cab calls further {car.came}, it cleared {facts.lamp_text(call)}"
+            self.object_now(Objection("one_direction", car.number, expected, happened, fails=False))
+
+    def doubts(self) -> Iterator[Doubt]:
+        facts = self.facts
+        for call, doubt in self._lost.items():
+            # A program that is dead or out of reach may still have it.
+            keepers = [facts.cars[call.car]] if call.car else facts.cars.values()
+            in_reach = all(c.connected and (call.car or "unplug" not in c.faults) for c in keepers)
+            if in_reach and not facts.is_lit(call):
+                yield doubt
+        yield from (Doubt(objection, AT_ONCE_S) for objection in self._too_soon.values())
+        for car in facts.connected():
+            if not car.door and car.door_floor and car.ready_at <= car.opened_at:
+                yield from self._left_lit(car, car.door_floor)
+
+    def _left_lit(self, car: CarFacts, floor: int) -> Iterator[Doubt]:
+        facts, closed_at, here = self.facts, car.closed_at[floor], car.calls_at(floor)
+        left = [call for call in here if car.lamps.get(call, inf) < closed_at - SLACK_S]
+        cleared = any(facts.unlit_at[call] >= car.opened_at - SLACK_S for call in here)
+        # One hall lamp may stay, but then the stop must have been for something else.
+        had_a_reason = (
+            cleared
+            or facts.last_press_at(car, floor) >= car.opened_at - 2 * SPREADING_S
+            or (facts.several and facts.agree_from > car.opened_at)
+            or car.fault_changed_at["obstruct"] >= car.opened_at - SLACK_S
+        )
+        for call in left:
+            happened = f"{facts.lamp_text(call)} was still lit after the door had closed there"
+            if facts.ttk4235 and cleared and not call.car:
+                expected = "a stop clears every call at that floor"
+                yield Doubt(Objection("clears_all", car.number, expected, happened), SLACK_S)
+            elif facts.ttk4235 or call.car or not had_a_reason:
+                expected = "a lamp goes out when its call is served"
+                symptom = None if facts.ttk4235 or call.car else "no_needless_stop"
+                objection = Objection("lamp_clears", car.number, expected, happened, True, symptom)
+                yield Doubt(objection, SLACK_S)

@@ -1,0 +1,251 @@
+"""The safety rules. They read events only, and share no code with what they check.
+
+An excuse comes from a fault that was switched on, never from the mode that a car claims.
+"""
+
+from collections import deque
+
+from attrs import Factory, define
+
+from controller.analysis.monitor.violations import Violations
+from controller.config.cars import SiteCar
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.trace import events as ev
+
+MODELS_WITH_DOORS = ("collective", "state_machine")
+MODELS_WITH_DIRECTION = ("collective", "state_machine", "request_queue")
+RECALLING_FAULTS = ("fire", "outage")
+HALTING_FAULTS = ("stop", "breakdown")
+
+
+@define(eq=False)
+class _Deck:
+    door: str = "door_closed"  # its last door event
+    landing_open: bool = False
+    owed: deque[ev.CarAtFloor] = Factory(deque)  # door moves that the landing door must match
+    riders: set[int] = Factory(set)
+
+
+@define(eq=False)
+class _Car:
+    spec: SiteCar
+    floor: int
+    decks: list[_Deck]
+    deck_at: dict[int, _Deck]  # by floor
+    at_landing: bool = True
+    halted: bool = False  # by a fault, and not yet under way again
+    moving: bool = False
+    must_halt_at: float | None = None  # when a fault came that stops the drive
+    recalls: set[str] = Factory(set)  # those faults that have been on since it was last empty
+    excused: bool = False  # this run may take riders anywhere
+    going_up: bool = True
+    riders: dict[int, int] = Factory(dict)  # person -> where the car must stop for them
+    faults: set[str] = Factory(set)
+
+
+def _new_car(spec: SiteCar, site: Site) -> _Car:
+    decks = [_Deck() for _ in range(spec.decks)]
+    deck_at = {floor: decks[floor in spec.upper_floors] for floor in site.floor_numbers}
+    return _Car(spec, spec.start_floor, decks, deck_at)
+
+
+class SafetyRules:
+    def __init__(self, config: Config, site: Site, violations: Violations) -> None:
+        self._report, self._name = violations.report, site.floors.name
+        self._has_doors = config.model in MODELS_WITH_DOORS
+        self._has_direction = config.model in MODELS_WITH_DIRECTION
+        self._cars = {number: _new_car(car, site) for number, car in site.cars.items()}
+        self._waiting: dict[int, tuple[int, int]] = {}  # person -> floor, destination
+        self._destinations: dict[int, int] = {}  # of each rider
+        self._arrived = 0
+        self._recalls: set[str] = set()  # those that are on
+
+    # Motion.
+
+    def on_car_departed(self, event: ev.CarDeparted) -> None:
+        car = self._cars[event.car]
+        self._check_free_to_move(event, car)
+        car.going_up, car.excused = event.direction == "up", car.halted
+        car.at_landing, car.halted, car.moving = False, False, True
+        if car.recalls:  # a recall is finished for its riders, even if its cause has passed
+            homeward = (
+                event.floor < car.spec.lobby if car.going_up else event.floor > car.spec.lobby
+            )
+            car.excused |= "fire" in car.recalls or homeward
+        if car.riders and not car.excused:
+            self._check_riders("wrong_way", event, car, event.floor + (1 if car.going_up else -1))
+
+    def on_car_stopped(self, event: ev.CarAtFloor) -> None:
+        car = self._cars[event.car]
+        car.floor, car.at_landing = event.floor, True
+        self._end_motion(event, event.car)
+        if car.riders and not car.excused:
+            self._check_riders("past_floor", event, car, event.floor)
+
+    def on_car_moved(self, event: ev.CarAtFloor) -> None:
+        car = self._cars[event.car]
+        self._check_free_to_move(event, car)
+        car.going_up, car.floor = event.floor > car.floor, event.floor
+        if car.riders and self._has_direction:
+            self._check_riders("wrong_way", event, car, event.floor)
+
+    def on_car_halted(self, event: ev.CarHalted) -> None:
+        car = self._cars[event.car]
+        car.halted = bool(car.faults or car.recalls)
+        self._end_motion(event, event.car)
+
+    def _end_motion(self, event: ev.Event, number: int) -> None:
+        car = self._cars[number]
+        if car.must_halt_at is not None and event.t > car.must_halt_at:
+            message = f"car {number} went on moving after its stop switch or a breakdown"
+            self._report("motion_with_fault", event, message, car=number)
+        car.moving, car.must_halt_at = False, None
+
+    def on_unsafe_command(self, event: ev.UnsafeCommand) -> None:
+        message = f"car {event.car} was told to {event.command}, but {event.reason}"
+        self._report("unsafe_command", event, message, car=event.car)
+
+    def on_fault_started(self, event: ev.Fault) -> None:
+        if event.car:
+            car = self._cars[event.car]
+            car.faults.add(event.kind)
+            if car.moving and event.kind in HALTING_FAULTS and car.must_halt_at is None:
+                car.must_halt_at = event.t
+        elif event.kind in RECALLING_FAULTS:
+            self._recalls.add(event.kind)
+            for car in self._cars.values():
+                car.recalls.add(event.kind)
+                car.excused = True
+
+    def on_fault_ended(self, event: ev.Fault) -> None:
+        if event.car:
+            self._cars[event.car].faults.discard(event.kind)
+        self._recalls.discard(event.kind)
+        for car in self._cars.values():
+            self._end_recalls_if_empty(car)
+
+    def _end_recalls_if_empty(self, car: _Car) -> None:
+        if not car.riders:
+            car.recalls &= self._recalls
+
+    def _check_free_to_move(self, event: ev.CarDeparted | ev.CarAtFloor, car: _Car) -> None:
+        for deck in car.decks:
+            if deck.door != "door_closed" or deck.landing_open:
+                message = f"car {event.car} moved with a door not closed"
+                self._report("motion_with_open_door", event, message, car=event.car)
+        for fault in (*HALTING_FAULTS, "overload") if car.faults else ():
+            if fault in car.faults and (car.at_landing or fault != "overload"):
+                message = f"car {event.car} started with {fault} on"
+                self._report("motion_with_fault", event, message, car=event.car)
+
+    def _check_riders(
+        self, rule: str, event: ev.CarDeparted | ev.CarAtFloor, car: _Car, floor: int
+    ) -> None:
+        """No rider's floor may lie behind `floor`."""
+        hindmost = min(car.riders.values()) if car.going_up else max(car.riders.values())
+        if hindmost < floor if car.going_up else hindmost > floor:
+            person = next(person for person, bound in car.riders.items() if bound == hindmost)
+            how = "away from" if rule == "wrong_way" else "past"
+            message = f"car {event.car} carried person {person} {how} floor {self._name(hindmost)}"
+            self._report(rule, event, message, car=event.car, person=person)
+
+    # Doors.
+
+    def on_door_opening(self, event: ev.CarAtFloor) -> None:
+        car = self._cars[event.car]
+        car.deck_at[event.floor].door = event.event
+        if not car.at_landing or event.floor not in car.spec.places.get(car.floor, ()):
+            message = f"a door of car {event.car} opened away from its landing"
+            self._report("door_away_from_landing", event, message, car=event.car)
+
+    def on_door_closing(self, event: ev.CarAtFloor) -> None:
+        self._cars[event.car].deck_at[event.floor].door = event.event
+
+    def on_door_opened(self, event: ev.CarAtFloor) -> None:
+        deck = self._cars[event.car].deck_at[event.floor]
+        deck.door = event.event
+        if deck.owed and deck.owed[0].t < event.t:
+            self._report_apart(event, event.car)
+        deck.owed.append(event)
+
+    def on_door_closed(self, event: ev.CarAtFloor) -> None:
+        self.on_door_opened(event)
+        if "obstruct" in self._cars[event.car].faults:
+            message = f"the door of car {event.car} closed on an obstruction"
+            self._report("closed_while_blocked", event, message, car=event.car)
+
+    def on_landing_door_opened(self, event: ev.CarAtFloor) -> None:
+        self._match_landing_door(event, "door_opened")
+
+    def on_landing_door_closed(self, event: ev.CarAtFloor) -> None:
+        self._match_landing_door(event, "door_closed")
+
+    def on_run_ended(self, event: ev.RunEnded) -> None:
+        for number, car in self._cars.items():
+            self._end_motion(event, number)
+            if any(deck.owed for deck in car.decks):
+                self._report_apart(event, number)
+
+    def _match_landing_door(self, event: ev.CarAtFloor, move: str) -> None:
+        deck = self._cars[event.car].deck_at[event.floor]
+        deck.landing_open = move == "door_opened"
+        owed = deck.owed.popleft() if deck.owed else None
+        if not (owed and owed.t == event.t and owed.event == move and owed.floor == event.floor):
+            self._report_apart(event, event.car)
+
+    def _report_apart(self, event: ev.Event, number: int) -> None:
+        for deck in self._cars[number].decks:
+            deck.owed.clear()
+        message = f"the door of car {number} and its landing door did not move together"
+        self._report("doors_apart", event, message, car=number)
+
+    # People.
+
+    def on_person_arrived(self, event: ev.PersonArrived) -> None:
+        if event.person <= self._arrived:
+            message = f"person {event.person} arrived twice"
+            self._report("one_place", event, message, person=event.person)
+        self._arrived = max(self._arrived, event.person)
+
+    def on_person_queued(self, event: ev.Queued) -> None:
+        self._waiting[event.person] = (event.floor, event.destination)
+
+    def on_person_boarded(self, event: ev.PersonBoarded) -> None:
+        person, number, floor = event.person, event.car, event.floor
+        car = self._cars[number]
+        waited_on, destination = self._waiting.pop(person, (None, floor))
+        self._destinations[person], car.riders[person] = destination, car.spec.stop_for(destination)
+        deck, capacity = car.deck_at[floor], car.spec.size.capacity
+        deck.riders.add(person)
+        if destination not in car.spec.places or car.deck_at[destination] is not deck:
+            message = f"person {person} boarded car {number}, which cannot take them to their floor"
+            self._report("wrong_car", event, message, car=number, person=person)
+        if waited_on != floor or not self._is_open_at(car, deck, floor):
+            message = f"person {person} boarded car {number} without being at its open door"
+            self._report("one_place", event, message, car=number, person=person)
+        if len(deck.riders) > capacity:
+            message = f"car {number} holds {len(deck.riders)} people; it takes {capacity}"
+            self._report("capacity", event, message, car=number, person=person)
+
+    def on_person_left(self, event: ev.PersonLeft) -> None:
+        person, number, floor, reason = event.person, event.car, event.floor, event.reason
+        car = self._cars[number]
+        deck, destination = car.deck_at[floor], self._destinations.pop(person, 0)
+        was_aboard = person in deck.riders
+        deck.riders.discard(person)
+        car.riders.pop(person, None)
+        if car.recalls:
+            self._end_recalls_if_empty(car)
+        if not (was_aboard and self._is_open_at(car, deck, floor)):
+            message = f"person {person} left car {number} without being at its open door"
+            self._report("one_place", event, message, car=number, person=person)
+        elif reason == "put_out":
+            self._waiting[person] = (floor, destination)
+        elif reason in ("delivered", "transfer") and floor != destination:
+            message = f"person {person} was delivered to the wrong floor"
+            self._report("one_place", event, message, car=number, person=person)
+
+    def _is_open_at(self, car: _Car, deck: _Deck, floor: int) -> bool:
+        is_there = floor in car.spec.places.get(car.floor, ())
+        return is_there and (deck.door == "door_opened" or not self._has_doors)

@@ -1,0 +1,53 @@
+"""One person's journey, as the statistics follow it."""
+
+from attrs import define
+
+
+@define
+class Wait:
+    """One stay on a landing: before a ride, or after being put out short of its end."""
+
+    floor: int
+    began: float
+    ended: float | None = None  # the door of the car that they boarded began to open
+    boarded: float | None = None
+    car: int | None = None
+
+    def seconds(self, now: float) -> float:
+        return (now if self.ended is None else self.ended) - self.began
+
+
+@define
+class Journey:
+    person: int
+    arrived: float
+    origin: int
+    destination: int
+    measured: bool
+    waits: list[Wait]  # none, for somebody who only walks
+    leg: Wait | None = None  # the first wait for the present ride
+    reached: float | None = None  # the doors began to open at the destination, or the walk ended
+    left: float | None = None
+    outcome: str = "waiting"  # on foot too
+
+    @property
+    def car(self) -> int | None:
+        return self.waits[0].car if self.waits else None
+
+    @property
+    def wait_began(self) -> float | None:
+        return self.waits[0].began if self.waits else None
+
+    @property
+    def wait_ended(self) -> float | None:
+        return self.waits[0].ended if self.waits else None
+
+    @property
+    def boarded(self) -> float | None:
+        return self.waits[0].boarded if self.waits else None
+
+    def total_wait(self, now: float) -> float:
+        total = 0.0
+        for wait in self.waits:
+            total += wait.seconds(now)
+        return total

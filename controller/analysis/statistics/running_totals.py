@@ -1,0 +1,38 @@
+"""Seconds waited and ridden so far, by everyone: warm-up and unfinished journeys count too."""
+
+from attrs import define
+
+from controller.kernel.time import SECOND, microseconds
+from controller.trace.events import PersonBoarded, PersonLeft, Queued
+
+
+@define(eq=False)
+class Stopwatch:
+    """Adds up the time of all who are in one state."""
+
+    people: int = 0
+    _offset_us: int = 0  # the times at which people left the state, less those at which they came
+
+    def change(self, t: float, people: int) -> None:
+        self.people += people
+        self._offset_us -= people * microseconds(t)
+
+    def seconds(self, now: float) -> float:
+        return (self._offset_us + self.people * microseconds(now)) / SECOND
+
+
+class RunningTotals:
+    def __init__(self) -> None:
+        self.waiting, self.riding = Stopwatch(), Stopwatch()
+
+    def on_person_queued(self, event: Queued) -> None:
+        self.waiting.change(event.t, 1)
+
+    def on_person_boarded(self, event: PersonBoarded) -> None:
+        self.waiting.change(event.t, -1)
+        self.riding.change(event.t, 1)
+
+    def on_person_left(self, event: PersonLeft) -> None:
+        self.riding.change(event.t, -1)
+        if event.reason == "put_out":
+            self.waiting.change(event.t, 1)

@@ -1,1 +1,0 @@
-"""The actors of the collective controller. Private: see `controller.__all__`."""

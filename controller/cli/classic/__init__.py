@@ -1,0 +1,1 @@
+"""What the question-and-answer programs of the classic systems share."""

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+from controller.cli.interrupts import interruptible
+from controller.cli.options import FILE
+from controller.cli.outputs import check_files, keep_earlier
+from controller.config.shipped import shipped_configs, shipped_criteria, shipped_examples
+from controller.errors import InputError, quoted, suggestion
+from controller.simulation.outputs import whole
+
+
+@click.command("configs")
+@click.argument("name", required=False)
+@click.option("--out", type=FILE, metavar="FILE", help="Write it to a file instead.")
+@interruptible()
+def command(name: str | None, out: Path | None) -> None:
+    """List the shipped configs, criteria and example plug-ins, or print one.
+
+    \b
+    Examples:
+      hoistway configs
+      hoistway configs hotel --out my_hotel.toml
+    """
+    files = shipped_configs() | shipped_criteria() | shipped_examples()
+    if name is None:
+        if out:
+            raise InputError("--out needs a NAME, as in: hoistway configs hotel --out mine.toml")
+        for each, path in files.items():
+            first_line = path.read_text(encoding="utf-8").partition("\n")[0]
+            print(each.ljust(24) + first_line.strip('# "'))
+        return
+    if not (chosen := files.get(name.removesuffix(".toml"))):
+        raise InputError(f"nothing called {quoted(name)} is shipped; {suggestion(name, files)}")
+    text = chosen.read_text(encoding="utf-8")
+    if out is None:
+        print(text, end="")
+        return
+    check_files([out], [chosen])
+    with whole(out) as write:
+        write(text)
+        keep_earlier(out)  # it is probably a copy that the user has since edited

@@ -1,0 +1,57 @@
+from pathlib import Path
+
+import click
+
+from controller.analysis.explain.explanation import accounts, longest_waits, read_journeys
+from controller.analysis.explain.text import account_text, duration_text
+from controller.analysis.statistics.journey import Journey
+from controller.cli.options import FILE
+from controller.cli.outputs import check_inputs
+from controller.cli.terminal import Exit, warn
+from controller.errors import InputError
+from controller.trace.file import TraceFile
+
+
+@click.command("explain")
+@click.argument("path", metavar="TRACE", type=FILE)
+@click.option("--person", type=int, metavar="N", help="Whose wait.  [default: the longest]")
+def command(path: Path, person: int | None) -> int:
+    """Say why a person waited so long.
+
+    \b
+    Examples:
+      hoistway office --quiet --trace run.jsonl
+      hoistway explain run.jsonl
+      hoistway explain run.jsonl --person 42
+    """
+    check_inputs(path)
+    trace = TraceFile.open(path)
+    journeys, end = read_journeys(trace)
+    warn(trace.warnings)
+    if person is not None:
+        journey = _find(journeys, person, path)
+    elif journeys:
+        [journey] = longest_waits(journeys, end, 1)
+    else:
+        print("Nobody arrived in this run, so there is no wait to explain.")
+        return Exit.FINE
+    floors, ticks = trace.site.floors, trace.config.ticks
+    [account] = accounts(trace, [journey], end)
+    print(account_text(account, floors, ticks))
+    if person is None and journey.waits and not _was_served(journey):
+        for served in longest_waits(list(filter(_was_served, journeys)), end, 1):
+            wait = duration_text(served.total_wait(end), ticks)
+            print(f"The longest wait that did end is {wait}: see --person {served.person}.")
+    return Exit.FINE
+
+
+def _was_served(journey: Journey) -> bool:
+    return bool(journey.waits) and journey.waits[-1].ended is not None
+
+
+def _find(journeys: list[Journey], person: int, path: Path) -> Journey:
+    for journey in journeys:
+        if journey.person == person:
+            return journey
+    known = f"the last to arrive is {journeys[-1].person}" if journeys else "nobody arrived"
+    raise InputError(f"--person: there is no person {person} in {path}; {known}")

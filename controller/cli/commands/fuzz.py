@@ -1,0 +1,168 @@
+import os
+import time
+from itertools import count, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from controller.cli import shell
+from controller.cli.interrupts import interruptible
+from controller.cli.options import (
+    FILE,
+    cars_option,
+    lab_settings,
+    override_options,
+    program_option,
+    rules_option,
+)
+from controller.cli.outputs import check_inputs
+from controller.cli.terminal import Exit, hint, printable, progress, warn
+from controller.config.lab import LAB_FAULTS
+from controller.config.loading import config_from, load_config
+from controller.config.schema import Config
+from controller.errors import InputError
+from controller.model.faults import FAULTS
+from controller.model.modes import MODES
+from controller.simulation.outputs import input_files, whole
+from controller.simulation.wiring import load_algorithms
+
+if TYPE_CHECKING:
+    from controller.studies.fuzz.campaign import Findings
+    from controller.studies.fuzz.case import Case
+
+
+@click.command("fuzz")
+@click.argument("source", metavar="[CONFIG]", required=False)
+@click.option(
+    "--runs",
+    type=click.IntRange(1, 10_000_000),
+    default=500,
+    metavar="N",
+    help="Cases to try.  [default: 500]",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: all cores]"
+)
+@click.option(
+    "--out",
+    type=FILE,
+    default="fuzz-failures",
+    metavar="DIR",
+    help="Where a failure goes.  [default: fuzz-failures]",
+)
+@program_option
+@rules_option()
+@cars_option
+@override_options
+@interruptible()
+def command(
+    source: str | None,
+    runs: int,
+    jobs: int | None,
+    out: Path,
+    program: str | None,
+    rules: str | None,
+    cars: int | None,
+    overrides: dict[str, Any],
+) -> int:
+    """Try random presses and faults; shrink a failure to a short script.
+
+    Without CONFIG, the buildings are random too.
+
+    \b
+    Examples:
+      hoistway fuzz --runs 2000
+      hoistway fuzz office --set dispatch.algorithm=mine.py:Mine
+      hoistway fuzz --program mine.py:Mine --rules ttk4145 --cars 3
+    """
+    from controller.studies.fuzz.campaign import fuzz
+
+    overrides |= lab_settings(rules, program, cars)
+    source = source or ("lab" if program or rules else None)
+    config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
+    if config.ticks and not source:
+        raise InputError(f"to fuzz a tick model, give its config: hoistway fuzz {config.model}")
+    if config.lab and not (config.lab.program and config.lab.rules):
+        raise InputError("to fuzz in the lab, give both --program FILE.py:Name and --rules")
+    load_algorithms(config, None)
+    check_inputs(*input_files(config))
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out: {out} is a file, not a folder")
+    overrides.pop("seed", None)  # it seeds the drawing, and each case draws its own
+
+    began = time.monotonic()
+    with progress("Fuzzing") as update:
+        findings = fuzz(
+            config if source else None,
+            overrides,
+            seed=config.seed,
+            runs=runs,
+            jobs=jobs,
+            on_progress=lambda so_far: update(so_far.cases, runs),
+        )
+    warn(sorted(findings.warnings))
+    hint(f"{findings.cases / (time.monotonic() - began):.1f} cases a second.")
+    if findings.failure is None:
+        _print_findings(findings, config)
+        print("No rule was broken.")
+        return Exit.FINE
+    case, problem = findings.failure
+    try:  # the files first: a reader of stdout that has gone must not cost them
+        saved = _save(case, out)
+    finally:
+        _print_findings(findings, config)
+        print(printable(f"\nFAILED: {problem}\n"))
+        print("".join(f"    {line}\n" for line in case.script or ["(no console line is needed)"]))
+    print(printable(f"See it with:\n\n    {_command_to_see(problem, *saved)}"))
+    return Exit.FAILED
+
+
+def _print_findings(findings: "Findings", config: Config) -> None:
+    again = f"{findings.reruns:,} were rerun in fresh processes"
+    print(
+        f"Tried {findings.cases:,} cases; {again}"
+        + f", and {findings.forks:,} forked" * bool(findings.forks)
+        + "."
+    )
+    if config.ticks:
+        return
+    from controller.studies.fuzz.case import LAYOUTS
+
+    modes = [mode.name for mode in MODES[:-1]]
+    kinds = {"layout": list(LAYOUTS), "fault": [*FAULTS, "loss"], "mode": modes}
+    if config.lab:
+        kinds = {"fault": [*LAB_FAULTS, "kill", "loss"]}
+    for what, names in kinds.items():
+        counts = ", ".join(f"{name} {findings.reached[f'{what} {name}']}" for name in names)
+        print(click.wrap_text(f"Cases that reached each {what}: {counts}.", subsequent_indent="  "))
+
+
+def _save(case: "Case", out: Path) -> tuple[Path, Path]:
+    import tomli_w
+
+    out.mkdir(parents=True, exist_ok=True)
+    # An earlier find is never overwritten; it may even be this run's input.
+    pairs = ((out / f"case-{n}.toml", out / f"case-{n}.txt") for n in count(1))
+    config, script = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
+    with whole(config) as write_config, whole(script) as write_script:
+        write_config(tomli_w.dumps(case.config))
+        write_script("".join(f"{line}\n" for line in case.script))
+    return config, script
+
+
+def _command_to_see(problem: str, config: Path, script: Path) -> str:
+    from controller.studies.fuzz.campaign import DOES_NOT_REPEAT
+    from controller.studies.fuzz.twin import HASH_SEEDS
+
+    show = shell.join(["hoistway", str(config), "--script", str(script)])
+    if problem != DOES_NOT_REPEAT:
+        return show
+    traces = {n: shell.join([str(config.with_suffix(f".{n}.jsonl"))]) for n in HASH_SEEDS}
+    runs = {n: f"{show} --quiet --trace {trace}" for n, trace in traces.items()}
+    pairs = [f"{a} {b}" for a, b in pairwise(traces.values())]
+    if shell.WINDOWS:
+        steps = [f"$env:PYTHONHASHSEED={n}; {run}" for n, run in runs.items()]
+        return "; ".join([*steps, "$env:PYTHONHASHSEED=$null", *(f"fc.exe {p}" for p in pairs)])
+    steps = [f"PYTHONHASHSEED={n} {run}" for n, run in runs.items()]
+    return " && ".join([*steps, *(f"diff {pair}" for pair in pairs)])

@@ -1,0 +1,43 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from controller.cli.options import FILE, override_options, runner_option
+from controller.cli.outputs import check_inputs
+from controller.cli.terminal import Exit, printable, warn
+from controller.dispatch.plugins import plugin_file
+from controller.simulation.replay import Replay
+from controller.simulation.running import Runner
+from controller.trace.file import TraceFile
+
+
+@click.command("replay")
+@click.argument("trace", type=FILE)
+@runner_option
+@override_options
+def command(trace: Path, runner: Runner, overrides: dict[str, Any]) -> int:
+    """Run a trace again, and name the first difference.
+
+    \b
+    Examples:
+      hoistway replay run.jsonl
+      hoistway replay run.jsonl --set dispatch.algorithm=mine.py:Mine
+    """
+    arrivals = overrides.get("traffic.path")
+    plugins = [plugin_file(str(overrides[key])) for key in overrides if key.endswith(".algorithm")]
+    check_inputs(trace, Path(str(arrivals)) if arrivals else None, *plugins)
+    replay = Replay(TraceFile.open(trace), overrides)
+    warn(replay.warnings)
+    replay.run(runner)
+    if (difference := replay.difference) is None:
+        print(f"The replay is identical: {replay.matched:,} events.")
+        if lab := replay.simulation.audit.lab:
+            print(printable("\n".join(each.text for each in lab.findings)) or "No rule was broken.")
+        return Exit.FINE
+    where = f"at line {difference.line}" if difference.line else "after the last line"
+    print(f"The replay differs {where}, after {replay.matched:,} equal events.")
+    for name, event in [("recorded", difference.recorded), ("replayed", difference.replayed)]:
+        print(f"  {name}: {json.dumps(event._asdict()) if event else 'nothing'}")
+    return Exit.FAILED

@@ -1,0 +1,1 @@
+"""What `compare` says, in the terminal and on its page."""

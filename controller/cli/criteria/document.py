@@ -1,0 +1,158 @@
+"""An assessment as a client's report."""
+
+from collections.abc import Iterator
+
+from controller.analysis.figure_words import time_words
+from controller.cli.criteria import words
+from controller.cli.criteria.calculated import calculated, calculation_note
+from controller.cli.studies.method import CAPTION, DEFINITIONS, runs_text
+from controller.config.site import Site
+from controller.report.client.document import Cell, Document, Mark, Plot, Table
+from controller.report.client.inputs import (
+    DEMAND,
+    MIX,
+    floors_text,
+    group_note,
+    mix_text,
+    served,
+)
+from controller.studies.assess import Assessment, Trial, mean_time, saturates
+from controller.studies.intervals import estimate
+
+
+def document_of(assessment: Assessment, command: str, warnings: list[str]) -> Document:
+    trials = assessment.trials
+    return Document(
+        kind="Lift traffic assessment",
+        config=assessment.config,
+        command=command,
+        verdicts=[*words.sentences(assessment), *words.oversized(assessment)],
+        passes=assessment.passes,
+        warnings=[*warnings, *words.cautions(assessment)],
+        results=[
+            _overview(assessment),
+            *(_case(assessment, trial) for trial in trials),
+            *[_journeys(assessment)] * Site.of(assessment.config).has_legs,
+            _calculation(assessment),
+        ],
+        plots=[_plot(assessment, trial, time) for trial in trials for time in trial.case.times],
+        traffic=_criteria(assessment),
+        method=list(_method(assessment)),
+    )
+
+
+def _overview(assessment: Assessment) -> Table:
+    site, findings = Site.of(assessment.config), assessment.findings()
+    rows: list[list[Cell]] = [
+        [
+            *(bank.name, floors_text(site, served(bank)), len(bank.cars)),
+            *(words.grade_text(each.verdict) for each in findings if each.bank == bank.name),
+        ]
+        for bank in site.banks
+    ]
+    cases = [trial.case.name for trial in assessment.trials]
+    return Table("Summary", ["bank", "floors served", "cars", *cases], rows)
+
+
+def _title(trial: Trial) -> str:
+    name = trial.case.name
+    return name[0].upper() + name[1:] if name.split()[0].islower() else name
+
+
+def _case(assessment: Assessment, trial: Trial) -> Table:
+    case, heads = trial.case, ["bank"]
+    shown = list(dict.fromkeys(["wait", *case.times, "time_to_destination"]))
+    for time in shown:
+        heads += [f"{time_words(time)}, s", *["upper confidence limit, s"] * (time in case.times)]
+        if time == case.times[0]:
+            heads += [f"mean at {words.demand_of(sample):g}%, s" for sample in trial.higher]
+    rows = []
+    for finding in (each for each in assessment.findings() if each.trial is trial):
+        row: list[Cell] = [finding.bank]
+        for time in shown:
+            row += [
+                finding.estimate(time).mean,
+                *[finding.estimate(time).high] * (time in case.times),
+            ]
+            if time == case.times[0]:
+                row += [words.higher_text(sample, finding.bank, time) for sample in trial.higher]
+        rows.append([*row, words.verdict_text(finding)])
+    title = f"{_title(trial)}, {case.demand:g}% of the population in 5 minutes"
+    note = f"Criterion: {words.limits_text(case)}."
+    if len(assessment.seeds) > 1:
+        note += " The upper end of the 95% confidence interval decides."
+    people = sum(each.wait.count for each in trial.required.summaries.values())
+    note += f" People measured in all: {people:,}."
+    return Table(title, [*heads, "verdict"], rows, [note])
+
+
+def _journeys(assessment: Assessment) -> Table:
+    times = ("total_wait", "time_to_destination")
+    rows: list[list[Cell]] = [
+        [
+            trial.case.name,
+            *(estimate(trial.required.values(f"{t}.mean").values()).mean for t in times),
+        ]
+        for trial in assessment.trials
+    ]
+    note = "These take in every ride and walk of a journey. The criteria are applied to each ride."
+    return Table("Whole journeys", ["case", *(f"{time_words(t)}, s" for t in times)], rows, [note])
+
+
+def _calculation(assessment: Assessment) -> Table:
+    heads = ["bank", "round trip time, s", "interval, s", "handling capacity, % in 5 min"]
+    heads += ["interval at demand, s", "result"]
+    rows: list[list[Cell]] = [[bank, *each.cells] for bank, each in calculated(assessment)]
+    return Table("By calculation", heads, rows, [calculation_note(assessment.criteria)])
+
+
+def _plot(assessment: Assessment, trial: Trial, time: str) -> Plot:
+    marks = []
+    for bank in assessment.banks:
+        for sample in (trial.required, *trial.higher):
+            each, label = mean_time(sample, bank, time), f"{bank} at {words.demand_of(sample):g}%"
+            note = "saturated" if saturates(sample, bank) else "" if each.runs else "no figure"
+            if sample is trial.required:
+                marks.append(Mark(label, each.mean, each.low, each.high, note))
+            else:
+                marks.append(Mark(label, each.mean, note=note, decides=False))
+    limits = [own[time] for own in trial.case.alternatives if time in own]
+    caption = CAPTION + " Hollow dots are at a higher demand." * bool(trial.higher)
+    return Plot(f"{_title(trial)}: {time_words(time)}, s", marks, limits, caption)
+
+
+def _criteria(assessment: Assessment) -> Table:
+    rows: list[list[Cell]] = [
+        [case.name, mix_text(case.mix), case.demand, words.limits_text(case)]
+        for case in assessment.criteria.cases
+    ]
+    notes = [
+        f"These are {words.criteria_text(assessment.criteria)}.",
+        *group_note(assessment.config),
+    ]
+    return Table("Traffic and criteria", ["case", MIX, DEMAND, "limit"], rows, notes, digits=None)
+
+
+def _method(assessment: Assessment) -> Iterator[str]:
+    yield (
+        "Each case is simulated for the whole building, person by person, with random arrivals at "
+        f"a constant demand. {runs_text(assessment.config, assessment.seeds)}"
+    )
+    decides = (
+        "the upper end of each 95% confidence interval" if assessment.seeds[1:] else "the mean"
+    )
+    yield (
+        f"A bank passes a case if {decides} is within its "
+        "limit, and in no run did its queue keep growing (saturation), a full floor turn people "
+        "away, or a safety rule break. The design passes if every bank passes every case."
+    )
+    if margins := assessment.criteria.margins:
+        runs = len(assessment.margin_seeds)
+        yield (
+            f"Each case is also run with the demand raised by {margins.marginal_demand:g} and by "
+            f"{margins.oversized_demand:g} percentage points ({runs} run{'s' * (runs > 1)} each, "
+            "judged on the mean). A pass is marginal if the first saturates or exceeds "
+            f"{margins.marginal_factor:g} times the limit. A bank passes easily if the second "
+            "still meets the limit; one that does so in every case may be oversized."
+        )
+    yield DEFINITIONS

@@ -1,0 +1,1 @@
+"""The console of a run that keeps pace with the wall clock."""

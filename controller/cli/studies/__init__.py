@@ -1,0 +1,1 @@
+"""What `compare`, `assess` and `size` share."""

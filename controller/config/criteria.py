@@ -1,0 +1,114 @@
+"""A set of design criteria: the cases to simulate, and what each bank must achieve in them."""
+
+from pathlib import Path
+from typing import Annotated
+
+from attrs import asdict, frozen
+
+from controller.config.demand import check_mix
+from controller.config.files import read_text
+from controller.config.limits import MAX_CASES, MAX_CONFIG_BYTES
+from controller.config.schema import Amount, Range, Time
+from controller.config.shipped import own_or_shipped, shipped_criteria
+from controller.config.structure import structure
+from controller.config.toml import parse_table
+from controller.errors import InputError, blaming, quoted
+
+Percent = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
+Seconds = Annotated[float, Range(0.1, 3600)]
+
+
+@frozen(kw_only=True)
+class Limits:
+    """The most that each mean may be. All that are given must be met."""
+
+    wait: Seconds | None = None
+    transit: Seconds | None = None
+    time_to_destination: Seconds | None = None
+
+    @property
+    def given(self) -> dict[str, float]:
+        return {time: limit for time, limit in asdict(self).items() if limit is not None}
+
+
+@frozen(kw_only=True)
+class Case:
+    name: str
+    mix: tuple[Amount, ...]
+    demand: Percent
+    limits: Limits | tuple[Limits, ...]
+
+    @property
+    def alternatives(self) -> list[dict[str, float]]:
+        """To meet any one of them will do."""
+        each = self.limits if isinstance(self.limits, tuple) else [self.limits]
+        return [limits.given for limits in each]
+
+    @property
+    def times(self) -> list[str]:
+        return list(dict.fromkeys(time for limits in self.alternatives for time in limits))
+
+
+@frozen(kw_only=True)
+class CalculatedLimits:
+    capacity_percent: Percent | None = None
+    interval: Seconds | None = None
+
+
+@frozen(kw_only=True)
+class Margins:
+    """The demands are points above each case's own."""
+
+    marginal_demand: Percent = 1.0
+    marginal_factor: Annotated[float, Range(1, 10)] = 1.2
+    oversized_demand: Percent = 2.0
+
+
+@frozen(kw_only=True)
+class Criteria:
+    cases: tuple[Case, ...]
+    title: str = "Own"
+    modelled_on: str | None = None
+    duration: Time = 7200.0
+    warm_up: Time = 900.0
+    cool_down: Time = 300.0
+    calculation: CalculatedLimits = CalculatedLimits()
+    margins: Margins | None = None
+
+
+def criteria_path(source: str) -> Path:
+    return own_or_shipped(source, shipped_criteria(), "a shipped set of criteria")
+
+
+def load_criteria(source: str) -> Criteria:
+    """A TOML file, or a shipped set by its bare name."""
+    text = read_text(criteria_path(source), MAX_CONFIG_BYTES)
+    with blaming(source):
+        table = parse_table(text)
+        if "cases" not in table:
+            raise InputError(
+                "it has no [[cases]], so it is no set of criteria; "
+                "for an example, run: hoistway configs iso_office"
+            )
+        criteria = structure(table, Criteria)
+        _check(criteria)
+    return criteria
+
+
+def _check(criteria: Criteria) -> None:
+    names = [case.name for case in criteria.cases]
+    if not 1 <= len(names) <= MAX_CASES:
+        raise InputError(f"cases: expected from 1 to {MAX_CASES}, got {len(names)}")
+    if criteria.warm_up + criteria.cool_down >= criteria.duration:
+        raise InputError("duration: it must be longer than warm_up and cool_down together")
+    if (margins := criteria.margins) and margins.marginal_demand > margins.oversized_demand:
+        raise InputError("margins: marginal_demand must not be above oversized_demand")
+    for case in criteria.cases:
+        if not (case.name.strip() and case.name.isprintable() and len(case.name) <= 60):
+            raise InputError(f"cases.name: {quoted(case.name)}: use 1 to 60 printable characters")
+        with blaming(f"the case {quoted(case.name)}"):
+            if names.count(case.name) > 1:
+                raise InputError("two have that name; rename one")
+            check_mix("mix", case.mix)
+            if not case.alternatives or not all(case.alternatives):
+                raise InputError("limits: give at least one, such as {wait = 30}")

@@ -1,0 +1,125 @@
+"""What is legal in a config but probably not meant: mostly, keys that have no effect."""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from controller.config.cars import for_each_car
+from controller.config.demand import mix_and_demand, periods_of
+from controller.config.floor_ranges import is_no_range
+from controller.config.models import TRAFFIC_KEYS
+from controller.config.schema import Config, Matrix, Traffic
+from controller.config.sections import bank_sections
+from controller.config.site import Site
+from controller.errors import quoted
+
+DECK_HEIGHTS_M = (2.5, 7)  # a person's headroom, and a tall lobby
+
+
+def doubts(config: Config) -> Iterator[str]:
+    yield from _idle_traffic_keys(config.traffic)
+    if config.traffic.kind == "poisson":
+        yield from _overruled_tables(config)
+        yield from _shares_of_nobody(config.traffic)
+        yield from _trips_to_the_same_floor(config.traffic)
+    names = config.building.floors if isinstance(config.building.floors, tuple) else ()
+    if config.building.lobby is None and not config.ticks and "G" in names[1:]:
+        yield f'the lobby is the bottom floor, {names[0]}; did you mean building.lobby = "G"?'
+    for name in filter(is_no_range, names):
+        yield (
+            f"building.floors: {quoted(name)} is one floor, as a range runs between numbers, "
+            'such as "1..10" or "B3..B1"; list the other names singly'
+        )
+    # Options for other algorithms are normal in a comparison; a near miss is a slip.
+    banks = bank_sections(config)
+    in_use = [bank.dispatch.algorithm.rpartition(":")[2] for bank in banks]
+    slips = {
+        f"{bank.key('dispatch.options')}.{other} has no effect; did you mean {name}?": None
+        for bank, name in zip(banks, in_use, strict=True)
+        for other in bank.dispatch.options
+        if name not in bank.dispatch.options and other not in in_use
+        if get_close_matches(other.lower(), [name.lower()], cutoff=0.8)
+    }
+    yield from slips
+    for bank in banks:
+        pairs = zip(
+            *(for_each_car(bank, f"doors.{k}") for k in ("pre_opening", "opening")), strict=True
+        )
+        if any(early > opening for early, opening in pairs):
+            yield f"{bank.key('doors.pre_opening')} is more than doors.opening, and counts as that"
+    if any(bank.elevators.decks > 1 for bank in banks):
+        yield from _unlikely_decks(Site.of(config))
+
+
+def _unlikely_decks(site: Site) -> Iterator[str]:
+    for bank in site.banks:
+        lower, upper = bank.places[0][0], bank.places[0][-1]
+        height = site.levels[upper - 1] - site.levels[lower - 1]
+        if bank.decks > 1 and not DECK_HEIGHTS_M[0] <= height <= DECK_HEIGHTS_M[1]:
+            yield (
+                f"bank {bank.name} pairs floors {site.floors.name(lower)} and "
+                f"{site.floors.name(upper)}, so its decks are {height:g} m apart; "
+                "check its serves and building.floor_height"
+            )
+
+
+def overruled(config: Config, overrides: Iterable[str]) -> Iterator[str]:
+    """A top-level key is only a default for the banks."""
+    banks = bank_sections(config)
+    for key in overrides:
+        own = [bank.key(key) for bank in banks] if key.count(".") == 1 else [key]
+        if key not in own and key != "dispatch.options":
+            yield f"{key} has no effect, as every bank has its own; set {own[0]}"
+
+
+def _idle_traffic_keys(traffic: Traffic) -> Iterator[str]:
+    if traffic.kind == "none":  # switched off on purpose
+        return
+    default = Traffic()
+    remedy = "remove traffic.path" if traffic.kind == "file" else "set traffic.kind"
+    foreign = [key for kind, keys in TRAFFIC_KEYS.items() if kind != traffic.kind for key in keys]
+    for key in foreign:
+        if getattr(traffic, key) != getattr(default, key):
+            yield f"traffic.{key} has no effect on {traffic.kind} traffic; remove it, or {remedy}"
+    for key in ("demand", "mix") if traffic.kind == "poisson" and traffic.profile else ():
+        own = [period.pattern or getattr(period, key) is not None for period in traffic.profile]
+        if all(own) and (traffic.pattern or getattr(traffic, key) is not None):
+            yield f"each period of traffic.profile has its own {key}, which overrules this one"
+
+
+def _overruled_tables(config: Config) -> Iterator[str]:
+    periods = periods_of(config.traffic)
+    for name in ("attractions", "matrix"):
+        if getattr(config.traffic, name) and all(getattr(p, name) is not None for p in periods):
+            yield f"traffic.{name} has no effect, as each period has its own; remove it"
+    if config.building.entrances and all(period.entrances for period in periods):
+        yield "the shares in building.entrances have no effect, as each period has its own"
+
+
+def _shares_of_nobody(traffic: Traffic) -> Iterator[str]:
+    why = "has no effect, as no demand comes in or goes out; set a pattern, or a demand and a mix"
+    usual_in_use = []
+    for period in periods_of(traffic):
+        mix, demand = mix_and_demand(traffic, period)
+        in_or_out = bool(demand and any(mix[:2]))
+        if period.attractions is None:
+            usual_in_use.append(in_or_out)
+        elif period.attractions and not in_or_out:
+            yield f"{period.key('attractions')}, {why}"
+        if period.entrances and not (in_or_out or traffic.rates):
+            yield f"{period.key('entrances')}, {why}"
+        has_matrix = period.matrix is not None or traffic.matrix is not None
+        if has_matrix and not (demand or traffic.rates):
+            key = period.key("mix") + "," if period.mix else "traffic.mix"
+            if period.mix or (traffic.mix and not traffic.profile):
+                yield f"{key} has no effect on a matrix; remove it, or add a demand"
+    if traffic.attractions and usual_in_use and not any(usual_in_use):
+        yield f"traffic.attractions {why}"
+
+
+def _trips_to_the_same_floor(traffic: Traffic) -> Iterator[str]:
+    """Within a range they are left out silently: `"1..9" = {"1..9" = 1}` is plainly meant."""
+    matrices: dict[str, Matrix | None] = {"traffic.matrix": traffic.matrix}
+    matrices |= {period.key("matrix"): period.matrix for period in traffic.profile}
+    for key, matrix in matrices.items():
+        if floors := [n for n, row in (matrix or {}).items() if row.get(n) and ".." not in n]:
+            yield f"{key}: nobody travels from floor {floors[0]} to itself; remove that entry"

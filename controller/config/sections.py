@@ -1,0 +1,116 @@
+"""A bank's `elevators`, `doors` and `dispatch`: its own keys, over those of the top level."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from attrs import evolve, frozen
+
+from controller.config.limits import MAX_BANKS
+from controller.config.schema import (
+    JERK_LIMITED,
+    BankTable,
+    Config,
+    Dispatch,
+    Doors,
+    Elevators,
+    FloorName,
+)
+from controller.config.structure import structure
+from controller.errors import InputError, quoted
+
+Section = TypeVar("Section", Elevators, Doors, Dispatch)
+
+ONLY_BANK = "main"  # the name of the one bank in a config without [banks]
+BANK_NAME = re.compile(r"[\w-]{1,60}")  # it must fit in a dotted key and in a console line
+
+
+@frozen(kw_only=True)
+class BankSections:
+    name: str
+    serves: tuple[FloorName, ...] | None
+    elevators: Elevators
+    doors: Doors
+    dispatch: Dispatch
+    _table: BankTable | None
+
+    def key(self, dotted: str) -> str:
+        """The key that sets, for this bank, a value such as `doors.dwell`."""
+        return f"banks.{self.name}.{dotted}" if self._sets(dotted) else dotted
+
+    def blame(self, dotted: str) -> str:
+        """As `key`, for a message."""
+        inherited = self._table and not self._sets(dotted)
+        return f"{dotted}, for bank {self.name}" if inherited else self.key(dotted)
+
+    def _sets(self, dotted: str) -> bool:
+        section, _, name = dotted.partition(".")
+        own = getattr(self._table, section, None)
+        return own is not None and (not name or own.get(name.partition(".")[0]) is not None)
+
+
+def bank_sections(config: Config) -> list[BankSections]:
+    if len(config.banks) > MAX_BANKS:
+        raise InputError(f"banks: there are {len(config.banks)}, and the limit is {MAX_BANKS}")
+    tables: Mapping[str, BankTable | None] = config.banks or {ONLY_BANK: None}
+    return [_merged(config, name, table) for name, table in tables.items()]
+
+
+def algorithms_named(config: Config) -> dict[str, str]:
+    """Each key that names the algorithm of some bank, with its value."""
+    banks = bank_sections(config)
+    return {bank.key("dispatch.algorithm"): bank.dispatch.algorithm for bank in banks}
+
+
+def with_algorithms_renamed(config: Config, rename: Callable[[str], str]) -> Config:
+    banks = dict(config.banks)
+    for name, bank in banks.items():
+        if bank.dispatch and (own := bank.dispatch.get("algorithm")):
+            banks[name] = evolve(bank, dispatch={**bank.dispatch, "algorithm": rename(own)})
+    dispatch = evolve(config.dispatch, algorithm=rename(config.dispatch.algorithm))
+    return evolve(config, dispatch=dispatch, banks=banks)
+
+
+def check_bank_names(names: list[str]) -> None:
+    for name in names:
+        if not BANK_NAME.fullmatch(name):
+            raise InputError(f"banks: {quoted(name)} is no name; use letters, digits, - and _")
+        if [other.casefold() for other in names[: MAX_BANKS + 1]].count(name.casefold()) > 1:
+            raise InputError(f"banks: two are called {quoted(name)}; rename one")
+
+
+def _merged(config: Config, name: str, table: BankTable | None) -> BankSections:
+    own, at = table or BankTable(), f"banks.{name}"
+    inherited = _without_rivals(config.elevators, _given(own.elevators))
+    dispatch = _over(config.dispatch, own.dispatch, f"{at}.dispatch")
+    return BankSections(
+        name=name,
+        serves=own.serves,
+        elevators=_over(inherited, own.elevators, f"{at}.elevators"),
+        doors=_over(config.doors, own.doors, f"{at}.doors"),
+        dispatch=evolve(dispatch, options={**config.dispatch.options, **dispatch.options}),
+        table=table,
+    )
+
+
+def _given(table: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {key: value for key, value in (table or {}).items() if value is not None}
+
+
+def _over(inherited: Section, table: Mapping[str, Any] | None, key: str) -> Section:
+    if not (given := _given(table)):
+        return inherited
+    checked = structure(given, type(inherited), key)
+    return evolve(inherited, **{name: getattr(checked, name) for name in given})
+
+
+def _without_rivals(inherited: Elevators, own: Mapping[str, Any]) -> Elevators:
+    """Size and motion can each be given in two ways. The bank's way replaces the other."""
+    changes: dict[str, Any] = {}
+    if "rated_load" in own or "capacity" in own:
+        changes |= {"capacity": None, "rated_load": None}
+    if "floor_time" in own:
+        changes |= dict.fromkeys(JERK_LIMITED)
+    elif own.keys() & JERK_LIMITED and inherited.floor_time is not None:
+        changes |= {**JERK_LIMITED, "floor_time": None, "run_overhead": None}
+    return evolve(inherited, **changes)

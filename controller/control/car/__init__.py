@@ -1,0 +1,1 @@
+"""The program of one car. Start with `program.py`."""

@@ -1,0 +1,196 @@
+"""Which way a car faces and where it goes next, by the rules of `model/collective.py`."""
+
+from attrs import define
+
+from controller.control.car.calls import Calls
+from controller.control.car.stop import Stop
+from controller.control.car.supervisor import Supervisor
+from controller.model.car_io import CarIO, Sensors, Signs
+from controller.model.collective import (
+    arriving,
+    beyond,
+    first_heading,
+    heading,
+    next_stop,
+    opens,
+    takes_hall_calls,
+    toward,
+)
+from controller.model.modes import NORMAL
+from devices.shaft import Direction
+
+
+@define(eq=False)
+class Steering:
+    """It owns the hoist, and the sign `direction`."""
+
+    io: CarIO
+    sensors: Sensors
+    signs: Signs
+    bypass_load: int
+    calls: Calls
+    stop: Stop
+    supervisor: Supervisor
+
+    @property
+    def available(self) -> bool:
+        """Whether it can take a hall call now."""
+        has_room = takes_hall_calls(self.sensors.load, self.bypass_load)
+        return has_room and not self.supervisor.mode.refuses_hall_calls
+
+    # Inputs.
+
+    def open_for(self, direction: Direction) -> None:
+        """The dispatcher expects a queue here that has no button lit, as another car is loading."""
+        sensors, calls = self.sensors, self.calls
+        idle = sensors.drive == "resting" and sensors.locked and not (calls.stops or calls.hall)
+        if idle and self.available:
+            self._commit_to(direction)
+            self.stop.want_open()
+
+    def hear(self, direction: Direction) -> None:
+        """Somebody at this floor wants to go that way."""
+        if self.signs.direction not in (direction, None) or not self.signs.admits:
+            return
+        if self.stop.state != "closing" or (self.available and self.stop.reopen_for_hall_call()):
+            self._commit_to(direction)
+
+    def notice_landing(self) -> None:
+        signs, sensors = self.signs, self.sensors
+        if signs.direction and not sensors.load:
+            signs.direction = arriving(sensors.floor, signs.direction, *self._floors())
+
+    def _commit_to(self, direction: Direction) -> None:
+        self.signs.direction = direction
+        self.stop.commit()
+
+    # The scan.
+
+    def scan(self) -> None:
+        sensors = self.sensors
+        if self.supervisor.mode.cancels_calls:
+            for floor in self.calls.lit:
+                self.calls.clear(floor)
+        if sensors.drive != "resting":
+            self._scan_under_way()
+        if sensors.drive == "resting":
+            if sensors.locked:
+                self._choose_next_move()
+            if sensors.door != "closed":
+                self._scan_at_stop()
+
+    def _scan_under_way(self) -> None:
+        hoist, mode, drive = self.io.hoist, self.supervisor.mode, self.sensors.drive
+        if drive == "halted":
+            if not mode.halts:
+                heading_before = self.sensors.last_run
+                hoist.relevel(self.supervisor.refuge if mode.recalls else None)
+                if self.sensors.last_run != heading_before:
+                    self.signs.direction = self.sensors.last_run
+                self.stop.want_open()
+        elif mode.halts or (mode.stands and drive == "starting"):
+            hoist.halt()
+        elif (direction := self.signs.direction) and (first := hoist.first_stop()):
+            stops, ups, downs = self._floors()
+            if mode.recalls or not stops | ups | downs:
+                aim = self.supervisor.refuge if mode.recalls else self._parking_floor()
+                stops, ups, downs = 1 << (aim or first), 0, 0
+            # With nothing ahead it stops as soon as it can, and may turn there.
+            hoist.retarget(next_stop(first, direction, stops, ups, downs) or first)
+
+    def _choose_next_move(self) -> None:
+        """At a landing, with both doors closed."""
+        stop, mode, floor = self.stop, self.supervisor.mode, self.sensors.floor
+        if (stop.state == "due" and not mode.recalls) or self.must_be_open():
+            stop.open()
+            return
+        just_served = self.signs.direction if stop.state == "ended" else None
+        stop.take("move_on")
+        if mode.recalls:
+            target = self.supervisor.refuge
+        elif self.calls.awaits_orders:
+            return
+        else:
+            stops, ups, downs = self._floors_to_serve()
+            direction = self.signs.direction = self._heading(stops, ups, downs)
+            if opens(floor, direction, just_served, stops, ups, downs):
+                if just_served and direction == just_served:  # this counts as a reopening
+                    stop.reopenings.grant(self.io.actor.now)
+                stop.open()
+                return
+            target = self._parking_floor()
+            if direction:
+                first = floor + (1 if direction == "up" else -1)
+                target = next_stop(first, direction, stops, ups, downs)
+        stays = mode.stands or (self.calls.hold and self._may_be_held())
+        if target and target != floor and not stays:
+            self.signs.direction = toward(floor, target)
+            stop.reopenings.forgive()
+            self.io.hoist.go_to(target)
+
+    def _scan_at_stop(self) -> None:
+        """At a landing, with the door not closed."""
+        sensors, signs, calls, stop = self.sensors, self.signs, self.calls, self.stop
+        mode, floor = self.supervisor.mode, sensors.floor
+        if calls.stops >> floor & 1 and (sensors.door != "closing" or not mode.recalls):
+            calls.clear(floor)
+            if sensors.door == "closing" and stop.reopenings.grant(self.io.actor.now):
+                stop.want_open()
+        if not stop.scan(mode, sensors.door == "closing" and self.must_be_open()):
+            signs.direction = signs.direction or self._heading(*self._floors())
+            return
+        # It may still turn, unless people count on the arrow or its riders have further to go.
+        direction = signs.direction
+        if not (
+            stop.committed
+            or sensors.entering
+            or (direction and beyond(floor, direction, calls.stops))
+        ):
+            direction = signs.direction = self._heading(*self._floors())
+        called = (calls.ups if direction == "up" else calls.downs) >> floor & 1
+        if called and signs.admits and (answered := calls.answer(floor, direction)):
+            stop.answer(answered)
+
+    def must_be_open(self) -> bool:
+        supervisor = self.supervisor
+        return supervisor.mode is not NORMAL and supervisor.must_be_open(bool(self.calls.stops))
+
+    def keeps_door_open(self) -> bool:
+        """Whatever the dwell says. The close button ends a hold on the door, but not on the car."""
+        if self.supervisor.mode is not NORMAL:
+            return self.must_be_open()
+        return self.calls.hold and self._may_be_held() and self.stop.state == "dwelling"
+
+    def _may_be_held(self) -> bool:
+        """A full car may not: those whom it cannot take would call no other until it had gone."""
+        return self.sensors.load < self.stop.capacity and self.supervisor.mode is NORMAL
+
+    def _floors(self) -> tuple[int, int, int]:
+        """Its own stops, and the up and down calls that it can take now."""
+        calls = self.calls
+        if calls.hall and self.available:
+            return calls.stops, calls.ups, calls.downs
+        return calls.stops, 0, 0
+
+    def _floors_to_serve(self) -> tuple[int, int, int]:
+        """With the doors closed. A floor that has kept the car too long waits for its return."""
+        stops, ups, downs = self._floors()
+        reopenings = self.stop.reopenings
+        if reopenings.must_close_by_us is not None:
+            elsewhere = ~(1 << self.sensors.floor)
+            if not (stops | ups | downs) & elsewhere:
+                reopenings.forgive()
+            elif reopenings.spent(self.io.actor.now):
+                return stops, ups & elsewhere, downs & elsewhere
+        return stops, ups, downs
+
+    def _heading(self, stops: int, ups: int, downs: int) -> Direction | None:
+        floor = self.sensors.floor
+        if self.signs.direction:
+            return heading(floor, self.signs.direction, stops, ups, downs)
+        hall = {"up": ups, "down": downs}
+        calls = [call for call in self.calls.hall if hall[call.direction] >> call.floor & 1]
+        return first_heading(floor, self.calls.lit, calls)
+
+    def _parking_floor(self) -> int | None:
+        return self.calls.park if self.available else None

@@ -1,0 +1,156 @@
+"""A stop: when the door opens, how long it stays open, and whether people may get in.
+
+A stop is in one of the states of `TRANSITIONS`. Its inputs are:
+
+- `wanted`: something asks for an open door: its button, a call at this floor, or a releveling.
+- `hurry`: the door-close button.
+- `open`, `close`: the program has given the door that command.
+- `closed`: the door has closed.
+- `move_on`: the program has chosen what to do next, and it is not to open.
+
+An input that a state does not list leaves it as it is.
+"""
+
+from typing import Literal
+
+from attrs import define
+
+from controller.control.car.reopenings import HOLD_LIMIT_US, Reopenings
+from controller.model.car_io import CarIO, Sensors, Signs
+from controller.model.modes import Mode
+from controller.model.picture import Call
+
+State = Literal["none", "due", "dwelling", "hurried", "closing", "reopening", "ended"]
+Input = Literal["wanted", "hurry", "open", "close", "closed", "move_on"]
+
+TRANSITIONS: dict[State, dict[Input, State]] = {
+    # The door is closed, and the car may be anywhere.
+    "none": {"wanted": "due", "open": "dwelling"},
+    # It will open as soon as the car is at rest, with the landing door locked.
+    "due": {"open": "dwelling", "move_on": "none"},
+    # It is opening or open, and stays so for the dwell.
+    "dwelling": {"hurry": "hurried", "close": "closing"},
+    # Likewise, but it closes as soon as nobody is passing.
+    "hurried": {"wanted": "dwelling", "close": "closing"},
+    "closing": {"wanted": "reopening", "open": "dwelling", "closed": "ended"},
+    # It is still closing, and the next scan turns it round.
+    "reopening": {"open": "dwelling", "closed": "due"},
+    # It has only just closed. A new call here, going the same way, need not open it again.
+    "ended": {"wanted": "due", "open": "dwelling", "move_on": "none"},
+}
+
+
+@define(eq=False)
+class Stop:
+    """It owns the door, and the signs `admits`, `answered` and `dwell_over`."""
+
+    io: CarIO
+    sensors: Sensors
+    signs: Signs
+    capacity: int
+    dwell_us: int
+    closing_delay_us: int
+    reopenings: Reopenings
+    state: State = "none"
+    committed: bool = False  # people count on the direction that is shown, so it must not change
+    held: bool = False  # its button or an obstruction has kept the door open for too long
+    dwell_until_us: int = 0
+    _held_since_us: int | None = None  # when one of those two first kept it open
+    _blocked_since_us: int | None = None  # when the present obstruction was first noticed
+
+    def take(self, what: Input) -> None:
+        self.state = TRANSITIONS[self.state].get(what, self.state)
+
+    # Inputs.
+
+    def want_open(self) -> None:
+        self.take("wanted")
+        self.dwell_until_us = self.io.actor.now + self.dwell_us
+
+    def press_open(self) -> None:
+        self.want_open()
+        self._notice_hold()
+
+    def reopen_for_hall_call(self) -> bool:
+        """Whether it does: presses must not keep the car for ever."""
+        if granted := self.reopenings.grant_hall_press(self.io.actor.now):
+            self.want_open()
+        return granted
+
+    def commit(self) -> None:
+        self.committed = True
+
+    def answer(self, calls: list[Call]) -> None:
+        signs, self.committed = self.signs, True
+        signs.answered += tuple([call.id for call in calls if call.id not in signs.answered])
+
+    def notice_boarder(self) -> None:
+        self.committed = True
+        self.reopenings.forgive()
+
+    def notice_door(self) -> None:
+        signs = self.signs
+        if self.sensors.door == "open":
+            self.dwell_until_us = self.io.actor.now + self.dwell_us
+            signs.dwell_over = not self.dwell_us
+            return
+        self.take("closed")
+        self.committed = self.held = signs.admits = False
+        self._held_since_us = self._blocked_since_us = None
+        signs.answered = ()
+        self.reopenings.end_stop()
+
+    def _notice_hold(self) -> None:
+        """The door must obey its button and its beam, so the car gives up its calls instead."""
+        now = self.io.actor.now
+        if self._held_since_us is None:
+            self._held_since_us = now
+        self.held = now >= self._held_since_us + HOLD_LIMIT_US
+        if self.sensors.load == self.capacity and not self.sensors.one_deck_has_room:
+            self.signs.admits = False  # those whom it cannot take need not wait for it to go
+
+    # The scan.
+
+    def open(self) -> None:
+        self.take("open")
+        self.io.door.open()
+
+    def scan(self, mode: Mode, must_be_open: bool) -> bool:
+        """With the door not closed. The answer is whether it is now opening or open."""
+        sensors, signs, now = self.sensors, self.signs, self.io.actor.now
+        if not sensors.blocked:
+            self._blocked_since_us = None
+        elif self._blocked_since_us is None and sensors.door != "opening":
+            self._blocked_since_us = now
+            self._notice_hold()
+        if mode.refuses_people:
+            signs.admits = False
+        if sensors.door == "closing":
+            obstructed = sensors.blocked and not sensors.nudging
+            if not (self.state == "reopening" or obstructed or must_be_open):
+                return False
+            self.open()
+        # A car that fills up does not take this back. So those whom it cannot take still see it as
+        # their car, and call another only when it has gone.
+        if not mode.refuses_people and (sensors.load < self.capacity or sensors.one_deck_has_room):
+            signs.admits = True
+        signs.dwell_over = self.dwell_until_us <= now
+        return True
+
+    def close_if_due(self, mode: Mode) -> None:
+        """With the door open, and nobody waiting to pass."""
+        now, due = self.io.actor.now, 0
+        if self.state == "dwelling" and not mode.recalls:
+            due = self.dwell_until_us
+            if (limit := self.reopenings.must_close_by_us) and self._held_since_us is None:
+                due = min(due, limit)
+        if self._blocked_since_us is not None:  # after this long, it nudges
+            due = max(due, self._blocked_since_us + HOLD_LIMIT_US)
+        if self.closing_delay_us:
+            due = max(due, self.sensors.beam_clear_us + self.closing_delay_us)
+        if now < due or self.sensors.beam:
+            self.io.door.scan_at(due)
+        else:
+            self.take("close")
+            self.reopenings.begin_closing(now)
+            self.io.door.close()

@@ -1,0 +1,90 @@
+"""The part of a car's program that reads the sensors and decides the car's mode."""
+
+from attrs import define
+
+from controller.control.car.stop import Stop
+from controller.model.car_io import CarIO
+from controller.model.faults import FAULTS
+from controller.model.messages import PowerReport
+from controller.model.modes import NORMAL, Mode, combine
+from controller.trace.events import ModeChanged
+
+
+@define(eq=False)
+class Supervisor:
+    """It owns the sign `asks_out`."""
+
+    io: CarIO
+    number: int
+    lobby: int
+    generator: int  # its address
+    stop: Stop
+    mode: Mode = NORMAL
+    refuge: int | None = None  # the floor to which the car is recalled
+    _fire_refuge: int | None = None  # the alarm's floor, for as long as that recall lasts
+    _returning: bool = False  # on the generator, to the lobby
+    _active: frozenset[str] = frozenset()  # the names of all the modes that apply
+    _power_report: PowerReport | None = None  # the last that the generator was sent
+
+    def update(self, isolated: bool) -> None:
+        sensors = self.io.sensors
+        # A recall that has begun is finished for its riders, even if the cause has passed.
+        # Otherwise they would be on the wrong side of their floors, with dark buttons.
+        if sensors.fire_recall or not sensors.load:
+            self._fire_refuge = sensors.fire_recall
+        if sensors.supply == "return" or not sensors.load:
+            self._returning = sensors.supply == "return"
+        off_mains = sensors.supply in ("none", "return")
+        self.refuge = self._fire_refuge or (self.lobby if self._returning or off_mains else None)
+        conditions = {
+            "broken": sensors.dead,
+            "no_power": sensors.supply == "none" and not self._at_refuge,
+            "overloaded": sensors.overweight and sensors.drive in ("resting", "starting"),
+            "nudging": sensors.nudging,
+            "fire_recall": self._fire_refuge is not None,
+            "power_return": self._returning or off_mains,
+            "releveling": sensors.off_landing,
+            "held": self.stop.held,
+            "isolated": isolated,
+            "emergency_power": sensors.supply == "serve",
+        }
+        switched = [mode for word in sensors.switches if (mode := FAULTS[word].mode)]
+        self._active = frozenset([name for name, holds in conditions.items() if holds] + switched)
+        before, self.mode = self.mode, combine(self._active)
+        self.io.signs.asks_out = self._at_refuge or self.mode.empties
+        if self.mode.name != before.name:
+            actor = self.io.actor
+            actor.events.append(ModeChanged(actor.t, "mode_changed", self.number, self.mode.name))
+
+    @property
+    def settled(self) -> bool:
+        """Whether the mode is normal, and nothing but new mail can change that."""
+        sensors = self.io.sensors
+        return not (self._active or self.stop.held or sensors.overweight or sensors.blocked)
+
+    def must_be_open(self, has_stops: bool) -> bool:
+        mode = self.mode
+        return (
+            mode.holds_open
+            or self._at_refuge
+            or (mode.empties and self.io.sensors.load > 0)
+            or (mode.waits_open and not has_stops)
+        )
+
+    def report_to_generator(self) -> None:
+        if self.io.sensors.supply == "mains":
+            self._power_report = None
+            return
+        with_power = combine(self._active - {"no_power", "power_return", "releveling"})
+        can_move = not (with_power.stands or self.io.sensors.nudging)
+        can_serve = not with_power.refuses_people
+        home = self._at_refuge and not self.io.sensors.load
+        report = PowerReport(self.number, can_move, can_move and can_serve, home)
+        if report != self._power_report:
+            self._power_report = report
+            self.io.actor.send(self.generator, report)
+
+    @property
+    def _at_refuge(self) -> bool:
+        sensors = self.io.sensors
+        return sensors.floor == self.refuge and sensors.drive == "resting"

@@ -1,0 +1,1 @@
+"""The program of one floor: it turns presses into calls."""

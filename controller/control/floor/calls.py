@@ -1,0 +1,98 @@
+"""The calls that a floor holds, and their lamps.
+
+A button holds one call. A call at a keypad books places in one car, so it is for no more people
+than the smallest deck holds; those who key in the same floor after that make a further call.
+"""
+
+from typing import NamedTuple
+
+from attrs import define, evolve, field
+
+from controller.model.floor_io import FloorIO
+from controller.model.layout import Bank
+from controller.model.picture import Call
+from controller.trace.events import DestinationKeyed
+from devices.shaft import Direction
+
+
+class Request(NamedTuple):
+    """What somebody asks of the panel."""
+
+    direction: Direction
+    destination: int | None = None  # if it is keyed in
+
+
+@define(eq=False)
+class HallCalls:
+    io: FloorIO
+    floor: int
+    deck: int
+    bank: Bank
+    keypads: bool  # if not, only a floor that some cars miss is keyed in, and it lights no arrow
+    by_request: dict[Request, list[Call]] = field(factory=dict)  # oldest first; none is empty
+    changed: bool = False  # since `take_changes`
+    _made: int = 0
+
+    @property
+    def lit(self) -> tuple[Call, ...]:
+        return tuple([call for calls in self.by_request.values() for call in calls])
+
+    def take_changes(self) -> tuple[Call, ...]:
+        self.changed = False
+        return self.lit
+
+    def booked(self, request: Request) -> int:
+        return sum(call.keyed for call in self.by_request.get(request, ()))
+
+    def register(self, request: Request, people: int = 1) -> None:
+        if request not in self.by_request:
+            if self._lights_arrow(request):
+                self.io.panel.light(request.direction, True)
+            self._add_call(request)
+        if request.destination:
+            self._book(request, people)
+
+    def answer(self, call: Call) -> None:
+        calls = self.by_request[request := Request(call.direction, call.destination)]
+        calls.remove(call)
+        self.changed = True
+        if not calls:
+            self.clear(request)
+
+    def clear(self, request: Request) -> None:
+        if self.by_request.pop(request, None) is None:
+            return
+        self.changed = True
+        lit = (other.direction for other in self.by_request if self._lights_arrow(other))
+        if request.direction not in lit:
+            self.io.panel.light(request.direction, False)
+
+    def _lights_arrow(self, request: Request) -> bool:
+        return self.keypads or not request.destination
+
+    def _book(self, request: Request, people: int) -> None:
+        calls, bank = self.by_request[request], self.bank
+        places = min(bank.cars[car].capacity for car in calls[0].cars) // bank.decks
+        people += calls[-1].keyed
+        # More calls than cars would bring no help sooner, so the last one takes all the rest.
+        while people > places and len(calls) < len(calls[0].cars):
+            calls[-1] = evolve(calls[-1], keyed=places)
+            people -= places
+            self._add_call(request)
+        calls[-1] = evolve(calls[-1], keyed=people)
+        self.changed = True
+
+    def _add_call(self, request: Request) -> None:
+        actor, bank, destination = self.io.actor, self.bank, request.destination
+        # Each hall has its own share of the numbers, so that none has to ask for one.
+        identity = (self._made * len(bank.floors) + self.floor - 1) * bank.decks + self.deck + 1
+        cars = bank.cars_for(self.floor, *request)
+        self._made += 1
+        self.by_request.setdefault(request, []).append(
+            Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)
+        )
+        self.changed = True
+        if destination:
+            actor.events.append(
+                DestinationKeyed(actor.t, "destination_keyed", identity, self.floor, destination)
+            )

@@ -1,0 +1,169 @@
+"""A floor's program: it registers calls, tells the dispatcher, and clears them for a car."""
+
+from typing import Any
+
+from attrs import define, field
+
+from controller.control.floor.calls import HallCalls, Request
+from controller.kernel.actor import Reader, handles
+from controller.kernel.wire import WIRE_MAIL, Port
+from controller.model.collective import toward
+from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
+from controller.model.layout import Bank
+from controller.model.messages import (
+    Doorway,
+    FloorCalls,
+    Hail,
+    HallPress,
+    Keyed,
+    Riser,
+    RollCall,
+    StillKeyed,
+    Switch,
+)
+from controller.model.picture import Call
+from devices.shaft import Direction
+
+
+@define(eq=False)
+class CollectiveFloor(Reader):
+    floor: int
+    deck: int
+    bank: Bank
+    keypads: bool  # everyone keys in their floor, and boards only the car that they are told
+    _io: FloorIO = field(init=False)
+    _calls: HallCalls = field(init=False)
+    _port: Port = field(init=False)
+    _fire: bool = False  # no call is taken under an alarm
+    _riser: bool = False  # whether the cars get a copy of the calls
+
+    def start(self, io: FloorIO) -> None:
+        self._io, self._calls = io, HallCalls(io, self.floor, self.deck, self.bank, self.keypads)
+        self._port = Port(io.actor, self.bank.wiring)
+
+    def scan(self) -> None:
+        if self._calls.changed:
+            self._report()
+
+    # Presses.
+
+    @handles(HallPress)
+    def _take_press(self, press: HallPress) -> None:
+        request = Request(press.direction)
+        if self._hail_open_cars(request):  # answered as soon as made: the lamp only blinks
+            self._calls.register(request)
+            self._calls.clear(request)
+        elif not self._fire:
+            self._calls.register(request)
+            for car, doorway in self._io.doorways.items():
+                if doorway.direction in (press.direction, None):
+                    self._hail(car, press.direction)  # it may reopen, or take this direction
+
+    @handles(KeyedIn)
+    def _take_destination(self, keyed: KeyedIn) -> None:
+        request = Request(toward(self.floor, keyed.destination), keyed.destination)
+        if keyed.again:
+            unbooked = self._io.tickets[keyed.destination] - self._calls.booked(request)
+        else:
+            unbooked = 0 if self._hail_open_cars(request) else 1
+        if unbooked > 0 and not self._fire:
+            self._calls.register(request, unbooked)
+
+    def _hail_open_cars(self, request: Request) -> bool:
+        """Whether one that is here for this has room, so that there is no need to call another."""
+        io, has_room = self._io, False
+        for car, doorway in io.doorways.items():
+            goes_there = request.destination in (None, *io.destinations.get(car, ()))
+            takes_people = doorway.admits and doorway.door != "closing"
+            if takes_people and doorway.direction == request.direction and goes_there:
+                keyed = self._keyed(car)
+                self._hail(car, request.direction, keyed)
+                has_room |= io.room[car] >= max(1, sum(people for _, people in keyed))
+        return has_room
+
+    def _hail(self, car: int, direction: Direction, keyed: Keyed = ()) -> None:
+        if car in self.bank.cars_for(self.floor, direction):
+            self._io.actor.send(self.bank.cars[car].address, Hail(direction, keyed, self.deck))
+
+    # Cars.
+
+    @handles(Doorway)
+    def _answer_calls(self, doorway: Doorway) -> None:
+        """Clear the calls that an open car is here for."""
+        io, car, direction = self._io, doorway.car, doorway.direction
+        if not doorway.admits:
+            return
+        if direction is None:  # it takes the direction of the oldest button
+            if buttons := [each for each in self._calls.by_request if not each.destination]:
+                self._hail(car, buttons[0].direction)
+            return
+        if self.bank.special_floors and not self.keypads:
+            io.destinations[car] = self._special_floors_of(car, direction)
+        if not (self._calls.by_request or io.destinations):
+            return
+        answered = False
+        for call in self._calls.lit:
+            # A button is answered by any car that can, but a keypad only by the car that has it.
+            booked = self.keypads and call.destination
+            ours = call.id in doorway.answered if booked else car in call.cars
+            if ours and call.direction == direction:
+                self._calls.answer(call)
+                answered = True
+                if call.destination and call.destination not in io.destinations.setdefault(car, []):
+                    io.destinations[car].append(call.destination)
+        if (keyed := self._keyed(car)) or answered:
+            self._hail(car, direction, keyed)
+
+    def _special_floors_of(self, car: int, direction: Direction) -> list[int]:
+        """For its sign, so that whoever needs one of them gets in, called or not."""
+        floors = self.bank.special_floors.intersection(self.bank.cars[car].serves) - {self.floor}
+        return sorted(floor for floor in floors if toward(self.floor, floor) == direction)
+
+    @handles(TicketsChecked)
+    def _count_tickets(self, checked: TicketsChecked) -> None:
+        io = self._io
+        for destination in io.destinations.get(checked.car, ()):
+            if not io.tickets[destination]:  # further cars may have been booked for these people
+                self._calls.clear(Request(toward(self.floor, destination), destination))
+        still = StillKeyed(self._keyed(checked.car), self.deck)
+        io.actor.send(self.bank.cars[checked.car].address, still)
+
+    def _keyed(self, car: int) -> Keyed:
+        tickets, destinations = self._io.tickets, self._io.destinations.get(car)
+        if not destinations:
+            return ()
+        return tuple((floor, tickets[floor]) for floor in destinations if tickets[floor])
+
+    # The dispatcher, and the alarm.
+
+    @handles(Switch)
+    def _hear_alarm(self, fire: Switch) -> None:
+        self._fire = fire.on
+        if fire.on:
+            for request in list(self._calls.by_request):
+                self._calls.clear(request)
+
+    @handles(*WIRE_MAIL)
+    def _take_from_wire(self, mail: Any) -> None:
+        if (message := self._port.take(mail)) is not None:
+            self.read(message)
+
+    @handles(RollCall)
+    def _answer_roll_call(self, roll_call: RollCall) -> None:
+        self._calls.changed = True
+
+    @handles(Riser)
+    def _switch_riser(self, riser: Riser) -> None:
+        if riser.on != self._riser:
+            self._riser = riser.on
+            self._tell_cars(self._calls.lit if riser.on else ())
+
+    def _report(self) -> None:
+        calls = self._calls.take_changes()
+        self._port.send(self.bank.dispatcher, FloorCalls(self._io.actor.address, calls))
+        if self._riser:
+            self._tell_cars(calls)
+
+    def _tell_cars(self, calls: tuple[Call, ...]) -> None:
+        for car in self.bank.cars.values():
+            self._io.actor.send(car.address, FloorCalls(self._io.actor.address, calls))

@@ -1,0 +1,1 @@
+"""The program that shares out a bank's calls among its cars."""

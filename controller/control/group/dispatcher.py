@@ -1,0 +1,288 @@
+"""The dispatcher builds a picture from its mail, and asks the algorithm who takes which call."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from attrs import define, field
+
+from controller.control.group.parking import Parking
+from controller.control.group.passing import Passing, PassingWatch
+from controller.control.group.state import GroupState
+from controller.control.group.substitutes import car_that_can
+from controller.control.group.timekeeping import Timekeeping
+from controller.control.link import SILENCE_US, Link
+from controller.dispatch.answers import wrong_in_assignment
+from controller.dispatch.plugins import Plugin
+from controller.dispatch.protocol import Traits
+from controller.dispatch.view import View
+from controller.kernel.actor import OUTSIDE, Actor, handles
+from controller.kernel.time import SECOND
+from controller.kernel.wire import WIRE_MAIL, Loss, Port
+from controller.model.layout import Bank
+from controller.model.messages import (
+    Alarm,
+    Connection,
+    DispatcherAlive,
+    Disturbed,
+    FloorCalls,
+    Orders,
+    Riser,
+    RollCall,
+    Switch,
+)
+from controller.model.picture import Call, Car
+from controller.trace.events import CallAssigned
+
+_WRONG_CAR = (
+    "gave a call to a car that cannot serve it, so such calls go to the soonest car that can; "
+    "to choose that car, keep to call.cars"
+)
+_NOT_IN_SERVICE = "gave a call to a car that is out of service, which is ignored; look at available"
+
+Assignment = Mapping[Call, int | None]
+Asks = Callable[[View], bool]
+
+
+class Answer(NamedTuple):
+    """From outside, in a manual run: what `assign` would have returned."""
+
+    assignment: Assignment
+
+
+class Retry(NamedTuple):
+    """Ask again about the calls that have no car. Stale unless it comes at `_retry_at`."""
+
+
+class Watchdog(NamedTuple):
+    token: int
+
+
+@define(kw_only=True, eq=False)
+class Dispatcher(Actor):
+    bank: Bank
+    algorithm: Plugin
+    # Only in a manual run, which never calls `assign`: whether a view goes outside as a question.
+    asks_outside: Asks | None = None
+    _traits: Traits = field(init=False)
+    _state: GroupState = field(init=False)  # lost in a crash
+    _passing: PassingWatch = field(init=False)
+    _parking: Parking = field(init=False)
+    _timekeeping: Timekeeping = field(init=False)
+    _port: Port = field(init=False)
+    _bus: Link = field(factory=Link)  # down while it is crashed: it then ignores all mail
+    _cut_off: set[int] = field(factory=set)  # the cars whose links are silent
+    _orders: dict[int, Orders] = field(factory=dict)  # the last that each car was sent
+    _riser: bool | None = False  # None after a restart, when the floors may have either
+    _changed: bool = False  # the picture, since it last reacted
+    _asked_at: int | None = None
+    _retry_at: int | None = None
+
+    def start(self) -> None:
+        self._port = Port(self, self.bank.wiring)
+        self._parking = Parking(self.bank, self.algorithm)
+        self._timekeeping = Timekeeping(self, self.algorithm)
+        self._boot()
+
+    def _boot(self) -> None:
+        self._state = GroupState(self.bank)
+        self._passing = PassingWatch(self, self._state, self.bank)
+        self._traits = Traits.of(self.algorithm.instance)
+
+    @handles(*WIRE_MAIL)
+    def _take_from_wire(self, mail: Any) -> None:
+        if (message := self._port.take(mail)) is not None:
+            self.read(message)
+        elif isinstance(mail, Loss):
+            self._react_to_dead_wires()
+
+    def _react_to_dead_wires(self) -> None:
+        """No report will come to make it react, but `_follow_up` must switch the riser on."""
+        self._changed |= self._port.is_dead
+
+    @handles(Car)
+    def _take_report(self, car: Car) -> None:
+        # A late packet must not make a car that is cut off look alive.
+        late = self._port.uses_packets and car.number in self._cut_off
+        if self._bus.up and not late:
+            self._changed = True
+            if self._state.update_car(car).run != car.run and car.run and self._state.calls:
+                self._passing.watch(car, self._state.calls.values())
+
+    @handles(FloorCalls)
+    def _take_calls(self, lit: FloorCalls) -> None:
+        if self._bus.up:
+            self._changed = True
+            if new := self._state.update_hall(lit.hall, lit.calls):
+                self._asked_at = None
+                for car in self._state.cars.values():
+                    self._passing.watch(car, new)
+
+    @handles(Passing)
+    def _note_passing(self, passing: Passing) -> None:
+        if self._bus.up:
+            self._passing.confirm(passing)
+
+    @handles(Disturbed)
+    def _expect_news(self, disturbed: Disturbed) -> None:
+        self._asked_at = None
+
+    @handles(Retry)
+    def _retry(self, retry: Retry) -> None:
+        self._changed |= self._retry_at == self.now
+
+    @handles(Alarm)
+    def _wake_algorithm(self, alarm: Alarm) -> None:
+        self._changed |= self._timekeeping.alarm_us == self.now
+
+    @handles(Connection)
+    def _notice_link(self, connection: Connection) -> None:
+        (self._cut_off.discard if connection.up else self._cut_off.add)(connection.car)
+        if not self._bus.up:
+            return
+        if connection.up:
+            self._call_roll(connection.car)
+        else:
+            self._changed = True
+            self._state.lose_car(connection.car)
+
+    @handles(Switch)
+    def _crash(self, crash: Switch) -> None:
+        if crash.on:
+            self._port.forget()
+            self._timekeeping.forget(self._state)
+            self.after(SILENCE_US, Watchdog(self._bus.cut()))
+            return
+        self._bus.restore()
+        self.algorithm.renew(self.t)
+        self._boot()
+        self._react_to_dead_wires()
+        self._riser = self._asked_at = None
+        for number in self.bank.cars:
+            self.send(self.bank.cars[number].address, DispatcherAlive(True))
+            self._call_roll(number)
+        for hall in self.bank.every_hall:
+            self._port.send(hall, RollCall())
+
+    @handles(Watchdog)
+    def _trip_watchdog(self, watchdog: Watchdog) -> None:
+        if self._bus.silent_since(watchdog.token):
+            for number in self.bank.cars:
+                self.send(self.bank.cars[number].address, DispatcherAlive(False))
+            self._switch_riser(True)
+
+    def react(self) -> None:
+        changed, self._changed = self._changed, False
+        if not (changed and self._bus.up):
+            return
+        # What changes within the instant of an answer follows from that answer, so the algorithm
+        # is asked once an instant. A new call, or the console, sets `_asked_at` back.
+        if self._asked_at == self.now or not (self._state.calls or self._is_always_asked):
+            self._follow_up()
+            return
+        self._asked_at, view = self.now, self._view()
+        if not self._state.calls:
+            self._carry_out({}, view)
+        elif self.asks_outside:
+            self._ask_outside(view, self.asks_outside(view))
+        else:
+            self._carry_out(self._ask(view), view)
+
+    @property
+    def _is_always_asked(self) -> bool:
+        return self._traits.park or self._traits.hold_cars or self._traits.wake_at
+
+    @handles(Answer)
+    def _take_answer(self, answer: Answer) -> None:
+        self._carry_out(answer.assignment, self._view())
+
+    def _ask(self, view: View) -> Assignment:
+        answer: Assignment = self.algorithm.ask("assign", self.t, view)
+        if (type(answer) is not dict or answer) and (reason := wrong_in_assignment(answer, view)):
+            raise self.algorithm.illegal("assign", self.t, answer, reason)
+        return answer
+
+    def _ask_outside(self, view: View, wanted: bool) -> None:
+        if self._traits.watch:  # its `park` may go by what it would have seen in `assign`
+            self.algorithm.ask("watch", self.t, view)
+        if wanted:
+            self.send(OUTSIDE, view)
+        else:
+            self._carry_out({}, view)
+
+    def _carry_out(self, assignment: Assignment, view: View) -> None:
+        state, traits = self._state, self._traits
+        if assignment:
+            self._assign(assignment)
+            if view.calls is not state.oldest_first and self._is_always_asked:
+                view = self._view()  # the algorithm's other members see what `assign` has done
+        openings = self._parking.ask(view, state, self._port.uses_packets) if traits.park else {}
+        if traits.hold_cars or traits.wake_at:
+            self._timekeeping.ask(view, state, traits)
+        self._follow_up()
+        # After the orders: a car opens only if it has no calls, and they may take its last away.
+        for number, opening in openings.items():
+            self._port.send(self.bank.cars[number].address, opening)
+
+    def _follow_up(self) -> None:
+        state = self._state
+        # With no car in service there is nothing to ask, and a car that returns reports itself.
+        retries = state.unassigned and state.could_assign()
+        self._retry_at = self.now + SECOND if retries else None
+        if retries:
+            self.after(SECOND, Retry())
+        if state.stale_orders:
+            self._send_orders()
+        if state.silent or self._riser is not False:
+            # Cars that are cut off answer the buttons themselves only if no other car can.
+            self._switch_riser(state.needs_silent_cars())
+
+    def _view(self) -> View:
+        state, bank = self._state, self.bank
+        return View(
+            self.t,
+            len(bank.floors),
+            bank.lobby,
+            state.oldest_first,
+            self.algorithm.random,
+            bank,
+            tuple(state.cars.values()),
+            state.boardings,
+        )
+
+    def _assign(self, answer: Assignment) -> None:
+        state, who = self._state, "an answer" if self.asks_outside else self.algorithm.name
+        for call in state.oldest_first:
+            number = answer.get(call, call.car)
+            if number and number not in call.cars:
+                self.algorithm.warn_once(f"{who} {_WRONG_CAR}")
+                number = car_that_can(self._view(), call) or call.car
+            if number == call.car:
+                continue
+            if number and not state.cars[number].in_service:
+                self.algorithm.warn_once(f"{who} {_NOT_IN_SERVICE}")
+                continue
+            state.assign(call, number and int(number))
+            name, car = ("call_assigned", number) if number else ("call_taken_back", call.car or 0)
+            event = CallAssigned(self.t, name, call.id, call.floor, call.direction, int(car))
+            self.events.append(event)
+
+    def _send_orders(self) -> None:
+        state = self._state
+        for number in sorted(state.stale_orders):
+            calls = tuple([call for call in state.oldest_first if call.car == number])
+            orders = Orders(calls, state.parking.get(number), number in self._timekeeping.held)
+            if orders != self._orders.get(number):
+                self._orders[number] = orders
+                self._port.send(self.bank.cars[number].address, orders)
+        state.stale_orders.clear()
+
+    def _call_roll(self, number: int) -> None:
+        self._orders.pop(number, None)
+        self._state.stale_orders.add(number)
+        self._port.send(self.bank.cars[number].address, RollCall())
+
+    def _switch_riser(self, on: bool) -> None:
+        if on != self._riser:
+            self._riser = on
+            for hall in self.bank.every_hall:
+                self.send(hall, Riser(on))

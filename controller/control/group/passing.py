@@ -1,0 +1,61 @@
+"""Record that a car passes a lit call, and why, at its last moment to choose that stop."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from attrs import define, field
+
+from controller.control.group.state import GroupState
+from controller.kernel.actor import Actor
+from controller.kernel.time import microseconds
+from controller.model.layout import Bank
+from controller.model.modes import BY_NAME
+from controller.model.picture import Call, Car
+from controller.trace import events
+
+
+class Passing(NamedTuple):
+    car: int
+    run_start: float
+    call: int
+
+
+@define(eq=False)
+class PassingWatch:
+    actor: Actor
+    state: GroupState
+    bank: Bank
+    _watched: set[Passing] = field(factory=set)
+
+    def watch(self, car: Car, calls: Iterable[Call]) -> None:
+        if car.run is None:
+            return
+        origin, start = car.run.origin, car.run.start
+        for call in calls:
+            if car.run.passes(call.floor):
+                flight = self.bank.cars[car.number].timing.shaft.flights_from(origin)[call.floor]
+                delay = microseconds(start) + flight.choose_before_us - self.actor.now
+                passing = Passing(car.number, start, call.id)
+                if delay > 0 and passing not in self._watched:
+                    self._watched.add(passing)
+                    self.actor.after(delay, passing)
+
+    def confirm(self, passing: Passing) -> None:
+        """Since the timer was set, the call may have gone, or the car chosen to stop."""
+        self._watched.discard(passing)
+        car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
+        if call and car.run and car.run.start == passing.run_start and car.run.passes(call.floor):
+            fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
+            self.actor.events.append(events.CallPassed(self.actor.t, "call_passed", *fields))
+
+
+def _reason(car: Car, call: Call) -> events.Passing:
+    if not car.in_service:
+        return "fault" if BY_NAME[car.mode].fault else "mode"
+    if car.direction != call.direction:
+        return "other_direction"
+    if not car.available:
+        return "full"
+    if call.car == car.number:
+        return "late_order"
+    return "other_car" if call.car else "unassigned"

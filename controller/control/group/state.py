@@ -1,0 +1,125 @@
+"""The dispatcher's picture of calls and cars. All of it comes from messages."""
+
+from operator import attrgetter
+
+from attrs import evolve
+
+from controller.model.layout import Bank, CarSpec
+from controller.model.picture import Call, Car
+
+_AGE, _CAR = attrgetter("since", "id"), attrgetter("car")
+
+
+class GroupState:
+    def __init__(self, bank: Bank) -> None:
+        self.cars = {number: _unheard_of(spec, bank.lobby) for number, spec in bank.cars.items()}
+        self.silent = set(bank.cars)
+        self.calls: dict[int, Call] = {}
+        self.oldest_first: tuple[Call, ...] = ()
+        self.unassigned = False
+        self.parking: dict[int, int] = {}
+        self.stale_orders: set[int] = set()
+        self.boardings = (0,) * 2 * (len(bank.floors) + 1)
+        self._by_hall: dict[int, tuple[Call, ...]] = {}
+
+    def update_car(self, car: Car) -> Car:
+        """The answer is what was known before."""
+        before, self.cars[car.number] = self.cars[car.number], car
+        if car.entered != before.entered and car.number not in self.silent:
+            counts = list(self.boardings)
+            counts[2 * car.floor + (car.direction == "up")] += car.entered - before.entered
+            self.boardings = tuple(counts)
+        self.silent.discard(car.number)
+        if before.in_service and not car.in_service:
+            self._release_calls(car.number)
+        return before
+
+    def lose_car(self, number: int) -> None:
+        self.cars[number] = self.cars[number]._replace(
+            available=False, in_service=False, mode="isolated", run=None
+        )
+        self.silent.add(number)
+        self._release_calls(number)
+
+    def update_hall(self, hall: int, lit: tuple[Call, ...]) -> list[Call]:
+        """The answer is the calls that are new."""
+        for call in self._by_hall.get(hall, ()):
+            if call not in lit and (holder := self.calls.pop(call.id).car):
+                self.stale_orders.add(holder)
+        self._by_hall[hall] = lit
+        new = []
+        for call in lit:
+            if (known := self.calls.get(call.id)) is None:
+                self.calls[call.id] = call
+                new.append(call)
+            elif known.keyed != call.keyed:
+                self.calls[call.id] = evolve(known, keyed=call.keyed)
+        self._sort()
+        return new
+
+    def assign(self, call: Call, number: int | None) -> None:
+        self.stale_orders.update(car for car in (call.car, number) if car)
+        handovers = call.handovers + (call.car is not None)
+        self.calls[call.id] = Call(
+            call.id,
+            call.floor,
+            call.direction,
+            call.since,
+            call.destination,
+            call.keyed,
+            number,
+            handovers,
+            call.cars,
+        )
+        self._sort()
+
+    def park(self, number: int, floor: int | None) -> None:
+        if floor != self.parking.get(number):
+            self.stale_orders.add(number)
+            if floor:
+                self.parking[number] = floor
+            else:
+                del self.parking[number]
+
+    def is_parking(self) -> bool:
+        """Whether some car has yet to report that it is where it was sent."""
+        cars = self.cars
+        return any(cars[n].run or cars[n].floor != floor for n, floor in self.parking.items())
+
+    def could_assign(self) -> bool:
+        """Whether some call has no car, though one that can serve it is in service."""
+        waiting = (call for call in self.oldest_first if call.car is None)
+        return any(self.cars[car].in_service for call in waiting for car in call.cars)
+
+    def needs_silent_cars(self) -> bool:
+        """Whether one of them serves floors that no car in service does."""
+        serving = [set(car.serves) for car in self.cars.values() if car.in_service]
+        silent = (self.cars[number].serves for number in self.silent)
+        return any(not any(own.issuperset(floors) for own in serving) for floors in silent)
+
+    def _release_calls(self, number: int) -> None:
+        for call in self.oldest_first:
+            if call.car == number:
+                self.assign(call, None)
+
+    def _sort(self) -> None:
+        self.oldest_first = tuple(sorted(self.calls.values(), key=_AGE))
+        self.unassigned = None in map(_CAR, self.oldest_first)
+
+
+def _unheard_of(spec: CarSpec, lobby: int) -> Car:
+    """Until a car reports, all that is known of it is its size and its floors."""
+    return Car(
+        number=spec.number,
+        floor=lobby,
+        direction=None,
+        door="closed",
+        car_calls=(),
+        load=0,
+        capacity=spec.capacity,
+        available=False,
+        in_service=False,
+        mode="isolated",
+        bypass_load=spec.bypass_load,
+        serves=spec.serves,
+    )

@@ -1,0 +1,84 @@
+"""Destination dispatch: people key in their floor at the landing and are told a car, by ETD."""
+
+from math import inf
+
+from controller import Call, Car, Direction, View
+from controller.dispatch.algorithms.etd import Etd
+from controller.dispatch.algorithms.greedy import Plan, likely_route
+
+MAX_CALLS = 16  # for one car; or its capacity, if that is more
+
+
+class Destination(Etd):
+    keypads = True
+
+    def __init__(self, parking: str = "auto") -> None:
+        super().__init__(parking)
+        self._booked: dict[int, int] = {}  # by call's id: for how many people it was given a car
+        # Where no car will have room: a floor, a direction, and the cars that could serve it.
+        self._booked_up: set[tuple[int, Direction, tuple[int, ...]]] = set()
+        self._sweeps: object = None
+
+    def due(self, view: View) -> list[Call]:
+        """People stand at the door of the car that they were told, so a call seldom moves."""
+        # Where all cars are booked up, they stay so until one turns, fills or empties. To try every
+        # waiting call each time would make a long queue cost the square of its length.
+        sweeps = [(car.direction, car.available) for car in view.cars]
+        if changed := sweeps != self._sweeps:
+            self._sweeps, self._booked_up = sweeps, set()
+            self._booked = {call.id: self._booked.get(call.id, 0) for call in view.calls}
+        # A full car's calls were booked a round ahead, and by now another car may pass them anyway.
+        review = changed or view.idle_cars
+        full = [car.number for car in view.cars if not car.available] if review else []
+        needy, booked, booked_up = [None, *full], self._booked, self._booked_up
+        return [
+            call
+            for call in view.calls
+            if (call.floor, call.direction, call.cars) not in booked_up
+            and (
+                call.car in needy or (booked[call.id] != call.keyed and self._overbooks(view, call))
+            )
+        ]
+
+    def _overbooks(self, view: View, call: Call) -> bool:
+        """For a call that more people have joined: whether some will now not fit in its car."""
+        assert call.car is not None
+        self._booked[call.id], car = call.keyed, view.cars[call.car - 1]
+        return any(stop.left_behind for stop in likely_route(view, car, list(view.calls_of(car))))
+
+    def may_keep_calls(self, car: Car) -> bool:
+        """A full car may: its calls were booked for when it has room."""
+        return car.in_service
+
+    def best_car(self, view: View, plan: Plan, call: Call) -> int | None:
+        if (call.floor, call.direction, call.cars) in self._booked_up:
+            return call.car
+        self._booked[call.id] = call.keyed
+        if (best := super().best_car(view, plan, call)) is None:
+            self._booked_up.add((call.floor, call.direction, call.cars))
+        return best
+
+    def cost(self, view: View, car: Car, others: list[Call], call: Call) -> float:
+        # Two carloads are a whole round, up and down. To book farther ahead is guesswork, and slow.
+        booked = sum(other.keyed for other in others)
+        if booked >= 2 * car.capacity or len(others) >= max(car.capacity, MAX_CALLS):
+            return inf
+        route = likely_route(view, car, [*others, call])
+        left_behind = next(stop.left_behind for stop in route if call in stop.calls)
+        # A call waits for a car with room for all its people, as each car that takes a part of them
+        # has to stop at their floor. It takes what places there are only if the car has no other
+        # calls, or if later calls would go on taking the room.
+        splits = round(left_behind) > max(0, call.keyed - car.capacity)
+        worth_waiting = others and not any(_cuts_in(other, call) for other in others)
+        if left_behind >= max(1, call.keyed) or (splits and worth_waiting):
+            return inf
+        return self.journeys(view, route) - self.journeys_with(view, car, others)
+
+
+def _cuts_in(other: Call, call: Call) -> bool:
+    """Whether `other` was made later, but on a floor that a car going their way reaches first."""
+    return (
+        other.since > call.since
+        and other.floor != call.floor
+        and other.direction == call.direction == ("up" if other.floor < call.floor else "down")
+    )

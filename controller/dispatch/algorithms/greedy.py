@@ -1,0 +1,123 @@
+"""What `eta`, `etd` and `destination` share: each call goes to the car that costs least."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from math import inf
+
+from controller import Call, Car, InputError, Stop, View
+from controller.dispatch.algorithms import parking
+from controller.dispatch.algorithms.bounds import earliest
+from controller.dispatch.algorithms.peaks import Peaks, Place
+
+REVIEW_EVERY_S = 3.0
+WORTH_A_HANDOVER_S = 3.0
+MAX_HANDOVERS = 3  # after this a call keeps its car, so nothing can swing to and fro
+
+Plan = dict[int | None, list[Call]]  # by car
+
+
+class Greedy(ABC):
+    follows_runs_only = True
+    keypads = False
+    # An attribute, not a method: one that never parks goes without, and is then asked less often.
+    park: Callable[[View], Mapping[int, Place]]
+
+    def __init__(self, parking_policy: str) -> None:
+        if parking_policy not in parking.PARKING:
+            known = ", ".join(parking.PARKING)
+            raise InputError(f"parking is one of {known}, not {parking_policy!r:.40}")
+        self._peaks = Peaks(self.keypads) if parking_policy == "auto" else None
+        if parking_policy != "none":
+            self.park = self._peaks.park if self._peaks else partial(parking.park, parking_policy)
+        self._reviewed_at: dict[int, float] = {}  # by call's id
+
+    @abstractmethod
+    def cost(self, view: View, car: Car, others: list[Call], call: Call) -> float:
+        """Seconds that it costs to add `call` to a car with `others`."""
+
+    def least_ride(self, view: View, call: Call) -> float:
+        """The least that `cost` can add to the time that a car takes to come."""
+        return 0.0
+
+    def watch(self, view: View) -> None:
+        if self._peaks:
+            self._peaks.watch(view)
+
+    def assign(self, view: View) -> dict[Call, int]:
+        self.watch(view)
+        if not (due := self.due(view)):
+            return {}
+        plan: Plan = defaultdict(list)
+        for call in view.calls:
+            plan[call.car].append(call)
+        answer = {}
+        for call in due:
+            plan[call.car].remove(call)
+            chosen = self.best_car(view, plan, call)
+            plan[chosen].append(call)
+            if chosen is not None and chosen != call.car:
+                answer[call] = chosen
+        return answer
+
+    def due(self, view: View) -> list[Call]:
+        """The calls that need a car, or that might by now be better off with another."""
+        now, before, self._reviewed_at, due = view.now, self._reviewed_at, {}, []
+        for call in view.calls:
+            reviewed_at = before.get(call.id, now)
+            needs_car = call.car is None or not view.is_available(call.car)
+            if needs_car or (
+                now >= reviewed_at + REVIEW_EVERY_S and call.handovers < MAX_HANDOVERS
+            ):
+                due.append(call)
+                reviewed_at = now
+            self._reviewed_at[call.id] = reviewed_at
+        return due
+
+    def may_keep_calls(self, car: Car) -> bool:
+        """If not, any car that can take one of its calls gets it, whatever that costs."""
+        return car.available
+
+    def best_car(self, view: View, plan: Plan, call: Call) -> int | None:
+        best, lowest = call.car, inf
+        if call.car is not None and self.may_keep_calls(holder := view.cars[call.car - 1]):
+            if holder.braking and holder.floor == call.floor:
+                return best
+            lowest = self.cost(view, holder, plan[best], call) - WORTH_A_HANDOVER_S
+        cars, floor = view.cars, call.floor
+        rivals = [
+            (view.soonest(car, floor), number)
+            for number in call.cars
+            if (car := cars[number - 1]).available and number != call.car
+        ]
+        ride = self.least_ride(view, call)
+        for soonest, number in sorted(rivals):
+            if soonest + ride >= lowest:
+                break
+            car = cars[number - 1]
+            if earliest(view, car, call, soonest) + ride >= lowest:
+                continue
+            if (cost := self.cost(view, car, plan[number], call)) < lowest:
+                best, lowest = number, cost
+        return best
+
+
+def likely_destination(view: View, call: Call) -> int:
+    """If it is not keyed in: the lobby, or else half-way."""
+    if call.destination is not None:
+        return call.destination
+    if call.direction == "up":
+        return view.lobby if call.floor < view.lobby else (call.floor + view.floors + 1) // 2
+    return view.lobby if call.floor > view.lobby else (call.floor + 1) // 2
+
+
+def likely_route(
+    view: View, car: Car, calls: list[Call], as_far_as: Call | None = None
+) -> list[Stop]:
+    """The route if one person is behind each button."""
+
+    def expect(call: Call, at: float) -> tuple[float, Sequence[int]]:
+        return 1 if call.destination is None else call.keyed, (likely_destination(view, call),)
+
+    return view.route(car, calls, expect, as_far_as=as_far_as)

@@ -1,0 +1,119 @@
+"""How fast people come to each hall button, as far as the presses and load sensors tell.
+
+A press shows its first person at once. Those who join them show only when they board, so the time
+for which a button is lit counts as watched only then. A rate is people over time watched.
+"""
+
+from math import exp, fsum
+
+from controller import Call, Direction, View
+
+Button = tuple[int, Direction]
+
+LEARN_EVERY_S = 1.0
+PRIOR_BOARDINGS = 10.0  # at each button, so that its first few people do not decide its share
+PRIOR_S = 30.0  # watched, with nobody coming, before the run began
+SHORT_MEMORY = 0.25  # as a share of the long one
+SURGE_DEVIATIONS = 2.0  # the short memory counts for half when it differs by so many
+
+
+class Memory:
+    """People, and the seconds in which they came. Both fade with one time constant."""
+
+    def __init__(self, seconds: float) -> None:
+        self._constant, self.people, self.watched = seconds, 0.0, PRIOR_S
+
+    def add(self, elapsed: float, people: float, watched: float) -> None:
+        left = exp(-elapsed / self._constant)
+        self.people, self.watched = self.people * left + people, self.watched * left + watched
+
+    @property
+    def rate(self) -> float:
+        return self.people / max(self.watched, 1)
+
+
+class Flow:
+    """A class of buttons. A long memory gives it a steady rate, and a short one notices a surge."""
+
+    def __init__(self, buttons: list[Button], memory: float) -> None:
+        self.boardings = dict.fromkeys(buttons, 0)
+        self.shares = {button: 1 / len(buttons) for button in buttons}
+        self.memories = Memory(memory), Memory(SHORT_MEMORY * memory)
+
+    def count_boardings(self, view: View) -> dict[Button, int]:
+        """The answer is the new ones."""
+        before, now = self.boardings, {button: view.boardings(*button) for button in self.boardings}
+        if now == before:
+            return {}
+        weight = sum(now.values()) + PRIOR_BOARDINGS * len(now)
+        self.boardings = now
+        self.shares = {button: (count + PRIOR_BOARDINGS) / weight for button, count in now.items()}
+        return {button: n - before[button] for button, n in now.items() if n != before[button]}
+
+    @property
+    def rate(self) -> float:
+        long, short = self.memories
+        gap = short.rate - long.rate
+        variance = long.rate / max(
+            2 * short.watched, 1
+        )  # of the short rate, if nothing has changed
+        trust = gap**2 / (gap**2 + SURGE_DEVIATIONS**2 * variance) if gap**2 else 0
+        return long.rate + trust * gap
+
+
+class Rates:
+    """Three flows (up from the lobby, other ups, downs), each shared out by past use."""
+
+    def __init__(self, floors: int, lobby: int, memory: float) -> None:
+        ups: list[Button] = [(floor, "up") for floor in range(1, floors)]
+        downs: list[Button] = [(floor, "down") for floor in range(2, floors + 1)]
+        self.by_button = dict.fromkeys(ups + downs, 0.0)  # people a second
+        self.total = 0.0
+        from_lobby = [button for button in ups if button[0] == lobby]
+        classes = from_lobby, [button for button in ups if button[0] != lobby], downs
+        self._flows = [Flow(buttons, memory) for buttons in classes]
+        self._announced: dict[Call, int] = {}  # the people known to be behind each lit call
+        self._awaited = dict.fromkeys(self.by_button, 0)  # of those, the ones yet to board
+        self._unwatched: dict[Button, float] = {}  # seconds, for each button that is lit
+        self._learned_at = 0.0
+
+    def learn(self, view: View) -> None:
+        if (elapsed := view.now - self._learned_at) < LEARN_EVERY_S:
+            return
+        self._learned_at = view.now
+        pressed, extra_s = self._count_presses(view), self._count_time(view)
+        for flow in self._flows:
+            people = sum(count for button, count in pressed.items() if button in flow.shares)
+            for button, boarded in flow.count_boardings(view).items():
+                known = min(boarded, self._awaited[button])
+                self._awaited[button] -= known
+                people += boarded - known
+            extra = fsum([flow.shares.get(button, 0) * s for button, s in extra_s.items()])
+            for memory in flow.memories:
+                memory.add(elapsed, people, max(0, elapsed + extra))
+            rate = flow.rate
+            self.by_button |= {button: rate * share for button, share in flow.shares.items()}
+        self.total = fsum(self.by_button.values())
+
+    def _count_presses(self, view: View) -> dict[Button, int]:
+        before, self._announced = self._announced, {c: max(1, c.keyed) for c in view.calls}
+        pressed: dict[Button, int] = {}
+        for call, people in self._announced.items():
+            if (new := people - before.get(call, 0)) > 0:
+                button = (call.floor, call.direction)
+                pressed[button] = pressed.get(button, 0) + new
+                self._awaited[button] += new
+        return pressed
+
+    def _count_time(self, view: View) -> dict[Button, float]:
+        """Seconds watched at each button, beyond those that have passed. A keypad shows all."""
+        before = self._unwatched
+        self._unwatched = {
+            (call.floor, call.direction): view.now - call.since
+            for call in view.calls
+            if call.destination is None
+        }
+        return {
+            button: before.get(button, 0) - self._unwatched.get(button, 0)
+            for button in before | self._unwatched
+        }

@@ -1,0 +1,178 @@
+"""Automatic parking: find the floors where people come fastest, and have cars there for them.
+
+One button fetches one car, however many wait behind it. So a busy floor is served no faster than
+a car can be fetched, unless cars go there uncalled. Like a real controller, this knows of the
+traffic only what the buttons and the load sensors tell.
+
+- A **crowd** is there when a car has left full and somebody is still waiting. Nobody knows how
+  many they are, so every idle car that can take them is sent. If one doorway cannot keep up,
+  several cars open.
+- A **peak** is on when a few floors have had most of the recent boardings. Each of those floors
+  gets a reserve of idle cars, in proportion to its traffic.
+"""
+
+from math import ceil, exp, fsum, inf
+from typing import NamedTuple
+
+from controller import Car, Direction, View
+
+
+class Button(NamedTuple):
+    floor: int
+    direction: Direction
+
+
+Place = int | Button  # where a car parks; with a direction, it also opens there
+
+MEMORY_S = 150.0  # boardings fade with this time constant
+BUSY_PEOPLE, BUSY_SHARE = 4.0, 0.12  # of the remembered boardings, to make one floor busy
+PEAK_PEOPLE, PEAK_SHARE = 8.0, 0.6  # and for the busy floors together to make a peak
+# A reserve has a car for each person who comes in so many seconds. In one-way traffic it can be
+# generous: each car has to come back empty anyway, and is missed nowhere else.
+RESERVE_S, ONE_WAY_RESERVE_S = 2.5, 14.0
+ONE_WAY_SHARE = 0.97
+DOORWAY_OVERLOAD = 1.18  # another car opens when people come this much faster than they can board
+
+
+class Peaks:
+    def __init__(self, keypads: bool = False) -> None:
+        self._keypads = keypads
+        self._boardings: dict[Button, float] = {}  # as they had faded by `_faded_at`
+        self._by_direction: dict[Direction, float] = {"up": 0, "down": 0}  # their sums
+        self._total = 0.0
+        self._leading: list[Button] = []  # those with a busy floor's share of them, most first
+        self._counted: dict[Button, int] = {}
+        self._faded_at = 0.0
+        self._last_starts: dict[int, float] = {}  # of each car's run
+        self._left_full: dict[Button, list[float]] = {}  # when cars did, one after another
+        self._crowds: dict[Button, bool] = {}  # and whether its button is lit
+        self._takers: dict[Button, set[int]] = {}  # the cars that go where a crowd is bound
+        self._opened: set[int] = set()  # the cars that were told to, since they last set off
+
+    def watch(self, view: View) -> None:
+        """Learn from the cars that have set off. To be called with every view."""
+        starts = self._last_starts
+        for car in view.reports:
+            if (run := car.run) and run.start != starts.get(car.number) and car.direction:
+                starts[car.number] = run.start
+                self._note_departure(view, car, Button(run.origin, car.direction), run.start)
+        self._crowds = {}
+        if self._left_full:
+            self._find_crowds(view)
+
+    def _find_crowds(self, view: View) -> None:
+        oldest = {(call.floor, call.direction): call.since for call in reversed(view.calls)}
+        for button, departures in list(self._left_full.items()):
+            # Those whom a full car leaves press as it sets off. A later press is somebody new.
+            left_behind = oldest.get(button, inf) <= departures[-1]
+            if left_behind or any(_is_loading(car, button) for car in view.reports):
+                self._crowds[button] = button in oldest
+                if calls := [call for call in view.calls if (call.floor, call.direction) == button]:
+                    self._takers[button] = {car for call in calls for car in call.cars}
+            elif view.now >= departures[-1]:
+                del self._left_full[button]
+                self._takers.pop(button, None)
+
+    def park(self, view: View) -> dict[int, Place]:
+        self.watch(view)
+        return (self._crowds and self.for_crowds(view)) or self._for_peak(view)
+
+    def for_crowds(self, view: View) -> dict[int, Place]:
+        """Every idle car, shared out among the crowds."""
+        answer: dict[int, Place] = {}
+        idle = list(view.idle_cars)
+        for served, button in enumerate(self._crowds):
+            share = ceil(len(idle) / (len(self._crowds) - served))
+            cars = _take_nearest(view, idle, button.floor, share, self._takers.get(button))
+            answer |= {car.number: button.floor for car in cars}
+            if not self._keypads:  # with keypads, people board only a car that they were told
+                for car in self._to_open(view, cars, button):
+                    answer[car.number] = button
+                    self._opened.add(car.number)
+        return answer
+
+    def _for_peak(self, view: View) -> dict[int, Place]:
+        boardings, left = self._boardings, self._left(view.now)
+        busy = [button for button in self._leading if boardings[button] * left >= BUSY_PEOPLE]
+        in_peak = fsum([boardings[button] for button in busy])
+        if in_peak * left < PEAK_PEOPLE or in_peak < PEAK_SHARE * self._total:
+            return {}
+        way = busy[0].direction
+        with_peak = self._by_direction[way] + sum(boardings[b] for b in busy if b.direction != way)
+        reserve_s = ONE_WAY_RESERVE_S if with_peak >= ONE_WAY_SHARE * self._total else RESERVE_S
+        answer: dict[int, Place] = {}
+        idle = list(view.idle_cars)
+        for button in busy:
+            reserve = ceil(self._rate(view, button) * reserve_s)
+            for car in _take_nearest(view, idle, button.floor, reserve):
+                answer[car.number] = button.floor
+        return answer
+
+    def _to_open(self, view: View, cars: list[Car], button: Button) -> list[Car]:
+        """Of the cars that are sent to a crowd, those that should load beside the called one.
+
+        It is sparing, as cars that share the tail of a queue all go off half full.
+        """
+        here = [car for car in cars if car.run is None and car.floor == button.floor]
+        loading = [car for car in view.cars if _is_loading(car, button) and car.load < car.capacity]
+        # Empty cars that were opened for nobody must not keep opening each other.
+        called = self._crowds[button] or any(car.number not in self._opened for car in loading)
+        if not (here and (called or any(car.load for car in loading))):
+            return []
+        timing = view.timing_of(here[0])
+        seconds_each = timing.transfer + (timing.opening + timing.closing) / here[0].capacity
+        doorways = ceil(self._rate(view, button) * seconds_each / DOORWAY_OVERLOAD)
+        # The rate counts only those who got in, so it can be far too low, and cars then pile up.
+        # Up to half of all cars may stand shut; fewer with each that leaves full.
+        carloads = len(self._left_full[button])
+        kept_shut = max(0, 1 + (len(view.cars) - carloads) // 2)
+        remembered = self._boardings.get(button, 0) * self._left(view.now)
+        if carloads > 1 and remembered <= carloads * here[0].capacity:
+            kept_shut = 0  # this crowd is all the traffic, so no car need be saved for later
+        return here[: max(0, doorways - max(1, len(loading)), len(here) - kept_shut)]
+
+    def _note_departure(self, view: View, car: Car, button: Button, start: float) -> None:
+        self._opened.discard(car.number)
+        if car.load >= car.capacity:
+            self._left_full.setdefault(button, []).append(start)
+        elif car.load:
+            self._left_full.pop(button, None)
+        counted = view.boardings(*button)
+        if new := counted - self._counted.get(button, 0):
+            self._counted[button] = counted
+            self._add_boardings(view.now, button, new)
+
+    def _add_boardings(self, now: float, button: Button, new: int) -> None:
+        """All fade alike, so their shares change only here."""
+        left, self._faded_at = self._left(now), now
+        boardings = self._boardings = {each: n * left for each, n in self._boardings.items()}
+        boardings[button] = boardings.get(button, 0) + new
+        self._by_direction = {way: n * left for way, n in self._by_direction.items()}
+        self._by_direction[button.direction] += new
+        self._total = fsum(self._by_direction.values())
+        self._leading = [each for each, n in boardings.items() if n >= BUSY_SHARE * self._total]
+        self._leading.sort(key=boardings.__getitem__, reverse=True)
+
+    def _left(self, now: float) -> float:
+        """The share of `_boardings` that has not faded by now."""
+        return exp((self._faded_at - now) / MEMORY_S)
+
+    def _rate(self, view: View, button: Button) -> float:
+        """People a second. Early in a run the memory is not yet as long as it will be."""
+        remembered_s = MEMORY_S * (1 - exp(-max(view.now, 1) / MEMORY_S))
+        return self._boardings.get(button, 0) * self._left(view.now) / remembered_s
+
+
+def _is_loading(car: Car, button: Button) -> bool:
+    return car.in_service and car.door != "closed" and (car.floor, car.direction) == button
+
+
+def _take_nearest(
+    view: View, idle: list[Car], floor: int, count: int, among: set[int] | None = None
+) -> list[Car]:
+    if len(idle) > 1:
+        idle.sort(key=lambda car: view.soonest(car, floor))
+    able = [car for car in idle if floor in car.serves and (among is None or car.number in among)]
+    taken = able[:count]
+    idle[:] = [car for car in idle if car not in taken]
+    return taken

@@ -1,0 +1,65 @@
+"""What is wrong with an algorithm's answer, if anything is."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, TypeGuard
+
+from controller.dispatch.plugins import is_whole
+from controller.dispatch.view import View
+from controller.model.picture import Call
+
+_ENDLESS_S = 10**300  # from about here on, a time cannot be turned into microseconds
+
+
+def wrong_in_assignment(answer: object, view: View) -> str | None:
+    if not _is_mapping(answer):
+        return "it must be {call: car number}"
+    ids, cars = {call.id for call in view.calls}, len(view.reports)
+    for call, number in answer.items():
+        if not isinstance(call, Call) or call.id not in ids:
+            return "a key is not in view.calls"
+        if number is not None and not is_whole(number, 1, cars):
+            return f"{number!r:.40} is not a car number from 1 to {cars}"
+    return None
+
+
+def wrong_in_parking(answer: object, view: View) -> str | None:
+    wrong = "it must be {car number: floor}, for cars and floors that exist"
+    if not _is_mapping(answer):
+        return wrong
+    for number, place in answer.items():
+        if not (is_whole(number, 1, len(view.reports)) and _is_place(place, view.floors)):
+            return wrong
+    return None
+
+
+def wrong_in_holding(answer: object, view: View) -> str | None:
+    if _is_mapping(answer) and all(
+        is_whole(number, 1, len(view.reports)) and _is_time(until)
+        for number, until in answer.items()
+    ):
+        return None
+    return "it must be {car number: time}, for cars that exist and finite times in seconds"
+
+
+def wrong_in_waking(answer: object) -> str | None:
+    return None if answer is None or _is_time(answer) else "it must be a finite time, or None"
+
+
+def _is_mapping(answer: object) -> TypeGuard[Mapping[object, object]]:
+    return type(answer) is dict or isinstance(answer, Mapping)  # the second check is slow
+
+
+def _is_time(value: Any) -> bool:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and abs(value) < _ENDLESS_S
+
+
+def _is_place(place: object, floors: int) -> bool:
+    """A floor, or a floor and a direction in which a car can leave it."""
+    match place:
+        case tuple((floor, "up")):
+            return is_whole(floor, 1, floors - 1)
+        case tuple((floor, "down")):
+            return is_whole(floor, 2, floors)
+    return is_whole(place, 1, floors)

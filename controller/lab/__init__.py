@@ -1,0 +1,1 @@
+"""A controller of the user's own: served over TCP, judged by scenarios, or run against hardware."""

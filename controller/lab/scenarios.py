@@ -1,0 +1,274 @@
+"""What the judge tries. The monitor watches every rule in every scenario.
+
+A scenario's `rules` are those that it is sure to put to the test, so they pass if it ends well.
+"""
+
+from collections.abc import Callable, Generator
+from functools import partial
+from itertools import permutations
+from typing import Literal
+
+from attrs import frozen
+
+from controller.analysis.monitor.lab.facts import Call, CarFacts
+from controller.config.schema import RuleSet
+from controller.lab.tester import Tester
+from controller.simulation.simulation import Steps
+
+Play = Callable[[Tester], Steps]
+FLOORS = 4  # the fewest that the scenarios need
+
+
+@frozen
+class Scenario:
+    play: Play
+    rules: tuple[str, ...]
+    only_in: RuleSet | None = None
+    needs: Literal["nothing", "several cars", "our wires"] = "nothing"
+    starts_between: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.play.__name__
+
+
+def start(t: Tester) -> Steps:
+    """It starts between two floors."""
+    yield from t.until_connected()
+    if t.facts.ttk4235:
+        yield from t.until(lambda: t.car.motor, "the motor to start")
+        yield from t.do(f"hold 1 cab {t.name(t.top)}")
+        yield from t.wait(0.3)
+        yield from t.do(f"release 1 cab {t.name(t.top)}")
+    yield from t.until_ready()
+    yield from t.wait(2)
+    yield from t.call("cab", 3)
+
+
+def cab_calls(t: Tester) -> Steps:
+    """To the top, to the bottom with a stop on the way, and a press where it stands."""
+    yield from t.until_ready()
+    yield from t.call("cab", t.top)
+    yield from t.until_at_rest()
+    yield from t.call("cab", 1)
+    yield from t.call("cab", 2)
+    yield from t.until_at_rest()
+    yield from t.call("cab", 1)
+
+
+def hall_calls(t: Tester) -> Steps:
+    """Every hall button, on each panel in turn."""
+    yield from t.until_ready()
+    for floor in range(t.top, 1, -1):
+        yield from t.call("down", floor, t.cars[floor % len(t.cars)])
+    for floor in range(t.top - 1, 0, -1):
+        yield from t.call("up", floor, t.cars[floor % len(t.cars)])
+
+
+def against(t: Tester) -> Steps:
+    """On its way up it meets a down call and an up call; in the end it has none."""
+    yield from t.until_ready()
+    yield from t.call("cab", t.top)
+    yield from t.call("down", 2)
+    yield from t.call("up", 3)
+    yield from t.until_at_rest()
+    yield from t.wait(4)
+
+
+def both_ways(t: Tester) -> Steps:
+    """Both hall buttons of the floor for which it is bound: first with no call beyond it."""
+    yield from t.until_ready()
+    yield from t.bring(t.car, 1)
+    yield from t.call("cab", 3)
+    yield from t.until(lambda: t.car.last_floor == 2, "car 1 to come to the second floor")
+    began = t.now
+    yield from t.call("up", 3)
+    yield from t.call("down", 3)
+    yield from t.until_at_rest()
+    if t.facts.others_at(t.car, 3, began):  # two cars may well clear one direction each
+        t.untested.add("one_direction")
+    yield from t.call("cab", 1)
+    yield from t.call("down", 2)
+    yield from t.call("up", 2)
+
+
+def obstruction(t: Tester) -> Steps:
+    """The open door is obstructed for 5 s, while another call waits."""
+    yield from t.until_ready()
+    yield from t.bring(t.car, 1)
+    yield from t.call("cab", 2)
+    yield from t.until_open(2, t.car)
+    yield from t.do("obstruct 1 on")
+    yield from t.wait(1)
+    yield from t.press("cab", 4)  # some controllers read no button until the door has closed
+    yield from t.wait(4)
+    yield from t.do("obstruct 1 off")
+    if t.facts.ttk4235:  # with the door closed, it must do nothing
+        yield from t.until_under_way(t.car)
+        yield from t.do("obstruct 1 on")
+        yield from t.until_open(4, t.car)
+        yield from t.do("obstruct 1 off")
+
+
+def stop_at_floor(t: Tester) -> Steps:
+    """The stop button, at a floor with the door closed, and again with it open and calls lit."""
+    yield from t.until_ready()
+    yield from t.bring(t.car, 1)
+    yield from t.call("cab", 2)
+    yield from t.until_at_rest()
+    yield from _hold_stop(t)
+    yield from t.call("cab", 3)
+    yield from t.call("down", t.top)
+    yield from t.until_open(3, t.car)
+    yield from _hold_stop(t)
+    yield from t.call("up", 2)
+
+
+def stop_between_floors(t: Tester) -> Steps:
+    """The stop button between two floors, and then a call behind the car; and one ahead of it."""
+    yield from t.until_ready()
+    yield from t.bring(t.car, 1)
+    for floor in (1, 2):
+        yield from t.call("cab", t.top)
+        yield from t.until_under_way(t.car)
+        yield from t.wait(1)
+        yield from _hold_stop(t)
+        yield from t.call("cab", floor)
+        yield from t.until_at_rest()
+
+
+def _hold_stop(t: Tester) -> Steps:
+    yield from t.do("stop 1 on")
+    yield from t.wait(0.6)
+    yield from t.do(f"hold 1 cab {t.name(t.top)}")
+    yield from t.wait(0.5)
+    yield from t.do(f"release 1 cab {t.name(t.top)}")
+    yield from t.wait(0.5)
+    yield from t.do("stop 1 off")
+    yield from t.until_at_rest()
+    yield from t.wait(1)
+
+
+def dead_motor(t: Tester) -> Steps:
+    """The motor dies between two floors, and is back after 8 s."""
+    yield from t.until_ready()
+    yield from t.bring(t.car, 1)
+    yield from t.call("cab", 3)
+    yield from t.until_under_way(t.car)
+    yield from t.do("breakdown 1 on")
+    yield from t.wait(8)
+    yield from t.do("breakdown 1 off")
+
+
+def sharing(t: Tester) -> Steps:
+    """Hall calls to idle cars that stand apart: one at a time, and then two."""
+    yield from _spread_out(t)
+    for count in (1, 1, 2):
+        places = [car.floor or 1 for car in t.cars]
+        free = [floor for floor in range(1, t.top + 1) if floor not in places]
+        # Where it matters most which car goes.
+        free.sort(key=lambda f: min(abs(f - p) for p in places) - max(abs(f - p) for p in places))
+        floors, began = free[:count], t.now
+        for floor in floors:
+            yield from t.press("up" if floor < t.top else "down", floor, t.cars[-1])
+        waits: dict[int, float] = {}
+        while len(waits) < len(floors):
+            left = [floor for floor in floors if floor not in waits]
+            yield from t.until(partial(_opened, t, left, began), "a car to come")
+            waits |= dict.fromkeys(_opened(t, left, began), t.now - began)
+        best = min(sum(map(t.travel_s, cars, floors)) for cars in permutations(places, len(floors)))
+        t.shared_waits.append((sum(waits.values()), best))
+        yield from t.until_at_rest()
+
+
+def _opened(t: Tester, floors: list[int], since: float) -> list[int]:
+    return [floor for floor in floors if t.facts.last_open(floor) >= since]
+
+
+def takeover_motor(t: Tester) -> Steps:
+    """The motor dies in the car that sets off for a hall call."""
+    victim = yield from _send_a_car(t)
+    yield from t.do(f"breakdown {victim.number} on")
+    yield from t.until_open(t.top - 1)
+    yield from t.do(f"breakdown {victim.number} off")
+
+
+def takeover_door(t: Tester) -> Steps:
+    """The door is blocked in the car that is nearest to a hall call."""
+    yield from _spread_out(t)
+    yield from t.call("cab", t.top)
+    yield from t.call("down", t.top - 1)
+    yield from t.do("obstruct 1 on")
+    yield from t.until_open(t.top - 1)
+    yield from t.do("obstruct 1 off")
+
+
+def kill_and_restart(t: Tester) -> Steps:
+    """The program is killed in the car that sets off for a hall call, with a cab call lit."""
+    victim = yield from _send_a_car(t)
+    yield from t.call("cab", 2, victim)
+    yield from t.wait(0.5)
+    yield from t.do(f"kill {victim.number}")
+    yield from t.until_open(t.top - 1)
+    yield from t.do(f"restart {victim.number}")
+    yield from t.until_connected()
+
+
+def cut_off(t: Tester) -> Steps:
+    """A car is cut off with a hall call lit, and is given a cab call."""
+    victim = yield from _send_a_car(t)
+    yield from t.do(f"unplug {victim.number} on")
+    yield from t.wait(3)
+    yield from t.call("cab", 2, victim)
+    yield from t.until_at_rest()
+    yield from t.do(f"unplug {victim.number} off")
+    yield from t.until(lambda: not t.facts.troubled, "the cars to meet again")
+    yield from t.call("up", 1, victim)
+
+
+def packet_loss(t: Tester) -> Steps:
+    """Every hall button, while 20% and then 60% of the packets are lost."""
+    for share in (0.2, 0.6):
+        yield from t.until_ready()
+        yield from t.do(f"loss {share}")
+        yield from hall_calls(t)
+    yield from t.until_at_rest()
+    yield from t.do("loss 0")
+    yield from t.until(lambda: not t.facts.troubled, "the cars to meet again")
+
+
+def _spread_out(t: Tester) -> Steps:
+    """Car 1 at the top, and the others at the bottom."""
+    yield from t.until_ready()
+    for car in t.cars:
+        yield from t.bring(car, t.top if car is t.car else 1)
+
+
+def _send_a_car(t: Tester) -> Generator[int, None, CarFacts]:
+    """Gives the car that has set off for a hall call, which every panel shows."""
+    yield from _spread_out(t)
+    call = Call("down", t.top - 1, None)
+    yield from t.call(call.button, call.floor)
+    yield from t.until(lambda: all(call in car.lamps for car in t.cars), "the panels to agree")
+    yield from t.until(lambda: any(car.floor is None for car in t.cars), "a car to set off")
+    return next(car for car in t.cars if car.floor is None)
+
+
+_BASICS = ("door_only_at_rest", "door_time", "lamp_lights", "lamp_clears", "service")
+SCENARIOS = (
+    Scenario(start, ("finds_floor",), starts_between=True),
+    Scenario(cab_calls, (*_BASICS, "stays_in_shaft", "indicator")),
+    Scenario(hall_calls, _BASICS),
+    Scenario(against, ("no_needless_stop",)),
+    Scenario(both_ways, ("one_direction", "clears_all")),
+    Scenario(obstruction, ("obstruction",)),
+    Scenario(stop_at_floor, ("stop_button",), "ttk4235"),
+    Scenario(stop_between_floors, ("stop_button",), "ttk4235"),
+    Scenario(dead_motor, ("recovery",), "ttk4145"),
+    Scenario(sharing, ("lamps_agree",), "ttk4145", "several cars"),
+    Scenario(takeover_motor, ("takeover",), "ttk4145", "several cars"),
+    Scenario(takeover_door, ("takeover",), "ttk4145", "several cars"),
+    Scenario(kill_and_restart, ("takeover", "recovery"), "ttk4145", "several cars"),
+    Scenario(cut_off, ("network",), "ttk4145", "our wires"),
+    Scenario(packet_loss, ("network",), "ttk4145", "our wires"),
+)

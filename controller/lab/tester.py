@@ -1,0 +1,147 @@
+"""The hands and eyes with which a scenario works the lab. It waits for conditions, not times."""
+
+import shlex
+from collections.abc import Callable
+from math import inf
+
+from controller.analysis.monitor.lab.facts import Call, CarFacts
+from controller.analysis.monitor.lab.service import FOR_FLOORS, SERVICE_S
+from controller.kernel.time import SECOND, microseconds
+from controller.model.lab import Key
+from controller.simulation.console import Console
+from controller.simulation.lab_world import LabWorld
+from controller.simulation.simulation import Simulation, Steps
+from controller.trace.events import LabButton
+from devices.floor_sensor import REACH
+
+GLANCE_US = 10_000
+SETTLE_S = 1  # the lab is at rest only if it stays so for this long
+COMEBACK_S = 12  # for a controller that has gone by itself; some restart themselves
+
+
+class UnfinishedError(Exception):
+    """The scenario cannot go on, though no rule has been broken."""
+
+
+class _FailedError(Exception):
+    """A rule has been broken. All that follows would only be its echo."""
+
+
+class Tester:
+    __test__ = False  # it is no test of pytest's
+
+    def __init__(self, simulation: Simulation) -> None:
+        assert simulation.audit.lab is not None and isinstance(simulation.world, LabWorld)
+        self._lab = simulation.world.lab
+        self._simulation, self._monitor = simulation, simulation.audit.lab
+        self._console = Console(simulation, lambda text: None)
+        self.facts = self._monitor.facts
+        self.cars = list(self.facts.cars.values())
+        self.car, self.top = self.cars[0], self.facts.floors
+        self._shaft = self._lab.bank.cars[1].timing.shaft
+        self.missing: Callable[[], str | None] = lambda: None  # why a controller is not there
+        self.met_at = inf  # when the first controller connected
+        self.has_met_all = False
+        self.unfinished: str | None = None
+        self.untested: set[str] = set()  # rules that the scenario was for, but did not come to
+        self.shared_waits: list[tuple[float, float]] = []  # each as it was, and at best
+        self._patience_s = 10 + SERVICE_S * max(1, self.top / FOR_FLOORS)
+
+    @property
+    def now(self) -> float:
+        return self._simulation.t
+
+    def play(self, scenario: Callable[["Tester"], Steps]) -> Steps:
+        try:
+            yield from scenario(self)
+            yield from self.until_at_rest()
+        except UnfinishedError as error:
+            self.unfinished = str(error)
+        except _FailedError:
+            pass
+        self._simulation.end("finished")
+
+    def do(self, line: str) -> Steps:
+        yield from self._console.enter(line)
+
+    def press(self, button: LabButton, floor: int, car: CarFacts | None = None) -> Steps:
+        panel, name = (car or self.car).number, self.name(floor)
+        yield from self.do(f"car {panel} {name}" if button == "cab" else f"{button} {name} {panel}")
+
+    def call(self, button: LabButton, floor: int, car: CarFacts | None = None) -> Steps:
+        """Press until the lamp is lit, or a door opens there."""
+        car, began = car or self.car, self.now
+        call = Call(button, floor, car.number if button == "cab" else None)
+        buttons = self._lab.cars[car.number].buttons
+        while call not in car.lamps and self.facts.last_open(floor, call.car) < began:
+            if not buttons.is_busy(Key(button, floor)):
+                yield from self.press(button, floor, car)
+            yield from self._glance(began, f"{self.facts.lamp_text(call)} to light")
+
+    def travel_s(self, origin: int, floor: int) -> float:
+        """From a landing to where that floor's sensor begins."""
+        edge = floor + (REACH if origin > floor else -REACH) / 1000
+        return self._shaft.at_full_speed_us(origin, edge) / SECOND
+
+    def name(self, floor: int) -> str:
+        return shlex.quote(self.facts.name(floor))
+
+    def wait(self, seconds: float) -> Steps:
+        end = self.now + seconds
+        yield from self.until(lambda: self.now >= end, "time to pass")
+
+    def until(self, condition: Callable[[], object], what: str) -> Steps:
+        began = self.now
+        while not condition():
+            yield from self._glance(began, what)
+
+    def until_connected(self) -> Steps:
+        began = self.now
+        while not all(car.connected for car in self.cars):
+            if why := self.missing():
+                raise UnfinishedError(why)
+            yield from self._glance(began, "the controllers to connect")
+        self.has_met_all = True
+
+    def until_ready(self) -> Steps:
+        yield from self.until_connected()
+        facts = self.facts
+        yield from self.until(lambda: all(map(facts.is_judged, self.cars)), "a floor to be found")
+        yield from self.until(lambda: facts.bad_network or not facts.troubled, "the cars to meet")
+        yield from self.until_at_rest()
+
+    def until_open(self, floor: int, car: CarFacts | None = None) -> Steps:
+        began, number = self.now, car.number if car else None
+        what = f"a door to open at floor {self.facts.name(floor)}"
+        yield from self.until(lambda: self.facts.last_open(floor, number) >= began, what)
+
+    def until_under_way(self, car: CarFacts) -> Steps:
+        yield from self.until(lambda: car.floor is None, f"car {car.number} to leave its floor")
+
+    def until_at_rest(self) -> Steps:
+        began = calm_since = self.now
+        while self.now < calm_since + SETTLE_S:
+            yield from self._glance(began, "every call to be served")
+            if not self.facts.is_calm or self._monitor.has_doubts or self._is_pressing():
+                calm_since = self.now
+
+    def bring(self, car: CarFacts, floor: int) -> Steps:
+        """Some controllers go to a floor of their own choice when they start."""
+        if car.floor != floor:
+            yield from self.call("cab", floor, car)
+            yield from self.until_at_rest()
+
+    def _is_pressing(self) -> bool:
+        return any(car.buttons.any_busy for car in self._lab.cars.values())
+
+    def _glance(self, began: float, what: str) -> Steps:
+        yield microseconds(self.now) + GLANCE_US
+        self.met_at = min([self.met_at, *(car.connected_at for car in self.facts.connected())])
+        if self._monitor.failures:
+            raise _FailedError
+        gone = any(not car.connected for car in self.cars)
+        if gone and self.now > self.facts.changed_at + COMEBACK_S and (why := self.missing()):
+            raise UnfinishedError(why)
+        last_progress = max(began, *(car.opened_at for car in self.cars))
+        if self.now > min(last_progress + self._patience_s, began + 3 * self._patience_s):
+            raise UnfinishedError(f"it waited {self.now - began:.0f} s in vain for {what}")

@@ -1,0 +1,86 @@
+"""What a run has cost so far. A reward is minus its growth since the last step.
+
+Each counts everyone in the building, in the warm-up too, and grows while they wait. So a person
+who is never served is paid for all the same.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from controller.analysis.statistics.running_totals import RunningTotals, Stopwatch
+from controller.kernel.time import SECOND, microseconds
+from controller.simulation.simulation import Simulation
+from controller.trace.events import PersonArrived, PersonBoarded, PersonLeft, PersonWalked, Queued
+from controller.trace.observer import Router
+
+Cost = Callable[[float], float]  # up to this time, which is the run's own
+
+
+class SquaredWaits:
+    """The sum of (now - began)² over the open waits, from three sums that change only with them."""
+
+    def __init__(self) -> None:
+        self._began: dict[int, int] = {}  # by person; all of these are in microseconds, and exact
+        self._sum = self._sum_of_squares = self._ended = 0
+
+    def on_person_queued(self, event: Queued | PersonLeft) -> None:
+        began = self._began[event.person] = microseconds(event.t)
+        self._sum += began
+        self._sum_of_squares += began**2
+
+    def on_person_boarded(self, event: PersonBoarded) -> None:
+        began = self._began.pop(event.person)
+        self._sum -= began
+        self._sum_of_squares -= began**2
+        self._ended += (microseconds(event.t) - began) ** 2
+
+    def on_person_left(self, event: PersonLeft) -> None:
+        if event.reason == "put_out":
+            self.on_person_queued(event)
+
+    def total(self, now: float) -> float:
+        t = microseconds(now)
+        still_open = len(self._began) * t**2 - 2 * t * self._sum + self._sum_of_squares
+        return (self._ended + still_open) / SECOND**2
+
+
+class Journeys:
+    """From arrival to the end of the last ride or walk."""
+
+    def __init__(self) -> None:
+        self.under_way = Stopwatch()
+
+    def on_person_arrived(self, event: PersonArrived) -> None:
+        self.under_way.change(event.t, 1)
+
+    def on_person_left(self, event: PersonLeft | PersonWalked) -> None:
+        if event.reason in ("delivered", "evacuated"):
+            self.under_way.change(event.t, -1)
+
+    on_person_walked = on_person_left
+
+
+def _wait(simulation: Simulation) -> Cost:
+    simulation.observers.append(Router(totals := RunningTotals(), site=simulation.site))
+    return totals.waiting.seconds
+
+
+def _squared_wait(simulation: Simulation) -> Cost:
+    simulation.observers.append(Router(waits := SquaredWaits(), site=simulation.site))
+    return waits.total
+
+
+def _journey(simulation: Simulation) -> Cost:
+    simulation.observers.append(Router(journeys := Journeys()))
+    return journeys.under_way.seconds
+
+
+def _energy(simulation: Simulation) -> Cost:
+    return partial(_kilowatt_hours, simulation)
+
+
+def _kilowatt_hours(simulation: Simulation, now: float) -> float:
+    return simulation.audit.energy_kwh(now) or 0.0
+
+
+COSTS = {"wait": _wait, "squared_wait": _squared_wait, "journey": _journey, "energy": _energy}

@@ -1,0 +1,77 @@
+"""One asking of `assign`, cut into steps that each give one call to one car.
+
+The environment and the dispatcher both go through this, so a policy runs alike in either.
+"""
+
+from operator import index
+from typing import SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from controller.dispatch.view import View
+from controller.errors import InputError, quoted
+from controller.learning.observation import ETA, Observation, observe
+from controller.model.picture import Call
+
+Mask = NDArray[np.bool_]
+
+
+class Decision:
+    def __init__(self, view: View) -> None:
+        self.answer: dict[Call, int] = {}
+        self._view = view
+        self._due = _needy(view)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a call is left. The other members are about the oldest of those."""
+        return bool(self._due)
+
+    def mask(self) -> Mask:
+        return np.array(self._allowed())
+
+    def observation(self) -> Observation:
+        view, call = self._view, self._due[0]
+        held: list[list[Call]] = [[] for _ in view.cars]
+        for other in view.calls:
+            # The answer so far counts, or calls that come together would not know of each other.
+            if other is not call and (number := self.answer.get(other, other.car)):
+                held[number - 1].append(other)
+        return observe(view, call, held, self._allowed())
+
+    def choose(self, action: SupportsIndex) -> None:
+        """In place of a masked car, the call gets the allowed one that would be there soonest."""
+        allowed = self._allowed()
+        place = checked_action(action, len(allowed))
+        if not allowed[place]:
+            place = int(np.where(allowed, self.observation()[:, ETA], np.inf).argmin())
+        self.answer[self._due.pop(0)] = place + 1
+
+    def _allowed(self) -> list[bool]:
+        can_serve = self._due[0].cars
+        return [car.available and car.number in can_serve for car in self._view.cars]
+
+
+def checked_action(action: SupportsIndex, cars: int) -> int:
+    try:
+        if 0 <= (place := index(action)) < cars:
+            return place
+    except TypeError:
+        pass
+    raise InputError(f"the action is {quoted(action)}, but it must be a car from 0 to {cars - 1}")
+
+
+def has_a_step(view: View) -> bool:
+    return bool(_needy(view))
+
+
+def _needy(view: View) -> list[Call]:
+    """Those that are new, or whose car is full or out of service; if some car can take them now."""
+    cars = view.reports
+    return [
+        call
+        for call in view.calls
+        if (call.car is None or not cars[call.car - 1].available)
+        and any(map(view.is_available, call.cars))
+    ]

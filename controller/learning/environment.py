@@ -1,0 +1,124 @@
+"""`Hoistway-v0`: Gymnasium's protocol around an episode."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from attrs import evolve
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box, Discrete
+
+from controller.config.banks import SiteBank
+from controller.config.loading import load_config
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.errors import InputError, quoted, suggestion
+from controller.learning.costs import COSTS
+from controller.learning.decision import Mask, checked_action
+from controller.learning.episode import Episode
+from controller.learning.observation import COLUMNS, Observation
+from controller.simulation.inputs import read_inputs
+
+Info = dict[str, Any]
+
+# Seeds are drawn far above those that people type, so training never meets a test's people.
+DRAWN_SEEDS = 2**32, 2**63
+
+
+class Environment(gymnasium.Env[Observation, SupportsIndex]):
+    def __init__(
+        self,
+        config: Config | str | os.PathLike[str] = "crites_barto",
+        overrides: Mapping[str, Any] | None = None,
+        *,
+        bank: str | None = None,
+        reward: str = "wait",
+        true_queues: bool = False,
+        render_mode: None = None,  # trainers pass it, and try again without on a TypeError
+    ) -> None:
+        if render_mode is not None:
+            raise TypeError("there is no render_mode; to watch a policy, run it as a dispatcher")
+        if reward not in COSTS:
+            raise InputError(f"reward: {quoted(reward)} is unknown; {suggestion(reward, COSTS)}")
+        self._inputs = read_inputs(_collective(config, overrides))
+        self._bank = _chosen_bank(self._inputs.config, bank)
+        self._reward, self._true_queues = reward, true_queues
+        self._cars = len(self._bank.cars)
+        self.action_space = Discrete(self._cars)
+        self.observation_space = Box(0, 1, (self._cars, COLUMNS), np.float32)
+        self._episode: Episode | None = None
+        self._terminated = False
+        self._paid = self._paid_until = 0.0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, Info]:
+        if options:
+            raise InputError(f"reset takes no options, got {quoted(options)}")
+        if seed is None and self._episode is None:  # Gymnasium would take one from the system
+            seed = self._inputs.config.seed
+        super().reset(seed=seed)
+        if seed is None:
+            seed = int(self.np_random.integers(*DRAWN_SEEDS))
+        inputs = evolve(self._inputs, config=evolve(self._inputs.config, seed=seed))
+        self._episode = episode = Episode(inputs, self._bank, self._reward, self._true_queues)
+        self._terminated = False
+        self._paid = self._paid_until = 0.0  # so the first step pays for the time before it too
+        return self._observation(episode), self._info(episode, seed=seed)
+
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
+        if (episode := self._episode) is None or self._terminated:
+            raise ResetNeeded("no episode is under way; call reset()")
+        if episode.decision:
+            episode.act(action)
+        else:  # no call ever came, but `reset` has no way to say that an episode is over
+            checked_action(action, self._cars)
+        cost = episode.cost(episode.now)
+        reward, elapsed = self._paid - cost, episode.now - self._paid_until
+        self._paid, self._paid_until = cost, episode.now
+        info = self._info(episode, elapsed=elapsed)
+        self._terminated = episode.decision is None
+        if self._terminated:
+            info["summary"] = episode.summary
+        return self._observation(episode), reward, self._terminated, False, info
+
+    def action_masks(self) -> Mask:
+        """The cars that can take the call. With no call it is all of them: a sampler needs one."""
+        if self._episode and self._episode.decision:
+            return self._episode.decision.mask()
+        return np.ones(self._cars, dtype=np.bool_)
+
+    def _observation(self, episode: Episode) -> Observation:
+        if episode.decision:
+            return episode.decision.observation()
+        return np.zeros((self._cars, COLUMNS), dtype=np.float32)
+
+    def _info(self, episode: Episode, **more: object) -> Info:
+        queues = {"queues": episode.queues.counts()} if episode.queues else {}
+        return {"now": episode.now, **more, **queues}
+
+
+def _collective(
+    source: Config | str | os.PathLike[str], overrides: Mapping[str, Any] | None
+) -> Config:
+    if isinstance(source, Config) and overrides:
+        raise InputError("overrides go with a config's name or path; or give them to load_config")
+    config = source if isinstance(source, Config) else load_config(source, overrides)
+    if config.ticks or config.lab:
+        what = "lab" if config.lab else f"{config.model} model"
+        raise InputError(
+            f"the {what} has no calls to assign; the environment needs a config of the "
+            "collective model, such as crites_barto or office"
+        )
+    return config
+
+
+def _chosen_bank(config: Config, name: str | None) -> SiteBank:
+    banks = {bank.name: bank for bank in Site.of(config).banks}
+    if name is None:
+        return next(iter(banks.values()))
+    if name not in banks:
+        raise InputError(f"bank: there is no bank {quoted(name)}; {suggestion(name, banks)}")
+    return banks[name]

@@ -1,0 +1,78 @@
+"""What a policy sees: a row for each car, relative to one call, with every number from 0 to 1.
+
+Trained weights depend on each column and its scale, so any change here makes a new version of the
+environment. That is also why the guess at destinations is not shared with the built-in algorithms.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from controller.dispatch.view import View
+from controller.model.picture import Call, Car
+
+Observation = NDArray[np.float32]
+
+LONG_S = 120.0  # times are in this unit
+MANY = 8  # and counts of calls in this one
+COLUMNS = 17
+ETA = 1  # its column
+
+
+def observe(
+    view: View, call: Call, held: Sequence[Sequence[Call]], allowed: Sequence[bool]
+) -> Observation:
+    """For each car: the other hall calls that it has `held`, and whether it is `allowed`."""
+    rows = [_row(view, call, *each) for each in zip(view.cars, held, allowed, strict=True)]
+    return np.minimum(np.array(rows, dtype=np.float32), 1)
+
+
+def _row(view: View, call: Call, car: Car, held: Sequence[Call], allowed: bool) -> list[float]:
+    eta, delayed = _forecast(view, call, car, held) if allowed else (LONG_S, 0)
+    ahead = call.floor - car.floor if call.direction == "up" else car.floor - call.floor
+    same_way = car.direction == call.direction
+    landings = [other.floor for other in held if other.direction == call.direction]
+    goes_there = call.destination is not None and (
+        call.destination in car.car_calls
+        or any(other.destination == call.destination for other in held)
+    )
+    return [
+        allowed,
+        eta / LONG_S,
+        delayed / MANY,
+        abs(ahead) / (view.floors - 1),
+        not (held or car.car_calls),  # idle
+        same_way and ahead >= 0,  # on its way
+        same_way and ahead < 0,  # already past
+        car.direction is not None and not same_way,
+        len(held) / MANY,
+        len(car.car_calls) / MANY,
+        car.load / car.capacity,
+        call.floor in car.car_calls or call.floor in landings,
+        call.floor - 1 in landings or call.floor + 1 in landings,
+        goes_there,
+        car.door != "closed",
+        (call.floor - 1) / (view.floors - 1),
+        call.direction == "up",
+    ]
+
+
+def _forecast(view: View, call: Call, car: Car, held: Sequence[Call]) -> tuple[float, int]:
+    """The seconds until the car would open for the call, and how many it would answer later."""
+    later = len(held) + 1
+    for stop in view.route(car, [*held, call], partial(_expected, view), as_far_as=call):
+        later -= len(stop.calls)
+        if call in stop.calls:
+            return max(0, stop.at - view.now), later
+    return LONG_S, 0
+
+
+def _expected(view: View, call: Call, at: float) -> tuple[float, tuple[int]]:
+    """Behind a button is one person, bound for the lobby if it lies that way, or else half-way."""
+    if call.destination is not None:
+        return call.keyed, (call.destination,)
+    if call.direction == "up":
+        return 1, (view.lobby if call.floor < view.lobby else (call.floor + view.floors + 1) // 2,)
+    return 1, (view.lobby if call.floor > view.lobby else (call.floor + 1) // 2,)

@@ -1,0 +1,90 @@
+"""The rules of collective control. The cars follow them, and the route predictor foresees them.
+
+A set of floors is an integer with bit n set for floor n. `stops` are a car's own calls, and
+`ups` and `downs` are the hall calls that it has been given.
+"""
+
+from collections.abc import Iterable
+
+from controller.model.picture import Call
+from devices.shaft import Direction
+
+OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up"}
+
+
+def toward(origin: float, target: float) -> Direction:
+    return "up" if target > origin else "down"
+
+
+def beyond(floor: int, direction: Direction, floors: int) -> bool:
+    return bool(floors >> floor + 1 if direction == "up" else floors & (1 << floor) - 1)
+
+
+def takes_hall_calls(load: float, bypass_load: int) -> bool:
+    """From its bypass load on, a car passes hall calls and does not reopen for them."""
+    # A predicted load is a sum of fractions, which must not pass for just short of the limit.
+    return load < bypass_load - 1e-9
+
+
+def first_heading(floor: int, car_calls: Iterable[int], calls: Iterable[Call]) -> Direction | None:
+    """A car with no direction heads for its oldest car call, or else for its oldest hall call."""
+    for stop in car_calls:  # oldest first
+        if stop != floor:
+            return toward(floor, stop)
+    if (oldest := min(calls, key=lambda call: (call.since, call.id), default=None)) is None:
+        return None
+    return oldest.direction if oldest.floor == floor else toward(floor, oldest.floor)
+
+
+def heading(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction | None:
+    """At a landing: go on while there is a reason to, else turn, else rest."""
+    with_it, against = (ups, downs) if direction == "up" else (downs, ups)
+    calls = stops | ups | downs
+    if with_it >> floor & 1 or beyond(floor, direction, calls):
+        return direction
+    if against >> floor & 1 or beyond(floor, OPPOSITE[direction], calls):
+        return OPPOSITE[direction]
+    return None
+
+
+def arriving(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction:
+    """An empty car that has stopped to turn does turn, though a farther call came as it braked."""
+    with_it, against = (ups, downs) if direction == "up" else (downs, ups)
+    stopped_to_turn = (against & ~with_it & ~stops) >> floor & 1
+    return OPPOSITE[direction] if stopped_to_turn else direction
+
+
+def opens(
+    floor: int,
+    direction: Direction | None,
+    just_served: Direction | None,
+    stops: int,
+    ups: int,
+    downs: int,
+) -> bool:
+    """Whether a closed car opens here. Once it has closed to go on, a new hall call must wait."""
+    if stops >> floor & 1:
+        return True
+    if direction is None or not (ups if direction == "up" else downs) >> floor & 1:
+        return False
+    return direction != just_served or not beyond(floor, direction, stops | ups | downs)
+
+
+def next_stop(first: int, direction: Direction, stops: int, ups: int, downs: int) -> int | None:
+    """From floor `first` on: the nearest call going this way, else the farthest going back."""
+    if direction == "up":
+        if on_the_way := (stops | ups) >> first:
+            return first + _lowest(on_the_way)
+        return _highest(downs) if downs >> first else None
+    reachable = (2 << first) - 1
+    if on_the_way := (stops | downs) & reachable:
+        return _highest(on_the_way)
+    return _lowest(ups) if ups & reachable else None
+
+
+def _lowest(floors: int) -> int:
+    return (floors & -floors).bit_length() - 1
+
+
+def _highest(floors: int) -> int:
+    return floors.bit_length() - 1

@@ -1,0 +1,53 @@
+"""All that passes between a floor's fittings and its program."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from attrs import frozen
+
+from controller.kernel.actor import Actor
+from controller.model.messages import Doorway
+from devices.shaft import Direction
+
+
+class HallPanelCommands(Protocol):
+    def is_down(self, direction: Direction) -> bool: ...
+
+    def light(self, direction: Direction, on: bool) -> None: ...
+
+
+@frozen
+class FloorIO:
+    actor: Actor  # for the time, timers, mail and events
+    panel: HallPanelCommands
+    # Sensors. The first two are by car, for the cars whose door is not closed here.
+    doorways: Mapping[int, Doorway]
+    room: Mapping[int, int]  # for how many more people
+    tickets: Mapping[int, int]  # by destination: how many have keyed it in, and not yet boarded
+    # The sign over each car's door: the keyed-in destinations that the car is here for.
+    destinations: dict[int, list[int]]
+
+
+# Interrupts. So are `HallPress`, the fire alarm's `Switch`, and a `Doorway` that offers
+# something new.
+
+
+class KeyedIn(NamedTuple):
+    destination: int
+    again: bool = False  # by people who hold tickets, and whose car has gone without them
+
+
+class TicketsChecked(NamedTuple):
+    """A car's door was free for the next ticket holder, who has gone in if there was one."""
+
+    car: int
+
+
+class FloorProgram(Protocol):
+    def start(self, io: FloorIO) -> None: ...
+
+    def read(self, message: object) -> None:
+        """An interrupt, one of its own timers, or mail from another program."""
+
+    def scan(self) -> None:
+        """Called after each delivery of mail."""

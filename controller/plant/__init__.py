@@ -1,0 +1,1 @@
+"""Devices and people. The plant decides nothing: its programs are in `control`."""

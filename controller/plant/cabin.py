@@ -1,0 +1,122 @@
+"""The riders of one deck, and its side of boarding. They go by the door and the signs."""
+
+from collections import deque
+
+from attrs import define, field
+
+from controller.kernel.actor import build
+from controller.model.addresses import SCHEDULER
+from controller.model.car_io import Sensors, Signs
+from controller.model.layout import Bank
+from controller.model.messages import Person
+from controller.plant.boarding import Offer, OfferAnswer, Onward, PutOut
+from controller.plant.door_operator import DoorOperator
+from controller.plant.part import Part
+from controller.trace.events import Leaving, PersonBoarded, PersonLeft, on_upper_deck
+from devices.load_sensor import LoadSensor
+
+
+@define(eq=False)
+class Cabin(Part):
+    bank: Bank
+    signs: Signs
+    door: DoorOperator
+    scale: LoadSensor
+    readings: Sensors  # of its load and its doorway: the car's own sensors, if it has one deck
+    deck: int = 0
+    last_exit_us: int = 0  # when a ride last ended here
+    _riders: dict[int, deque[Person]] = field(factory=dict)  # by destination, in boarding order
+    _offer_due: bool = False  # somebody on the landing may want to get in
+
+    def room(self, deck: int) -> int:
+        """For people on this landing, once those who are bound for it have left."""
+        scale = self.scale
+        return scale.capacity - scale.load + len(self._riders.get(self.sensors.floor, ()))
+
+    def overload(self, on: bool) -> None:
+        self.scale.overweight = self.sensors.overweight = on
+
+    def expect_people(self, expected: bool) -> None:
+        self._offer_due = expected
+
+    def let_out(self) -> None:
+        """With the door open: one at a time, as the doorway is free."""
+        floor, readings = self.sensors.floor, self.readings
+        if readings.entering:
+            return
+        while floor in self._riders or (self.signs.asks_out and self._riders):
+            if self.actor.now < readings.beam_clear_us:
+                readings.leaving = True
+                return
+            self._let_one_out(floor if floor in self._riders else next(iter(self._riders)))
+        readings.leaving = False
+
+    def let_in(self) -> None:
+        """With the door open: offer the floor a place, for when the doorway is free."""
+        readings, signs, scale = self.readings, self.signs, self.scale
+        until_free = readings.beam_clear_us - self.actor.now
+        readings.beam = until_free > 0
+        if readings.entering:
+            return
+        if readings.leaving:
+            self.door.wake_at(readings.beam_clear_us)
+        elif (
+            self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
+        ):
+            self._offer_due, readings.entering = False, True
+            offer = build(Offer, (self.spec.number,))
+            self.actor.send(self._hall, offer, until_free if until_free > 0 else 0)
+
+    def take_answer(self, answer: OfferAnswer) -> None:
+        actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person
+        readings.entering = False
+        self._offer_due |= answer.more
+        if person:
+            scale.step_in()
+            readings.load, readings.entered = scale.load, scale.entered
+            self._riders.setdefault(person.destination, deque()).append(person)
+            fields = (
+                actor.t,
+                "person_boarded",
+                person.number,
+                self.spec.number,
+                self.sensors.floor,
+            )
+            event = build(PersonBoarded, fields)
+            actor.events.append(on_upper_deck(event) if self.deck else event)
+            readings.beam_clear_us = actor.now + person.transfers[self.spec.door_kind].boarding_us
+
+    @property
+    def _hall(self) -> int:
+        return self.bank.halls[self.sensors.floor][self.deck]
+
+    def _let_one_out(self, destination: int) -> None:
+        actor, floor = self.actor, self.sensors.floor
+        rider = self._riders[destination].popleft()
+        if not self._riders[destination]:
+            del self._riders[destination]
+        self.scale.step_out()
+        self.readings.load = self.scale.load
+        self.readings.beam_clear_us = actor.now + rider.transfers[self.spec.door_kind].leaving_us
+        reason = self._reason_to_leave(rider)
+        fields = (actor.t, "person_left", rider.number, self.spec.number, floor, reason)
+        event = build(PersonLeft, fields)
+        actor.events.append(on_upper_deck(event) if self.deck else event)
+        if reason == "put_out":
+            actor.send(self._hall, PutOut(rider))
+            return
+        self.last_exit_us = actor.now
+        if reason == "transfer":
+            actor.send(SCHEDULER, Onward(rider.number, self._building_floor, rider.onward))
+
+    def _reason_to_leave(self, rider: Person) -> Leaving:
+        at_their_stop = rider.destination == self.sensors.floor
+        if at_their_stop and not rider.onward:
+            return "delivered"
+        if self.sensors.fire_recall == self.sensors.floor:
+            return "evacuated"
+        return "transfer" if at_their_stop else "put_out"
+
+    @property
+    def _building_floor(self) -> int:
+        return self.bank.places[self.sensors.floor - 1][self.deck]

@@ -1,0 +1,204 @@
+"""An elevator: its machinery and riders, with a program scanned inside the same actor.
+
+`boarding.py` explains its mail with the floor.
+"""
+
+from attrs import define, field
+
+from controller.kernel.actor import WAKE, Actor, build, handles
+from controller.model.car_io import (
+    CarIO,
+    CarProgram,
+    DoorMoved,
+    Landed,
+    LoadRose,
+    Sensors,
+    Signs,
+    SteppedUp,
+)
+from controller.model.layout import Bank, CarSpec
+from controller.model.messages import CarPress, Doorway, Power, Switch
+from controller.plant.boarding import Gone, Locked, OfferAnswer
+from controller.plant.cabin import Cabin
+from controller.plant.door_operator import DoorOperator, DoorTimer
+from controller.plant.double_deck import DoubleDeck
+from controller.plant.hoist import Hoist, HoistTimer
+from controller.plant.motor import Motor, MotorTimer
+from controller.plant.panel import Panel
+from devices.drive import Drive
+from devices.load_sensor import LoadSensor
+
+_LANDED, _DOOR_MOVED, _LOAD_ROSE = Landed(), DoorMoved(), LoadRose()
+
+
+@define(kw_only=True, eq=False)
+class Elevator(Actor):
+    spec: CarSpec
+    bank: Bank
+    program: CarProgram
+    _sensors: Sensors = field(init=False)
+    _signs: Signs = field(factory=Signs)
+    _hoist: Hoist = field(init=False)
+    _motor: Motor = field(init=False)
+    _door: DoorOperator = field(init=False)
+    _panel: Panel = field(init=False)
+    _cabin: Cabin | DoubleDeck = field(init=False)
+    # What the floor has been told, and is still owed.
+    _left_behind_at: int | None = None  # the floor that is owed a `Gone`
+    _landing_door_first: bool = False  # the floor must move its door before the car goes on
+    _shown: object = None  # the last `Doorway`, without its `room`, so that none is sent twice
+    _shown_door: str = "closed"  # the door's state in that one
+    _woke_floor_at: int = -1  # when one last went as a letter, which no note may overtake
+
+    def start(self) -> None:
+        spec = self.spec
+        self._sensors = Sensors(spec.start_floor)
+        part, drive = (self, spec, self._sensors), Drive(len(self.bank.floors), spec.start_floor)
+        self._hoist, self._door, self._panel = (
+            Hoist(*part, drive),
+            DoorOperator(*part),
+            Panel(*part),
+        )
+        self._motor = Motor(*part, drive, self._hoist)
+        if spec.decks == 1:
+            self._cabin = self._new_cabin(self._sensors, 0)
+        else:
+            cabins = [self._new_cabin(Sensors(spec.start_floor), deck) for deck in (0, 1)]
+            self._cabin = DoubleDeck(self._sensors, tuple(cabins))
+        commands = self._hoist, self._motor, self._door, self._panel
+        self.program.start(CarIO(self, self._sensors, self._signs, *commands))
+
+    def _new_cabin(self, readings: Sensors, deck: int) -> Cabin:
+        scale = LoadSensor(self.spec.capacity // self.spec.decks)
+        fittings = self.bank, self._signs, self._door, scale, readings
+        return Cabin(self, self.spec, self._sensors, *fittings, deck)
+
+    @property
+    def has_work(self) -> bool:
+        return self._sensors.load > 0 or self._panel.any_lit
+
+    @property
+    def last_progress_us(self) -> int:
+        return self._cabin.last_exit_us
+
+    def position_at(self, now_us: int) -> float:
+        """For a live picture, as events tell of a run only when it has ended."""
+        return self._motor.position_at(now_us)
+
+    def react(self) -> None:
+        sensors, program = self._sensors, self.program
+        if self._landing_door_first:
+            # The rest waits for the `Locked` or the `WAKE` that follows in this same instant.
+            self._landing_door_first = False
+            self._show_doorway()
+            return
+        program.supervise()
+        if sensors.door == "open":
+            self._cabin.let_out()
+        program.scan()
+        if not sensors.locked:
+            self._show_doorway()
+            if sensors.door == "open":
+                self._cabin.let_in()
+        program.conclude()
+        if sensors.door != self._shown_door:
+            self._show_doorway()
+        if sensors.dead or sensors.supply == "none":
+            self._motor.turn(None)  # this halts the hoist too, whatever the program does
+        if self._left_behind_at and sensors.drive != "starting":
+            for hall in self.bank.halls[self._left_behind_at]:
+                self.send(hall, Gone(self.spec.number))
+            self._left_behind_at = None
+
+    @handles(object)
+    def _pass_to_program(self, message: object) -> None:
+        self.program.read(message)
+
+    # Timers.
+
+    @handles(HoistTimer)
+    def _hoist_timer(self, timer: HoistTimer) -> None:
+        if self._hoist.finish_move():
+            self.program.read(_LANDED)
+
+    @handles(MotorTimer)
+    def _motor_timer(self, timer: MotorTimer) -> None:
+        self._motor.finish_stretch()
+
+    @handles(DoorTimer)
+    def _door_timer(self, timer: DoorTimer) -> None:
+        if not self._door.finish_move():
+            return
+        self.program.read(_DOOR_MOVED)
+        if self._sensors.door == "closed":
+            self._cabin.expect_people(False)
+            self._landing_door_first = True  # `Locked` will come
+        elif self._sensors.load:  # riders must not step out before the landing door has opened
+            self._landing_door_first = True
+            self.after(0, WAKE)
+
+    # Boarding.
+
+    @handles(SteppedUp)
+    def _notice_people(self, stepped_up: SteppedUp) -> None:
+        self._cabin.expect_people(True)
+        self.program.read(stepped_up)
+
+    @handles(OfferAnswer)
+    def _take_answer(self, answer: OfferAnswer) -> None:
+        self._cabin.take_answer(answer)
+        if answer.person:
+            self.program.read(_LOAD_ROSE)
+            self._press(build(CarPress, (answer.person.destination, answer.deck)))
+
+    @handles(Locked)
+    def _lock(self, locked: Locked) -> None:
+        self._door.take_lock()
+        if locked.left_behind:
+            self._left_behind_at = self._sensors.floor
+
+    def _show_doorway(self) -> None:
+        signs, door = self._signs, self._sensors.door
+        shown = (self.spec.number, door, signs.direction, signs.admits, signs.answered)
+        if shown == self._shown or door == self._shown_door == "closed":
+            return
+        self._shown, self._shown_door = shown, door
+        if door == "open" and signs.dwell_over:
+            # The door would close before `SteppedUp` could come. An offer holds it for the answer.
+            self._cabin.expect_people(True)
+        # A closing door matters to the floor only when somebody comes, so a note will do. But a
+        # note is read first, and must not overtake a letter that was sent in this same instant.
+        as_note = door == "closing" and signs.admits and self._woke_floor_at != self.now
+        if not as_note:
+            self._woke_floor_at = self.now
+        for deck, hall in enumerate(self.bank.halls[self._sensors.floor]):
+            room = 0 if door in ("closing", "closed") else self._cabin.room(deck)
+            (self.leave_note if as_note else self.send)(hall, build(Doorway, (*shown, room)))
+
+    # Buttons, faults and switches.
+
+    @handles(CarPress)
+    def _press(self, press: CarPress) -> None:
+        self._panel.press(press.floor, press.deck)
+        self.program.read(press)
+
+    @handles(Switch)
+    def _throw(self, switch: Switch) -> None:
+        sensors = self._sensors
+        match switch.kind:
+            case "obstruct":
+                self._door.obstruct(switch.on)
+            case "overload":
+                self._cabin.overload(switch.on)
+            case "breakdown":
+                self._hoist.drive.dead = sensors.dead = switch.on
+            case "fire":
+                sensors.fire_recall = switch.floor if switch.on else None
+            case _:
+                (sensors.switches.add if switch.on else sensors.switches.discard)(switch.kind)
+        self.program.read(switch)
+
+    @handles(Power)
+    def _take_power(self, power: Power) -> None:
+        self._sensors.supply = power.supply
+        self.program.read(power)

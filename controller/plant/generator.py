@@ -1,0 +1,65 @@
+"""A bank's emergency power: enough for one car. Each returns to the lobby, then one serves."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from attrs import define, field
+
+from controller.kernel.actor import WAKE, Actor, handles
+from controller.kernel.time import SECOND
+from controller.model.layout import CarSpec
+from controller.model.messages import Power, PowerReport, Supply, Switch
+
+START_UP_US = 10 * SECOND
+
+
+class Grant(NamedTuple):
+    car: int
+    supply: Supply
+
+
+@define(kw_only=True, eq=False)
+class Generator(Actor):
+    cars: Mapping[int, CarSpec]
+    _running_from: int | None = None
+    _reports: dict[int, PowerReport] = field(factory=dict)
+    _holder: Grant | None = None
+    _last_holder: Grant | None = None  # it resumes, if no other has had the power
+
+    @handles(Switch)
+    def _switch_mains(self, outage: Switch) -> None:
+        self._running_from = self.now + START_UP_US if outage.on else None
+        self._holder = self._last_holder = None
+        for car in self.cars:
+            self.send(self.cars[car].address, Power("none" if outage.on else "mains"))
+        if outage.on:
+            self.after(START_UP_US, WAKE)
+
+    @handles(PowerReport)
+    def _take_report(self, report: PowerReport) -> None:
+        self._reports[report.car] = report
+
+    def react(self) -> None:
+        if self._running_from is None or self.now < self._running_from:
+            return
+        before, self._holder = self._holder, self._choose()
+        self._last_holder = self._holder or self._last_holder
+        if before and (self._holder is None or self._holder.car != before.car):
+            self.send(self.cars[before.car].address, Power("none"))
+        if self._holder and self._holder != before:
+            self.send(self.cars[self._holder.car].address, Power(self._holder.supply))
+
+    def _choose(self) -> Grant | None:
+        reports = [self._reports[car] for car in self.cars if car in self._reports]
+        away = [report.car for report in reports if report.can_move and not report.home]
+        if self._last_holder and self._last_holder.car in away:
+            car, supply = self._last_holder
+            # A serving car goes home before it gives up the power, so that it strands nobody.
+            serves = supply == "serve" and away == [car] and self._reports[car].can_serve
+            return Grant(car, "serve" if serves else "return")
+        if away:
+            return Grant(away[0], "return")
+        able = [report.car for report in reports if report.can_serve]
+        return (
+            Grant(max(able, key=lambda car: len(self.cars[car].serves)), "serve") if able else None
+        )

@@ -1,0 +1,189 @@
+"""One bank's part of a floor: its buttons or its keypad, and the people who wait there.
+
+People go by what they see: the lamps, an open door, its signs, and room in the car.
+`boarding.py` explains the mail with the cars.
+"""
+
+from collections import Counter, deque
+from collections.abc import Set
+from operator import attrgetter
+from typing import NamedTuple
+
+from attrs import Factory, define, field
+
+from controller.kernel.actor import build, handles
+from controller.model.addresses import SCHEDULER
+from controller.model.car_io import SteppedUp
+from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
+from controller.model.layout import Bank
+from controller.model.messages import Doorway, HallPress, Person, Switch
+from controller.plant.boarding import Gone, Locked, Offer, OfferAnswer, PutOut
+from controller.plant.floor import Floor
+from controller.plant.hall_panel import HallPanel
+from controller.plant.scheduler import Occupancy
+from devices.keypad import Keypad
+from devices.shaft import Direction
+
+_signs = attrgetter("direction", "admits", "answered")
+
+
+class Queue(NamedTuple):
+    """Names the people who wait for the same thing."""
+
+    direction: Direction
+    destination: int | None = None  # if they have keyed it in
+
+
+_AT_BUTTON = {"up": Queue("up"), "down": Queue("down")}
+_STEPPED_UP = {"up": SteppedUp("up"), "down": SteppedUp("down")}
+
+
+@define(kw_only=True, eq=False)
+class Hall(Floor):
+    bank: Bank
+    deck: int  # the one that stops here, counted from 0
+    program: FloorProgram
+    keyed_floors: Set[int]  # people who are bound for these key that in; the others press a button
+    limited: bool  # whether the scheduler needs to hear who occupies this floor
+    _panel: HallPanel = Factory(lambda self: HallPanel(self, self.number), takes_self=True)
+    _keypad: Keypad = Factory(Keypad)
+    _waiting: dict[Queue, deque[Person]] = field(factory=dict)  # none is empty
+    # By car.
+    _doorways: dict[int, Doorway] = field(factory=dict)  # while its door is not closed
+    _room: dict[int, int] = field(factory=dict)  # counted down as people board
+    _destinations: dict[int, list[int]] = field(factory=dict)  # the sign over its door
+    _served: dict[int, list[Queue]] = field(factory=dict)  # whom it is here for, until it has gone
+    _boarded: Counter[int] = field(factory=Counter)  # they occupy the floor until its door closes
+
+    def start(self) -> None:
+        tickets = self._keypad.tickets
+        self.program.start(
+            FloorIO(self, self._panel, self._doorways, self._room, tickets, self._destinations)
+        )
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._waiting) or self._panel.is_lit("up") or self._panel.is_lit("down")
+
+    def react(self) -> None:
+        self.program.scan()
+
+    @handles(object)
+    def _pass_to_program(self, message: object) -> None:
+        self.program.read(message)
+
+    # Calling a car.
+
+    @handles(Person)
+    def _arrive(self, person: Person) -> None:
+        direction: Direction = "up" if person.destination > self.number else "down"
+        keys_in = person.destination in self.keyed_floors
+        queue = Queue(direction, person.destination) if keys_in else _AT_BUTTON[direction]
+        self._waiting.setdefault(queue, deque()).append(person)
+        sees_room = False
+        for car, doorway in self._doorways.items():
+            if doorway.door != "closing" and queue in self._served.get(car, ()):
+                self.send(self.bank.cars[car].address, _STEPPED_UP[direction])
+                sees_room |= self._room[car] > 0
+        if keys_in:
+            self._keypad.issue(person.destination)
+            self.program.read(KeyedIn(person.destination))
+        elif not sees_room:
+            self._press(HallPress(direction))
+
+    @handles(PutOut)
+    def _take_in(self, put_out: PutOut) -> None:
+        if self.limited:
+            self._report_occupancy(1)
+        self._arrive(put_out.person)
+
+    @handles(HallPress)
+    def _press(self, press: HallPress) -> None:
+        self._panel.press(press.direction)
+        self.program.read(press)
+
+    @handles(Switch)
+    def _hear_alarm(self, fire: Switch) -> None:
+        self.program.read(fire)
+        self._call_again()
+
+    def _call_again(self) -> None:
+        """Whoever has no car here for them makes sure that one is called."""
+        for queue in self._waiting:
+            if any(queue in served for served in self._served.values()):
+                continue
+            if queue.destination:
+                self.program.read(KeyedIn(queue.destination, again=True))
+            elif not self._panel.is_lit(queue.direction):
+                self._press(HallPress(queue.direction))
+
+    # Boarding.
+
+    @handles(Doorway)
+    def _meet(self, doorway: Doorway) -> None:
+        self.follow(doorway)
+        car = doorway.car
+        if doorway.door == "closed":
+            self._release(car)
+            return
+        before = self._doorways.get(car)
+        self._doorways[car], self._room[car] = doorway, doorway.room
+        if doorway.door == "closing" and doorway.admits:
+            return
+        # People choose when the door starts to open, and again only if the car's signs change.
+        if before is None or before.door == "closing" or _signs(doorway) != _signs(before):
+            if before is None or before.direction != doorway.direction or not doorway.admits:
+                self._destinations.pop(car, None)  # the sign goes blank when the lantern changes
+            self.program.read(doorway)
+            self._read_signs(doorway)
+
+    def _read_signs(self, doorway: Doorway) -> None:
+        car, direction = doorway.car, doorway.direction
+        served_others = self._served.pop(car, None)
+        if doorway.admits and direction:
+            served = self._served[car] = [_AT_BUTTON[direction]]
+            if car in self._destinations:
+                served += [Queue(direction, floor) for floor in self._destinations[car]]
+            if not self._waiting.keys().isdisjoint(served):
+                self.send(self.bank.cars[car].address, _STEPPED_UP[direction])
+        if served_others and self._waiting:
+            self._call_again()
+
+    @handles(Offer)
+    def _hand_over(self, offer: Offer) -> None:
+        car, waiting = offer.car, self._waiting
+        queues = [queue for queue in self._served.get(car, ()) if queue in waiting]
+        person, more = None, False
+        if queues:
+            # The first to have come goes first: a person compares by their number.
+            queue = queues[0] if len(queues) == 1 else min(queues, key=lambda q: waiting[q][0])
+            person = waiting[queue].popleft()
+            if not waiting[queue]:
+                del waiting[queue]
+            more = len(queues) > 1 or queue in waiting
+            self._room[car] -= 1
+            if self.limited:
+                self._boarded[car] += 1
+        if self.keyed_floors:
+            if person and person.destination in self.keyed_floors:
+                self._keypad.collect(person.destination)
+            self.program.read(TicketsChecked(car))
+        self.send(self.bank.cars[car].address, build(OfferAnswer, (person, more, self.deck)))
+
+    def _release(self, car: int) -> None:
+        del self._doorways[car]
+        if self.limited and self._boarded[car]:
+            self._report_occupancy(-self._boarded.pop(car))
+        left_behind = not self._waiting.keys().isdisjoint(self._served.get(car, ()))
+        if not left_behind:
+            self._served.pop(car, None)
+        self.send(self.bank.cars[car].address, build(Locked, (left_behind,)))
+
+    def _report_occupancy(self, change: int) -> None:
+        self.send(SCHEDULER, Occupancy(self.bank.places[self.number - 1][self.deck], change))
+
+    @handles(Gone)
+    def _notice_gone(self, gone: Gone) -> None:
+        if gone.car not in self._doorways:  # else it has opened again instead
+            self._served.pop(gone.car, None)
+            self._call_again()

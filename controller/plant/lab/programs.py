@@ -1,0 +1,113 @@
+"""A user's program for each car, scanned in virtual time, with its store and its broadcasts."""
+
+import json
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import Any, NamedTuple
+
+from attrs import define, field
+
+from controller.dispatch.plugins import Plugin, period_of
+from controller.kernel.actor import Actor
+from controller.kernel.randomness import stream
+from controller.kernel.time import microseconds
+from controller.kernel.wire import Wiring
+from controller.model.lab import Driver
+from controller.plant.lab.car import LabCar
+from controller.plant.lab.terminals import Terminals
+from controller.trace import events as ev
+
+INBOX = 1000  # messages; like a socket's buffer, it overflows if nobody reads it
+
+
+class ScanTimer(NamedTuple):
+    pass
+
+
+class _Datagram(NamedTuple):
+    due_us: int
+    sender: int
+    text: str
+
+
+@define
+class Programs:
+    actor: Actor
+    cars: Mapping[int, LabCar]
+    signal: Callable[[Any], None]
+    plugin: Plugin  # its instance is the user's class
+    wiring: Wiring
+    loss: float = field(init=False)
+    stores: dict[int, str] = field(factory=dict)
+    inboxes: defaultdict[int, deque[_Datagram]] = field(factory=lambda: defaultdict(deque))
+    _running: dict[int, tuple["_VirtualDriver", Any]] = field(factory=dict)
+    _random: Random = field(init=False)
+    _period_us: int = field(init=False)
+    _due_us: int = 0
+
+    def start(self) -> None:
+        self.loss, self._random = self.wiring.loss, stream(self.wiring.seed, "lab/wires")
+        self._period_us = microseconds(period_of(self.plugin))
+        self.actor.after(0, ScanTimer())
+
+    def launch(self, number: int) -> None:
+        self.signal(ev.OfCar(0, "controller_connected", number))
+        driver = _VirtualDriver(self, self.cars[number])
+        self._running[number] = (
+            driver,
+            self.plugin.guard(self.actor.t, self.plugin.instance, driver),
+        )
+
+    def kill(self, number: int) -> None:
+        self._running.pop(number, None)
+        self.inboxes.pop(number, None)
+        self.signal(ev.OfCar(0, "controller_disconnected", number))
+
+    def scan_if_due(self) -> None:
+        if (now := self.actor.now) != self._due_us:
+            return
+        self._due_us += self._period_us
+        self.actor.after(self._period_us, ScanTimer())
+        for number in self.cars:
+            if now == 0:
+                self.launch(number)
+            if number in self._running:
+                driver, program = self._running[number]
+                driver.now = self.actor.t
+                self.plugin.guard(driver.now, program.scan)
+
+    def broadcast(self, sender: int, text: str) -> None:
+        """Unlike the wires to a dispatcher, these resend nothing: that is the program's job."""
+        for number in self._running:
+            if number != sender and self._is_plugged_in(number) and self._is_plugged_in(sender):
+                inbox = self.inboxes[number]
+                for delay_us in self.wiring.delays_us(self._random, self.loss):
+                    if len(inbox) < INBOX:
+                        inbox.append(_Datagram(self.actor.now + delay_us, sender, text))
+
+    def _is_plugged_in(self, number: int) -> bool:
+        return "unplug" not in self.cars[number].sensors.switches
+
+
+class _VirtualDriver(Terminals, Driver):
+    def __init__(self, programs: Programs, car: LabCar) -> None:
+        super().__init__(car, programs.signal)
+        self.cars, self.now, self._programs = len(programs.cars), programs.actor.t, programs
+
+    def save(self, data: Any) -> None:
+        self._programs.stores[self.car] = json.dumps(data)
+
+    def load(self) -> Any:
+        return json.loads(self._programs.stores.get(self.car, "null"))
+
+    def broadcast(self, message: Any) -> None:
+        self._programs.broadcast(self.car, json.dumps(message))
+
+    def receive(self) -> list[tuple[int, Any]]:
+        inboxes, now_us = self._programs.inboxes, self._programs.actor.now
+        if not (inbox := inboxes[self.car]):
+            return []
+        inboxes[self.car] = deque(each for each in inbox if each.due_us > now_us)
+        come = sorted((each for each in inbox if each.due_us <= now_us), key=lambda d: d.due_us)
+        return [(each.sender, json.loads(each.text)) for each in come]

@@ -1,0 +1,157 @@
+"""The scheduler creates people, one arrival ahead, and puts off those whose floor is occupied."""
+
+from collections import Counter, deque
+from typing import NamedTuple
+
+from attrs import define, field
+
+from controller.config.schema import Config
+from controller.kernel.actor import WAKE, Actor, build, handles
+from controller.kernel.time import SECOND, microseconds
+from controller.model.addresses import FLOOR
+from controller.model.messages import Leg, NewPerson, Person, Transfer
+from controller.plant.boarding import Onward
+from controller.plant.journeys import Journeys, WalkEnds
+from controller.plant.transfer_times import TransferTimes
+from controller.trace.events import ArrivalDue, PersonArrived
+from controller.traffic.arrivals import Arrival, Source
+from controller.traffic.per_floor import PerFloorTraffic
+
+
+class Occupancy(NamedTuple):
+    """From a floor of limited capacity: so many more people are on it."""
+
+    floor: int
+    change: int
+
+
+class DuePerson(NamedTuple):
+    """Someone who has not arrived yet."""
+
+    destination: int
+    transfers: tuple[Transfer, ...]  # where every journey is one ride
+    legs: tuple[Leg, ...]  # and elsewhere
+    first_due_us: int
+    draws_next: bool = False  # whether their floor's next arrival counts from theirs
+
+
+@define(kw_only=True, eq=False)
+class Scheduler(Actor):
+    config: Config
+    arrivals: Source
+    transfer_times: TransferTimes
+    journeys: Journeys | None = None  # in a building whose journeys have legs
+    per_floor: PerFloorTraffic | None = None
+    open_ended: bool = False  # whoever is put off still comes after `duration`
+    _last_arrival_us: int = 0
+    _next: Arrival | None = None
+    _arrived: int = 0
+    _occupants: Counter[int] = field(factory=Counter)
+    _queues: dict[int, deque[DuePerson]] = field(factory=dict)
+    _retry_at: dict[int, int] = field(factory=dict)  # for the first in each floor's queue
+    _scheduled: dict[int, DuePerson] = field(factory=dict)
+    _walk_ins: list[NewPerson] = field(factory=list)
+
+    def start(self) -> None:
+        self._next = self.arrivals.take()
+        if self._next:
+            self.after(self._next[0], WAKE)
+        for floor in self.per_floor.floors if self.per_floor else ():
+            self._schedule(floor)
+
+    @property
+    def last_progress_us(self) -> int:
+        return max(self._last_arrival_us, self.journeys.last_walk_ends_us if self.journeys else 0)
+
+    @handles(Onward)
+    def _send_on(self, onward: Onward) -> None:
+        """They count toward a floor's capacity while they wait there, but are never put off."""
+        if self.journeys and onward.legs and self.journeys.go_on(self, onward):
+            self._occupants[onward.floor] += 1
+
+    @handles(WalkEnds)
+    def _end_walk(self, walk: WalkEnds) -> None:
+        assert self.journeys is not None
+        self.journeys.end_walk(self, walk)
+        self._send_on(walk.then)
+
+    @handles(Occupancy)
+    def _count_occupants(self, occupancy: Occupancy) -> None:
+        self._occupants[occupancy.floor] += occupancy.change
+
+    @handles(NewPerson)
+    def _walk_in(self, person: NewPerson) -> None:
+        self._walk_ins.append(person)
+
+    def react(self) -> None:
+        if self._retry_at or self._scheduled:
+            for floor in sorted(self._retry_at | self._scheduled):
+                if self._retry_at.get(floor) == self.now:
+                    self._admit_queue(floor)
+                if floor in self._scheduled and self._scheduled[floor].first_due_us == self.now:
+                    self._come(floor, self._scheduled.pop(floor))
+        while self._next and self._next[0] == self.now:
+            _, floor, destination = self._next
+            self._come(floor, self._draw(floor, destination, self.now, "transfers"))
+            self._next = self.arrivals.take()
+            if self._next and self._next[0] > self.now:
+                self.after(self._next[0] - self.now, WAKE)
+        while self._walk_ins:
+            floor, destination = self._walk_ins.pop(0)
+            self._come(floor, self._draw(floor, destination, self.now, "console"))
+
+    def _draw(self, floor: int, destination: int, due: int, purpose: str) -> DuePerson:
+        if self.journeys:
+            return DuePerson(destination, (), self.journeys.draw(floor, destination, purpose), due)
+        return build(DuePerson, (destination, self.transfer_times.draw(purpose), (), due, False))
+
+    def _schedule(self, floor: int) -> None:
+        assert self.per_floor is not None
+        gap, destination = self.per_floor.draw(floor)
+        if (due := self.now + gap) <= self._end:
+            person = self._draw(floor, destination, due, f"transfers/{floor}")
+            self._scheduled[floor] = person._replace(draws_next=True)
+            self.events.append(ArrivalDue(self.t, "arrival_scheduled", floor, due / SECOND))
+            self.after(gap, WAKE)
+
+    def _come(self, floor: int, person: DuePerson) -> None:
+        if self.config.building.floor_capacity is None:
+            self._admit(floor, person)
+        elif floor in self._queues:
+            self._queues[floor].append(person)
+        else:
+            self._queues[floor] = deque([person])
+            self._admit_queue(floor)
+
+    def _admit_queue(self, floor: int) -> None:
+        queue = self._queues.pop(floor)
+        self._retry_at.pop(floor, None)
+        while queue and self._occupants[floor] < (self.config.building.floor_capacity or 0):
+            self._admit(floor, queue.popleft())
+        retry = self.now + SECOND
+        # Arrivals stop at the end, but for people whom the console sends later still.
+        while queue and not self.open_ended and queue[0].first_due_us <= self._end < retry:
+            queue.popleft()
+        if queue:
+            self._queues[floor], self._retry_at[floor] = queue, retry
+            self.events.append(ArrivalDue(self.t, "arrival_rescheduled", floor, retry / SECOND))
+            self.after(SECOND, WAKE)
+
+    def _admit(self, floor: int, person: DuePerson) -> None:
+        self._arrived += 1
+        self._last_arrival_us = self.now
+        number, destination = self._arrived, person.destination
+        event = (self.t, "person_arrived", number, floor, destination)
+        self.events.append(build(PersonArrived, event))
+        if person.legs:
+            self._send_on(Onward(number, floor, person.legs))
+        else:
+            self._occupants[floor] += 1
+            fields = (number, floor, destination, self.now, person.transfers, ())
+            self.send(FLOOR[floor], build(Person, fields))
+        if person.draws_next:
+            self._schedule(floor)
+
+    @property
+    def _end(self) -> int:
+        return microseconds(self.config.duration or 0)

@@ -1,0 +1,99 @@
+"""Every fault and key switch, from the console or by chance, passes here to its device."""
+
+from random import Random
+from typing import NamedTuple
+
+from attrs import define, field, fields
+
+from controller.config.schema import Config, Faults, Reliability
+from controller.config.site import Site
+from controller.kernel.actor import Actor, handles
+from controller.kernel.randomness import stream
+from controller.kernel.time import microseconds
+from controller.kernel.wire import Loss
+from controller.model.addresses import CAR
+from controller.model.faults import FAULTS
+from controller.model.layout import Layout
+from controller.model.messages import Switch
+from controller.plant.fire_panel import FirePanel
+from controller.trace.events import Fault, LossChanged
+
+
+class Chance(NamedTuple):
+    switch: Switch
+
+
+@define(kw_only=True, eq=False)
+class Switchboard(Actor):
+    config: Config
+    site: Site
+    layout: Layout
+    last_progress_us: int = 0  # when a switch last changed
+    _fire_panel: FirePanel = field(init=False)
+    _on: set[tuple[str, int | None]] = field(factory=set)
+    _by_chance: set[tuple[str, int | None]] = field(factory=set)
+    _streams: dict[tuple[str, int | None], Random] = field(factory=dict)
+
+    def start(self) -> None:
+        self._fire_panel = FirePanel(self.site, self.layout)
+        for kind in (each.name for each in fields(Faults)):
+            if getattr(self.config.faults, kind):
+                for car in self.site.cars if FAULTS[kind].of_one_car else [None]:
+                    self._streams[kind, car] = stream(self.config.seed, f"faults/{kind}/{car}")
+                    self._draw(Switch(kind, True, car))
+
+    @handles(Switch)
+    def _throw(self, switch: Switch) -> None:
+        kind, on, car = switch.kind, switch.on, switch.car
+        self._by_chance.discard((kind, car))
+        refuges_changed = kind == "fire" and self._fire_panel.hear(switch)
+        if on == ((kind, car) in self._on) and not refuges_changed:
+            return
+        (self._on.add if on else self._on.discard)((kind, car))
+        self.last_progress_us = self.now
+        refuges = self._fire_panel.refuges if kind == "fire" else {}
+        floor = self._fire_panel.main_refuge if refuges else None
+        self.events.append(
+            Fault(self.t, "fault_started" if on else "fault_ended", kind, car, floor)
+        )
+        for to in self._wired_to(switch):
+            self.send(to, switch._replace(floor=refuges.get(to)))
+
+    @handles(Loss)
+    def _impair_wires(self, loss: Loss) -> None:
+        self.events.append(LossChanged(self.t, "loss_changed", loss.share))
+        dispatchers = [bank.dispatcher for bank in self.layout.banks.values()]
+        for to in dispatchers + self._cars_and_floors():
+            self.send(to, loss)
+
+    @handles(Chance)
+    def _throw_by_chance(self, chance: Chance) -> None:
+        """Chance leaves alone whatever the console has switched on."""
+        switch = chance.switch
+        key = (switch.kind, switch.car)
+        if switch.on and key not in self._on:
+            self._throw(switch)
+            self._by_chance.add(key)
+        elif not switch.on and key in self._by_chance:
+            self._throw(switch)
+        self._draw(switch._replace(on=not switch.on))
+
+    def _draw(self, switch: Switch) -> None:
+        reliability: Reliability = getattr(self.config.faults, switch.kind)
+        mean = reliability.mean_time_between if switch.on else reliability.mean_time_to_repair
+        seconds = round(self._streams[switch.kind, switch.car].expovariate(1 / mean), 3)
+        # Nothing new breaks after the arrivals have stopped, so that the run can end.
+        if not switch.on or self.t + seconds < (self.config.duration or 0):
+            self.after(max(1000, microseconds(seconds)), Chance(switch))
+
+    def _wired_to(self, switch: Switch) -> list[int]:
+        if switch.car is not None:
+            return [CAR[switch.car]]
+        if FAULTS[switch.kind].wired_to == "cars and floors":
+            return self._cars_and_floors()
+        is_generator = FAULTS[switch.kind].wired_to == "generator"
+        return [b.generator if is_generator else b.dispatcher for b in self.layout.banks.values()]
+
+    def _cars_and_floors(self) -> list[int]:
+        halls = [hall for bank in self.layout.banks.values() for hall in bank.every_hall]
+        return [CAR[car] for car in self.site.cars] + halls

@@ -1,0 +1,106 @@
+// The desk: every button and switch as an ordinary control. Each sends a console line.
+
+const element = (id) => document.getElementById(id);
+const floorWord = (floor) => run.spelt[floor - 1];
+const chosenCar = () => Number(element("car").value);
+
+function hallLine(direction, floor, bank) {
+  const whose = run.lab ? ` ${chosenCar()}` : run.named ? ` ${bank}` : "";
+  return `${direction} ${floorWord(floor)}${whose}`;
+}
+
+function fillChoice(id, entries, chosen) {
+  element(id).replaceChildren(...entries.map(([value, text]) => new Option(text, value)));
+  element(id).value = chosen;
+}
+
+class Desk {
+  constructor(send, explain) {
+    Object.assign(this, { send, explain, keys: new Map(), state: null });
+    const floors = run.floors.map((name, index) => [index + 1, name]);
+    fillChoice("origin", floors, 1);
+    fillChoice("destination", floors, floors.length);
+    fillChoice("car", run.cars.map((_, index) => [index + 1, index + 1]), 1);
+    for (const id of ["origin", "car"]) element(id).addEventListener("change", () => this.layOut());
+    element("add").addEventListener("click", () =>
+      send(`person ${floorWord(element("origin").value)} ${floorWord(element("destination").value)}`));
+    this.layOut();
+  }
+
+  /** `line` gets whether the key is lit, and `isLit` the state of the run. */
+  key(row, text, title, line, isLit) {
+    const key = element(row).appendChild(document.createElement("button"));
+    Object.assign(key, { type: "button", className: "command", textContent: text, title });
+    key.addEventListener("click", () => this.send(line(key.ariaPressed === "true")));
+    this.keys.set(key, isLit);
+  }
+
+  layOut() {
+    for (const key of this.keys.keys()) key.remove();
+    this.keys.clear();
+    if (run.ticks) return;
+    const [floor, car] = [Number(element("origin").value), chosenCar()];
+    this.hallKeys(floor, car);
+    for (const each of run.cars[car - 1].places.flat()) {
+      const isLit = () => new Track(`buttons ${car}`).at(Infinity).includes(each);
+      this.key("car-keys", run.floors[each - 1], "", () => `car ${car} ${floorWord(each)}`, isLit);
+    }
+    for (const [word, [takes, meaning]] of Object.entries(run.words)) this.wordKey(word, takes, meaning, floor, car);
+    if (this.state) this.show(this.state);
+  }
+
+  hallKeys(floor, car) {
+    for (const { name, landings } of run.banks) {
+      const landing = landings.find((each) => each.floor === floor);
+      ["up", "down"].forEach((direction, index) => {
+        if (!landing?.[direction]) return;
+        const isLit = run.lab
+          ? ({ panels }) => panels[car].some((lamp) => lamp[0] === direction && lamp[1] === floor)
+          : () => new Track(landing.track).at(Infinity)[1 + index];
+        const whose = run.banks.length > 1 ? `, ${name}` : run.lab ? `, on panel ${car}` : "";
+        this.key("hall-keys", `${ARROWS[direction]} ${direction}${whose}`, "", () => hallLine(direction, floor, name), isLit);
+      });
+    }
+  }
+
+  /** What a console word takes tells what kind of key it is. */
+  wordKey(word, takes, meaning, floor, car) {
+    const isOn = (of) => () => new Track("faults").at(Infinity).some((fault) => fault[0] === word && fault[1] === of);
+    const state = (lit) => (lit ? "off" : "on");
+    if (takes === "C") this.key("door-keys", word, meaning, () => `${word} ${car}`);
+    if (takes === "C on|off") this.key("fault-keys", word, meaning, (lit) => `${word} ${car} ${state(lit)}`, isOn(car));
+    if (takes === "on|off" && word !== "trace") this.key("building-keys", word, meaning, (lit) => `${word} ${state(lit)}`, isOn(null));
+    if (takes === "on|off [F]") {
+      const line = (lit) => (lit ? `${word} off` : `${word} on ${floorWord(floor)}`);
+      this.key("building-keys", `${word} on this floor`, meaning, line, isOn(null));
+    }
+    if (word === "loss") {
+      this.key("building-keys", "30% packet loss", meaning, (lit) => `loss ${lit ? 0 : 0.3}`, ({ loss }) => loss > 0);
+    }
+  }
+
+  show(state) {
+    this.state = state;
+    for (const [key, isLit] of this.keys) if (isLit) setAttribute(key, "aria-pressed", isLit(state));
+    for (const control of document.querySelectorAll(".command")) control.disabled = state.over;
+    this.showQueues(state);
+  }
+
+  /** A key stays while its person waits, so that it keeps the focus. */
+  showQueues({ waiting, t }) {
+    const [list, shown] = [element("waiting"), waiting.slice(0, 5)];
+    const keys = new Map([...list.children].map((key) => [Number(key.value), key]));
+    for (const [person, key] of keys) if (!shown.some((each) => each.person === person)) key.remove();
+    for (const { person, floor, to, since } of shown) {
+      let key = keys.get(person);
+      if (!key) {
+        key = list.appendChild(Object.assign(document.createElement("button"), { type: "button", value: person }));
+        key.style.order = person;
+        key.addEventListener("click", () => this.explain(person));
+      }
+      const time = `${Math.floor(t - since)} ${run.ticks ? "ticks" : "s"}`;
+      setText(key, `Person ${person}, ${run.floors[floor - 1]} to ${run.floors[to - 1]}, ${time}: why?`);
+    }
+    element("nobody").hidden = waiting.length > 0;
+  }
+}

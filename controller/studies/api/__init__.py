@@ -1,0 +1,1 @@
+"""`compare`, `size` and `assess` as calls from Python."""

@@ -1,0 +1,195 @@
+"""`compare`, `size` and `assess`: the studies of the commands, with results for pandas."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from attrs import field, frozen
+
+from controller.config.limits import MAX_CARS
+from controller.config.schema import Config
+from controller.errors import InputError
+from controller.studies.api import arguments, tables
+from controller.studies.api.workers import kept_workers
+from controller.studies.assess import Verdict
+from controller.studies.designs import plan_assessment
+from controller.studies.given import with_plain_names
+from controller.studies.plan import MAX_JOBS, Plan
+from controller.studies.rows import Row, RunRows
+from controller.studies.runs import Sample, Workers, warnings_of
+from controller.studies.scenarios import ComparisonStudy
+from controller.studies.size import LimitsStudy
+from controller.studies.size_to_criteria import CriteriaStudy
+
+Seeds = int | Iterable[int] | None
+Values = Iterable[Any] | Mapping[Any, Any]  # a list, or a dict by label
+_CALLER = 3  # the stack level of a warning
+
+
+@frozen(kw_only=True)
+class Compared:
+    rows: list[Row] = field(repr=False)  # one for each run
+    table: list[Row]  # one for each variant and figure
+
+
+@frozen(kw_only=True)
+class Sized:
+    cars: int | None  # the fewest of any variant, in all the banks that were sized
+    answers: list[Row]  # one for each variant and bank
+    rows: list[Row] = field(repr=False)
+    table: list[Row] = field(repr=False)
+
+
+@frozen(kw_only=True)
+class Assessed:
+    passes: bool
+    verdict: Verdict
+    rows: list[Row] = field(repr=False)
+    table: list[Row] = field(repr=False)
+
+
+def compare(
+    config: Config,
+    dispatchers: Values | None = None,
+    *,
+    vary: Mapping[str, Values] | None = None,
+    scenarios: str | None = None,
+    figures: Iterable[str] | None = None,
+    seeds: Seeds = None,
+    jobs: int | None = None,
+    cpu_time: bool = False,
+) -> Compared:
+    """Run variants on the same people, and judge each against the first.
+
+    >>> result = compare(load_config("office"), ["eta", Mine(weight=2)], seeds=range(100, 130))
+    >>> pandas.DataFrame(result.table)
+
+    `dispatchers` are names, classes or objects, and `vary` maps config keys to their values.
+    `scenarios` is a varied key, each of whose values gets a baseline of its own. `seeds` is how
+    many, or which. Raises `InputError` or `PluginError` before the first run.
+    """
+    with arguments.in_python_words():
+        plan = arguments.plan_of(config, dispatchers, vary, seeds)
+        study = ComparisonStudy.of(plan, arguments.figure_names(figures), scenarios)
+    study.run(_workers(plan, jobs))
+    return Compared(
+        rows=_rows(study.samples, study.figures, cpu_time, study.baselines),
+        table=list(tables.comparison_table(study.scenarios())),
+    )
+
+
+def size(
+    config: Config,
+    dispatcher: object = None,
+    *,
+    limits: Mapping[str, float] | None = None,
+    criteria: str | os.PathLike[str] | None = None,
+    bank: str | None = None,
+    vary: Mapping[str, Values] | None = None,
+    min_cars: int = 1,
+    max_cars: int | None = None,
+    seeds: Seeds = None,
+    jobs: int | None = None,
+    cpu_time: bool = False,
+) -> Sized:
+    """Find the fewest cars that meet `limits` on figures, or else a set of `criteria`.
+
+    >>> size(load_config("office"), limits={"wait.mean": 25}, min_cars=4).cars
+
+    The other arguments are as for `compare`.
+    """
+    study: LimitsStudy | CriteriaStudy
+    with arguments.in_python_words():
+        if (criteria is None) == (not limits):
+            raise InputError(
+                'give either criteria, as "iso_office", or limits, as {"wait.mean": 25}'
+            )
+        plan = arguments.plan_of(config, _alone(dispatcher), vary, seeds)
+        fewest = arguments.whole("min_cars", min_cars, 1, MAX_CARS)
+        most = None if max_cars is None else arguments.whole("max_cars", max_cars, 1, MAX_CARS)
+        bank = None if bank is None else str(bank)
+        if criteria is None:
+            study = LimitsStudy.of(plan, arguments.limits_of(limits), bank, fewest, most)
+        else:
+            study = CriteriaStudy.of(plan, arguments.criteria_name(criteria), bank, fewest, most)
+    study.run(_workers(plan, jobs))
+    if isinstance(study, LimitsStudy):
+        figures, table = study.figures, tables.limits_table(study)
+        found = [(each.variant, {each.bank: each.answer}) for each in study.searches]
+        totals = [each.answer for each in study.searches]
+    else:
+        figures, table = [], tables.criteria_table(study.searches)
+        found = [(each.variant, each.answer) for each in study.searches]
+        totals = [each.total for each in study.searches]
+    return Sized(
+        cars=min(filter(None, totals), default=None),
+        answers=[
+            {**variant.settings, "bank": name, "cars": cars}
+            for variant, counts in found
+            for name, cars in counts.items()
+        ],
+        rows=_rows(study.samples, figures, cpu_time),
+        table=list(table),
+    )
+
+
+def assess(
+    config: Config,
+    dispatcher: object = None,
+    *,
+    criteria: str | os.PathLike[str],
+    seeds: Seeds = None,
+    jobs: int | None = None,
+    cpu_time: bool = False,
+) -> Assessed:
+    """Judge each bank in each case of a set of criteria, which is a shipped name or a file.
+
+    >>> assess(load_config("office"), criteria="iso_office").passes
+
+    The other arguments are as for `compare`.
+    """
+    with arguments.in_python_words():
+        plan = arguments.plan_of(config, _alone(dispatcher), None, seeds)
+        assessment = plan_assessment(plan, arguments.criteria_name(criteria))
+    assessment.run(_workers(plan, jobs))
+    return Assessed(
+        passes=assessment.passes,
+        verdict=assessment.verdict(),
+        rows=_rows(assessment.samples, [], cpu_time),
+        table=list(tables.assessment_table(assessment, assessment.design.settings)),
+    )
+
+
+def _alone(dispatcher: object) -> list[object] | None:
+    if isinstance(dispatcher, list | tuple | dict):
+        raise InputError(
+            'dispatcher: expected one; size takes several as vary={"dispatch.algorithm": [...]}'
+        )
+    return None if dispatcher is None else [dispatcher]
+
+
+def _workers(plan: Plan, jobs: int | None) -> Workers:
+    """The last step before the runs, so the plan's warnings are given here."""
+    processes = None if jobs is None else arguments.whole("jobs", jobs, 1, MAX_JOBS)
+    for text in plan.told:
+        warnings.warn(with_plain_names(text), stacklevel=_CALLER)
+    return kept_workers(processes)
+
+
+def _rows(
+    samples: Sequence[Sample],
+    figures: Sequence[str],
+    cpu_time: bool,
+    baselines: Sequence[Sample] = (),
+) -> list[Row]:
+    """With a warning where runs went wrong, which a caller who takes only a mean would miss."""
+    for text in warnings_of(samples):
+        warnings.warn(text, stacklevel=_CALLER)
+    for sample in samples:
+        if problems := sample.problems:
+            seed, label = min(problems), sample.variant.label
+            text = f"{len(problems)} of {len(sample.outcomes)} runs failed or broke a rule"
+            text = f"{f'{label}: ' * bool(label)}{text}; on seed {seed}: {problems[seed]}"
+            warnings.warn(text, stacklevel=_CALLER)
+    return [row for _, row in RunRows(samples, figures, bool(cpu_time), baselines)]

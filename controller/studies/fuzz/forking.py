@@ -1,0 +1,49 @@
+"""The property that a fork, made at any moment, goes on as its original does."""
+
+from random import Random
+
+from controller.config.sections import algorithms_named
+from controller.kernel.randomness import between
+from controller.kernel.time import seconds_text
+from controller.simulation.run import Run
+from controller.simulation.wiring import built_in_algorithms
+from controller.studies.fuzz.case import Case
+
+
+def can_fork(case: Case) -> bool:
+    """This checks hoistway. A user's plug-in need not be one that can be copied."""
+    config = case.load_config()
+    if config.lab:
+        return False
+    built_in = built_in_algorithms(config)
+    return not built_in or set(algorithms_named(config).values()) <= set(built_in)
+
+
+def fork_problem(case: Case, random: Random) -> str | None:
+    """For a case that ends well without a fork."""
+    try:
+        return _difference(case, random)
+    except Exception as error:
+        return f"fork: after a fork, {type(error).__name__}: {error}"
+
+
+def _difference(case: Case, random: Random) -> str | None:
+    config = case.load_config()
+    # Just after one line, or at some time before the next. Each line is `at TIME ...`.
+    cut = between(random, 0, len(case.script))
+    before, after = "\n".join(case.script[:cut]), "\n".join(case.script[cut:])
+    original = Run(config)
+    original.send(before)
+    latest = float(after.split()[1]) if after else max(original.now, config.duration or 0)
+    pause = (latest - original.now) * max(0, 1.5 * random.random() - 0.5)
+    original.advance(original.now + (int(pause) if config.ticks else int(pause * 1000) / 1000))
+    when, fork, events = seconds_text(original.now), original.fork(), list(original.events)
+    summary = original.summary
+    fork.send(after)
+    fork.finish()
+    if (original.events, original.summary) != (events, summary):
+        return f"fork: a fork at {when} s changed its original"
+    original.send(after)
+    if (original.finish(), original.events) != (fork.summary, fork.events):
+        return f"fork: a fork at {when} s went on differently from its original"
+    return None

@@ -1,0 +1,147 @@
+"""Draw a case's console lines: people, presses and faults."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.kernel.randomness import between
+from controller.model.faults import FAULTS
+from controller.studies.fuzz.choices import one_of
+from controller.studies.fuzz.configs import DURATIONS_S
+from controller.studies.fuzz.lab_scripts import draw_lab_lines
+
+FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]
+MAX_CROWD = 300  # some cars hold any number
+
+
+class Line(NamedTuple):
+    t: float
+    text: str
+
+
+def draw_script(random: Random, config: Config) -> list[Line]:
+    if config.lab:
+        return [Line(*each) for each in draw_lab_lines(random, config)]
+    draw = _Episodes(random, config)
+    # Each kind is missing from many cases, since one can hide a bug that another would show:
+    # a later press rescues a forgotten call.
+    counts = {
+        draw.party: [0, 1, 2, 4, 8, 12],
+        draw.crowd: [0, 0, 0, 0, 1],
+        draw.peak: [0, 0, 0, 0, 1],
+    }
+    if not config.ticks:
+        counts |= {
+            draw.press: [0, 1, 2, 4, 8, 12],
+            draw.held_button: [0, 0, 0, 1, 2],
+            draw.fault: [0, 1, 2, 4, 8, 12],
+            draw.loss: [0, 0, 0, 0, 1, 3],
+        }
+    lines: list[Line] = []
+    for episode, options in counts.items():
+        for _ in range(one_of(random, options)):
+            lines += episode()
+    return sorted(lines, key=lambda line: line.t)
+
+
+def _hall_buttons(config: Config, site: Site) -> dict[str, list[str]]:
+    """By direction: what follows the word on the console line."""
+    buttons: dict[str, dict[str, None]] = {"up": {}, "down": {}}
+    for car in site.cars.values():
+        floors, bank = list(car.places), f" {car.bank}" if config.banks else ""
+        for word, with_button in (("up", floors[: -car.decks]), ("down", floors[car.decks :])):
+            for floor in with_button:
+                buttons[word][shlex.quote(site.floors.name(floor)) + bank] = None
+    return {word: list(halls) for word, halls in buttons.items()}
+
+
+class _Episodes:
+    def __init__(self, random: Random, config: Config) -> None:
+        self._random, self._site = random, Site.of(config)
+        self._floors = self._names(self._site.reachable_from(self._site.cars[1].start_floor))
+        self._hall_buttons = _hall_buttons(config, self._site)
+        self._usual_loss = config.network.loss
+        self._span = int(min(config.duration or 0, max(DURATIONS_S)))
+        # Half seconds, because what goes wrong tends to need two things in one instant.
+        self._steps_a_second = 1 if config.ticks else 2
+
+    def party(self) -> list[Line]:
+        person = self._person(self._time(), self._floors, self._floors)
+        return [person] * one_of(self._random, [1, 1, 2, 6])
+
+    def crowd(self) -> list[Line]:
+        """More than all the cars hold, at once, bound for one floor or for any."""
+        t, origin = self._time(), self._floor()
+        others = [floor for floor in self._floors if floor != origin]
+        destinations = one_of(self._random, [others, [one_of(self._random, others)]])
+        size = min(
+            sum(car.size.capacity * car.decks for car in self._site.cars.values())
+            + between(self._random, 1, 10),
+            MAX_CROWD,
+        )
+        return [self._person(t, [origin], destinations) for _ in range(size)]
+
+    def peak(self) -> list[Line]:
+        """In from the entrances or out to them, all through the case: 20 to 40 at each."""
+        shares = zip(self._names(self._site.floor_numbers), self._site.entrances, strict=True)
+        entrances = [floor for floor, share in shares if share and floor in self._floors]
+        inward = one_of(self._random, [True, True, False])
+        lines = []
+        for entrance in entrances:
+            others = [floor for floor in self._floors if floor != entrance]
+            ends = ([entrance], others) if inward else (others, [entrance])
+            lines += [
+                self._person(self._time(), *ends) for _ in range(between(self._random, 20, 40))
+            ]
+        return lines[:MAX_CROWD]
+
+    def press(self) -> list[Line]:
+        car = self._car()
+        floor = one_of(self._random, self._names(self._site.cars[car].places))
+        buttons = [*self._hall_and_door_buttons(), f"car {car} {floor}"]
+        return [Line(self._time(), one_of(self._random, buttons))]
+
+    def held_button(self) -> list[Line]:
+        start, button = self._time(), one_of(self._random, self._hall_and_door_buttons())
+        length, every = between(self._random, 10, 60), between(self._random, 1, 2)
+        return [Line(start + seconds, button) for seconds in range(0, length + 1, every)]
+
+    def fault(self) -> list[Line]:
+        t, fault = self._time(), one_of(self._random, list(FAULTS.values()))
+        switch = f"{fault.word} {self._car()}" if fault.of_one_car else fault.word
+        on = f"{switch} on {self._floor()}" if fault.takes_floor else f"{switch} on"
+        return [Line(t, on), Line(t + one_of(self._random, FAULT_LENGTHS_S), f"{switch} off")]
+
+    def loss(self) -> list[Line]:
+        t, share = self._time(), one_of(self._random, [0.3, 0.8, 1, 1])
+        ends = t + one_of(self._random, FAULT_LENGTHS_S)
+        return [Line(t, f"loss {share}"), Line(ends, f"loss {self._usual_loss}")]
+
+    def _hall_and_door_buttons(self) -> list[str]:
+        return [
+            *(
+                f"{word} {one_of(self._random, halls)}"
+                for word, halls in self._hall_buttons.items()
+            ),
+            f"{one_of(self._random, ['open', 'open', 'close'])} {self._car()}",
+        ]
+
+    def _person(self, t: float, origins: Sequence[str], destinations: Sequence[str]) -> Line:
+        origin = one_of(self._random, origins)
+        destination = one_of(self._random, [floor for floor in destinations if floor != origin])
+        return Line(t, f"person {origin} {destination}")
+
+    def _time(self) -> float:
+        return between(self._random, 0, self._span * self._steps_a_second) / self._steps_a_second
+
+    def _floor(self) -> str:
+        return one_of(self._random, self._floors)
+
+    def _names(self, floors: Iterable[int]) -> list[str]:
+        return [shlex.quote(self._site.floors.name(floor)) for floor in floors]
+
+    def _car(self) -> int:
+        return one_of(self._random, list(self._site.cars))

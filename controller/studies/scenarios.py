@@ -1,0 +1,75 @@
+"""A comparison as a whole: its scenarios, each with its own baseline and its own best."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from attrs import evolve, frozen
+
+from controller.errors import InputError, quoted, suggestion
+from controller.studies.figures import check_figures, default_figures
+from controller.studies.plan import Plan
+from controller.studies.results import Result
+from controller.studies.runs import Sample, Workers, fill
+
+
+@frozen
+class Scenario:
+    label: str  # empty if the whole comparison is one scenario
+    samples: Sequence[Sample]  # the baseline first; their labels leave out the scenario's
+    results: Sequence[Result]  # by figure
+
+    def titled(self, text: str) -> str:
+        return f"{self.label}: {text}" if self.label else text
+
+
+@frozen
+class ComparisonStudy:
+    samples: Sequence[Sample]  # scenario by scenario
+    seeds: Sequence[int]
+    figures: Sequence[str]
+    _labels: Sequence[str]  # of the scenarios
+
+    @classmethod
+    def of(cls, plan: Plan, figures: Sequence[str], key: str | None) -> Self:
+        labels = [""]
+        if key is not None:
+            _check_key(key, [axis.key for axis in plan.axes])
+            plan.axes = sorted(plan.axes, key=lambda axis: axis.key != key)
+            labels = [f"{key}={choice.label}" for choice in plan.axes[0].choices]
+        variants = plan.variants()
+        check_figures("--figure", figures, variants)
+        names = list(dict.fromkeys(figures or default_figures(variants)))
+        return cls(list(map(Sample, variants)), plan.seeds(variants), names, labels)
+
+    @property
+    def baselines(self) -> Sequence[Sample]:
+        """One for each scenario, if there are any."""
+        return self.samples[:: self._variants_each] if any(self._labels) else []
+
+    @property
+    def _variants_each(self) -> int:
+        return len(self.samples) // len(self._labels)
+
+    def run(self, workers: Workers) -> None:
+        fill(self.samples, self.seeds, workers)
+
+    def scenarios(self) -> list[Scenario]:
+        scenarios, each = [], self._variants_each
+        for index, label in enumerate(self._labels):
+            samples = [_within(label, one) for one in self.samples[index * each :][:each]]
+            results = [Result.of(samples, name) for name in self.figures]
+            scenarios.append(Scenario(label, samples, results))
+        return scenarios
+
+
+def _check_key(key: str, varied: Sequence[str]) -> None:
+    if len(varied) < 2:
+        raise InputError("--scenarios: vary a second key, whose values are compared in each")
+    if key not in varied:
+        hint = suggestion(str(key), varied)
+        raise InputError(f"--scenarios {quoted(key)}: that key is not varied; {hint}")
+
+
+def _within(scenario: str, sample: Sample) -> Sample:
+    label = sample.variant.label.removeprefix(f"{scenario} ")
+    return evolve(sample, variant=evolve(sample.variant, label=label))

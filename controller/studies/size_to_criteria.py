@@ -1,0 +1,148 @@
+"""Find the fewest cars with which each bank meets every case of a set of criteria.
+
+One run measures all banks, so they are searched side by side. Each starts at the count that could
+just carry the demand by the calculation, and moves a car at a time: up while it fails, and down
+while it passes. The search ends on a design in which all pass together, and none could lose a car.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import ceil, fsum
+
+from attrs import define, evolve, field, frozen
+
+from controller.analysis.calculation.banks import calculate
+from controller.config.criteria import Criteria
+from controller.studies.assess import Assessment, saturates
+from controller.studies.car_counts import SizedBank, counts_for
+from controller.studies.designs import designs_for
+from controller.studies.plan import Plan
+from controller.studies.runs import Sample, Workers
+from controller.studies.variants import Variant
+
+Counts = Mapping[str, int]  # by bank
+
+
+@define
+class CriteriaSearch:
+    criteria: Criteria
+    variant: Variant
+    seeds: Sequence[int]
+    allowed: Mapping[str, range]  # the counts of each bank that is to be sized
+    tried: list[tuple[Counts, Assessment]] = field(factory=list)  # by when each was last tried
+    unused: list[str] = field(factory=list)  # nobody rides in them, so they keep their cars
+    settled: bool = False
+
+    def run(self, workers: Workers) -> None:
+        fewest = {bank: counts[0] for bank, counts in self.allowed.items()}  # not known to fail
+        counts: Counts = {bank: self._calculated(bank) for bank in self.allowed}
+        while True:
+            assessment = self._assessment(counts)
+            # One seed is enough to show a saturated count, whose runs are also the slowest.
+            assessment.run_deciding(workers, self.seeds[:1])
+            if all(
+                assessment.verdict(b) != "fails" or n == self.allowed[b][-1]
+                for b, n in counts.items()
+            ):
+                assessment.run_deciding(workers, self.seeds)
+            if any(trial.required.errors or trial.required.violated for trial in assessment.trials):
+                return  # more cars would not mend that
+            if unused := [bank for bank in counts if assessment.verdict(bank) == "not used"]:
+                self.unused += unused
+                counts = {bank: count for bank, count in counts.items() if bank not in unused}
+                continue
+            failing = [bank for bank in counts if assessment.verdict(bank) == "fails"]
+            fewest |= {bank: counts[bank] + 1 for bank in failing}
+            moved = {b: n + (b in failing and n < self.allowed[b][-1]) for b, n in counts.items()}
+            # A saturated bank keeps people from those behind it, whose pass then means nothing.
+            if moved == counts or not _any_saturated(assessment):
+                moved |= {b: n - (n > fewest[b]) for b, n in counts.items() if b not in failing}
+            if moved == counts:
+                break
+            counts = moved
+        self.settled = True
+        assessment.run(workers)
+
+    @property
+    def last(self) -> Assessment:
+        return self.tried[-1][1]
+
+    @property
+    def answer(self) -> dict[str, int | None]:
+        """By bank: None where no count that is allowed passes, or the search did not end."""
+        counts = self.tried[-1][0] if self.settled else {}
+        return {
+            bank: counts[bank] if counts and self.last.verdict(bank) != "fails" else None
+            for bank in self.allowed
+            if bank not in self.unused
+        }
+
+    @property
+    def total(self) -> int | None:
+        """The cars of all the banks that were sized, if each has an answer."""
+        counts = list(self.answer.values())
+        return sum(filter(None, counts)) if counts and None not in counts else None
+
+    def failed_by_scatter(self, bank: str, count: int) -> bool:
+        designs = [assessment for counts, assessment in self.tried if counts[bank] == count]
+        return bool(designs) and designs[-1].fails_by_scatter(bank)
+
+    def _assessment(self, counts: Counts) -> Assessment:
+        """A design that comes round again keeps its runs."""
+        known = [each for each in self.tried if each[0] == counts]
+        self.tried = [each for each in self.tried if each[0] != counts]
+        self.tried += known or [
+            (counts, Assessment.of(self.criteria, self._design(counts), self.seeds))
+        ]
+        return self.last
+
+    def _design(self, counts: Counts) -> Variant:
+        design = self.variant
+        for bank, count in counts.items():
+            design = SizedBank.of(design, bank).with_cars(count)
+        return evolve(design, label=self.variant.label)
+
+    def _calculated(self, bank: str) -> int:
+        allowed, peak = self.allowed[bank], calculate(self.variant.inputs.config)[bank]
+        if peak is None:
+            return allowed[0]
+        # Cars carry both ways at once, so the busier way sets the least that could do.
+        busier_way = max(
+            case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)
+            for case in self.criteria.cases
+        )
+        count = ceil(busier_way / peak.capacity_percent * len(peak.cars))
+        return min(max(count, allowed[0]), allowed[-1])
+
+
+@frozen
+class CriteriaStudy:
+    criteria: Criteria
+    searches: Sequence[CriteriaSearch]  # one for each variant
+
+    @classmethod
+    def of(
+        cls, plan: Plan, source: str, bank: str | None, fewest: int, most: int | None
+    ) -> "CriteriaStudy":
+        criteria, variants = designs_for(plan, source)
+        searches = []
+        for variant in variants:
+            sized = [SizedBank.of(variant, b) for b in ([bank] if bank else variant.blank.banks)]
+            allowed = {b.name: b.workable(counts_for(plan, [b], fewest, most)) for b in sized}
+            designs = max(map(len, allowed.values())) + 2
+            seeds = plan.seeds(variants, len(criteria.cases) * designs)
+            searches.append(CriteriaSearch(criteria, variant, seeds, allowed))
+        return cls(criteria, searches)
+
+    @property
+    def samples(self) -> list[Sample]:
+        tried = [assessment for search in self.searches for _, assessment in search.tried]
+        return [sample for assessment in tried for sample in assessment.samples]
+
+    def run(self, workers: Workers) -> None:
+        for search in self.searches:
+            search.run(workers)
+
+
+def _any_saturated(assessment: Assessment) -> bool:
+    trials, banks = assessment.trials, assessment.banks
+    return any(saturates(trial.required, bank) for trial in trials for bank in banks)

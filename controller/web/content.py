@@ -1,0 +1,78 @@
+"""What the server hands out: the page, and what is made from the trace so far."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from attrs import frozen
+
+from controller.analysis.explain.explanation import accounts, read_journeys
+from controller.analysis.explain.text import account_text
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.errors import InputError
+from controller.report.clock import Clock
+from controller.report.page import render
+from controller.report.remembered_trace import RememberedTrace
+from controller.report.run_page import run_page
+from controller.report.setting import has_express, setting
+from controller.simulation.commands import Parser
+
+_CLOCK_WORDS = ("pause", "resume", "step", "pace", "quit")
+
+
+@frozen
+class Content:
+    title: str
+    parser: Parser
+    trace: Path  # it is still being written
+    recording: Callable[[], str]
+
+    @property
+    def _config(self) -> Config:
+        return self.parser.config
+
+    @property
+    def _site(self) -> Site:
+        return self.parser.site
+
+    def page(self) -> str:
+        config, site, words = self._config, self._site, self.parser.words
+        building = setting(site, Clock.of(config), 0) | {
+            "tracks": {},
+            "values": [],
+            "spelt": list(map(shlex.quote, site.floors.names)),  # as the console takes them
+            "named": bool(config.banks),
+            "lab": bool(config.lab),
+            "words": {name: [word.arguments, word.meaning] for name, word in words.items()},
+        }
+        return render(
+            "live.html",
+            title=config.project.title or self.title,
+            building=building,
+            words=words,
+            express=has_express(site),
+        )
+
+    def checked(self, line: str) -> str:
+        """A line from a tab, in its standard spelling."""
+        command = self.parser.parse(line)
+        if not command or command.at_us is not None:
+            raise InputError("the page takes one command, for now")
+        if not (command.letter or command.word in _CLOCK_WORDS):
+            raise InputError(f"{command.word} is for the terminal")
+        return command.text
+
+    def why(self, person: int, now: float) -> str:
+        trace = RememberedTrace.open(self.trace)
+        journeys, end = read_journeys(trace)
+        chosen = [each for each in journeys if each.person == person]
+        texts = [
+            account_text(account, self._site.floors, self._config.ticks, live=True)
+            for account in accounts(trace, chosen, max(now, end), live=True)
+        ]
+        return f"As of time {now:.1f}:\n\n{texts[0]}" if texts else f"There is no person {person}."
+
+    def report(self) -> str:
+        trace = RememberedTrace.open(self.trace)
+        return run_page(trace, self.title, self._config._warnings, being_written=True)

@@ -1,0 +1,144 @@
+from collections import Counter
+from itertools import pairwise, product
+from math import prod
+from random import Random
+
+import pytest
+
+from controller import InputError, Run, load_config
+from controller.analysis.calculation import banks
+from controller.analysis.calculation.banks import calculate
+from controller.analysis.calculation.demand import rides_by_bank
+from controller.config.site import Site
+from controller.model.layout import Layout
+from controller.model.messages import Ride
+from controller.model.ways import Ways
+from tests.analysis.calculation.outside import CASES, config, to_its_digits
+from tests.bench import building
+
+
+def populations(config):
+    return {name: peak and peak.population for name, peak in calculate(config).items()}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_round_trips_that_other_programs_worked_out(case):
+    table, round_trip = CASES[case]
+    assert calculate(config(table))["it"].round_trip == to_its_digits(round_trip)
+
+
+@pytest.mark.parametrize(("zone", "round_trip"), [("low", "165.566"), ("high", "179.757")])
+def test_annex_d_with_a_fraction_of_a_rider(zone, round_trip):
+    peak = calculate(config(CASES[f"Annex D, {zone}"][0]), riders=13.1)["it"]
+    capacity = 300 * 13.1 * 6 / peak.round_trip
+    assert peak.round_trip == to_its_digits(round_trip)
+    assert (peak.interval, peak.capacity) == pytest.approx((peak.round_trip / 6, capacity))
+    assert (peak.population, peak.capacity_percent) == pytest.approx((1092, capacity / 10.92))
+
+
+def test_every_time_counts_as_it_does_when_all_loads_are_listed():
+    """An entrance lies among the floors, so people get in and out at one stop."""
+    entrances, people = {1: 0.75, 3: 0.25}, {4: 0.5, 5: 0.3, 7: 0.2}
+    rides = {(a, b): entrances[a] * people[b] for a in entrances for b in people}
+    rides[1, 3] = 0.75 * 0.4
+    expected = 0
+    for load in product(rides, repeat=3):
+        passing = Counter(floor for ride in load for floor in ride)
+        stops = sorted(passing)
+        runs = sum(2 * abs(b - a) + 3 + 0.25 for a, b in pairwise([*stops, stops[0]]))
+        doors = sum(1 - 0.4 + max(3, 1.1 * n + 0.5) + 1 + 0.7 for n in passing.values())
+        chance = prod(rides[ride] / sum(rides.values()) for ride in load)
+        expected += chance * (runs + doors + 2 * 1.5)
+    peak = calculate(
+        building(
+            building__entrances={"1": 75, "3": 25},
+            building__population={"3": 40, "4": 50, "5": 30, "7": 20},
+            elevators={"capacity": 3, "floor_time": 2, "run_overhead": 3, "start_delay": 0.7}
+            | {"turn_time": 1.5, "levelling_delay": 0.25},
+            doors__pre_opening=0.4,
+            doors__closing_delay=0.5,
+            doors__transfer=1.1,
+        )
+    )["main"]
+    assert (peak.round_trip, peak.population) == pytest.approx((expected, 130))
+
+
+# On the bench, a full car's two stops take 2 x (1 + 4 + 1) s, and a floor there and back 4 s.
+
+
+def test_unlike_cars_add_up_their_own_capacities():
+    cars = {"count": 2, "capacity": [4, 9], "floor_time": [2, 4]}
+    peak = calculate(building(building__population={"8": 100}, elevators=cars))["main"]
+    assert [car.round_trip for car in peak.cars.values()] == [12 + 28, 22 + 56]
+    assert peak.capacity == pytest.approx(300 * 4 / 40 + 300 * 9 / 78)
+    assert peak.interval == pytest.approx(1 / (1 / 40 + 1 / 78))
+    assert peak.round_trip == pytest.approx(2 * peak.interval)
+
+
+def test_cars_share_the_rides_that_they_can_make_and_one_with_none_does_not_count():
+    serves = [[1, 3], [1, 3, 8], [1, 2]]
+    cars = {"count": 3, "capacity": 1, "floor_time": 2, "serves": serves}
+    peak = calculate(building(building__population={"3": 60, "8": 10}, elevators=cars))["main"]
+    # Car 2 has half of floor 3's people and all of floor 8's. Its stops last for the dwell.
+    round_trips = {1: 10 + 8, 2: 10 + 0.75 * 8 + 0.25 * 28}
+    assert {n: car.round_trip for n, car in peak.cars.items()} == pytest.approx(round_trips)
+
+
+def test_loads_go_down_too_as_often_as_they_are_needed():
+    peak = calculate(building(building__lobby=3, building__population={"1": 10, "8": 30}))["main"]
+    assert (peak.round_trip, peak.population) == (12 + 0.25 * 8 + 0.75 * 20, 40)
+
+
+@pytest.mark.parametrize(("population", "riders"), [({"7..8": 9}, 8), ({"8": 9}, 4)])
+def test_each_deck_that_is_needed_is_full(population, riders):
+    peak = calculate(building(building__population=population, elevators__decks=2))["main"]
+    assert (peak.round_trip, peak.capacity) == pytest.approx((12 + 24, 300 * riders / 36))
+
+
+def test_a_shuttle_carries_everyone_behind_its_sky_lobby_and_equal_banks_share():
+    serves = {"shuttle": [1, 5], "east": ["5..8"], "west": ["5..8"], "idle": [2, 3]}
+    tower = building(
+        building__population={"2": 7, "4": 1000, "5..8": 10},  # no way leads to floor 4
+        building__walks=[{"between": [1, 2], "seconds": 20}],
+        banks={name: {"serves": floors} for name, floors in serves.items()},
+    )
+    assert populations(tower) == {"shuttle": 40, "east": 15, "west": 15, "idle": None}
+    figures = Run(tower).summary.banks
+    assert (figures.shuttle.capacity, figures.idle.capacity) == (pytest.approx(1200 / 28), None)
+    assert figures.shuttle.capacity_percent == pytest.approx(100 * 1200 / 28 / 40)
+    assert figures.idle.capacity_percent is None
+
+
+def test_the_rides_are_those_that_people_draw():
+    serves = {"a": ["1..4"], "b": [1, 3, 4, 5], "c": ["3..8"], "d": [4, 8]}
+    tower = building(
+        building__entrances={"1": 3, "2": 1},
+        banks={name: {"serves": floors} for name, floors in serves.items()},
+    )
+    site, random, drawn = Site.of(tower), Random(1), Counter()
+    ways = Ways(tower.building, site, Layout.of(tower, site))
+    for origin, floor in [*product([1, 1, 1, 2], range(3, 9))] * 2400:
+        drawn.update(leg for leg in ways.draw(origin, floor, random))
+    rides = rides_by_bank(tower, site)
+    expected = {Ride(bank, *ends): n for bank in rides for ends, n in rides[bank].items()}
+    assert {leg: n / 160 for leg, n in drawn.items()} == pytest.approx(expected, abs=1.5)
+
+
+def test_a_tick_model_has_no_figures_and_less_than_one_rider_is_refused():
+    assert calculate(load_config("rounds")) == {"main": None}
+    with pytest.raises(InputError, match="from 1 up"):
+        calculate(building(), riders=0.5)
+
+
+def test_it_is_worked_out_when_first_asked_for_and_once_for_all_forks_and_seeds(monkeypatch):
+    asked = []
+    monkeypatch.setattr(banks, "rides_by_bank", lambda *a: asked.append(1) or rides_by_bank(*a))
+    run = Run(building(building__population=123.25))
+    runs = [run, run.fork(), Run(building(building__population=123.25, seed=9))]
+    assert not asked
+    assert len({each.summary.banks.main.capacity for each in runs}) == len(asked) == 1
+
+
+def test_the_largest_car_in_the_tallest_building():
+    peak = calculate(building(building__floors=500, elevators__capacity=10**6))["main"]
+    assert peak.round_trip == pytest.approx(2 * 10**6 + 500 * 2 + 499 * 4)

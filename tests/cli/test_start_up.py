@@ -1,0 +1,42 @@
+"""A run starts quickly only while it imports nothing that it does not use."""
+
+import os
+import re
+
+import pytest
+
+import controller
+
+NOT_IN_A_PLAIN_RUN = [
+    *("controller.classic", "controller.studies", "controller.report", "controller.web"),
+    *("controller.plant.lab", "controller.analysis.monitor.lab", "controller.lab.judge"),
+    *("controller.traffic.reader", "controller.traffic.table", "controller.traffic.dates"),
+    *("controller.analysis.explain.explanation", "controller.learning"),
+    *("structlog", "asyncio", "jinja2", "prompt_toolkit", "psutil", "numpy", "cloudpickle"),
+]
+
+
+def imported_by(hoistway, *arguments):
+    verbose = os.environ | {"PYTHONVERBOSE": "1"}
+    told = hoistway("three_floor", *arguments, stdin="quit\n", env=verbose).stderr
+    return re.findall(r"^import '([\w.]+)'", told, re.MULTILINE)
+
+
+def test_a_plain_run_imports_only_its_own_model_and_command(hoistway):
+    imported = imported_by(hoistway, "--pace", "1")
+    commands = [name for name in imported if name.startswith("controller.cli.commands.")]
+    assert commands == ["controller.cli.commands.run"]
+    assert [name for name in NOT_IN_A_PLAIN_RUN if name in imported] == []
+
+
+def test_only_a_run_with_a_console_imports_it(hoistway):
+    console = {"controller.simulation.commands", "controller.analysis.scene"}
+    assert console <= set(imported_by(hoistway))
+    assert console.isdisjoint(imported_by(hoistway, "--no-console"))
+
+
+def test_every_public_name_is_found_on_use_and_no_other():
+    names = [name for name in controller.__all__ if name not in ("__version__", "Direction")]
+    assert [getattr(controller, name).__name__ for name in names] == names
+    with pytest.raises(AttributeError, match="simulat"):
+        controller.simulat  # noqa: B018

@@ -1,0 +1,28 @@
+from controller import load_config
+from controller.config.shipped import shipped_examples
+from controller.lab.judge import scenarios_for, try_program
+from controller.lab.verdict import Verdict
+from tests.lab import variants
+
+
+def example(rules):
+    return f"{shipped_examples()[f'{rules}.py']}:Elevator"
+
+
+def variant(name):
+    return f"{variants.__file__}:{name}"
+
+
+def lab(rules, program=None, cars=1, **keys):
+    keys = {key.replace("__", "."): value for key, value in keys.items()}
+    own = {"lab.rules": rules, "lab.program": program or example(rules), "elevators.count": cars}
+    return load_config("lab", own | keys)
+
+
+def judged(config, only=()):
+    trials = [try_program(config, each) for each in scenarios_for(config, only)]
+    return Verdict(config.lab.rules, trials)
+
+
+def having(result, rules):
+    return [rule for rule in rules if rules[rule] == result]

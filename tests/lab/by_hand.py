@@ -1,0 +1,54 @@
+"""A controller that is played by hand: each step is a time, and a signal or a console line."""
+
+from controller import load_config
+from controller.kernel.time import microseconds
+from controller.simulation.console import Console
+from controller.simulation.inputs import read_inputs
+from controller.simulation.running import run
+from controller.simulation.simulation import Simulation
+from controller.trace import events as ev
+from tests.bench import Trace
+
+
+def _signal(car, word, *values):
+    match word, values:
+        case "connect" | "disconnect", _:
+            return ev.OfCar(0, f"controller_{word}ed", car)
+        case "motor", [way]:
+            return ev.MotorSet(0, "motor_set", car, None if way == "off" else way)
+        case "show", [floor]:
+            return ev.CarAtFloor(0, "indicator_set", car, int(floor))
+        case "door", [state]:
+            return ev.LampSet(0, "lamp_set", car, "door", state == "on")
+        case "read", [button, floor]:
+            return ev.PanelButton(0, "button_read", car, button, int(floor))
+        case "lamp", [button, floor, state]:
+            return ev.ButtonLampSet(0, "button_lamp_set", car, button, int(floor), state == "on")
+    raise ValueError(word)
+
+
+def by_hand(script, rules=None, end=None, **keys):
+    """Steps such as "2 > up 3" for the console, "2.1 motor up", or "2.1 #2 motor up" for car 2."""
+    keys = {key.replace("__", "."): value for key, value in keys.items()}
+    keys = {"lab.start": "at_floor", "lab.rules": rules} | keys
+    simulation, trace = Simulation(read_inputs(load_config("lab", keys))), Trace()
+    simulation.sinks.append(trace.extend)
+    console = Console(simulation, print)
+
+    def steps():
+        for car in simulation.site.cars:
+            yield from simulation.signal(_signal(car, "connect"))
+        for t, *words in sorted(map(str.split, script.split(";")), key=lambda step: float(step[0])):
+            yield microseconds(float(t))
+            if words[0] == ">":
+                yield from console.enter(" ".join(words[1:]))
+            else:
+                car = int(words.pop(0)[1:]) if words[0][0] == "#" else 1
+                yield from simulation.signal(_signal(car, *words))
+        yield microseconds(end or simulation.t + 2)
+        simulation.end("quit")
+
+    run(simulation, steps())
+    trace.picture = console.picture.draw(simulation.t)
+    trace.findings = simulation.audit.lab.findings if rules else []
+    return trace

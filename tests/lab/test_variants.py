@@ -1,0 +1,62 @@
+"""The judge in virtual time: the examples pass, and each fault fails its own rule and no other."""
+
+import pytest
+
+from controller import Run
+from controller.analysis.monitor.lab.rule_sets import RULE_SETS
+from tests.lab import variants
+from tests.lab.bench import having, judged, lab, variant
+
+SEVERAL_CARS = ["stop_button", "lamps_agree", "takeover", "network"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "cars", "floors", "not_tested"),
+    [
+        ("ttk4235", 1, 4, []),
+        ("ttk4145", 1, 4, SEVERAL_CARS),
+        ("ttk4145", 2, 4, ["stop_button"]),
+        pytest.param("ttk4235", 1, 9, [], marks=pytest.mark.slow),
+        pytest.param("ttk4145", 3, 4, ["stop_button"], marks=pytest.mark.slow),
+        pytest.param("ttk4145", 3, 6, ["stop_button"], marks=pytest.mark.slow),
+    ],
+)
+def test_the_examples_pass_without_a_warning(rules, cars, floors, not_tested):
+    verdict = judged(lab(rules, cars=cars, building__floors=floors))
+    assert (verdict.word, verdict.findings) == ("pass", [])
+    assert having("not_tested", verdict.rules) == not_tested
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", variants.VARIANTS)
+def test_a_fault_fails_its_rule_and_no_other(name):
+    cls = getattr(variants, name)
+    verdict = judged(lab(variants.VARIANTS[name], variant(name), getattr(cls, "cars", 1)))
+    messages = [(trial.scenario.name, each.text) for trial, each in verdict.findings]
+    assert (verdict.word, having("fail", verdict.rules)) == ("fail", [cls.breaks]), messages
+
+
+def test_every_rule_has_such_a_fault():
+    broken = {(rules, getattr(variants, name).breaks) for name, rules in variants.VARIANTS.items()}
+    unjudged = {("ttk4145", "indicator"), ("ttk4145", "stop_button")}
+    assert broken == {(name, rule) for name in RULE_SETS for rule in RULE_SETS[name]} - unjudged
+
+
+def test_by_ttk4145_a_dark_indicator_is_only_a_warning():
+    verdict = judged(lab("ttk4145", variant("NoIndicator4145")), ["indicator"])
+    [(_, finding)] = verdict.findings
+    assert (verdict.word, finding.objection.rule) == ("pass", "indicator")
+
+
+@pytest.mark.parametrize("name", ["ReadsNoButtonWhileOpen", "StartsSlowly"])
+def test_an_unusual_style_is_no_fault(name):
+    assert judged(lab("ttk4235", variant(name))).word == "pass"
+
+
+@pytest.mark.parametrize("rules", ["ttk4235", "ttk4145"])
+def test_an_example_does_not_stop_for_the_floor_that_it_is_leaving(rules):
+    """In real time it could be off the sensor by then, and would open between floors."""
+    run = Run(lab(rules, lab__start="at_floor", traffic__kind="none", duration=20))
+    run.send("at 2 car 1 2\nat 2.1 car 1 1")
+    run.finish()
+    assert [e.floor for e in run.events if e.event == "door_opened"] == [2, 1]

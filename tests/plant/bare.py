@@ -1,0 +1,54 @@
+"""Puts a test's own programs into the plant."""
+
+from controller import Run
+from controller.simulation import building as wiring
+from tests.bench import Trace, building
+
+
+class Idle:
+    """A car's or a floor's program that does nothing."""
+
+    def __init__(self, *arguments, **keywords):
+        pass
+
+    def start(self, io):
+        self.io = io
+
+    def read(self, message):
+        pass
+
+    def supervise(self):
+        pass
+
+    def scan(self):
+        pass
+
+    def conclude(self):
+        pass
+
+
+def play_with(monkeypatch, program, script, floor_program=Idle, **keys):
+    monkeypatch.setattr(wiring, "CollectiveCar", program)
+    monkeypatch.setattr(wiring, "CollectiveFloor", floor_program)
+    run = Run(building(**keys))
+    run.send(script.replace(";", "\n"))
+    summary = run.finish()
+    trace = Trace(run.events)
+    trace.summary = summary
+    return trace
+
+
+def scripted(*commands):
+    """A program that gives each command at its time: `(2, lambda io: io.door.open())`."""
+
+    class Scripted(Idle):
+        def start(self, io):
+            self.io = io
+            for t, command in commands:
+                io.actor.after(round(t * 1_000_000), command)
+
+        def read(self, message):
+            if callable(message):
+                message(self.io)
+
+    return Scripted

@@ -1,0 +1,237 @@
+"""Verdicts and the search for the fewest cars, on made-up runs whose waits are known."""
+
+import pytest
+
+from controller import load_config
+from controller.analysis.figures import People, Record, Summary
+from controller.cli.criteria.calculated import calculated
+from controller.config.criteria import load_criteria
+from controller.config.site import Site
+from controller.studies.assess import Assessment, settings_for
+from controller.studies.designs import designs_for
+from controller.studies.plan import Plan
+from controller.studies.size_to_criteria import CriteriaSearch
+from controller.studies.variants import grid, parse_axis
+
+SEEDS = range(1, 4)
+HOTEL, OFFICE, BCO = map(load_criteria, ["iso_hotel", "iso_office", "bco_office"])
+ZONES = {"banks": {"low": {"serves": ["1..8"]}, "high": {"serves": [1, "9..16"]}}}
+SATURATED = "saturated"
+
+
+def design(criteria, keys=()):
+    keys = dict(keys)
+    return grid("office", settings_for(criteria, load_config("office", keys), keys), [])[0]
+
+
+def workers_with(times, log=None, turned_away=0):
+    """`times(bank, cars, traffic, seed)` is a wait, or a wait and a time to destination."""
+
+    def figures(value):
+        wait, journey = value if isinstance(value, tuple) else (value, 60)
+        mean = 999 if wait == SATURATED else wait
+        return Record(
+            wait={"mean": mean}, time_to_destination={"mean": journey}, saturated=wait == SATURATED
+        )
+
+    def workers(jobs):
+        for index, job in enumerate(jobs):
+            config = job.inputs.config
+            cars = {bank.name: len(bank.cars) for bank in Site.of(config).banks}
+            banks = {b: figures(times(b, cars, config.traffic, job.seed)) for b in cars}
+            if log is not None:
+                log.append((*cars.values(), config.traffic.demand, job.seed))
+            saturated = any(bank.saturated for bank in banks.values())
+            people = People(turned_away=turned_away)
+            yield index, Summary(banks=banks, saturated=saturated, violations=[], people=people)
+
+    return workers
+
+
+def assessed(criteria, times, keys=()):
+    assessment = Assessment.of(criteria, design(criteria, keys), SEEDS)
+    assessment.run(workers_with(times))
+    return assessment
+
+
+@pytest.mark.parametrize(
+    ("waits", "verdict"),
+    [
+        ((40.1, 41, 42), "fails"),  # the limit is 40 s
+        ((SATURATED, 41, 42), "fails"),
+        ((40, 48.1, 60), "marginal"),  # 1.2 times the limit is 48 s
+        ((30, SATURATED, SATURATED), "marginal"),
+        ((40, 48, 60), "passes"),
+        ((30, 35, 40.1), "passes"),
+        ((30, 35, SATURATED), "passes"),
+        ((30, 35, 40), "oversized"),
+        ((None, None, None), "not used"),
+    ],
+)
+def test_the_grade_goes_by_the_waits_at_12_13_and_14_percent(waits, verdict):
+    assessment = assessed(HOTEL, lambda bank, cars, traffic, seed: waits[int(traffic.demand) - 12])
+    assert assessment.verdict() == verdict
+    assert assessment.passes == (verdict in ("marginal", "passes", "oversized"))
+
+
+@pytest.mark.parametrize(("mean", "passes"), [(37.5, True), (37.6, False)])
+def test_the_upper_end_decides(mean, passes):
+    # t is 4.303 for three runs that are 1 s apart, which gives ± 2.484.
+    assessment = assessed(HOTEL, lambda bank, cars, traffic, seed: mean + seed - 2)
+    assert assessment.passes == passes
+    assert assessment.fails_by_scatter("main") == (not passes)
+
+
+@pytest.mark.parametrize(
+    ("up_peak", "shortfalls"),
+    [
+        ((25, 110), []),
+        ((30, 80), []),
+        ((26, 81), ["wait"]),
+        ((25, 111), ["time_to_destination"]),
+        ((31, 111), ["wait", "time_to_destination"]),
+    ],
+)
+def test_any_one_set_of_limits_will_do(up_peak, shortfalls):
+    assessment = assessed(BCO, lambda bank, cars, traffic, seed: up_peak)
+    assert assessment.findings()[0].shortfalls == shortfalls
+    assert not assessment.fails_by_scatter("main")
+
+
+def test_each_bank_has_its_own_verdict_in_each_case_and_the_worst_decides():
+    def times(bank, cars, traffic, seed):
+        return SATURATED if (bank, traffic.mix) == ("high", (45, 45, 10)) else 20
+
+    assessment = assessed(OFFICE, times, ZONES)
+    failed = [(f.bank, f.trial.case.name) for f in assessment.findings() if not f.passes]
+    assert failed == [("high", "lunch")]
+    assert (assessment.verdict("low"), assessment.verdict()) == ("oversized", "fails")
+
+
+def test_a_bank_that_nobody_uses_fails_nothing():
+    assert assessed(HOTEL, lambda bank, *_: 20 if bank == "low" else None, ZONES).passes
+
+
+def test_a_study_that_was_cut_short_has_no_verdict():
+    assessment = Assessment.of(HOTEL, design(HOTEL), SEEDS)
+    assessment.run(lambda jobs: workers_with(lambda *_: 1)(jobs[:2]))
+    assert (assessment.verdict(), assessment.passes) == ("unfinished", False)
+
+
+def test_every_case_and_demand_is_run_and_the_margins_on_half_the_seeds():
+    log = []
+    Assessment.of(OFFICE, design(OFFICE), range(1, 6)).run(workers_with(lambda *_: 1, log))
+    required = [(6, demand, seed) for seed in range(1, 6) for demand in (12, 12, 11)]
+    higher = [(6, demand, seed) for seed in (1, 2) for demand in (13, 14, 13, 14, 12, 13)]
+    assert log == required + higher
+
+
+def test_the_criteria_replace_the_traffic_but_not_the_size_of_groups():
+    config = load_config("office_day", {"traffic.group_size": 2})
+    config = load_config("office_day", settings_for(HOTEL, config, {}))
+    traffic, statistics = config.traffic, config.statistics
+    assert (traffic.mix, traffic.demand, traffic.profile) == ((50, 50, 0), 12, ())
+    assert traffic.group_size == 2
+    assert (config.duration, statistics.warm_up, statistics.cool_down) == (7200, 900, 300)
+
+
+def test_a_shorter_run_measures_the_same_share_of_itself():
+    statistics = design(HOTEL, {"duration": 720}).inputs.config.statistics
+    assert (statistics.warm_up, statistics.cool_down) == (90, 30)
+
+
+def searched(times, keys=(), allowed=range(1, 13), criteria=HOTEL):
+    variant, log = design(criteria, keys), []
+    search = CriteriaSearch(criteria, variant, SEEDS, dict.fromkeys(variant.blank.banks, allowed))
+    search.run(workers_with(times, log))
+    assert len(log) == len(set(log)) or len(criteria.cases) > 1  # no run is made twice
+    return search, list(dict.fromkeys(run[:-2] for run in log))
+
+
+def needing(**needed):
+    return lambda bank, cars, traffic, seed: 20 if cars[bank] >= needed[bank] else 50
+
+
+# Half of 12% of 900 people are 54 in five minutes, and a car of the office carries about 27.
+@pytest.mark.parametrize(("needed", "tried"), [(5, [3, 4, 5]), (3, [3, 2]), (1, [3, 2, 1])])
+def test_the_search_starts_from_the_calculation_and_goes_either_way(needed, tried):
+    search, designs = searched(needing(main=needed))
+    assert [cars for (cars,) in designs] == tried
+    assert search.answer == {"main": needed}
+    assert search.last.passes
+    assert all(sample.summaries for sample in search.last.samples)  # the answer is graded
+
+
+def test_banks_are_searched_side_by_side():
+    search, designs = searched(needing(low=3, high=5), ZONES)
+    assert search.answer == {"low": 3, "high": 5}
+    assert len(designs) <= 5
+
+
+def test_a_pass_behind_a_saturated_bank_is_not_trusted():
+    def times(bank, cars, traffic, seed):
+        if bank == "high":
+            return 20 if cars["high"] >= 4 else SATURATED
+        return 20 if cars["high"] < 4 or cars["low"] >= 3 else 50
+
+    assert searched(times, ZONES)[0].answer == {"low": 3, "high": 4}
+
+
+def test_a_saturated_count_is_given_up_after_one_seed():
+    log = []
+    search = CriteriaSearch(HOTEL, design(HOTEL), SEEDS, {"main": range(1, 13)})
+    search.run(workers_with(lambda bank, cars, *_: 20 if cars[bank] > 3 else SATURATED, log))
+    assert (search.answer, log[:2]) == ({"main": 4}, [(3, 12, 1), (4, 12, 1)])
+
+
+def test_all_cases_must_be_met_together():
+    def times(bank, cars, traffic, seed):
+        return 20 if cars[bank] >= (7 if traffic.mix == (45, 45, 10) else 5) else 50
+
+    assert searched(times, criteria=OFFICE)[0].answer == {"main": 7}
+
+
+def test_a_bank_for_which_no_count_passes_has_no_answer_and_the_other_has():
+    search, _ = searched(needing(low=2, high=9), ZONES, allowed=range(1, 5))
+    assert search.answer == {"low": 2, "high": None}
+
+
+def test_a_run_that_fails_ends_the_search():
+    search = CriteriaSearch(HOTEL, design(HOTEL), SEEDS, {"main": range(1, 13)})
+    search.run(lambda jobs: ((index, "it failed") for index in range(len(jobs))))
+    assert (search.answer, len(search.tried)) == ({"main": None}, 1)
+
+
+def test_a_bank_in_which_nobody_rides_keeps_its_cars():
+    def times(bank, cars, traffic, seed):
+        return None if bank == "high" else needing(low=3)(bank, cars, traffic, seed)
+
+    search, designs = searched(times, ZONES)
+    assert (search.answer, search.unused) == ({"low": 3}, ["high"])
+    assert designs[-1][1] == 6
+
+
+def test_a_car_park_that_only_one_period_uses_gets_no_residents():
+    keys = {"building.population": 40, "traffic.profile": [{"at": 0, "entrances": {"2": 100}}]}
+    assert Site.of(design(HOTEL, keys).inputs.config).population[:3] == (0, 0, 40)
+
+
+def test_the_calculation_judges_the_interval_at_the_load_that_the_demand_gives():
+    keys = {"elevators.capacity": 26}  # as full cars they would come too seldom
+    [(_, bank)] = calculated(Assessment.of(OFFICE, design(OFFICE, keys), SEEDS))
+    assert bank.interval_at_demand < 30 < bank.interval
+    assert bank.meets
+
+
+def test_people_turned_away_count_against_the_bank_with_the_longest_wait():
+    assessment = Assessment.of(HOTEL, design(HOTEL, ZONES), SEEDS)
+    assessment.run(workers_with(lambda bank, *_: {"low": 3, "high": 30}[bank], turned_away=5))
+    assert [each.shortfalls for each in assessment.findings()] == [[], ["people turned away"]]
+
+
+@pytest.mark.parametrize("durations", ["3000,7200", "7200,3000"])
+def test_any_variant_that_is_shorter_than_the_criteria_ask_is_warned_of(durations):
+    plan = Plan(origin="office", overrides={}, axes=[parse_axis(f"duration={durations}")])
+    designs_for(plan, "iso_office")
+    [warning] = plan.told
+    assert warning.startswith("the runs last 3,000 s")

@@ -1,0 +1,128 @@
+"""Studies of buildings with banks and unlike cars."""
+
+import json
+import shlex
+
+import pytest
+
+from controller.analysis.calculation.banks import calculate
+from controller.config.site import Site
+from controller.studies.car_counts import SizedBank
+from controller.studies.size import Search
+from controller.studies.variants import grid
+
+ZONES = """
+duration = 300
+building = {floors = 8, population = {"4" = 100, "8" = 100}}
+elevators = {count = 2, capacity = 4, floor_time = 2}
+doors = {opening = [1, 1], closing = 1}
+traffic = {mix = [100, 0, 0], demand = 10}
+banks.low = {serves = ["1..4"], dispatch = {algorithm = "last.py:Last"}}
+banks.high = {serves = [1, "5..8"]}
+"""
+LAST = """
+class Last:
+    def assign(self, view):
+        assert view.bank == "low"
+        return {call: len(view.cars) for call in view.calls}
+"""
+QUICK = ("--runs", 2, "--jobs", 1)
+CROWDED_HIGH = ("--set", "building.population={4=100,8=2000}", "--set", "banks.low.dispatch={}")
+
+
+@pytest.fixture(autouse=True)
+def zones(tmp_path):
+    (tmp_path / "zones.toml").write_text(ZONES)
+    (tmp_path / "last.py").write_text(LAST)
+    return str(tmp_path / "zones.toml")
+
+
+def test_compare_a_bank_s_counts_with_its_own_plug_in(in_process, tmp_path):
+    names = "banks.low.capacity banks.low.capacity_percent banks.high.interval worst_5_minutes.wait"
+    options = [word for name in names.split() for word in ("--figure", name)]
+    options += ["--set", "doors.opening=1", *QUICK, "--report", "page.html"]
+    vary = ("--vary", "banks.low.elevators.count=1,3")
+    done = in_process("compare", "zones.toml", *vary, *options, "--json")
+    _, three = json.loads(done.out)["variants"]
+    verdicts = [figure["verdict"] for figure in three["figures"].values()]
+    assert verdicts[:3] == ["better", "better", "identical"]
+    assert three["figures"]["banks.low.capacity"]["mean"] == 150
+    used = [car["people"] > 0 for car in three["runs"][0]["summary"]["cars"][:3]]
+    assert used == [False, False, True]
+    assert "worst_5_minutes.wait" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_compare_shows_the_bank_that_varies_and_names_one_that_saturates(in_process):
+    vary = ("--vary", "banks.low.doors.dwell=1,2")
+    text = in_process("compare", "zones.toml", *vary, *CROWDED_HIGH, *QUICK).out
+    assert "\nbanks.low.wait.mean\n" in text
+    assert "banks.high.wait" not in text
+    assert "2 of 2 runs saturated, in bank high;" in text
+
+
+def test_size_one_bank_for_a_capacity(in_process, tmp_path):
+    options = ("--bank", "low", "--limit", "banks.low.capacity_percent=120", "--report", "p.html")
+    [sized] = json.loads(in_process("size", "zones.toml", *options, *QUICK, "--json").out)[
+        "variants"
+    ]
+    assert (sized["bank"], sized["cars"]) == ("low", 3)
+    last = sized["counts"][-1]
+    assert last["up_peak"] == {
+        "stops": 1,
+        "highest_floor": 1,
+        "round_trip": 24,
+        "interval": 8,
+        "capacity": 150,
+    }
+    [_, *command], summary = shlex.split(last["runs"][0]["command"]), last["runs"][0]["summary"]
+    assert len(summary["cars"]) == 3 + 2
+    assert json.loads(in_process(*command, "--json").out) == summary
+    page = (tmp_path / "p.html").read_text(encoding="utf-8")
+    assert "for handling capacity in bank low at least 120 % in 5 min: 3." in page
+    assert "size zones.toml --bank low" in page
+
+
+@pytest.mark.parametrize(
+    ("figure", "status", "verdict"),
+    [("banks.low.wait.mean", 0, "passes"), ("wait.mean", 1, "fails: high saturated")],
+)
+def test_another_bank_s_queue_fails_only_limits_beyond_the_bank(
+    in_process, figure, status, verdict
+):
+    options = ("--bank", "low", "--limit", f"{figure}=9999", "--max-cars", 1, *CROWDED_HIGH)
+    text = in_process("size", "zones.toml", *options, *QUICK, status=status).out
+    assert text.splitlines()[1].endswith(f"  {verdict}")
+    assert "At the last count, bank high saturated" in text
+
+
+def test_the_bank_s_own_queue_always_fails_it(in_process):
+    options = ("--bank", "high", "--limit", "banks.high.wait.mean=9999", "--max-cars", 1)
+    text = in_process("size", "zones.toml", *options, *CROWDED_HIGH, *QUICK, status=1).out
+    assert text.splitlines()[1].endswith("fails: saturated")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("zones.toml", "add --bank with one of low, high"),
+        ("zones.toml --bank hihg", "did you mean high?"),
+        ("zones.toml --bank low --vary banks.low.elevators.count=2", "size varies it"),
+        ("residential --max-cars 2", "no way leads from floor G to floor R"),
+    ],
+)
+def test_what_size_refuses(in_process, words, message):
+    assert message in in_process("size", *words.split(), "--limit", "wait.mean=9", status=2).err
+
+
+def test_every_list_is_fitted_and_no_count_cuts_a_floor_off():
+    search = Search.over(range(1, 5), *grid("residential", {}, []))
+    assert search.counts == range(3, 5)
+    cars = Site.of(search.candidates[-1].inputs.config).cars
+    assert [(car.doors.closing, len(car.places)) for car in cars.values()][2:] == [(4, 21)] * 2
+
+
+def test_a_bank_grows_no_further_than_the_others_leave_room(zones):
+    [variant] = grid(zones, {"banks.high.elevators.count": 195, "doors.opening": 1}, [])
+    bank = SizedBank.of(variant, "low")
+    assert bank.most_cars == 5
+    assert len(calculate(bank.with_cars(5).inputs.config)["low"].cars) == 5

@@ -1,0 +1,91 @@
+"""The events of many runs, pinned, so that a change of behaviour cannot go unnoticed.
+
+A digest says only that something has changed. If that was meant, read the new events, and pin them
+in a commit of their own that says why: `python -m tests.test_digests`.
+
+The `people` digests are those of the first release, and never change: a seed keeps its people.
+All guard `choices`, `expovariate` and `gammavariate`, whose sequences Python does not promise.
+"""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+from controller import load_config
+from controller.config.shipped import shipped_configs
+from controller.dispatch.algorithms.built_in import DISPATCHERS
+from controller.simulation.console import Console
+from controller.simulation.inputs import read_inputs
+from controller.simulation.running import run
+from controller.simulation.simulation import Simulation
+from tests.bench import BRISK, BRISK_OFFICE, pressing, timed
+
+PINNED = Path(__file__).with_name("digests.json")
+LONG = ("office", "office_day", "hotel", "tower", "crites_barto")
+SLOW = (*LONG, "zoned_office", "supertall")
+
+CAR_FAULT = {"mean_time_between": 400, "mean_time_to_repair": 20}
+RARE_FAULT = {"mean_time_between": 300, "mean_time_to_repair": 25}
+UNRELIABLE = {
+    "duration": 600,
+    "statistics": {},
+    "faults": dict.fromkeys(["obstruct", "overload", "stop", "breakdown", "unplug"], CAR_FAULT)
+    | dict.fromkeys(["crash", "fire", "outage"], RARE_FAULT),
+}
+BUTTONS = timed(
+    *pressing("open 1", 10, 50, 2),
+    *pressing("up 1", 60, 100, 1),
+    *pressing("close 2", 0, 150, 7),
+    *pressing("car 3 9", 0, 150, 11),
+    *pressing("down 12", 5, 150, 13),
+    *[(100, "person 7 2")] * 40,
+    (20, "withdraw 4 on"),
+    (40, "independent 5 on"),
+    (90, "withdraw 4 off"),
+    (120, "independent 5 off"),
+).split(";")
+
+# By name: the config, its overrides, and a script.
+RUNS = {name: (name, {}, []) for name in shipped_configs()}
+RUNS |= {f"{name}, 5 minutes": (name, {"duration": 300, "statistics": {}}, []) for name in LONG}
+for seed, algorithm in enumerate(DISPATCHERS, 1):
+    chosen = {"dispatch.algorithm": algorithm, "seed": seed}
+    lunch = BRISK_OFFICE | {"duration": 300, "traffic.pattern": "lunch"}
+    RUNS[f"{algorithm}, lunch"] = ("office", chosen | lunch, [])
+    RUNS[f"{algorithm}, buttons"] = ("office", chosen | BRISK_OFFICE | {"duration": 150}, BUTTONS)
+    RUNS[f"{algorithm}, random faults"] = ("hotel", chosen | BRISK | UNRELIABLE, [])
+
+
+def events_of(name):
+    source, overrides, script = RUNS[name]
+    simulation, events = Simulation(read_inputs(load_config(source, overrides))), []
+    simulation.sinks.append(events.extend)
+    run(simulation, Console(simulation, print).play(script, name))
+    assert simulation.summary().violations == []
+    return events
+
+
+def digests(name):
+    def digest(events):
+        return sha256(json.dumps([event._asdict() for event in events]).encode()).hexdigest()[:16]
+
+    events = events_of(name)
+    people = [event for event in events if event.event == "person_arrived"]
+    return {"people": digest(people), "events": digest(events)}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in RUNS]
+)
+def test_the_events_are_the_pinned_ones(name):
+    assert digests(name) == json.loads(PINNED.read_text())[name]
+
+
+if __name__ == "__main__":
+    pinned = json.loads(PINNED.read_text())
+    for name in RUNS:
+        now = digests(name)
+        pinned[name] = pinned.get(name, now) | {"events": now["events"]}
+    PINNED.write_text(json.dumps(pinned, indent=2) + "\n")

@@ -1,0 +1,242 @@
+import pytest
+
+from tests.traffic.reading import lines, read, refusal, rows, warning
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "call_time,origin,destination,arrival_time",
+        "pressed_at,origin,destination,arrival_time",
+        "departure,from,to,arrival",
+        "Timestamp,From,To,Time",
+    ],
+)
+def test_where_several_columns_could_be_the_time_a_key_chooses(header):
+    text, first = f"{header}\n10,1,5,40", header.partition(",")[0]
+    assert f"traffic.columns.time = '{first}'" in refusal(text)
+    assert rows(text, traffic__columns__time=first.upper()) == [(10, 1, 5)]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "time,origin,destination,arrival_time",
+        "arrival_time,origin,destination,wait_time",
+        "time,from,to,source",
+        "time,source,target,floor",
+        "ArrivalTime,StartFloor,DestinationFloor,Id",
+        "time_s,floor,car button,direction",
+    ],
+)
+def test_a_header_that_leaves_no_doubt_is_read(header):
+    assert rows(f"{header}\n10,1,5,40") == [(10, 1, 5)]
+
+
+@pytest.mark.parametrize("name", ["boarding_time", "spawn", "created", "tick"])
+def test_an_arrival_after_setting_out_is_asked_about(name):
+    text = f"{name},arrival_time,from,to\n5,40,1,4"
+    assert f"traffic.columns.time = '{name}'" in refusal(text)
+    assert rows(text, traffic__columns__time=name) == [(5, 1, 4)]
+    assert rows(text, traffic__columns__time="arrival_time") == [(40, 1, 4)]
+    assert rows(f"{name},arrival_time,from,to\n45,40,1,4") == [(40, 1, 4)]
+
+
+def test_a_form_s_time_stamp_is_not_taken_for_the_arrival():
+    text = lines("Timestamp,Seen,From,To / 3/14/2026 9:00:01,07:30,1,2")
+    assert "traffic.columns.time = 'Seen'" in refusal(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "timestamp,x,from,to / 2026-03-04T09:00:00,07:30,1,2 / 2026-03-04T09:00:40,07:50,1,2",
+        "arrival,x,from,to / 40,5,1,2 / 80,50,1,2",
+    ],
+)
+def test_any_other_earlier_time_gets_a_warning(text):
+    assert "but 'x' is earlier" in warning(lines(text))
+    first, second = rows(lines(text))
+    assert second[0] - first[0] == 40
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "arrival_time,from,to,response_time / 0,1,4,12 / 60,1,4,9",
+        "arrival time,from,to,time period / 0,1,4,morning / 60,1,4,morning",
+        "arrival_time,from,to,request,car / 0,1,4,1,2 / 60,1,4,2,1",
+        "timestamp,from,to,updated_at / 2026-03-04T07:30,1,4,2026-03-04T09:00"
+        " / 2026-03-04T07:31,1,4,2026-03-04T09:00",
+        "time,from,to,wait / 07:30,1,4,00:00:05 / 07:31,1,4,00:01:10",
+        "time,from,to,badge / 0,1,4,46084 / 60,1,4,41007",
+        "time,from,to,day / 07:30,1,4,Mon / 07:31,1,4,mon",
+        "time,from,to,count / 0,1,4,1 / 60,1,4,",
+        "time,from,to,count / 0,1,4,1.0 / 60,1,4,",
+        "arrival_time,round,from,to / 0,1,1,4 / 60,1,1,4",
+        "time,from,to,day,weekday / 0,1,4,1,Mon / 60,1,4,1,Mon",
+        "time,origin1,destination1,origin2,destination2 / 0,1,4,, / 60,1,4,,",
+    ],
+)
+def test_other_columns_that_change_nothing_are_passed_over(text):
+    assert rows(lines(text)) == [(0, 1, 4), (60, 1, 4)]
+    assert read(lines(text)).warnings == ()
+
+
+def test_a_column_s_name_may_be_a_number():
+    assert rows("time,2,1\n5,4,3", traffic__columns={"origin": 1, "destination": 2}) == [(5, 3, 4)]
+
+
+def test_a_name_of_two_words_between_spaces():
+    text = "Arrival time   Origin floor   Destination   Group size\n10 1 4 2"
+    assert rows(text) == [(10, 1, 4)] * 2
+
+
+def test_numbered_pairs_are_read_or_else_named_in_a_warning():
+    header = "time,origin,destination,origin2,destination2"
+    assert rows(f"{header}\n10,1,4,2,5\n20,3,1,,") == [(10, 1, 4), (10, 2, 5), (20, 3, 1)]
+    assert "'to 2' is not read" in warning("time,from,to,to 2\n10,1,4,5")
+
+
+@pytest.mark.parametrize("model", ["collective", "rounds", "state_machine"])
+def test_a_key_names_columns_in_any_language(model):
+    columns = {"time": "Zeit", "origin": "Von", "destination": "Nach", "count": "Anzahl"}
+    text = "Nach;Anzahl;Von;Zeit\n5;2;1;10"
+    assert rows(text, traffic__columns=columns, model=model) == [(10, 1, 5)] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "message"),
+    [
+        ("time,from,to\n0,1,2", {"count": "n"}, "no column named 'n'; correct traffic.columns"),
+        ("0,1,2", {"time": "when"}, "found no header with the names in traffic.columns"),
+        ("time,a,b\n0,1,2", {"origin": "a", "destination": "a"}, "names one column twice"),
+        ("time,from,to,time\n0,1,2,3", {}, "two columns named 'time'"),
+        ("time,source,from floor,to\n0,1,2,3", {}, "origin could be 'source' or 'from floor'"),
+        ("time,from,to,count,people\n0,1,2,3,4", {}, "count could be 'count' or 'people'"),
+    ],
+)
+def test_columns_that_are_missing_or_in_doubt_are_refused(text, columns, message):
+    assert message in refusal(text, traffic__columns=columns)
+
+
+@pytest.mark.parametrize("name", ["Count", "Persons", "No. of passengers", "group_size"])
+def test_a_count_is_so_many_people(name):
+    text = f"time,from,to,{name}\n9,1,2,2.0\n5,3,4,0\n1,5,6,1"
+    assert rows(text) == [(1, 5, 6), (9, 1, 2), (9, 1, 2)]
+    assert len(rows(text, traffic__columns__count="")) == 3
+
+
+@pytest.mark.parametrize("count", ["", "-1", "1.5", "two", "inf", "1.000"])
+def test_a_count_that_is_no_number_of_people_is_refused(count):
+    assert f"line 3: the count '{count}'" in refusal(f"t,from,to,count\n0,1,2,2\n1,1,2,{count}")
+
+
+def test_a_column_of_counts_that_was_never_filled_in_is_passed_over():
+    assert rows("t,from,to,count\n0,1,2,\n1,2,1,") == [(0, 1, 2), (1, 2, 1)]
+
+
+def test_a_huge_count_is_refused_before_anyone_is_made():
+    text = "t,from,to,count\n0,1,2,1\n0,1,2,99999999999"
+    assert "line 3: more than the limit" in refusal(text, traffic__skip_bad_rows=True)
+
+
+@pytest.mark.parametrize(
+    "name", ["People waiting", "Riders", "num_riders", "Batch size", "Occupants", "Pers."]
+)
+def test_a_column_that_may_be_a_count_is_not_passed_over_in_silence(name):
+    assert f"the column '{name}' is not read" in warning(f"time,from,to,{name}\n0,1,2,3")
+
+
+def test_a_count_that_numbers_the_rows_is_asked_about():
+    text = lines("Count,time,from,to / 1,10,1,4 / 2,20,1,5 / 3,30,1,5")
+    assert "seems to number the rows" in refusal(text)
+    assert len(rows(text, traffic__columns__count="")) == 3
+    assert len(rows(text, traffic__columns__count="Count")) == 6
+
+
+@pytest.mark.parametrize("ids", ["1 2 3 4 5 6", "2 1 3 6 5 4", "101 102 104 105 106 108"])
+def test_many_serial_numbers_are_no_counts(ids):
+    text = "passengers,time,from,to\n" + "".join(f"{each},0,1,4\n" for each in ids.split())
+    assert len(rows(text)) == 6
+    assert "name it with traffic.columns.count" in warning(text)
+
+
+def test_counts_may_differ_by_chance():
+    text = lines("count,t,from,to / 2,0,1,4 / 3,1,1,4 / 1,2,1,4")
+    assert len(rows(text)) == 6
+    assert "seems to number the rows" in refusal(f"{text}\n4,3,1,4")
+
+
+def test_rows_with_a_count_of_0_are_counted_in_a_warning():
+    assert "bring nobody (1 here)" in warning(lines("t,from,to,count / 0,1,2,0 / 1,1,2,2"))
+
+
+def test_passengers_names_are_no_count():
+    assert rows("time,from,to,passengers\n10,1,4,Alice") == [(10, 1, 4)]
+    assert len(rows(lines("time,from,to,passengers / 1,1,4,Al / 2,1,4,Bo / 3,1,4,12"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("head", "cell"),
+    [
+        ("Time (min),from,to", "1.5"),
+        ("time_ms,from,to", "90000"),
+        ("time,from,to\nminutes,-,-", "1.5"),
+        ("timeMs,from,to", "90000"),
+        ("ArrivalTimeMinutes,from,to", "1.5"),
+        ("Time (minutes after 8am),from,to", "1.5"),
+        ("Time [min since start],from,to", "1.5"),
+        ("time (minute),from,to", "1.5"),
+        ("time (hour),from,to", "0.025"),
+        ("Time (m),from,to", "1.5"),
+        ("time (us),from,to", "90000000"),
+        ("time (s past the hour),from,to", "90"),
+        ("time (since 8 a.m.),from,to", "90"),
+        ("time (min:sec),from,to", "1:30"),
+        ("time (m:ss),from,to", "1:30"),
+        ("time (hhmmss),from,to", "130"),
+        ("Time [mm:ss],from,to", "01:30"),
+    ],
+)
+def test_the_header_may_give_the_unit_of_time(head, cell):
+    zero = "00:00" if ":" in cell else "0"
+    assert rows(f"{head}\n{zero},2,1\n{cell},1,2") == [(0, 2, 1), (90, 1, 2)]
+
+
+@pytest.mark.parametrize("unit", ["ns", "1/10 s", "100 ms", "tenths of a second", "mS", "min.sec"])
+def test_a_unit_that_is_not_known_is_asked_about(unit):
+    text = f"time ({unit}),from,to\n5,1,2"
+    assert "traffic.time_unit" in refusal(text)
+    assert rows(text, traffic__time_unit="seconds") == [(5, 1, 2)]
+
+
+def test_any_other_remark_on_plain_times_gets_a_warning():
+    assert "'since previous' is no unit" in warning("time (since previous),from,to\n5,1,2")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# time,origin,destination,count,car\n2,1,4,2,3",
+        "# time_ms,origin,destination\n2000,1,4,1,4",
+        "# time,origin,destination,id,car\n2,1,4,1,2\n2,1,4,2,3",
+        "# id,time,origin,destination,car,note\n1,2,1,4,3\n2,2,1,4,3",
+        "# id time origin destination car\n1 2 1 4 2\n2 2 1 4 3",
+        "# time, origin, destination, origin, destination, ...\n2,1,4,1,4",
+        "# time, origin, destination, more pairs\n2,1,4,1,4",
+        "# origin,destination,time\n1,4,2\n1,4,2\n",
+        "# Monday\n# origin destination time\n# east wing\n1 4 2\n1 4 2\n",
+        "#time,from,to,count\n2,1,4,2\n",
+        "# time, from, to, from2, to2\n2,1,4,1,4\n",
+        "# origin destination time\n1,4,2\n1,4,2",
+        "# Columns: origin,destination,time\n1,4,2\n1,4,2",
+        "# time, from, to, then further pairs, if any\n2,1,4,1,4",
+        "# from to time\n1.000e+00 4.000e+00 2.000e+00\n1.000e+00 4.000e+00 2.000e+00",
+        "# time from to [from to]...\n2,1,4,1,4",
+        "# time from to more pairs\n2,1,4,1,4",
+        "# from, to, and when\n2,1,4,1,4\n",
+    ],
+)
+def test_a_comment_that_names_the_columns_is_a_header(text):
+    assert rows(text) == [(2, 1, 4)] * 2

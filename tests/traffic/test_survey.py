@@ -1,0 +1,182 @@
+"""Reading surveys: who the file says came, before anything is drawn."""
+
+import io
+from collections import Counter
+
+import pytest
+from openpyxl import Workbook
+
+from controller.traffic.arrivals import ANY_ENTRANCE, ANY_HOME
+from tests.traffic.reading import lines, read, refusal, rows, warning
+
+IN, OUT = (ANY_ENTRANCE, ANY_HOME), (ANY_HOME, ANY_ENTRANCE)
+# By start, length and way: what every file of counts below says.
+COUNTS = {(0, 300, IN): 3, (0, 300, OUT): 1, (300, 300, IN): 2}
+
+
+def counted(content, **keys):
+    arrivals = read(content, **keys).arrivals
+    return Counter(
+        (time / 1e6, span / 1e6, tuple(floors))
+        for (time, *floors), span in zip(arrivals, arrivals.spans, strict=True)
+    )
+
+
+def workbook(**sheets):
+    book, file = Workbook(), io.BytesIO()
+    for title, text in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in text.split(" / "):
+            sheet.append(row.split(","))
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,direction / 08:00:01,IN / 08:00:09,out",
+        "08:00:01,IN / 08:00:09,OUT",
+        "time direction / 08:00:01 in / 08:00:09 out",
+        "Turnstiles, Tower A, Monday / In/Out;Time / I;08:00:01 / O;08:00:09",
+        "Date,Time,Card,Event / 4 Mar 2026,8:00:01,713,Entry / 4 Mar 2026,8:00:09,52,Exit",
+        "Date:,2026-03-04,Direction:,Both / time,direction / 08:00:01,IN / 08:00:09,OUT",
+        "time,gate,type / 08:00:09,2,Check-out / 08:00:01,3,Check-in",
+        "time,in,out / 08:00:01,1,0 / 08:00:02,0,0 / 08:00:09,0,1",
+    ],
+)
+def test_rows_of_in_and_out(text):
+    assert rows(lines(text)) == [(0, *IN), (8, *OUT)]
+    assert read(lines(text)).warnings == ()
+
+
+def test_the_floors_that_a_row_gives_are_kept():
+    text = lines("time,direction,home floor,entrance / 1,in,4, / 2,out,5,B / 3,in,,B")
+    floors = ["B", "G", "3..5"]
+    assert rows(text, building__floors=floors, building__lobby="G") == [
+        (1, ANY_ENTRANCE, 4),
+        (2, 5, 1),
+        (3, 1, ANY_HOME),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,in,out / 08:00,3,1 / 08:05,2,0",
+        "Exits;Time;Entries;Total / 0;08:05;2;2 / 1;08:00;3;4",
+        "period,in,out / 08:00-08:05,3,1 / 08:05 \N{EN DASH} 08:10,2,0",
+        "period,in,out / 08:00-08:04,3,1 / 08:05:00-08:09:59,2,0",
+        "period,in,out / 11:55-12:00 PM,3,1 / 12:00 to 12:05 PM,2,0",
+        "period,in,out / 2026-03-04 23:55-00:00,3,1 / 2026-03-05 00:00-00:05,2,0",
+        "time,in,out / 2026-03-04 04:55-05:00,3,1 / 2026-03-04 05:00-05:00,2,0",  # a time zone
+        "Date,From,To,People in,People out / 4 Mar 26,8:00,8:05,3,1 / 4 Mar 26,8:05,8:10,2,0",
+        "Period ending,In,Out / 08:05,3,1 / 08:10,2,0",
+        "time,gate,in,out / 08:00,A,2,0 / 08:00,B,1,1 / 08:05,A,2,0",
+        "time,direction,count / 08:00,in,3 / 08:00,out,1 / 08:05,in,2",
+    ],
+)
+def test_counts_for_each_period(text):
+    assert counted(lines(text)) == COUNTS
+    assert (read(lines(text)).duration, read(lines(text)).warnings) == (600, ())
+
+
+def test_the_time_of_a_period_s_end_is_not_taken_for_its_start():
+    file = read(lines("Period ending,In,Out / 08:05,3,1 / 08:10,2,0"))
+    assert file.arrivals.wall_clock.text(0) == "08:00:00"
+
+
+def test_thousands_are_read_where_they_cannot_be_decimals():
+    text = 'period,in,out\n8:00-8:05,"1,250",1 100'
+    assert counted(text) == {(0, 300, IN): 1250, (0, 300, OUT): 1100}
+    assert "the count '1,250'" in refusal("period;in\n8:00-8:05;1,250")
+
+
+def test_periods_with_nobody_belong_to_the_run():
+    text = lines("time,in,out / 08:00,0,0 / 08:15,1,0 / 08:30,0,0")
+    assert (counted(text), read(text).duration) == ({(900, 900, IN): 1}, 2700)
+
+
+def test_keys_name_columns_and_give_the_length_of_a_period():
+    text, columns = "Zeit,Rein,Raus\n08:00,3,1", {"time": "Zeit", "incoming": "Rein"}
+    keys = {"traffic__columns": columns | {"outgoing": "Raus"}, "traffic__spread": 900}
+    assert counted(text, **keys) == {(0, 900, IN): 3, (0, 900, OUT): 1}
+
+
+def test_a_workbook_is_read_as_a_survey_only_if_no_sheet_has_trips():
+    counts = "time,in,out / 08:00,3,1 / 08:05,2,0"
+    assert counted(workbook(notes="Tower A", counts=counts)) == COUNTS
+    assert "no floor '44'" in refusal(workbook(trips="time,from,to / 0,1,44", counts=counts))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("time,floor,direction / 10,3,up", "line 2: the direction 'up' is not known"),
+        ("time,direction / 10,1 / 12,0", "line 3: the direction '0' is not known"),
+        ("time,direction,result / 1,in,OK / 2,in,Access denied", "line 3: the row says 'Access"),
+        ("time,direction,floor / 10,in,1", "the home floor 1 is an entrance"),
+        ("time,direction,entrance / 10,in,2", "entrance 2 may be a floor or a gate"),
+        ("1,in,4,G / 2,out,5,G", "a survey needs a header"),
+        ("08:00-08:05,3,1", "a survey needs a header"),
+        ("time,count / 08:00,3 / 08:05,4", "a survey needs a header"),
+        ("time,A in,A out,B in,B out / 08:00,3,1,2,2", "with one column for each"),
+        ("time,in,out / 08:00,3,1", "do not show how long the periods are"),
+        ("period,in,out / 1,3,1 / 2,2,1 / 3,1,1", "do not show how long the periods are"),
+        ("time,in / 08:00,3 / 08:15,2 / 08:30,1 / 08:35,1", "length is in doubt"),
+        ("time,in / 08:00,3 / 08:05,2 / 08:12,1", "length is in doubt"),
+        ("time,in / 8:00-8:05,3 / 8:05-8:10,2 / 7:00-9:00,5", "overlap"),
+        ("time,in / 8:00-8:05,3 / 8:00-9:00,5", "line 3: another period has this start"),
+        ("time,in / 12:55-1:00,3", "line 2: a period must end after its start"),
+        ("time,in / 8:00-8:05,3 / 8:05-8:10,2 / 8:10,5", "line 4: this period has no end"),
+        ("time,gate,in / 08:00,A,3 / 08:00,All,3", "line 3: the row says 'All'"),
+        ("time;in;out / 08:00;1.000;1 / 08:05;-2;0", "2 bad rows"),
+        ("time,in,out / 08:00,1,10000000", "line 2: more than the limit of 10,000,000"),
+        ("time,from,to,direction / 0,1,44,in", "there is no floor '44'"),
+    ],
+)
+def test_what_is_in_doubt_is_refused(text, message):
+    assert message in refusal(lines(text))
+
+
+def test_a_second_header_is_not_skipped():
+    text = lines("time,in,out / 08:00,3,1 / time,out,in / 08:05,2,0")
+    assert "another header starts here" in refusal(text, traffic__skip_bad_rows=True)
+
+
+def test_a_tick_model_takes_no_survey():
+    assert "no population" in refusal("time,direction\n1,in", model="rounds")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,in,4 / 2,out,5", "column 3 is taken for the home floor"),
+        ("time,direction,Etage / 1,in,4", "the column 'Etage' is not read"),
+        ("time,direction,entrance / 1,in,North", "'North' is no floor"),
+        ("time,in,ot / 08:00,3,1 / 08:05,2,0", "the column 'ot' is not read"),
+        ("time,in,out / 08:00,3, / 08:05,2,1", "empty counts are taken for 0 (1 here)"),
+        ("time,in / 08:00,3 / 08:05,2 / 08:20,1", "from 08:10:00 to 08:20:00"),
+        ("time,in,out / 8:00,3,1 / 8:05,5,1 / 8:10,9,2 / 8:15,12,3", "running totals"),
+    ],
+)
+def test_what_may_well_be_right_gets_a_warning(text, message):
+    assert message in warning(lines(text))
+
+
+def test_whatever_can_be_read_as_trips_still_is():
+    assert rows("time,from,to,direction\n0,1,4,OUT") == [(0, 1, 4)]
+    assert rows("08:00,3,1\n08:05,2,4") == [(0, 3, 1), (300, 2, 4)]
+    commented = "# time,in,out\n08:00,3,1"
+    assert rows(commented) == [(0, 3, 1)]
+    assert "if the rows are counts" in warning(commented)
+
+
+def test_crowds_at_whole_minutes_get_a_warning():
+    crowd = "08:00,1,4\n" * 5
+    assert "up to 5 people" in warning(crowd + "08:01,1,4")
+    assert "traffic.spread = 60" in warning(crowd + "08:01,1,4")
+    assert "traffic.spread = 300" in warning(crowd + "08:05,1,4")
+    assert read(crowd + "08:01:01,1,4").warnings == ()
+    assert read("08:00,1,4\n" * 4 + "08:01,1,4").warnings == ()
+    assert read(crowd + "08:01,1,4", traffic__spread=0).warnings == ()

@@ -1,0 +1,299 @@
+import pytest
+
+from tests.traffic.reading import read, refusal, rows, warning
+
+DAY = 86400
+
+
+def table(cells, header):
+    """A cell with a semicolon in it is two."""
+    return f"{header};from;to\n" + "".join(f"{cell};1;2\n" for cell in cells)
+
+
+def times(*cells, header="time", **keys):
+    return [time for time, _, _ in rows(table(cells, header), **keys)]
+
+
+def question(*cells, header="time", **keys):
+    return refusal(table(cells, header), **keys)
+
+
+def doubt(*cells, header="time"):
+    return warning(table(cells, header))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "04/03/2026 19:30:05",
+        "4/3/26 7:30:05 PM",
+        "04.03.2026, 19:30:05",
+        "2026/03/04 19:30:05",
+        "2026-03-04 7:30:05 p.m.",
+        "4 Mar 2026 19:30:05",
+        "04-MAR-26 19:30:05",
+        "Wednesday, March 4th, 2026 at 7:30:05\N{NARROW NO-BREAK SPACE}PM",
+    ],
+)
+def test_a_date_as_people_write_it(cell):
+    assert times(cell, traffic__start="2026-03-04T19:30", traffic__date_order="day_first") == [5]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "1772652605",
+        "1772652605000",
+        "1.772652605E+09",
+        "2026/03/04 20:30:05 +0100",
+        "2026/03/04 8:30:05 PM GMT+1",
+    ],
+)
+def test_unix_time_is_utc(cell):
+    # 20,516 days from 1970 to 4 March 2026, and 70,205 s to 19:30:05.
+    assert times(cell, traffic__start="2026-03-04T19:30Z") == [5]
+    assert times(cell, traffic__start="20:30" if "/" in cell else "19:30") == [5]
+
+
+def test_unix_time_that_a_spreadsheet_has_rounded_is_refused():
+    assert "has lost its last digits" in question("1.77E+09")
+
+
+@pytest.mark.parametrize(
+    ("cells", "last"),
+    [
+        (["04/03/2026 07:30", "04/03/2026 07:31"], 60),  # the order changes nothing
+        (["12/03/2026 07:30", "13/03/2026 07:30"], DAY),
+        (["3/12/2026 7:30 AM", "3/13/2026 7:30 AM"], DAY),
+        (["04.03.2026 07:30", "05.03.2026 07:30"], DAY),
+    ],
+)
+def test_the_order_of_day_and_month_is_not_asked_without_need(cells, last):
+    assert times(*cells) == [0, last]
+
+
+def test_the_order_is_asked_when_it_changes_the_result():
+    cells = "04/03/2026 07:30", "05/03/2026 07:30"
+    assert "set traffic.date_order" in question(*cells, traffic__skip_bad_rows=True)
+    assert times(*cells, traffic__date_order="day_first") == [0, DAY]
+    assert times(*cells, traffic__date_order="month_first") == [0, 30 * DAY]
+    assert "set traffic.date_order" in question(cells[0], traffic__start="2026-03-04 07:00")
+    assert "set traffic.date_order" in question("2026-03-04 07:00", cells[0])
+
+
+def test_a_row_in_the_other_order_is_a_bad_row():
+    message = question("13/03/2026 07:30", "14/03/2026 07:30", "03/15/2026 07:30")
+    assert "line 4: '03/15/2026' is not a date with the day first" in message
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("2026-03-12", "2026-03-13"),
+        ("12/03/2026", "13/03/2026"),
+        ("12 Mar 2026", "13 Mar 2026"),
+        ("46093", "46094"),
+        ("20260312", "20260313"),
+        ("2026-03-12 00:00:00", "2026-03-13 00:00:00"),
+    ],
+)
+def test_a_column_of_dates_keeps_the_days_apart(first, second):
+    cells = f"{first};08:00", ";08:01", f"{second};07:00"
+    assert times(*cells, header="Date;Time") == [0, 60, DAY - 3600]
+    assert times(*cells, header="Date;Time", traffic__start="07:59")[0] == 60
+
+
+@pytest.mark.parametrize("time", ["08:00", "0"])
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("04.03.2026", "05.03.2026"),
+        ("2026-03-04 00:00:00", "2026-03-05 00:00:00"),
+        ("20260304", "20260305"),
+        ("46084", "46085"),
+    ],
+)
+def test_dates_under_an_unknown_name_are_asked_about(days, time):
+    cells, header = [f"{day};{time}" for day in days], "Datum;Time"
+    assert "set traffic.columns.date = 'Datum'" in question(*cells, header=header)
+    assert times(*cells, header=header, traffic__columns__date="Datum") == [0, DAY]
+    assert times(*cells, header=header, traffic__columns__date="") == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "days", [("4 Mar", "5 Mar"), ("Mon", "Tue"), ("", "2026-03-04", "2026-03-05")]
+)
+def test_so_are_days_that_are_no_dates_or_start_late(days):
+    assert "'x' holds several days" in question(*(f"{day};08:00" for day in days), header="x;time")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "last"),
+    [
+        ("hired;time", ["2019-01-03;07:31", "2020-05-01;07:30"], 60),
+        ("x;time", ["2026-03-04;07:30", "2026-03-05;07:31"], 60),
+        ("day;time", ["1;10", "2;86410"], 86410),
+        ("day;time", ["2;86410", "1;10"], 86410),
+        ("date;time", ["2026-03-04;23:50", "2026-03-05;24:10"], 1200),
+        ("date;time", ["2026-03-05;24:10", "2026-03-04;23:50"], 1200),
+    ],
+)
+def test_days_that_the_times_may_not_need_get_a_warning(header, cells, last):
+    assert times(*cells, header=header)[-1] == last
+    assert "holds several days, and is not read" in doubt(*cells, header=header)
+
+
+def test_an_empty_date_past_midnight_is_a_bad_row():
+    assert "line 3: the date is empty" in question("2026-03-04;23:58", ";00:02", header="date;time")
+    assert times("2026-03-04;08:01", ";08:00", header="date;time") == [0, 60]
+
+
+@pytest.mark.parametrize("row", ["2026-03-05,,,", "2026-03-05,07:00,1,1"])
+def test_a_date_holds_for_the_rows_below_even_if_its_own_brings_nobody(row):
+    text = f"date,time,from,to\n2026-03-04,07:30,1,4\n{row}\n,07:31,1,5"
+    assert rows(text, traffic__skip_bad_rows=True) == [(0, 1, 4), (DAY + 60, 1, 5)]
+
+
+def test_a_short_year_that_comes_first_is_refused():
+    assert "seem to start with the year" in question("26-03-04 07:30", "26-03-05 07:30")
+    assert times("31-12-25 07:30", "01-01-26 07:30") == [0, DAY]
+    assert "write a date-time" in question("2603040730")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "seconds"),
+    [
+        ("time", ["7 AM", "7:01 AM"], 60),
+        ("time", ["07:30:05Z", "07:31:05Z"], 60),
+        ("time", ["30:05.2", "31:05.2", "31:06"], 60.8),
+        ("time", ["0 days 07:30:05", "1 days 07:30:05"], DAY),
+        ("time;AM/PM", ["11:58;AM", "1:01;pm", "13:02;PM"], 64 * 60),
+        ("Time (hhmm)", ["0759", "800"], 60),
+        ("Time (hrs)", ["0759", "0800"], 60),
+        ("time (hh.mm)", ["07.29", "7.3"], 60),
+    ],
+)
+def test_a_clock_time_as_people_write_it(header, cells, seconds):
+    assert times(*cells, header=header)[-1] == seconds
+
+
+@pytest.mark.parametrize(
+    ("cells", "layout"),
+    [(["0759", "0800"], "hhmm"), (["075905", "080005"], "hhmmss"), (["07.59", "08.00"], "hh.mm")],
+)
+def test_clock_times_without_colons_are_asked_about(cells, layout):
+    assert f"`time ({layout})`" in question(*cells)
+    assert times(*cells, header=f"time ({layout})") == [0, 60]
+    assert times(*cells, traffic__time_unit="seconds") == list(map(float, cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "last", "message"),
+    [
+        (["12:59", "1:01"], 718 * 60, "goes back from 12:59:00 to 01:01:00"),
+        (["23:59", "00:01"], DAY - 120, "goes back from 23:59:00 to 00:01:00"),
+        (["59:47.0", "01:03.0"], 3524, "goes back from 00:59:47 to 00:01:03"),
+        (["00:05", "35:47", "59:10"], 59 * 3600 + 300, "`time (mm:ss)`"),
+        (["0005", "0010"], 10, "look like clock times"),
+        (["0.0625"], 0.0625, "look like a spreadsheet's days"),
+        (["0.123456", "0.75321"], 0.75321, "look like a spreadsheet's days"),
+    ],
+)
+def test_times_that_may_be_meant_as_they_stand_get_a_warning(cells, last, message):
+    assert times(*cells)[-1] == last
+    assert message in doubt(*cells)
+
+
+def test_am_and_pm_under_another_name_get_a_warning():
+    assert "name it AM/PM" in doubt("7:30;AM", "7:31;PM", header="time;shift")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "days"),
+    [("Mon", "Tue", 1), ("Friday", "Monday", 3), ("1", "2", 1), ("31-Mar", "2-Apr", 2)],
+)
+def test_days_that_come_in_order_need_not_be_dates(first, second, days):
+    cells = (f"{first};08:00", f"{second};07:00", ";07:01")
+    file = read(table(cells, "Day;Time"), traffic__start="07:59")
+    assert [time / 1e6 for time in file.arrivals.times] == [
+        60,
+        days * DAY - 3540,
+        days * DAY - 3480,
+    ]
+    assert file.warnings == ()
+
+
+def test_a_weekday_that_comes_again_is_refused():
+    cells = [f"{day};08:00" for day in ("Mon", "Wed", "Fri", "Mon")]
+    assert "'Mon' is not a date" in question(*cells, header="Day;Time")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("date;time", ["2026-03-04;12:59", "2026-03-04;1:01"]),
+        ("time", ["3/14/2026 12:59", "3/14/2026 1:01"]),
+    ],
+)
+def test_a_date_does_not_hide_a_clock_that_goes_back(header, cells):
+    assert "goes back from 12:59:00 to 01:01:00" in doubt(*cells, header=header)
+
+
+def test_one_day_need_not_be_a_date():
+    assert times("Monday;08:00", ";08:01", header="Day;Time") == [0, 60]
+    assert times("2026-03-04;5", "2026-03-04;9", header="Date;Time") == [5, 9]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["4 \u017fep 2026;08:00", "5 Sep 2026;08:01"], "ep 2026' is not a date"),
+        (["Tue;08:00", "Mon;08:01"], "line 2: 'Tue' is not a date"),
+        (["31;08:00", "1;08:01"], "all rows would fall on one day"),
+        (["28-Feb;08:00", "1-Mar;08:01"], "all rows would fall on one day"),
+        ([";08:00", "2026-03-04;08:01", "2026-03-05;08:01"], "line 2: the date is empty"),
+        (["2026-03-04;08:01", ";08:00", "2026-03-05;08:01"], "line 3: the date is empty"),
+    ],
+)
+def test_days_that_cannot_be_told_apart_are_refused_unless_a_key_says_so(cells, message):
+    assert message in question(*cells, header="Day;Time")
+    assert times(*cells, header="Day;Time", traffic__columns__date="")[-1] == 60
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["46084.31637731481"], 0),
+        (["46084.31637731481", "46085.31649305556"], DAY + 10),
+        (["46084.31638", "46084.31649"], 10),
+        (["46084.25", "46084.5"], DAY / 4),
+        (["46084.31637731", "46184.31637731"], 100 * DAY),
+        (["0.31637731", "0.31649306"], 10),
+        (["0,31637731"], 0),
+        (["0.99930556", "1.00069444"], 120),
+    ],
+)
+def test_a_spreadsheet_s_days_are_asked_about(cells, seconds):
+    assert 'set traffic.time_unit = "days"' in question(*cells)
+    assert times(*cells, traffic__time_unit="days")[-1] == seconds
+    as_seconds = round(float(cells[-1].replace(",", ".")), 6)
+    assert times(*cells, traffic__time_unit="seconds")[-1] == as_seconds
+    assert times(*cells, header="time (s)")[-1] == as_seconds
+
+
+@pytest.mark.parametrize(
+    "seconds",
+    [[0.5], [0.25, 0.5, 0.125], [0.5, 1.25], [0.123456, 7.654321], [46084.5, 46090], [45000] * 2],
+)
+def test_plain_seconds_stay_seconds(seconds):
+    assert times(*seconds) == sorted(seconds)
+
+
+def test_days_go_with_a_column_of_dates_and_a_start():
+    keys = {"traffic__time_unit": "days", "traffic__start": "2026-03-04 07:00"}
+    assert times("46085;0.3125", "46086;0.3125", header="date;time", **keys) == [1800, DAY + 1800]
+
+
+@pytest.mark.parametrize("cell", ["1,200.5", "1.200,5", "1\N{NO-BREAK SPACE}200,5", "1'200.5"])
+def test_thousands_that_cannot_be_decimals(cell):
+    assert times(cell) == [1200.5]

@@ -1,0 +1,34 @@
+"""What the live page is given in mid-run, without a server or a browser."""
+
+from math import inf
+
+from controller import Run, load_config
+from controller.trace.rendering import json_lines
+from controller.web.content import Content
+from controller.web.frames import Frames
+from tests.buildings import TWO_BANKS
+
+
+def test_the_longest_wait_may_be_one_that_goes_on(monkeypatch):
+    monkeypatch.setattr("controller.web.frames.FIGURES_EVERY_S", 0)
+    monkeypatch.setattr("controller.web.frames.FIGURES_SHARE", inf)
+    run = Run(load_config("three_floor", {"traffic.kind": "none"}))
+    frames = Frames(run._console)
+    run.send("person 2 3\nat 30 stop 1 on\nperson 1 2\nwait 1")
+    assert dict(frames.publish(1, False)["figures"])["longest wait"] == "5.0 s"
+    run.send("wait 51")
+    assert dict(frames.publish(1, False)["figures"])["longest wait"] == "52.0 s"
+
+
+def test_nothing_speaks_of_an_end_while_the_run_goes_on(tmp_path):
+    run = Run(load_config("three_floor", TWO_BANKS))
+    simulation = run._console.simulation
+    lines = [simulation.trace_header()]
+    simulation.sinks.append(json_lines(lines.append))
+    run.send("stop 1 on\nperson 3 1\nat 9 up 2 low")
+    (trace := tmp_path / "trace.jsonl").write_text("".join(lines))
+    content = Content("a run", run._console.parser, trace, str)
+    assert "waits on floor 3 for bank low, so far" in content.why(1, 9)
+    report = content.report()
+    assert "The run is still going on" in report and "has waited 9.0 s so far" in report
+    assert [s for s in ("no run_ended", "At the end", "never served") if s in report] == []
