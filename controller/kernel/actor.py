@@ -102,15 +102,15 @@ class Actor(Reader):
         return self.react()
 
     def _receive_translated(self, mail: list[Any], translate: Translation) -> None:
-        first = len(self.events)
+        first = len(events := self.events)
         try:
             for message in mail:
                 if message is not WAKE:
-                    self.read(message)
+                    self._handlers[type(message)](self, message)
             self.react()
         finally:
-            if len(self.events) > first:
-                self.events[first:] = translate(self.events[first:])
+            if len(events) > first:
+                events[first:] = translate(events[first:])
 
     def empty_outbox(self) -> tuple[list[Letter], Notes, list[Any]]:
         contents = self.outbox, self.notes, self.events

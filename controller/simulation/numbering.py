@@ -1,7 +1,7 @@
 """A bank's actors count its own cars and floors. This gives events the building's numbers."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from controller.config.banks import SiteBank
 from controller.config.site import Site
@@ -9,9 +9,16 @@ from controller.kernel.actor import build
 from controller.trace.events import EVENTS, WITH_BANK, WITH_DECK, CallAssigned, CallPassed
 from devices.express_shaft import FloorMap
 
-Changes = list[tuple[int, Callable[[Any], Any]]]  # for each field that changes: its index, and how
+_ON_UPPER_DECK = frozenset(WITH_DECK.values())
 
-_PLAIN: dict[type, Any] = {longer: plain for plain, longer in WITH_DECK.items()}
+
+class Recipe(NamedTuple):
+    """How to rewrite the events of one name, on one deck."""
+
+    cls: type  # of the new event
+    kept: int  # how many fields it takes over
+    added: tuple[Any, ...]  # after those: the bank or the deck, if it names one
+    changes: list[tuple[int, Callable[[Any], Any]]]  # a field's index, and its new value
 
 
 class Numbering:
@@ -23,39 +30,44 @@ class Numbering:
         self._banks, self._index = len(site.banks), site.banks.index(bank)
         self._floor_map = FloorMap(tuple(place[0] for place in bank.places))
         cars = (0, *(car.number for car in bank.cars)).__getitem__
-        self._changes: list[dict[type, Changes]] = []  # by deck
-        for floors in zip(*bank.places, strict=True):
+        self._recipes: list[dict[str, Recipe]] = []  # by deck, then by the event's name
+        for each, floors in enumerate(zip(*bank.places, strict=True)):
             by_field: dict[str, Callable[[Any], Any]] = {
                 "car": cars,
                 "call": self._call,
                 "position": self._position,
                 **dict.fromkeys(("floor", "destination"), (0, *floors).__getitem__),
             }
-            self._changes.append({cls: _changes(cls, by_field) for cls in EVENTS.values()})
+            self._recipes.append({name: self._recipe(name, each, by_field) for name in EVENTS})
 
     def __call__(self, events: list[Any]) -> list[Any]:
-        if self._decks == 1:
-            return [self._renumbered(event, 0) for event in events]
-        return [self._renumbered(event, deck) for event in events for deck in self._decks_of(event)]
+        renumbered: list[Any] = []
+        for event in events:
+            for deck in self._decks_of(event) if self._decks > 1 else (0,):
+                cls, kept, added, changes = self._recipes[deck][event.event]
+                fields = [*event[:kept], *added]
+                for index, change in changes:
+                    fields[index] = change(fields[index])
+                renumbered.append(build(cls, fields))
+        return renumbered
 
     def _decks_of(self, event: Any) -> tuple[int, ...]:
         if event.event.startswith("door_"):  # the two doors move together
             return 0, 1
-        if isinstance(event, CallAssigned | CallPassed):  # see `HallCalls._add_call`
+        if type(event) in (CallAssigned, CallPassed):  # see `HallCalls._add_call`
             return ((event.call - 1) % 2,)
-        return (1 if type(event) in _PLAIN else self._deck,)
+        return (1 if type(event) in _ON_UPPER_DECK else self._deck,)
 
-    def _renumbered(self, event: Any, deck: int) -> Any:
-        cls = _PLAIN.get(type(event), type(event))
-        fields = list(event[: len(cls._fields)])
-        for index, change in self._changes[deck][cls]:
-            fields[index] = change(fields[index])
+    def _recipe(self, name: str, deck: int, by_field: dict[str, Callable[[Any], Any]]) -> Recipe:
+        cls: Any = EVENTS[name]
+        fields = cls._fields
+        changes = [(index, by_field[each]) for index, each in enumerate(fields) if each in by_field]
         if self._name and cls in WITH_BANK:
-            return build(WITH_BANK[cls], (*fields, self._name))
+            return Recipe(WITH_BANK[cls], len(fields), (self._name,), changes)
         # `car_stopped` shares its class with the events of a deck, but is of the whole car.
-        if self._decks > 1 and cls in WITH_DECK and event.event != "car_stopped":
-            return build(WITH_DECK[cls], (*fields, deck + 1))
-        return build(cls, fields)
+        if self._decks > 1 and cls in WITH_DECK and name != "car_stopped":
+            return Recipe(WITH_DECK[cls], len(fields), (deck + 1,), changes)
+        return Recipe(cls, len(fields), (), changes)
 
     def _call(self, identity: int) -> int:
         """Each bank has its own share of the numbers."""
@@ -63,7 +75,3 @@ class Numbering:
 
     def _position(self, position: float) -> float:
         return round(self._floor_map.in_building(position), 3)
-
-
-def _changes(cls: Any, by_field: dict[str, Callable[[Any], Any]]) -> Changes:
-    return [(index, by_field[name]) for index, name in enumerate(cls._fields) if name in by_field]
