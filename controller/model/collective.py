@@ -5,10 +5,12 @@ A set of floors is an integer with bit n set for floor n. `stops` are a car's ow
 """
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from controller.model.picture import Call
 from devices.shaft import Direction
 
+AGE = attrgetter("since", "id")  # sorts calls, oldest first
 OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up"}
 
 
@@ -31,7 +33,7 @@ def first_heading(floor: int, car_calls: Iterable[int], calls: Iterable[Call]) -
     for stop in car_calls:  # oldest first
         if stop != floor:
             return toward(floor, stop)
-    if (oldest := min(calls, key=lambda call: (call.since, call.id), default=None)) is None:
+    if (oldest := min(calls, key=AGE, default=None)) is None:
         return None
     return oldest.direction if oldest.floor == floor else toward(floor, oldest.floor)
 

@@ -63,11 +63,9 @@ class Ways:
             self._searches[origin] = self._search(origin)
         reached = self._searches[origin]
         banks = (ON_FOOT, *self._places[destination])
-        ends = [end for bank in banks if (end := (destination, bank)) in reached]
-        least = min(reached[end].cost_us for end in ends)
-        steps = [
-            s for end in ends if reached[end].cost_us == least for s in reached[end].last_steps
-        ]
+        ends = [end for bank in banks if (end := reached.get((destination, bank)))]
+        least = min([end.cost_us for end in ends])
+        steps = [step for end in ends if end.cost_us == least for step in end.last_steps]
         way: list[Leg] = []
         while steps:
             point, legs = steps[int(random.random() * len(steps)) if len(steps) > 1 else 0]

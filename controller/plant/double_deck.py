@@ -45,9 +45,10 @@ class DoubleDeck:
         self._merge_readings()
 
     def _merge_readings(self) -> None:
-        car, (lower, upper) = self.sensors, [cabin.readings for cabin in self.cabins]
-        car.load = 2 * max(lower.load, upper.load)
-        car.one_deck_has_room = min(lower.load, upper.load) < self.cabins[0].scale.capacity
+        car, lower, upper = self.sensors, self.cabins[0].readings, self.cabins[1].readings
+        fuller, emptier = (lower, upper) if lower.load > upper.load else (upper, lower)
+        car.load = 2 * fuller.load
+        car.one_deck_has_room = emptier.load < self.cabins[0].scale.capacity
         car.entered = lower.entered + upper.entered
         car.beam = lower.beam or upper.beam
         car.beam_clear_us = max(lower.beam_clear_us, upper.beam_clear_us)

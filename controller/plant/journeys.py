@@ -45,7 +45,8 @@ class Journeys:
         return tuple([self._timed(leg, purpose) if isinstance(leg, Ride) else leg for leg in legs])
 
     def _timed(self, ride: Ride, purpose: str) -> Ride:
-        return ride._replace(transfers=self._transfer_times[ride.bank].draw(purpose))
+        transfers = self._transfer_times[ride.bank].draw(purpose)
+        return Ride(ride.bank, ride.origin, ride.destination, transfers)
 
     def go_on(self, actor: Actor, onward: Onward) -> bool:
         """Start the next leg. The answer is whether they now wait on their floor."""

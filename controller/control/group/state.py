@@ -4,10 +4,11 @@ from operator import attrgetter
 
 from attrs import evolve
 
+from controller.model.collective import AGE
 from controller.model.layout import Bank, CarSpec
 from controller.model.picture import Call, Car
 
-_AGE, _CAR = attrgetter("since", "id"), attrgetter("car")
+_CAR = attrgetter("car")
 
 
 class GroupState:
@@ -103,7 +104,7 @@ class GroupState:
                 self.assign(call, None)
 
     def _sort(self) -> None:
-        self.oldest_first = tuple(sorted(self.calls.values(), key=_AGE))
+        self.oldest_first = tuple(sorted(self.calls.values(), key=AGE))
         self.unassigned = None in map(_CAR, self.oldest_first)
 
 
