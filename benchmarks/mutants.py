@@ -32,7 +32,7 @@ ROOT = Path(__file__).parents[1]
 PARTS = ("controller/plant", "controller/control", "controller/analysis/monitor", "devices")
 TARGETS = [path for part in PARTS for path in sorted(ROOT.glob(f"{part}/**/*.py"))]
 # The other default tests are about the command line and its files.
-FOLDERS = ("devices", "plant", "control", "model", "analysis", "dispatch", "classic")
+FOLDERS = ("devices", "plant", "control", "model", "analysis", "dispatch", "classic", "lab")
 TESTS = [
     *(path for name in FOLDERS for path in sorted(ROOT.glob(f"tests/{name}/**/test_*.py"))),
     ROOT / "tests/simulation/test_manual.py",
