@@ -106,7 +106,7 @@ class Actor(Reader):
         try:
             for message in mail:
                 if message is not WAKE:
-                    self._handlers[type(message)](self, message)
+                    self._handlers[type(message)](self, message)  # as in `receive`
             self.react()
         finally:
             if len(events) > first:

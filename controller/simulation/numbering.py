@@ -16,9 +16,9 @@ class Recipe(NamedTuple):
     """How to rewrite the events of one name, on one deck."""
 
     cls: type  # of the new event
-    kept: int  # how many fields it takes over
+    kept: int  # how many fields it takes over: all but a `deck` that the actor gave
     added: tuple[Any, ...]  # after those: the bank or the deck, if it names one
-    changes: list[tuple[int, Callable[[Any], Any]]]  # a field's index, and its new value
+    changes: list[tuple[int, Callable[[Any], Any]]]  # a field's index, and how it changes
 
 
 class Numbering:
@@ -31,19 +31,20 @@ class Numbering:
         self._floor_map = FloorMap(tuple(place[0] for place in bank.places))
         cars = (0, *(car.number for car in bank.cars)).__getitem__
         self._recipes: list[dict[str, Recipe]] = []  # by deck, then by the event's name
-        for each, floors in enumerate(zip(*bank.places, strict=True)):
+        for each_deck, floors in enumerate(zip(*bank.places, strict=True)):
             by_field: dict[str, Callable[[Any], Any]] = {
                 "car": cars,
                 "call": self._call,
                 "position": self._position,
                 **dict.fromkeys(("floor", "destination"), (0, *floors).__getitem__),
             }
-            self._recipes.append({name: self._recipe(name, each, by_field) for name in EVENTS})
+            self._recipes.append({name: self._recipe(name, each_deck, by_field) for name in EVENTS})
 
     def __call__(self, events: list[Any]) -> list[Any]:
         renumbered: list[Any] = []
         for event in events:
-            for deck in self._decks_of(event) if self._decks > 1 else (0,):
+            decks = self._decks_of(event) if self._decks > 1 else (0,)
+            for deck in decks:
                 cls, kept, added, changes = self._recipes[deck][event.event]
                 fields = [*event[:kept], *added]
                 for index, change in changes:
