@@ -18,8 +18,8 @@ def _signal(car, word, *values):
             return ev.MotorSet(0, "motor_set", car, None if way == "off" else way)
         case "show", [floor]:
             return ev.CarAtFloor(0, "indicator_set", car, int(floor))
-        case "door", [state]:
-            return ev.LampSet(0, "lamp_set", car, "door", state == "on")
+        case "door" | "stop", [state]:
+            return ev.LampSet(0, "lamp_set", car, word, state == "on")
         case "read", [button, floor]:
             return ev.PanelButton(0, "button_read", car, button, int(floor))
         case "lamp", [button, floor, state]:
