@@ -225,3 +225,10 @@ def test_the_manual_s_example_fills_cars_at_the_lobby():
         run = Run(building(), names["FillsUp"](), arrivals=[(0, 1, 3)] * people)
         run.finish()
         assert next(e.t for e in run.events if e.event == "door_closing") == closes
+
+
+def test_a_hold_that_has_run_out_is_no_reason_to_warn_of_a_car_out_of_service():
+    script = "at 5 withdraw 1 on\nat 6 up 3\nat 9 withdraw 1 off"
+    with warnings.catch_warnings(action="error"):
+        run = simulate(building(elevators__count=2), StubbornHolder(), script=script)
+    assert run.summary.violations == []

@@ -107,3 +107,11 @@ def test_what_the_lab_cannot_hold_is_refused(source, keys, message):
 def test_somebody_whose_finger_is_on_the_button_does_not_press_another_panel_too():
     trace = by_hand("1 > person 3 1", "ttk4145", end=9, elevators__count=2)
     assert trace.of("button_pressed", "car") == [(1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("lamp", "presses"), [("", 2), ("1.05 lamp up 3 on; 1.1 lamp up 3 off", 1)]
+)
+def test_a_lamp_that_only_blinks_is_answer_enough_for_a_finger(lamp, presses):
+    script = "; ".join(filter(None, ["1 > up 3", "1.02 read up 3", lamp]))
+    assert len(by_hand(script, "ttk4235", end=3).of("button_pressed")) == presses

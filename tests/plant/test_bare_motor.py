@@ -104,3 +104,10 @@ def test_the_floor_sensor_also_works_on_a_planned_flight(monkeypatch):
     look = lambda io: seen.append(io.motor.floor_sensor())  # noqa: E731
     play_with(monkeypatch, scripted((0, lambda io: io.hoist.go_to(4)), (2, look), (3, look)), "")
     assert seen == [2, None]
+
+
+def test_a_picture_can_see_the_car_between_two_edges_of_the_vanes(monkeypatch):
+    seen = []
+    look = lambda io: seen.append(io.motor.position_at(io.actor.now))  # noqa: E731
+    play_with(monkeypatch, scripted((0, UP), (1, look), (3.5, look), (4, STOP), (5, look)), "")
+    assert seen == pytest.approx([1.5, 2.75, 3], abs=0.002)  # at 2 s a floor

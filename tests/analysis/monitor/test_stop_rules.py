@@ -93,3 +93,10 @@ def test_what_starts_the_20_s_again(news, excused):
 def test_the_first_opening_of_a_stop_is_no_reopening():
     story = f"{opens(2, 4)}; {closes(2, 4)}; @1; door_opening 2 4; @30; {REOPEN}"
     assert broken(story) == []
+
+
+@pytest.mark.parametrize(("serves", "owed"), [(["1..8"], True), (["1..7"], False)])
+def test_another_car_s_lantern_ends_a_call_only_where_cars_are_unlike(serves, owed):
+    story = f"call_assigned 6 6 down 2; lantern_lit 1 6 down 2; {ARRIVES}; {LEAVES}"
+    keys = {"elevators__serves": [serves, ["1..8"], ["1..8"]]}
+    assert broken(story, **keys) == (shut("down") if owed else [])

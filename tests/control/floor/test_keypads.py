@@ -98,3 +98,11 @@ async def test_a_car_that_is_back_in_service_hears_its_orders_before_it_closes()
     script = "overload 1 on; car 1 5; person 1 3; at 10 overload 1 off"
     trace = await play(script, dispatch__algorithm="destination")
     assert trace.of("person_boarded") == [10]
+
+
+async def test_a_double_deck_s_route_has_the_floors_that_were_keyed_in_on_both_decks():
+    spy = Keypads(lambda view, call: 1 if call.floor == 1 else None)
+    script = "down 8; person 1 3; person 1 3; person 2 6; person 2 6; at 1 quit"
+    await play(script, spy, elevators__decks=2, doors__opening=2)
+    view = spy.at(0)
+    assert [stop.floor for stop in view.route(view.cars[0])][-2:] == [2, 3]  # pairs 3/4 and 5/6

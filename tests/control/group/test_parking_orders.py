@@ -96,3 +96,15 @@ async def test_a_car_whose_last_call_is_taken_away_opens_as_it_is_told():
     keys = {"elevators__count": 2, "elevators__start_delay": 1}
     trace = await play("up 5; crash on; stop 1 on; stop 1 off; at 1 crash off", parker, **keys)
     assert trace.of("door_opening", "floor", car=1) == [(1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("work", "lanterns"), [("car 1 8", []), ("open 1", []), ("open 2", [(11, "down")])]
+)
+async def test_an_order_to_open_that_comes_late_is_dropped_by_a_car_that_has_work(work, lanterns):
+    """It is sent at 10.5 s, and comes at 11."""
+    keys = {"elevators__count": 2, "elevators__start_floor": 4, "network__delay": 0.5}
+    parker = Parker(lambda now: {1: (4, "down")} if 10 <= now < 10.6 else {})
+    trace = await play(f"at 10 open 2; at 10.7 {work}; at 17 quit", parker, **keys)
+    assert trace.of("lantern_lit", "direction", car=1) == lanterns
+    assert trace.stops == []

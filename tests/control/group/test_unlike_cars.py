@@ -116,3 +116,12 @@ async def test_a_halted_car_goes_on_to_a_floor_at_which_it_has_a_door():
 def test_the_console_has_only_the_buttons_that_exist(line, message):
     with pytest.raises(InputError, match=message):
         Run(building(**UNLIKE)).send(line)
+
+
+def test_a_car_with_room_stands_in_for_the_wrong_one_before_a_nearer_car_that_is_full():
+    three = {"elevators__count": 3, "elevators__serves": [["4..8"], ["1..8"], ["1..8"]]}
+    keys = {"elevators__start_floor": [4, 1, 8], "elevators__capacity": 1}
+    run = Run(building(**three, **keys), AlwaysCar1())
+    with pytest.warns(UserWarning, match="cannot"):
+        run.send("person 1 2\nat 3 person 2 3\nwait 60")
+    assert Trace(run.events).of("call_assigned", "car", floor=2) == [(3, 3)]
