@@ -1,6 +1,7 @@
 """Each rule of collective control, as a short scenario and what must happen."""
 
 from tests.bench import play
+from tests.plug_ins import Spy
 
 
 async def test_one_press_from_start_to_end():
@@ -170,3 +171,8 @@ async def test_at_a_keypad_too_the_first_to_come_boards_first():
 
 async def test_riders_for_one_floor_leave_in_the_order_in_which_they_boarded():
     assert (await play("person 1 2; person 1 2")).of("person_left", "person") == [(8, 1), (9, 2)]
+
+
+async def test_a_full_car_passes_a_call_that_its_dispatcher_leaves_with_it():
+    trace = await play("person 1 8; up 4", Spy(car=1), elevators__capacity=1)
+    assert [floor for _, floor in trace.stops] == [8, 4]

@@ -137,3 +137,17 @@ def test_a_cab_lamp_may_never_stay():
 def test_a_call_in_the_last_half_second_may_be_left_for_later(t, broken):
     script = call(4, "up", 2) + to_floor_2() + door(7.5) + out(7.5, "up", 2) + call(t, "cab", 2)
     assert failures(script, "ttk4145") == broken
+
+
+def test_a_lamp_that_stays_is_not_held_against_a_stop_that_a_restart_came_after():
+    script = call(4, "cab", 2) + to_floor_2() + door(7.5) + restart(10.6, 10.7)
+    assert failures(script + "10.7 show 2; 10.7 lamp cab 2 on", "ttk4145") == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "button", "symptom"),
+    [("ttk4145", "up", "no_needless_stop"), ("ttk4145", "cab", None), ("ttk4235", "up", None)],
+)
+def test_only_a_hall_lamp_that_may_stay_can_be_the_sign_of_a_needless_stop(rules, button, symptom):
+    (found,) = findings(call(4, button, 2) + to_floor_2() + door(7.5), rules)
+    assert (found.objection.rule, found.objection.symptom) == ("lamp_clears", symptom)

@@ -115,3 +115,10 @@ def test_somebody_whose_finger_is_on_the_button_does_not_press_another_panel_too
 def test_a_lamp_that_only_blinks_is_answer_enough_for_a_finger(lamp, presses):
     script = "; ".join(filter(None, ["1 > up 3", "1.02 read up 3", lamp]))
     assert len(by_hand(script, "ttk4235", end=3).of("button_pressed")) == presses
+
+
+def test_people_press_again_every_2_s_while_their_lamp_is_dark():
+    script = "1 > person 1 3; 4 door on; 7 door off"
+    trace = by_hand(script, end=10)
+    assert trace.of("button_pressed", button="up") == [1, 3]
+    assert trace.of("button_pressed", button="cab") == [4.3, 5, 7, 9]  # from when they board

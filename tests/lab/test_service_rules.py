@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lab.by_hand import by_hand
 from tests.lab.stories import (
     BOTH,
     TWO,
@@ -120,3 +121,13 @@ def test_a_finding_shows_the_last_twelve_events_of_its_own_car():
     assert len(finding.events) == 12
     assert {event.car for event in finding.events} == {2}
     assert finding.events[-1].t == 31
+
+
+def test_a_car_that_has_stopped_for_a_call_has_not_passed_it():
+    script = call(4, "cab", 2) + to_floor_2() + door(7.5) + "10.6 motor up; 11.2 motor off"
+    assert warnings(script, "ttk4145") == []
+
+
+@pytest.mark.parametrize("step", ["show 1", "motor up", "door on", "lamp cab 2 on"])
+def test_a_scenario_waits_for_the_motor_the_door_and_the_lamps_each(step):
+    assert by_hand(f"1 {step}", "ttk4145").facts.is_calm == (step == "show 1")

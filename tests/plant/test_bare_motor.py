@@ -111,3 +111,7 @@ def test_a_picture_can_see_the_car_between_two_edges_of_the_vanes(monkeypatch):
     look = lambda io: seen.append(io.motor.position_at(io.actor.now))  # noqa: E731
     play_with(monkeypatch, scripted((0, UP), (1, look), (3.5, look), (4, STOP), (5, look)), "")
     assert seen == pytest.approx([1.5, 2.75, 3], abs=0.002)  # at 2 s a floor
+
+
+def test_such_a_program_sees_a_press_from_the_console(monkeypatch):
+    assert play_with(monkeypatch, Polling, "car 1 2").stops == [(1.8, 2)]

@@ -70,3 +70,10 @@ async def test_riders_of_a_car_that_breaks_level_with_a_landing_wait_for_the_rep
     trace = await play("person 1 5; at 7 breakdown 1 on; at 30 breakdown 1 off")
     assert trace.of("car_halted", "position") == [(7, 2)]
     assert trace.of("person_left", "floor", "reason") == [(42, 5, "delivered")]  # 30 + 5 + 6 + 1
+
+
+@pytest.mark.parametrize(("gap_m", "first_stop"), [(4, 4), (11, 4), (11.1, 3)])
+async def test_only_in_an_express_zone_does_it_turn_back_toward_its_refuge(gap_m, first_stop):
+    script = "car 1 8; at 5 stop 1 on; at 6 fire on; at 10 stop 1 off; at 60 fire off"
+    trace = await play(script, building__floor_height=[4, 4, gap_m, 4, 4, 4, 4])
+    assert [floor for _, floor in trace.stops] == [first_stop, 1]

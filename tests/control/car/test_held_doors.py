@@ -91,3 +91,15 @@ async def test_the_count_starts_again_at_the_next_stop_and_spares_the_open_butto
 async def test_the_open_button_gets_its_full_dwell_after_presses_have_used_up_their_time():
     script = timed((0, "person 1 5"), *pressing("up 1", 1, 23, 1), (23, "open 1"))
     assert (await play(script, doors__closing=2)).of("car_departed")[0] == 28
+
+
+async def test_those_whom_a_car_leaves_behind_call_again_though_another_took_everyone_before():
+    trace = await play("person 1 8; at 6 person 1 7; person 1 6", **TWO_FOR_ONE)
+    assert trace.of("hall_button_lit") == [0, 6, 11]  # the second car leaves after its 5 s stop
+
+
+async def test_a_car_with_nowhere_else_to_be_opens_again_at_once_for_both_buttons():
+    presses = [*pressing("up 4", 0, 60, 1), *pressing("down 4", 0, 60, 1)]
+    trace = await play(timed(*presses), elevators__start_floor=4)
+    while_pressed = {t for t in trace.of("door_closed") if t < 60}
+    assert while_pressed and while_pressed <= set(trace.of("door_opening"))
