@@ -42,6 +42,11 @@ def switch(kind, on, off=None, car=1):
     return f"{on} > {kind} {car} on;" + (f"{off} > {kind} {car} off;" if off else "")
 
 
+def stop_obeyed(on, off):
+    """The stop button is held at a floor: its lamp follows it, and the door stays 3 s longer."""
+    return switch("stop", on, off) + f"{on} stop on; {off} stop off;" + door(on, off - on + 3)
+
+
 def restart(dies, returns, car=1):
     return f"{dies} #{car} disconnect; {returns} #{car} connect;"
 
@@ -55,6 +60,10 @@ def failures(script, rules, end=None, **keys):
     """The rule and time of each."""
     found = findings(script, rules, end, **keys)
     return [(each.objection.rule, each.t) for each in found if each.objection.fails]
+
+
+def failed_rules(script, rules, end=None, **keys):
+    return [rule for rule, _ in failures(script, rules, end, **keys)]
 
 
 def warnings(script, rules, end=None, **keys):

@@ -7,6 +7,7 @@ from tests.lab.stories import (
     TWO,
     call,
     door,
+    failed_rules,
     failures,
     findings,
     out,
@@ -88,7 +89,7 @@ def test_a_call_that_is_made_at_the_open_door_may_be_cleared_at_once():
 def test_both_directions_may_go_out_together_for_two_cars_or_in_trouble(other, broken):
     script = call(4, "up", 2, BOTH) + call(4, "down", 2, BOTH) + to_floor_2() + door(7.5) + other
     script += out(7.5, "up", 2, BOTH) + out(7.5, "down", 2, BOTH)
-    assert [rule for rule, _ in failures(script, "ttk4145", **TWO)] == broken
+    assert failed_rules(script, "ttk4145", **TWO) == broken
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,13 @@ from tests.lab.stories import (
     TWO,
     call,
     door,
+    failed_rules,
     failures,
     findings,
     out,
     press,
     restart,
+    stop_obeyed,
     switch,
     to_floor_2,
 )
@@ -95,8 +97,7 @@ def test_a_button_that_is_never_read_fails_when_the_finger_gives_up():
     ],
 )
 def test_which_presses_one_of_several_cars_must_take(before, start, button, broken):
-    found = failures(before + unanswered(start, button), "ttk4145", **TWO)
-    assert [rule for rule, _ in found] == broken
+    assert failed_rules(before + unanswered(start, button), "ttk4145", **TWO) == broken
 
 
 @pytest.mark.parametrize(
@@ -104,7 +105,7 @@ def test_which_presses_one_of_several_cars_must_take(before, start, button, brok
 )
 def test_with_lost_packets_a_hall_press_has_twelve_tries(loss, rounds, broken):
     script = f"1 > loss {loss};" + "".join(unanswered(5 + 5 * n) for n in range(rounds))
-    assert [rule for rule, _ in failures(script, "ttk4145", **TWO)] == broken
+    assert failed_rules(script, "ttk4145", **TWO) == broken
 
 
 @pytest.mark.parametrize(
@@ -134,13 +135,12 @@ def test_a_hall_lamp_may_be_lit_for_a_press_on_another_panel():
 
 @pytest.mark.parametrize(("rules", "broken"), [("ttk4235", ["finds_floor"]), ("ttk4145", [])])
 def test_a_press_before_the_first_floor_is_found(rules, broken):
-    found = failures(call(0.1, "cab", 3), rules, lab__start="between")
-    assert [rule for rule, _ in found] == broken
+    assert failed_rules(call(0.1, "cab", 3), rules, lab__start="between") == broken
 
 
 @pytest.mark.parametrize(
     ("rules", "broken"), [("ttk4235", [("stop_button", 6.5)]), ("ttk4145", [])]
 )
 def test_a_press_under_the_stop_button_is_not_kept_for_later(rules, broken):
-    held = switch("stop", 5, 6) + "5 stop on; 6 stop off;" + door(5, 4)
-    assert failures(held + press(5.5, "cab", 3) + "6.5 lamp cab 3 on;", rules) == broken
+    script = stop_obeyed(5, 6) + press(5.5, "cab", 3) + "6.5 lamp cab 3 on;"
+    assert failures(script, rules) == broken

@@ -13,6 +13,7 @@ from tests.lab.stories import (
     out,
     press,
     restart,
+    stop_obeyed,
     switch,
     to_floor_2,
     to_floor_3,
@@ -60,8 +61,7 @@ def test_a_fault_takes_no_blame_once_the_car_has_served_a_call():
 
 
 def test_after_the_stop_button_it_must_serve_a_new_call():
-    held = switch("stop", 1, 2) + "1 stop on; 2 stop off;" + door(1, 4)
-    assert failures(held + call(9, "cab", 3), "ttk4235", 99) == [("stop_button", 69)]
+    assert failures(stop_obeyed(1, 2) + call(9, "cab", 3), "ttk4235", 99) == [("stop_button", 69)]
 
 
 @pytest.mark.parametrize("kind", ["breakdown", "obstruct", "stop"])

@@ -11,6 +11,7 @@ from tests.lab.stories import (
     findings,
     out,
     restart,
+    stop_obeyed,
     switch,
     to_floor_2,
     to_floor_3,
@@ -18,7 +19,7 @@ from tests.lab.stories import (
 
 ON_ITS_WAY = call(4, "cab", 4) + to_floor_2()
 LAMP = "12 stop on; 13 stop off;"
-HELD_AT_A_FLOOR = switch("stop", 12, 13) + LAMP + door(12, 4)
+HELD_AT_A_FLOOR = stop_obeyed(12, 13)
 
 
 @pytest.mark.parametrize(
