@@ -26,8 +26,9 @@ class Shaft(ABC):
     levels: tuple[float, ...]  # each floor's height above the bottom one
     levelling: float = field(default=0, kw_only=True)  # seconds added to the end of every flight
     _timetable: dict[int, tuple[Flight, ...]] = field(factory=dict, init=False, repr=False)
-    # By origin and step: for each floor ahead, from when on the flight can choose none up to it.
-    _too_late_us: dict[tuple[int, int], list[int]] = field(factory=dict, init=False, repr=False)
+    # By origin, with a minus for the way down: for each floor ahead, from when on the flight can
+    # choose none up to it.
+    _too_late_us: dict[int, list[int]] = field(factory=dict, init=False, repr=False)
 
     @abstractmethod
     def flight(self, origin: float, target: int) -> Flight: ...
@@ -50,10 +51,10 @@ class Shaft(ABC):
     def first_stop(self, origin: int, target: int, elapsed_us: int) -> int | None:
         """The nearest floor that a flight can still choose; None once it is bound to its target."""
         step = 1 if target > origin else -1
-        if (too_late_us := self._too_late_us.get((origin, step))) is None:
+        if (too_late_us := self._too_late_us.get(origin * step)) is None:
             ahead = self.flights_from(origin)[origin + step :: step]
             too_late_us = list(accumulate((flight.choose_before_us for flight in ahead), max))
-            self._too_late_us[origin, step] = too_late_us
+            self._too_late_us[origin * step] = too_late_us
         floors = 1 + bisect_right(too_late_us, elapsed_us)
         return origin + step * floors if floors <= step * (target - origin) else None
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from controller.analysis.by_bank import route_by_bank
 from controller.analysis.figures import People, Record, Summary
+from controller.analysis.loads import Loads
 from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
 from controller.analysis.monitor.legs import LegRules
-from controller.analysis.monitor.loads import Loads
 from controller.analysis.monitor.safety import SafetyRules
 from controller.analysis.monitor.service import ServiceRules
 from controller.analysis.monitor.stops import StopRules
@@ -37,9 +37,7 @@ class Audit:
         self.statistics = Statistics(config, site)
         self._usage = Usage(config, site)
         self._queues = {bank.name: Queue(config, bank) for bank in site.banks}
-        self._departures = (
-            {} if config.ticks else {b.name: LobbyDepartures(config, b) for b in site.banks}
-        )
+        self._departures: dict[str, LobbyDepartures] = {}
         limited = config.building.floor_capacity is not None
         self._turned_away = TurnedAway(config, site, file_times_us) if limited else None
         self.lab: LabMonitor | None = None
@@ -58,9 +56,10 @@ class Audit:
     def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
         if config.ticks:
             return [self._queues[bank.name]]
-        if config.lab:
-            return [self._queues[bank.name], self._departures[bank.name]]
         loads, violations = Loads(bank), self._violations
+        self._departures[bank.name] = LobbyDepartures(config, bank, loads)
+        if config.lab:
+            return [loads, self._queues[bank.name], self._departures[bank.name]]
         service = ServiceRules(config, site, bank, loads, violations)
         return [
             *(loads, service, StopRules(config, site, bank, loads, violations)),

@@ -31,11 +31,15 @@ class _BankRouter:
         for bank in site.banks:
             own = Router(*of_bank[bank.name], *general, site=site).routes
             routes |= dict.fromkeys([bank.name, *(car.number for car in bank.cars)], own)
-        self._by_subject = routes
+        # By the event's name: the field that tells whose it is, and the handlers for each answer.
+        self._routes = {
+            name: (field, {subject: own[name] for subject, own in routes.items()})
+            for name, field in _SUBJECTS.items()
+        }
 
     def __call__(self, events: Iterable[Event]) -> None:
-        by_subject = self._by_subject
+        routes = self._routes
         for event in events:
-            field = _SUBJECTS[name := event.event]
-            for handler in by_subject[field and getattr(event, field)][name]:
+            field, handlers = routes[event.event]
+            for handler in handlers[field and getattr(event, field)]:
                 handler(event)

@@ -8,11 +8,11 @@ from controller.kernel.actor import build
 from controller.model.collective import (
     arriving,
     beyond,
+    bypass_from,
     first_heading,
     heading,
     next_stop,
     opens,
-    takes_hall_calls,
 )
 from controller.model.picture import Call, Car
 from controller.model.timing import Timing
@@ -48,88 +48,102 @@ def predict(
     boarders: Boarders = (),
 ) -> list[Stop]:
     """Play the rules of collective control forward. Riders are shared evenly among car calls."""
-    waiting: dict[tuple[int, Direction | None], list[Call]] = {}
-    hall: dict[Direction | None, int] = {"up": 0, "down": 0}
+    waiting: dict[int, list[Call]] = {}  # by floor, with a minus for the way down
+    called_up = called_down = stops = 0
     for call in calls:
-        waiting.setdefault((call.floor, call.direction), []).append(call)
-        hall[call.direction] |= 1 << call.floor
-    riders = dict.fromkeys(car.car_calls, car.load / (len(car.car_calls) or 1))
-    stops = 0
-    for floor in riders:
-        stops |= 1 << floor
-    load: float = car.load if riders else 0
+        if call.direction == "up":
+            waiting.setdefault(call.floor, []).append(call)
+            called_up |= 1 << call.floor
+        else:
+            waiting.setdefault(-call.floor, []).append(call)
+            called_down |= 1 << call.floor
+    riders: dict[int, float] = {}
+    load: float = 0
+    if car_calls := car.car_calls:
+        load = car.load
+        share = load / len(car_calls)
+        for floor in car_calls:
+            riders[floor] = share
+            stops |= 1 << floor
     floor, direction, last_run, t = car.floor, car.direction, car.last_run, now
-    bypass = car.bypass_load
+    capacity, bypass = car.capacity, bypass_from(car.bypass_load)
     served: Direction | None = None
     standing_open = car.door in ("opening", "open")
 
-    opening = timing.opening  # shorter after a run
+    opening, opening_after_run = timing.opening, timing.opening - timing.pre_opening
     expected = 0.0
-    for destination, keyed in boarders if standing_open else ():
-        if fitting_in := min(keyed, max(0, car.capacity - load)):
-            riders[destination] = riders.get(destination, 0) + fitting_in
-            stops |= 1 << destination
-            load, expected = load + fitting_in, expected + fitting_in
+    if standing_open:
+        for destination, keyed in boarders:
+            if fitting_in := min(keyed, max(0, capacity - load)):
+                riders[destination] = riders.get(destination, 0) + fitting_in
+                stops |= 1 << destination
+                load, expected = load + fitting_in, expected + fitting_in
 
-    if car.run and direction:
+    flights = timing.flights
+    if (run := car.run) and direction:
         if not car.braking:
-            ups, downs = (hall["up"], hall["down"]) if takes_hall_calls(load, bypass) else (0, 0)
+            ups, downs = (called_up, called_down) if load < bypass else (0, 0)
             floor = next_stop(floor, direction, stops, ups, downs) or floor
-        t, last_run = car.run.start + timing.flight(car.run.origin, floor), direction
-        opening = timing.opening - timing.pre_opening
+        t, last_run, opening = run.start + flights(run.origin)[floor], direction, opening_after_run
         if not car.load:
-            direction = arriving(floor, direction, stops, hall["up"], hall["down"])
+            direction = arriving(floor, direction, stops, called_up, called_down)
     elif car.door == "closing":
-        t = car.closes_at
-        served = direction
+        t, served = car.closes_at, direction
 
     route: list[Stop] = []
     while stops or waiting or standing_open:
         leaving = riders.pop(floor, 0)
         load -= leaving
-        ups, downs = (hall["up"], hall["down"]) if takes_hall_calls(load, bypass) else (0, 0)
+        ups, downs = (called_up, called_down) if load < bypass else (0, 0)
         goes_on = direction and beyond(floor, direction, stops)
         if not (goes_on or (standing_open and car.committed)):
-            direction = heading(floor, direction or "up", stops, ups, downs) if direction else None
-            direction = direction or first_heading(floor, riders, chain(*waiting.values()))
+            direction = direction and heading(floor, direction, stops, ups, downs)
+            direction = direction or first_heading(floor, riders, [*chain(*waiting.values())])
         if leaving or standing_open or opens(floor, direction, served, stops, ups, downs):
             stops &= ~(1 << floor)
-            answered = waiting.pop((floor, direction), ()) if load < car.capacity else ()
+            answered: Sequence[Call] = ()
             boarding = left_behind = 0.0
-            for call in answered:
-                hall[direction] &= ~(1 << floor)
-                people, destinations = expect(call, t)
-                fitting = min(people, car.capacity - load) if destinations else 0
-                left_behind += people - fitting
-                boarding += fitting
-                load += fitting
-                for destination in destinations:
-                    riders[destination] = riders.get(destination, 0) + fitting / len(destinations)
-                    stops |= 1 << destination
+            button = floor if direction == "up" else -floor
+            if button in waiting and direction and load < capacity:
+                answered = waiting.pop(button)
+                if direction == "up":
+                    called_up ^= 1 << floor
+                else:
+                    called_down ^= 1 << floor
+                for call in answered:
+                    people, destinations = expect(call, t)
+                    room = capacity - load if destinations else 0
+                    fitting = room if room < people or not destinations else people
+                    left_behind += people - fitting
+                    boarding += fitting
+                    load += fitting
+                    for bound in destinations:
+                        riders[bound] = riders.get(bound, 0) + fitting / len(destinations)
+                        stops |= 1 << bound
+                if load >= bypass:
+                    ups = downs = 0
+            passing = leaving + boarding
             if standing_open:
-                still_leaving = 0 if car.car_calls else car.load
-                passing = still_leaving + expected + boarding
-                busy = passing * timing.transfer + timing.closing_delay if passing else 0
+                passing = (0 if car_calls else car.load) + expected + boarding
+            busy = passing * timing.transfer + timing.closing_delay if passing else 0
+            if standing_open:
                 until = max(car.closes_at, t + busy + timing.closing)
             else:
-                passing = leaving + boarding
-                busy = passing * timing.transfer + timing.closing_delay if passing else 0
-                until = t + opening + max(timing.dwell, busy) + timing.closing
+                until = (
+                    t + opening + (busy if busy > timing.dwell else timing.dwell) + timing.closing
+                )
             stop = (floor, direction, t, until, answered, leaving, boarding, left_behind)
             route.append(build(Stop, stop))
             if answered and as_far_as and as_far_as in answered:
                 break
             t, served, standing_open, opening = until, direction, False, timing.opening
-            if not (direction and beyond(floor, direction, stops)) or floor in riders:
+            if not (goes_on or (direction and beyond(floor, direction, stops))) or floor in riders:
                 continue  # with no rider to take on, it may turn, or open again
-            if not takes_hall_calls(load, bypass):
-                ups = downs = 0
         assert direction is not None
         target = next_stop(floor + (1 if direction == "up" else -1), direction, stops, ups, downs)
         assert target is not None
-        t += timing.start_delay + timing.flights(floor)[target]
-        if last_run and direction != last_run:
+        t += timing.start_delay + flights(floor)[target]
+        if direction != last_run and last_run:
             t += timing.turn_time
-        floor, last_run, served = target, direction, None
-        opening = timing.opening - timing.pre_opening
+        floor, last_run, served, opening = target, direction, None, opening_after_run
     return route

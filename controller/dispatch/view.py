@@ -1,9 +1,10 @@
 """All that a dispatch algorithm can see. It is immutable, and its collections are ordered."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
 from math import inf
+from operator import attrgetter
 from random import Random
+from typing import Generic, TypeVar
 
 from attrs import frozen
 
@@ -16,6 +17,23 @@ from controller.model.timing import Timing
 from devices.shaft import Direction
 
 _FLOOR, _BRAKING = map(Car._fields.index, ("floor", "braking"))
+
+_CAR = attrgetter("car")
+
+T = TypeVar("T")
+
+
+class _CachedProperty(Generic[T]):
+    """As `functools.cached_property`, without the lock that makes it slow before Python 3.12."""
+
+    def __init__(self, work_out: Callable[["View"], T]) -> None:
+        self._work_out, self._name, self.__doc__ = work_out, work_out.__name__, work_out.__doc__
+
+    def __get__(self, view: "View", owner: type) -> T:
+        if view is None:
+            return self
+        value = view.__dict__[self._name] = self._work_out(view)
+        return value
 
 
 @frozen(eq=False, slots=False)  # with slots it is slower to make, and so are its cached properties
@@ -34,24 +52,21 @@ class View:
         """The name of the bank, whose own cars and floors these are."""
         return self._bank.name
 
-    @cached_property
+    @_CachedProperty
     def cars(self) -> tuple[Car, ...]:
         """By number: car n is `cars[n - 1]`."""
         return tuple([self._located(car) if car.run else car for car in self.reports])
 
-    @cached_property
+    @_CachedProperty
     def idle_cars(self) -> tuple[Car, ...]:
         """Those with nothing to do, which `park` may move."""
-        busy = {call.car for call in self.calls}
-        return tuple(
-            [
-                self._located(car) if car.run else car
-                for car in self.reports
-                if not (car.car_calls or car.load or car.number in busy)
-                and car.available
-                and car.door == "closed"
-            ]
-        )
+        idle: tuple[Car, ...] = ()
+        for car in self.reports:
+            if car.car_calls or car.door != "closed" or car.load or not car.available:
+                continue
+            if car.number not in map(_CAR, self.calls):
+                idle += (self._located(car) if car.run else car,)
+        return idle
 
     def is_available(self, number: int) -> bool:
         """The same as `cars[number - 1].available`, without locating every car."""
@@ -83,13 +98,14 @@ class View:
     def soonest(self, car: Car, floor: int) -> float:
         """Seconds before which the car cannot be at rest there, whatever calls it is given."""
         flights = self._bank.cars[car.number].timing.flights
-        if car.run is None:
-            leaves = max(car.closes_at - self.now, 0) if floor != car.floor else 0
-            return leaves + flights(car.floor)[floor]
-        origin, _, start = car.run
-        ahead = floor >= car.floor if car.direction == "up" else floor <= car.floor
-        turn = floor if ahead and not car.braking else car.floor
-        return start + flights(origin)[turn] + flights(turn)[floor] - self.now
+        here, run = car.floor, car.run
+        if run is None:
+            leaves = car.closes_at - self.now
+            return flights(here)[floor] + (leaves if leaves > 0 and floor != here else 0)
+        ahead = floor >= here if car.direction == "up" else floor <= here
+        if ahead and not car.braking:
+            return run.start + flights(run.origin)[floor] - self.now
+        return run.start + flights(run.origin)[here] + flights(here)[floor] - self.now
 
     def route(
         self,

@@ -11,6 +11,7 @@ is answered.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
+from operator import itemgetter
 from typing import Any
 
 from controller.kernel.actor import ADDRESSES_PER_PHASE, OUTSIDE, Actor, Letter, Notes
@@ -57,6 +58,10 @@ class Clock:
         if actor.outbox is not self.heap:  # as it is under the inline runner
             self.collect(*actor.empty_outbox())
 
+    def recipients(self) -> Iterator[int]:
+        """Of the letters that are on their way."""
+        return map(itemgetter(1), self.heap)
+
     def expects_mail(self, wanted: Callable[[int, Any], bool]) -> bool:
         """Whether any letter is on its way with such an address and message."""
         return any(wanted(to, message) for _, to, _, _, message in self.heap)
@@ -75,37 +80,52 @@ class Clock:
             self.notes[to].update(note)
         self.events += events
 
-    def cycles(self, limit: int, publish: Publish) -> Iterator[Cycle]:
-        """Yield every cycle due by `limit`, for a runner to deliver."""
-        heap, notes, actors, events = self.heap, self.notes, self.actors, self.events
-        now, this_instant = self.now, 0
-        while heap and (due := heap[0][0]) <= limit:
+    def cycles(self, limit: int, publish: Publish, inline: bool = False) -> Iterator[Cycle]:
+        """Yield every cycle due by `limit`, for a runner to deliver.
+
+        Most cycles are a single letter. With `inline` such a one is delivered here instead, which
+        spares the work of packing it.
+        """
+        heap, notes, actors = self.heap, self.notes, self.actors
+        now, cycles_left = self.now, self.max_cycles
+        while heap and now <= limit:
+            due, to, _, _, message = heap[0]
             if due != now:
-                if len(events) >= EVENTS_PER_BATCH:
+                if due > limit:
+                    break
+                if len(self.events) >= EVENTS_PER_BATCH:
                     publish()
                 if self.interrupted:
                     return
                 self.now = now = due
-                this_instant = 0
-            _, to, _, _, message = letter = heappop(heap)
+                cycles_left = self.max_cycles
             if to == OUTSIDE:
-                heappush(heap, letter)
                 return
+            heappop(heap)
             mail = [*notes.pop(to).values(), message] if to in notes else [message]
-            cycle = [(actors[to], mail)]
-            while heap and heap[0][0] == due and heap[0][1] <= to | _LAST_IN_PHASE:
-                if heap[0][1] != to:
-                    to = heap[0][1]
-                    mail = [*notes.pop(to).values()] if to in notes else []
-                    cycle.append((actors[to], mail))
-                mail.append(heappop(heap)[4])
-            this_instant += 1
-            if this_instant > self.max_cycles:
-                names = ", ".join(actor.name for actor, _ in cycle)
-                raise UnsettledError(f"at {due} µs the mail of {names} does not settle")
-            yield cycle
+            has_more = heap and heap[0][0] == now and heap[0][1] <= to | _LAST_IN_PHASE
+            if has_more or not inline or not cycles_left:
+                cycle = self._whole_cycle(to, mail)
+                if not cycles_left:
+                    names = ", ".join([actor.name for actor, _ in cycle])
+                    raise UnsettledError(f"at {now} µs the mail of {names} does not settle")
+                yield cycle
+            else:
+                actors[to].receive(now, mail)
+            cycles_left -= 1
         if not self.interrupted:
             self.now = max(self.now, limit)
+
+    def _whole_cycle(self, to: int, mail: list[Any]) -> Cycle:
+        """Given the mail that has been taken for its first actor."""
+        heap, cycle = self.heap, [(self.actors[to], mail)]
+        while heap and heap[0][0] == self.now and heap[0][1] <= to | _LAST_IN_PHASE:
+            if heap[0][1] != to:
+                to = heap[0][1]
+                mail = [*self.notes.pop(to).values()] if to in self.notes else []
+                cycle.append((self.actors[to], mail))
+            mail.append(heappop(heap)[4])
+        return cycle
 
     def take_events(self) -> list[Any]:
         batch = self.events.copy()

@@ -13,7 +13,7 @@ class InlineRunner:
     def run_until(self, limit: int) -> None:
         clock = self._clock
         try:
-            for cycle in clock.cycles(limit, self._publish):
+            for cycle in clock.cycles(limit, self._publish, inline=True):
                 for actor, mail in cycle:
                     actor.receive(clock.now, mail)
         finally:

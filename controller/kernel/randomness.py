@@ -1,5 +1,6 @@
 """One random stream per purpose, so that a draw for one never shifts another."""
 
+from bisect import bisect
 from random import Random
 
 
@@ -11,6 +12,11 @@ def stream(seed: int, purpose: str) -> Random:
 def between(random: Random, low: int, high: int) -> int:
     """Like `randint`, but on `random()`, the one method whose sequence Python keeps stable."""
     return low + int(random.random() * (high - low + 1))
+
+
+def by_weight(random: Random, running_sums: list[float]) -> int:
+    """A number from 1 on, as `choices` would draw it by weights with these running sums."""
+    return 1 + bisect(running_sums, random.random() * running_sums[-1], 0, len(running_sums) - 1)
 
 
 def other_than(random: Random, taken: int, high: int) -> int:

@@ -22,6 +22,7 @@ class Decision:
         self.answer: dict[Call, int] = {}
         self._view = view
         self._due = _needy(view)
+        self._allowed = self._find_allowed()
 
     @property
     def is_open(self) -> bool:
@@ -29,7 +30,7 @@ class Decision:
         return bool(self._due)
 
     def mask(self) -> Mask:
-        return np.array(self._allowed())
+        return np.array(self._allowed)
 
     def observation(self) -> Observation:
         view, call = self._view, self._due[0]
@@ -38,19 +39,22 @@ class Decision:
             # The answer so far counts, or calls that come together would not know of each other.
             if other is not call and (number := self.answer.get(other, other.car)):
                 held[number - 1].append(other)
-        return observe(view, call, held, self._allowed())
+        return observe(view, call, held, self._allowed)
 
     def choose(self, action: SupportsIndex) -> None:
         """In place of a masked car, the call gets the allowed one that would be there soonest."""
-        allowed = self._allowed()
+        allowed = self._allowed
         place = checked_action(action, len(allowed))
         if not allowed[place]:
             place = int(np.where(allowed, self.observation()[:, ETA], np.inf).argmin())
         self.answer[self._due.pop(0)] = place + 1
+        self._allowed = self._find_allowed()
 
-    def _allowed(self) -> list[bool]:
+    def _find_allowed(self) -> list[bool]:
+        if not self._due:
+            return []
         can_serve = self._due[0].cars
-        return [car.available and car.number in can_serve for car in self._view.cars]
+        return [car.available and car.number in can_serve for car in self._view.reports]
 
 
 def checked_action(action: SupportsIndex, cars: int) -> int:

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from controller.dispatch.route import Expectation
 from controller.dispatch.view import View
 from controller.model.picture import Call, Car
 
@@ -25,47 +26,49 @@ def observe(
     view: View, call: Call, held: Sequence[Sequence[Call]], allowed: Sequence[bool]
 ) -> Observation:
     """For each car: the other hall calls that it has `held`, and whether it is `allowed`."""
-    rows = [_row(view, call, *each) for each in zip(view.cars, held, allowed, strict=True)]
-    return np.minimum(np.array(rows, dtype=np.float32), 1)
+    expect, cells = partial(_expected, view), []
+    for car, its_calls, is_allowed in zip(view.cars, held, allowed, strict=True):
+        eta, delayed = _forecast(view, call, car, its_calls, expect) if is_allowed else (LONG_S, 0)
+        cells += [is_allowed, eta / LONG_S, delayed / MANY, *_facts(view, call, car, its_calls)]
+    return np.minimum(np.array(cells, dtype=np.float32), 1).reshape(-1, COLUMNS)
 
 
-def _row(view: View, call: Call, car: Car, held: Sequence[Call], allowed: bool) -> list[float]:
-    eta, delayed = _forecast(view, call, car, held) if allowed else (LONG_S, 0)
-    ahead = call.floor - car.floor if call.direction == "up" else car.floor - call.floor
-    same_way = car.direction == call.direction
-    landings = [other.floor for other in held if other.direction == call.direction]
+def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float]:
+    floor, direction, stops = call.floor, car.direction, car.car_calls
+    ahead = floor - car.floor if call.direction == "up" else car.floor - floor
+    same_way = direction == call.direction
+    landings = [other.floor for other in held if other.direction == call.direction] if held else ()
     goes_there = call.destination is not None and (
-        call.destination in car.car_calls
-        or any(other.destination == call.destination for other in held)
+        call.destination in stops or any(other.destination == call.destination for other in held)
     )
     return [
-        allowed,
-        eta / LONG_S,
-        delayed / MANY,
         abs(ahead) / (view.floors - 1),
-        not (held or car.car_calls),  # idle
+        not (held or stops),  # idle
         same_way and ahead >= 0,  # on its way
         same_way and ahead < 0,  # already past
-        car.direction is not None and not same_way,
+        direction is not None and not same_way,
         len(held) / MANY,
-        len(car.car_calls) / MANY,
+        len(stops) / MANY,
         car.load / car.capacity,
-        call.floor in car.car_calls or call.floor in landings,
-        call.floor - 1 in landings or call.floor + 1 in landings,
+        floor in stops or floor in landings,
+        floor - 1 in landings or floor + 1 in landings,
         goes_there,
         car.door != "closed",
-        (call.floor - 1) / (view.floors - 1),
+        (floor - 1) / (view.floors - 1),
         call.direction == "up",
     ]
 
 
-def _forecast(view: View, call: Call, car: Car, held: Sequence[Call]) -> tuple[float, int]:
+def _forecast(
+    view: View, call: Call, car: Car, held: Sequence[Call], expect: Expectation
+) -> tuple[float, int]:
     """The seconds until the car would open for the call, and how many it would answer later."""
     later = len(held) + 1
-    for stop in view.route(car, [*held, call], partial(_expected, view), as_far_as=call):
-        later -= len(stop.calls)
-        if call in stop.calls:
-            return max(0, stop.at - view.now), later
+    for stop in view.route(car, [*held, call], expect, as_far_as=call):
+        if answered := stop.calls:
+            later -= len(answered)
+            if call in answered:
+                return max(0, stop.at - view.now), later
     return LONG_S, 0
 
 

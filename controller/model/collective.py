@@ -4,7 +4,7 @@ A set of floors is an integer with bit n set for floor n. `stops` are a car's ow
 `ups` and `downs` are the hall calls that it has been given.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
 from controller.model.picture import Call
@@ -18,30 +18,33 @@ def toward(origin: float, target: float) -> Direction:
     return "up" if target > origin else "down"
 
 
-def beyond(floor: int, direction: Direction, floors: int) -> bool:
-    return bool(floors >> floor + 1 if direction == "up" else floors & (1 << floor) - 1)
+def beyond(floor: int, direction: Direction, floors: int) -> int:
+    """Those of the floors that lie ahead."""
+    return floors & -2 << floor if direction == "up" else floors & (1 << floor) - 1
 
 
-def takes_hall_calls(load: float, bypass_load: int) -> bool:
-    """From its bypass load on, a car passes hall calls and does not reopen for them."""
+def bypass_from(bypass_load: int) -> float:
+    """From this load on, a car passes hall calls and does not reopen for them."""
     # A predicted load is a sum of fractions, which must not pass for just short of the limit.
-    return load < bypass_load - 1e-9
+    return bypass_load - 1e-9
 
 
-def first_heading(floor: int, car_calls: Iterable[int], calls: Iterable[Call]) -> Direction | None:
+def first_heading(floor: int, car_calls: Iterable[int], calls: Sequence[Call]) -> Direction | None:
     """A car with no direction heads for its oldest car call, or else for its oldest hall call."""
     for stop in car_calls:  # oldest first
         if stop != floor:
             return toward(floor, stop)
-    if (oldest := min(calls, key=AGE, default=None)) is None:
+    if not calls:
         return None
+    oldest = min(calls, key=AGE) if len(calls) > 1 else calls[0]
     return oldest.direction if oldest.floor == floor else toward(floor, oldest.floor)
 
 
 def heading(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction | None:
     """At a landing: go on while there is a reason to, else turn, else rest."""
+    if not (calls := stops | ups | downs):
+        return None
     with_it, against = (ups, downs) if direction == "up" else (downs, ups)
-    calls = stops | ups | downs
     if with_it >> floor & 1 or beyond(floor, direction, calls):
         return direction
     if against >> floor & 1 or beyond(floor, OPPOSITE[direction], calls):
@@ -74,19 +77,12 @@ def opens(
 
 def next_stop(first: int, direction: Direction, stops: int, ups: int, downs: int) -> int | None:
     """From floor `first` on: the nearest call going this way, else the farthest going back."""
+    # The highest floor of a set is its length in bits, less one. `x & -x` leaves only the lowest.
     if direction == "up":
         if on_the_way := (stops | ups) >> first:
-            return first + _lowest(on_the_way)
-        return _highest(downs) if downs >> first else None
+            return first + (on_the_way & -on_the_way).bit_length() - 1
+        return downs.bit_length() - 1 if downs >> first else None
     reachable = (2 << first) - 1
     if on_the_way := (stops | downs) & reachable:
-        return _highest(on_the_way)
-    return _lowest(ups) if ups & reachable else None
-
-
-def _lowest(floors: int) -> int:
-    return (floors & -floors).bit_length() - 1
-
-
-def _highest(floors: int) -> int:
-    return floors.bit_length() - 1
+        return on_the_way.bit_length() - 1
+    return (ups & -ups).bit_length() - 1 if ups & reachable else None

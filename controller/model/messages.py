@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from attrs import define
+
 from controller.model.picture import Call
 from devices.door import DoorState
 from devices.shaft import Direction
@@ -81,7 +83,8 @@ class Disturbed(NamedTuple):
 # Between a car and the floor at which it stands. `plant/boarding.py` has the rest, and a diagram.
 
 
-class Doorway(NamedTuple):
+@define
+class Doorway:
     """A car as it looks from the landing. It is sent whenever more than `room` changes."""
 
     car: int

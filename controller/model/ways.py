@@ -6,6 +6,7 @@ a floor together with the bank that the person has just left there, as a change 
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from heapq import heappop, heappush
 from random import Random
 from typing import NamedTuple
@@ -19,8 +20,10 @@ from controller.model.messages import Leg, Ride, Walk
 
 RIDE_PENALTY_S = 60
 ON_FOOT = ""  # in place of a bank's name
+_POINTS_TO_REMEMBER = 512
 
 Point = tuple[int, str]
+LastStep = tuple[Point, tuple[Leg, ...]]  # from where, and by which legs
 
 
 class Step(NamedTuple):
@@ -33,7 +36,7 @@ class Reached(NamedTuple):
     """All of the quickest ways to a point, by their last steps."""
 
     cost_us: int
-    last_steps: list[tuple[Point, tuple[Leg, ...]]]
+    last_steps: list[LastStep]
 
 
 class Ways:
@@ -52,25 +55,33 @@ class Ways:
         for (origin, floor), seconds in site.walks.items():
             self._walks[origin].append(Walk(floor, microseconds(seconds)))
         self._searches: dict[int, dict[Point, Reached]] = {}  # by origin
+        self._last_steps: dict[tuple[int, int], list[LastStep]] = {}  # by origin and destination
+        # All searches pass through the same few lobbies.
+        self._steps_from = lru_cache(_POINTS_TO_REMEMBER)(lambda *where: [*self._steps(*where)])
         self._rides: dict[tuple[str, Place], dict[Place, int]] = {}
 
     def draw(self, origin: int, destination: int, random: Random) -> list[Leg]:
         """There must be a way. Where several are equally quick, `random` chooses."""
+        if (steps := self._last_steps.get((origin, destination))) is None:
+            steps = self._last_steps[origin, destination] = self._find(origin, destination)
+        way: list[Leg] = []
+        while steps:
+            point, legs = steps[int(random.random() * len(steps)) if len(steps) > 1 else 0]
+            way[:0] = legs
+            steps = self._searches[origin][point].last_steps if point != (origin, ON_FOOT) else []
+        return way
+
+    def _find(self, origin: int, destination: int) -> list[LastStep]:
         if any(destination in place for place in self._places[origin].values()):
             walks = [walk for walk in self._walks[origin] if walk.floor == destination]
-            return [min([*walks, Walk(destination, self._deck_walk_us)])]
+            return [((origin, ON_FOOT), (min([*walks, Walk(destination, self._deck_walk_us)]),))]
         if origin not in self._searches:
             self._searches[origin] = self._search(origin)
         reached = self._searches[origin]
         banks = (ON_FOOT, *self._places[destination])
         ends = [end for bank in banks if (end := reached.get((destination, bank)))]
         least = min([end.cost_us for end in ends])
-        steps = [step for end in ends if end.cost_us == least for step in end.last_steps]
-        way: list[Leg] = []
-        while steps:
-            point, legs = steps[int(random.random() * len(steps)) if len(steps) > 1 else 0]
-            way[:0], steps = legs, reached[point].last_steps
-        return way
+        return [step for end in ends if end.cost_us == least for step in end.last_steps]
 
     def _search(self, origin: int) -> dict[Point, Reached]:
         from_entrance = self._entrances[origin - 1] > 0
@@ -84,16 +95,16 @@ class Ways:
             if outrun or cost > reached[point].cost_us:
                 continue
             passed = _floors_left_on_foot(point, reached)
-            for step in self._steps(point, from_entrance):
+            for step_us, end, legs in self._steps_from(point, from_entrance):
                 # To walk off and come back would be a way round the transfer time.
-                if passed and isinstance(walk := step.legs[0], Walk) and walk.floor in passed:
+                if passed and isinstance(walk := legs[0], Walk) and walk.floor in passed:
                     continue
-                total, known = cost + step.cost_us, reached.get(step.end)
+                total, known = cost + step_us, reached.get(end)
                 if known is None or total < known.cost_us:
-                    reached[step.end] = Reached(total, [(point, step.legs)])
-                    heappush(heap, (total, step.end))
+                    reached[end] = Reached(total, [(point, legs)])
+                    heappush(heap, (total, end))
                 elif total == known.cost_us:
-                    known.last_steps.append((point, step.legs))
+                    known.last_steps.append((point, legs))
         return reached
 
     def _steps(self, point: Point, from_entrance: bool) -> Iterator[Step]:

@@ -1,8 +1,6 @@
 """The riders of one deck, and its side of boarding. They go by the door and the signs."""
 
-from collections import deque
-
-from attrs import define, field
+from attrs import Factory, define, field
 
 from controller.kernel.actor import build
 from controller.model.addresses import SCHEDULER
@@ -25,13 +23,14 @@ class Cabin(Part):
     readings: Sensors  # of its load and its doorway: the car's own sensors, if it has one deck
     deck: int = 0
     last_exit_us: int = 0  # when a ride last ended here
-    _riders: dict[int, deque[Person]] = field(factory=dict)  # by destination, in boarding order
+    _riders: dict[int, list[Person]] = field(factory=dict)  # by destination, in boarding order
     _offer_due: bool = False  # somebody on the landing may want to get in
+    _offer: Offer = Factory(lambda self: Offer(self.spec.number), takes_self=True)
 
     def room(self, deck: int) -> int:
         """For people on this landing, once those who are bound for it have left."""
-        scale = self.scale
-        return scale.capacity - scale.load + len(self._riders.get(self.sensors.floor, ()))
+        room, leaving = self.scale.capacity - self.scale.load, self._riders.get(self.sensors.floor)
+        return room + len(leaving) if leaving else room
 
     def overload(self, on: bool) -> None:
         self.scale.overweight = self.sensors.overweight = on
@@ -64,8 +63,7 @@ class Cabin(Part):
             self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
         ):
             self._offer_due, readings.entering = False, True
-            offer = build(Offer, (self.spec.number,))
-            self.actor.send(self._hall, offer, until_free if until_free > 0 else 0)
+            self.actor.send(self._hall(), self._offer, until_free if until_free > 0 else 0)
 
     def take_answer(self, answer: OfferAnswer) -> None:
         actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person
@@ -74,7 +72,7 @@ class Cabin(Part):
         if person:
             scale.step_in()
             readings.load, readings.entered = scale.load, scale.entered
-            self._riders.setdefault(person.destination, deque()).append(person)
+            self._riders.setdefault(person.destination, []).append(person)
             fields = (
                 actor.t,
                 "person_boarded",
@@ -86,14 +84,13 @@ class Cabin(Part):
             actor.events.append(on_upper_deck(event) if self.deck else event)
             readings.beam_clear_us = actor.now + person.transfers[self.spec.door_kind].boarding_us
 
-    @property
     def _hall(self) -> int:
         return self.bank.halls[self.sensors.floor][self.deck]
 
     def _let_one_out(self, destination: int) -> None:
         actor, floor = self.actor, self.sensors.floor
-        rider = self._riders[destination].popleft()
-        if not self._riders[destination]:
+        rider = (bound_there := self._riders[destination]).pop(0)
+        if not bound_there:
             del self._riders[destination]
         self.scale.step_out()
         self.readings.load = self.scale.load
@@ -103,11 +100,12 @@ class Cabin(Part):
         event = build(PersonLeft, fields)
         actor.events.append(on_upper_deck(event) if self.deck else event)
         if reason == "put_out":
-            actor.send(self._hall, PutOut(rider))
+            actor.send(self._hall(), PutOut(rider))
             return
         self.last_exit_us = actor.now
         if reason == "transfer":
-            actor.send(SCHEDULER, Onward(rider.number, self._building_floor, rider.onward))
+            in_building = self.bank.places[floor - 1][self.deck]
+            actor.send(SCHEDULER, build(Onward, (rider.number, in_building, rider.onward)))
 
     def _reason_to_leave(self, rider: Person) -> Leaving:
         at_their_stop = rider.destination == self.sensors.floor
@@ -116,7 +114,3 @@ class Cabin(Part):
         if self.sensors.fire_recall == self.sensors.floor:
             return "evacuated"
         return "transfer" if at_their_stop else "put_out"
-
-    @property
-    def _building_floor(self) -> int:
-        return self.bank.places[self.sensors.floor - 1][self.deck]

@@ -51,6 +51,8 @@ class DoubleDeck:
         car.one_deck_has_room = emptier.load < self.cabins[0].scale.capacity
         car.entered = lower.entered + upper.entered
         car.beam = lower.beam or upper.beam
-        car.beam_clear_us = max(lower.beam_clear_us, upper.beam_clear_us)
+        car.beam_clear_us = (
+            lower if lower.beam_clear_us > upper.beam_clear_us else upper
+        ).beam_clear_us
         car.entering = lower.entering or upper.entering
         car.leaving = lower.leaving or upper.leaving

@@ -3,9 +3,11 @@
 `boarding.py` explains its mail with the floor.
 """
 
+from functools import cache
+
 from attrs import define, field
 
-from controller.kernel.actor import WAKE, Actor, build, handles
+from controller.kernel.actor import WAKE, Actor, handles
 from controller.model.car_io import (
     CarIO,
     CarProgram,
@@ -29,6 +31,7 @@ from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
 _LANDED, _DOOR_MOVED, _LOAD_ROSE = Landed(), DoorMoved(), LoadRose()
+_car_press = cache(CarPress)
 
 
 @define(kw_only=True, eq=False)
@@ -147,9 +150,9 @@ class Elevator(Actor):
     @handles(OfferAnswer)
     def _take_answer(self, answer: OfferAnswer) -> None:
         self._cabin.take_answer(answer)
-        if answer.person:
+        if person := answer.person:
             self.program.read(_LOAD_ROSE)
-            self._press(build(CarPress, (answer.person.destination, answer.deck)))
+            self._press(_car_press(person.destination, answer.deck))
 
     @handles(Locked)
     def _lock(self, locked: Locked) -> None:
@@ -159,7 +162,7 @@ class Elevator(Actor):
 
     def _show_doorway(self) -> None:
         signs, door = self._signs, self._sensors.door
-        shown = (self.spec.number, door, signs.direction, signs.admits, signs.answered)
+        shown = (door, signs.direction, signs.admits, signs.answered)
         if shown == self._shown or door == self._shown_door == "closed":
             return
         self._shown, self._shown_door = shown, door
@@ -169,11 +172,15 @@ class Elevator(Actor):
         # A closing door matters to the floor only when somebody comes, so a note will do. But a
         # note is read first, and must not overtake a letter that was sent in this same instant.
         as_note = door == "closing" and signs.admits and self._woke_floor_at != self.now
-        if not as_note:
-            self._woke_floor_at = self.now
-        for deck, hall in enumerate(self.bank.halls[self._sensors.floor]):
-            room = 0 if door in ("closing", "closed") else self._cabin.room(deck)
-            (self.leave_note if as_note else self.send)(hall, build(Doorway, (*shown, room)))
+        number, halls = self.spec.number, self.bank.halls[self._sensors.floor]
+        for hall in halls:
+            room = self._cabin.room(hall != halls[0]) if door in ("opening", "open") else 0
+            doorway = Doorway(number, door, signs.direction, signs.admits, signs.answered, room)
+            if as_note:
+                self.leave_note(hall, doorway)
+            else:
+                self._woke_floor_at = self.now
+                self.send(hall, doorway)
 
     # Buttons, faults and switches.
 

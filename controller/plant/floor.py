@@ -26,23 +26,24 @@ class Floor(Actor):
 
     def follow(self, doorway: Doorway) -> None:
         """Move the landing door with the car's. The light is on until they have closed."""
-        car, state, direction = doorway.car, doorway.door, doorway.direction
-        landing, t, floor, emit = self._landings[car], self.t, self.number, self.events.append
-        if state != landing.door.state:
-            if (landing.door.state, state) == ("open", "opening"):  # both within one scan
-                landing.door.move("closing")
-            landing.door.move(state)
+        car, state, t, floor, events = doorway.car, doorway.door, self.t, self.number, self.events
+        landing = self._landings[car]
+        if state != (door := landing.door).state:
+            if state == "opening" and door.state == "open":  # both within one scan
+                door.move("closing")
+            door.move(state)
             if state == "open":
-                emit(build(CarAtFloor, (t, "landing_door_opened", car, floor)))
+                events.append(build(CarAtFloor, (t, "landing_door_opened", car, floor)))
             elif state == "closed":
-                emit(build(CarAtFloor, (t, "landing_door_closed", car, floor)))
+                events.append(build(CarAtFloor, (t, "landing_door_closed", car, floor)))
                 landing.lantern.darken()
                 landing.light.switch(False)
-                emit(build(CarAtFloor, (t, "light_off", car, floor)))
+                events.append(build(CarAtFloor, (t, "light_off", car, floor)))
             elif not landing.light.on:
                 landing.light.switch(True)
-                emit(build(CarAtFloor, (t, "light_on", car, floor)))
-        takes_people = doorway.admits and state != "closing"
-        if takes_people and direction and direction != landing.lantern.direction:
-            gongs = landing.lantern.show(direction)
-            emit(build(LanternLit, (t, "lantern_lit", car, floor, direction, gongs)))
+                events.append(build(CarAtFloor, (t, "light_on", car, floor)))
+        if state != "closing" and doorway.admits:
+            direction = doorway.direction
+            if direction and direction != landing.lantern.direction:
+                gongs = landing.lantern.show(direction)
+                events.append(build(LanternLit, (t, "lantern_lit", car, floor, direction, gongs)))

@@ -6,7 +6,6 @@ People go by what they see: the lamps, an open door, its signs, and room in the 
 
 from collections import Counter, deque
 from collections.abc import Set
-from operator import attrgetter
 from typing import NamedTuple
 
 from attrs import Factory, define, field
@@ -24,8 +23,6 @@ from controller.plant.scheduler import Occupancy
 from devices.keypad import Keypad
 from devices.shaft import Direction
 
-_signs = attrgetter("direction", "admits", "answered")
-
 
 class Queue(NamedTuple):
     """Names the people who wait for the same thing."""
@@ -36,6 +33,8 @@ class Queue(NamedTuple):
 
 _AT_BUTTON = {"up": Queue("up"), "down": Queue("down")}
 _STEPPED_UP = {"up": SteppedUp("up"), "down": SteppedUp("down")}
+_PRESS = {"up": HallPress("up"), "down": HallPress("down")}
+_LOCKED = {False: Locked(left_behind=False), True: Locked(left_behind=True)}
 
 
 @define(kw_only=True, eq=False)
@@ -76,20 +75,23 @@ class Hall(Floor):
 
     @handles(Person)
     def _arrive(self, person: Person) -> None:
-        direction: Direction = "up" if person.destination > self.number else "down"
-        keys_in = person.destination in self.keyed_floors
-        queue = Queue(direction, person.destination) if keys_in else _AT_BUTTON[direction]
-        self._waiting.setdefault(queue, deque()).append(person)
+        destination = person.destination
+        direction: Direction = "up" if destination > self.number else "down"
+        keys_in = destination in self.keyed_floors
+        queue = Queue(direction, destination) if keys_in else _AT_BUTTON[direction]
+        if (waiting := self._waiting.get(queue)) is None:
+            waiting = self._waiting[queue] = deque()
+        waiting.append(person)
         sees_room = False
         for car, doorway in self._doorways.items():
             if doorway.door != "closing" and queue in self._served.get(car, ()):
                 self.send(self.bank.cars[car].address, _STEPPED_UP[direction])
                 sees_room |= self._room[car] > 0
         if keys_in:
-            self._keypad.issue(person.destination)
-            self.program.read(KeyedIn(person.destination))
+            self._keypad.issue(destination)
+            self.program.read(KeyedIn(destination))
         elif not sees_room:
-            self._press(HallPress(direction))
+            self._press(_PRESS[direction])
 
     @handles(PutOut)
     def _take_in(self, put_out: PutOut) -> None:
@@ -115,7 +117,7 @@ class Hall(Floor):
             if queue.destination:
                 self.program.read(KeyedIn(queue.destination, again=True))
             elif not self._panel.is_lit(queue.direction):
-                self._press(HallPress(queue.direction))
+                self._press(_PRESS[queue.direction])
 
     # Boarding.
 
@@ -131,7 +133,7 @@ class Hall(Floor):
         if doorway.door == "closing" and doorway.admits:
             return
         # People choose when the door starts to open, and again only if the car's signs change.
-        if before is None or before.door == "closing" or _signs(doorway) != _signs(before):
+        if before is None or before.door == "closing" or not _same_signs(doorway, before):
             if before is None or before.direction != doorway.direction or not doorway.admits:
                 self._destinations.pop(car, None)  # the sign goes blank when the lantern changes
             self.program.read(doorway)
@@ -144,7 +146,7 @@ class Hall(Floor):
             served = self._served[car] = [_AT_BUTTON[direction]]
             if car in self._destinations:
                 served += [Queue(direction, floor) for floor in self._destinations[car]]
-            if not self._waiting.keys().isdisjoint(served):
+            if self._waiting and self._waits_for(car):
                 self.send(self.bank.cars[car].address, _STEPPED_UP[direction])
         if served_others and self._waiting:
             self._call_again()
@@ -152,15 +154,15 @@ class Hall(Floor):
     @handles(Offer)
     def _hand_over(self, offer: Offer) -> None:
         car, waiting = offer.car, self._waiting
-        queues = [queue for queue in self._served.get(car, ()) if queue in waiting]
+        queues = [*filter(waiting.__contains__, self._served.get(car, ()))]
         person, more = None, False
         if queues:
             # The first to have come goes first: a person compares by their number.
-            queue = queues[0] if len(queues) == 1 else min(queues, key=lambda q: waiting[q][0])
-            person = waiting[queue].popleft()
-            if not waiting[queue]:
+            queue = queues[0] if len(queues) == 1 else min(queues, key=self._first_in)
+            person = (people := waiting[queue]).popleft()
+            if not people:
                 del waiting[queue]
-            more = len(queues) > 1 or queue in waiting
+            more = bool(people) or len(queues) > 1
             self._room[car] -= 1
             if self.limited:
                 self._boarded[car] += 1
@@ -170,14 +172,20 @@ class Hall(Floor):
             self.program.read(TicketsChecked(car))
         self.send(self.bank.cars[car].address, build(OfferAnswer, (person, more, self.deck)))
 
+    def _first_in(self, queue: Queue) -> Person:
+        return self._waiting[queue][0]
+
+    def _waits_for(self, car: int) -> bool:
+        return not self._waiting.keys().isdisjoint(self._served.get(car, ()))
+
     def _release(self, car: int) -> None:
         del self._doorways[car]
         if self.limited and self._boarded[car]:
             self._report_occupancy(-self._boarded.pop(car))
-        left_behind = not self._waiting.keys().isdisjoint(self._served.get(car, ()))
+        left_behind = self._waits_for(car) if self._waiting else False
         if not left_behind:
             self._served.pop(car, None)
-        self.send(self.bank.cars[car].address, build(Locked, (left_behind,)))
+        self.send(self.bank.cars[car].address, _LOCKED[left_behind])
 
     def _report_occupancy(self, change: int) -> None:
         self.send(SCHEDULER, Occupancy(self.bank.places[self.number - 1][self.deck], change))
@@ -187,3 +195,8 @@ class Hall(Floor):
         if gone.car not in self._doorways:  # else it has opened again instead
             self._served.pop(gone.car, None)
             self._call_again()
+
+
+def _same_signs(one: Doorway, other: Doorway) -> bool:
+    same_arrow = one.direction == other.direction
+    return same_arrow and one.admits == other.admits and one.answered == other.answered

@@ -90,7 +90,7 @@ class Hoist(DrivePart):
             self.refuse("start", "there is no flight to that floor")
         elif self._may_start():
             self._move("starting")
-            turns = drive.direction not in (None, toward(drive.floor, floor))
+            turns = drive.direction == toward(floor, drive.floor)
             delay = round((timing.start_delay + turns * timing.turn_time) * SECOND)
             self._target, self._start_us = floor, self.actor.now + delay
             self.sensors.run = build(CarRun, (drive.floor, floor, self._start_us / SECOND))

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from attrs import define, field
 
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, build
 from controller.kernel.randomness import stream
 from controller.model.messages import Leg, Person, Ride, Walk
 from controller.model.ways import Ways
-from controller.plant.boarding import Onward
 from controller.plant.transfer_times import TransferTimes
 from controller.trace.events import Leaving, PersonQueued, PersonWalked
 
@@ -22,7 +21,9 @@ class WalkEnds(NamedTuple):
     """A timer."""
 
     changes_floor: bool
-    then: Onward
+    person: int
+    floor: int  # where the walk ends
+    legs: tuple[Leg, ...]  # those that follow
 
 
 @define(eq=False)
@@ -42,30 +43,32 @@ class Journeys:
         if purpose not in self._streams:
             self._streams[purpose] = stream(self.seed, f"ways/{purpose}")
         legs = self.ways.draw(origin, destination, self._streams[purpose])
-        return tuple([self._timed(leg, purpose) if isinstance(leg, Ride) else leg for leg in legs])
+        for index, leg in enumerate(legs):
+            if isinstance(leg, Ride):
+                transfers = self._transfer_times[leg.bank].draw(purpose)
+                legs[index] = build(Ride, (leg.bank, leg.origin, leg.destination, transfers))
+        return tuple(legs)
 
-    def _timed(self, ride: Ride, purpose: str) -> Ride:
-        transfers = self._transfer_times[ride.bank].draw(purpose)
-        return Ride(ride.bank, ride.origin, ride.destination, transfers)
-
-    def go_on(self, actor: Actor, onward: Onward) -> bool:
-        """Start the next leg. The answer is whether they now wait on their floor."""
-        number, floor, leg, rest = onward.person, onward.floor, onward.legs[0], onward.legs[1:]
+    def go_on(self, actor: Actor, number: int, floor: int, legs: tuple[Leg, ...]) -> bool:
+        """Start that person's next leg. The answer is whether they now wait on their floor."""
+        leg, rest = legs[0], legs[1:]
         if isinstance(leg, Walk):
-            ends = WalkEnds(leg.floor != floor, Onward(number, leg.floor, rest))
-            actor.after(leg.duration_us, ends)
-            self.last_walk_ends_us = max(self.last_walk_ends_us, actor.now + leg.duration_us)
+            goal, duration_us = leg
+            actor.after(duration_us, build(WalkEnds, (goal != floor, number, goal, rest)))
+            if actor.now + duration_us > self.last_walk_ends_us:
+                self.last_walk_ends_us = actor.now + duration_us
             return False
-        entry = self.ways.layout.banks[leg.bank].entry
-        start, end = entry[floor], entry[leg.destination]
-        event = PersonQueued(actor.t, "person_queued", number, floor, leg.destination, leg.bank)
-        actor.events.append(event)
-        person = Person(number, start.floor, end.floor, actor.now, leg.transfers, rest)
-        actor.send(start.hall, person)
+        bank, _, destination, transfers = leg
+        entry = self.ways.layout.banks[bank].entry
+        start, end = entry[floor], entry[destination]
+        event = (actor.t, "person_queued", number, floor, destination, bank)
+        actor.events.append(build(PersonQueued, event))
+        person = (number, start.floor, end.floor, actor.now, transfers, rest)
+        actor.send(start.hall, build(Person, person))
         return True
 
     def end_walk(self, actor: Actor, walk: WalkEnds) -> None:
         if walk.changes_floor:
-            person, floor, legs = walk.then
-            reason: Leaving = "transfer" if legs else "delivered"
-            actor.events.append(PersonWalked(actor.t, "person_walked", person, floor, reason))
+            reason: Leaving = "transfer" if walk.legs else "delivered"
+            event = (actor.t, "person_walked", walk.person, walk.floor, reason)
+            actor.events.append(build(PersonWalked, event))

@@ -1,6 +1,6 @@
 """The scheduler creates people, one arrival ahead, and puts off those whose floor is occupied."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from typing import NamedTuple
 
 from attrs import define, field
@@ -25,7 +25,8 @@ class Occupancy(NamedTuple):
     change: int
 
 
-class DuePerson(NamedTuple):
+@define
+class DuePerson:
     """Someone who has not arrived yet."""
 
     destination: int
@@ -46,7 +47,7 @@ class Scheduler(Actor):
     _last_arrival_us: int = 0
     _next: Arrival | None = None
     _arrived: int = 0
-    _occupants: Counter[int] = field(factory=Counter)
+    _occupants: dict[int, int] = field(factory=lambda: defaultdict(int))
     _queues: dict[int, deque[DuePerson]] = field(factory=dict)
     _retry_at: dict[int, int] = field(factory=dict)  # for the first in each floor's queue
     _scheduled: dict[int, DuePerson] = field(factory=dict)
@@ -64,16 +65,19 @@ class Scheduler(Actor):
         return max(self._last_arrival_us, self.journeys.last_walk_ends_us if self.journeys else 0)
 
     @handles(Onward)
-    def _send_on(self, onward: Onward) -> None:
+    def _end_ride(self, onward: Onward) -> None:
+        self._send_on(onward.person, onward.floor, onward.legs)
+
+    def _send_on(self, number: int, floor: int, legs: tuple[Leg, ...]) -> None:
         """They count toward a floor's capacity while they wait there, but are never put off."""
-        if self.journeys and onward.legs and self.journeys.go_on(self, onward):
-            self._occupants[onward.floor] += 1
+        if self.journeys and legs and self.journeys.go_on(self, number, floor, legs):
+            self._occupants[floor] += 1
 
     @handles(WalkEnds)
     def _end_walk(self, walk: WalkEnds) -> None:
         assert self.journeys is not None
         self.journeys.end_walk(self, walk)
-        self._send_on(walk.then)
+        self._send_on(walk.person, walk.floor, walk.legs)
 
     @handles(Occupancy)
     def _count_occupants(self, occupancy: Occupancy) -> None:
@@ -103,14 +107,14 @@ class Scheduler(Actor):
     def _draw(self, floor: int, destination: int, due: int, purpose: str) -> DuePerson:
         if self.journeys:
             return DuePerson(destination, (), self.journeys.draw(floor, destination, purpose), due)
-        return build(DuePerson, (destination, self.transfer_times.draw(purpose), (), due, False))
+        return DuePerson(destination, self.transfer_times.draw(purpose), (), due)
 
     def _schedule(self, floor: int) -> None:
         assert self.per_floor is not None
         gap, destination = self.per_floor.draw(floor)
         if (due := self.now + gap) <= self._end:
             person = self._draw(floor, destination, due, f"transfers/{floor}")
-            self._scheduled[floor] = person._replace(draws_next=True)
+            self._scheduled[floor], person.draws_next = person, True
             self.events.append(ArrivalDue(self.t, "arrival_scheduled", floor, due / SECOND))
             self.after(gap, WAKE)
 
@@ -144,7 +148,7 @@ class Scheduler(Actor):
         event = (self.t, "person_arrived", number, floor, destination)
         self.events.append(build(PersonArrived, event))
         if person.legs:
-            self._send_on(Onward(number, floor, person.legs))
+            self._send_on(number, floor, person.legs)
         else:
             self._occupants[floor] += 1
             fields = (number, floor, destination, self.now, person.transfers, ())

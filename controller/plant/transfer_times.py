@@ -4,6 +4,7 @@ from random import Random
 
 from attrs import define, field
 
+from controller.kernel.actor import build
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.model.layout import DoorKind
@@ -27,13 +28,13 @@ class TransferTimes:
 
     def draw(self, purpose: str) -> tuple[Transfer, ...]:
         """For each kind of door, as nobody knows yet which car will come."""
-        return self._fixed or tuple([self._draw(*kind, purpose) for kind in self.door_kinds])
+        return self._fixed or tuple([self._draw(mean, sd, purpose) for mean, sd in self.door_kinds])
 
     def _draw(self, mean: float, deviation: float, purpose: str) -> Transfer:
         if deviation < LEAST_DEVIATION_S:
             return Transfer(round(mean * SECOND), round(mean * SECOND))
         if purpose not in self._streams:
             self._streams[purpose] = stream(self.seed, purpose)
-        shape, scale = (mean / deviation) ** 2, deviation**2 / mean
-        boarding, leaving = (self._streams[purpose].gammavariate(shape, scale) for _ in range(2))
-        return Transfer(round(boarding * 1000) * 1000, round(leaving * 1000) * 1000)
+        random, shape, scale = self._streams[purpose], (mean / deviation) ** 2, deviation**2 / mean
+        boarding, leaving = random.gammavariate(shape, scale), random.gammavariate(shape, scale)
+        return build(Transfer, (round(boarding * 1000) * 1000, round(leaving * 1000) * 1000))

@@ -56,7 +56,9 @@ def _of_bank(
     traits, named = Traits.of(algorithm.instance), bool(config.banks)
     # Without [banks] and with one deck, the bank's numbers are the building's.
     renumbers = named or bank.decks > 1
-    by_deck = [Numbering(site, given, named, n) if renumbers else None for n in range(bank.decks)]
+    by_deck = [
+        Numbering(site, given, named, n).renumber if renumbers else None for n in range(bank.decks)
+    ]
     suffix = f" of {bank.name}" if len(site.banks) > 1 else ""
     for car, spec in zip(given.cars, bank.cars.values(), strict=True):
         yield Elevator(

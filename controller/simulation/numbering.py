@@ -1,24 +1,31 @@
 """A bank's actors count its own cars and floors. This gives events the building's numbers."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from controller.config.banks import SiteBank
 from controller.config.site import Site
 from controller.kernel.actor import build
-from controller.trace.events import EVENTS, WITH_BANK, WITH_DECK, CallAssigned, CallPassed
+from controller.trace.events import (
+    EVENTS,
+    WITH_BANK,
+    WITH_DECK,
+    CallAssigned,
+    CallPassed,
+    CarAtFloor,
+)
 from devices.express_shaft import FloorMap
 
 _ON_UPPER_DECK = frozenset(WITH_DECK.values())
 
 
-class Recipe(NamedTuple):
-    """How to rewrite the events of one name, on one deck."""
-
-    cls: type  # of the new event
-    kept: int  # how many fields it takes over: all but a `deck` that the actor gave
-    added: tuple[Any, ...]  # after those: the bank or the deck, if it names one
-    changes: list[tuple[int, Callable[[Any], Any]]]  # a field's index, and how it changes
+# How to rewrite the events of one name, on one deck. It is a plain tuple, to be quick to unpack.
+Recipe = tuple[
+    type,  # of the new event
+    int,  # how many fields it takes over: all but a `deck` that the actor gave
+    tuple[Any, ...],  # what follows those: the bank or the deck, if it names one
+    list[tuple[int, Callable[[Any], Any]]],  # the index of each field that changes, and how
+]
 
 
 class Numbering:
@@ -29,28 +36,43 @@ class Numbering:
         self._name, self._decks, self._deck = bank.name if named else None, bank.decks, deck
         self._banks, self._index = len(site.banks), site.banks.index(bank)
         self._floor_map = FloorMap(tuple(place[0] for place in bank.places))
-        cars = (0, *(car.number for car in bank.cars)).__getitem__
+        self._cars = (0, *(car.number for car in bank.cars))
+        self._floors = [(0, *floors) for floors in zip(*bank.places, strict=True)]  # by deck
         self._recipes: list[dict[str, Recipe]] = []  # by deck, then by the event's name
-        for each_deck, floors in enumerate(zip(*bank.places, strict=True)):
+        for each_deck, floors in enumerate(self._floors):
             by_field: dict[str, Callable[[Any], Any]] = {
-                "car": cars,
+                "car": self._cars.__getitem__,
                 "call": self._call,
                 "position": self._position,
-                **dict.fromkeys(("floor", "destination"), (0, *floors).__getitem__),
+                **dict.fromkeys(("floor", "destination"), floors.__getitem__),
             }
             self._recipes.append({name: self._recipe(name, each_deck, by_field) for name in EVENTS})
 
-    def __call__(self, events: list[Any]) -> list[Any]:
-        renumbered: list[Any] = []
-        for event in events:
-            decks = self._decks_of(event) if self._decks > 1 else (0,)
-            for deck in decks:
-                cls, kept, added, changes = self._recipes[deck][event.event]
-                fields = [*event[:kept], *added]
-                for index, change in changes:
-                    fields[index] = change(fields[index])
-                renumbered.append(build(cls, fields))
-        return renumbered
+    def renumber(self, events: list[Any], first: int) -> None:
+        """Those from index `first` on, in place."""
+        if self._decks > 1:
+            events[first:] = [
+                self._on_deck(event, deck)
+                for event in events[first:]
+                for deck in self._decks_of(event)
+            ]
+            return
+        cars, floors = self._cars, self._floors[0]
+        while first < len(events):
+            event = events[first]
+            if type(event) is CarAtFloor:  # half of all events, so they go without a recipe
+                t, name, car, floor = event
+                events[first] = build(CarAtFloor, (t, name, cars[car], floors[floor]))
+            else:
+                events[first] = self._on_deck(event, 0)
+            first += 1
+
+    def _on_deck(self, event: Any, deck: int) -> Any:
+        cls, kept, added, changes = self._recipes[deck][event.event]
+        fields = [*event[:kept] + added]
+        for index, change in changes:
+            fields[index] = change(fields[index])
+        return build(cls, fields)
 
     def _decks_of(self, event: Any) -> tuple[int, ...]:
         if event.event.startswith("door_"):  # the two doors move together
@@ -64,11 +86,11 @@ class Numbering:
         fields = cls._fields
         changes = [(index, by_field[each]) for index, each in enumerate(fields) if each in by_field]
         if self._name and cls in WITH_BANK:
-            return Recipe(WITH_BANK[cls], len(fields), (self._name,), changes)
+            return WITH_BANK[cls], len(fields), (self._name,), changes
         # `car_stopped` shares its class with the events of a deck, but is of the whole car.
         if self._decks > 1 and cls in WITH_DECK and name != "car_stopped":
-            return Recipe(WITH_DECK[cls], len(fields), (deck + 1,), changes)
-        return Recipe(cls, len(fields), (), changes)
+            return WITH_DECK[cls], len(fields), (deck + 1,), changes
+        return cls, len(fields), (), changes
 
     def _call(self, identity: int) -> int:
         """Each bank has its own share of the numbers."""

@@ -53,7 +53,7 @@ class World:
         if (due := clock.next_due) is None or not self._drains:
             return None
         # A random fault's repair is worth waiting for only while something is left undone.
-        if clock.expects_mail(lambda to, _: to == SWITCHBOARD) and self.stalled:
+        if SWITCHBOARD in clock.recipients() and self.stalled:
             return due
         # So is an algorithm's alarm, which it may set again and again.
         if not clock.expects_mail(_is_work) and not (

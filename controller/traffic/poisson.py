@@ -16,7 +16,7 @@ from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config, Matrix, Period, Traffic
 from controller.config.site import Site, by_floor, entrance_shares
 from controller.errors import InputError, blaming
-from controller.kernel.randomness import stream
+from controller.kernel.randomness import by_weight, stream
 from controller.traffic.arrivals import Arrival
 from controller.traffic.attractions import Attractions
 from controller.traffic.matrix import matrix_routes
@@ -51,12 +51,10 @@ class _FlowSource:
         if self._t >= flow.end:
             return None
         weights = flow.route.destinations
-        floors = range(1, len(weights) + 1)
-        [origin] = random.choices(floors, cum_weights=self._origins)
+        origin, sums = by_weight(random, self._origins), self._destinations
         if weights[origin - 1]:
-            [destination] = random.choices(floors, without(weights, origin))
-        else:
-            [destination] = random.choices(floors, cum_weights=self._destinations)
+            sums = list(accumulate(without(weights, origin)))
+        destination = by_weight(random, sums)
         self._last = (int(self._t * 1000) * 1000, origin, destination)
         return self._last
 

@@ -8,7 +8,7 @@ from attrs import define, field
 from controller.analysis.explain.calls import Holder, Request, loses_calls, refuses_calls
 from controller.analysis.explain.witness import Cause, Note, Witness
 from controller.analysis.summary_text import listed
-from controller.model.collective import takes_hall_calls
+from controller.model.collective import bypass_from
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS, mode_text, position_text, sentence
 
@@ -48,10 +48,10 @@ class CollectiveWitness(Witness):
         return (fault, car) in self.scene.faults
 
     def _too_full_for_calls(self, car: int) -> bool:
-        return not takes_hall_calls(max(self.load(car)), self.site.cars[car].size.bypass_load)
+        return max(self.load(car)) >= bypass_from(self.site.cars[car].size.bypass_load)
 
     def _only_other_deck_too_full(self, car: int) -> bool:
-        has_room = takes_hall_calls(self.load(car).theirs, self.site.cars[car].size.bypass_load)
+        has_room = self.load(car).theirs < bypass_from(self.site.cars[car].size.bypass_load)
         return has_room and self.load(car).other > 0 and self._too_full_for_calls(car)
 
     def _fullness(self, car: int) -> str:

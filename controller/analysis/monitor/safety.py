@@ -23,7 +23,8 @@ HALTING_FAULTS = ("stop", "breakdown")
 class _Deck:
     door: str = "door_closed"  # its last door event
     landing_open: bool = False
-    owed: deque[ev.CarAtFloor] = Factory(deque)  # door moves that the landing door must match
+    # The moves that the landing door must match: when, which, and on which floor.
+    owed: deque[tuple[float, str, int]] = Factory(deque)
     riders: set[int] = Factory(set)
 
 
@@ -79,9 +80,9 @@ class SafetyRules:
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
         car = self._cars[event.car]
         car.floor, car.at_landing = event.floor, True
-        self._end_motion(event, event.car)
+        self._end_motion(event, car)
         if car.riders and not car.excused:
-            self._check_riders("past_floor", event, car, event.floor)
+            self._check_riders("past_floor", event, car, car.floor)
 
     def on_car_moved(self, event: ev.CarAtFloor) -> None:
         car = self._cars[event.car]
@@ -93,11 +94,11 @@ class SafetyRules:
     def on_car_halted(self, event: ev.CarHalted) -> None:
         car = self._cars[event.car]
         car.halted = bool(car.faults or car.recalls)
-        self._end_motion(event, event.car)
+        self._end_motion(event, car)
 
-    def _end_motion(self, event: ev.Event, number: int) -> None:
-        car = self._cars[number]
+    def _end_motion(self, event: ev.Event, car: _Car) -> None:
         if car.must_halt_at is not None and event.t > car.must_halt_at:
+            number = car.spec.number
             message = f"car {number} went on moving after its stop switch or a breakdown"
             self._report("motion_with_fault", event, message, car=number)
         car.moving, car.must_halt_at = False, None
@@ -153,21 +154,21 @@ class SafetyRules:
     # Doors.
 
     def on_door_opening(self, event: ev.CarAtFloor) -> None:
-        car = self._cars[event.car]
-        car.deck_at[event.floor].door = event.event
-        if not car.at_landing or event.floor not in car.spec.places.get(car.floor, ()):
+        car, floor = self._cars[event.car], event.floor
+        car.deck_at[floor].door = "door_opening"
+        if not car.at_landing or floor not in car.spec.places.get(car.floor, ()):
             message = f"a door of car {event.car} opened away from its landing"
             self._report("door_away_from_landing", event, message, car=event.car)
 
     def on_door_closing(self, event: ev.CarAtFloor) -> None:
-        self._cars[event.car].deck_at[event.floor].door = event.event
+        self._cars[event.car].deck_at[event.floor].door = "door_closing"
 
     def on_door_opened(self, event: ev.CarAtFloor) -> None:
-        deck = self._cars[event.car].deck_at[event.floor]
+        deck = self._cars[event.car].deck_at[floor := event.floor]
         deck.door = event.event
-        if deck.owed and deck.owed[0].t < event.t:
+        if deck.owed and deck.owed[0][0] < event.t:
             self._report_apart(event, event.car)
-        deck.owed.append(event)
+        deck.owed.append((event.t, deck.door, floor))
 
     def on_door_closed(self, event: ev.CarAtFloor) -> None:
         self.on_door_opened(event)
@@ -183,15 +184,14 @@ class SafetyRules:
 
     def on_run_ended(self, event: ev.RunEnded) -> None:
         for number, car in self._cars.items():
-            self._end_motion(event, number)
+            self._end_motion(event, car)
             if any(deck.owed for deck in car.decks):
                 self._report_apart(event, number)
 
     def _match_landing_door(self, event: ev.CarAtFloor, move: str) -> None:
-        deck = self._cars[event.car].deck_at[event.floor]
+        deck = self._cars[event.car].deck_at[floor := event.floor]
         deck.landing_open = move == "door_opened"
-        owed = deck.owed.popleft() if deck.owed else None
-        if not (owed and owed.t == event.t and owed.event == move and owed.floor == event.floor):
+        if not (deck.owed and deck.owed.popleft() == (event.t, move, floor)):
             self._report_apart(event, event.car)
 
     def _report_apart(self, event: ev.Event, number: int) -> None:
@@ -206,7 +206,8 @@ class SafetyRules:
         if event.person <= self._arrived:
             message = f"person {event.person} arrived twice"
             self._report("one_place", event, message, person=event.person)
-        self._arrived = max(self._arrived, event.person)
+        else:
+            self._arrived = event.person
 
     def on_person_queued(self, event: ev.Queued) -> None:
         self._waiting[event.person] = (event.floor, event.destination)

@@ -4,7 +4,7 @@ from itertools import pairwise
 from math import sqrt
 from typing import Any
 
-from controller.analysis.monitor.loads import Loads
+from controller.analysis.loads import Loads
 from controller.analysis.monitor.violations import Violations
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
@@ -46,6 +46,7 @@ class ServiceRules:
     ) -> None:
         self.bound, self._loads = service_bound(config, site, bank), loads
         self._report, self._name = violations.report, site.floors.name
+        self._has_two_decks = bank.decks > 1
         # Each of these is in order of age, and holds the event that began the wait.
         self._waiting: dict[int, ev.Queued | ev.PersonLeft] = {}
         self._riding: dict[int, ev.PersonBoarded] = {}
@@ -104,12 +105,13 @@ class ServiceRules:
         self._idle_runs.clear()
 
     def on_door_opening(self, event: ev.CarAtFloor) -> None:
-        if event.deck == 2:  # the lower door opens with it
+        if self._has_two_decks and event.deck == 2:  # the lower door opens with it
             return
-        count = self._idle_openings[event.car] = self._idle_openings.get(event.car, 0) + 1
+        car = event.car
+        count = self._idle_openings[car] = self._idle_openings.get(car, 0) + 1
         if count == MAX_IDLE_OPENINGS:
-            message = f"car {event.car} opened {count} times at one floor with nobody boarding"
-            self._report("door_cycling", event, message, car=event.car)
+            message = f"car {car} opened {count} times at one floor with nobody boarding"
+            self._report("door_cycling", event, message, car=car)
 
     def on_car_departed(self, event: ev.CarDeparted) -> None:
         t, car = event.t, event.car

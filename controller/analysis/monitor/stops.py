@@ -1,6 +1,6 @@
 """The rules of a sensible stop: a car opens for its own call, and buttons cannot keep it there."""
 
-from controller.analysis.monitor.loads import Loads
+from controller.analysis.loads import Loads
 from controller.analysis.monitor.violations import Violations
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
@@ -66,8 +66,9 @@ class StopRules:
         self._calls.get(self._stop_for(event.floor), {}).pop(event.call, None)
 
     def on_hall_button_cleared(self, event: ev.HallButton | ev.LanternLit) -> None:
-        calls = self._calls.get(stop := self._stop_for(event.floor), {}).items()
-        self._calls[stop] = {n: call for n, call in calls if call.direction != event.direction}
+        if calls := self._calls.get(stop := self._stop_for(event.floor)):
+            way = event.direction
+            self._calls[stop] = {n: call for n, call in calls.items() if call.direction != way}
 
     def on_lantern_lit(self, event: ev.LanternLit) -> None:
         """A call for a floor that only some cars serve has no lamp, and any of them answers it."""
@@ -79,8 +80,10 @@ class StopRules:
         self._calls.pop(self._stop_for(event.floor), None)  # a keyed-in call ends without an event
 
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
+        if not (calls := self._calls.get(event.floor)):
+            return
         car, loads = event.car, self._loads
-        for call in self._calls.get(event.floor, {}).values():
+        for call in calls.values():
             # Riders must go on, so with any aboard it owes only a call that goes their way.
             fits = call.direction == self._directions.get(car) and not loads.is_full(car)
             if call.car == car and (fits or loads.is_empty(car)) and self._orders_arrive:
@@ -97,8 +100,8 @@ class StopRules:
         self._closing_since[event.car] = event.t
 
     def on_door_closed(self, event: ev.CarAtFloor) -> None:
-        self._closing_since.pop(event.car, None)
-        self._held_since.pop(event.car, None)
+        self._closing_since.pop(car := event.car, None)
+        self._held_since.pop(car, None)
         self._calls.pop(event.floor, None)
 
     def on_door_opening(self, event: ev.CarAtFloor) -> None:

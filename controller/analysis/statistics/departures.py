@@ -5,6 +5,7 @@ from math import fsum
 from attrs import define
 
 from controller.analysis.figures import Record
+from controller.analysis.loads import Loads
 from controller.analysis.statistics.window import measured_window
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
@@ -23,19 +24,12 @@ class _Series:
 
 
 class LobbyDepartures:
-    def __init__(self, config: Config, bank: SiteBank) -> None:
-        self._lobby = bank.lobby
+    def __init__(self, config: Config, bank: SiteBank, loads: Loads) -> None:
+        self._lobby, self._loads = bank.lobby, loads
         self._from, self._until = measured_window(config)
-        self._loads = {car.number: 0 for car in bank.cars}
         self._halted: set[int] = set()  # such a car starts again between floors
         self._all, self._by_car = _Series(), {car.number: _Series() for car in bank.cars}
         self._carried = 0
-
-    def on_person_boarded(self, event: ev.PersonBoarded) -> None:
-        self._loads[event.car] += 1
-
-    def on_person_left(self, event: ev.PersonLeft) -> None:
-        self._loads[event.car] -= 1
 
     def on_car_halted(self, event: ev.CarHalted) -> None:
         self._halted.add(event.car)
@@ -44,12 +38,12 @@ class LobbyDepartures:
         car = event.car
         if car in self._halted:
             self._halted.remove(car)
-        elif (
-            event.floor == self._lobby and self._loads[car] and self._from <= event.t <= self._until
-        ):
-            self._all.add(event.t)
-            self._by_car[car].add(event.t)
-            self._carried += self._loads[car]
+        elif event.floor == self._lobby:
+            t, load = event.t, self._loads.total(car)
+            if load and self._from <= t <= self._until:
+                self._all.add(t)
+                self._by_car[car].add(t)
+                self._carried += load
 
     def figures(self) -> Record:
         count = self._all.count

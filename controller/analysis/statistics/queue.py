@@ -53,8 +53,8 @@ class Queue:
         return round(self._idle_s + fsum(self._idle(car, long_s) for car in self._cars.values()), 6)
 
     def on_person_queued(self, event: ev.Queued | ev.PersonLeft) -> None:
-        self._pass_time(event.t)
-        joined = self._joined_us[event.person] = round(event.t * SECOND)
+        self._pass_time(t := event.t)
+        joined = self._joined_us[event.person] = round(t * SECOND)
         self._sum_joined_us += joined
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
@@ -67,13 +67,19 @@ class Queue:
         if event.reason == "put_out":
             self.on_person_queued(event)
 
-    def on_door_closed(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
+    def on_door_closed(self, event: ev.CarAtFloor) -> None:
         car = self._cars[event.car]
-        car.at_rest = event.event in ("door_closed", "car_stopped")
+        car.at_rest = True
         if not car.load:
             self._look_at(car, event.t)
 
-    on_car_stopped = on_door_opening = on_car_departed = on_door_closed
+    def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
+        car = self._cars[event.car]
+        car.at_rest = False
+        if not car.load:
+            self._look_at(car, event.t)
+
+    on_car_stopped, on_car_departed = on_door_closed, on_door_opening
 
     def on_mode_changed(self, event: ev.ModeChanged) -> None:
         self._pass_time(event.t)

@@ -1,7 +1,7 @@
 """People's times, from events. A finished person leaves a few numbers behind."""
 
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from math import inf
 
@@ -50,7 +50,7 @@ class Statistics:
         self._doors_began: dict[int, float] = {}
         self._takes_people_from = dict.fromkeys(site.cars, 0.0)
         self._waiting = 0
-        self._outcomes: Counter[str] = Counter()
+        self._outcomes: dict[str, int] = defaultdict(int)
         self._times = {name: array("d") for name in TIMES}
         self._wait_floors = array("H")
         # For each of those times, the five minutes in which that person arrived.
@@ -103,7 +103,8 @@ class Statistics:
         self._waiting -= 1
         wait = journey.waits[-1]
         wait.car, wait.boarded = car, t
-        wait.ended = t if self._ticks else max(self._doors_began.get(car, t), wait.began)
+        opened = t if self._ticks else self._doors_began.get(car, t)
+        wait.ended = opened if opened > wait.began else wait.began
         if len(journey.waits) > 1:
             # The car that put them out may have stood open all the while, and of no use to them.
             wait.ended = max(wait.ended, min(self._takes_people_from[car], t))

@@ -37,8 +37,9 @@ class Calls:
         index = self.lit.index(floor)
         self.lit = self.lit[:index] + self.lit[index + 1 :]
         self.stops ^= 1 << floor
-        for deck in range(self.decks):
-            self.panel.light(floor, False, deck)
+        self.panel.light(floor, False, 0)
+        if self.decks > 1:
+            self.panel.light(floor, False, 1)
 
     def take_orders(self, calls: tuple[Call, ...], park: int | None, hold: bool) -> None:
         self.hall, self.park, self.hold, self.awaits_orders = calls, park, hold, False
@@ -54,9 +55,11 @@ class Calls:
 
     def answer(self, floor: int, direction: Direction | None) -> list[Call]:
         """Give up the hall calls that a stop here is for."""
-        here = [call for call in self.hall if call.floor == floor and call.direction == direction]
+        here: list[Call] = []
+        others: list[Call] = []
+        for call in self.hall:
+            (here if call.floor == floor and call.direction == direction else others).append(call)
         if here:
             self.lately_answered += here
-            others = tuple([call for call in self.hall if call not in here])
-            self.take_orders(others, self.park, self.hold)
+            self.take_orders(tuple(others), self.park, self.hold)
         return here

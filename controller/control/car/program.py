@@ -24,6 +24,7 @@ from controller.kernel.actor import WAKE, Reader, handles
 from controller.kernel.time import microseconds
 from controller.kernel.wire import WIRE_MAIL, Loss, Port
 from controller.model.car_io import CarIO, DoorMoved, Landed, LoadRose, SteppedUp
+from controller.model.collective import bypass_from
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import (
     CarPress,
@@ -63,7 +64,7 @@ class CollectiveCar(Reader):
         self._stop = Stop(*terminals, spec.capacity, *delays_us, reopenings)
         self._supervisor = Supervisor(io, spec.number, spec.lobby, self.bank.generator, self._stop)
         self._steering = Steering(
-            *terminals, spec.bypass_load, self._calls, self._stop, self._supervisor
+            *terminals, bypass_from(spec.bypass_load), self._calls, self._stop, self._supervisor
         )
         self.scan = self._steering.scan
         self._port = Port(io.actor, self.bank.wiring)

@@ -13,7 +13,6 @@ from controller.model.collective import (
     heading,
     next_stop,
     opens,
-    takes_hall_calls,
     toward,
 )
 from controller.model.modes import NORMAL
@@ -27,16 +26,14 @@ class Steering:
     io: CarIO
     sensors: Sensors
     signs: Signs
-    bypass_load: int
+    bypass_from: float
     calls: Calls
     stop: Stop
     supervisor: Supervisor
 
-    @property
-    def available(self) -> bool:
+    def is_available(self) -> bool:
         """Whether it can take a hall call now."""
-        has_room = takes_hall_calls(self.sensors.load, self.bypass_load)
-        return has_room and not self.supervisor.mode.refuses_hall_calls
+        return self.sensors.load < self.bypass_from and not self.supervisor.mode.refuses_hall_calls
 
     # Inputs.
 
@@ -44,7 +41,7 @@ class Steering:
         """The dispatcher expects a queue here that has no button lit, as another car is loading."""
         sensors, calls = self.sensors, self.calls
         idle = sensors.drive == "resting" and sensors.locked and not (calls.stops or calls.hall)
-        if idle and self.available:
+        if idle and self.is_available():
             self._commit_to(direction)
             self.stop.want_open()
 
@@ -52,12 +49,14 @@ class Steering:
         """Somebody at this floor wants to go that way."""
         if self.signs.direction not in (direction, None) or not self.signs.admits:
             return
-        if self.stop.state != "closing" or (self.available and self.stop.reopen_for_hall_call()):
+        if self.stop.state != "closing" or (
+            self.is_available() and self.stop.reopen_for_hall_call()
+        ):
             self._commit_to(direction)
 
     def notice_landing(self) -> None:
         signs, sensors = self.signs, self.sensors
-        if signs.direction and not sensors.load:
+        if signs.direction and self.calls.hall and not sensors.load:
             signs.direction = arriving(sensors.floor, signs.direction, *self._floors())
 
     def _commit_to(self, direction: Direction) -> None:
@@ -101,7 +100,9 @@ class Steering:
     def _choose_next_move(self) -> None:
         """At a landing, with both doors closed."""
         stop, mode, floor = self.stop, self.supervisor.mode, self.sensors.floor
-        if (stop.state == "due" and not mode.recalls) or self.must_be_open():
+        if (stop.state == "due" and not mode.recalls) or (
+            mode is not NORMAL and self.must_be_open()
+        ):
             stop.open()
             return
         just_served = self.signs.direction if stop.state == "ended" else None
@@ -111,17 +112,20 @@ class Steering:
         elif self.calls.awaits_orders:
             return
         else:
-            stops, ups, downs = self._floors_to_serve()
+            stops, ups, downs = self._floors()
+            if stop.reopenings.must_close_by_us is not None:
+                ups, downs = self._without_spent_floor(stops, ups, downs)
             direction = self.signs.direction = self._heading(stops, ups, downs)
             if opens(floor, direction, just_served, stops, ups, downs):
                 if just_served and direction == just_served:  # this counts as a reopening
                     stop.reopenings.grant(self.io.actor.now)
                 stop.open()
                 return
-            target = self._parking_floor()
             if direction:
                 first = floor + (1 if direction == "up" else -1)
                 target = next_stop(first, direction, stops, ups, downs)
+            else:
+                target = self._parking_floor()
         stays = mode.stands or (self.calls.hold and self._may_be_held())
         if target and target != floor and not stays:
             self.signs.direction = toward(floor, target)
@@ -136,8 +140,8 @@ class Steering:
             calls.clear(floor)
             if sensors.door == "closing" and stop.reopenings.grant(self.io.actor.now):
                 stop.want_open()
-        if not stop.scan(mode, sensors.door == "closing" and self.must_be_open()):
-            signs.direction = signs.direction or self._heading(*self._floors())
+        if not stop.scan(mode, mode is not NORMAL and self.must_be_open()):
+            signs.direction = signs.direction or self._present_heading()
             return
         # It may still turn, unless people count on the arrow or its riders have further to go.
         direction = signs.direction
@@ -146,14 +150,13 @@ class Steering:
             or sensors.entering
             or (direction and beyond(floor, direction, calls.stops))
         ):
-            direction = signs.direction = self._heading(*self._floors())
-        called = (calls.ups if direction == "up" else calls.downs) >> floor & 1
+            direction = signs.direction = self._present_heading()
+        called = calls.hall and (calls.ups if direction == "up" else calls.downs) >> floor & 1
         if called and signs.admits and (answered := calls.answer(floor, direction)):
             stop.answer(answered)
 
     def must_be_open(self) -> bool:
-        supervisor = self.supervisor
-        return supervisor.mode is not NORMAL and supervisor.must_be_open(bool(self.calls.stops))
+        return self.supervisor.must_be_open(bool(self.calls.stops))
 
     def keeps_door_open(self) -> bool:
         """Whatever the dwell says. The close button ends a hold on the door, but not on the car."""
@@ -168,29 +171,31 @@ class Steering:
     def _floors(self) -> tuple[int, int, int]:
         """Its own stops, and the up and down calls that it can take now."""
         calls = self.calls
-        if calls.hall and self.available:
+        if calls.hall and self.is_available():
             return calls.stops, calls.ups, calls.downs
         return calls.stops, 0, 0
 
-    def _floors_to_serve(self) -> tuple[int, int, int]:
+    def _without_spent_floor(self, stops: int, ups: int, downs: int) -> tuple[int, int]:
         """With the doors closed. A floor that has kept the car too long waits for its return."""
-        stops, ups, downs = self._floors()
-        reopenings = self.stop.reopenings
-        if reopenings.must_close_by_us is not None:
-            elsewhere = ~(1 << self.sensors.floor)
-            if not (stops | ups | downs) & elsewhere:
-                reopenings.forgive()
-            elif reopenings.spent(self.io.actor.now):
-                return stops, ups & elsewhere, downs & elsewhere
-        return stops, ups, downs
+        reopenings, elsewhere = self.stop.reopenings, ~(1 << self.sensors.floor)
+        if not (stops | ups | downs) & elsewhere:
+            reopenings.forgive()
+        elif reopenings.spent(self.io.actor.now):
+            return ups & elsewhere, downs & elsewhere
+        return ups, downs
+
+    def _present_heading(self) -> Direction | None:
+        return self._heading(*self._floors()) if self.calls.stops or self.calls.hall else None
 
     def _heading(self, stops: int, ups: int, downs: int) -> Direction | None:
         floor = self.sensors.floor
         if self.signs.direction:
             return heading(floor, self.signs.direction, stops, ups, downs)
-        hall = {"up": ups, "down": downs}
-        calls = [call for call in self.calls.hall if hall[call.direction] >> call.floor & 1]
+        calls = []
+        for call in self.calls.hall:
+            if (ups if call.direction == "up" else downs) >> call.floor & 1:
+                calls.append(call)
         return first_heading(floor, self.calls.lit, calls)
 
     def _parking_floor(self) -> int | None:
-        return self.calls.park if self.available else None
+        return self.calls.park if self.is_available() else None

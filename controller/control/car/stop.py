@@ -82,7 +82,9 @@ class Stop:
 
     def answer(self, calls: list[Call]) -> None:
         signs, self.committed = self.signs, True
-        signs.answered += tuple([call.id for call in calls if call.id not in signs.answered])
+        for call in calls:
+            if call.id not in signs.answered:
+                signs.answered += (call.id,)
 
     def notice_boarder(self) -> None:
         self.committed = True
@@ -146,8 +148,8 @@ class Stop:
                 due = min(due, limit)
         if self._blocked_since_us is not None:  # after this long, it nudges
             due = max(due, self._blocked_since_us + HOLD_LIMIT_US)
-        if self.closing_delay_us:
-            due = max(due, self.sensors.beam_clear_us + self.closing_delay_us)
+        if self.closing_delay_us and due < self.sensors.beam_clear_us + self.closing_delay_us:
+            due = self.sensors.beam_clear_us + self.closing_delay_us
         if now < due or self.sensors.beam:
             self.io.door.scan_at(due)
         else:

@@ -37,7 +37,6 @@ class Uplink:
     _plan: object = None  # the present run, or else the present rest
     _news: object = None  # the last report, or the part of it that the algorithm follows
 
-    @property
     def _listens(self) -> bool:
         return self._link.up and self._dispatcher_alive
 
@@ -64,7 +63,7 @@ class Uplink:
         self._expecting, self._expecting_by_deck = (), {}
 
     def take_orders(self, orders: Orders) -> None:
-        if not self._listens:
+        if not self._listens():
             return
         if self.isolated:  # the roll call that ends this may be late, or lost; orders do as well
             self.answer_roll_call()
@@ -74,11 +73,11 @@ class Uplink:
         calls.take_orders(given, orders.park, orders.hold)
 
     def open_for(self, order: OpenFor) -> None:
-        if self._listens and order.floor == self.io.sensors.floor:
+        if self._listens() and order.floor == self.io.sensors.floor:
             self.steering.open_for(order.direction)
 
     def answer_roll_call(self) -> None:
-        if self._listens:
+        if self._listens():
             self.isolated, self._news = False, None
 
     def notice_watchdog(self, dispatcher_alive: bool) -> None:
@@ -110,18 +109,13 @@ class Uplink:
         """Keep the dispatcher's picture current, and wake it for what its algorithm follows."""
         if not self._link.up:
             return
-        spec, steering, actor = self.spec, self.steering, self.io.actor
-        sensors, signs, stop, calls = (
-            steering.sensors,
-            steering.signs,
-            steering.stop,
-            steering.calls,
-        )
-        door, mode, available = sensors.door, steering.supervisor.mode, steering.available
+        spec, steering, sensors = self.spec, self.steering, self.io.sensors
+        signs, stop, mode = steering.signs, steering.stop, steering.supervisor.mode
+        door, available = sensors.door, steering.is_available()
         if door == "open":
             closes_us = stop.dwell_until_us
-            if stop.closing_delay_us:
-                closes_us = max(closes_us, sensors.beam_clear_us + stop.closing_delay_us)
+            if stop.closing_delay_us and sensors.beam_clear_us + stop.closing_delay_us > closes_us:
+                closes_us = sensors.beam_clear_us + stop.closing_delay_us
             closes_at = closes_us / SECOND + spec.timing.closing
         elif door == "opening":
             closes_at = sensors.door_done_us / SECOND + spec.timing.dwell + spec.timing.closing
@@ -133,7 +127,7 @@ class Uplink:
             sensors.floor,
             signs.direction,
             door,
-            calls.lit,  # car_calls
+            steering.calls.lit,  # car_calls
             sensors.load,
             spec.capacity,
             available,
@@ -154,14 +148,18 @@ class Uplink:
                 self._news = fields
                 self.port.send(self.dispatcher, build(Car, fields))
             return
-        actor.leave_note(self.dispatcher, build(Car, fields))
+        self.io.actor.leave_note(self.dispatcher, build(Car, fields))
         news: object = fields
         if not self.reports_every_change:
             # The algorithm foresaw the stop at the end of a run, with all its door moves. So the
             # plan changes only when the doors have closed again.
             if sensors.locked:
-                self._plan = sensors.run or (sensors.floor, calls.stops, sensors.door_done_us)
+                self._plan = sensors.run or (
+                    sensors.floor,
+                    steering.calls.stops,
+                    sensors.door_done_us,
+                )
             news = (self._plan, signs.direction, available, mode.name)
         if news != self._news:
             self._news = news
-            actor.send(self.dispatcher, WAKE)
+            self.io.actor.send(self.dispatcher, WAKE)

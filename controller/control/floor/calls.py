@@ -4,10 +4,12 @@ A button holds one call. A call at a keypad books places in one car, so it is fo
 than the smallest deck holds; those who key in the same floor after that make a further call.
 """
 
+from itertools import chain
 from typing import NamedTuple
 
 from attrs import define, evolve, field
 
+from controller.kernel.actor import build
 from controller.model.floor_io import FloorIO
 from controller.model.layout import Bank
 from controller.model.picture import Call
@@ -20,6 +22,9 @@ class Request(NamedTuple):
 
     direction: Direction
     destination: int | None = None  # if it is keyed in
+
+
+AT_BUTTON = {"up": Request("up"), "down": Request("down")}
 
 
 @define(eq=False)
@@ -35,7 +40,7 @@ class HallCalls:
 
     @property
     def lit(self) -> tuple[Call, ...]:
-        return tuple([call for calls in self.by_request.values() for call in calls])
+        return tuple(chain.from_iterable(self.by_request.values()))
 
     def take_changes(self) -> tuple[Call, ...]:
         self.changed = False
@@ -53,7 +58,7 @@ class HallCalls:
             self._book(request, people)
 
     def answer(self, call: Call) -> None:
-        calls = self.by_request[request := Request(call.direction, call.destination)]
+        calls = self.by_request[request := build(Request, (call.direction, call.destination))]
         calls.remove(call)
         self.changed = True
         if not calls:
@@ -63,9 +68,10 @@ class HallCalls:
         if self.by_request.pop(request, None) is None:
             return
         self.changed = True
-        lit = (other.direction for other in self.by_request if self._lights_arrow(other))
-        if request.direction not in lit:
-            self.io.panel.light(request.direction, False)
+        for other in self.by_request:
+            if other.direction == request.direction and self._lights_arrow(other):
+                return
+        self.io.panel.light(request.direction, False)
 
     def _lights_arrow(self, request: Request) -> bool:
         return self.keypads or not request.destination
@@ -86,7 +92,7 @@ class HallCalls:
         actor, bank, destination = self.io.actor, self.bank, request.destination
         # Each hall has its own share of the numbers, so that none has to ask for one.
         identity = (self._made * len(bank.floors) + self.floor - 1) * bank.decks + self.deck + 1
-        cars = bank.cars_for(self.floor, *request)
+        cars = bank.cars_for(self.floor, request.direction, destination)
         self._made += 1
         self.by_request.setdefault(request, []).append(
             Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)

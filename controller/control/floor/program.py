@@ -4,8 +4,8 @@ from typing import Any
 
 from attrs import define, field
 
-from controller.control.floor.calls import HallCalls, Request
-from controller.kernel.actor import Reader, handles
+from controller.control.floor.calls import AT_BUTTON, HallCalls, Request
+from controller.kernel.actor import Reader, build, handles
 from controller.kernel.wire import WIRE_MAIL, Port
 from controller.model.collective import toward
 from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
@@ -49,7 +49,7 @@ class CollectiveFloor(Reader):
 
     @handles(HallPress)
     def _take_press(self, press: HallPress) -> None:
-        request = Request(press.direction)
+        request = AT_BUTTON[press.direction]
         if self._hail_open_cars(request):  # answered as soon as made: the lamp only blinks
             self._calls.register(request)
             self._calls.clear(request)
@@ -73,9 +73,10 @@ class CollectiveFloor(Reader):
         """Whether one that is here for this has room, so that there is no need to call another."""
         io, has_room = self._io, False
         for car, doorway in io.doorways.items():
-            goes_there = request.destination in (None, *io.destinations.get(car, ()))
             takes_people = doorway.admits and doorway.door != "closing"
-            if takes_people and doorway.direction == request.direction and goes_there:
+            if not (takes_people and doorway.direction == request.direction):
+                continue
+            if request.destination in (None, *io.destinations.get(car, ())):
                 keyed = self._keyed(car)
                 self._hail(car, request.direction, keyed)
                 has_room |= io.room[car] >= max(1, sum(people for _, people in keyed))
@@ -83,7 +84,9 @@ class CollectiveFloor(Reader):
 
     def _hail(self, car: int, direction: Direction, keyed: Keyed = ()) -> None:
         if car in self.bank.cars_for(self.floor, direction):
-            self._io.actor.send(self.bank.cars[car].address, Hail(direction, keyed, self.deck))
+            self._io.actor.send(
+                self.bank.cars[car].address, build(Hail, (direction, keyed, self.deck))
+            )
 
     # Cars.
 
@@ -94,8 +97,10 @@ class CollectiveFloor(Reader):
         if not doorway.admits:
             return
         if direction is None:  # it takes the direction of the oldest button
-            if buttons := [each for each in self._calls.by_request if not each.destination]:
-                self._hail(car, buttons[0].direction)
+            for request in self._calls.by_request:
+                if not request.destination:
+                    self._hail(car, request.direction)
+                    break
             return
         if self.bank.special_floors and not self.keypads:
             io.destinations[car] = self._special_floors_of(car, direction)
@@ -160,7 +165,7 @@ class CollectiveFloor(Reader):
 
     def _report(self) -> None:
         calls = self._calls.take_changes()
-        self._port.send(self.bank.dispatcher, FloorCalls(self._io.actor.address, calls))
+        self._port.send(self.bank.dispatcher, build(FloorCalls, (self._io.actor.address, calls)))
         if self._riser:
             self._tell_cars(calls)
 

@@ -15,7 +15,7 @@ from controller.dispatch.answers import wrong_in_assignment
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
-from controller.kernel.actor import OUTSIDE, Actor, handles
+from controller.kernel.actor import OUTSIDE, Actor, build, handles
 from controller.kernel.time import SECOND
 from controller.kernel.wire import WIRE_MAIL, Loss, Port
 from controller.model.layout import Bank
@@ -64,6 +64,7 @@ class Dispatcher(Actor):
     # Only in a manual run, which never calls `assign`: whether a view goes outside as a question.
     asks_outside: Asks | None = None
     _traits: Traits = field(init=False)
+    _is_always_asked: bool = field(init=False)  # even when there is no call
     _state: GroupState = field(init=False)  # lost in a crash
     _passing: PassingWatch = field(init=False)
     _parking: Parking = field(init=False)
@@ -86,7 +87,8 @@ class Dispatcher(Actor):
     def _boot(self) -> None:
         self._state = GroupState(self.bank)
         self._passing = PassingWatch(self, self._state, self.bank)
-        self._traits = Traits.of(self.algorithm.instance)
+        traits = self._traits = Traits.of(self.algorithm.instance)
+        self._is_always_asked = traits.park or traits.hold_cars or traits.wake_at
 
     @handles(*WIRE_MAIL)
     def _take_from_wire(self, mail: Any) -> None:
@@ -102,11 +104,12 @@ class Dispatcher(Actor):
     @handles(Car)
     def _take_report(self, car: Car) -> None:
         # A late packet must not make a car that is cut off look alive.
-        late = self._port.uses_packets and car.number in self._cut_off
+        late = self._cut_off and self._port.uses_packets and car.number in self._cut_off
         if self._bus.up and not late:
-            self._changed = True
-            if self._state.update_car(car).run != car.run and car.run and self._state.calls:
-                self._passing.watch(car, self._state.calls.values())
+            self._changed, state = True, self._state
+            before = state.update_car(car)
+            if state.calls and (run := car.run) and run != before.run:
+                self._passing.watch(car, state.calls.values())
 
     @handles(FloorCalls)
     def _take_calls(self, lit: FloorCalls) -> None:
@@ -115,7 +118,8 @@ class Dispatcher(Actor):
             if new := self._state.update_hall(lit.hall, lit.calls):
                 self._asked_at = None
                 for car in self._state.cars.values():
-                    self._passing.watch(car, new)
+                    if car.run:
+                        self._passing.watch(car, new)
 
     @handles(Passing)
     def _note_passing(self, passing: Passing) -> None:
@@ -187,10 +191,6 @@ class Dispatcher(Actor):
         else:
             self._carry_out(self._ask(view), view)
 
-    @property
-    def _is_always_asked(self) -> bool:
-        return self._traits.park or self._traits.hold_cars or self._traits.wake_at
-
     @handles(Answer)
     def _take_answer(self, answer: Answer) -> None:
         self._carry_out(answer.assignment, self._view())
@@ -220,7 +220,7 @@ class Dispatcher(Actor):
             self._timekeeping.ask(view, state, traits)
         self._follow_up()
         # After the orders: a car opens only if it has no calls, and they may take its last away.
-        for number, opening in openings.items():
+        for number, opening in openings.items() if openings else ():
             self._port.send(self.bank.cars[number].address, opening)
 
     def _follow_up(self) -> None:
@@ -263,14 +263,15 @@ class Dispatcher(Actor):
                 continue
             state.assign(call, number and int(number))
             name, car = ("call_assigned", number) if number else ("call_taken_back", call.car or 0)
-            event = CallAssigned(self.t, name, call.id, call.floor, call.direction, int(car))
-            self.events.append(event)
+            event = (self.t, name, call.id, call.floor, call.direction, int(car))
+            self.events.append(build(CallAssigned, event))
 
     def _send_orders(self) -> None:
         state = self._state
         for number in sorted(state.stale_orders):
             calls = tuple([call for call in state.oldest_first if call.car == number])
-            orders = Orders(calls, state.parking.get(number), number in self._timekeeping.held)
+            held = number in self._timekeeping.held
+            orders = build(Orders, (calls, state.parking.get(number), held))
             if orders != self._orders.get(number):
                 self._orders[number] = orders
                 self._port.send(self.bank.cars[number].address, orders)

@@ -22,15 +22,18 @@ class Parking:
 
     def ask(self, view: View, state: GroupState, slow_wires: bool) -> dict[int, OpenFor]:
         """The places go into the state. The answer is the cars that are to open."""
-        algorithm, idle = self.algorithm, {car.number: car for car in view.idle_cars}
-        for number in state.parking.keys() - idle.keys():
-            state.park(number, None)
+        algorithm, idle = self.algorithm, {}
+        for car in view.idle_cars:
+            idle[car.number] = car
+        for number in [*state.parking]:
+            if number not in idle:
+                state.park(number, None)
         if not idle:
             return {}
         answer = algorithm.ask("park", view.now, view)
         if reason := wrong_in_parking(answer, view):
             raise algorithm.illegal("park", view.now, answer, reason)
-        if not answer.keys() <= idle.keys():
+        if answer and not answer.keys() <= idle.keys():
             algorithm.warn_once(f"{algorithm.name} {_NOT_IDLE}")
         # On slow wires the picture of a moving car is out of date. To steer by it would have idle
         # cars chase each other for ever, so with no calls they all finish their moves first.
@@ -39,11 +42,13 @@ class Parking:
         for number, car in idle.items():
             if finishing and number in state.parking:
                 continue
-            place = answer.get(number, state.parking.get(number))
-            floor, direction = place if isinstance(place, tuple) else (place, None)
+            parked_at = state.parking.get(number)
+            place = answer.get(number, parked_at)
+            floor, direction = place if place and isinstance(place, tuple) else (place, None)
             if floor and floor not in car.serves:
                 floor, direction = floor_that_it_serves(self.bank.cars[number], floor), None
-            state.park(number, floor and int(floor))
+            if floor != parked_at:
+                state.park(number, floor and int(floor))
             if direction is None or car.run or car.floor != floor:
                 self._opened.pop(number, None)
             elif self._opened.get(number) != (direction, car.entered):

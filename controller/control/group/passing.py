@@ -6,7 +6,7 @@ from typing import NamedTuple
 from attrs import define, field
 
 from controller.control.group.state import GroupState
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, build
 from controller.kernel.time import microseconds
 from controller.model.layout import Bank
 from controller.model.modes import BY_NAME
@@ -28,14 +28,13 @@ class PassingWatch:
     _watched: set[Passing] = field(factory=set)
 
     def watch(self, car: Car, calls: Iterable[Call]) -> None:
-        if car.run is None:
-            return
-        origin, start = car.run.origin, car.run.start
+        assert car.run is not None
+        origin, target, start = car.run
         for call in calls:
-            if car.run.passes(call.floor):
+            if origin < call.floor < target or target < call.floor < origin:
                 flight = self.bank.cars[car.number].timing.shaft.flights_from(origin)[call.floor]
                 delay = microseconds(start) + flight.choose_before_us - self.actor.now
-                passing = Passing(car.number, start, call.id)
+                passing = build(Passing, (car.number, start, call.id))
                 if delay > 0 and passing not in self._watched:
                     self._watched.add(passing)
                     self.actor.after(delay, passing)
@@ -46,7 +45,9 @@ class PassingWatch:
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
         if call and car.run and car.run.start == passing.run_start and car.run.passes(call.floor):
             fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
-            self.actor.events.append(events.CallPassed(self.actor.t, "call_passed", *fields))
+            self.actor.events.append(
+                build(events.CallPassed, (self.actor.t, "call_passed", *fields))
+            )
 
 
 def _reason(car: Car, call: Call) -> events.Passing:

@@ -25,14 +25,16 @@ class GroupState:
 
     def update_car(self, car: Car) -> Car:
         """The answer is what was known before."""
-        before, self.cars[car.number] = self.cars[car.number], car
-        if car.entered != before.entered and car.number not in self.silent:
+        number = car.number
+        before, self.cars[number] = self.cars[number], car
+        if number in self.silent:
+            self.silent.remove(number)
+        elif car.entered != before.entered:
             counts = list(self.boardings)
             counts[2 * car.floor + (car.direction == "up")] += car.entered - before.entered
             self.boardings = tuple(counts)
-        self.silent.discard(car.number)
-        if before.in_service and not car.in_service:
-            self._release_calls(car.number)
+        if not car.in_service and before.in_service:
+            self._release_calls(number)
         return before
 
     def lose_car(self, number: int) -> None:
@@ -59,7 +61,7 @@ class GroupState:
         return new
 
     def assign(self, call: Call, number: int | None) -> None:
-        self.stale_orders.update(car for car in (call.car, number) if car)
+        self.stale_orders.update(filter(None, (call.car, number)))
         handovers = call.handovers + (call.car is not None)
         self.calls[call.id] = Call(
             call.id,

@@ -12,16 +12,22 @@ def shortest_stop(view: View, car: Car) -> float:
 
 def earliest(view: View, car: Car, call: Call, soonest: float) -> float:
     """Add to the car's `view.soonest` for the call the stops that its riders must make first."""
-    if not (car.car_calls and car.direction):
+    stops, direction, here, goal = car.car_calls, car.direction, car.floor, call.floor
+    if not (stops and direction):
         return soonest
     # Floors are counted ahead of the car, so that both directions read alike.
-    sign, here = 1 if car.direction == "up" else -1, car.floor
-    goal, nearest = sign * (call.floor - here), 0 if car.run else 1
-    stops = [ahead for floor in car.car_calls if (ahead := sign * (floor - here)) >= nearest]
-    on_its_way = call.direction == car.direction and goal >= 0
-    if not stops or on_its_way or goal >= max(stops):
-        before = len([ahead for ahead in stops if ahead < goal])
-        return soonest + before * shortest_stop(view, car) if before else soonest
-    turn = here + sign * max(stops)
-    back = view.timing_of(car).flights(turn)[call.floor]
-    return view.soonest(car, turn) + len(stops) * shortest_stop(view, car) + back
+    sign = 1 if direction == "up" else -1
+    to_goal, nearest = sign * (goal - here), 0 if car.run else 1
+    in_all = before_goal = farthest = 0
+    for floor in stops:
+        if (ahead := sign * (floor - here)) >= nearest:
+            in_all += 1
+            before_goal += ahead < to_goal
+            if ahead > farthest:
+                farthest = ahead
+    on_its_way = call.direction == direction and to_goal >= 0
+    if not in_all or on_its_way or to_goal >= farthest:
+        return soonest + before_goal * shortest_stop(view, car) if before_goal else soonest
+    turn = here + sign * farthest
+    back = view.timing_of(car).flights(turn)[goal]
+    return view.soonest(car, turn) + in_all * shortest_stop(view, car) + back

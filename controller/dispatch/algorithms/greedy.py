@@ -80,19 +80,19 @@ class Greedy(ABC):
         return car.available
 
     def best_car(self, view: View, plan: Plan, call: Call) -> int | None:
-        best, lowest = call.car, inf
-        if call.car is not None and self.may_keep_calls(holder := view.cars[call.car - 1]):
-            if holder.braking and holder.floor == call.floor:
+        cars, floor, best, lowest = view.cars, call.floor, call.car, inf
+        if best is not None and self.may_keep_calls(holder := cars[best - 1]):
+            if holder.braking and holder.floor == floor:
                 return best
             lowest = self.cost(view, holder, plan[best], call) - WORTH_A_HANDOVER_S
-        cars, floor = view.cars, call.floor
-        rivals = [
-            (view.soonest(car, floor), number)
-            for number in call.cars
-            if (car := cars[number - 1]).available and number != call.car
-        ]
-        ride = self.least_ride(view, call)
-        for soonest, number in sorted(rivals):
+        ride, rivals = self.least_ride(view, call), []
+        for number in call.cars:
+            if number == best or not (car := cars[number - 1]).available:
+                continue
+            if (soonest := view.soonest(car, floor)) + ride < lowest:
+                rivals.append((soonest, number))
+        rivals.sort()
+        for soonest, number in rivals:
             if soonest + ride >= lowest:
                 break
             car = cars[number - 1]

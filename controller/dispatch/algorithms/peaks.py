@@ -11,38 +11,26 @@ traffic only what the buttons and the load sensors tell.
   gets a reserve of idle cars, in proportion to its traffic.
 """
 
-from math import ceil, exp, fsum, inf
-from typing import NamedTuple
+from functools import partial
+from math import ceil, inf
 
-from controller import Car, Direction, View
-
-
-class Button(NamedTuple):
-    floor: int
-    direction: Direction
-
+from controller import Car, View
+from controller.dispatch.algorithms.boardings import Boardings, Button
 
 Place = int | Button  # where a car parks; with a direction, it also opens there
 
-MEMORY_S = 150.0  # boardings fade with this time constant
-BUSY_PEOPLE, BUSY_SHARE = 4.0, 0.12  # of the remembered boardings, to make one floor busy
-PEAK_PEOPLE, PEAK_SHARE = 8.0, 0.6  # and for the busy floors together to make a peak
 # A reserve has a car for each person who comes in so many seconds. In one-way traffic it can be
 # generous: each car has to come back empty anyway, and is missed nowhere else.
 RESERVE_S, ONE_WAY_RESERVE_S = 2.5, 14.0
-ONE_WAY_SHARE = 0.97
 DOORWAY_OVERLOAD = 1.18  # another car opens when people come this much faster than they can board
 
 
 class Peaks:
     def __init__(self, keypads: bool = False) -> None:
         self._keypads = keypads
-        self._boardings: dict[Button, float] = {}  # as they had faded by `_faded_at`
-        self._by_direction: dict[Direction, float] = {"up": 0, "down": 0}  # their sums
-        self._total = 0.0
-        self._leading: list[Button] = []  # those with a busy floor's share of them, most first
+        self._traffic = Boardings()
         self._counted: dict[Button, int] = {}
-        self._faded_at = 0.0
+        self._watched: View | None = None
         self._last_starts: dict[int, float] = {}  # of each car's run
         self._left_full: dict[Button, list[float]] = {}  # when cars did, one after another
         self._crowds: dict[Button, bool] = {}  # and whether its button is lit
@@ -51,16 +39,18 @@ class Peaks:
 
     def watch(self, view: View) -> None:
         """Learn from the cars that have set off. To be called with every view."""
-        starts = self._last_starts
+        if view is self._watched:
+            return
+        self._watched, starts = view, self._last_starts
         for car in view.reports:
             if (run := car.run) and run.start != starts.get(car.number) and car.direction:
                 starts[car.number] = run.start
-                self._note_departure(view, car, Button(run.origin, car.direction), run.start)
-        self._crowds = {}
-        if self._left_full:
+                self._note_departure(view, car, (run.origin, car.direction), run.start)
+        if self._left_full or self._crowds:
             self._find_crowds(view)
 
     def _find_crowds(self, view: View) -> None:
+        self._crowds = {}
         oldest = {(call.floor, call.direction): call.since for call in reversed(view.calls)}
         for button, departures in list(self._left_full.items()):
             # Those whom a full car leaves press as it sets off. A later press is somebody new.
@@ -83,8 +73,8 @@ class Peaks:
         idle = list(view.idle_cars)
         for served, button in enumerate(self._crowds):
             share = ceil(len(idle) / (len(self._crowds) - served))
-            cars = _take_nearest(view, idle, button.floor, share, self._takers.get(button))
-            answer |= {car.number: button.floor for car in cars}
+            cars = _take_nearest(view, idle, button[0], share, self._takers.get(button))
+            answer |= {car.number: button[0] for car in cars}
             if not self._keypads:  # with keypads, people board only a car that they were told
                 for car in self._to_open(view, cars, button):
                     answer[car.number] = button
@@ -92,20 +82,15 @@ class Peaks:
         return answer
 
     def _for_peak(self, view: View) -> dict[int, Place]:
-        boardings, left = self._boardings, self._left(view.now)
-        busy = [button for button in self._leading if boardings[button] * left >= BUSY_PEOPLE]
-        in_peak = fsum([boardings[button] for button in busy])
-        if in_peak * left < PEAK_PEOPLE or in_peak < PEAK_SHARE * self._total:
-            return {}
-        way = busy[0].direction
-        with_peak = self._by_direction[way] + sum(boardings[b] for b in busy if b.direction != way)
-        reserve_s = ONE_WAY_RESERVE_S if with_peak >= ONE_WAY_SHARE * self._total else RESERVE_S
         answer: dict[int, Place] = {}
-        idle = list(view.idle_cars)
-        for button in busy:
-            reserve = ceil(self._rate(view, button) * reserve_s)
-            for car in _take_nearest(view, idle, button.floor, reserve):
-                answer[car.number] = button.floor
+        if busy := self._traffic.peak(view.now):
+            idle = list(view.idle_cars)
+            reserve_s = ONE_WAY_RESERVE_S if self._traffic.is_one_way else RESERVE_S
+            for button in busy:
+                # Whatever the rate, a busy floor's reserve is at least one car.
+                reserve = ceil(self._traffic.rate(button, view.now) * reserve_s) if idle[1:] else 1
+                for car in _take_nearest(view, idle, button[0], reserve):
+                    answer[car.number] = button[0]
         return answer
 
     def _to_open(self, view: View, cars: list[Car], button: Button) -> list[Car]:
@@ -113,7 +98,7 @@ class Peaks:
 
         It is sparing, as cars that share the tail of a queue all go off half full.
         """
-        here = [car for car in cars if car.run is None and car.floor == button.floor]
+        here = [car for car in cars if car.run is None and car.floor == button[0]]
         loading = [car for car in view.cars if _is_loading(car, button) and car.load < car.capacity]
         # Empty cars that were opened for nobody must not keep opening each other.
         called = self._crowds[button] or any(car.number not in self._opened for car in loading)
@@ -121,12 +106,12 @@ class Peaks:
             return []
         timing = view.timing_of(here[0])
         seconds_each = timing.transfer + (timing.opening + timing.closing) / here[0].capacity
-        doorways = ceil(self._rate(view, button) * seconds_each / DOORWAY_OVERLOAD)
+        doorways = ceil(self._traffic.rate(button, view.now) * seconds_each / DOORWAY_OVERLOAD)
         # The rate counts only those who got in, so it can be far too low, and cars then pile up.
         # Up to half of all cars may stand shut; fewer with each that leaves full.
         carloads = len(self._left_full[button])
         kept_shut = max(0, 1 + (len(view.cars) - carloads) // 2)
-        remembered = self._boardings.get(button, 0) * self._left(view.now)
+        remembered = self._traffic.remembered(button, view.now)
         if carloads > 1 and remembered <= carloads * here[0].capacity:
             kept_shut = 0  # this crowd is all the traffic, so no car need be saved for later
         return here[: max(0, doorways - max(1, len(loading)), len(here) - kept_shut)]
@@ -140,27 +125,7 @@ class Peaks:
         counted = view.boardings(*button)
         if new := counted - self._counted.get(button, 0):
             self._counted[button] = counted
-            self._add_boardings(view.now, button, new)
-
-    def _add_boardings(self, now: float, button: Button, new: int) -> None:
-        """All fade alike, so their shares change only here."""
-        left, self._faded_at = self._left(now), now
-        boardings = self._boardings = {each: n * left for each, n in self._boardings.items()}
-        boardings[button] = boardings.get(button, 0) + new
-        self._by_direction = {way: n * left for way, n in self._by_direction.items()}
-        self._by_direction[button.direction] += new
-        self._total = fsum(self._by_direction.values())
-        self._leading = [each for each, n in boardings.items() if n >= BUSY_SHARE * self._total]
-        self._leading.sort(key=boardings.__getitem__, reverse=True)
-
-    def _left(self, now: float) -> float:
-        """The share of `_boardings` that has not faded by now."""
-        return exp((self._faded_at - now) / MEMORY_S)
-
-    def _rate(self, view: View, button: Button) -> float:
-        """People a second. Early in a run the memory is not yet as long as it will be."""
-        remembered_s = MEMORY_S * (1 - exp(-max(view.now, 1) / MEMORY_S))
-        return self._boardings.get(button, 0) * self._left(view.now) / remembered_s
+            self._traffic.add(view.now, button, new)
 
 
 def _is_loading(car: Car, button: Button) -> bool:
@@ -171,8 +136,11 @@ def _take_nearest(
     view: View, idle: list[Car], floor: int, count: int, among: set[int] | None = None
 ) -> list[Car]:
     if len(idle) > 1:
-        idle.sort(key=lambda car: view.soonest(car, floor))
-    able = [car for car in idle if floor in car.serves and (among is None or car.number in among)]
-    taken = able[:count]
-    idle[:] = [car for car in idle if car not in taken]
+        idle.sort(key=partial(view.soonest, floor=floor))
+    taken: list[Car] = []
+    for car in idle:
+        if len(taken) < count and floor in car.serves and (among is None or car.number in among):
+            taken.append(car)
+    for car in taken:
+        idle.remove(car)
     return taken
