@@ -90,8 +90,9 @@ class Actor(Reader):
     translate: Translation | None = None
     now: int = field(default=0, init=False)
     t: float = field(default=0.0, init=False)  # `now` in seconds, as events carry it
-    # These three are only ever written to. The runner takes their contents to the clock.
-    outbox: list[Letter] = field(factory=list, init=False)  # a heap
+    # These four are only ever written to. The runner takes their contents to the clock.
+    mail_now: list[Letter] = field(factory=list, init=False)  # two heaps, as in the clock
+    mail_later: list[Letter] = field(factory=list, init=False)
     notes: Notes = field(factory=lambda: defaultdict(dict), init=False)
     events: list[Any] = field(factory=list, init=False)
     # Keeps its letters in the order of writing. Unlike `itertools.count`, it can be copied.
@@ -117,17 +118,18 @@ class Actor(Reader):
                 self.translate(self.events, first)
 
     def empty_outbox(self) -> tuple[list[Letter], Notes, list[Any]]:
-        contents = self.outbox, self.notes, self.events
-        self.outbox, self.notes, self.events = [], defaultdict(dict), []
+        contents = self.mail_now + self.mail_later, self.notes, self.events
+        self.mail_now, self.mail_later, self.notes, self.events = [], [], defaultdict(dict), []
         return contents
 
     def send(self, to: int, message: object, delay: int = 0) -> None:
-        heappush(self.outbox, (self.now + delay, to, self.address, next(self._serials), message))
+        heap = self.mail_later if delay else self.mail_now
+        heappush(heap, (self.now + delay, to, self.address, next(self._serials), message))
 
     def after(self, delay: int, message: object) -> None:
         """Set a timer. Mail cannot be recalled, so a handler must know a stale one."""
-        me = self.address
-        heappush(self.outbox, (self.now + delay, me, me, next(self._serials), message))
+        heap, me = self.mail_later if delay else self.mail_now, self.address
+        heappush(heap, (self.now + delay, me, me, next(self._serials), message))
 
     def leave_note(self, to: int, message: object) -> None:
         """Mail that wakes nobody and replaces the last note. It is read before any other mail."""

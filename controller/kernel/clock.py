@@ -34,7 +34,9 @@ class Clock:
         self.now = 0
         self.interrupted = False  # may be set at any moment; takes effect between instants
         self.max_cycles = CYCLES_PER_INSTANT  # in one instant; any more are taken for a livelock
-        self.heap: list[Letter] = []
+        # Two heaps. Most letters are due at once, and need not be sorted past all the timers.
+        self.mail_now: list[Letter] = []
+        self.mail_later: list[Letter] = []
         self.notes: Notes = defaultdict(dict)
         self.events: list[Any] = []
         self._serial = 0
@@ -44,38 +46,39 @@ class Clock:
 
     @property
     def next_due(self) -> int | None:
-        return self.heap[0][0] if self.heap else None
+        first = self.mail_now or self.mail_later
+        return first[0][0] if first else None
 
     @property
     def question(self) -> Any:
-        return self.heap[0][4] if self.heap and self.heap[0][1] == OUTSIDE else None
+        return self.mail_now[0][4] if self.mail_now and self.mail_now[0][1] == OUTSIDE else None
 
     def answer(self, message: object) -> None:
         """The actor that asked goes on with its turn, before any other mail is delivered."""
-        _, _, asker, _, _ = heappop(self.heap)
+        _, _, asker, _, _ = heappop(self.mail_now)
         actor = self.actors[asker]
         actor.receive(self.now, [message])
-        if actor.outbox is not self.heap:  # as it is under the inline runner
+        if actor.mail_now is not self.mail_now:  # as it is under the inline runner
             self.collect(*actor.empty_outbox())
 
     def recipients(self) -> Iterator[int]:
         """Of the letters that are on their way."""
-        return map(itemgetter(1), self.heap)
+        return map(itemgetter(1), self.mail_now + self.mail_later)
 
     def expects_mail(self, wanted: Callable[[int, Any], bool]) -> bool:
         """Whether any letter is on its way with such an address and message."""
-        return any(wanted(to, message) for _, to, _, _, message in self.heap)
+        return any(wanted(to, message) for _, to, _, _, message in self.mail_now + self.mail_later)
 
     def inject(self, to: int, message: object) -> None:
         self._serial += 1
-        heappush(self.heap, (self.now, to, OUTSIDE, self._serial, message))
+        heappush(self.mail_now, (self.now, to, OUTSIDE, self._serial, message))
 
     def inject_note(self, to: int, message: object) -> None:
         self.notes[to][OUTSIDE] = message
 
     def collect(self, letters: list[Letter], notes: Notes, events: list[Any]) -> None:
         for letter in letters:
-            heappush(self.heap, letter)
+            heappush(self.mail_later if letter[0] > self.now else self.mail_now, letter)
         for to, note in notes.items():
             self.notes[to].update(note)
         self.events += events
@@ -86,45 +89,46 @@ class Clock:
         Most cycles are a single letter. With `inline` such a one is delivered here instead, which
         spares the work of packing it.
         """
-        heap, notes, actors = self.heap, self.notes, self.actors
+        mail_now, mail_later, notes = self.mail_now, self.mail_later, self.notes
         now, cycles_left = self.now, self.max_cycles
-        while heap and now <= limit:
-            due, to, _, _, message = heap[0]
-            if due != now:
-                if due > limit:
+        while now <= limit:
+            if not mail_now:
+                if not mail_later or mail_later[0][0] > limit:
                     break
                 if len(self.events) >= EVENTS_PER_BATCH:
                     publish()
                 if self.interrupted:
                     return
-                self.now = now = due
+                self.now = now = mail_later[0][0]
                 cycles_left = self.max_cycles
+                while mail_later and mail_later[0][0] == now:
+                    mail_now.append(heappop(mail_later))  # in order, so it is a heap
+            _, to, _, _, message = mail_now[0]
             if to == OUTSIDE:
                 return
-            heappop(heap)
+            heappop(mail_now)
             mail = [*notes.pop(to).values(), message] if to in notes else [message]
-            has_more = heap and heap[0][0] == now and heap[0][1] <= to | _LAST_IN_PHASE
-            if has_more or not inline or not cycles_left:
+            if (mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE) or not (inline and cycles_left):
                 cycle = self._whole_cycle(to, mail)
                 if not cycles_left:
                     names = ", ".join([actor.name for actor, _ in cycle])
                     raise UnsettledError(f"at {now} µs the mail of {names} does not settle")
                 yield cycle
             else:
-                actors[to].receive(now, mail)
+                self.actors[to].receive(now, mail)
             cycles_left -= 1
         if not self.interrupted:
             self.now = max(self.now, limit)
 
     def _whole_cycle(self, to: int, mail: list[Any]) -> Cycle:
         """Given the mail that has been taken for its first actor."""
-        heap, cycle = self.heap, [(self.actors[to], mail)]
-        while heap and heap[0][0] == self.now and heap[0][1] <= to | _LAST_IN_PHASE:
-            if heap[0][1] != to:
-                to = heap[0][1]
+        mail_now, cycle = self.mail_now, [(self.actors[to], mail)]
+        while mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE:
+            if mail_now[0][1] != to:
+                to = mail_now[0][1]
                 mail = [*self.notes.pop(to).values()] if to in self.notes else []
                 cycle.append((self.actors[to], mail))
-            mail.append(heappop(heap)[4])
+            mail.append(heappop(mail_now)[4])
         return cycle
 
     def take_events(self) -> list[Any]:

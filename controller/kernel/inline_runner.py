@@ -8,7 +8,8 @@ class InlineRunner:
         self._clock, self._publish = clock, publish
         # The actors run in address order here, so each can write straight to the clock.
         for actor in clock.actors.values():
-            actor.outbox, actor.notes, actor.events = clock.heap, clock.notes, clock.events
+            actor.mail_now, actor.mail_later = clock.mail_now, clock.mail_later
+            actor.notes, actor.events = clock.notes, clock.events
 
     def run_until(self, limit: int) -> None:
         clock = self._clock

@@ -34,6 +34,8 @@ Why it is so:
 
 from typing import NamedTuple
 
+from attrs import define
+
 from controller.model.messages import Leg, Person
 
 
@@ -43,7 +45,8 @@ class Offer(NamedTuple):
     car: int
 
 
-class OfferAnswer(NamedTuple):
+@define
+class OfferAnswer:
     person: Person | None
     more: bool  # others wait for this car
     deck: int = 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define, field
 
-from controller.kernel.actor import build, handles
+from controller.kernel.actor import handles
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import SteppedUp
 from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
@@ -154,7 +154,10 @@ class Hall(Floor):
     @handles(Offer)
     def _hand_over(self, offer: Offer) -> None:
         car, waiting = offer.car, self._waiting
-        queues = [*filter(waiting.__contains__, self._served.get(car, ()))]
+        queues = []
+        for queue in self._served.get(car, ()):
+            if queue in waiting:
+                queues.append(queue)
         person, more = None, False
         if queues:
             # The first to have come goes first: a person compares by their number.
@@ -170,7 +173,7 @@ class Hall(Floor):
             if person and person.destination in self.keyed_floors:
                 self._keypad.collect(person.destination)
             self.program.read(TicketsChecked(car))
-        self.send(self.bank.cars[car].address, build(OfferAnswer, (person, more, self.deck)))
+        self.send(self.bank.cars[car].address, OfferAnswer(person, more, self.deck))
 
     def _first_in(self, queue: Queue) -> Person:
         return self._waiting[queue][0]

@@ -17,7 +17,7 @@ from controller.trace.events import (
 from devices.express_shaft import FloorMap
 
 _ON_UPPER_DECK = frozenset(WITH_DECK.values())
-
+_OF_BOTH_DECKS = frozenset(name for name in EVENTS if name.startswith("door_"))  # they move as one
 
 # How to rewrite the events of one name, on one deck. It is a plain tuple, to be quick to unpack.
 Recipe = tuple[
@@ -36,8 +36,8 @@ class Numbering:
         self._name, self._decks, self._deck = bank.name if named else None, bank.decks, deck
         self._banks, self._index = len(site.banks), site.banks.index(bank)
         self._floor_map = FloorMap(tuple(place[0] for place in bank.places))
-        self._cars = (0, *(car.number for car in bank.cars))
-        self._floors = [(0, *floors) for floors in zip(*bank.places, strict=True)]  # by deck
+        self._cars = [0, *(car.number for car in bank.cars)]
+        self._floors = [[0, *floors] for floors in zip(*bank.places, strict=True)]  # by deck
         self._recipes: list[dict[str, Recipe]] = []  # by deck, then by the event's name
         for each_deck, floors in enumerate(self._floors):
             by_field: dict[str, Callable[[Any], Any]] = {
@@ -75,7 +75,7 @@ class Numbering:
         return build(cls, fields)
 
     def _decks_of(self, event: Any) -> tuple[int, ...]:
-        if event.event.startswith("door_"):  # the two doors move together
+        if event.event in _OF_BOTH_DECKS:
             return 0, 1
         if type(event) in (CallAssigned, CallPassed):  # see `HallCalls._add_call`
             return ((event.call - 1) % 2,)
