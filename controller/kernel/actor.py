@@ -16,7 +16,7 @@ OUTSIDE = -1  # the address of whoever drives the clock
 
 Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, serial, message
 Notes = defaultdict[int, dict[int, Any]]  # by recipient, then sender
-Translation = Callable[[list[Any], int], None]  # rewrites events in place, from that index on
+Translation = Callable[[type[Any], tuple[Any, ...], list[Any]], None]  # adds events to the list
 Handler = TypeVar("Handler", bound=Callable[[Any, Any], None])
 
 
@@ -83,7 +83,7 @@ class Reader:
 
 @define(kw_only=True, eq=False)
 class Actor(Reader):
-    _hot_methods: ClassVar = ("receive", "send", "after", "leave_note")
+    _hot_methods: ClassVar = ("receive", "emit", "send", "after", "leave_note")
 
     address: int
     name: str
@@ -107,15 +107,17 @@ class Actor(Reader):
     def receive(self, now: int, mail: list[Any]) -> None:
         self.now = now
         self.t = now / SECOND
-        first = len(self.events) if self.translate else 0
-        try:
-            for message in mail:
-                if message is not WAKE:
-                    self._handlers[type(message)](self, message)  # `read`, less the cost of a call
-            self.react()
-        finally:
-            if self.translate and len(self.events) > first:
-                self.translate(self.events, first)
+        for message in mail:
+            if message is not WAKE:
+                self._handlers[type(message)](self, message)  # `read`, without the cost of a call
+        self.react()
+
+    def emit(self, kind: type[Any], fields: tuple[Any, ...]) -> None:
+        """Record an event, a named tuple of that kind. One that is appended is not translated."""
+        if translate := self.translate:
+            translate(kind, fields, self.events)
+        else:
+            self.events.append(build(kind, fields))
 
     def empty_outbox(self) -> tuple[list[Letter], Notes, list[Any]]:
         contents = self.mail_now + self.mail_later, self.notes, self.events

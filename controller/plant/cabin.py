@@ -10,7 +10,7 @@ from controller.model.messages import Person
 from controller.plant.boarding import Offer, OfferAnswer, Onward, PutOut
 from controller.plant.door_operator import DoorOperator
 from controller.plant.part import Part
-from controller.trace.events import Leaving, PersonBoarded, PersonLeft, on_upper_deck
+from controller.trace.events import Leaving, PersonBoarded, PersonLeft
 from devices.load_sensor import LoadSensor
 
 
@@ -73,15 +73,9 @@ class Cabin(Part):
             scale.step_in()
             readings.load, readings.entered = scale.load, scale.entered
             self._riders.setdefault(person.destination, []).append(person)
-            fields = (
-                actor.t,
-                "person_boarded",
-                person.number,
-                self.spec.number,
-                self.sensors.floor,
-            )
-            event = build(PersonBoarded, fields)
-            actor.events.append(on_upper_deck(event) if self.deck else event)
+            car, floor = self.spec.number, self.sensors.floor
+            fields = (actor.t, "person_boarded", person.number, car, floor)
+            self.emit_on_deck(self.deck, PersonBoarded, fields)
             readings.beam_clear_us = actor.now + person.transfers[self.spec.door_kind].boarding_us
 
     def _hall(self) -> int:
@@ -97,8 +91,7 @@ class Cabin(Part):
         self.readings.beam_clear_us = actor.now + rider.transfers[self.spec.door_kind].leaving_us
         reason = self._reason_to_leave(rider)
         fields = (actor.t, "person_left", rider.number, self.spec.number, floor, reason)
-        event = build(PersonLeft, fields)
-        actor.events.append(on_upper_deck(event) if self.deck else event)
+        self.emit_on_deck(self.deck, PersonLeft, fields)
         if reason == "put_out":
             actor.send(self._hall(), PutOut(rider))
             return

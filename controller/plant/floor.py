@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from attrs import Factory, define, field
 
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor
 from controller.model.messages import Doorway
 from controller.trace.events import CarAtFloor, LanternLit
 from devices.door import Door
@@ -26,24 +26,24 @@ class Floor(Actor):
 
     def follow(self, doorway: Doorway) -> None:
         """Move the landing door with the car's. The light is on until they have closed."""
-        car, state, t, floor, events = doorway.car, doorway.door, self.t, self.number, self.events
+        car, state, t, floor = doorway.car, doorway.door, self.t, self.number
         landing = self._landings[car]
         if state != (door := landing.door).state:
             if state == "opening" and door.state == "open":  # both within one scan
                 door.move("closing")
             door.move(state)
             if state == "open":
-                events.append(build(CarAtFloor, (t, "landing_door_opened", car, floor)))
+                self.emit(CarAtFloor, (t, "landing_door_opened", car, floor))
             elif state == "closed":
-                events.append(build(CarAtFloor, (t, "landing_door_closed", car, floor)))
+                self.emit(CarAtFloor, (t, "landing_door_closed", car, floor))
                 landing.lantern.darken()
                 landing.light.switch(False)
-                events.append(build(CarAtFloor, (t, "light_off", car, floor)))
+                self.emit(CarAtFloor, (t, "light_off", car, floor))
             elif not landing.light.on:
                 landing.light.switch(True)
-                events.append(build(CarAtFloor, (t, "light_on", car, floor)))
+                self.emit(CarAtFloor, (t, "light_on", car, floor))
         if state != "closing" and doorway.admits:
             direction = doorway.direction
             if direction and direction != landing.lantern.direction:
                 gongs = landing.lantern.show(direction)
-                events.append(build(LanternLit, (t, "lantern_lit", car, floor, direction, gongs)))
+                self.emit(LanternLit, (t, "lantern_lit", car, floor, direction, gongs))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from attrs import define, field
 
 from controller.plant.part import Part
+from controller.trace.events import CarAtFloor
 from devices.button import Button
 from devices.lamp import Lamp
 
@@ -30,6 +31,7 @@ class Panel(Part):
             return
         if floor in self.spec.serves and 0 <= deck < self.spec.decks:
             lamp.switch(on)
-            self.announce("car_button_lit" if on else "car_button_cleared", floor, deck)
+            name = "car_button_lit" if on else "car_button_cleared"
+            self.emit_on_deck(deck, CarAtFloor, (self.actor.t, name, self.spec.number, floor))
         else:
             self.refuse("light a button", "it has none for that floor")

@@ -2,10 +2,10 @@
 
 from attrs import define
 
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor
 from controller.model.car_io import Sensors
 from controller.model.layout import CarSpec
-from controller.trace.events import CarAtFloor, UnsafeCommand, on_upper_deck
+from controller.trace.events import WITH_DECK, CarAtFloor, UnsafeCommand
 
 
 @define(eq=False)
@@ -16,10 +16,14 @@ class Part:
     spec: CarSpec
     sensors: Sensors
 
-    def announce(self, name: str, floor: int, deck: int = 0) -> None:
-        event = build(CarAtFloor, (self.actor.t, name, self.spec.number, floor))
-        self.actor.events.append(on_upper_deck(event) if deck else event)
+    def announce(self, name: str, floor: int) -> None:
+        self.actor.emit(CarAtFloor, (self.actor.t, name, self.spec.number, floor))
+
+    def emit_on_deck(self, deck: int, kind: type, fields: tuple[object, ...]) -> None:
+        if deck:
+            kind, fields = WITH_DECK[kind], (*fields, deck + 1)
+        self.actor.emit(kind, fields)
 
     def refuse(self, command: str, reason: str) -> None:
-        event = UnsafeCommand(self.actor.t, "unsafe_command", self.spec.number, command, reason)
-        self.actor.events.append(event)
+        fields = (self.actor.t, "unsafe_command", self.spec.number, command, reason)
+        self.actor.emit(UnsafeCommand, fields)

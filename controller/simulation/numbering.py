@@ -16,6 +16,7 @@ from controller.trace.events import (
 )
 from devices.express_shaft import FloorMap
 
+_NAME, _CALL = map(CallAssigned._fields.index, ("event", "call"))
 _ON_UPPER_DECK = frozenset(WITH_DECK.values())
 _OF_BOTH_DECKS = frozenset(name for name in EVENTS if name.startswith("door_"))  # they move as one
 
@@ -48,38 +49,25 @@ class Numbering:
             }
             self._recipes.append({name: self._recipe(name, each_deck, by_field) for name in EVENTS})
 
-    def renumber(self, events: list[Any], first: int) -> None:
-        """Those from index `first` on, in place."""
-        if self._decks > 1:
-            events[first:] = [
-                self._on_deck(event, deck)
-                for event in events[first:]
-                for deck in self._decks_of(event)
-            ]
+    def renumber(self, kind: type[Any], fields: tuple[Any, ...], events: list[Any]) -> None:
+        """Add to `events` what an actor emits. A double deck's door makes two."""
+        if kind is CarAtFloor and self._decks == 1:  # half of all events, so they need no recipe
+            t, name, car, floor = fields
+            events.append(build(kind, (t, name, self._cars[car], self._floors[0][floor])))
             return
-        cars, floors = self._cars, self._floors[0]
-        while first < len(events):
-            event = events[first]
-            if type(event) is CarAtFloor:  # half of all events, so they go without a recipe
-                t, name, car, floor = event
-                events[first] = build(CarAtFloor, (t, name, cars[car], floors[floor]))
-            else:
-                events[first] = self._on_deck(event, 0)
-            first += 1
+        for deck in self._decks_of(kind, fields) if self._decks > 1 else (0,):
+            new_kind, kept, added, changes = self._recipes[deck][fields[_NAME]]
+            new_fields = [*fields[:kept] + added]
+            for index, change in changes:
+                new_fields[index] = change(new_fields[index])
+            events.append(build(new_kind, new_fields))
 
-    def _on_deck(self, event: Any, deck: int) -> Any:
-        cls, kept, added, changes = self._recipes[deck][event.event]
-        fields = [*event[:kept] + added]
-        for index, change in changes:
-            fields[index] = change(fields[index])
-        return build(cls, fields)
-
-    def _decks_of(self, event: Any) -> tuple[int, ...]:
-        if event.event in _OF_BOTH_DECKS:
+    def _decks_of(self, kind: type, fields: tuple[Any, ...]) -> tuple[int, ...]:
+        if fields[_NAME] in _OF_BOTH_DECKS:
             return 0, 1
-        if type(event) in (CallAssigned, CallPassed):  # see `HallCalls._add_call`
-            return ((event.call - 1) % 2,)
-        return (1 if type(event) in _ON_UPPER_DECK else self._deck,)
+        if kind in (CallAssigned, CallPassed):  # see `HallCalls._add_call`
+            return ((fields[_CALL] - 1) % 2,)
+        return (1 if kind in _ON_UPPER_DECK else self._deck,)
 
     def _recipe(self, name: str, deck: int, by_field: dict[str, Callable[[Any], Any]]) -> Recipe:
         cls: Any = EVENTS[name]

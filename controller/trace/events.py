@@ -382,7 +382,3 @@ def _with_field(name: str, *classes: type[Event]) -> dict[type, Any]:
 
 WITH_BANK = _with_field("bank", HallButton, DestinationKeyed, CallAssigned, CallPassed)
 WITH_DECK = _with_field("deck", PersonBoarded, PersonLeft, CarAtFloor, LanternLit)
-
-
-def on_upper_deck(event: Event) -> Any:
-    return WITH_DECK[type(event)](*event, 2)

@@ -99,6 +99,5 @@ class HallCalls:
         )
         self.changed = True
         if destination:
-            actor.events.append(
-                DestinationKeyed(actor.t, "destination_keyed", identity, self.floor, destination)
-            )
+            fields = (actor.t, "destination_keyed", identity, self.floor, destination)
+            actor.emit(DestinationKeyed, fields)

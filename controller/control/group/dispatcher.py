@@ -264,7 +264,7 @@ class Dispatcher(Actor):
             state.assign(call, number and int(number))
             name, car = ("call_assigned", number) if number else ("call_taken_back", call.car or 0)
             event = (self.t, name, call.id, call.floor, call.direction, int(car))
-            self.events.append(build(CallAssigned, event))
+            self.emit(CallAssigned, event)
 
     def _send_orders(self) -> None:
         state = self._state
