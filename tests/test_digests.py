@@ -4,7 +4,7 @@ A digest says only that something has changed. If that was meant, read the new e
 in a commit of their own that says why: `python -m tests.test_digests`.
 
 The `people` digests are those of the first release, and never change: a seed keeps its people.
-All guard `choices`, `expovariate` and `gammavariate`, whose sequences Python does not promise.
+All guard `expovariate` and `gammavariate`, whose sequences Python does not promise.
 """
 
 import json

@@ -112,8 +112,7 @@ def predict(
                     called_down ^= 1 << floor
                 for call in answered:
                     people, destinations = expect(call, t)
-                    room = capacity - load if destinations else 0
-                    fitting = room if room < people or not destinations else people
+                    fitting = min(people, capacity - load) if destinations else 0
                     left_behind += people - fitting
                     boarding += fitting
                     load += fitting
@@ -122,16 +121,16 @@ def predict(
                         stops |= 1 << bound
                 if load >= bypass:
                     ups = downs = 0
-            passing = leaving + boarding
             if standing_open:
-                passing = (0 if car_calls else car.load) + expected + boarding
-            busy = passing * timing.transfer + timing.closing_delay if passing else 0
-            if standing_open:
+                still_leaving = 0 if car_calls else car.load
+                passing = still_leaving + expected + boarding
+                busy = passing * timing.transfer + timing.closing_delay if passing else 0
                 until = max(car.closes_at, t + busy + timing.closing)
             else:
-                until = (
-                    t + opening + (busy if busy > timing.dwell else timing.dwell) + timing.closing
-                )
+                passing = leaving + boarding
+                busy = passing * timing.transfer + timing.closing_delay if passing else 0
+                stays_open = busy if busy > timing.dwell else timing.dwell
+                until = t + opening + stays_open + timing.closing
             stop = (floor, direction, t, until, answered, leaving, boarding, left_behind)
             route.append(build(Stop, stop))
             if answered and as_far_as and as_far_as in answered:

@@ -60,7 +60,9 @@ def _own_copy(method: Any) -> Any:
     So each class gets a copy of the methods that all mail passes through. It saves 2% of a run.
     """
     code = method.__code__.replace()
-    return FunctionType(code, method.__globals__, None, method.__defaults__, method.__closure__)
+    copy = FunctionType(code, method.__globals__, None, method.__defaults__, method.__closure__)
+    copy.__kwdefaults__ = method.__kwdefaults__
+    return copy
 
 
 class Reader:
@@ -87,7 +89,7 @@ class Actor(Reader):
 
     address: int
     name: str
-    translate: Translation | None = None
+    translate: Translation | None = None  # an actor that has one must use `emit`, not `events`
     now: int = field(default=0, init=False)
     t: float = field(default=0.0, init=False)  # `now` in seconds, as events carry it
     # These four are only ever written to. The runner takes their contents to the clock.
@@ -113,7 +115,7 @@ class Actor(Reader):
         self.react()
 
     def emit(self, kind: type[Any], fields: tuple[Any, ...]) -> None:
-        """Record an event, a named tuple of that kind. One that is appended is not translated."""
+        """Record an event: a named tuple of that kind, or what `translate` makes of it."""
         if translate := self.translate:
             translate(kind, fields, self.events)
         else:

@@ -1,4 +1,8 @@
-"""The mail between actors. An actor's timers stand beside it."""
+"""The mail between actors. An actor's timers stand beside it.
+
+Mail is never changed once it is sent. The few kinds that are not tuples are read so often that the
+quicker access to a class's fields pays.
+"""
 
 from typing import Literal, NamedTuple
 

@@ -40,7 +40,8 @@ class CarRun(NamedTuple):
     start: float  # when motion starts, or started
 
     def passes(self, floor: int) -> bool:
-        return self.origin < floor < self.target or self.target < floor < self.origin
+        origin, target = self.origin, self.target
+        return origin < floor < target or target < floor < origin
 
 
 class Car(NamedTuple):

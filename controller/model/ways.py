@@ -6,7 +6,6 @@ a floor together with the bank that the person has just left there, as a change 
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from heapq import heappop, heappush
 from random import Random
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from controller.model.messages import Leg, Ride, Walk
 
 RIDE_PENALTY_S = 60
 ON_FOOT = ""  # in place of a bank's name
-_POINTS_TO_REMEMBER = 512
+_POINTS_TO_REMEMBER, _TRIPS_TO_REMEMBER = 512, 10_000
 
 Point = tuple[int, str]
 LastStep = tuple[Point, tuple[Leg, ...]]  # from where, and by which legs
@@ -56,14 +55,15 @@ class Ways:
             self._walks[origin].append(Walk(floor, microseconds(seconds)))
         self._searches: dict[int, dict[Point, Reached]] = {}  # by origin
         self._last_steps: dict[tuple[int, int], list[LastStep]] = {}  # by origin and destination
-        # All searches pass through the same few lobbies.
-        self._steps_from = lru_cache(_POINTS_TO_REMEMBER)(lambda *where: [*self._steps(*where)])
+        self._known_steps: dict[tuple[Point, bool], list[Step]] = {}
         self._rides: dict[tuple[str, Place], dict[Place, int]] = {}
 
     def draw(self, origin: int, destination: int, random: Random) -> list[Leg]:
         """There must be a way. Where several are equally quick, `random` chooses."""
         if (steps := self._last_steps.get((origin, destination))) is None:
-            steps = self._last_steps[origin, destination] = self._find(origin, destination)
+            steps = self._find(origin, destination)
+            if len(self._last_steps) < _TRIPS_TO_REMEMBER:
+                self._last_steps[origin, destination] = steps
         way: list[Leg] = []
         while steps:
             point, legs = steps[int(random.random() * len(steps)) if len(steps) > 1 else 0]
@@ -106,6 +106,14 @@ class Ways:
                 elif total == known.cost_us:
                     known.last_steps.append((point, legs))
         return reached
+
+    def _steps_from(self, point: Point, from_entrance: bool) -> list[Step]:
+        """All searches pass through the same few lobbies, so their steps are worth keeping."""
+        if (steps := self._known_steps.get((point, from_entrance))) is None:
+            steps = list(self._steps(point, from_entrance))
+            if len(self._known_steps) < _POINTS_TO_REMEMBER:
+                self._known_steps[point, from_entrance] = steps
+        return steps
 
     def _steps(self, point: Point, from_entrance: bool) -> Iterator[Step]:
         """A walk of its own costs a microsecond extra.

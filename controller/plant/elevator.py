@@ -172,9 +172,9 @@ class Elevator(Actor):
         # A closing door matters to the floor only when somebody comes, so a note will do. But a
         # note is read first, and must not overtake a letter that was sent in this same instant.
         as_note = door == "closing" and signs.admits and self._woke_floor_at != self.now
-        number, halls = self.spec.number, self.bank.halls[self._sensors.floor]
-        for hall in halls:
-            room = self._cabin.room(hall != halls[0]) if door in ("opening", "open") else 0
+        number = self.spec.number
+        for deck, hall in enumerate(self.bank.halls[self._sensors.floor]):
+            room = self._cabin.room(deck) if door in ("opening", "open") else 0
             doorway = Doorway(number, door, signs.direction, signs.admits, signs.answered, room)
             if as_note:
                 self.leave_note(hall, doorway)

@@ -62,6 +62,33 @@ def test_an_earlier_phase_settles_first_and_time_stops_at_the_limit(run):
 
 
 @both_runners
+def test_letters_sent_at_once_wait_for_the_cycle_of_the_timers_that_are_due(run):
+    clock, log = relays(
+        a=(0, {"x": [(3, 5), (1, 5)]}),
+        b=(1, {"x": [(2, 0)]}),
+        c=(2, {}),
+        d=(3, {}),
+    )
+    clock.inject(0, "x")
+    run(clock, 5)
+    assert [name for _, name, _ in log] == ["a", "b", "d", "c"]
+
+
+@both_runners
+def test_a_timer_of_a_later_phase_waits_for_letters_sent_at_once(run):
+    late = address(1)
+    clock, log = relays(
+        a=(0, {"x": [(late, 5), (1, 5)]}),
+        b=(1, {"x": [(2, 0)]}),
+        c=(2, {}),
+        late=(late, {}),
+    )
+    clock.inject(0, "x")
+    run(clock, 5)
+    assert [name for _, name, _ in log] == ["a", "b", "c", "late"]
+
+
+@both_runners
 def test_an_instant_that_does_not_settle_names_its_actors(run, monkeypatch):
     monkeypatch.setattr(clock_module, "CYCLES_PER_INSTANT", 50)
     clock, _ = relays(echo=(0, {"x": [(0, 0)]}))

@@ -220,7 +220,7 @@ class Dispatcher(Actor):
             self._timekeeping.ask(view, state, traits)
         self._follow_up()
         # After the orders: a car opens only if it has no calls, and they may take its last away.
-        for number, opening in openings.items() if openings else ():
+        for number, opening in openings.items():
             self._port.send(self.bank.cars[number].address, opening)
 
     def _follow_up(self) -> None:

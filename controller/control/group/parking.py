@@ -33,7 +33,7 @@ class Parking:
         answer = algorithm.ask("park", view.now, view)
         if reason := wrong_in_parking(answer, view):
             raise algorithm.illegal("park", view.now, answer, reason)
-        if answer and not answer.keys() <= idle.keys():
+        if not answer.keys() <= idle.keys():
             algorithm.warn_once(f"{algorithm.name} {_NOT_IDLE}")
         # On slow wires the picture of a moving car is out of date. To steer by it would have idle
         # cars chase each other for ever, so with no calls they all finish their moves first.
@@ -44,7 +44,7 @@ class Parking:
                 continue
             parked_at = state.parking.get(number)
             place = answer.get(number, parked_at)
-            floor, direction = place if place and isinstance(place, tuple) else (place, None)
+            floor, direction = place if isinstance(place, tuple) else (place, None)
             if floor and floor not in car.serves:
                 floor, direction = floor_that_it_serves(self.bank.cars[number], floor), None
             if floor != parked_at:

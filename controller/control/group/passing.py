@@ -28,10 +28,11 @@ class PassingWatch:
     _watched: set[Passing] = field(factory=set)
 
     def watch(self, car: Car, calls: Iterable[Call]) -> None:
-        assert car.run is not None
-        origin, target, start = car.run
+        if (run := car.run) is None:
+            return
         for call in calls:
-            if origin < call.floor < target or target < call.floor < origin:
+            if run.passes(call.floor):
+                origin, _, start = run
                 flight = self.bank.cars[car.number].timing.shaft.flights_from(origin)[call.floor]
                 delay = microseconds(start) + flight.choose_before_us - self.actor.now
                 passing = build(Passing, (car.number, start, call.id))

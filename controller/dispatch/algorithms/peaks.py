@@ -28,9 +28,9 @@ DOORWAY_OVERLOAD = 1.18  # another car opens when people come this much faster t
 class Peaks:
     def __init__(self, keypads: bool = False) -> None:
         self._keypads = keypads
-        self._traffic = Boardings()
+        self._boardings = Boardings()
         self._counted: dict[Button, int] = {}
-        self._watched: View | None = None
+        self._watched: tuple[Car, ...] = ()  # the reports of the last view
         self._last_starts: dict[int, float] = {}  # of each car's run
         self._left_full: dict[Button, list[float]] = {}  # when cars did, one after another
         self._crowds: dict[Button, bool] = {}  # and whether its button is lit
@@ -39,9 +39,9 @@ class Peaks:
 
     def watch(self, view: View) -> None:
         """Learn from the cars that have set off. To be called with every view."""
-        if view is self._watched:
+        if view.reports is self._watched:  # `assign` and `park` are often given the same view
             return
-        self._watched, starts = view, self._last_starts
+        self._watched, starts = view.reports, self._last_starts
         for car in view.reports:
             if (run := car.run) and run.start != starts.get(car.number) and car.direction:
                 starts[car.number] = run.start
@@ -83,15 +83,17 @@ class Peaks:
 
     def _for_peak(self, view: View) -> dict[int, Place]:
         answer: dict[int, Place] = {}
-        if busy := self._traffic.peak(view.now):
-            idle = list(view.idle_cars)
-            reserve_s = ONE_WAY_RESERVE_S if self._traffic.is_one_way else RESERVE_S
-            for button in busy:
-                # Whatever the rate, a busy floor's reserve is at least one car.
-                reserve = ceil(self._traffic.rate(button, view.now) * reserve_s) if idle[1:] else 1
-                for car in _take_nearest(view, idle, button[0], reserve):
-                    answer[car.number] = button[0]
+        busy, idle = self._boardings.peak(view.now), list(view.idle_cars)
+        for button in busy:
+            # Every reserve is at least one car, so with no more than that its size cannot matter.
+            reserve = self._reserve(view, button, busy) if len(idle) > 1 else 1
+            for car in _take_nearest(view, idle, floor := button[0], reserve):
+                answer[car.number] = floor
         return answer
+
+    def _reserve(self, view: View, button: Button, busy: list[Button]) -> int:
+        reserve_s = ONE_WAY_RESERVE_S if self._boardings.is_one_way(busy) else RESERVE_S
+        return ceil(self._boardings.rate(button, view.now) * reserve_s)
 
     def _to_open(self, view: View, cars: list[Car], button: Button) -> list[Car]:
         """Of the cars that are sent to a crowd, those that should load beside the called one.
@@ -106,12 +108,12 @@ class Peaks:
             return []
         timing = view.timing_of(here[0])
         seconds_each = timing.transfer + (timing.opening + timing.closing) / here[0].capacity
-        doorways = ceil(self._traffic.rate(button, view.now) * seconds_each / DOORWAY_OVERLOAD)
+        doorways = ceil(self._boardings.rate(button, view.now) * seconds_each / DOORWAY_OVERLOAD)
         # The rate counts only those who got in, so it can be far too low, and cars then pile up.
         # Up to half of all cars may stand shut; fewer with each that leaves full.
         carloads = len(self._left_full[button])
         kept_shut = max(0, 1 + (len(view.cars) - carloads) // 2)
-        remembered = self._traffic.remembered(button, view.now)
+        remembered = self._boardings.remembered(button, view.now)
         if carloads > 1 and remembered <= carloads * here[0].capacity:
             kept_shut = 0  # this crowd is all the traffic, so no car need be saved for later
         return here[: max(0, doorways - max(1, len(loading)), len(here) - kept_shut)]
@@ -125,7 +127,7 @@ class Peaks:
         counted = view.boardings(*button)
         if new := counted - self._counted.get(button, 0):
             self._counted[button] = counted
-            self._traffic.add(view.now, button, new)
+            self._boardings.add(view.now, button, new)
 
 
 def _is_loading(car: Car, button: Button) -> bool:

@@ -46,6 +46,15 @@ async def test_cars_that_pile_up_at_a_crowd_load_side_by_side():
     assert openings == [14, 34, 34, 34, 40, 40, 40, 40]
 
 
+@pytest.mark.parametrize(("people", "moved"), [(7, 0), (8, 1)])
+@pytest.mark.parametrize("at", range(0, 40, 5))
+async def test_eight_people_make_a_peak_whenever_they_come(at, people, moved):
+    keys = {"elevators__count": 2, "elevators__start_floor": [1, 8], "elevators__capacity": 10}
+    script = timed(*[(at, "person 1 5")] * people)
+    trace = await play(script, dispatch__algorithm="eta", **keys)
+    assert trace.summary.cars[1].starts == moved
+
+
 async def test_a_peak_draws_only_the_cars_that_it_needs():
     script = timed(*((t, "person 1 2") for t in range(0, 600, 10)))
     trace = await play(script, dispatch__algorithm="eta", **UPSTAIRS | {"elevators__count": 6})
