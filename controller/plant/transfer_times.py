@@ -1,11 +1,12 @@
 """How long each person takes to step in and out of a bank's cars."""
 
+from functools import partial
 from random import Random
 
 from attrs import define, field
 
 from controller.kernel.actor import build
-from controller.kernel.randomness import stream
+from controller.kernel.randomness import Stock, stream
 from controller.kernel.time import SECOND
 from controller.model.layout import DoorKind
 from controller.model.messages import Transfer
@@ -19,22 +20,34 @@ class TransferTimes:
 
     seed: int
     door_kinds: tuple[DoorKind, ...]
+    _stocks: dict[str, Stock[tuple[Transfer, ...]]] = field(factory=dict)  # by purpose
     _fixed: tuple[Transfer, ...] | None = None  # if nothing varies
-    _streams: dict[str, Random] = field(factory=dict)
 
     def __attrs_post_init__(self) -> None:
         if all(deviation < LEAST_DEVIATION_S for _, deviation in self.door_kinds):
-            self._fixed = self.draw("")
+            self._fixed = tuple([_exactly(mean) for mean, _ in self.door_kinds])
 
     def draw(self, purpose: str) -> tuple[Transfer, ...]:
         """For each kind of door, as nobody knows yet which car will come."""
-        return self._fixed or tuple([self._draw(mean, sd, purpose) for mean, sd in self.door_kinds])
+        if self._fixed:
+            return self._fixed
+        if purpose not in self._stocks:
+            random = stream(self.seed, purpose)
+            self._stocks[purpose] = Stock(partial(_draw_for_each, self.door_kinds, random))
+        return self._stocks[purpose].take()
 
-    def _draw(self, mean: float, deviation: float, purpose: str) -> Transfer:
-        if deviation < LEAST_DEVIATION_S:
-            return Transfer(round(mean * SECOND), round(mean * SECOND))
-        if purpose not in self._streams:
-            self._streams[purpose] = stream(self.seed, purpose)
-        random, shape, scale = self._streams[purpose], (mean / deviation) ** 2, deviation**2 / mean
-        boarding, leaving = random.gammavariate(shape, scale), random.gammavariate(shape, scale)
-        return build(Transfer, (round(boarding * 1000) * 1000, round(leaving * 1000) * 1000))
+
+def _draw_for_each(door_kinds: tuple[DoorKind, ...], random: Random) -> tuple[Transfer, ...]:
+    return tuple([_draw(mean, deviation, random) for mean, deviation in door_kinds])
+
+
+def _draw(mean: float, deviation: float, random: Random) -> Transfer:
+    if deviation < LEAST_DEVIATION_S:
+        return _exactly(mean)
+    shape, scale = (mean / deviation) ** 2, deviation**2 / mean
+    boarding, leaving = random.gammavariate(shape, scale), random.gammavariate(shape, scale)
+    return build(Transfer, (round(boarding * 1000) * 1000, round(leaving * 1000) * 1000))
+
+
+def _exactly(seconds: float) -> Transfer:
+    return Transfer(round(seconds * SECOND), round(seconds * SECOND))
