@@ -1,7 +1,6 @@
 """The observers that every run has: the monitor and the statistics."""
 
 from collections.abc import Sequence
-from math import fsum
 from typing import TYPE_CHECKING
 
 from controller.analysis.by_bank import route_by_bank
@@ -35,7 +34,7 @@ class Audit:
         self._config, self._skipped_rows, self._ticks = config, skipped_rows, config.ticks
         self._violations = Violations()
         self.statistics = Statistics(config, site)
-        self._usage = Usage(config, site)
+        self.usage = Usage(config, site)
         self._queues = {bank.name: Queue(config, bank) for bank in site.banks}
         self._departures: dict[str, LobbyDepartures] = {}
         limited = config.building.floor_capacity is not None
@@ -48,7 +47,7 @@ class Audit:
         general: list[object] = [] if config.lab else [SafetyRules(config, site, self._violations)]
         if site.has_legs:
             general.append(LegRules(config, site, self._violations))
-        general += [self.statistics, self._usage, self._turned_away, self]
+        general += [self.statistics, self.usage, self._turned_away, self]
         of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
         self._route = route_by_bank(site, general, of_bank)
         self._stalled = False
@@ -76,10 +75,6 @@ class Audit:
         if self.lab:
             self.lab.feed(events)
 
-    def energy_kwh(self, now: float) -> float | None:
-        energies = [car.energy_kwh for car in self._usage.by_car(now) if car.energy_kwh is not None]
-        return round(fsum(energies), 6) if energies else None
-
     def summary(self, now: float, classic: Record | None = None) -> Summary:
         from controller.analysis.calculation.banks import calculate  # a run starts without it
 
@@ -94,9 +89,9 @@ class Audit:
             stalled=self._stalled,
             violations=self.lab.violations() if self.lab else list(self._violations.found),
             classic=classic or Record(),
-            energy_kwh=self.energy_kwh(now),
+            energy_kwh=self.usage.energy_kwh(now),
             floors=self.statistics.by_floor(),
-            cars=self._usage.by_car(now),
+            cars=self.usage.by_car(now),
             banks=Record({name: self._bank_figures(name, peaks[name], now) for name in peaks}),
             skipped_rows=self._skipped_rows,
         )

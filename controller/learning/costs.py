@@ -7,7 +7,8 @@ who is never served is paid for all the same.
 from collections.abc import Callable
 from functools import partial
 
-from controller.analysis.statistics.running_totals import RunningTotals, Stopwatch
+from controller.analysis.statistics.running_totals import Stopwatch, Waits
+from controller.analysis.statistics.usage import Usage
 from controller.kernel.time import SECOND, microseconds
 from controller.simulation.simulation import Simulation
 from controller.trace.events import PersonArrived, PersonBoarded, PersonLeft, PersonWalked, Queued
@@ -61,8 +62,8 @@ class Journeys:
 
 
 def _wait(simulation: Simulation) -> Cost:
-    simulation.observers.append(Router(totals := RunningTotals(), site=simulation.site))
-    return totals.waiting.seconds
+    simulation.observers.append(Router(waits := Waits(), site=simulation.site))
+    return waits.seconds
 
 
 def _squared_wait(simulation: Simulation) -> Cost:
@@ -76,11 +77,12 @@ def _journey(simulation: Simulation) -> Cost:
 
 
 def _energy(simulation: Simulation) -> Cost:
-    return partial(_kilowatt_hours, simulation)
+    simulation.observers.append(Router(usage := Usage(simulation.config, simulation.site)))
+    return partial(_kilowatt_hours, usage)
 
 
-def _kilowatt_hours(simulation: Simulation, now: float) -> float:
-    return simulation.audit.energy_kwh(now) or 0.0
+def _kilowatt_hours(usage: Usage, now: float) -> float:
+    return usage.energy_kwh(now) or 0.0
 
 
 COSTS = {"wait": _wait, "squared_wait": _squared_wait, "journey": _journey, "energy": _energy}

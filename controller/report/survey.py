@@ -8,7 +8,7 @@ from attrs import frozen
 from controller.analysis.audit import Audit
 from controller.analysis.figures import Summary
 from controller.analysis.statistics.journey import Journey
-from controller.analysis.statistics.running_totals import RunningTotals
+from controller.analysis.statistics.running_totals import Waits
 from controller.classic.models import TICK_MODELS
 from controller.classic.ticks import ticks_played
 from controller.kernel.time import microseconds
@@ -37,15 +37,15 @@ def survey(trace: TraceFile) -> Survey:
     audit = Audit(trace.config, trace.site, file_times_us, trace.skipped_rows)
     journeys: list[Journey] = []
     audit.statistics.recorders.append(journeys.append)
-    totals = RunningTotals()  # unlike the summary, it does not count people on foot as waiting
+    waits = Waits()  # unlike the summary, it does not count people on foot as waiting
     faults = FaultLog(trace.site.floors)
-    add_up = Router(totals, faults, site=trace.site)
+    add_up = Router(waits, faults, site=trace.site)
     queue, block_starts, count, t, ending = [(0.0, 0)], list[float](), 0, 0.0, None
     for t, group in groupby(trace.events(), attrgetter("t")):
         instant = list(group)
         audit.feed(instant)
         add_up(instant)
-        if (waiting := totals.waiting.people) != queue[-1][1]:
+        if (waiting := waits.people) != queue[-1][1]:
             queue.append((t, waiting))
         count += len(instant)
         while len(block_starts) * BLOCK < count:

@@ -4,7 +4,7 @@ from typing import Any
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.journey import Journey
-from controller.analysis.statistics.running_totals import RunningTotals
+from controller.analysis.statistics.running_totals import Rides, Waits
 from controller.analysis.statistics.times import Statistics
 from controller.simulation.simulation import Simulation
 from controller.trace.events import Event
@@ -18,8 +18,9 @@ class _Events(list[Event]):
 class History:
     def __init__(self, simulation: Simulation) -> None:
         self.events = _Events()
-        self._totals = RunningTotals()
-        simulation.observers += [self.events.extend, Router(self._totals, site=simulation.site)]
+        self._waits, self._rides = Waits(), Rides()
+        add_up = Router(self._waits, self._rides, site=simulation.site)
+        simulation.observers += [self.events.extend, add_up]
 
     def stand_ins(self) -> dict[int, object]:
         """For a fork. An event never changes, so only the list is copied."""
@@ -28,9 +29,9 @@ class History:
     def totals(self, simulation: Simulation) -> Record:
         now = simulation.t
         return Record(
-            waited=self._totals.waiting.seconds(now),
-            ridden=self._totals.riding.seconds(now),
-            energy_kwh=simulation.audit.energy_kwh(now),
+            waited=self._waits.seconds(now),
+            ridden=self._rides.seconds(now),
+            energy_kwh=simulation.audit.usage.energy_kwh(now),
         )
 
     def passengers(self, simulation: Simulation) -> list[dict[str, Any]]:

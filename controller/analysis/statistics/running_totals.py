@@ -21,18 +21,21 @@ class Stopwatch:
         return (self._offset_us + self.people * microseconds(now)) / SECOND
 
 
-class RunningTotals:
-    def __init__(self) -> None:
-        self.waiting, self.riding = Stopwatch(), Stopwatch()
-
+class Waits(Stopwatch):
     def on_person_queued(self, event: Queued) -> None:
-        self.waiting.change(event.t, 1)
+        self.change(event.t, 1)
 
     def on_person_boarded(self, event: PersonBoarded) -> None:
-        self.waiting.change(event.t, -1)
-        self.riding.change(event.t, 1)
+        self.change(event.t, -1)
 
     def on_person_left(self, event: PersonLeft) -> None:
-        self.riding.change(event.t, -1)
         if event.reason == "put_out":
-            self.waiting.change(event.t, 1)
+            self.change(event.t, 1)
+
+
+class Rides(Stopwatch):
+    def on_person_boarded(self, event: PersonBoarded) -> None:
+        self.change(event.t, 1)
+
+    def on_person_left(self, event: PersonLeft) -> None:
+        self.change(event.t, -1)

@@ -1,5 +1,7 @@
 """What each car did, and an estimate of its energy. docs/buildings.md has the model."""
 
+from math import fsum
+
 from attrs import define
 
 from controller.analysis.figures import Record
@@ -70,6 +72,11 @@ class Usage:
         if work > 0:  # the drive gives nothing back
             car.lifted_joules += work
 
+    def energy_kwh(self, now: float) -> float | None:
+        if self._ticks:
+            return None
+        return round(fsum(_kilowatt_hours(car, now) for car in self._cars.values()), 6)
+
     def by_car(self, now: float) -> list[Record]:
         return [
             Record(
@@ -80,12 +87,13 @@ class Usage:
                 people=car.people,
                 mean_load=round(car.load_floors / car.floors, 3) if car.floors else None,
                 max_load=car.max_load,
-                energy_kwh=None if self._ticks else round(_watt_hours(car, now) / 1000, 6),
+                energy_kwh=None if self._ticks else _kilowatt_hours(car, now),
             )
             for number, car in self._cars.items()
         ]
 
 
-def _watt_hours(car: _Car, now: float) -> float:
+def _kilowatt_hours(car: _Car, now: float) -> float:
     starting = car.starts * START_WH_PER_RATED_KG * car.rated_kg
-    return (car.lifted_joules / EFFICIENCY + STANDBY_W * now) / 3600 + starting
+    watt_hours = (car.lifted_joules / EFFICIENCY + STANDBY_W * now) / 3600 + starting
+    return round(watt_hours / 1000, 6)
