@@ -18,6 +18,7 @@ from attrs import define, field, frozen
 from controller.config.schema import Config
 from controller.config.sections import BankSections
 from controller.dispatch.plugin_file import PluginFile
+from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
@@ -67,6 +68,13 @@ class Plugin:
             return getattr(self.instance, method)(*arguments)
         except (Exception, SystemExit) as error:
             raise _failure(self.name, self._when(t), error) from error
+
+    def ask_about(self, method: str, view: View) -> Any:
+        """Like `ask`, for a method that takes just a view. It is quicker, and is called often."""
+        try:
+            return getattr(self.instance, method)(view)
+        except (Exception, SystemExit) as error:
+            raise _failure(self.name, self._when(view.now), error) from error
 
     def guard(self, t: float, function: Callable[..., Any], *arguments: object) -> Any:
         """Like `ask`, for any of the user's code."""

@@ -58,15 +58,15 @@ def predict(
             waiting.setdefault(-call.floor, []).append(call)
             called_down |= 1 << call.floor
     riders: dict[int, float] = {}
-    load: float = 0
+    load = 0.0  # people are floats throughout, as Python is slow to mix them with whole numbers
     if car_calls := car.car_calls:
-        load = car.load
+        load += car.load
         share = load / len(car_calls)
         for floor in car_calls:
             riders[floor] = share
             stops |= 1 << floor
     floor, direction, last_run, t = car.floor, car.direction, car.last_run, now
-    capacity, bypass = car.capacity, bypass_from(car.bypass_load)
+    capacity, bypass = float(car.capacity), bypass_from(car.bypass_load)
     served: Direction | None = None
     standing_open = car.door in ("opening", "open")
 
@@ -92,7 +92,7 @@ def predict(
 
     route: list[Stop] = []
     while stops or waiting or standing_open:
-        leaving = riders.pop(floor, 0)
+        leaving = riders.pop(floor, 0.0)
         load -= leaving
         ups, downs = (called_up, called_down) if load < bypass else (0, 0)
         goes_on = direction and beyond(floor, direction, stops)
@@ -112,12 +112,13 @@ def predict(
                     called_down ^= 1 << floor
                 for call in answered:
                     people, destinations = expect(call, t)
-                    fitting = min(people, capacity - load) if destinations else 0
+                    room = capacity - load if destinations else 0.0
+                    fitting = room if room < people else people
                     left_behind += people - fitting
                     boarding += fitting
                     load += fitting
                     for bound in destinations:
-                        riders[bound] = riders.get(bound, 0) + fitting / len(destinations)
+                        riders[bound] = riders.get(bound, 0.0) + fitting / len(destinations)
                         stops |= 1 << bound
                 if load >= bypass:
                     ups = downs = 0
@@ -128,7 +129,7 @@ def predict(
                 until = max(car.closes_at, t + busy + timing.closing)
             else:
                 passing = leaving + boarding
-                busy = passing * timing.transfer + timing.closing_delay if passing else 0
+                busy = passing * timing.transfer + timing.closing_delay if passing else 0.0
                 stays_open = busy if busy > timing.dwell else timing.dwell
                 until = t + opening + stays_open + timing.closing
             stop = (floor, direction, t, until, answered, leaving, boarding, left_behind)

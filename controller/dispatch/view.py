@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from math import inf
-from operator import attrgetter
 from random import Random
 from typing import Generic, TypeVar
 
@@ -17,8 +16,6 @@ from controller.model.timing import Timing
 from devices.shaft import Direction
 
 _FLOOR, _BRAKING = map(Car._fields.index, ("floor", "braking"))
-
-_CAR = attrgetter("car")
 
 T = TypeVar("T")
 
@@ -62,9 +59,13 @@ class View:
         """Those with nothing to do, which `park` may move."""
         idle: tuple[Car, ...] = ()
         for car in self.reports:
-            if car.car_calls or car.door != "closed" or car.load or not car.available:
+            if car.door != "closed" or car.load or car.car_calls or not car.available:
                 continue
-            if car.number not in map(_CAR, self.calls):
+            number = car.number
+            for call in self.calls:
+                if call.car == number:
+                    break
+            else:
                 idle += (self._located(car) if car.run else car,)
         return idle
 

@@ -85,7 +85,7 @@ class Reader:
 
 @define(kw_only=True, eq=False)
 class Actor(Reader):
-    _hot_methods: ClassVar = ("receive", "emit", "send", "after", "leave_note")
+    _hot_methods: ClassVar = ("receive", "receive_one", "emit", "send", "after", "leave_note")
 
     address: int
     name: str
@@ -112,6 +112,14 @@ class Actor(Reader):
         for message in mail:
             if message is not WAKE:
                 self._handlers[type(message)](self, message)  # `read`, without the cost of a call
+        self.react()
+
+    def receive_one(self, now: int, message: object) -> None:
+        """As `receive`, for the usual case of a single letter. It spares making a list."""
+        self.now = now
+        self.t = now / SECOND
+        if message is not WAKE:
+            self._handlers[type(message)](self, message)
         self.react()
 
     def emit(self, kind: type[Any], fields: tuple[Any, ...]) -> None:

@@ -90,38 +90,43 @@ class Clock:
         spares the work of packing it.
         """
         mail_now, mail_later, notes = self.mail_now, self.mail_later, self.notes
-        now, cycles_left = self.now, self.max_cycles
+        actors, now, cycles_left = self.actors, self.now, self.max_cycles
         while now <= limit:
-            if not mail_now:
+            if mail_now:
+                letter = heappop(mail_now)
+            else:
                 if not mail_later or mail_later[0][0] > limit:
                     break
                 if len(self.events) >= EVENTS_PER_BATCH:
                     publish()
                 if self.interrupted:
                     return
-                self.now = now = mail_later[0][0]
+                letter = heappop(mail_later)
+                self.now = now = letter[0]
                 cycles_left = self.max_cycles
                 while mail_later and mail_later[0][0] == now:
                     mail_now.append(heappop(mail_later))  # in order, so it is a heap
-            _, to, _, _, message = mail_now[0]
+            _, to, _, _, message = letter
             if to == OUTSIDE:
+                heappush(mail_now, letter)
                 return
-            heappop(mail_now)
-            mail = [*notes.pop(to).values(), message] if to in notes else [message]
             if (mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE) or not (inline and cycles_left):
-                cycle = self._whole_cycle(to, mail)
+                cycle = self._whole_cycle(to, message)
                 if not cycles_left:
                     names = ", ".join([actor.name for actor, _ in cycle])
                     raise UnsettledError(f"at {now} µs the mail of {names} does not settle")
                 yield cycle
+            elif to in notes:
+                actors[to].receive(now, [*notes.pop(to).values(), message])
             else:
-                self.actors[to].receive(now, mail)
+                actors[to].receive_one(now, message)
             cycles_left -= 1
         if not self.interrupted:
             self.now = max(self.now, limit)
 
-    def _whole_cycle(self, to: int, mail: list[Any]) -> Cycle:
-        """Given the mail that has been taken for its first actor."""
+    def _whole_cycle(self, to: int, message: object) -> Cycle:
+        """Given its first letter, which has been taken."""
+        mail = [*self.notes.pop(to).values(), message] if to in self.notes else [message]
         mail_now, cycle = self.mail_now, [(self.actors[to], mail)]
         while mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE:
             if mail_now[0][1] != to:

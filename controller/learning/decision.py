@@ -20,7 +20,7 @@ Mask = NDArray[np.bool_]
 class Decision:
     def __init__(self, view: View) -> None:
         self.answer: dict[Call, int] = {}
-        self._view = view
+        self.view = view
         self._due = _needy(view)
         self._allowed = self._find_allowed()
 
@@ -33,11 +33,12 @@ class Decision:
         return np.array(self._allowed)
 
     def observation(self) -> Observation:
-        view, call = self._view, self._due[0]
+        view, call, answer = self.view, self._due[0], self.answer
         held: list[list[Call]] = [[] for _ in view.cars]
         for other in view.calls:
             # The answer so far counts, or calls that come together would not know of each other.
-            if other is not call and (number := self.answer.get(other, other.car)):
+            number = answer.get(other, other.car) if answer else other.car
+            if number and other is not call:
                 held[number - 1].append(other)
         return observe(view, call, held, self._allowed)
 
@@ -54,7 +55,7 @@ class Decision:
         if not self._due:
             return []
         can_serve = self._due[0].cars
-        return [car.available and car.number in can_serve for car in self._view.reports]
+        return [car.available and car.number in can_serve for car in self.view.reports]
 
 
 def checked_action(action: SupportsIndex, cars: int) -> int:
@@ -72,10 +73,11 @@ def has_a_step(view: View) -> bool:
 
 def _needy(view: View) -> list[Call]:
     """Those that are new, or whose car is full or out of service; if some car can take them now."""
-    cars = view.reports
-    return [
-        call
-        for call in view.calls
-        if (call.car is None or not cars[call.car - 1].available)
-        and any(map(view.is_available, call.cars))
-    ]
+    cars, needy = view.reports, []
+    for call in view.calls:
+        if call.car is None or not cars[call.car - 1].available:
+            for number in call.cars:
+                if cars[number - 1].available:
+                    needy.append(call)
+                    break
+    return needy

@@ -29,15 +29,23 @@ def observe(
     expect, cells = partial(_expected, view), []
     for car, its_calls, is_allowed in zip(view.cars, held, allowed, strict=True):
         eta, delayed = _forecast(view, call, car, its_calls, expect) if is_allowed else (LONG_S, 0)
-        cells += [is_allowed, eta / LONG_S, delayed / MANY, *_facts(view, call, car, its_calls)]
-    return np.minimum(np.array(cells, dtype=np.float32), 1).reshape(-1, COLUMNS)
+        cells += [is_allowed, eta / LONG_S if eta < LONG_S else 1.0, _few(delayed)]
+        cells += _facts(view, call, car, its_calls)
+    return np.fromiter(cells, np.float32, len(cells)).reshape(-1, COLUMNS)
+
+
+def _few(calls: int) -> float:
+    return calls / MANY if calls < MANY else 1.0
 
 
 def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float]:
     floor, direction, stops = call.floor, car.direction, car.car_calls
     ahead = floor - car.floor if call.direction == "up" else car.floor - floor
     same_way = direction == call.direction
-    landings = [other.floor for other in held if other.direction == call.direction] if held else ()
+    landings = []
+    for other in held:
+        if other.direction == call.direction:
+            landings.append(other.floor)
     goes_there = call.destination is not None and (
         call.destination in stops or any(other.destination == call.destination for other in held)
     )
@@ -47,8 +55,8 @@ def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float
         same_way and ahead >= 0,  # on its way
         same_way and ahead < 0,  # already past
         direction is not None and not same_way,
-        len(held) / MANY,
-        len(stops) / MANY,
+        _few(len(held)),
+        _few(len(stops)),
         car.load / car.capacity,
         floor in stops or floor in landings,
         floor - 1 in landings or floor + 1 in landings,
@@ -65,17 +73,16 @@ def _forecast(
     """The seconds until the car would open for the call, and how many it would answer later."""
     later = len(held) + 1
     for stop in view.route(car, [*held, call], expect, as_far_as=call):
-        if answered := stop.calls:
-            later -= len(answered)
-            if call in answered:
-                return max(0, stop.at - view.now), later
-    return LONG_S, 0
+        later -= len(stop.calls)
+    seconds = stop.at - view.now  # the route ends with the call's stop
+    return (seconds if seconds > 0 else 0), later
 
 
 def _expected(view: View, call: Call, at: float) -> tuple[float, tuple[int]]:
     """Behind a button is one person, bound for the lobby if it lies that way, or else half-way."""
     if call.destination is not None:
         return call.keyed, (call.destination,)
+    floor, lobby = call.floor, view.lobby
     if call.direction == "up":
-        return 1, (view.lobby if call.floor < view.lobby else (call.floor + view.floors + 1) // 2,)
-    return 1, (view.lobby if call.floor > view.lobby else (call.floor + 1) // 2,)
+        return 1.0, (lobby if floor < lobby else (floor + view.floors + 1) // 2,)
+    return 1.0, (lobby if floor > lobby else (floor + 1) // 2,)

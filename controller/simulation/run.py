@@ -126,7 +126,7 @@ class Run:
             )
         if reason := wrong_in_assignment(assignment, view):
             raise InputError(f"the answer is {repr(assignment)[:300]}, but {reason}")
-        self._drive(self._answer(Answer(assignment)))
+        self._drive(self._answer(Answer(assignment, view)))
 
     def fork(self) -> Self:
         """A copy that goes on exactly as this run would. It has no trace file and no logger."""

@@ -77,6 +77,13 @@ def test_a_long_time_is_cut_off(tmp_path):
     assert [row["eta"] for row in described(rows)] == [1, 30 / 120]
 
 
+def test_a_count_of_more_than_eight_calls_is_cut_off(tmp_path):
+    people = [*((0, 1, floor) for floor in range(2, 12)), (2, 5, 1)]
+    env = plain(tmp_path, people, overrides={"elevators.capacity": 16})
+    env.reset()
+    assert described(env.step(0)[0])[0]["car_calls"] == 1  # of ten
+
+
 def test_the_true_queues_count_those_behind_a_button(tmp_path):
     people = [(0, 5, 1), (0, 5, 2), (0, 5, 1), (0, 5, 9)]
     assert "queues" not in plain(tmp_path, people).reset()[1]

@@ -4,7 +4,6 @@ A button holds one call. A call at a keypad books places in one car, so it is fo
 than the smallest deck holds; those who key in the same floor after that make a further call.
 """
 
-from itertools import chain
 from typing import NamedTuple
 
 from attrs import define, evolve, field
@@ -40,7 +39,10 @@ class HallCalls:
 
     @property
     def lit(self) -> tuple[Call, ...]:
-        return tuple(chain.from_iterable(self.by_request.values()))
+        lit: list[Call] = []
+        for calls in self.by_request.values():
+            lit += calls
+        return tuple(lit)
 
     def take_changes(self) -> tuple[Call, ...]:
         self.changed = False

@@ -47,6 +47,7 @@ class Answer(NamedTuple):
     """From outside, in a manual run: what `assign` would have returned."""
 
     assignment: Assignment
+    view: View  # the question
 
 
 class Retry(NamedTuple):
@@ -193,17 +194,17 @@ class Dispatcher(Actor):
 
     @handles(Answer)
     def _take_answer(self, answer: Answer) -> None:
-        self._carry_out(answer.assignment, self._view())
+        self._carry_out(*answer)
 
     def _ask(self, view: View) -> Assignment:
-        answer: Assignment = self.algorithm.ask("assign", self.t, view)
+        answer: Assignment = self.algorithm.ask_about("assign", view)
         if (type(answer) is not dict or answer) and (reason := wrong_in_assignment(answer, view)):
             raise self.algorithm.illegal("assign", self.t, answer, reason)
         return answer
 
     def _ask_outside(self, view: View, wanted: bool) -> None:
         if self._traits.watch:  # its `park` may go by what it would have seen in `assign`
-            self.algorithm.ask("watch", self.t, view)
+            self.algorithm.ask_about("watch", view)
         if wanted:
             self.send(OUTSIDE, view)
         else:
@@ -269,7 +270,10 @@ class Dispatcher(Actor):
     def _send_orders(self) -> None:
         state = self._state
         for number in sorted(state.stale_orders):
-            calls = tuple([call for call in state.oldest_first if call.car == number])
+            calls: tuple[Call, ...] = ()
+            for call in state.oldest_first:
+                if call.car == number:
+                    calls += (call,)
             held = number in self._timekeeping.held
             orders = build(Orders, (calls, state.parking.get(number), held))
             if orders != self._orders.get(number):

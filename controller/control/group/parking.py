@@ -30,7 +30,9 @@ class Parking:
                 state.park(number, None)
         if not idle:
             return {}
-        answer = algorithm.ask("park", view.now, view)
+        answer = algorithm.ask_about("park", view)
+        if type(answer) is dict and not (answer or state.parking or self._opened):
+            return {}  # nothing is asked for, and nothing is left from an earlier answer
         if reason := wrong_in_parking(answer, view):
             raise algorithm.illegal("park", view.now, answer, reason)
         if not answer.keys() <= idle.keys():

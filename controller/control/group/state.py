@@ -1,14 +1,10 @@
 """The dispatcher's picture of calls and cars. All of it comes from messages."""
 
-from operator import attrgetter
-
 from attrs import evolve
 
 from controller.model.collective import AGE
 from controller.model.layout import Bank, CarSpec
 from controller.model.picture import Call, Car
-
-_CAR = attrgetter("car")
 
 
 class GroupState:
@@ -107,7 +103,10 @@ class GroupState:
 
     def _sort(self) -> None:
         self.oldest_first = tuple(sorted(self.calls.values(), key=AGE))
-        self.unassigned = None in map(_CAR, self.oldest_first)
+        self.unassigned = False
+        for call in self.oldest_first:
+            if call.car is None:
+                self.unassigned = True
 
 
 def _unheard_of(spec: CarSpec, lobby: int) -> Car:
