@@ -10,6 +10,7 @@ from controller.trace.events import Event
 
 MAX_VIOLATIONS = 20
 EVENTS_SHOWN = 12
+EVENTS_SEARCHED = 2000  # not a number of batches, whose sizes depend on how a run is driven
 
 
 @frozen(eq=False)
@@ -22,12 +23,16 @@ class Batch:
 class Violations:
     def __init__(self) -> None:
         self.found: list[Violation] = []
-        self._earlier: deque[Batch] = deque(maxlen=50)
+        self._earlier: deque[Batch] = deque()
+        self._earlier_events = 0
         self._batch = Batch([])
 
     def remember(self, batch: list[Event]) -> None:
         """Called with each batch of events before the rules see it."""
         self._earlier.append(self._batch)
+        self._earlier_events += len(self._batch.events)
+        while self._earlier_events - len(self._earlier[0].events) >= EVENTS_SEARCHED:
+            self._earlier_events -= len(self._earlier.popleft().events)
         self._batch = Batch(batch)
 
     def report(
@@ -48,7 +53,7 @@ class Violations:
         subjects = {"car": car, "person": person, "floor": floor}
         related = [
             event
-            for event in chain(*earlier, latest[: position + 1])
+            for event in [*chain(*earlier, latest[: position + 1])][-EVENTS_SEARCHED:]
             if event.event in ("command", "fault_started", "fault_ended")
             or any(getattr(event, key, 0) == value for key, value in subjects.items() if value)
         ][-EVENTS_SHOWN:]

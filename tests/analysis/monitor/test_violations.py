@@ -1,5 +1,9 @@
 """Which events a violation shows, and how many violations are kept."""
 
+import pytest
+
+from controller.analysis.monitor.violations import EVENTS_SEARCHED, Violations
+from controller.trace.events import CarAtFloor
 from tests.analysis.monitor.stories import MIDWAY, violations
 from tests.bench import building
 
@@ -45,11 +49,6 @@ def test_it_shows_the_last_twelve():
     assert [t for t, _ in shown(f"{story}; @20; {ASTRAY}")] == list(range(9, 21))
 
 
-def test_it_looks_back_fifty_batches():
-    batches = ["@1; light_on 2 4", "@2; light_on 2 4", *["@3; light_on 3 4"] * 49, f"@4; {ASTRAY}"]
-    assert shown("|".join(batches)) == [(2, "light_on"), (4, "door_opening")]
-
-
 def test_the_cause_is_shown_once_and_first_however_old():
     def story(count):
         passing = [f"@{t}; light_on 2 3; light_on 2 5" for t in range(1, count + 1)]
@@ -62,3 +61,15 @@ def test_the_cause_is_shown_once_and_first_however_old():
 def test_the_first_twenty_are_kept():
     story = ";".join(f"@{t}; command up 3; {ASTRAY}" for t in range(25))
     assert [each.t for each in violations(story, CONFIG)] == list(range(20))
+
+
+@pytest.mark.parametrize("size", [1, 7, 256, 10_000])
+def test_it_looks_back_equally_far_however_the_events_are_batched(size):
+    """Of its car's two earlier events, only the second is near enough."""
+    others = [CarAtFloor(3, "light_on", 1, 4)] * (EVENTS_SEARCHED - 2)
+    own = [CarAtFloor(t, "light_on", 2, 4) for t in (1, 2, 4)]
+    events, monitor = [*others, *own[:2], *others, own[2]], Violations()
+    for start in range(0, len(events), size):
+        monitor.remember(events[start : start + size])
+    monitor.report("a_rule", own[2], "", car=2)
+    assert [event["t"] for event in monitor.found[0].events] == [2, 4]
