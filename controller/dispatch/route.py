@@ -58,9 +58,9 @@ def predict(
             waiting.setdefault(-call.floor, []).append(call)
             called_down |= 1 << call.floor
     riders: dict[int, float] = {}
-    load = 0.0  # people are floats throughout, as Python is slow to mix them with whole numbers
+    load = 0.0  # floats, as Python is slow to mix them with whole numbers in the loop below
     if car_calls := car.car_calls:
-        load += car.load
+        load = float(car.load)
         share = load / len(car_calls)
         for floor in car_calls:
             riders[floor] = share

@@ -14,7 +14,7 @@ T = TypeVar("T")
 class Stock(Generic[T]):
     """The answers of `draw`, in order. It draws many at a time, as that takes half the CPU.
 
-    So nothing else may use the streams that it draws from.
+    As it draws ahead, nothing else may use its streams.
     """
 
     def __init__(self, draw: Callable[[], T]) -> None:

@@ -1,11 +1,10 @@
 """Keep events back from an observer whose findings are wanted only when the run has ended."""
 
+from controller.analysis.monitor.violations import Batch
 from controller.trace.events import Event, RunEnded
 from controller.trace.observer import Sink
 
-MOST_KEPT = 2048
-# The monitor holds on to its last batches, and large ones would keep the garbage collector busy.
-BATCH = 16
+MOST_KEPT = 500  # more would save little, and keep the garbage collector busy
 
 
 class Backlog:
@@ -13,11 +12,12 @@ class Backlog:
 
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self._kept: list[Event] = []
+        self._batches: list[Batch] = []
+        self._kept = 0  # events
 
     def __call__(self, events: list[Event]) -> None:
-        self._kept += events
-        if len(self._kept) >= MOST_KEPT or type(events[-1]) is RunEnded:
-            kept, self._kept = self._kept, []
-            for start in range(0, len(kept), BATCH):
-                self._sink(kept[start : start + BATCH])
+        self._batches.append(Batch(events))
+        self._kept += len(events)
+        if self._kept >= MOST_KEPT or type(events[-1]) is RunEnded:
+            batches, self._batches, self._kept = self._batches, [], 0
+            self._sink([event for batch in batches for event in batch.events])

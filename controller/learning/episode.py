@@ -17,13 +17,16 @@ from controller.trace.observer import Router
 
 
 class Episode(OpenRun):
-    """It is a run, and does not merely hold one, so that a fork takes its observers along."""
+    """It is a run, and does not merely hold one, so that a fork takes its observers along.
+
+    Its `summary` lags until it has ended.
+    """
 
     def __init__(self, inputs: Inputs, bank: SiteBank, cost: str, true_queues: bool) -> None:
         super().__init__(inputs, manual=ManualBank(bank.name, has_a_step))
         self.connect(trace=None, logger=None)
         observers, audit = self.simulation.observers, self.simulation.audit.feed
-        observers[observers.index(audit)] = Backlog(audit)  # only the last step has a summary
+        observers[observers.index(audit)] = Backlog(audit)
         self.cost = COSTS[cost](self.simulation)
         self.queues = TrueQueues(bank) if true_queues else None
         if self.queues:
@@ -38,10 +41,10 @@ class Episode(OpenRun):
             self.decision = _steps_of(self._decision)
 
     def _go_on(self, answer: Answer) -> Steps:
-        """As `answer` and then `next_decision`, in one stretch. Its answer needs no check."""
+        """As `answer` and then `next_decision`, in one stretch. `Decision` has checked it."""
         simulation, clock = self.simulation, self.simulation.clock
         clock.answer(answer)
-        yield max(clock.now, simulation.world.duration_us)
+        yield max(clock.now, simulation.world.duration_us)  # no run ends before that
         if clock.question is None:
             yield from simulation.finish()
 

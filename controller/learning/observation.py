@@ -35,6 +35,7 @@ def observe(
 
 
 def _few(calls: int) -> float:
+    """Counts of calls and the time are cut off at 1. No other column can pass it."""
     return calls / MANY if calls < MANY else 1.0
 
 
@@ -71,10 +72,10 @@ def _forecast(
     view: View, call: Call, car: Car, held: Sequence[Call], expect: Expectation
 ) -> tuple[float, int]:
     """The seconds until the car would open for the call, and how many it would answer later."""
-    later = len(held) + 1
-    for stop in view.route(car, [*held, call], expect, as_far_as=call):
+    route, later = view.route(car, [*held, call], expect, as_far_as=call), len(held) + 1
+    for stop in route:
         later -= len(stop.calls)
-    seconds = stop.at - view.now  # the route ends with the call's stop
+    seconds = route[-1].at - view.now
     return (seconds if seconds > 0 else 0), later
 
 

@@ -190,10 +190,7 @@ class Statistics:
             },
             squared_wait_to_board=Record(mean=mean([w * w for w in self._times["wait_to_board"]])),
             long_waits=Record(
-                {
-                    f"over_{s}": mean([wait > s and round(wait, 6) > s for wait in waits])
-                    for s in (60, 90)
-                }
+                {f"over_{s}": mean([round(wait, 6) > s for wait in waits]) for s in (60, 90)}
             ),
             worst_5_minutes=Record(
                 {
