@@ -50,10 +50,8 @@ def events_of(story):
 
 
 def audited(story, config=CONFIG):
-    """A `|` in the story begins a new batch."""
     audit = Audit(config, Site.of(config))
-    for batch in story.split("|"):
-        audit.feed(events_of(batch))
+    audit.feed(events_of(story))
     return audit
 
 
