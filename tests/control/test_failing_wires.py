@@ -145,3 +145,12 @@ async def test_a_car_that_has_not_had_its_order_passes_for_that_reason():
     # The call is heard of at 6 s, the stop is chosen by 8 s, and the order comes at 9 s.
     trace = await play("car 1 8; at 3 up 5", network__delay=3)
     assert trace.of("call_passed", "car", "reason")[0] == (8, 1, "late_order")
+
+
+async def test_a_car_that_was_booked_up_is_used_though_its_turn_went_unreported():
+    # The press books the one place. With doors that take no time, the car is seen only at rest.
+    doors = {"doors__opening": 0, "doors__closing": 0, "doors__dwell": 0}
+    keys = {"elevators__capacity": 1, "dispatch__algorithm": "destination", "network__loss": 0.3}
+    for seed in range(20):
+        trace = await play("down 8; person 8 2", seed=seed, **doors, **keys)
+        assert trace.summary.people.delivered == 1

@@ -27,6 +27,9 @@ class Destination(Etd):
         if changed := sweeps != self._sweeps:
             self._sweeps, self._booked_up = sweeps, set()
             self._booked = {call.id: self._booked.get(call.id, 0) for call in view.calls}
+        # A car can also run out of work unseen, as when its reports are lost. Then it has room.
+        if self._booked_up and (idle := {car.number for car in view.idle_cars}):
+            self._booked_up = {each for each in self._booked_up if idle.isdisjoint(each[2])}
         # A full car's calls were booked a round ahead, and by now another car may pass them anyway.
         review = changed or view.idle_cars
         full = [car.number for car in view.cars if not car.available] if review else []
