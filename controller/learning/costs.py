@@ -77,7 +77,7 @@ def _journey(simulation: Simulation) -> Cost:
 
 
 def _energy(simulation: Simulation) -> Cost:
-    """It has a `Usage` of its own, as the audit's lags in an episode."""
+    """It has a `Usage` of its own, because in an episode the audit's is out of date."""
     simulation.observers.append(Router(usage := Usage(simulation.config, simulation.site)))
     return partial(_kilowatt_hours, usage)
 

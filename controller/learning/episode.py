@@ -19,7 +19,7 @@ from controller.trace.observer import Router
 class Episode(OpenRun):
     """It is a run, and does not merely hold one, so that a fork takes its observers along.
 
-    Its `summary` lags until it has ended.
+    Its `summary` is out of date until the episode ends.
     """
 
     def __init__(self, inputs: Inputs, bank: SiteBank, cost: str, true_queues: bool) -> None:

@@ -25,7 +25,10 @@ ETA = 1  # its column
 def observe(
     view: View, call: Call, held: Sequence[Sequence[Call]], allowed: Sequence[bool]
 ) -> Observation:
-    """For each car: the other hall calls that it has `held`, and whether it is `allowed`."""
+    """For each car: the other hall calls that it has `held`, and whether it is `allowed`.
+
+    The time and the counts of calls are cut off at 1. No other column can pass it.
+    """
     expect, cells = partial(_expected, view), []
     for car, its_calls, is_allowed in zip(view.cars, held, allowed, strict=True):
         eta, delayed = _forecast(view, call, car, its_calls, expect) if is_allowed else (LONG_S, 0)
@@ -35,7 +38,6 @@ def observe(
 
 
 def _few(calls: int) -> float:
-    """Counts of calls and the time are cut off at 1. No other column can pass it."""
     return calls / MANY if calls < MANY else 1.0
 
 

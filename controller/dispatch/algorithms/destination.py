@@ -39,7 +39,8 @@ class Destination(Etd):
             for call in view.calls
             if (call.floor, call.direction, call.cars) not in booked_up
             and (
-                call.car in needy or (booked[call.id] != call.keyed and self._overbooks(view, call))
+                call.car in needy
+                or (booked.get(call.id) != call.keyed and self._overbooks(view, call))
             )
         ]
 
