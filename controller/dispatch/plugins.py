@@ -8,6 +8,7 @@ from hashlib import sha256
 from importlib import import_module
 from importlib.util import find_spec
 from numbers import Integral
+from operator import methodcaller
 from pathlib import Path
 from random import Random
 from types import ModuleType
@@ -64,10 +65,7 @@ class Plugin:
                 raise _failure(self.name, when, error) from error
 
     def ask(self, method: str, t: float, *arguments: object) -> Any:
-        try:
-            return getattr(self.instance, method)(*arguments)
-        except (Exception, SystemExit) as error:
-            raise _failure(self.name, self._when(t), error) from error
+        return self.guard(t, methodcaller(method, *arguments), self.instance)
 
     def ask_about(self, method: str, view: View) -> Any:
         """Like `ask`, for a method that takes just a view. It is quicker, and is called often."""

@@ -270,10 +270,7 @@ class Dispatcher(Actor):
     def _send_orders(self) -> None:
         state = self._state
         for number in sorted(state.stale_orders):
-            calls: tuple[Call, ...] = ()
-            for call in state.oldest_first:
-                if call.car == number:
-                    calls += (call,)
+            calls = tuple([call for call in state.oldest_first if call.car == number])
             held = number in self._timekeeping.held
             orders = build(Orders, (calls, state.parking.get(number), held))
             if orders != self._orders.get(number):

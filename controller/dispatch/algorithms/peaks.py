@@ -83,9 +83,7 @@ class Peaks:
 
     def _for_peak(self, view: View) -> dict[int, Place]:
         answer: dict[int, Place] = {}
-        if not (busy := self._boardings.peak(view.now)):
-            return answer
-        idle = list(view.idle_cars)
+        busy, idle = self._boardings.peak(view.now), list(view.idle_cars)
         for button in busy:
             # Every reserve is at least one car, so with no more than that its size cannot matter.
             reserve = self._reserve(view, button, busy) if len(idle) > 1 else 1
