@@ -63,7 +63,7 @@ class OperatedCar(TickCar):
         aboard = {each.number for each in self.riders}
         outside = tuple([each.origin for each in frame.outside if each.number not in aboard])
         fields = (self.number, action, self.floor, self.goal, inside, outside)
-        self.events.append(OperatorLog(self.t, "operator_log", *fields))
+        self.emit(OperatorLog(self.t, "operator_log", *fields))
 
 
 class Loop(Conductor):

@@ -48,7 +48,7 @@ class QueueCar(TickCar):
     def _become(self, state: str, request: Person | None) -> None:
         self.request, self.free = request, request is None
         person = request.number if request else None
-        self.events.append(CarState(self.t, "car_state", self.number, state, None, person))
+        self.emit(CarState(self.t, "car_state", self.number, state, None, person))
 
 
 @define(kw_only=True, eq=False)

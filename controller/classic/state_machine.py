@@ -30,7 +30,7 @@ class EightStateCar(TickCar):
         before, self.state = self.state, STATES[self.state](self, turn.waiting)
         if self.state != before:
             fields = (self.number, self.state, self.direction, None)
-            self.events.append(CarState(self.t, "car_state", *fields))
+            self.emit(CarState(self.t, "car_state", *fields))
 
     def going_my_way(self, waiting: Waiting) -> list[Person]:
         here = waiting[self.floor]
@@ -75,7 +75,7 @@ def close_doors(car: EightStateCar, waiting: Waiting) -> str:
 
 def accelerate(car: EightStateCar, waiting: Waiting) -> str:
     assert car.direction is not None  # its first rider set it
-    car.events.append(CarDeparted(car.t, "car_departed", car.number, car.floor, car.direction))
+    car.emit(CarDeparted(car.t, "car_departed", car.number, car.floor, car.direction))
     return "MOVING"
 
 

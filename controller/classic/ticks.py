@@ -84,7 +84,7 @@ class TickCar(Actor):
         self.send(CONDUCTOR, Standing(self.number, self.floor, tuple(self.riders), self.free))
 
     def announce(self, event: str) -> None:
-        self.events.append(ev.CarAtFloor(self.t, event, self.number, self.floor))
+        self.emit(ev.CarAtFloor(self.t, event, self.number, self.floor))
 
     def move_toward(self, goal: int) -> None:
         if goal != self.floor:
@@ -109,7 +109,7 @@ class TickCar(Actor):
             self.scale.step_in()
             self.riders.append(person)
             fields = (person.number, self.number, self.floor)
-            self.events.append(ev.PersonBoarded(self.t, "person_boarded", *fields))
+            self.emit(ev.PersonBoarded(self.t, "person_boarded", *fields))
             self.send(FLOOR[self.floor], Taken(person))
         return self.scale.load - before
 
@@ -120,7 +120,7 @@ class TickCar(Actor):
             self.scale.step_out()
             self.riders.remove(rider)
             fields = (rider.number, self.number, self.floor)
-            self.events.append(ev.PersonLeft(self.t, "person_left", *fields, "delivered"))
+            self.emit(ev.PersonLeft(self.t, "person_left", *fields, "delivered"))
         return len(leavers)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from heapq import heappush
 from sys import maxsize
 from types import FunctionType
@@ -16,7 +17,7 @@ OUTSIDE = -1  # the address of whoever drives the clock
 
 Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, serial, message
 Notes = defaultdict[int, dict[int, Any]]  # by recipient, then sender
-Translation = Callable[[type[Any], tuple[Any, ...], list[Any]], None]  # adds events to the list
+Translation = Callable[[list[Any], Any], None]  # adds to the list what it makes of an event
 Handler = TypeVar("Handler", bound=Callable[[Any, Any], None])
 
 
@@ -85,20 +86,24 @@ class Reader:
 
 @define(kw_only=True, eq=False)
 class Actor(Reader):
-    _hot_methods: ClassVar = ("receive", "receive_one", "emit", "send", "after", "leave_note")
+    _hot_methods: ClassVar = ("receive", "receive_one", "send", "after", "leave_note")
 
     address: int
     name: str
-    translate: Translation | None = None  # an actor that has one must use `emit`, not `events`
+    translate: Translation | None = None
     now: int = field(default=0, init=False)
     t: float = field(default=0.0, init=False)  # `now` in seconds, as events carry it
     # These four are only ever written to. The runner takes their contents to the clock.
     mail_now: list[Letter] = field(factory=list, init=False)  # two heaps, as in the clock
     mail_later: list[Letter] = field(factory=list, init=False)
     notes: Notes = field(factory=lambda: defaultdict(dict), init=False)
-    events: list[Any] = field(factory=list, init=False)
+    events: list[Any] = field(init=False)
+    emit: Callable[[Any], None] = field(init=False)  # adds an event to those, through `translate`
     # Keeps its letters in the order of writing. Unlike `itertools.count`, it can be copied.
     _serials: Iterator[int] = field(factory=lambda: iter(range(maxsize)), init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.emit_into([])
 
     def start(self) -> None:
         """Called once, at time 0, before any mail."""
@@ -122,19 +127,20 @@ class Actor(Reader):
             self._handlers[type(message)](self, message)
         self.react()
 
-    def emit(self, kind: type[Any], fields: tuple[Any, ...]) -> None:
-        """Record an event: a named tuple of that kind, or what `translate` makes of it."""
-        if translate := self.translate:
-            translate(kind, fields, self.events)
-        else:
-            self.events.append(build(kind, fields))
+    def emit_into(self, events: list[Any]) -> None:
+        self.events = events
+        self.emit = partial(self.translate, events) if self.translate else events.append
 
     def empty_outbox(self) -> tuple[list[Letter], Notes, list[Any]]:
         contents = self.mail_now + self.mail_later, self.notes, self.events
-        self.mail_now, self.mail_later, self.notes, self.events = [], [], defaultdict(dict), []
+        self.mail_now, self.mail_later, self.notes = [], [], defaultdict(dict)
+        self.emit_into([])
         return contents
 
-    def send(self, to: int, message: object, delay: int = 0) -> None:
+    def send(self, to: int, message: object) -> None:
+        heappush(self.mail_now, (self.now, to, self.address, next(self._serials), message))
+
+    def send_after(self, delay: int, to: int, message: object) -> None:
         heap = self.mail_later if delay else self.mail_now
         heappush(heap, (self.now + delay, to, self.address, next(self._serials), message))
 

@@ -90,39 +90,36 @@ class Clock:
         spares the work of packing it.
         """
         mail_now, mail_later, notes = self.mail_now, self.mail_later, self.notes
-        actors, now, cycles_left = self.actors, self.now, self.max_cycles
-        while now <= limit:
+        actors, events, now, cycles = self.actors, self.events, self.now, 0
+        if now > limit:
+            return
+        while True:
             if mail_now:
-                letter = heappop(mail_now)
-            else:
-                if not mail_later or mail_later[0][0] > limit:
-                    break
-                if len(self.events) >= EVENTS_PER_BATCH:
+                if mail_now[0][1] == OUTSIDE:
+                    return
+                _, to, _, _, message = heappop(mail_now)
+                if (cycles := cycles + 1) > self.max_cycles:
+                    names = ", ".join([actor.name for actor, _ in self._whole_cycle(to, message)])
+                    raise UnsettledError(f"at {now} µs the mail of {names} does not settle")
+            elif mail_later and mail_later[0][0] <= limit:
+                if len(events) >= EVENTS_PER_BATCH:
                     publish()
                 if self.interrupted:
                     return
-                letter = heappop(mail_later)
-                self.now = now = letter[0]
-                cycles_left = self.max_cycles
+                now, to, _, _, message = heappop(mail_later)
+                self.now, cycles = now, 1
                 while mail_later and mail_later[0][0] == now:
                     mail_now.append(heappop(mail_later))  # in order, so it is a heap
-            _, to, _, _, message = letter
-            if to == OUTSIDE:
-                heappush(mail_now, letter)
-                return
-            if (mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE) or not (inline and cycles_left):
-                cycle = self._whole_cycle(to, message)
-                if not cycles_left:
-                    names = ", ".join([actor.name for actor, _ in cycle])
-                    raise UnsettledError(f"at {now} µs the mail of {names} does not settle")
-                yield cycle
+            else:
+                break
+            if (mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE) or not inline:
+                yield self._whole_cycle(to, message)
             elif to in notes:
                 actors[to].receive(now, [*notes.pop(to).values(), message])
             else:
                 actors[to].receive_one(now, message)
-            cycles_left -= 1
         if not self.interrupted:
-            self.now = max(self.now, limit)
+            self.now = limit
 
     def _whole_cycle(self, to: int, message: object) -> Cycle:
         """Given its first letter, which has been taken."""

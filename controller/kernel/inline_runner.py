@@ -9,7 +9,8 @@ class InlineRunner:
         # The actors run in address order here, so each can write straight to the clock.
         for actor in clock.actors.values():
             actor.mail_now, actor.mail_later = clock.mail_now, clock.mail_later
-            actor.notes, actor.events = clock.notes, clock.events
+            actor.notes = clock.notes
+            actor.emit_into(clock.events)
 
     def run_until(self, limit: int) -> None:
         clock = self._clock

@@ -155,4 +155,4 @@ class Port:
         # Each actor draws from a stream of its own, so the order in which they run cannot matter.
         random = self._random = self._random or stream(self.wiring.seed, f"wire/{self.actor.name}")
         for delay in self.wiring.delays_us(random, self.loss):
-            self.actor.send(to, mail, delay)
+            self.actor.send_after(delay, to, mail)

@@ -114,22 +114,6 @@ class CarIO:
     panel: PanelCommands
 
 
-# Interrupts: changes that a program is told of as they happen. So are `CarPress`, `DoorPress`,
-# `Switch` and `Power`.
-
-
-class Landed(NamedTuple):
-    """A flight has ended at a landing."""
-
-
-class DoorMoved(NamedTuple):
-    """The door has become fully open, or fully closed."""
-
-
-class LoadRose(NamedTuple):
-    """Somebody has stepped in."""
-
-
 class SteppedUp(NamedTuple):
     """People on the landing have come to the door, having seen this arrow."""
 
@@ -143,10 +127,25 @@ class CarProgram(Protocol):
     after it, when they have seen the signs.
     """
 
+    troubled: bool  # `supervise` is called only while this holds
+
     def start(self, io: CarIO) -> None: ...
 
     def read(self, message: object) -> None:
-        """An interrupt, one of its own timers, or mail from another program."""
+        """`SteppedUp`, a press, a switch, `Power`, its own timer, or another program's mail."""
+
+    # Interrupts: it is told of these changes as they happen.
+
+    def notice_landing(self) -> None:
+        """A flight has ended at a landing."""
+
+    def notice_door(self) -> None:
+        """The door has become fully open, or fully closed."""
+
+    def notice_boarder(self) -> None:
+        """Somebody has stepped in."""
+
+    # The scan.
 
     def supervise(self) -> None: ...
 

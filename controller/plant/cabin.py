@@ -27,7 +27,7 @@ class Cabin(Part):
     _offer_due: bool = False  # somebody on the landing may want to get in
     _offer: Offer = Factory(lambda self: Offer(self.spec.number), takes_self=True)
 
-    def room(self, deck: int) -> int:
+    def room(self) -> int:
         """For people on this landing, once those who are bound for it have left."""
         room, leaving = self.scale.capacity - self.scale.load, self._riders.get(self.sensors.floor)
         return room + len(leaving) if leaving else room
@@ -63,7 +63,7 @@ class Cabin(Part):
             self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
         ):
             self._offer_due, readings.entering = False, True
-            self.actor.send(self._hall(), self._offer, until_free if until_free > 0 else 0)
+            self.actor.send_after(until_free if until_free > 0 else 0, self._hall(), self._offer)
 
     def take_answer(self, answer: OfferAnswer) -> None:
         actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person

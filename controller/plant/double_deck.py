@@ -20,9 +20,6 @@ class DoubleDeck:
     def last_exit_us(self) -> int:
         return max(cabin.last_exit_us for cabin in self.cabins)
 
-    def room(self, deck: int) -> int:
-        return self.cabins[deck].room(deck)
-
     def overload(self, on: bool) -> None:
         self.cabins[0].overload(on)
 

@@ -8,16 +8,7 @@ from functools import cache
 from attrs import define, field
 
 from controller.kernel.actor import WAKE, Actor, handles
-from controller.model.car_io import (
-    CarIO,
-    CarProgram,
-    DoorMoved,
-    Landed,
-    LoadRose,
-    Sensors,
-    Signs,
-    SteppedUp,
-)
+from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import CarPress, Doorway, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
@@ -30,7 +21,6 @@ from controller.plant.panel import Panel
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
-_LANDED, _DOOR_MOVED, _LOAD_ROSE = Landed(), DoorMoved(), LoadRose()
 _car_press = cache(CarPress)
 
 
@@ -45,12 +35,12 @@ class Elevator(Actor):
     _motor: Motor = field(init=False)
     _door: DoorOperator = field(init=False)
     _panel: Panel = field(init=False)
-    _cabin: Cabin | DoubleDeck = field(init=False)
+    _decks: tuple[Cabin, ...] = field(init=False)
+    _cabin: Cabin | DoubleDeck = field(init=False)  # all of them, as one
     # What the floor has been told, and is still owed.
     _left_behind_at: int | None = None  # the floor that is owed a `Gone`
     _landing_door_first: bool = False  # the floor must move its door before the car goes on
-    _shown: object = None  # the last `Doorway`, without its `room`, so that none is sent twice
-    _shown_door: str = "closed"  # the door's state in that one
+    _shown: Doorway = field(init=False)  # the last, so that none is sent twice
     _woke_floor_at: int = -1  # when one last went as a letter, which no note may overtake
 
     def start(self) -> None:
@@ -65,9 +55,11 @@ class Elevator(Actor):
         self._motor = Motor(*part, drive, self._hoist)
         if spec.decks == 1:
             self._cabin = self._new_cabin(self._sensors, 0)
+            self._decks = (self._cabin,)
         else:
-            cabins = [self._new_cabin(Sensors(spec.start_floor), deck) for deck in (0, 1)]
-            self._cabin = DoubleDeck(self._sensors, tuple(cabins))
+            self._decks = tuple(self._new_cabin(Sensors(spec.start_floor), deck) for deck in (0, 1))
+            self._cabin = DoubleDeck(self._sensors, self._decks)
+        self._shown = Doorway(spec.number, "closed")
         commands = self._hoist, self._motor, self._door, self._panel
         self.program.start(CarIO(self, self._sensors, self._signs, *commands))
 
@@ -95,7 +87,8 @@ class Elevator(Actor):
             self._landing_door_first = False
             self._show_doorway()
             return
-        program.supervise()
+        if program.troubled:
+            program.supervise()
         if sensors.door == "open":
             self._cabin.let_out()
         program.scan()
@@ -104,7 +97,7 @@ class Elevator(Actor):
             if sensors.door == "open":
                 self._cabin.let_in()
         program.conclude()
-        if sensors.door != self._shown_door:
+        if sensors.door != self._shown.door:
             self._show_doorway()
         if sensors.dead or sensors.supply == "none":
             self._motor.turn(None)  # this halts the hoist too, whatever the program does
@@ -122,7 +115,7 @@ class Elevator(Actor):
     @handles(HoistTimer)
     def _hoist_timer(self, timer: HoistTimer) -> None:
         if self._hoist.finish_move():
-            self.program.read(_LANDED)
+            self.program.notice_landing()
 
     @handles(MotorTimer)
     def _motor_timer(self, timer: MotorTimer) -> None:
@@ -132,7 +125,7 @@ class Elevator(Actor):
     def _door_timer(self, timer: DoorTimer) -> None:
         if not self._door.finish_move():
             return
-        self.program.read(_DOOR_MOVED)
+        self.program.notice_door()
         if self._sensors.door == "closed":
             self._cabin.expect_people(False)
             self._landing_door_first = True  # `Locked` will come
@@ -151,7 +144,7 @@ class Elevator(Actor):
     def _take_answer(self, answer: OfferAnswer) -> None:
         self._cabin.take_answer(answer)
         if person := answer.person:
-            self.program.read(_LOAD_ROSE)
+            self.program.notice_boarder()
             self._press(_car_press(person.destination, answer.deck))
 
     @handles(Locked)
@@ -161,26 +154,33 @@ class Elevator(Actor):
             self._left_behind_at = self._sensors.floor
 
     def _show_doorway(self) -> None:
-        signs, door = self._signs, self._sensors.door
-        shown = (door, signs.direction, signs.admits, signs.answered)
-        if shown == self._shown or door == self._shown_door == "closed":
+        signs, door, shown = self._signs, self._sensors.door, self._shown
+        if door == shown.door and (
+            door == "closed"
+            or (
+                signs.direction == shown.direction
+                and signs.admits is shown.admits
+                and signs.answered == shown.answered
+            )
+        ):
             return
-        self._shown, self._shown_door = shown, door
         if door == "open" and signs.dwell_over:
             # The door would close before `SteppedUp` could come. An offer holds it for the answer.
             self._cabin.expect_people(True)
         # A closing door matters to the floor only when somebody comes, so a note will do. But a
         # note is read first, and must not overtake a letter that was sent in this same instant.
         as_note = door == "closing" and signs.admits and self._woke_floor_at != self.now
-        number = self.spec.number
-        for deck, hall in enumerate(self.bank.halls[self._sensors.floor]):
-            room = self._cabin.room(deck) if door in ("opening", "open") else 0
-            doorway = Doorway(number, door, signs.direction, signs.admits, signs.answered, room)
+        halls = self.bank.halls[self._sensors.floor]
+        for cabin in self._decks:
+            room = cabin.room() if door in ("opening", "open") else 0
+            self._shown = doorway = Doorway(
+                shown.car, door, signs.direction, signs.admits, signs.answered, room
+            )
             if as_note:
-                self.leave_note(hall, doorway)
+                self.leave_note(halls[cabin.deck], doorway)
             else:
                 self._woke_floor_at = self.now
-                self.send(hall, doorway)
+                self.send(halls[cabin.deck], doorway)
 
     # Buttons, faults and switches.
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from attrs import Factory, define, field
 
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, build
 from controller.model.messages import Doorway
 from controller.trace.events import CarAtFloor, LanternLit
 from devices.door import Door
@@ -33,17 +33,17 @@ class Floor(Actor):
                 door.move("closing")
             door.move(state)
             if state == "open":
-                self.emit(CarAtFloor, (t, "landing_door_opened", car, floor))
+                self.emit(build(CarAtFloor, (t, "landing_door_opened", car, floor)))
             elif state == "closed":
-                self.emit(CarAtFloor, (t, "landing_door_closed", car, floor))
+                self.emit(build(CarAtFloor, (t, "landing_door_closed", car, floor)))
                 landing.lantern.darken()
                 landing.light.switch(False)
-                self.emit(CarAtFloor, (t, "light_off", car, floor))
+                self.emit(build(CarAtFloor, (t, "light_off", car, floor)))
             elif not landing.light.on:
                 landing.light.switch(True)
-                self.emit(CarAtFloor, (t, "light_on", car, floor))
+                self.emit(build(CarAtFloor, (t, "light_on", car, floor)))
         if state != "closing" and doorway.admits:
             direction = doorway.direction
             if direction and direction != landing.lantern.direction:
                 gongs = landing.lantern.show(direction)
-                self.emit(LanternLit, (t, "lantern_lit", car, floor, direction, gongs))
+                self.emit(build(LanternLit, (t, "lantern_lit", car, floor, direction, gongs)))

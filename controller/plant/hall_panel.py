@@ -2,7 +2,7 @@
 
 from attrs import define, field
 
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, build
 from controller.trace.events import HallButton
 from devices.button import Button
 from devices.lamp import Lamp
@@ -29,4 +29,4 @@ class HallPanel:
         if on != (lamp := self._lamps[direction]).on:
             lamp.switch(on)
             name = "hall_button_lit" if on else "hall_button_cleared"
-            self.actor.emit(HallButton, (self.actor.t, name, self.floor, direction))
+            self.actor.emit(build(HallButton, (self.actor.t, name, self.floor, direction)))

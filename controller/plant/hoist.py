@@ -52,7 +52,7 @@ class DrivePart(Part):
         self._move("running")
         self.drive.direction = self.sensors.last_run = direction
         event = (self.actor.t, "car_departed", self.spec.number, origin, direction)
-        self.actor.emit(CarDeparted, event)
+        self.actor.emit(build(CarDeparted, event))
 
     def _come_to_rest(self, landing: int) -> None:
         self.drive.reach(landing)
@@ -64,7 +64,7 @@ class DrivePart(Part):
     def _halt_at(self, position: float) -> None:
         self._move("halted")
         self.drive.position, self.sensors.off_landing = position, True
-        self.actor.emit(CarHalted, (self.actor.t, "car_halted", self.spec.number, position))
+        self.actor.emit(CarHalted(self.actor.t, "car_halted", self.spec.number, position))
 
 
 @define(eq=False)

@@ -62,7 +62,7 @@ class Journeys:
         entry = self.ways.layout.banks[bank].entry
         start, end = entry[floor], entry[destination]
         event = (actor.t, "person_queued", number, floor, destination, bank)
-        actor.emit(PersonQueued, event)
+        actor.emit(build(PersonQueued, event))
         person = (number, start.floor, end.floor, actor.now, transfers, rest)
         actor.send(start.hall, build(Person, person))
         return True
@@ -71,4 +71,4 @@ class Journeys:
         if walk.changes_floor:
             reason: Leaving = "transfer" if walk.legs else "delivered"
             event = (actor.t, "person_walked", walk.person, walk.floor, reason)
-            actor.emit(PersonWalked, event)
+            actor.emit(build(PersonWalked, event))

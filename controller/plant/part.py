@@ -1,8 +1,10 @@
 """What the parts of a car's machinery have in common."""
 
+from typing import Any
+
 from attrs import define
 
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, build
 from controller.model.car_io import Sensors
 from controller.model.layout import CarSpec
 from controller.trace.events import WITH_DECK, CarAtFloor, UnsafeCommand
@@ -17,13 +19,13 @@ class Part:
     sensors: Sensors
 
     def announce(self, name: str, floor: int) -> None:
-        self.actor.emit(CarAtFloor, (self.actor.t, name, self.spec.number, floor))
+        self.actor.emit(build(CarAtFloor, (self.actor.t, name, self.spec.number, floor)))
 
-    def emit_on_deck(self, deck: int, kind: type, fields: tuple[object, ...]) -> None:
+    def emit_on_deck(self, deck: int, kind: type[Any], fields: tuple[object, ...]) -> None:
         if deck:
             kind, fields = WITH_DECK[kind], (*fields, deck + 1)
-        self.actor.emit(kind, fields)
+        self.actor.emit(build(kind, fields))
 
     def refuse(self, command: str, reason: str) -> None:
-        fields = (self.actor.t, "unsafe_command", self.spec.number, command, reason)
-        self.actor.emit(UnsafeCommand, fields)
+        actor = self.actor
+        actor.emit(UnsafeCommand(actor.t, "unsafe_command", self.spec.number, command, reason))

@@ -115,7 +115,7 @@ class Scheduler(Actor):
         if (due := self.now + gap) <= self._end:
             person = self._draw(floor, destination, due, f"transfers/{floor}")
             self._scheduled[floor], person.draws_next = person, True
-            self.emit(ArrivalDue, (self.t, "arrival_scheduled", floor, due / SECOND))
+            self.emit(ArrivalDue(self.t, "arrival_scheduled", floor, due / SECOND))
             self.after(gap, WAKE)
 
     def _come(self, floor: int, person: DuePerson) -> None:
@@ -138,7 +138,7 @@ class Scheduler(Actor):
             queue.popleft()
         if queue:
             self._queues[floor], self._retry_at[floor] = queue, retry
-            self.emit(ArrivalDue, (self.t, "arrival_rescheduled", floor, retry / SECOND))
+            self.emit(ArrivalDue(self.t, "arrival_rescheduled", floor, retry / SECOND))
             self.after(SECOND, WAKE)
 
     def _admit(self, floor: int, person: DuePerson) -> None:
@@ -146,7 +146,7 @@ class Scheduler(Actor):
         self._last_arrival_us = self.now
         number, destination = self._arrived, person.destination
         event = (self.t, "person_arrived", number, floor, destination)
-        self.emit(PersonArrived, event)
+        self.emit(build(PersonArrived, event))
         if person.legs:
             self._send_on(number, floor, person.legs)
         else:

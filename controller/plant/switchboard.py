@@ -53,13 +53,13 @@ class Switchboard(Actor):
         self.last_progress_us = self.now
         refuges = self._fire_panel.refuges if kind == "fire" else {}
         floor = self._fire_panel.main_refuge if refuges else None
-        self.emit(Fault, (self.t, "fault_started" if on else "fault_ended", kind, car, floor))
+        self.emit(Fault(self.t, "fault_started" if on else "fault_ended", kind, car, floor))
         for to in self._wired_to(switch):
             self.send(to, switch._replace(floor=refuges.get(to)))
 
     @handles(Loss)
     def _impair_wires(self, loss: Loss) -> None:
-        self.emit(LossChanged, (self.t, "loss_changed", loss.share))
+        self.emit(LossChanged(self.t, "loss_changed", loss.share))
         dispatchers = [bank.dispatcher for bank in self.layout.banks.values()]
         for to in dispatchers + self._cars_and_floors():
             self.send(to, loss)

@@ -49,8 +49,9 @@ class Numbering:
             }
             self._recipes.append({name: self._recipe(name, each_deck, by_field) for name in EVENTS})
 
-    def renumber(self, kind: type[Any], fields: tuple[Any, ...], events: list[Any]) -> None:
+    def renumber(self, events: list[Any], fields: tuple[Any, ...]) -> None:
         """Add to `events` what an actor emits. A double deck's door makes two."""
+        kind = type(fields)
         if kind is CarAtFloor and self._decks == 1:  # half of all events, so they need no recipe
             t, name, car, floor = fields
             events.append(build(kind, (t, name, self._cars[car], self._floors[0][floor])))

@@ -20,7 +20,7 @@ class Relay(Actor):
     def _hear(self, word):
         self.events.append((self.now, self.name, word))
         for to, delay in self.routes.get(word, []):
-            self.send(to, word, delay)
+            self.send_after(delay, to, word)
 
 
 def relays(**actors):

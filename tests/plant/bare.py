@@ -8,6 +8,8 @@ from tests.bench import Trace, building
 class Idle:
     """A car's or a floor's program that does nothing."""
 
+    troubled = False
+
     def __init__(self, *arguments, **keywords):
         pass
 
@@ -17,14 +19,10 @@ class Idle:
     def read(self, message):
         pass
 
-    def supervise(self):
-        pass
-
     def scan(self):
         pass
 
-    def conclude(self):
-        pass
+    notice_landing = notice_door = notice_boarder = supervise = conclude = scan
 
 
 def play_with(monkeypatch, program, script, floor_program=Idle, **keys):

@@ -48,8 +48,7 @@ def test_an_unsafe_command_is_refused_and_reported(monkeypatch, commands, messag
 
 def test_the_drive_waits_for_the_landing_door_s_lock(monkeypatch):
     class Hasty(scripted((0, OPEN), (2, CLOSE))):
-        def read(self, message):
-            super().read(message)
+        def notice_door(self):
             if self.io.sensors.door == "closed":
                 self.io.hoist.go_to(2)
 

@@ -23,7 +23,7 @@ from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import WAKE, Reader, handles
 from controller.kernel.time import microseconds
 from controller.kernel.wire import WIRE_MAIL, Loss, Port
-from controller.model.car_io import CarIO, DoorMoved, Landed, LoadRose, SteppedUp
+from controller.model.car_io import CarIO, SteppedUp
 from controller.model.collective import bypass_from
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import (
@@ -54,7 +54,7 @@ class CollectiveCar(Reader):
     _steering: Steering = field(init=False)
     _uplink: Uplink = field(init=False)
     _port: Port = field(init=False)
-    _troubled: bool = False  # the mode may be other than normal; only then is it worked out
+    troubled: bool = False  # the mode may be other than normal; only then is it worked out
 
     def start(self, io: CarIO) -> None:
         spec, timing, terminals = self.spec, self.spec.timing, (io, io.sensors, io.signs)
@@ -77,8 +77,7 @@ class CollectiveCar(Reader):
     # The steps before and after each `scan`.
 
     def supervise(self) -> None:
-        if self._troubled:
-            self._update_mode()
+        self._update_mode()
 
     def conclude(self) -> None:
         sensors = self._io.sensors
@@ -86,11 +85,11 @@ class CollectiveCar(Reader):
         # Back in service, it hears its orders before it closes: a call here may be among them.
         if unused and not (self._calls.awaits_orders or self._steering.keeps_door_open()):
             self._stop.close_if_due(self._supervisor.mode)
-        if self._troubled:
+        if self.troubled:
             if self._update_mode():  # the scan itself has changed it, so scan again
                 self._io.actor.after(0, WAKE)
             self._supervisor.report_to_generator()
-            self._troubled = not self._supervisor.settled
+            self.troubled = not self._supervisor.settled
         # With the beam clear, whoever is entering steps in within this instant, before the
         # dispatcher looks. There will be a report then, so this one can be skipped.
         if sensors.beam or not sensors.entering:
@@ -106,18 +105,15 @@ class CollectiveCar(Reader):
 
     # The machinery.
 
-    @handles(Landed)
-    def _notice_landing(self, landed: Landed) -> None:
+    def notice_landing(self) -> None:
         self._steering.notice_landing()
 
-    @handles(DoorMoved)
-    def _notice_door(self, moved: DoorMoved) -> None:
+    def notice_door(self) -> None:
         self._stop.notice_door()
         if self._io.sensors.door == "closed":
             self._uplink.expect_nobody()
 
-    @handles(LoadRose)
-    def _notice_boarder(self, rose: LoadRose) -> None:
+    def notice_boarder(self) -> None:
         self._stop.notice_boarder()
 
     @handles(SteppedUp)
@@ -135,17 +131,17 @@ class CollectiveCar(Reader):
             self._stop.take("hurry")
         elif self._io.sensors.drive == "resting" and not self._supervisor.mode.recalls:
             self._stop.press_open()
-            self._troubled |= self._stop.held
+            self.troubled |= self._stop.held
 
     @handles(Switch)
     def _notice_switch(self, switch: Switch) -> None:
-        self._troubled = True
+        self.troubled = True
         if switch.kind == "unplug":
             self._uplink.check_link()
 
     @handles(Power)
     def _notice_power(self, power: Power) -> None:
-        self._troubled = True
+        self.troubled = True
 
     # The floor at which the car stands.
 
@@ -181,12 +177,12 @@ class CollectiveCar(Reader):
 
     @handles(LinkTimer)
     def _link_timer(self, timer: LinkTimer) -> None:
-        self._troubled = True
+        self.troubled = True
         self._uplink.check_for_silence(timer)
 
     @handles(DispatcherAlive)
     def _notice_watchdog(self, dispatcher: DispatcherAlive) -> None:
-        self._troubled = True
+        self.troubled = True
         self._uplink.notice_watchdog(dispatcher.alive)
 
     @handles(FloorCalls)

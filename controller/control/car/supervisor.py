@@ -54,7 +54,7 @@ class Supervisor:
         self.io.signs.asks_out = self._at_refuge or self.mode.empties
         if self.mode.name != before.name:
             actor = self.io.actor
-            actor.emit(ModeChanged, (actor.t, "mode_changed", self.number, self.mode.name))
+            actor.emit(ModeChanged(actor.t, "mode_changed", self.number, self.mode.name))
 
     @property
     def settled(self) -> bool:

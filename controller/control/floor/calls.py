@@ -102,4 +102,4 @@ class HallCalls:
         self.changed = True
         if destination:
             fields = (actor.t, "destination_keyed", identity, self.floor, destination)
-            actor.emit(DestinationKeyed, fields)
+            actor.emit(build(DestinationKeyed, fields))

@@ -265,7 +265,7 @@ class Dispatcher(Actor):
             state.assign(call, number and int(number))
             name, car = ("call_assigned", number) if number else ("call_taken_back", call.car or 0)
             event = (self.t, name, call.id, call.floor, call.direction, int(car))
-            self.emit(CallAssigned, event)
+            self.emit(build(CallAssigned, event))
 
     def _send_orders(self) -> None:
         state = self._state

@@ -46,7 +46,7 @@ class PassingWatch:
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
         if call and car.run and car.run.start == passing.run_start and car.run.passes(call.floor):
             fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
-            self.actor.emit(events.CallPassed, (self.actor.t, "call_passed", *fields))
+            self.actor.emit(build(events.CallPassed, (self.actor.t, "call_passed", *fields)))
 
 
 def _reason(car: Car, call: Call) -> events.Passing:

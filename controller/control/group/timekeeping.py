@@ -56,7 +56,7 @@ class Timekeeping:
         for number in sorted(held.keys() ^ self.held.keys()):
             state.stale_orders.add(number)
             name = "car_held" if number in held else "car_released"
-            self.actor.emit(OfCar, (self.actor.t, name, number))
+            self.actor.emit(OfCar(self.actor.t, name, number))
         self.held = held
 
     def _ask_wake(self, view: View) -> list[int]:

@@ -92,4 +92,4 @@ class Buttons:
             del self._again[key]
 
     def _announce(self, name: str, key: Key) -> None:
-        self.actor.events.append(PanelButton(self.actor.t, name, self.car, *key))
+        self.actor.emit(PanelButton(self.actor.t, name, self.car, *key))

@@ -38,7 +38,7 @@ class LabCar(Part):
         self._motor = Motor(*parts, Hoist(*parts))
         if between:
             drive.state, drive.position = "halted", start + (0.5 if start < floors else -0.5)
-            self.actor.events.append(CarHalted(0.0, "car_halted", self.spec.number, drive.position))
+            self.actor.emit(CarHalted(0.0, "car_halted", self.spec.number, drive.position))
         self._sense()
 
     def position_at(self, now_us: int) -> float:
@@ -70,7 +70,7 @@ class LabCar(Part):
         if signal.event == "button_read":
             self.buttons.note_read(Key(signal.button, signal.floor))
             return
-        self.actor.events.append(signal._replace(t=self.actor.t))
+        self.actor.emit(signal._replace(t=self.actor.t))
         match signal.event:
             case "motor_set":
                 self.command = signal.direction

@@ -157,4 +157,4 @@ class Lab(Actor):
         if any(car.is_lit(key) for car in self.cars.values()) != (key in self._lit_halls):
             self._lit_halls ^= {key}
             name = "hall_button_lit" if key in self._lit_halls else "hall_button_cleared"
-            self.events.append(HallButton(self.t, name, key.floor, key.button))
+            self.emit(HallButton(self.t, name, key.floor, key.button))

@@ -69,7 +69,7 @@ class People:
             self._riders[car].remove(person)
             self.last_exit_us = self.actor.now
             event = PersonLeft(self.actor.t, "person_left", person.number, car, floor, "delivered")
-            self.actor.events.append(event)
+            self.actor.emit(event)
 
     def _let_in(self, car: LabCar, key: Key) -> None:
         number = car.spec.number
@@ -79,7 +79,7 @@ class People:
         while queue and len(riders) < car.spec.capacity:
             riders.append(person := queue.pop(0))
             event = PersonBoarded(self.actor.t, "person_boarded", person.number, number, key.floor)
-            self.actor.events.append(event)
+            self.actor.emit(event)
             self.actor.send(SCHEDULER, Occupancy(key.floor, -1))
             self._press_cab(car, person)
         if not queue:
