@@ -46,8 +46,12 @@ def predict(
     expect: Expectation = nobody,
     as_far_as: Call | None = None,
     boarders: Boarders = (),
+    arrival_of: Call | None = None,
 ) -> list[Stop]:
-    """Play the rules of collective control forward. Riders are shared evenly among car calls."""
+    """Play the rules of collective control forward. Riders are shared evenly among car calls.
+
+    `arrival_of` is a quicker `as_far_as`: that call's stop is cut short as its doors begin to open.
+    """
     waiting: dict[int, list[Call]] = {}  # by floor, with a minus for the way down
     called_up = called_down = stops = 0
     for call in calls:
@@ -106,6 +110,9 @@ def predict(
             button = floor if direction == "up" else -floor
             if button in waiting and direction and load < capacity:
                 answered = waiting.pop(button)
+                if arrival_of and arrival_of in answered:
+                    route.append(build(Stop, (floor, direction, t, t, answered, leaving, 0.0, 0.0)))
+                    break
                 if direction == "up":
                     called_up ^= 1 << floor
                 else:

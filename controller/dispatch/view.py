@@ -59,7 +59,7 @@ class View:
         """Those with nothing to do, which `park` may move."""
         idle: tuple[Car, ...] = ()
         for car in self.reports:
-            if car.door != "closed" or car.load or car.car_calls or not car.available:
+            if car.car_calls or car.door != "closed" or car.load or not car.available:
                 continue
             number = car.number
             for call in self.calls:
@@ -127,12 +127,25 @@ class View:
         boarders = car.expecting if boarders is None else boarders
         return predict(car, calls, self.now, timing, expect, as_far_as, boarders)
 
-    def eta(self, car: Car, call: Call, expect: Expectation = nobody) -> float:
-        """Seconds until the car would begin to open for this call, along with its others."""
-        others = [other for other in self.calls_of(car) if other != call]
-        able = car.in_service and (car.number in call.cars or not call.cars)
-        route = self.route(car, [*others, call], expect, as_far_as=call) if able else []
-        return next((stop.at - self.now for stop in route if call in stop.calls), inf)
+    def eta(
+        self,
+        car: Car,
+        call: Call,
+        expect: Expectation = nobody,
+        *,
+        others: Iterable[Call] | None = None,
+    ) -> float:
+        """Seconds until the car would begin to open for this call, if it also had the `others`.
+
+        Their default is those that it has.
+        """
+        if not (car.in_service and (car.number in call.cars or not call.cars)):
+            return inf
+        if others is None:
+            others = [other for other in self.calls_of(car) if other != call]
+        timing = self._bank.cars[car.number].timing
+        route = predict(car, [*others, call], self.now, timing, expect, None, car.expecting, call)
+        return route[-1].at - self.now
 
     def _located(self, car: Car) -> Car:
         assert car.run is not None

@@ -95,9 +95,9 @@ class Clock:
             return
         while True:
             if mail_now:
-                if mail_now[0][1] == OUTSIDE:
+                if (to := mail_now[0][1]) == OUTSIDE:
                     return
-                _, to, _, _, message = heappop(mail_now)
+                message = heappop(mail_now)[4]
                 if (cycles := cycles + 1) > self.max_cycles:
                     names = ", ".join([actor.name for actor, _ in self._whole_cycle(to, message)])
                     raise UnsettledError(f"at {now} µs the mail of {names} does not settle")

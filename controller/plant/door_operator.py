@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from controller.kernel.actor import WAKE
+from controller.kernel.actor import WAKE, build
 from controller.kernel.time import SECOND
 from controller.plant.part import Part
+from controller.trace.events import CarAtFloor
 from devices.door import Door, DoorState
 
 NUDGING_SLOWDOWN = 2
@@ -110,7 +111,8 @@ class DoorOperator(Part):
     def _move(self, state: DoorState) -> None:
         self._door.move(state)
         self.sensors.door = state
-        self.announce(_EVENTS[state], self.sensors.floor)
+        event = (self.actor.t, _EVENTS[state], self.spec.number, self.sensors.floor)
+        self.actor.emit(build(CarAtFloor, event))
 
     def _time(self, seconds: float) -> None:
         delay = self._move_us = round(seconds * SECOND)

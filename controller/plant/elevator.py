@@ -81,12 +81,12 @@ class Elevator(Actor):
         return self._motor.position_at(now_us)
 
     def react(self) -> None:
-        sensors, program = self._sensors, self.program
         if self._landing_door_first:
             # The rest waits for the `Locked` or the `WAKE` that follows in this same instant.
             self._landing_door_first = False
             self._show_doorway()
             return
+        sensors, program = self._sensors, self.program
         if program.troubled:
             program.supervise()
         if sensors.door == "open":

@@ -5,7 +5,7 @@ People go by what they see: the lamps, an open door, its signs, and room in the 
 """
 
 from collections import Counter, deque
-from collections.abc import Set
+from collections.abc import Callable, Set
 from typing import NamedTuple
 
 from attrs import Factory, define, field
@@ -44,6 +44,7 @@ class Hall(Floor):
     program: FloorProgram
     keyed_floors: Set[int]  # people who are bound for these key that in; the others press a button
     limited: bool  # whether the scheduler needs to hear who occupies this floor
+    react: Callable[[], None] = field(init=False)  # it is all the program's
     _panel: HallPanel = Factory(lambda self: HallPanel(self, self.number), takes_self=True)
     _keypad: Keypad = Factory(Keypad)
     _waiting: dict[Queue, deque[Person]] = field(factory=dict)  # none is empty
@@ -55,7 +56,7 @@ class Hall(Floor):
     _boarded: Counter[int] = field(factory=Counter)  # they occupy the floor until its door closes
 
     def start(self) -> None:
-        tickets = self._keypad.tickets
+        self.react, tickets = self.program.scan, self._keypad.tickets
         self.program.start(
             FloorIO(self, self._panel, self._doorways, self._room, tickets, self._destinations)
         )
@@ -63,9 +64,6 @@ class Hall(Floor):
     @property
     def has_work(self) -> bool:
         return bool(self._waiting) or self._panel.is_lit("up") or self._panel.is_lit("down")
-
-    def react(self) -> None:
-        self.program.scan()
 
     @handles(object)
     def _pass_to_program(self, message: object) -> None:
@@ -129,7 +127,8 @@ class Hall(Floor):
             self._release(car)
             return
         before = self._doorways.get(car)
-        self._doorways[car], self._room[car] = doorway, doorway.room
+        self._doorways[car] = doorway
+        self._room[car] = doorway.room
         if doorway.door == "closing" and doorway.admits:
             return
         # People choose when the door starts to open, and again only if the car's signs change.

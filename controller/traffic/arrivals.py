@@ -2,7 +2,8 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
+from operator import le
 from typing import TYPE_CHECKING, Protocol
 
 from attrs import define, evolve, field
@@ -55,7 +56,7 @@ class Arrivals:
 
     def in_order(self) -> "Arrivals":
         """By time; equal times keep their order."""
-        if all(earlier <= later for earlier, later in pairwise(self.times)):
+        if all(starmap(le, pairwise(self.times))):
             return self
         return self.chosen(sorted(range(len(self)), key=self.times.__getitem__))
 

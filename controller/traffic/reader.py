@@ -13,8 +13,6 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.kernel.time import SECOND, microseconds
 from controller.traffic.arrivals import Arrivals
-from controller.traffic.survey.opening import open_survey, survey_doubts
-from controller.traffic.survey.passages import Passages
 from controller.traffic.table.opening import Content, open_table
 from controller.traffic.table.rounding import rounding_doubts
 from controller.traffic.table.trips import Trips
@@ -42,9 +40,16 @@ def read_arrivals(content: str | bytes, path: Path, config: Config) -> ArrivalsF
         table = open_table(opened, str(path), config.traffic, floors)
         file = _read(Trips(table, config, floors), path, config)
     except InputError:
+        from controller.traffic.survey.opening import open_survey  # slow to import, and seldom used
+        from controller.traffic.survey.passages import Passages
+
         if not (survey := open_survey(opened, str(path), config, floors)):
             raise
         return _read(Passages(survey, config, floors), path, config)
+    if table.header and not config.traffic.columns:  # nothing hints at a survey
+        return file
+    from controller.traffic.survey.opening import survey_doubts
+
     return evolve(file, warnings=(*file.warnings, *survey_doubts(table)))
 
 

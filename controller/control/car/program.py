@@ -81,9 +81,12 @@ class CollectiveCar(Reader):
 
     def conclude(self) -> None:
         sensors = self._io.sensors
-        unused = sensors.door == "open" and not (sensors.entering or sensors.leaving)
-        # Back in service, it hears its orders before it closes: a call here may be among them.
-        if unused and not (self._calls.awaits_orders or self._steering.keeps_door_open()):
+        if sensors.door == "open" and not (
+            sensors.entering
+            or sensors.leaving
+            or self._calls.awaits_orders  # back in service: a call here may be among them
+            or self._steering.keeps_door_open()
+        ):
             self._stop.close_if_due(self._supervisor.mode)
         if self.troubled:
             if self._update_mode():  # the scan itself has changed it, so scan again
@@ -92,7 +95,7 @@ class CollectiveCar(Reader):
             self.troubled = not self._supervisor.settled
         # With the beam clear, whoever is entering steps in within this instant, before the
         # dispatcher looks. There will be a report then, so this one can be skipped.
-        if sensors.beam or not sensors.entering:
+        if not sensors.entering or sensors.beam:
             self._uplink.report()
 
     def _update_mode(self) -> bool:

@@ -72,11 +72,12 @@ class Steering:
                 self.calls.clear(floor)
         if sensors.drive != "resting":
             self._scan_under_way()
-        if sensors.drive == "resting":
-            if sensors.locked:
-                self._choose_next_move()
-            if sensors.door != "closed":
-                self._scan_at_stop()
+            if sensors.drive != "resting":
+                return
+        if sensors.locked:
+            self._choose_next_move()
+        if sensors.door != "closed":
+            self._scan_at_stop()
 
     def _scan_under_way(self) -> None:
         hoist, mode, drive = self.io.hoist, self.supervisor.mode, self.sensors.drive
@@ -134,8 +135,8 @@ class Steering:
 
     def _scan_at_stop(self) -> None:
         """At a landing, with the door not closed."""
-        sensors, signs, calls, stop = self.sensors, self.signs, self.calls, self.stop
-        mode, floor = self.supervisor.mode, sensors.floor
+        sensors, calls, stop = self.sensors, self.calls, self.stop
+        mode, floor, signs = self.supervisor.mode, sensors.floor, self.signs
         if calls.stops >> floor & 1 and (sensors.door != "closing" or not mode.recalls):
             calls.clear(floor)
             if sensors.door == "closing" and stop.reopenings.grant(self.io.actor.now):
@@ -144,16 +145,16 @@ class Steering:
             signs.direction = signs.direction or self._present_heading()
             return
         # It may still turn, unless people count on the arrow or its riders have further to go.
-        direction = signs.direction
         if not (
             stop.committed
             or sensors.entering
-            or (direction and beyond(floor, direction, calls.stops))
+            or (signs.direction and beyond(floor, signs.direction, calls.stops))
         ):
-            direction = signs.direction = self._present_heading()
-        called = calls.hall and (calls.ups if direction == "up" else calls.downs) >> floor & 1
-        if called and signs.admits and (answered := calls.answer(floor, direction)):
-            stop.answer(answered)
+            signs.direction = self._present_heading()
+        if calls.hall and signs.admits:
+            called = (calls.ups if signs.direction == "up" else calls.downs) >> floor & 1
+            if called and (answered := calls.answer(floor, signs.direction)):
+                stop.answer(answered)
 
     def must_be_open(self) -> bool:
         return self.supervisor.must_be_open(bool(self.calls.stops))

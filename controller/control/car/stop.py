@@ -119,24 +119,25 @@ class Stop:
 
     def scan(self, mode: Mode, must_be_open: bool) -> bool:
         """With the door not closed. The answer is whether it is now opening or open."""
-        sensors, signs, now = self.sensors, self.signs, self.io.actor.now
+        sensors, signs = self.sensors, self.signs
         if not sensors.blocked:
             self._blocked_since_us = None
         elif self._blocked_since_us is None and sensors.door != "opening":
-            self._blocked_since_us = now
+            self._blocked_since_us = self.io.actor.now
             self._notice_hold()
-        if mode.refuses_people:
-            signs.admits = False
         if sensors.door == "closing":
             obstructed = sensors.blocked and not sensors.nudging
             if not (self.state == "reopening" or obstructed or must_be_open):
+                signs.admits &= not mode.refuses_people
                 return False
             self.open()
+        if mode.refuses_people:
+            signs.admits = False
         # A car that fills up does not take this back. So those whom it cannot take still see it as
         # their car, and call another only when it has gone.
-        if not mode.refuses_people and (sensors.load < self.capacity or sensors.one_deck_has_room):
-            signs.admits = True
-        signs.dwell_over = self.dwell_until_us <= now
+        elif not signs.admits:
+            signs.admits = sensors.load < self.capacity or sensors.one_deck_has_room
+        signs.dwell_over = self.dwell_until_us <= self.io.actor.now
         return True
 
     def close_if_due(self, mode: Mode) -> None:

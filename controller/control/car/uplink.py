@@ -111,7 +111,8 @@ class Uplink:
             return
         spec, steering, sensors = self.spec, self.steering, self.io.sensors
         signs, stop, mode = steering.signs, steering.stop, steering.supervisor.mode
-        door, available = sensors.door, steering.is_available()
+        door, in_service = sensors.door, not mode.refuses_hall_calls
+        available = in_service and sensors.load < steering.bypass_from
         if door == "open":
             closes_us = stop.dwell_until_us
             if stop.closing_delay_us and sensors.beam_clear_us + stop.closing_delay_us > closes_us:
@@ -131,7 +132,7 @@ class Uplink:
             sensors.load,
             spec.capacity,
             available,
-            not mode.refuses_hall_calls,  # in_service
+            in_service,
             mode.name,  # mode
             spec.bypass_load,
             sensors.entered,
@@ -149,8 +150,9 @@ class Uplink:
                 self.port.send(self.dispatcher, build(Car, fields))
             return
         self.io.actor.leave_note(self.dispatcher, build(Car, fields))
-        news: object = fields
-        if not self.reports_every_change:
+        if self.reports_every_change:
+            news: object = fields
+        else:
             # The algorithm foresaw the stop at the end of a run, with all its door moves. So the
             # plan changes only when the doors have closed again.
             if sensors.locked:

@@ -93,7 +93,10 @@ class Dispatcher(Actor):
 
     @handles(*WIRE_MAIL)
     def _take_from_wire(self, mail: Any) -> None:
-        if (message := self._port.take(mail)) is not None:
+        message = self._port.take(mail)
+        if isinstance(message, Car) and message.number in self._cut_off:
+            return  # a late packet must not make a car that is cut off look alive
+        if message is not None:
             self.read(message)
         elif isinstance(mail, Loss):
             self._react_to_dead_wires()
@@ -104,13 +107,11 @@ class Dispatcher(Actor):
 
     @handles(Car)
     def _take_report(self, car: Car) -> None:
-        # A late packet must not make a car that is cut off look alive.
-        late = self._cut_off and self._port.uses_packets and car.number in self._cut_off
-        if self._bus.up and not late:
-            self._changed, state = True, self._state
-            before = state.update_car(car)
-            if state.calls and (run := car.run) and run != before.run:
-                self._passing.watch(car, state.calls.values())
+        if self._bus.up:
+            self._changed = True
+            before = self._state.update_car(car)
+            if car.run and self._state.calls and car.run != before.run:
+                self._passing.watch(car, self._state.calls.values())
 
     @handles(FloorCalls)
     def _take_calls(self, lit: FloorCalls) -> None:

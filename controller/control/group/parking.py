@@ -25,16 +25,16 @@ class Parking:
         algorithm, idle = self.algorithm, {}
         for car in view.idle_cars:
             idle[car.number] = car
-        for number in [*state.parking]:
+        for number in [*state.parking] if state.parking else ():
             if number not in idle:
                 state.park(number, None)
         if not idle:
             return {}
         answer = algorithm.ask_about("park", view)
-        if type(answer) is dict and not (answer or state.parking or self._opened):
-            return {}  # nothing is asked for, and nothing is left from an earlier answer
         if reason := wrong_in_parking(answer, view):
             raise algorithm.illegal("park", view.now, answer, reason)
+        if answer == state.parking and not self._opened:
+            return {}  # all is as it asks already
         if not answer.keys() <= idle.keys():
             algorithm.warn_once(f"{algorithm.name} {_NOT_IDLE}")
         # On slow wires the picture of a moving car is out of date. To steer by it would have idle

@@ -1,7 +1,9 @@
 """Estimated time of arrival: the car that reaches the call soonest, counting its stops."""
 
+from functools import partial
+
 from controller import Call, Car, View
-from controller.dispatch.algorithms.greedy import Greedy, likely_route
+from controller.dispatch.algorithms.greedy import Greedy, likely_people
 
 
 class Eta(Greedy):
@@ -9,4 +11,4 @@ class Eta(Greedy):
         super().__init__(parking)
 
     def cost(self, view: View, car: Car, others: list[Call], call: Call) -> float:
-        return likely_route(view, car, [*others, call], as_far_as=call)[-1].at - view.now
+        return view.eta(car, call, partial(likely_people, view), others=others)

@@ -112,12 +112,10 @@ def likely_destination(view: View, call: Call) -> int:
     return view.lobby if call.floor > view.lobby else (call.floor + 1) // 2
 
 
-def likely_route(
-    view: View, car: Car, calls: list[Call], as_far_as: Call | None = None
-) -> list[Stop]:
-    """The route if one person is behind each button."""
+def likely_people(view: View, call: Call, at: float) -> tuple[float, Sequence[int]]:
+    """One behind a button, or those who have keyed in; and where they go."""
+    return 1 if call.destination is None else call.keyed, (likely_destination(view, call),)
 
-    def expect(call: Call, at: float) -> tuple[float, Sequence[int]]:
-        return 1 if call.destination is None else call.keyed, (likely_destination(view, call),)
 
-    return view.route(car, calls, expect, as_far_as=as_far_as)
+def likely_route(view: View, car: Car, calls: list[Call]) -> list[Stop]:
+    return view.route(car, calls, partial(likely_people, view))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import dropwhile, islice, takewhile
+from itertools import islice, takewhile
 
 from attrs import astuple, evolve
 
@@ -47,8 +47,10 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """Those below the header, without comments."""
         names = self.header.names if self.header else None
-        for row in dropwhile(lambda row: row[0] < self._first_line, self.sheet.rows):
-            cells = row[1]
+        for row in self.sheet.rows:
+            line, cells = row
+            if line < self._first_line:
+                continue
             # Exports that were joined end to end repeat the header.
             if cells != names and not (cells[0][:1] in "#`" and self._is_comment(cells)):
                 yield row

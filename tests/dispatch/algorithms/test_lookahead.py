@@ -5,7 +5,6 @@ import pytest
 from controller import InputError, Run, compare, load_config, simulate
 from controller.dispatch.algorithms.bounds import earliest
 from controller.dispatch.algorithms.eta import Eta
-from controller.dispatch.algorithms.greedy import likely_route
 from controller.dispatch.algorithms.lookahead.rates import Rates
 from tests.bench import building
 
@@ -49,7 +48,7 @@ class Checking(Eta):
     def assign(self, view):
         for call in view.calls:
             for car in filter(lambda car: car.available, view.cars):
-                at = likely_route(view, car, [call], as_far_as=call)[-1].at - view.now
+                at = self.cost(view, car, [], call)
                 bound = earliest(view, car, call, view.soonest(car, call.floor))
                 self.margins.append((at - bound, bound - view.soonest(car, call.floor)))
         return super().assign(view)
