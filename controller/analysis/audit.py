@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from controller.analysis.backlog import Backlog
 from controller.analysis.by_bank import route_by_bank
 from controller.analysis.figures import People, Record, Summary
 from controller.analysis.loads import Loads
@@ -28,13 +29,16 @@ if TYPE_CHECKING:
 
 
 class Audit:
+    """They lag behind what it is fed, and catch up whenever something is asked of it."""
+
     def __init__(
         self, config: Config, site: Site, file_times_us: Sequence[int] = (), skipped_rows: int = 0
     ) -> None:
         self._config, self._skipped_rows, self._ticks = config, skipped_rows, config.ticks
-        self._violations = Violations()
-        self.statistics = Statistics(config, site)
-        self.usage = Usage(config, site)
+        self._backlog = Backlog()
+        self._violations = Violations(self._backlog)
+        self._statistics = Statistics(config, site)
+        self._usage = Usage(config, site)
         self._queues = {bank.name: Queue(config, bank) for bank in site.banks}
         self._departures: dict[str, LobbyDepartures] = {}
         limited = config.building.floor_capacity is not None
@@ -47,7 +51,7 @@ class Audit:
         general: list[object] = [] if config.lab else [SafetyRules(config, site, self._violations)]
         if site.has_legs:
             general.append(LegRules(config, site, self._violations))
-        general += [self.statistics, self.usage, self._turned_away, self]
+        general += [self._statistics, self._usage, self._turned_away, self]
         of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
         self._route = route_by_bank(site, general, of_bank)
         self._stalled = False
@@ -70,35 +74,49 @@ class Audit:
         self._stalled = event.reason == "stalled"
 
     def feed(self, events: list[Event]) -> None:
-        self._violations.remember(events)
-        self._route(events)
+        self._backlog.add(events)
+        if self._backlog.is_full or events[-1].event == "run_ended":
+            self._catch_up()
         if self.lab:
             self.lab.feed(events)
+
+    def _catch_up(self) -> None:
+        self._route(self._backlog.take())
+
+    @property
+    def statistics(self) -> Statistics:
+        self._catch_up()
+        return self._statistics
+
+    def energy_kwh(self, now: float) -> float | None:
+        self._catch_up()
+        return self._usage.energy_kwh(now)
 
     def summary(self, now: float, classic: Record | None = None) -> Summary:
         from controller.analysis.calculation.banks import calculate  # a run starts without it
 
+        self._catch_up()
         turned_away = self._turned_away.count if self._turned_away else 0
         idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
         peaks = {} if self._ticks else calculate(self._config)
         return Summary(
-            people=People(self.statistics.people(), turned_away=turned_away),
-            **self.statistics.times(now),
+            people=People(self._statistics.people(), turned_away=turned_away),
+            **self._statistics.times(now),
             saturated=any(queue.saturated(now) for queue in self._queues.values()),
             idle_beside_queue=None if self._ticks or self._config.lab else max(idle),
             stalled=self._stalled,
             violations=self.lab.violations() if self.lab else list(self._violations.found),
             classic=classic or Record(),
-            energy_kwh=self.usage.energy_kwh(now),
-            floors=self.statistics.by_floor(),
-            cars=self.usage.by_car(now),
+            energy_kwh=self._usage.energy_kwh(now),
+            floors=self._statistics.by_floor(),
+            cars=self._usage.by_car(now),
             banks=Record({name: self._bank_figures(name, peaks[name], now) for name in peaks}),
             skipped_rows=self._skipped_rows,
         )
 
     def _bank_figures(self, name: str, peak: "BankPeak | None", now: float) -> Record:
         return Record(
-            **self.statistics.leg_times(name),
+            **self._statistics.leg_times(name),
             **self._departures[name].figures(),
             capacity=peak.capacity if peak else None,
             capacity_percent=peak.capacity_percent if peak else None,

@@ -1,10 +1,10 @@
 """Give each event to the observers of the whole building, and to those of its own bank."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from controller.config.site import Site
 from controller.trace.events import EVENTS, WITH_BANK, Event, PersonQueued
-from controller.trace.observer import Router, Routes, Sink
+from controller.trace.observer import Router, Routes
 
 # For each event, the field that tells whose it is.
 _SUBJECTS = {
@@ -15,7 +15,7 @@ _SUBJECTS = {
 
 def route_by_bank(
     site: Site, general: Sequence[object], of_bank: Mapping[str, Sequence[object]]
-) -> Sink:
+) -> Callable[[Iterable[Event]], None]:
     """An event with neither a car nor a bank, such as a fire alarm, goes to every bank."""
     if len(site.banks) > 1:
         return _BankRouter(site, general, of_bank)

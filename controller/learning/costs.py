@@ -7,8 +7,8 @@ who is never served is paid for all the same.
 from collections.abc import Callable
 from functools import partial
 
+from controller.analysis.audit import Audit
 from controller.analysis.statistics.running_totals import Stopwatch, Waits
-from controller.analysis.statistics.usage import Usage
 from controller.kernel.time import SECOND, microseconds
 from controller.simulation.simulation import Simulation
 from controller.trace.events import PersonArrived, PersonBoarded, PersonLeft, PersonWalked, Queued
@@ -77,13 +77,11 @@ def _journey(simulation: Simulation) -> Cost:
 
 
 def _energy(simulation: Simulation) -> Cost:
-    """It has a `Usage` of its own, because in an episode the audit's is out of date."""
-    simulation.observers.append(Router(usage := Usage(simulation.config, simulation.site)))
-    return partial(_kilowatt_hours, usage)
+    return partial(_kilowatt_hours, simulation.audit)
 
 
-def _kilowatt_hours(usage: Usage, now: float) -> float:
-    return usage.energy_kwh(now) or 0.0
+def _kilowatt_hours(audit: Audit, now: float) -> float:
+    return audit.energy_kwh(now) or 0.0
 
 
 COSTS = {"wait": _wait, "squared_wait": _squared_wait, "journey": _journey, "energy": _energy}

@@ -5,7 +5,6 @@ from typing import SupportsIndex
 from controller.config.banks import SiteBank
 from controller.control.group.dispatcher import Answer
 from controller.dispatch.view import View
-from controller.learning.backlog import Backlog
 from controller.learning.costs import COSTS
 from controller.learning.decision import Decision, has_a_step
 from controller.learning.queues import TrueQueues
@@ -17,20 +16,15 @@ from controller.trace.observer import Router
 
 
 class Episode(OpenRun):
-    """It is a run, and does not merely hold one, so that a fork takes its observers along.
-
-    Its `summary` is out of date until the episode ends.
-    """
+    """It is a run, and does not merely hold one, so that a fork takes its observers along."""
 
     def __init__(self, inputs: Inputs, bank: SiteBank, cost: str, true_queues: bool) -> None:
         super().__init__(inputs, manual=ManualBank(bank.name, has_a_step))
         self.connect(trace=None, logger=None)
-        observers, audit = self.simulation.observers, self.simulation.audit.feed
-        observers[observers.index(audit)] = Backlog(audit)
         self.cost = COSTS[cost](self.simulation)
         self.queues = TrueQueues(bank) if true_queues else None
         if self.queues:
-            observers.append(Router(self.queues, site=self.simulation.site))
+            self.simulation.observers.append(Router(self.queues, site=self.simulation.site))
         self.decision = _steps_of(self.next_decision())  # None at the end
 
     def act(self, action: SupportsIndex) -> None:

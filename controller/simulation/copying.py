@@ -11,7 +11,7 @@ from itertools import chain
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
-from controller.analysis.monitor.violations import Batch
+from controller.analysis.backlog import Batch
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.floors import Floors

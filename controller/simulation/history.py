@@ -31,7 +31,7 @@ class History:
         return Record(
             waited=self._waits.seconds(now),
             ridden=self._rides.seconds(now),
-            energy_kwh=simulation.audit.usage.energy_kwh(now),
+            energy_kwh=simulation.audit.energy_kwh(now),
         )
 
     def passengers(self, simulation: Simulation) -> list[dict[str, Any]]:
