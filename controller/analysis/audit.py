@@ -1,6 +1,7 @@
 """The observers that every run has: the monitor and the statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from controller.analysis.backlog import Backlog
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from controller.analysis.calculation.banks import BankPeak
     from controller.analysis.monitor.lab.monitor import LabMonitor
 
+_DISTURBANCES = frozenset(["command", "fault_started"])
+
 
 class Audit:
     """They lag behind what it is fed, and catch up whenever something is asked of it."""
@@ -35,7 +38,7 @@ class Audit:
         self, config: Config, site: Site, file_times_us: Sequence[int] = (), skipped_rows: int = 0
     ) -> None:
         self._config, self._skipped_rows, self._ticks = config, skipped_rows, config.ticks
-        self._backlog = Backlog()
+        self._site, self._backlog = site, Backlog()
         self._violations = Violations(self._backlog)
         self._statistics = Statistics(config, site)
         self._usage = Usage(config, site)
@@ -48,13 +51,14 @@ class Audit:
             from controller.analysis.monitor.lab import monitor
 
             self.lab = monitor.LabMonitor(config, site)
-        general: list[object] = [] if config.lab else [SafetyRules(config, site, self._violations)]
+        self._safety = SafetyRules(config, site, self._violations)
+        self._general: list[object] = [] if config.lab else [self._safety]
         if site.has_legs:
-            general.append(LegRules(config, site, self._violations))
-        general += [self._statistics, self._usage, self._turned_away, self]
-        of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
-        self._route = route_by_bank(site, general, of_bank)
-        self._stalled = False
+            self._general.append(LegRules(config, site, self._violations))
+        self._general += [self._statistics, self._usage, self._turned_away, self]
+        self._of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
+        self._route = self._new_route(in_emergencies=False)
+        self._is_calm, self._stalled = True, False
 
     def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
         if config.ticks:
@@ -64,11 +68,20 @@ class Audit:
         if config.lab:
             return [loads, self._queues[bank.name], self._departures[bank.name]]
         service = ServiceRules(config, site, bank, loads, violations)
+        cars = {car.number: self._safety.cars[car.number] for car in bank.cars}
         return [
             *(loads, service, StopRules(config, site, bank, loads, violations)),
-            *(FireRules(config, site, bank, violations, service.bound), GeneratorRule(violations)),
+            *(FireRules(config, site, cars, service, violations), GeneratorRule(cars, violations)),
             *(self._queues[bank.name], self._departures[bank.name]),
         ]
+
+    def _new_route(self, in_emergencies: bool) -> Callable[[Iterable[Event]], None]:
+        idle = () if in_emergencies else (FireRules, GeneratorRule)
+        of_bank = {
+            bank: [each for each in observers if not isinstance(each, idle)]
+            for bank, observers in self._of_bank.items()
+        }
+        return route_by_bank(self._site, self._general, of_bank)
 
     def on_run_ended(self, event: RunEnded) -> None:
         self._stalled = event.reason == "stalled"
@@ -81,7 +94,10 @@ class Audit:
             self.lab.feed(events)
 
     def _catch_up(self) -> None:
-        self._route(self._backlog.take())
+        events = self._backlog.take()
+        if self._is_calm and not _DISTURBANCES.isdisjoint(map(attrgetter("event"), events)):
+            self._is_calm, self._route = False, self._new_route(in_emergencies=True)
+        self._route(events)
 
     @property
     def statistics(self) -> Statistics:

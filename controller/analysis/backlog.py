@@ -4,7 +4,6 @@ Observers take far less CPU in long stretches than in turns with the simulation.
 """
 
 from collections import deque
-from collections.abc import Iterator
 from itertools import chain
 
 from attrs import frozen
@@ -44,10 +43,10 @@ class Backlog:
         self._kept += len(events)
         self._waiting += len(events)
 
-    def take(self) -> Iterator[Event]:
+    def take(self) -> list[Event]:
         """Those that have been added since the last time."""
         unseen, self._unseen, self._waiting = self._unseen, [], 0
-        return chain.from_iterable([batch.events for batch in unseen])
+        return list(chain.from_iterable([batch.events for batch in unseen]))
 
     def leading_to(self, last: Event) -> list[Event]:
         """For an event that has just been taken: itself, and those before it."""

@@ -1,11 +1,17 @@
-"""The rules for a fire and for a power cut. They go by the switches, not by a car's own mode."""
+"""The rules for a fire and for a power cut. They go by the switches, not by a car's own mode.
+
+They need no event until the first command or fault, as they ask the other rules where the cars are
+and which buttons are lit. So a calm run spends no time on them.
+"""
 
 import shlex
+from collections.abc import Mapping
 
 from attrs import define
 
+from controller.analysis.monitor.safety import WatchedCar
+from controller.analysis.monitor.service import ServiceRules
 from controller.analysis.monitor.violations import Violations
-from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -15,9 +21,7 @@ from controller.trace import events as ev
 @define(eq=False)
 class _Car:
     spec: SiteCar
-    floor: int
     refuge: int | None = None
-    open: bool = False
     halted: bool = False  # by a fault
     recalled: bool = False  # this run began under the present alarm, so it must end at the refuge
 
@@ -26,16 +30,21 @@ class FireRules:
     """Under an alarm no call is taken, and each car of a bank goes non-stop to its refuge."""
 
     def __init__(
-        self, config: Config, site: Site, bank: SiteBank, violations: Violations, bound: float
+        self,
+        config: Config,
+        site: Site,
+        watched: Mapping[int, WatchedCar],
+        service: ServiceRules,
+        violations: Violations,
     ) -> None:
-        self._report, self._site, self._bound = violations.report, site, bound
-        self._drains = config.drain
-        self._cars = {car.number: _Car(car, car.start_floor) for car in bank.cars}
+        self._report, self._site, self._drains = violations.report, site, config.drain
+        self._watched, self._service = watched, service
+        self._cars = {number: _Car(car.spec) for number, car in watched.items()}
         self._alarm = False
         self._alarms_given: set[str] = set()  # the commands, which name the floors
         self._alarm_at = self._calm_since = 0.0
         self._other_faults: set[tuple[str, int | None]] = set()
-        self._lit: dict[object, float] = {}  # each button, and since when
+        self._lit: dict[object, float] = {}  # since when, for buttons that it has heard of
 
     def on_command(self, event: ev.CommandGiven) -> None:
         if event.text.startswith("fire on "):
@@ -82,14 +91,10 @@ class FireRules:
         self._lit[event.floor, event.car] = event.t
 
     def on_hall_button_cleared(self, event: ev.HallButton) -> None:
-        lit_at = self._lit.pop((event.floor, event.direction), event.t)
-        if self._alarm:
-            self._check_dark(event, lit_at)
+        self._check_dark(event, self._lit.pop((event.floor, event.direction), 0))
 
     def on_car_button_cleared(self, event: ev.CarAtFloor) -> None:
-        lit_at = self._lit.pop((event.floor, event.car), event.t)
-        if self._alarm:
-            self._check_dark(event, lit_at)
+        self._check_dark(event, self._lit.pop((event.floor, event.car), 0))
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         if self._alarm and event.t > self._alarm_at:
@@ -97,15 +102,10 @@ class FireRules:
             self._report("call_in_fire", event, message, car=event.car, person=event.person)
 
     def _check_dark(self, event: ev.Event, lit_at: float) -> None:
-        if event.t > max(lit_at, self._alarm_at):
+        if self._alarm and event.t > max(lit_at, self._alarm_at):
             self._report("call_in_fire", event, "a button stayed lit during a fire recall")
 
     # The right floor.
-
-    def on_door_opening(self, event: ev.CarAtFloor) -> None:
-        self._cars[event.car].open = event.event == "door_opening"
-
-    on_door_closed = on_door_opening
 
     def on_car_departed(self, event: ev.CarDeparted) -> None:
         car = self._cars[event.car]
@@ -121,37 +121,33 @@ class FireRules:
 
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
         car = self._cars[event.car]
-        car.floor = event.floor
         if car.recalled and self._alarm and event.floor != car.refuge:
-            self._report_astray(event, event.car, "went to")
+            self._report_astray(event, event.car, "went to", event.floor)
 
     def _check_all(self, event: ev.Event, settled: bool) -> None:
         if not self._alarm:
             return
-        if self._lit:
-            self._check_dark(event, min(self._lit.values()))
-        if not self._other_faults and (settled or event.t - self._calm_since > self._bound):
-            for number, car in self._cars.items():
-                if car.floor != car.refuge or not car.open:
-                    self._report_astray(
-                        event, number, "stayed at" if car.open else "stayed shut at"
-                    )
+        if (lit_at := self._service.lit_since()) is not None:
+            self._check_dark(event, lit_at)
+        if not self._other_faults and (settled or event.t - self._calm_since > self._service.bound):
+            for number, car in self._watched.items():
+                if car.floor != self._cars[number].refuge or not car.is_open:
+                    how = "stayed at" if car.is_open else "stayed shut at"
+                    self._report_astray(event, number, how, car.floor)
 
-    def _report_astray(self, event: ev.Event, number: int, how: str) -> None:
-        car = self._cars[number]
-        assert car.refuge is not None
-        floor, refuge = map(self._site.floors.name, (car.floor, car.refuge))
-        message = f"car {number} {how} floor {floor} in a fire recall to floor {refuge}"
+    def _report_astray(self, event: ev.Event, number: int, how: str, floor: int) -> None:
+        refuge, name = self._cars[number].refuge, self._site.floors.name
+        assert refuge is not None
+        message = f"car {number} {how} floor {name(floor)} in a fire recall to floor {name(refuge)}"
         self._report("fire_recall", event, message, car=number)
 
 
 class GeneratorRule:
     """Without the mains, one car of a bank moves at a time. One may start as another stops."""
 
-    def __init__(self, violations: Violations) -> None:
-        self._report = violations.report
+    def __init__(self, watched: Mapping[int, WatchedCar], violations: Violations) -> None:
+        self._watched, self._report = watched, violations.report
         self._outage_since: float | None = None
-        self._moving_since: dict[int, float] = {}
 
     def on_fault_started(self, event: ev.Fault) -> None:
         if event.kind == "outage":
@@ -162,22 +158,20 @@ class GeneratorRule:
             self._check(event)
             self._outage_since = None
 
-    def on_car_departed(self, event: ev.CarDeparted) -> None:
-        self._moving_since[event.car] = event.t
-
-    def on_car_stopped(self, event: ev.CarAtFloor | ev.CarHalted) -> None:
-        if self._outage_since is not None:
-            self._check(event)
-        self._moving_since.pop(event.car, None)
-
-    on_car_halted = on_car_stopped
-
-    def on_run_ended(self, event: ev.RunEnded) -> None:
+    def on_car_stopped(self, event: ev.CarAtFloor | ev.CarHalted | ev.RunEnded) -> None:
+        """It hears of this before the safety rules do, so for them the car still moves."""
         self._check(event)
+
+    on_car_halted = on_run_ended = on_car_stopped
 
     def _check(self, event: ev.Event) -> None:
         if self._outage_since is not None and event.t > self._outage_since:
-            cars = [car for car, since in self._moving_since.items() if since < event.t]
+            moving = {
+                number: car.moving_since
+                for number, car in self._watched.items()
+                if car.moving_since is not None and car.moving_since < event.t
+            }
+            cars = sorted(moving, key=moving.__getitem__)
             if len(cars) > 1:
                 message = f"cars {cars[0]} and {cars[1]} both moved without the mains"
                 self._report("generator", event, message, car=cars[1])

@@ -29,14 +29,14 @@ class _Deck:
 
 
 @define(eq=False)
-class _Car:
+class WatchedCar:
     spec: SiteCar
     floor: int
     decks: list[_Deck]
     deck_at: dict[int, _Deck]  # by floor
     at_landing: bool = True
     halted: bool = False  # by a fault, and not yet under way again
-    moving: bool = False
+    moving_since: float | None = None
     must_halt_at: float | None = None  # when a fault came that stops the drive
     recalls: set[str] = Factory(set)  # those faults that have been on since it was last empty
     excused: bool = False  # this run may take riders anywhere
@@ -44,11 +44,15 @@ class _Car:
     riders: dict[int, int] = Factory(dict)  # person -> where the car must stop for them
     faults: set[str] = Factory(set)
 
+    @property
+    def is_open(self) -> bool:
+        return any(deck.door != "door_closed" for deck in self.decks)
 
-def _new_car(spec: SiteCar, site: Site) -> _Car:
+
+def _new_car(spec: SiteCar, site: Site) -> WatchedCar:
     decks = [_Deck() for _ in range(spec.decks)]
     deck_at = {floor: decks[floor in spec.upper_floors] for floor in site.floor_numbers}
-    return _Car(spec, spec.start_floor, decks, deck_at)
+    return WatchedCar(spec, spec.start_floor, decks, deck_at)
 
 
 class SafetyRules:
@@ -56,7 +60,7 @@ class SafetyRules:
         self._report, self._name = violations.report, site.floors.name
         self._has_doors = config.model in MODELS_WITH_DOORS
         self._has_direction = config.model in MODELS_WITH_DIRECTION
-        self._cars = {number: _new_car(car, site) for number, car in site.cars.items()}
+        self.cars = {number: _new_car(car, site) for number, car in site.cars.items()}
         self._waiting: dict[int, tuple[int, int]] = {}  # person -> floor, destination
         self._destinations: dict[int, int] = {}  # of each rider
         self._arrived = 0
@@ -65,10 +69,10 @@ class SafetyRules:
     # Motion.
 
     def on_car_departed(self, event: ev.CarDeparted) -> None:
-        car = self._cars[event.car]
+        car = self.cars[event.car]
         self._check_free_to_move(event, car)
         car.going_up, car.excused = event.direction == "up", car.halted
-        car.at_landing, car.halted, car.moving = False, False, True
+        car.at_landing, car.halted, car.moving_since = False, False, event.t
         if car.recalls:  # a recall is finished for its riders, even if its cause has passed
             homeward = (
                 event.floor < car.spec.lobby if car.going_up else event.floor > car.spec.lobby
@@ -78,30 +82,30 @@ class SafetyRules:
             self._check_riders("wrong_way", event, car, event.floor + (1 if car.going_up else -1))
 
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
-        car = self._cars[event.car]
+        car = self.cars[event.car]
         car.floor, car.at_landing = event.floor, True
         self._end_motion(event, car)
         if car.riders and not car.excused:
             self._check_riders("past_floor", event, car, car.floor)
 
     def on_car_moved(self, event: ev.CarAtFloor) -> None:
-        car = self._cars[event.car]
+        car = self.cars[event.car]
         self._check_free_to_move(event, car)
         car.going_up, car.floor = event.floor > car.floor, event.floor
         if car.riders and self._has_direction:
             self._check_riders("wrong_way", event, car, event.floor)
 
     def on_car_halted(self, event: ev.CarHalted) -> None:
-        car = self._cars[event.car]
+        car = self.cars[event.car]
         car.halted = bool(car.faults or car.recalls)
         self._end_motion(event, car)
 
-    def _end_motion(self, event: ev.Event, car: _Car) -> None:
+    def _end_motion(self, event: ev.Event, car: WatchedCar) -> None:
         if car.must_halt_at is not None and event.t > car.must_halt_at:
             number = car.spec.number
             message = f"car {number} went on moving after its stop switch or a breakdown"
             self._report("motion_with_fault", event, message, car=number)
-        car.moving, car.must_halt_at = False, None
+        car.moving_since = car.must_halt_at = None
 
     def on_unsafe_command(self, event: ev.UnsafeCommand) -> None:
         message = f"car {event.car} was told to {event.command}, but {event.reason}"
@@ -109,28 +113,29 @@ class SafetyRules:
 
     def on_fault_started(self, event: ev.Fault) -> None:
         if event.car:
-            car = self._cars[event.car]
+            car = self.cars[event.car]
             car.faults.add(event.kind)
-            if car.moving and event.kind in HALTING_FAULTS and car.must_halt_at is None:
+            moving = car.moving_since is not None
+            if moving and event.kind in HALTING_FAULTS and car.must_halt_at is None:
                 car.must_halt_at = event.t
         elif event.kind in RECALLING_FAULTS:
             self._recalls.add(event.kind)
-            for car in self._cars.values():
+            for car in self.cars.values():
                 car.recalls.add(event.kind)
                 car.excused = True
 
     def on_fault_ended(self, event: ev.Fault) -> None:
         if event.car:
-            self._cars[event.car].faults.discard(event.kind)
+            self.cars[event.car].faults.discard(event.kind)
         self._recalls.discard(event.kind)
-        for car in self._cars.values():
+        for car in self.cars.values():
             self._end_recalls_if_empty(car)
 
-    def _end_recalls_if_empty(self, car: _Car) -> None:
+    def _end_recalls_if_empty(self, car: WatchedCar) -> None:
         if not car.riders:
             car.recalls &= self._recalls
 
-    def _check_free_to_move(self, event: ev.CarDeparted | ev.CarAtFloor, car: _Car) -> None:
+    def _check_free_to_move(self, event: ev.CarDeparted | ev.CarAtFloor, car: WatchedCar) -> None:
         for deck in car.decks:
             if deck.door != "door_closed" or deck.landing_open:
                 message = f"car {event.car} moved with a door not closed"
@@ -141,7 +146,7 @@ class SafetyRules:
                 self._report("motion_with_fault", event, message, car=event.car)
 
     def _check_riders(
-        self, rule: str, event: ev.CarDeparted | ev.CarAtFloor, car: _Car, floor: int
+        self, rule: str, event: ev.CarDeparted | ev.CarAtFloor, car: WatchedCar, floor: int
     ) -> None:
         """No rider's floor may lie behind `floor`."""
         hindmost = min(car.riders.values()) if car.going_up else max(car.riders.values())
@@ -154,17 +159,17 @@ class SafetyRules:
     # Doors.
 
     def on_door_opening(self, event: ev.CarAtFloor) -> None:
-        car, floor = self._cars[event.car], event.floor
+        car, floor = self.cars[event.car], event.floor
         car.deck_at[floor].door = "door_opening"
         if not car.at_landing or floor not in car.spec.places.get(car.floor, ()):
             message = f"a door of car {event.car} opened away from its landing"
             self._report("door_away_from_landing", event, message, car=event.car)
 
     def on_door_closing(self, event: ev.CarAtFloor) -> None:
-        self._cars[event.car].deck_at[event.floor].door = "door_closing"
+        self.cars[event.car].deck_at[event.floor].door = "door_closing"
 
     def on_door_opened(self, event: ev.CarAtFloor) -> None:
-        deck = self._cars[event.car].deck_at[floor := event.floor]
+        deck = self.cars[event.car].deck_at[floor := event.floor]
         deck.door = event.event
         if deck.owed and deck.owed[0][0] < event.t:
             self._report_apart(event, event.car)
@@ -172,30 +177,27 @@ class SafetyRules:
 
     def on_door_closed(self, event: ev.CarAtFloor) -> None:
         self.on_door_opened(event)
-        if "obstruct" in self._cars[event.car].faults:
+        if "obstruct" in self.cars[event.car].faults:
             message = f"the door of car {event.car} closed on an obstruction"
             self._report("closed_while_blocked", event, message, car=event.car)
 
     def on_landing_door_opened(self, event: ev.CarAtFloor) -> None:
-        self._match_landing_door(event, "door_opened")
+        deck = self.cars[event.car].deck_at[floor := event.floor]
+        deck.landing_open = opened = event.event == "landing_door_opened"
+        move = (event.t, "door_opened" if opened else "door_closed", floor)
+        if not (deck.owed and deck.owed.popleft() == move):
+            self._report_apart(event, event.car)
 
-    def on_landing_door_closed(self, event: ev.CarAtFloor) -> None:
-        self._match_landing_door(event, "door_closed")
+    on_landing_door_closed = on_landing_door_opened
 
     def on_run_ended(self, event: ev.RunEnded) -> None:
-        for number, car in self._cars.items():
+        for number, car in self.cars.items():
             self._end_motion(event, car)
             if any(deck.owed for deck in car.decks):
                 self._report_apart(event, number)
 
-    def _match_landing_door(self, event: ev.CarAtFloor, move: str) -> None:
-        deck = self._cars[event.car].deck_at[floor := event.floor]
-        deck.landing_open = move == "door_opened"
-        if not (deck.owed and deck.owed.popleft() == (event.t, move, floor)):
-            self._report_apart(event, event.car)
-
     def _report_apart(self, event: ev.Event, number: int) -> None:
-        for deck in self._cars[number].decks:
+        for deck in self.cars[number].decks:
             deck.owed.clear()
         message = f"the door of car {number} and its landing door did not move together"
         self._report("doors_apart", event, message, car=number)
@@ -214,7 +216,7 @@ class SafetyRules:
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         person, number, floor = event.person, event.car, event.floor
-        car = self._cars[number]
+        car = self.cars[number]
         waited_on, destination = self._waiting.pop(person, (None, floor))
         self._destinations[person], car.riders[person] = destination, car.spec.stop_for(destination)
         deck, capacity = car.deck_at[floor], car.spec.size.capacity
@@ -231,7 +233,7 @@ class SafetyRules:
 
     def on_person_left(self, event: ev.PersonLeft) -> None:
         person, number, floor, reason = event.person, event.car, event.floor, event.reason
-        car = self._cars[number]
+        car = self.cars[number]
         deck, destination = car.deck_at[floor], self._destinations.pop(person, 0)
         was_aboard = person in deck.riders
         deck.riders.discard(person)
@@ -247,6 +249,6 @@ class SafetyRules:
             message = f"person {person} was delivered to the wrong floor"
             self._report("one_place", event, message, car=number, person=person)
 
-    def _is_open_at(self, car: _Car, deck: _Deck, floor: int) -> bool:
+    def _is_open_at(self, car: WatchedCar, deck: _Deck, floor: int) -> bool:
         is_there = floor in car.spec.places.get(car.floor, ())
         return is_there and (deck.door == "door_opened" or not self._has_doors)

@@ -60,6 +60,11 @@ class ServiceRules:
         self._idle_openings: dict[int, int] = {}
         self._idle_runs: dict[int, int] = {}
 
+    def lit_since(self) -> float | None:
+        """Of the button that has been lit for longest."""
+        lit: list[ev.Event] = [*self._hall_buttons.values(), *self._car_buttons.values()]
+        return min((event.t for event in lit), default=None)
+
     def on_command(self, event: ev.Event) -> None:
         """A press can hold a door, and so restarts the clocks, as a fault does."""
         self._calm_since = event.t

@@ -72,9 +72,7 @@ class Steering:
                 self.calls.clear(floor)
         if sensors.drive != "resting":
             self._scan_under_way()
-            if sensors.drive != "resting":
-                return
-        if sensors.locked:
+        if sensors.locked and sensors.drive == "resting":
             self._choose_next_move()
         if sensors.door != "closed":
             self._scan_at_stop()

@@ -129,8 +129,9 @@ def test_that_bound_counts_from_the_repair_of_any_other_fault(fault):
 )
 def test_two_cars_that_move_without_the_mains_are_named(end):
     found = [("generator", 3, 2, None, "cars 3 and 2 both moved without the mains")]
-    assert broken(f"{OUTAGE}; @2; {BOTH_GO}; @3; {end}") == found
-    assert broken(f"{BOTH_GO}; car_departed 1 4 up; @2; {OUTAGE}; @3; {end}") == found
+    in_turn = "car_departed 3 4 up; @1; car_departed 2 4 up"
+    assert broken(f"{OUTAGE}; {in_turn}; @3; {end}") == found
+    assert broken(f"{in_turn}; @2; car_departed 1 4 up; {OUTAGE}; @3; {end}") == found
     assert broken(f"{OUTAGE}; @3; {BOTH_GO}; {end}") == []
     assert broken(f"{BOTH_GO}; @3; {OUTAGE}; {end}") == []
 
