@@ -18,7 +18,9 @@ OUTSIDE = -1  # the address of whoever drives the clock
 Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, serial, message
 Notes = defaultdict[int, dict[int, Any]]  # by recipient, then sender
 Translation = Callable[[list[Any], Any], None]  # adds to the list what it makes of an event
-Handler = TypeVar("Handler", bound=Callable[[Any, Any], None])
+# A handler may answer False: its message gives the actor no reason to react.
+IsNews = bool | None
+Handler = TypeVar("Handler", bound=Callable[[Any, Any], IsNews])
 
 
 class Wake(NamedTuple):
@@ -70,7 +72,7 @@ class Reader:
     """Anything with methods that are marked by `handles`."""
 
     __slots__ = ()
-    _handlers: ClassVar[dict[type, Callable[[Any, Any], None]]] = {}
+    _handlers: ClassVar[dict[type, Callable[[Any, Any], IsNews]]] = {}
     _hot_methods: ClassVar[tuple[str, ...]] = ("read",)
 
     def __init_subclass__(cls) -> None:
@@ -80,8 +82,8 @@ class Reader:
         for name in cls._hot_methods:
             setattr(cls, name, _own_copy(getattr(cls, name)))
 
-    def read(self, message: object) -> None:
-        self._handlers[type(message)](self, message)
+    def read(self, message: object) -> IsNews:
+        return self._handlers[type(message)](self, message)
 
 
 @define(kw_only=True, eq=False)
@@ -109,23 +111,25 @@ class Actor(Reader):
         """Called once, at time 0, before any mail."""
 
     def react(self) -> None:
-        """Called after each delivery, when all of its messages have been handled."""
+        """Called when all messages of a delivery have been handled, unless none of them is news."""
 
     def receive(self, now: int, mail: list[Any]) -> None:
         self.now = now
         self.t = now / SECOND
+        has_news = False
         for message in mail:
-            if message is not WAKE:
-                self._handlers[type(message)](self, message)  # `read`, without the cost of a call
-        self.react()
+            # This is `read`, without the cost of a call.
+            if message is WAKE or self._handlers[type(message)](self, message) is not False:
+                has_news = True
+        if has_news:
+            self.react()
 
     def receive_one(self, now: int, message: object) -> None:
         """As `receive`, for the usual case of a single letter. It spares making a list."""
         self.now = now
         self.t = now / SECOND
-        if message is not WAKE:
-            self._handlers[type(message)](self, message)
-        self.react()
+        if message is WAKE or self._handlers[type(message)](self, message) is not False:
+            self.react()
 
     def emit_into(self, events: list[Any]) -> None:
         self.events = events

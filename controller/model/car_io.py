@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 from attrs import Factory, define, frozen
 
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, IsNews
 from controller.model.messages import Supply
 from controller.model.picture import CarRun
 from devices.door import DoorState
@@ -131,7 +131,7 @@ class CarProgram(Protocol):
 
     def start(self, io: CarIO) -> None: ...
 
-    def read(self, message: object) -> None:
+    def read(self, message: object) -> IsNews:
         """`SteppedUp`, a press, a switch, `Power`, its own timer, or another program's mail."""
 
     # Interrupts: it is told of these changes as they happen.

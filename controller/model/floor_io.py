@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from attrs import frozen
 
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, IsNews
 from controller.model.messages import Doorway
 from devices.shaft import Direction
 
@@ -46,7 +46,7 @@ class TicketsChecked(NamedTuple):
 class FloorProgram(Protocol):
     def start(self, io: FloorIO) -> None: ...
 
-    def read(self, message: object) -> None:
+    def read(self, message: object) -> IsNews:
         """An interrupt, one of its own timers, or mail from another program."""
 
     def scan(self) -> None:

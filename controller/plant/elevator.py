@@ -7,7 +7,7 @@ from functools import cache
 
 from attrs import define, field
 
-from controller.kernel.actor import WAKE, Actor, handles
+from controller.kernel.actor import WAKE, Actor, IsNews, handles
 from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import CarPress, Doorway, Power, Switch
@@ -41,6 +41,7 @@ class Elevator(Actor):
     _left_behind_at: int | None = None  # the floor that is owed a `Gone`
     _landing_door_first: bool = False  # the floor must move its door before the car goes on
     _shown: Doorway = field(init=False)  # the last, so that none is sent twice
+    _is_powerless: bool = False  # the drive is dead, or has no supply
     _woke_floor_at: int = -1  # when one last went as a letter, which no note may overtake
 
     def start(self) -> None:
@@ -89,17 +90,24 @@ class Elevator(Actor):
         sensors, program = self._sensors, self.program
         if program.troubled:
             program.supervise()
-        if sensors.door == "open":
+        if sensors.door == "open" and sensors.load:
             self._cabin.let_out()
         program.scan()
         if not sensors.locked:
-            self._show_doorway()
+            shown, signs = self._shown, self._signs
+            if (
+                sensors.door != shown.door
+                or signs.direction != shown.direction
+                or signs.admits is not shown.admits
+                or signs.answered != shown.answered
+            ):
+                self._show_doorway()
             if sensors.door == "open":
                 self._cabin.let_in()
         program.conclude()
         if sensors.door != self._shown.door:
             self._show_doorway()
-        if sensors.dead or sensors.supply == "none":
+        if self._is_powerless:
             self._motor.turn(None)  # this halts the hoist too, whatever the program does
         if self._left_behind_at and sensors.drive != "starting":
             for hall in self.bank.halls[self._left_behind_at]:
@@ -107,24 +115,27 @@ class Elevator(Actor):
             self._left_behind_at = None
 
     @handles(object)
-    def _pass_to_program(self, message: object) -> None:
-        self.program.read(message)
+    def _pass_to_program(self, message: object) -> IsNews:
+        return self.program.read(message)
 
     # Timers.
 
     @handles(HoistTimer)
-    def _hoist_timer(self, timer: HoistTimer) -> None:
-        if self._hoist.finish_move():
+    def _hoist_timer(self, timer: HoistTimer) -> IsNews:
+        if not self._hoist.finish_move():
+            return False
+        if self._sensors.drive == "resting":
             self.program.notice_landing()
+        return True
 
     @handles(MotorTimer)
     def _motor_timer(self, timer: MotorTimer) -> None:
         self._motor.finish_stretch()
 
     @handles(DoorTimer)
-    def _door_timer(self, timer: DoorTimer) -> None:
+    def _door_timer(self, timer: DoorTimer) -> IsNews:
         if not self._door.finish_move():
-            return
+            return False
         self.program.notice_door()
         if self._sensors.door == "closed":
             self._cabin.expect_people(False)
@@ -132,13 +143,15 @@ class Elevator(Actor):
         elif self._sensors.load:  # riders must not step out before the landing door has opened
             self._landing_door_first = True
             self.after(0, WAKE)
+        return True
 
     # Boarding.
 
     @handles(SteppedUp)
-    def _notice_people(self, stepped_up: SteppedUp) -> None:
+    def _notice_people(self, stepped_up: SteppedUp) -> IsNews:
         self._cabin.expect_people(True)
-        self.program.read(stepped_up)
+        may_offer = self._sensors.door != "opening"
+        return self.program.read(stepped_up) is not False or may_offer
 
     @handles(OfferAnswer)
     def _take_answer(self, answer: OfferAnswer) -> None:
@@ -155,14 +168,7 @@ class Elevator(Actor):
 
     def _show_doorway(self) -> None:
         signs, door, shown = self._signs, self._sensors.door, self._shown
-        if door == shown.door and (
-            door == "closed"
-            or (
-                signs.direction == shown.direction
-                and signs.admits is shown.admits
-                and signs.answered == shown.answered
-            )
-        ):
+        if door == "closed" == shown.door:  # the signs are behind it
             return
         if door == "open" and signs.dwell_over:
             # The door would close before `SteppedUp` could come. An offer holds it for the answer.
@@ -203,9 +209,14 @@ class Elevator(Actor):
                 sensors.fire_recall = switch.floor if switch.on else None
             case _:
                 (sensors.switches.add if switch.on else sensors.switches.discard)(switch.kind)
+        self._check_power()
         self.program.read(switch)
 
     @handles(Power)
     def _take_power(self, power: Power) -> None:
         self._sensors.supply = power.supply
+        self._check_power()
         self.program.read(power)
+
+    def _check_power(self) -> None:
+        self._is_powerless = self._sensors.dead or self._sensors.supply == "none"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define, field
 
-from controller.kernel.actor import handles
+from controller.kernel.actor import IsNews, handles
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import SteppedUp
 from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
@@ -120,23 +120,25 @@ class Hall(Floor):
     # Boarding.
 
     @handles(Doorway)
-    def _meet(self, doorway: Doorway) -> None:
+    def _meet(self, doorway: Doorway) -> IsNews:
         self.follow(doorway)
         car = doorway.car
         if doorway.door == "closed":
             self._release(car)
-            return
+            return False
         before = self._doorways.get(car)
         self._doorways[car] = doorway
         self._room[car] = doorway.room
         if doorway.door == "closing" and doorway.admits:
-            return
+            return False
         # People choose when the door starts to open, and again only if the car's signs change.
-        if before is None or before.door == "closing" or not _same_signs(doorway, before):
-            if before is None or before.direction != doorway.direction or not doorway.admits:
-                self._destinations.pop(car, None)  # the sign goes blank when the lantern changes
-            self.program.read(doorway)
-            self._read_signs(doorway)
+        if before and before.door != "closing" and _same_signs(doorway, before):
+            return False
+        if before is None or before.direction != doorway.direction or not doorway.admits:
+            self._destinations.pop(car, None)  # the sign goes blank when the lantern changes
+        self.program.read(doorway)
+        self._read_signs(doorway)
+        return True
 
     def _read_signs(self, doorway: Doorway) -> None:
         car, direction = doorway.car, doorway.direction
@@ -151,7 +153,7 @@ class Hall(Floor):
             self._call_again()
 
     @handles(Offer)
-    def _hand_over(self, offer: Offer) -> None:
+    def _hand_over(self, offer: Offer) -> IsNews:
         car, waiting = offer.car, self._waiting
         queues = []
         for queue in self._served.get(car, ()):
@@ -173,6 +175,7 @@ class Hall(Floor):
                 self._keypad.collect(person.destination)
             self.program.read(TicketsChecked(car))
         self.send(self.bank.cars[car].address, OfferAnswer(person, more, self.deck))
+        return bool(self.keyed_floors)
 
     def _first_in(self, queue: Queue) -> Person:
         return self._waiting[queue][0]

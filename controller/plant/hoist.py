@@ -144,15 +144,15 @@ class Hoist(DrivePart):
             self._time(self._start_us + shaft.flight(position, ahead).duration_us)
 
     def finish_move(self) -> bool:
-        """When a timer comes: whether the car has come to rest at a landing."""
+        """When a timer comes: whether the car has now set off, or come to rest at a landing."""
         if self.actor.now != self._due_us:
             return False
         if self.drive.state == "starting":
             self._depart()
-            return False
-        self.drive.position = self._target
-        self.sensors.run = self._due_us = None
-        self._come_to_rest(self._target)
+        else:
+            self.drive.position = self._target
+            self.sensors.run = self._due_us = None
+            self._come_to_rest(self._target)
         return True
 
     def _depart(self) -> None:

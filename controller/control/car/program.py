@@ -20,7 +20,7 @@ from controller.control.car.steering import Steering
 from controller.control.car.stop import Stop
 from controller.control.car.supervisor import Supervisor
 from controller.control.car.uplink import LinkTimer, Uplink
-from controller.kernel.actor import WAKE, Reader, handles
+from controller.kernel.actor import WAKE, IsNews, Reader, handles
 from controller.kernel.time import microseconds
 from controller.kernel.wire import WIRE_MAIL, Loss, Port
 from controller.model.car_io import CarIO, SteppedUp
@@ -85,7 +85,7 @@ class CollectiveCar(Reader):
             sensors.entering
             or sensors.leaving
             or self._calls.awaits_orders  # back in service: a call here may be among them
-            or self._steering.keeps_door_open()
+            or ((self.troubled or self._calls.hold) and self._steering.keeps_door_open())
         ):
             self._stop.close_if_due(self._supervisor.mode)
         if self.troubled:
@@ -120,8 +120,8 @@ class CollectiveCar(Reader):
         self._stop.notice_boarder()
 
     @handles(SteppedUp)
-    def _notice_people(self, stepped_up: SteppedUp) -> None:
-        self._steering.hear(stepped_up.direction)
+    def _notice_people(self, stepped_up: SteppedUp) -> IsNews:
+        return self._steering.hear(stepped_up.direction)
 
     @handles(CarPress)
     def _take_press(self, press: CarPress) -> None:
@@ -149,9 +149,9 @@ class CollectiveCar(Reader):
     # The floor at which the car stands.
 
     @handles(Hail)
-    def _hear_hail(self, hail: Hail) -> None:
-        self._steering.hear(hail.direction)
-        self._uplink.expect(hail.keyed, hail.deck)
+    def _hear_hail(self, hail: Hail) -> IsNews:
+        heeded = self._steering.hear(hail.direction)
+        return self._uplink.expect(hail.keyed, hail.deck) or heeded
 
     @handles(StillKeyed)
     def _count_keyed(self, still: StillKeyed) -> None:

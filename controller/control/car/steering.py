@@ -45,14 +45,18 @@ class Steering:
             self._commit_to(direction)
             self.stop.want_open()
 
-    def hear(self, direction: Direction) -> None:
-        """Somebody at this floor wants to go that way."""
-        if self.signs.direction not in (direction, None) or not self.signs.admits:
-            return
-        if self.stop.state != "closing" or (
-            self.is_available() and self.stop.reopen_for_hall_call()
-        ):
+    def hear(self, direction: Direction) -> bool:
+        """Somebody at this floor wants to go that way. The answer is whether the car acts on it."""
+        signs, stop = self.signs, self.stop
+        if signs.direction not in (direction, None) or not signs.admits:
+            return False
+        if stop.state == "closing":
+            acts = self.is_available() and stop.reopen_for_hall_call()
+        else:
+            acts = not (stop.committed and signs.direction)
+        if acts:
             self._commit_to(direction)
+        return acts
 
     def notice_landing(self) -> None:
         signs, sensors = self.signs, self.sensors

@@ -55,9 +55,11 @@ class Uplink:
             self.steering.calls.await_orders()
             self._tell_connection(up=True)
 
-    def expect(self, keyed: Keyed, deck: int) -> None:
-        self._expecting_by_deck[deck] = keyed
+    def expect(self, keyed: Keyed, deck: int) -> bool:
+        """The answer is whether that is news."""
+        before, self._expecting_by_deck[deck] = self._expecting, keyed
         self._expecting = keyed + self._expecting_by_deck.get(1 - deck, ())
+        return self._expecting != before
 
     def expect_nobody(self) -> None:
         self._expecting, self._expecting_by_deck = (), {}

@@ -116,7 +116,8 @@ class CollectiveFloor(Reader):
                 answered = True
                 if call.destination and call.destination not in io.destinations.setdefault(car, []):
                     io.destinations[car].append(call.destination)
-        if (keyed := self._keyed(car)) or answered:
+        # A car that shows a call as answered has taken this direction by itself.
+        if (keyed := self._keyed(car)) or (answered and not doorway.answered):
             self._hail(car, direction, keyed)
 
     def _special_floors_of(self, car: int, direction: Direction) -> list[int]:

@@ -15,7 +15,7 @@ from controller.dispatch.answers import wrong_in_assignment
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
-from controller.kernel.actor import OUTSIDE, Actor, build, handles
+from controller.kernel.actor import OUTSIDE, Actor, IsNews, build, handles
 from controller.kernel.time import SECOND
 from controller.kernel.wire import WIRE_MAIL, Loss, Port
 from controller.model.layout import Bank
@@ -75,7 +75,6 @@ class Dispatcher(Actor):
     _cut_off: set[int] = field(factory=set)  # the cars whose links are silent
     _orders: dict[int, Orders] = field(factory=dict)  # the last that each car was sent
     _riser: bool | None = False  # None after a restart, when the floors may have either
-    _changed: bool = False  # the picture, since it last reacted
     _asked_at: int | None = None
     _retry_at: int | None = None
 
@@ -92,93 +91,90 @@ class Dispatcher(Actor):
         self._is_always_asked = traits.park or traits.hold_cars or traits.wake_at
 
     @handles(*WIRE_MAIL)
-    def _take_from_wire(self, mail: Any) -> None:
+    def _take_from_wire(self, mail: Any) -> IsNews:
         message = self._port.take(mail)
         if isinstance(message, Car) and message.number in self._cut_off:
-            return  # a late packet must not make a car that is cut off look alive
+            return False  # a late packet must not make a car that is cut off look alive
         if message is not None:
             self.read(message)
-        elif isinstance(mail, Loss):
-            self._react_to_dead_wires()
-
-    def _react_to_dead_wires(self) -> None:
-        """No report will come to make it react, but `_follow_up` must switch the riser on."""
-        self._changed |= self._port.is_dead
+            return True
+        # On dead wires no report will come, but `_follow_up` must switch the riser on.
+        return isinstance(mail, Loss) and self._port.is_dead
 
     @handles(Car)
-    def _take_report(self, car: Car) -> None:
+    def _take_report(self, car: Car) -> IsNews:
         if self._bus.up:
-            self._changed = True
             before = self._state.update_car(car)
-            if car.run and self._state.calls and car.run != before.run:
-                self._passing.watch(car, self._state.calls.values())
+            if (run := car.run) and (calls := self._state.oldest_first) and run != before.run:
+                self._passing.watch(car, calls)
+        return False  # a report that is news comes with a `WAKE`
 
     @handles(FloorCalls)
     def _take_calls(self, lit: FloorCalls) -> None:
-        if self._bus.up:
-            self._changed = True
-            if new := self._state.update_hall(lit.hall, lit.calls):
-                self._asked_at = None
-                for car in self._state.cars.values():
-                    if car.run:
-                        self._passing.watch(car, new)
-
-    @handles(Passing)
-    def _note_passing(self, passing: Passing) -> None:
-        if self._bus.up:
-            self._passing.confirm(passing)
-
-    @handles(Disturbed)
-    def _expect_news(self, disturbed: Disturbed) -> None:
-        self._asked_at = None
-
-    @handles(Retry)
-    def _retry(self, retry: Retry) -> None:
-        self._changed |= self._retry_at == self.now
-
-    @handles(Alarm)
-    def _wake_algorithm(self, alarm: Alarm) -> None:
-        self._changed |= self._timekeeping.alarm_us == self.now
-
-    @handles(Connection)
-    def _notice_link(self, connection: Connection) -> None:
-        (self._cut_off.discard if connection.up else self._cut_off.add)(connection.car)
         if not self._bus.up:
             return
-        if connection.up:
+        if new := self._state.update_hall(lit.hall, lit.calls, self._port.uses_packets):
+            self._asked_at = None
+            for car in self._state.cars.values():
+                if car.run:
+                    self._passing.watch(car, new)
+
+    @handles(Passing)
+    def _note_passing(self, passing: Passing) -> IsNews:
+        if self._bus.up:
+            self._passing.confirm(passing)
+        return False
+
+    @handles(Disturbed)
+    def _expect_news(self, disturbed: Disturbed) -> IsNews:
+        self._asked_at = None
+        return False
+
+    @handles(Retry)
+    def _retry(self, retry: Retry) -> IsNews:
+        return self._retry_at == self.now
+
+    @handles(Alarm)
+    def _wake_algorithm(self, alarm: Alarm) -> IsNews:
+        return self._timekeeping.alarm_us == self.now
+
+    @handles(Connection)
+    def _notice_link(self, connection: Connection) -> IsNews:
+        (self._cut_off.discard if connection.up else self._cut_off.add)(connection.car)
+        if self._bus.up and connection.up:
             self._call_roll(connection.car)
-        else:
-            self._changed = True
+        elif self._bus.up:
             self._state.lose_car(connection.car)
+        return not connection.up
 
     @handles(Switch)
-    def _crash(self, crash: Switch) -> None:
+    def _crash(self, crash: Switch) -> IsNews:
         if crash.on:
             self._port.forget()
             self._timekeeping.forget(self._state)
             self.after(SILENCE_US, Watchdog(self._bus.cut()))
-            return
+            return False
         self._bus.restore()
         self.algorithm.renew(self.t)
         self._boot()
-        self._react_to_dead_wires()
         self._riser = self._asked_at = None
         for number in self.bank.cars:
             self.send(self.bank.cars[number].address, DispatcherAlive(True))
             self._call_roll(number)
         for hall in self.bank.every_hall:
             self._port.send(hall, RollCall())
+        return self._port.is_dead  # if not, it waits for the answers
 
     @handles(Watchdog)
-    def _trip_watchdog(self, watchdog: Watchdog) -> None:
+    def _trip_watchdog(self, watchdog: Watchdog) -> IsNews:
         if self._bus.silent_since(watchdog.token):
             for number in self.bank.cars:
                 self.send(self.bank.cars[number].address, DispatcherAlive(False))
             self._switch_riser(True)
+        return False
 
     def react(self) -> None:
-        changed, self._changed = self._changed, False
-        if not (changed and self._bus.up):
+        if not self._bus.up:
             return
         # What changes within the instant of an answer follows from that answer, so the algorithm
         # is asked once an instant. A new call, or the console, sets `_asked_at` back.
@@ -194,8 +190,9 @@ class Dispatcher(Actor):
             self._carry_out(self._ask(view), view)
 
     @handles(Answer)
-    def _take_answer(self, answer: Answer) -> None:
+    def _take_answer(self, answer: Answer) -> IsNews:
         self._carry_out(*answer)
+        return False
 
     def _ask(self, view: View) -> Assignment:
         answer: Assignment = self.algorithm.ask_about("assign", view)
@@ -271,9 +268,12 @@ class Dispatcher(Actor):
     def _send_orders(self) -> None:
         state = self._state
         for number in sorted(state.stale_orders):
-            calls = tuple([call for call in state.oldest_first if call.car == number])
+            calls = []
+            for call in state.oldest_first:
+                if call.car == number:
+                    calls.append(call)
             held = number in self._timekeeping.held
-            orders = build(Orders, (calls, state.parking.get(number), held))
+            orders = build(Orders, (tuple(calls), state.parking.get(number), held))
             if orders != self._orders.get(number):
                 self._orders[number] = orders
                 self._port.send(self.bank.cars[number].address, orders)

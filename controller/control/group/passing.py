@@ -30,9 +30,9 @@ class PassingWatch:
     def watch(self, car: Car, calls: Iterable[Call]) -> None:
         if (run := car.run) is None:
             return
+        origin, target, start = run
         for call in calls:
-            if run.passes(call.floor):
-                origin, _, start = run
+            if origin < call.floor < target or target < call.floor < origin:
                 flight = self.bank.cars[car.number].timing.shaft.flights_from(origin)[call.floor]
                 delay = microseconds(start) + flight.choose_before_us - self.actor.now
                 passing = build(Passing, (car.number, start, call.id))

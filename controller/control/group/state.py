@@ -11,7 +11,7 @@ class GroupState:
     def __init__(self, bank: Bank) -> None:
         self.cars = {number: _unheard_of(spec, bank.lobby) for number, spec in bank.cars.items()}
         self.silent = set(bank.cars)
-        self.calls: dict[int, Call] = {}
+        self.calls: dict[int, Call] = {}  # by id, oldest first
         self.oldest_first: tuple[Call, ...] = ()
         self.unassigned = False
         self.parking: dict[int, int] = {}
@@ -40,10 +40,13 @@ class GroupState:
         self.silent.add(number)
         self._release_calls(number)
 
-    def update_hall(self, hall: int, lit: tuple[Call, ...]) -> list[Call]:
+    def update_hall(self, hall: int, lit: tuple[Call, ...], slow_wires: bool) -> list[Call]:
         """The answer is the calls that are new."""
         for call in self._by_hall.get(hall, ()):
-            if call not in lit and (holder := self.calls.pop(call.id).car):
+            if call in lit or not (holder := self.calls.pop(call.id).car):
+                continue
+            # On slow wires, the order for this call may reach the car only after it has left.
+            if slow_wires or not _has_answered(self.cars[holder], call):
                 self.stale_orders.add(holder)
         self._by_hall[hall] = lit
         new = []
@@ -53,7 +56,11 @@ class GroupState:
                 new.append(call)
             elif known.keyed != call.keyed:
                 self.calls[call.id] = evolve(known, keyed=call.keyed)
-        self._sort()
+        # A new call is nearly always the youngest, and so in its place already.
+        others = self.oldest_first
+        if new and (len(new) > 1 or (others and new[0].since <= others[-1].since)):
+            self.calls = {call.id: call for call in sorted(self.calls.values(), key=AGE)}
+        self._list_calls()
         return new
 
     def assign(self, call: Call, number: int | None) -> None:
@@ -70,7 +77,7 @@ class GroupState:
             handovers,
             call.cars,
         )
-        self._sort()
+        self._list_calls()
 
     def park(self, number: int, floor: int | None) -> None:
         if floor != self.parking.get(number):
@@ -101,12 +108,18 @@ class GroupState:
             if call.car == number:
                 self.assign(call, None)
 
-    def _sort(self) -> None:
-        self.oldest_first = tuple(sorted(self.calls.values(), key=AGE))
+    def _list_calls(self) -> None:
+        self.oldest_first = tuple(self.calls.values())
         self.unassigned = False
         for call in self.oldest_first:
             if call.car is None:
                 self.unassigned = True
+
+
+def _has_answered(car: Car, call: Call) -> bool:
+    """If so it has dropped the call by itself, and needs no new orders."""
+    is_there = car.floor == call.floor and car.direction == call.direction
+    return is_there and car.door == "opening" and car.available
 
 
 def _unheard_of(spec: CarSpec, lobby: int) -> Car:
