@@ -27,8 +27,10 @@ def wrong_in_parking(answer: object, view: View) -> str | None:
     wrong = "it must be {car number: floor}, for cars and floors that exist"
     if not _is_mapping(answer):
         return wrong
+    cars, floors = len(view.reports), view.floors
     for number, place in answer.items():
-        if not (is_whole(number, 1, len(view.reports)) and _is_place(place, view.floors)):
+        is_place = is_whole(place, 1, floors) or _is_button(place, floors)
+        if not (is_place and is_whole(number, 1, cars)):
             return wrong
     return None
 
@@ -55,11 +57,11 @@ def _is_time(value: Any) -> bool:
     return is_number and abs(value) < _ENDLESS_S
 
 
-def _is_place(place: object, floors: int) -> bool:
-    """A floor, or a floor and a direction in which a car can leave it."""
+def _is_button(place: object, floors: int) -> bool:
+    """A floor, and a direction in which a car can leave it."""
     match place:
         case tuple((floor, "up")):
             return is_whole(floor, 1, floors - 1)
         case tuple((floor, "down")):
             return is_whole(floor, 2, floors)
-    return is_whole(place, 1, floors)
+    return False

@@ -13,6 +13,7 @@ from controller.model.collective import (
     heading,
     next_stop,
     opens,
+    toward,
 )
 from controller.model.picture import Call, Car
 from controller.model.timing import Timing
@@ -36,6 +37,18 @@ class Stop(NamedTuple):
 
 def nobody(call: Call, at: float) -> tuple[float, Sequence[int]]:
     return 0, ()
+
+
+def direct_arrival(car: Car, call: Call, now: float, timing: Timing) -> float | None:
+    """`predict`'s time for a car with no other call, if it flies there or is idle. Else None."""
+    if run := car.run:
+        flies_there = run.target == call.floor
+        return run.start + timing.flights(run.origin)[run.target] if flies_there else None
+    floor = car.floor
+    if car.direction or car.door != "closed" or floor == call.floor:
+        return None
+    at = now + (timing.start_delay + timing.flights(floor)[call.floor])
+    return at + timing.turn_time if car.last_run == toward(call.floor, floor) else at
 
 
 def predict(
@@ -95,7 +108,8 @@ def predict(
         t, served = car.closes_at, direction
 
     route: list[Stop] = []
-    while stops or waiting or standing_open:
+    will_open = standing_open  # if that is known already
+    while stops or waiting or will_open:
         leaving = riders.pop(floor, 0.0)
         load -= leaving
         ups, downs = (called_up, called_down) if load < bypass else (0, 0)
@@ -103,7 +117,7 @@ def predict(
         if not (goes_on or (standing_open and car.committed)):
             direction = direction and heading(floor, direction, stops, ups, downs)
             direction = direction or first_heading(floor, riders, [*chain(*waiting.values())])
-        if leaving or standing_open or opens(floor, direction, served, stops, ups, downs):
+        if will_open or leaving or opens(floor, direction, served, stops, ups, downs):
             stops &= ~(1 << floor)
             answered: Sequence[Call] = ()
             boarding = left_behind = 0.0
@@ -143,7 +157,8 @@ def predict(
             route.append(build(Stop, stop))
             if answered and as_far_as and as_far_as in answered:
                 break
-            t, served, standing_open, opening = until, direction, False, timing.opening
+            t, served, opening = until, direction, timing.opening
+            standing_open = will_open = False
             if not (goes_on or (direction and beyond(floor, direction, stops))) or floor in riders:
                 continue  # with no rider to take on, it may turn, or open again
         assert direction is not None
@@ -152,5 +167,5 @@ def predict(
         t += timing.start_delay + flights(floor)[target]
         if direction != last_run and last_run:
             t += timing.turn_time
-        floor, last_run, served, opening = target, direction, None, opening_after_run
+        floor, last_run, opening, will_open = target, direction, opening_after_run, True
     return route

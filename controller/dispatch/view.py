@@ -1,13 +1,13 @@
 """All that a dispatch algorithm can see. It is immutable, and its collections are ordered."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from random import Random
 from typing import Generic, TypeVar
 
 from attrs import frozen
 
-from controller.dispatch.route import Boarders, Expectation, Stop, nobody, predict
+from controller.dispatch.route import Boarders, Expectation, Stop, direct_arrival, nobody, predict
 from controller.kernel.actor import build
 from controller.kernel.time import SECOND
 from controller.model.layout import Bank
@@ -133,7 +133,7 @@ class View:
         call: Call,
         expect: Expectation = nobody,
         *,
-        others: Iterable[Call] | None = None,
+        others: Sequence[Call] | None = None,
     ) -> float:
         """Seconds until the car would begin to open for this call, if it also had the `others`.
 
@@ -144,6 +144,8 @@ class View:
         if others is None:
             others = [other for other in self.calls_of(car) if other != call]
         timing = self._bank.cars[car.number].timing
+        if not (others or car.car_calls) and (at := direct_arrival(car, call, self.now, timing)):
+            return at - self.now
         route = predict(car, [*others, call], self.now, timing, expect, None, car.expecting, call)
         return route[-1].at - self.now
 

@@ -42,14 +42,12 @@ def first_heading(floor: int, car_calls: Iterable[int], calls: Sequence[Call]) -
 
 def heading(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction | None:
     """At a landing: go on while there is a reason to, else turn, else rest."""
-    if not (calls := stops | ups | downs):
-        return None
-    with_it, against = (ups, downs) if direction == "up" else (downs, ups)
-    if with_it >> floor & 1 or beyond(floor, direction, calls):
-        return direction
-    if against >> floor & 1 or beyond(floor, OPPOSITE[direction], calls):
-        return OPPOSITE[direction]
-    return None
+    calls = stops | ups | downs
+    wanted_up = calls >> floor + 1 or ups >> floor
+    if wanted_up and direction == "up":
+        return "up"
+    wanted_down = calls & (1 << floor) - 1 or downs >> floor & 1
+    return "down" if wanted_down else "up" if wanted_up else None
 
 
 def arriving(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction:

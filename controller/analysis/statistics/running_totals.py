@@ -15,7 +15,7 @@ class Stopwatch:
 
     def change(self, t: float, people: int) -> None:
         self.people += people
-        self._offset_us -= people * microseconds(t)
+        self._offset_us -= people * round(t * SECOND)
 
     def seconds(self, now: float) -> float:
         return (self._offset_us + self.people * microseconds(now)) / SECOND

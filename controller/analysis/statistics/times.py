@@ -102,24 +102,23 @@ class Statistics:
         journey.outcome = "riding"
         self._waiting -= 1
         wait = journey.waits[-1]
-        wait.car, wait.boarded = car, t
         opened = t if self._ticks else self._doors_began.get(car, t)
-        wait.ended = opened if opened > wait.began else wait.began
-        if len(journey.waits) > 1:
+        ended = opened if opened > wait.began else wait.began
+        if wait is not journey.waits[0]:
             # The car that put them out may have stood open all the while, and of no use to them.
-            wait.ended = max(wait.ended, min(self._takes_people_from[car], t))
+            ended = max(ended, min(self._takes_people_from[car], t))
+        else:
+            if self._ticks:
+                self.totals.boarded += 1
+                self.totals.total_wait += t - journey.arrived
+            if journey.measured:
+                self._times["wait"].append(ended - wait.began)
+                self._times["wait_to_board"].append(t - wait.began)
+                self._wait_floors.append(wait.floor)
+                self._periods["wait"].append(int(journey.arrived // PERIOD_S))
+        wait.car, wait.ended, wait.boarded = car, ended, t
         if self._site.has_legs and journey.measured and wait is journey.leg:
-            self._leg_times[self._site.cars[car].bank]["wait"].append(wait.ended - wait.began)
-        if len(journey.waits) > 1:
-            return
-        if self._ticks:
-            self.totals.boarded += 1
-            self.totals.total_wait += t - journey.arrived
-        if journey.measured:
-            self._times["wait"].append(wait.ended - wait.began)
-            self._times["wait_to_board"].append(t - wait.began)
-            self._wait_floors.append(wait.floor)
-            self._periods["wait"].append(int(journey.arrived // PERIOD_S))
+            self._leg_times[self._site.cars[car].bank]["wait"].append(ended - wait.began)
 
     def on_person_left(self, event: PersonLeft) -> None:
         t, person, car, reason = event.t, event.person, event.car, event.reason
@@ -157,7 +156,7 @@ class Statistics:
     def _deliver(self, journey: Journey, t: float, reached: float) -> None:
         journey.reached, time = reached, t - journey.arrived
         if journey.measured:
-            if (wait_ended := journey.wait_ended) is not None:
+            if journey.waits and (wait_ended := journey.waits[0].ended) is not None:
                 self._times["transit"].append(reached - wait_ended)
             self._periods["time_to_destination"].append(int(journey.arrived // PERIOD_S))
             self._times["time_to_destination"].append(reached - journey.arrived)
@@ -190,7 +189,7 @@ class Statistics:
             },
             squared_wait_to_board=Record(mean=mean([w * w for w in self._times["wait_to_board"]])),
             long_waits=Record(
-                {f"over_{s}": mean([round(wait, 6) > s for wait in waits]) for s in (60, 90)}
+                {f"over_{s}": mean([w > s and round(w, 6) > s for w in waits]) for s in (60, 90)}
             ),
             worst_5_minutes=Record(
                 {

@@ -35,10 +35,13 @@ class Boardings:
         weights[button] = weights.get(button, 0) + weight
         by_direction[button[1]] += weight
         self._total = by_direction["up"] + by_direction["down"]
-        least = BUSY_SHARE * self._total
-        rivals = self._leading if button in self._leading else [*self._leading, button]
-        self._leading = [each for each in rivals if weights[each] >= least]
-        self._leading.sort(key=weights.__getitem__, reverse=True)
+        least, leading = BUSY_SHARE * self._total, self._leading
+        if weights[button] >= least:
+            if button not in leading:
+                leading.append(button)
+            leading.sort(key=weights.__getitem__, reverse=True)
+        while leading and weights[leading[-1]] < least:
+            leading.pop()
 
     def peak(self, now: float) -> list[Button]:
         """The busy buttons, most first; or none, if they do not make a peak."""
