@@ -1,7 +1,7 @@
 """The observers that every run has: the monitor and the statistics."""
 
 from collections.abc import Callable, Iterable, Sequence
-from operator import attrgetter
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from controller.analysis.backlog import Backlog
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from controller.analysis.calculation.banks import BankPeak
     from controller.analysis.monitor.lab.monitor import LabMonitor
 
+_NAME = itemgetter(RunEnded._fields.index("event"))  # the same in every event
 _DISTURBANCES = frozenset(["command", "fault_started"])
 
 
@@ -87,15 +88,14 @@ class Audit:
         self._stalled = event.reason == "stalled"
 
     def feed(self, events: list[Event]) -> None:
-        self._backlog.add(events)
-        if self._backlog.is_full or events[-1].event == "run_ended":
+        if self._backlog.add(events) or events[-1].event == "run_ended":
             self._catch_up()
         if self.lab:
             self.lab.feed(events)
 
     def _catch_up(self) -> None:
         events = self._backlog.take()
-        if self._is_calm and not _DISTURBANCES.isdisjoint(map(attrgetter("event"), events)):
+        if self._is_calm and not _DISTURBANCES.isdisjoint(map(_NAME, events)):
             self._is_calm, self._route = False, self._new_route(in_emergencies=True)
         self._route(events)
 

@@ -10,8 +10,9 @@ from attrs import frozen
 
 from controller.trace.events import Event
 
-STRETCH = 4000  # events
-LOOK_BACK = 2000  # events; not batches, whose sizes depend on how a run is driven
+BATCH = 256  # events; fewer, as from a step of the learning environment, are gathered first
+STRETCH = 4000
+LOOK_BACK = 2000  # not counted in batches, whose sizes depend on how a run is driven
 
 
 @frozen(eq=False)
@@ -27,12 +28,17 @@ class Backlog:
         self._kept = 0  # events in those
         self._unseen: list[Batch] = []
         self._waiting = 0  # and in these
+        self._latest: list[Event] = []  # not in a batch yet
 
-    @property
-    def is_full(self) -> bool:
+    def add(self, events: list[Event]) -> bool:
+        """The answer is whether a whole stretch is waiting."""
+        self._latest += events
+        if len(self._latest) >= BATCH:
+            self._close_batch()
         return self._waiting >= STRETCH
 
-    def add(self, events: list[Event]) -> None:
+    def _close_batch(self) -> None:
+        events, self._latest = self._latest, []
         # Old events go as new ones come. In bulk, their number would swing and so set off the
         # garbage collector, which costs all that is gained.
         batches = self._batches
@@ -45,6 +51,8 @@ class Backlog:
 
     def take(self) -> list[Event]:
         """Those that have been added since the last time."""
+        if self._latest:
+            self._close_batch()
         unseen, self._unseen, self._waiting = self._unseen, [], 0
         return list(chain.from_iterable([batch.events for batch in unseen]))
 

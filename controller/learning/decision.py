@@ -75,7 +75,10 @@ def _needy(view: View) -> list[Call]:
     """Those that are new, or whose car is full or out of service; if some car can take them now."""
     cars, needy = view.reports, []
     for call in view.calls:
-        needs_car = call.car is None or not cars[call.car - 1].available
-        if needs_car and any(map(view.is_available, call.cars)):
-            needy.append(call)
+        if call.car and cars[call.car - 1].available:
+            continue
+        for number in call.cars:
+            if cars[number - 1].available:
+                needy.append(call)
+                break
     return needy

@@ -66,7 +66,9 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
         self._episode = episode = Episode(inputs, self._bank, self._reward, self._true_queues)
         self._terminated = False
         self._paid = self._paid_until = 0.0  # so the first step pays for the time before it too
-        return self._observation(episode), self._info(episode, seed=seed)
+        return self._observation(episode), self._with_queues(
+            episode, {"now": episode.now, "seed": seed}
+        )
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
         if (episode := self._episode) is None or self._terminated:
@@ -75,10 +77,10 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
             episode.act(action)
         else:  # no call ever came, but `reset` has no way to say that an episode is over
             checked_action(action, self._cars)
-        cost = episode.cost(episode.now)
-        reward, elapsed = self._paid - cost, episode.now - self._paid_until
-        self._paid, self._paid_until = cost, episode.now
-        info = self._info(episode, elapsed=elapsed)
+        cost = episode.cost(now := episode.now)
+        reward, elapsed = self._paid - cost, now - self._paid_until
+        self._paid, self._paid_until = cost, now
+        info = self._with_queues(episode, {"now": now, "elapsed": elapsed})
         self._terminated = episode.decision is None
         if self._terminated:
             info["summary"] = episode.summary
@@ -95,9 +97,8 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
             return episode.decision.observation()
         return np.zeros((self._cars, COLUMNS), dtype=np.float32)
 
-    def _info(self, episode: Episode, **more: object) -> Info:
-        queues = {"queues": episode.queues.counts()} if episode.queues else {}
-        return {"now": episode.now, **more, **queues}
+    def _with_queues(self, episode: Episode, info: Info) -> Info:
+        return info | {"queues": episode.queues.counts()} if episode.queues else info
 
 
 def _collective(

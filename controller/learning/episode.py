@@ -5,6 +5,7 @@ from typing import SupportsIndex
 from controller.config.banks import SiteBank
 from controller.control.group.dispatcher import Answer
 from controller.dispatch.view import View
+from controller.kernel.actor import build
 from controller.learning.costs import COSTS
 from controller.learning.decision import Decision, has_a_step
 from controller.learning.queues import TrueQueues
@@ -31,12 +32,12 @@ class Episode(OpenRun):
         assert self.decision is not None
         self.decision.choose(action)
         if not self.decision.is_open:
-            self._drive(self._go_on(Answer(self.decision.answer, self.decision.view)))
+            self._drive(self._go_on(build(Answer, (self.decision.answer, self.decision.view))))
             self.decision = _steps_of(self._decision)
 
     def _go_on(self, answer: Answer) -> Steps:
         """As `answer` and then `next_decision`, in one stretch. `Decision` has checked it."""
-        simulation, clock = self.simulation, self.simulation.clock
+        clock = (simulation := self._simulation).clock
         clock.answer(answer)
         yield max(clock.now, simulation.world.duration_us)  # no run ends before that
         if clock.question is None:

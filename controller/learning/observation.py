@@ -5,12 +5,12 @@ environment. That is also why the guess at destinations is not shared with the b
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from controller.dispatch.route import Expectation
+from controller.dispatch.route import Expectation, predict
 from controller.dispatch.view import View
 from controller.model.picture import Call, Car
 
@@ -30,30 +30,31 @@ def observe(
     The time and the counts of calls are cut off at 1. No other column can pass it.
     """
     expect, cells = partial(_expected, view), []
-    for car, its_calls, is_allowed in zip(view.cars, held, allowed, strict=True):
+    for place, car in enumerate(view.cars):
+        its_calls, is_allowed = held[place], allowed[place]
         eta, delayed = _forecast(view, call, car, its_calls, expect) if is_allowed else (LONG_S, 0)
         cells += [is_allowed, eta / LONG_S if eta < LONG_S else 1.0, _few(delayed)]
         cells += _facts(view, call, car, its_calls)
     return np.fromiter(cells, np.float32, len(cells)).reshape(-1, COLUMNS)
 
 
+@cache  # quicker than the call
 def _few(calls: int) -> float:
-    return calls / MANY if calls < MANY else 1.0
+    return min(calls / MANY, 1.0)
 
 
 def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float]:
-    floor, direction, stops = call.floor, car.direction, car.car_calls
-    ahead = floor - car.floor if call.direction == "up" else car.floor - floor
-    same_way = direction == call.direction
-    landings = []
+    floor, way, direction, stops = call.floor, call.direction, car.direction, car.car_calls
+    ahead = floor - car.floor if way == "up" else car.floor - floor
+    same_way, storeys, landings = direction == way, view.floors - 1, []
     for other in held:
-        if other.direction == call.direction:
+        if other.direction == way:
             landings.append(other.floor)
     goes_there = call.destination is not None and (
         call.destination in stops or any(other.destination == call.destination for other in held)
     )
     return [
-        abs(ahead) / (view.floors - 1),
+        abs(ahead) / storeys,
         not (held or stops),  # idle
         same_way and ahead >= 0,  # on its way
         same_way and ahead < 0,  # already past
@@ -65,8 +66,8 @@ def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float
         floor - 1 in landings or floor + 1 in landings,
         goes_there,
         car.door != "closed",
-        (floor - 1) / (view.floors - 1),
-        call.direction == "up",
+        (floor - 1) / storeys,
+        way == "up",
     ]
 
 
@@ -74,10 +75,14 @@ def _forecast(
     view: View, call: Call, car: Car, held: Sequence[Call], expect: Expectation
 ) -> tuple[float, int]:
     """The seconds until the car would open for the call, and how many it would answer later."""
-    route, later = view.route(car, [*held, call], expect, as_far_as=call), len(held) + 1
-    for stop in route:
-        later -= len(stop.calls)
-    seconds = route[-1].at - view.now
+    if held:
+        timing, later = view.timing_of(car), len(held) + 1
+        route = predict(car, [*held, call], view.now, timing, expect, None, car.expecting, call)
+        for stop in route:
+            later -= len(stop.calls)
+        seconds = route[-1].at - view.now
+    else:
+        seconds, later = view.eta(car, call, expect, others=()), 0
     return (seconds if seconds > 0 else 0), later
 
 
