@@ -7,6 +7,8 @@ from controller.dispatch.algorithms.greedy import Greedy, likely_people
 
 
 class Eta(Greedy):
+    review_every_s = 8.0  # more often costs CPU, and does not shorten the waits
+
     def __init__(self, parking: str = "auto") -> None:
         super().__init__(parking)
 

@@ -11,7 +11,6 @@ from controller.dispatch.algorithms import parking
 from controller.dispatch.algorithms.bounds import earliest
 from controller.dispatch.algorithms.peaks import Peaks, Place
 
-REVIEW_EVERY_S = 3.0
 WORTH_A_HANDOVER_S = 3.0
 MAX_HANDOVERS = 3  # after this a call keeps its car, so nothing can swing to and fro
 
@@ -21,6 +20,7 @@ Plan = dict[int | None, list[Call]]  # by car
 class Greedy(ABC):
     follows_runs_only = True
     keypads = False
+    review_every_s = 3.0  # how long a call keeps its car before others are priced again
     # An attribute, not a method: one that never parks goes without, and is then asked less often.
     park: Callable[[View], Mapping[int, Place]]
 
@@ -66,9 +66,9 @@ class Greedy(ABC):
         now, before, self._reviewed_at, due = view.now, self._reviewed_at, {}, []
         for call in view.calls:
             reviewed_at = before.get(call.id, now)
-            needs_car = call.car is None or not view.is_available(call.car)
+            needs_car = call.car is None or not view.reports[call.car - 1].available
             if needs_car or (
-                now >= reviewed_at + REVIEW_EVERY_S and call.handovers < MAX_HANDOVERS
+                now >= reviewed_at + self.review_every_s and call.handovers < MAX_HANDOVERS
             ):
                 due.append(call)
                 reviewed_at = now
