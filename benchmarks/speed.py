@@ -31,7 +31,7 @@ ROOT = Path(__file__).parents[1]
 REPEATS = 5
 TIME_A_RUN = """
 import sys, time
-import controller.kernel.trio_runner
+import controller.kernel.trio_runner, controller.traffic.reader
 from controller.cli.main import hoistway
 hoistway.get_command(None, "run")  # imports are start-up, too
 start = time.process_time()
