@@ -40,7 +40,7 @@ class Trips:
         self.arrivals, self.bad_rows = Arrivals(), BadRows(table.sheet)
         self.warnings = table.warnings
         self._table, self._config, self._names = table, config, floors
-        self._traits = MODELS[config.model]
+        self._traits, self._in_ticks = MODELS[config.model], config.ticks
         self.times = TimeColumn(table, config.traffic)
         self.floors = FloorColumns(floors, self._traits.same_floor_trips)
         self._header = None if table.header is None or table.header.is_plain else table.header
@@ -96,7 +96,7 @@ class Trips:
         if arrivals.other_columns:
             others = [cell_at(cells, index) for index in self._others]
             arrivals.places.extend(array("q", [arrivals.other_columns.add(others)]) * people)
-        if self._config.ticks:
+        if self._in_ticks:
             self._lines.extend(repeat(line, people))
 
     def zero(self) -> int:
