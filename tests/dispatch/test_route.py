@@ -2,11 +2,12 @@ from random import Random
 
 import pytest
 
-from controller import Car, Rig, load_config
+from controller import Car, Rig, load_config, simulate
 from controller.config.site import Site
 from controller.dispatch.route import predict
 from controller.model.timing import Timing
 from tests.bench import Trace, building, play
+from tests.plug_ins import Spy
 
 
 class Forecaster:
@@ -99,3 +100,23 @@ async def test_with_no_direction_the_forecast_heads_for_the_oldest_car_call_as_t
     car = Car(1, 4, None, "closed", (2, 7), 0, 4, True, True, "normal", 4)
     trace = await play("stop 1 on; car 1 2; car 1 7; stop 1 off", elevators__start_floor=4)
     assert [(stop.at, stop.floor) for stop in predict(car, [], 0, timing)] == trace.stops
+
+
+@pytest.mark.parametrize("name", ["office", "crites_barto"])
+def test_the_short_cuts_of_eta_give_the_time_that_the_whole_route_does(name):
+    def expect(call, at):
+        return 2, (1 if call.direction == "down" else 10,)
+
+    spy, states = Spy(lambda view, call: call.floor % 3 + 1), set()
+    simulate(load_config(name, {"duration": 400, "statistics": {}}), spy)
+    for view in spy.views[::3]:
+        for car in view.cars:
+            for call in view.calls:
+                its_others = [other for other in view.calls_of(car) if other != call]
+                for others in (its_others, []):
+                    route = view.route(car, [*others, call], expect)
+                    [at] = [stop.at for stop in route if call in stop.calls]
+                    assert view.eta(car, call, expect, others=others) == at - view.now
+                assert view.eta(car, call, expect) == view.eta(car, call, expect, others=its_others)
+                states.add(("moving" if car.run else car.door, bool(car.car_calls)))
+    assert states >= {("moving", False), ("closed", False), ("closing", False), ("open", True)}

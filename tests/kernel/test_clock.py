@@ -114,3 +114,37 @@ async def test_every_actor_and_the_clock_is_a_task():
         nursery = trio.lowlevel.current_task().child_nurseries[-1]
         names = {task.name for task in nursery.child_tasks}
     assert names >= {"clock", "scheduler", "dispatcher", "car 1", "floor 1", "floor 2", "floor 3"}
+
+
+@define(kw_only=True, eq=False)
+class Listener(Actor):
+    """Each letter is the answer that its handler gives."""
+
+    @handles(bool, type(None))
+    def _hear(self, answer):
+        return answer
+
+    def react(self):
+        self.events.append("react")
+
+
+@both_runners
+@pytest.mark.parametrize(
+    ("mail", "reactions"),
+    [
+        ([False], 0),
+        ([False, False], 0),
+        ([None], 1),
+        ([True], 1),
+        ([WAKE], 1),
+        ([False, None], 1),
+        ([WAKE, False], 1),
+        ([True, True], 1),
+    ],
+)
+def test_an_actor_reacts_once_to_a_delivery_unless_none_of_it_is_news(run, mail, reactions):
+    clock = Clock([Listener(name="a", address=0)])
+    for message in mail:
+        clock.inject(0, message)
+    run(clock, 0)
+    assert clock.events == ["react"] * reactions

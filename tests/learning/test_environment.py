@@ -108,7 +108,9 @@ def test_an_episode_in_which_nobody_comes_has_one_step():
     assert played.summary.people.arrived == 0
 
 
-def test_a_step_after_the_end_needs_a_reset():
+def test_a_step_before_the_start_or_after_the_end_needs_a_reset():
+    with pytest.raises(ResetNeeded):
+        make(NOBODY).step(0)
     play(env := make(NOBODY))
     with pytest.raises(ResetNeeded):
         env.step(0)

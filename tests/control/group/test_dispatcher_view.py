@@ -95,12 +95,30 @@ async def test_a_call_that_another_car_answers_is_taken_from_its_own():
     assert trace.stops == [(4, 3)]
 
 
+async def test_also_from_one_that_is_opening_there_but_is_too_full_to_answer():
+    # Car 1 is full, and its door is opened as it comes to floor 3 on its way up.
+    script = "person 1 8;" * 4 + "at 6 car 1 3; at 7 up 3; at 10.5 open 2"
+    keys = {"elevators__count": 2, "elevators__start_floor": [1, 3]}
+    trace = await play(script, Spy(), **keys)
+    assert trace.of("hall_button_cleared", floor=3) == [10.5]
+    assert [floor for _, floor in trace.stops] == [3, 8]
+
+
 async def test_a_dispatcher_that_follows_runs_only_is_not_asked_about_doors():
     spy = Spy()
     spy.follows_runs_only = True
     await play("up 5; car 1 2", spy)
     # At each press, and when the car sets off again after its stop.
     assert spy.times == [0, 0, 7]
+
+
+async def test_nor_when_a_car_passes_a_call_while_another_moves_its_door():
+    spy, keys = Spy(car=2), {"elevators__count": 2, "elevators__start_floor": [1, 8]}
+    spy.follows_runs_only = True
+    trace = await play("open 2; car 1 7; down 3; at 4.5 quit", spy, **keys)
+    assert trace.of("door_opened", "car") == [(1, 2)]
+    assert trace.of("call_passed", "car") == [(4, 1)]
+    assert set(spy.times) == {0}
 
 
 async def test_it_is_asked_when_a_car_comes_to_rest_with_closed_doors_or_changes_its_mode():

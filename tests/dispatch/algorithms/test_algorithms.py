@@ -4,7 +4,7 @@ import pytest
 
 from controller import load_config, simulate
 from controller.dispatch.algorithms.greedy import Greedy
-from tests.bench import BRISK_OFFICE, play
+from tests.bench import BRISK_OFFICE, play, timed
 
 
 def average(name, algorithm, figure, seeds, **keys):
@@ -51,6 +51,16 @@ async def test_a_call_moves_only_for_a_gain_of_over_3_s_and_at_most_three_times(
     keys = {"building__floors": 60, "elevators__count": 3}
     trace = await play(f"independent 3 on; down 60; {wakes}", Swinging(gain), **keys)
     assert len(trace.of("call_assigned")) == assignments
+
+
+@pytest.mark.parametrize(("algorithm", "moved_at"), [("eta", 8), ("etd", 3)])
+async def test_a_call_keeps_its_car_for_a_while_before_others_are_priced(algorithm, moved_at):
+    # Car 2 is next to the call, but out of service as it is made. Car 3 only wakes the dispatcher.
+    wakes = timed(*[(t, f"independent 3 {'on' if t % 2 else 'off'}") for t in range(1, 12)])
+    script = f"withdraw 2 on; down 20; at 0.5 withdraw 2 off; {wakes}"
+    keys = {"building__floors": 20, "elevators__count": 3, "elevators__start_floor": [1, 19, 1]}
+    trace = await play(script, dispatch__algorithm=algorithm, **keys)
+    assert trace.of("call_assigned", "car") == [(0, 1), (moved_at, 2)]
 
 
 async def test_etd_spares_the_riders_whom_eta_would_hold_up():

@@ -1,0 +1,30 @@
+"""The audit lags behind a run, and nobody who asks it anything can tell."""
+
+import pytest
+
+from controller.analysis.backlog import STRETCH
+from tests.analysis.monitor.stories import FIRE, RIDER, audited, events_of
+
+RIDE = f"{RIDER}; car_departed 1 1 up; car_stopped 1 3"
+FILLER = events_of("light_on 1 1") * STRETCH
+
+
+def test_each_question_counts_the_latest_events():
+    assert audited(RIDE).summary(0).people.riding == 1
+    assert audited(RIDE).statistics.people().riding == 1
+    assert audited(RIDE).energy_kwh(0) > audited(RIDER).energy_kwh(0) == 0
+
+
+@pytest.mark.parametrize(("more", "has_seen"), [([], False), (FILLER, True)])
+def test_it_catches_up_unasked_when_a_stretch_is_full(more, has_seen):
+    audit, seen = audited("light_on 1 1"), []
+    audit.statistics.recorders.append(seen.append)
+    audit.feed(events_of("person_arrived 1 1 3") + more)
+    assert bool(seen) == has_seen
+
+
+def test_the_rules_of_a_fire_know_of_a_button_that_was_lit_while_they_were_idle():
+    audit = audited("hall_button_lit 3 up")
+    audit.feed(FILLER)
+    audit.feed(events_of(f"@5; {FIRE}; @6; hall_button_cleared 3 up"))
+    assert [(each.rule, each.t) for each in audit.summary(6).violations] == [("call_in_fire", 6)]
