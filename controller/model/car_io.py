@@ -121,7 +121,7 @@ class SteppedUp(NamedTuple):
 
 
 class CarProgram(Protocol):
-    """After each delivery of mail the car calls `supervise`, `scan` and `conclude`.
+    """After each delivery that brings news, the car calls `supervise`, `scan` and `conclude`.
 
     People move in between: riders step out before the scan, and those on the landing step up
     after it, when they have seen the signs.
