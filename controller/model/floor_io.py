@@ -50,4 +50,4 @@ class FloorProgram(Protocol):
         """An interrupt, one of its own timers, or mail from another program."""
 
     def scan(self) -> None:
-        """Called after each delivery of mail."""
+        """Called after each delivery that brings it news."""
