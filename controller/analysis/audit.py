@@ -1,6 +1,6 @@
 """The observers that every run has: the monitor and the statistics."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -33,7 +33,7 @@ _DISTURBANCES = frozenset(["command", "fault_started"])
 
 
 class Audit:
-    """They lag behind what it is fed, and catch up whenever something is asked of it."""
+    """All its observers but the lab's lag behind. Any question makes them catch up."""
 
     def __init__(
         self, config: Config, site: Site, file_times_us: Sequence[int] = (), skipped_rows: int = 0
@@ -60,6 +60,7 @@ class Audit:
         self._of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
         self._route = self._new_route(in_emergencies=False)
         self._is_calm, self._stalled = True, False
+        self._unrouted: Iterator[Event] = iter(())  # the rest of a stretch that Ctrl-C broke into
 
     def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
         if config.ticks:
@@ -89,29 +90,30 @@ class Audit:
 
     def feed(self, events: list[Event]) -> None:
         if self._backlog.add(events) or events[-1].event == "run_ended":
-            self._catch_up()
+            self.catch_up()
         if self.lab:
             self.lab.feed(events)
 
-    def _catch_up(self) -> None:
-        events = self._backlog.take()
+    def catch_up(self) -> None:
+        self._route(self._unrouted)
+        self._unrouted = iter(events := self._backlog.take())
         if self._is_calm and not _DISTURBANCES.isdisjoint(map(_NAME, events)):
             self._is_calm, self._route = False, self._new_route(in_emergencies=True)
-        self._route(events)
+        self._route(self._unrouted)
 
     @property
     def statistics(self) -> Statistics:
-        self._catch_up()
+        self.catch_up()
         return self._statistics
 
     def energy_kwh(self, now: float) -> float | None:
-        self._catch_up()
+        self.catch_up()
         return self._usage.energy_kwh(now)
 
     def summary(self, now: float, classic: Record | None = None) -> Summary:
         from controller.analysis.calculation.banks import calculate  # a run starts without it
 
-        self._catch_up()
+        self.catch_up()
         turned_away = self._turned_away.count if self._turned_away else 0
         idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
         peaks = {} if self._ticks else calculate(self._config)

@@ -16,7 +16,10 @@ _SUBJECTS = {
 def route_by_bank(
     site: Site, general: Sequence[object], of_bank: Mapping[str, Sequence[object]]
 ) -> Callable[[Iterable[Event]], None]:
-    """An event with neither a car nor a bank, such as a fire alarm, goes to every bank."""
+    """An event with neither a car nor a bank, such as a fire alarm, goes to every bank.
+
+    A bank's observers get each event before the general ones. `GeneratorRule` counts on that.
+    """
     if len(site.banks) > 1:
         return _BankRouter(site, general, of_bank)
     return Router(*of_bank[site.banks[0].name], *general, site=site)

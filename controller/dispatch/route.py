@@ -57,13 +57,14 @@ def predict(
     now: float,
     timing: Timing,
     expect: Expectation = nobody,
-    as_far_as: Call | None = None,
     boarders: Boarders = (),
     arrival_of: Call | None = None,
+    as_far_as: Call | None = None,
 ) -> list[Stop]:
     """Play the rules of collective control forward. Riders are shared evenly among car calls.
 
-    `arrival_of` is a quicker `as_far_as`: that call's stop is cut short as its doors begin to open.
+    `arrival_of` is a quicker `as_far_as`: that call's stop is cut short as its doors begin to open,
+    so its `until` and its people are left out.
     """
     waiting: dict[int, list[Call]] = {}  # by floor, with a minus for the way down
     called_up = called_down = stops = 0

@@ -125,7 +125,7 @@ class View:
         calls = self.calls_of(car) if calls is None else calls
         timing = self._bank.cars[car.number].timing
         boarders = car.expecting if boarders is None else boarders
-        return predict(car, calls, self.now, timing, expect, as_far_as, boarders)
+        return predict(car, calls, self.now, timing, expect, boarders, None, as_far_as)
 
     def eta(
         self,
@@ -146,7 +146,7 @@ class View:
         timing = self._bank.cars[car.number].timing
         if not (others or car.car_calls) and (at := direct_arrival(car, call, self.now, timing)):
             return at - self.now
-        route = predict(car, [*others, call], self.now, timing, expect, None, car.expecting, call)
+        route = predict(car, [*others, call], self.now, timing, expect, car.expecting, call)
         return route[-1].at - self.now
 
     def _located(self, car: Car) -> Car:

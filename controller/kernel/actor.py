@@ -18,7 +18,7 @@ OUTSIDE = -1  # the address of whoever drives the clock
 Letter = tuple[int, int, int, int, Any]  # due, recipient, sender, serial, message
 Notes = defaultdict[int, dict[int, Any]]  # by recipient, then sender
 Translation = Callable[[list[Any], Any], None]  # adds to the list what it makes of an event
-# A handler may answer False: its message gives the actor no reason to react.
+# A handler may answer False: its message gives the actor no reason to react. None counts as news.
 IsNews = bool | None
 Handler = TypeVar("Handler", bound=Callable[[Any, Any], IsNews])
 

@@ -77,7 +77,7 @@ def _forecast(
     """The seconds until the car would open for the call, and how many it would answer later."""
     if held:
         timing, later = view.timing_of(car), len(held) + 1
-        route = predict(car, [*held, call], view.now, timing, expect, None, car.expecting, call)
+        route = predict(car, [*held, call], view.now, timing, expect, car.expecting, call)
         for stop in route:
             later -= len(stop.calls)
         seconds = route[-1].at - view.now

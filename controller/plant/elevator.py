@@ -94,14 +94,7 @@ class Elevator(Actor):
             self._cabin.let_out()
         program.scan()
         if not sensors.locked:
-            shown, signs = self._shown, self._signs
-            if (
-                sensors.door != shown.door
-                or signs.direction != shown.direction
-                or signs.admits is not shown.admits
-                or signs.answered != shown.answered
-            ):
-                self._show_doorway()
+            self._show_doorway()
             if sensors.door == "open":
                 self._cabin.let_in()
         program.conclude()
@@ -168,7 +161,14 @@ class Elevator(Actor):
 
     def _show_doorway(self) -> None:
         signs, door, shown = self._signs, self._sensors.door, self._shown
-        if door == "closed" == shown.door:  # the signs are behind it
+        if door == shown.door and (
+            door == "closed"
+            or (
+                signs.direction == shown.direction
+                and signs.admits is shown.admits
+                and signs.answered == shown.answered
+            )
+        ):
             return
         if door == "open" and signs.dwell_over:
             # The door would close before `SteppedUp` could come. An offer holds it for the answer.

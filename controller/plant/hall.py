@@ -175,7 +175,7 @@ class Hall(Floor):
                 self._keypad.collect(person.destination)
             self.program.read(TicketsChecked(car))
         self.send(self.bank.cars[car].address, OfferAnswer(person, more, self.deck))
-        return bool(self.keyed_floors)
+        return bool(self.keyed_floors)  # only then has the program been told anything
 
     def _first_in(self, queue: Queue) -> Person:
         return self._waiting[queue][0]

@@ -49,25 +49,25 @@ class Numbering:
             }
             self._recipes.append({name: self._recipe(name, each_deck, by_field) for name in EVENTS})
 
-    def renumber(self, events: list[Any], fields: tuple[Any, ...]) -> None:
+    def renumber(self, events: list[Any], event: tuple[Any, ...]) -> None:
         """Add to `events` what an actor emits. A double deck's door makes two."""
-        kind = type(fields)
+        kind = type(event)
         if kind is CarAtFloor and self._decks == 1:  # half of all events, so they need no recipe
-            t, name, car, floor = fields
+            t, name, car, floor = event
             events.append(build(kind, (t, name, self._cars[car], self._floors[0][floor])))
             return
-        for deck in self._decks_of(kind, fields) if self._decks > 1 else (0,):
-            new_kind, kept, added, changes = self._recipes[deck][fields[_NAME]]
-            new_fields = [*fields[:kept] + added]
+        for deck in self._decks_of(kind, event) if self._decks > 1 else (0,):
+            new_kind, kept, added, changes = self._recipes[deck][event[_NAME]]
+            new_fields = [*event[:kept] + added]
             for index, change in changes:
                 new_fields[index] = change(new_fields[index])
             events.append(build(new_kind, new_fields))
 
-    def _decks_of(self, kind: type, fields: tuple[Any, ...]) -> tuple[int, ...]:
-        if fields[_NAME] in _OF_BOTH_DECKS:
+    def _decks_of(self, kind: type, event: tuple[Any, ...]) -> tuple[int, ...]:
+        if event[_NAME] in _OF_BOTH_DECKS:
             return 0, 1
         if kind in (CallAssigned, CallPassed):  # see `HallCalls._add_call`
-            return ((fields[_CALL] - 1) % 2,)
+            return ((event[_CALL] - 1) % 2,)
         return (1 if kind in _ON_UPPER_DECK else self._deck,)
 
     def _recipe(self, name: str, deck: int, by_field: dict[str, Callable[[Any], Any]]) -> Recipe:

@@ -39,6 +39,10 @@ class Run:
     for the narration.
     """
 
+    # If not, to read a figure changes nothing, so Ctrl-C there does no harm. Nor does each fork
+    # repeat its parent's work.
+    _lets_audit_lag = False
+
     def __init__(
         self,
         config: Config,
@@ -203,6 +207,8 @@ class Run:
         try:
             for limit in steps:
                 self._runner.run_until(limit)
+            if not self._lets_audit_lag:
+                simulation.audit.catch_up()
         except InputError:
             raise
         except BaseException as error:  # some actor is half-way through its turn

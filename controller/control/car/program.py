@@ -1,4 +1,4 @@
-"""A car's program. Like a PLC it is scanned after every input: read, decide, command.
+"""A car's program. Like a PLC it is scanned after each new input: read, decide, command.
 
 Each part alone writes its own fields:
 
