@@ -10,7 +10,7 @@ from attrs import frozen
 
 from controller.trace.events import Event
 
-BATCH = 256  # events; fewer, as from a step of the learning environment, are gathered first
+BATCH = 100  # events; fewer, as from a step of the learning environment, are gathered first
 STRETCH = 4000
 LOOK_BACK = 2000  # not counted in batches, whose sizes depend on how a run is driven
 

@@ -113,8 +113,10 @@ def predict(
     while stops or waiting or will_open:
         leaving = riders.pop(floor, 0.0)
         load -= leaving
-        ups, downs = (called_up, called_down) if load < bypass else (0, 0)
-        goes_on = direction and beyond(floor, direction, stops)
+        ups, downs = called_up, called_down
+        if load >= bypass:
+            ups = downs = 0
+        goes_on = stops and direction and beyond(floor, direction, stops)
         if not (goes_on or (standing_open and car.committed)):
             direction = direction and heading(floor, direction, stops, ups, downs)
             direction = direction or first_heading(floor, riders, [*chain(*waiting.values())])

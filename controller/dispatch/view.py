@@ -52,7 +52,10 @@ class View:
     @_CachedProperty
     def cars(self) -> tuple[Car, ...]:
         """By number: car n is `cars[n - 1]`."""
-        return tuple([self._located(car) if car.run else car for car in self.reports])
+        cars = []
+        for car in self.reports:
+            cars.append(self._located(car) if car.run else car)
+        return tuple(cars)
 
     @_CachedProperty
     def idle_cars(self) -> tuple[Car, ...]:

@@ -34,12 +34,12 @@ class Decision:
 
     def observation(self) -> Observation:
         view, call, answer = self.view, self._due[0], self.answer
-        held: list[list[Call]] = [[] for _ in view.cars]
+        held: list[tuple[Call, ...]] = [()] * len(view.reports)
         for other in view.calls:
             # The answer so far counts, or calls that come together would not know of each other.
             number = answer.get(other, other.car) if answer else other.car
             if number and other is not call:
-                held[number - 1].append(other)
+                held[number - 1] += (other,)
         return observe(view, call, held, self._allowed)
 
     def choose(self, action: SupportsIndex) -> None:
@@ -52,10 +52,10 @@ class Decision:
         self._allowed = self._find_allowed()
 
     def _find_allowed(self) -> list[bool]:
-        if not self._due:
-            return []
-        can_serve = self._due[0].cars
-        return [car.available and car.number in can_serve for car in self.view.reports]
+        allowed = []
+        for car in self.view.reports if self._due else ():
+            allowed.append(car.available and car.number in self._due[0].cars)
+        return allowed
 
 
 def checked_action(action: SupportsIndex, cars: int) -> int:

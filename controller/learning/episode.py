@@ -19,7 +19,7 @@ from controller.trace.observer import Router
 class Episode(OpenRun):
     """It is a run, and does not merely hold one, so that a fork takes its observers along."""
 
-    _lets_audit_lag = True  # a step has too few events
+    _lets_audit_lag = True  # to catch up after every step would be slow
 
     def __init__(self, inputs: Inputs, bank: SiteBank, cost: str, true_queues: bool) -> None:
         super().__init__(inputs, manual=ManualBank(bank.name, has_a_step))

@@ -39,8 +39,8 @@ class Run:
     for the narration.
     """
 
-    # If not, to read a figure changes nothing, so Ctrl-C there does no harm. Nor does each fork
-    # repeat its parent's work.
+    # The audit catches up before a call returns. So reading a figure does no work that Ctrl-C could
+    # break into, and a fork does not repeat its parent's.
     _lets_audit_lag = False
 
     def __init__(

@@ -34,5 +34,6 @@ class Router:
     def __call__(self, events: Iterable[Event]) -> None:
         routes = self.routes
         for event in events:
-            for handler in routes[event.event]:
-                handler(event)
+            if handlers := routes[event.event]:
+                for handler in handlers:
+                    handler(event)

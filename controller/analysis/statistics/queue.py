@@ -76,7 +76,7 @@ class Queue:
     def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
         car = self._cars[event.car]
         car.at_rest = False
-        if not car.load:
+        if car.idle_from is not None:
             self._look_at(car, event.t)
 
     on_car_stopped, on_car_departed = on_door_closed, on_door_opening

@@ -44,7 +44,7 @@ class PassingWatch:
         """Since the timer was set, the call may have gone, or the car chosen to stop."""
         self._watched.discard(passing)
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
-        if call and car.run and car.run.start == passing.run_start and car.run.passes(call.floor):
+        if call and (run := car.run) and run.start == passing.run_start and run.passes(call.floor):
             fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
             self.actor.emit(build(events.CallPassed, (self.actor.t, "call_passed", *fields)))
 

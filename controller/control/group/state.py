@@ -64,7 +64,10 @@ class GroupState:
         return new
 
     def assign(self, call: Call, number: int | None) -> None:
-        self.stale_orders.update(filter(None, (call.car, number)))
+        if call.car:
+            self.stale_orders.add(call.car)
+        if number:
+            self.stale_orders.add(number)
         handovers = call.handovers + (call.car is not None)
         self.calls[call.id] = Call(
             call.id,
