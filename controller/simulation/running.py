@@ -18,6 +18,7 @@ def run(simulation: Simulation, steps: Steps, runner: Runner = "inline") -> None
             for limit in steps:
                 inline.run_until(limit)
         else:
+            simulation.publish()  # the first lines need not wait for this slow import
             import trio
 
             trio.run(_run_tasks, simulation, steps)
