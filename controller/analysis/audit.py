@@ -1,6 +1,6 @@
 """The observers that every run has: the monitor and the statistics."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -33,7 +33,7 @@ _DISTURBANCES = frozenset(["command", "fault_started"])
 
 
 class Audit:
-    """All its observers but the lab's lag behind. Any question makes them catch up."""
+    """Its observers get events late, and catch up at any question. The lab's gets them at once."""
 
     def __init__(
         self, config: Config, site: Site, file_times_us: Sequence[int] = (), skipped_rows: int = 0
@@ -60,7 +60,6 @@ class Audit:
         self._of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
         self._route = self._new_route(in_emergencies=False)
         self._is_calm, self._stalled = True, False
-        self._unrouted: Iterator[Event] = iter(())  # the rest of a stretch that Ctrl-C broke into
 
     def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
         if config.ticks:
@@ -95,11 +94,10 @@ class Audit:
             self.lab.feed(events)
 
     def catch_up(self) -> None:
-        self._route(self._unrouted)
-        self._unrouted = iter(events := self._backlog.take())
+        events = self._backlog.take()
         if self._is_calm and not _DISTURBANCES.isdisjoint(map(_NAME, events)):
             self._is_calm, self._route = False, self._new_route(in_emergencies=True)
-        self._route(self._unrouted)
+        self._route(events)
 
     @property
     def statistics(self) -> Statistics:

@@ -6,6 +6,7 @@ from controller.config.banks import SiteBank
 from controller.control.group.dispatcher import Answer
 from controller.dispatch.view import View
 from controller.kernel.actor import build
+from controller.kernel.inline_runner import InlineRunner
 from controller.learning.costs import COSTS
 from controller.learning.decision import Decision, has_a_step
 from controller.learning.queues import TrueQueues
@@ -18,8 +19,6 @@ from controller.trace.observer import Router
 
 class Episode(OpenRun):
     """It is a run, and does not merely hold one, so that a fork takes its observers along."""
-
-    _lets_audit_lag = True  # to catch up after every step would be slow
 
     def __init__(self, inputs: Inputs, bank: SiteBank, cost: str, true_queues: bool) -> None:
         super().__init__(inputs, manual=ManualBank(bank.name, has_a_step))
@@ -36,6 +35,11 @@ class Episode(OpenRun):
         if not self.decision.is_open:
             self._drive(self._go_on(build(Answer, (self.decision.answer, self.decision.view))))
             self.decision = _steps_of(self._decision)
+
+    def _take(self, steps: Steps, runner: InlineRunner) -> None:
+        """A step is too short to pay for a `Run`'s guard against Ctrl-C, and for its audit."""
+        for limit in steps:
+            runner.run_until(limit)
 
     def _go_on(self, answer: Answer) -> Steps:
         """As `answer` and then `next_decision`, in one stretch. `Decision` has checked it."""

@@ -17,6 +17,7 @@ from controller.kernel.inline_runner import InlineRunner
 from controller.model.picture import Call
 from controller.simulation.building import Manual
 from controller.simulation.copying import duplicate
+from controller.simulation.ctrl_c import ctrl_c_between_instants
 from controller.simulation.inputs import Inputs, read_inputs
 from controller.simulation.outputs import check_outputs, input_files, module_file, streamed
 from controller.simulation.running import Runner, run
@@ -38,10 +39,6 @@ class Run:
     calls: see `next_decision`. `trace` names a file to write, and `logger` is a structlog logger
     for the narration.
     """
-
-    # The audit catches up before a call returns. So reading a figure does no work that Ctrl-C could
-    # break into, and a fork does not repeat its parent's.
-    _lets_audit_lag = False
 
     def __init__(
         self,
@@ -203,21 +200,28 @@ class Run:
     def _drive(self, steps: Steps) -> None:
         self._check_not_busy()
         simulation, self._busy = self._simulation, True
-        self._runner = self._runner or InlineRunner(simulation.clock, simulation.publish)
+        runner = self._runner = self._runner or InlineRunner(simulation.clock, simulation.publish)
         try:
-            for limit in steps:
-                self._runner.run_until(limit)
-            if not self._lets_audit_lag:
-                simulation.audit.catch_up()
+            self._take(steps, runner)
         except InputError:
             raise
-        except BaseException as error:  # some actor is half-way through its turn
+        except BaseException as error:  # some actor may be half-way through its turn
             simulation.end("plugin_failed" if isinstance(error, PluginError) else "interrupted")
             raise
         finally:
             self._busy = False
             if simulation.ending:
                 self._files.close()
+
+    def _take(self, steps: Steps, runner: InlineRunner) -> None:
+        simulation = self._simulation
+        with ctrl_c_between_instants(simulation.clock):
+            try:
+                for limit in steps:
+                    runner.run_until(limit)
+            finally:
+                # Or it would be left to whoever reads a figure, unguarded, and to every fork.
+                simulation.audit.catch_up()
 
     def _check_not_ended(self) -> None:
         if self._simulation.ending:

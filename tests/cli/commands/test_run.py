@@ -152,3 +152,10 @@ def test_the_narration_and_the_picture_say_where_a_halted_car_is(hoistway):
 
 def test_a_table_that_is_named_like_a_workbook_gets_a_warning(hoistway):
     assert "not a workbook" in hoistway("three_floor", "--quiet", "--passengers", "p.xlsx").stderr
+
+
+def test_the_first_line_does_not_wait_for_trio_to_be_imported():
+    command = [sys.executable, "-u", "-X", "importtime", "-m", "controller", "three_floor"]
+    merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    printed = subprocess.run([*command, "--no-console"], **merged, check=True).stdout
+    assert printed.index("The next person") < printed.index(" trio._core")

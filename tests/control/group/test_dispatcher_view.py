@@ -95,7 +95,7 @@ async def test_a_call_that_another_car_answers_is_taken_from_its_own():
     assert trace.stops == [(4, 3)]
 
 
-async def test_also_from_one_that_is_opening_there_but_is_too_full_to_answer():
+async def test_an_answered_call_is_taken_from_a_car_that_opens_there_but_is_full():
     # Car 1 is full, and its door is opened as it comes to floor 3 on its way up.
     script = "person 1 8;" * 4 + "at 6 car 1 3; at 7 up 3; at 10.5 open 2"
     keys = {"elevators__count": 2, "elevators__start_floor": [1, 3]}
@@ -112,7 +112,7 @@ async def test_a_dispatcher_that_follows_runs_only_is_not_asked_about_doors():
     assert spy.times == [0, 0, 7]
 
 
-async def test_nor_when_a_car_passes_a_call_while_another_moves_its_door():
+async def test_one_that_follows_runs_only_is_not_asked_when_a_car_passes_a_call():
     spy, keys = Spy(car=2), {"elevators__count": 2, "elevators__start_floor": [1, 8]}
     spy.follows_runs_only = True
     trace = await play("open 2; car 1 7; down 3; at 4.5 quit", spy, **keys)
