@@ -37,7 +37,7 @@ class Episode(OpenRun):
             self.decision = _steps_of(self._decision)
 
     def _take(self, steps: Steps, runner: InlineRunner) -> None:
-        """A step is too short to pay for a `Run`'s guard against Ctrl-C, and for its audit."""
+        """Unlike a `Run` it lets the audit lag, as to catch up after every step would be slow."""
         for limit in steps:
             runner.run_until(limit)
 

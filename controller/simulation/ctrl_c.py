@@ -27,6 +27,7 @@ def ctrl_c_between_instants(clock: Clock) -> Iterator[None]:
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if (last := signal.signal(signal.SIGINT, signal.default_int_handler)) is not stop_clock:
+            signal.signal(signal.SIGINT, last)  # a plug-in may have set one of its own
         if clock.interrupted:
             raise KeyboardInterrupt

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -215,7 +215,8 @@ class Run:
 
     def _take(self, steps: Steps, runner: InlineRunner) -> None:
         simulation = self._simulation
-        with ctrl_c_between_instants(simulation.clock):
+        # A manual run's calls are so short that the guard would make it a third slower.
+        with nullcontext() if simulation.manual else ctrl_c_between_instants(simulation.clock):
             try:
                 for limit in steps:
                     runner.run_until(limit)

@@ -73,7 +73,7 @@ class Simulation:
         self._warned: set[str] = set()
         self.ending: Ending | None = None
         self.published = 0  # events so far
-        self._manual = manual
+        self.manual = manual
         given = [] if algorithm is None else self.algorithms.values()
         self._given_name = next((each.name for each in given), None)  # it replaces the config's
 
@@ -127,7 +127,7 @@ class Simulation:
 
     def _name_in_trace(self, algorithm: str) -> str:
         name = self._given_name or without_folder(algorithm)
-        return f"<manual>:{name}" if self._manual else name
+        return f"<manual>:{name}" if self.manual else name
 
     def press(self, command: "Command") -> Steps:
         """Carry out a command that changes the building, and let it settle."""

@@ -76,6 +76,14 @@ def test_a_program_s_own_handler_is_left_alone(monkeypatch):
     assert (run.now, heard) == (600, [True])
 
 
+def test_a_handler_that_a_plug_in_sets_is_kept():
+    def set_handler(view, call):
+        signal.signal(signal.SIGINT, print)
+
+    Run(OFFICE, Spy(set_handler)).advance(60)
+    assert signal.signal(signal.SIGINT, signal.default_int_handler) is print
+
+
 def test_a_run_can_be_driven_from_another_thread():
     with ThreadPoolExecutor() as pool:
         pool.submit((run := Run(OFFICE)).advance, 60).result()
