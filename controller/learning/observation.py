@@ -30,8 +30,7 @@ def observe(
     The time and the counts of calls are cut off at 1. No other column can pass it.
     """
     expect, cells = partial(_expected, view), []
-    for place, car in enumerate(view.cars):
-        its_calls, is_allowed = held[place], allowed[place]
+    for car, its_calls, is_allowed in zip(view.cars, held, allowed, strict=True):
         eta, delayed = _forecast(view, call, car, its_calls, expect) if is_allowed else (LONG_S, 0)
         cells += [is_allowed, eta / LONG_S if eta < LONG_S else 1.0, _few(delayed)]
         cells += _facts(view, call, car, its_calls)

@@ -41,7 +41,6 @@ class Elevator(Actor):
     _left_behind_at: int | None = None  # the floor that is owed a `Gone`
     _landing_door_first: bool = False  # the floor must move its door before the car goes on
     _shown: Doorway = field(init=False)  # the last, so that none is sent twice
-    _is_powerless: bool = False  # the drive is dead, or has no supply
     _woke_floor_at: int = -1  # when one last went as a letter, which no note may overtake
 
     def start(self) -> None:
@@ -100,7 +99,7 @@ class Elevator(Actor):
         program.conclude()
         if sensors.door != self._shown.door:
             self._show_doorway()
-        if self._is_powerless:
+        if sensors.dead or sensors.supply == "none":
             self._motor.turn(None)  # this halts the hoist too, whatever the program does
         if self._left_behind_at and sensors.drive != "starting":
             for hall in self.bank.halls[self._left_behind_at]:
@@ -209,14 +208,9 @@ class Elevator(Actor):
                 sensors.fire_recall = switch.floor if switch.on else None
             case _:
                 (sensors.switches.add if switch.on else sensors.switches.discard)(switch.kind)
-        self._check_power()
         self.program.read(switch)
 
     @handles(Power)
     def _take_power(self, power: Power) -> None:
         self._sensors.supply = power.supply
-        self._check_power()
         self.program.read(power)
-
-    def _check_power(self) -> None:
-        self._is_powerless = self._sensors.dead or self._sensors.supply == "none"

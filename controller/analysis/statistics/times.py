@@ -156,7 +156,7 @@ class Statistics:
     def _deliver(self, journey: Journey, t: float, reached: float) -> None:
         journey.reached, time = reached, t - journey.arrived
         if journey.measured:
-            if journey.waits and (wait_ended := journey.waits[0].ended) is not None:
+            if (wait_ended := journey.wait_ended) is not None:
                 self._times["transit"].append(reached - wait_ended)
             self._periods["time_to_destination"].append(int(journey.arrived // PERIOD_S))
             self._times["time_to_destination"].append(reached - journey.arrived)

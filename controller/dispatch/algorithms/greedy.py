@@ -66,7 +66,7 @@ class Greedy(ABC):
         now, before, self._reviewed_at, due = view.now, self._reviewed_at, {}, []
         for call in view.calls:
             reviewed_at = before.get(call.id, now)
-            needs_car = call.car is None or not view.reports[call.car - 1].available
+            needs_car = call.car is None or not view.is_available(call.car)
             if needs_car or (
                 now >= reviewed_at + self.review_every_s and call.handovers < MAX_HANDOVERS
             ):
