@@ -17,8 +17,8 @@ from controller.config.floor_ranges import with_ranges_spelt_out
 from controller.config.lab import check_lab
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_TICKS
 from controller.config.models import MODELS, TRAFFIC_KEYS
-from controller.config.schema import JERK_LIMITED, Config, Network
-from controller.config.sections import algorithms_named, check_bank_names
+from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config, Network
+from controller.config.sections import algorithms_named, bank_sections, check_bank_names
 from controller.config.shipped import own_or_shipped, shipped_configs
 from controller.config.site import Site
 from controller.config.structure import structure, unstructure
@@ -33,7 +33,7 @@ _RIVALS = {"capacity": "rated_load", "rated_load": "capacity"}
 _OPTIONAL = {
     "building": ("transfer_time", "walks", "deck_walk"),
     "elevators": ("levelling_delay", "decks"),
-    "doors": ("closing_delay", "pre_opening"),
+    "doors": ("pre_opening",),
 }
 
 
@@ -71,7 +71,11 @@ def config_path(source: str | os.PathLike[str]) -> Path:
 def config_from(
     table: Table, overrides: Mapping[str, Any], source: str, *, recorded: bool = False
 ) -> Config:
-    """A `recorded` table is from a trace, where each name in `building.floors` is one floor."""
+    """Check a table with its overrides, and fill in the defaults.
+
+    A `recorded` table is from a trace. There each name in `building.floors` is one floor, and a
+    delay that is left out was the ideal one.
+    """
     with blaming(source):
         table = plain(table)
         if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
@@ -84,6 +88,8 @@ def config_from(
         if "traffic.path" in overrides and "traffic.kind" not in overrides:
             _put(table, "traffic.kind", "file")
         _anchor_paths(table, Path())
+        if not recorded:
+            _fill_in_delays(table)
         config = _resolve(table, ranges=not recorded or "building.floors" in overrides)
         warnings = (*config._warnings, *overruled(config, overrides))
         return evolve(config, _source=source, _warnings=warnings)
@@ -203,6 +209,25 @@ def _anchor_paths(table: Table, folder: Path) -> None:
         algorithm = dispatch.get("algorithm") if isinstance(dispatch, dict) else None
         if isinstance(dispatch, dict) and isinstance(algorithm, str) and ".py:" in algorithm:
             dispatch["algorithm"] = str((folder / algorithm).absolute())
+
+
+def _fill_in_delays(table: Table) -> None:
+    """Give the delays of a real lift to cars with jerk-limited motion, and ideal ones to the rest.
+
+    They are written into the table, so that a trace's header says what each bank ran with.
+    """
+    config = structure(table, Config)
+    if config.ticks or config.lab:
+        return
+    check_bank_names(list(config.banks))
+    given = {key for key, value in _dotted(table) if value is not None}
+    usual = REAL_DELAYS if config.elevators.floor_time is None else IDEAL_DELAYS
+    for key in [key for key in usual if key not in given]:
+        _put(table, key, usual[key])
+        for bank in bank_sections(config):
+            own = REAL_DELAYS if bank.elevators.floor_time is None else IDEAL_DELAYS
+            if own != usual and not bank.sets(key):
+                _put(table, f"banks.{bank.name}.{key}", own[key])
 
 
 def _resolve(table: Table, ranges: bool) -> Config:

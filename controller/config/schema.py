@@ -41,6 +41,9 @@ Matrix = Mapping[str, Mapping[str, Amount]]  # people a minute: by origin, and t
 
 FLOOR_HEIGHT = 3.5
 JERK_LIMITED = {"speed": 2.5, "acceleration": 1.0, "jerk": 1.5}  # unless `floor_time` is given
+REAL_DELAYS = {"elevators.start_delay": 0.5, "doors.closing_delay": 2.0, "doors.transfer": 1.2}
+# With `floor_time`, in a tick model and in the lab. These are the defaults of the fields below.
+IDEAL_DELAYS = {"elevators.start_delay": 0.0, "doors.closing_delay": 0.0, "doors.transfer": 1.0}
 
 
 @frozen(kw_only=True)

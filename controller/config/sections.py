@@ -36,14 +36,15 @@ class BankSections:
 
     def key(self, dotted: str) -> str:
         """The key that sets, for this bank, a value such as `doors.dwell`."""
-        return f"banks.{self.name}.{dotted}" if self._sets(dotted) else dotted
+        return f"banks.{self.name}.{dotted}" if self.sets(dotted) else dotted
 
     def blame(self, dotted: str) -> str:
         """As `key`, for a message."""
-        inherited = self._table and not self._sets(dotted)
+        inherited = self._table and not self.sets(dotted)
         return f"{dotted}, for bank {self.name}" if inherited else self.key(dotted)
 
-    def _sets(self, dotted: str) -> bool:
+    def sets(self, dotted: str) -> bool:
+        """Whether the bank has its own value for that key."""
         section, _, name = dotted.partition(".")
         own = getattr(self._table, section, None)
         return own is not None and (not name or own.get(name.partition(".")[0]) is not None)

@@ -11,7 +11,7 @@ from tests.analysis.calculation.outside import CASES, config
 EXAMPLE = {
     "building": {"floors": 15, "floor_height": 3.89},
     "elevators": {"count": 5, "speed": 2.5, "acceleration": 0.8, "jerk": 0.5, "start_delay": 1},
-    "doors": {"opening": 1.8, "closing": 2.8, "transfer": 1.0, "dwell": 0},
+    "doors": {"opening": 1.8, "closing": 2.8, "transfer": 1.0, "dwell": 0, "closing_delay": 0},
 }
 
 

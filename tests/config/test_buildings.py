@@ -112,8 +112,42 @@ def test_a_config_with_banks_comes_back_from_its_table():
 
 def test_a_table_has_no_new_key_that_the_config_does_not_use():
     text = repr(config_table(load_config("three_floor")))
-    words = ("banks", "project", "walk", "decks", "transfer_time", "levelling", "_delay", "pre_")
-    assert [word for word in words if word in text.replace("start_delay", "")] == []
+    words = ("banks", "project", "walk", "decks", "transfer_time", "levelling", "pre_")
+    assert [word for word in words if word in text] == []
+
+
+REAL, IDEAL = (0.5, 2, 1.2), (0, 0, 1)
+FIXED, JERKY = {"floor_time": 2}, {"speed": 2}
+
+
+def delays(config):
+    cars = Site.of(config).cars.values()
+    return [(c.motion.start_delay, c.doors.closing_delay, c.doors.transfer) for c in cars]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ({}, [REAL]),
+        ({"elevators": FIXED}, [IDEAL]),
+        ({"model": "rounds"}, [IDEAL]),
+        ({"lab": {"start": "at_floor"}}, [IDEAL]),
+        ({"doors": {"closing_delay": 0}}, [(0.5, 0, 1.2)]),
+        ({"banks": {"a": {}, "b": {"elevators": FIXED}}}, [REAL, IDEAL]),
+        ({"elevators": FIXED, "banks": {"a": {}, "b": {"elevators": JERKY}}}, [IDEAL, REAL]),
+        ({"doors": {"transfer": 3}, "banks": {"a": {"elevators": FIXED}}}, [(0, 0, 3)]),
+        ({"banks": {"a": {"elevators": FIXED, "doors": {"transfer": 3}}}}, [(0, 0, 3)]),
+    ],
+)
+def test_only_jerk_limited_cars_get_the_delays_of_a_real_lift(table, expected):
+    header = config_table(first := config(**table))
+    assert delays(first) == expected
+    assert delays(config_from(header, {}, "a config")) == expected
+    assert delays(config_from(header, {}, "a trace", recorded=True)) == expected
+
+
+def test_a_trace_that_lacks_a_delay_was_made_with_the_ideal_one():
+    assert delays(config_from({"elevators": JERKY}, {}, "a trace", recorded=True)) == [IDEAL]
 
 
 def test_a_car_s_range_takes_in_only_the_floors_of_its_bank():

@@ -19,7 +19,8 @@ def tower(levels, population, riders, motion, stop, serves=None, entrances=None,
         },
         "elevators": dict(zip(("speed", "acceleration", "jerk"), motion, strict=True))
         | {"capacity": riders, "start_delay": 0.6, **cars},
-        "doors": {"opening": 2, "closing": stop - 2.6, "transfer": 1, "dwell": 0},
+        "doors": {"opening": 2, "closing": stop - 2.6, "transfer": 1, "dwell": 0}
+        | {"closing_delay": 0},
         "banks": {"it": {"serves": serves}},
     }
 

@@ -29,6 +29,7 @@ def times(count, story):
 
 def bound(**keys):
     doors = {"opening": 1.5, "dwell": 4, "closing": 2.5, "transfer": 1.25, "transfer_sd": 0.5}
+    doors["closing_delay"] = 0.25
     cars = {"count": 2, "capacity": [3, 5], "start_delay": 0.75, "turn_time": 1.5} | keys
     floors = {"floors": 4, "floor_height": [3, 36, 5]}
     config = config_from({"building": floors, "elevators": cars, "doors": doors}, {}, "test")
@@ -45,8 +46,8 @@ def bound(**keys):
     ],
 )
 def test_the_bound_is_two_of_the_slowest_tours_and_a_minute(motion, flight):
-    stop = 0.75 + 1.5 + flight + 8 + 10 * 1.75  # five leave and five board the larger car
-    assert bound(**motion) == pytest.approx(2 * (8 * stop + 5 * 8) + 60)
+    stop = 0.75 + 1.5 + flight + 8.25 + 10 * 1.75  # five leave and five board the larger car
+    assert bound(**motion) == pytest.approx(2 * (8 * stop + 5 * 8.25) + 60)
 
 
 @pytest.mark.parametrize("pending", PENDING)
