@@ -106,33 +106,47 @@ class Audit:
 
     def energy_kwh(self, now: float) -> float | None:
         self.catch_up()
-        return self._usage.energy_kwh(now)
+        energy: float | None = self._usage.totals(now, self._site.cars).energy_kwh
+        return energy
 
-    def summary(self, now: float, classic: Record | None = None) -> Summary:
+    def summary(
+        self, now: float, classic: Record | None = None, statistics: Statistics | None = None
+    ) -> Summary:
+        """`statistics` take the place of its own."""
         from controller.analysis.calculation.banks import calculate  # a run starts without it
 
         self.catch_up()
+        statistics = statistics or self._statistics
         turned_away = self._turned_away.count if self._turned_away else 0
         idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
         peaks = {} if self._ticks else calculate(self._config)
+        banks = {
+            bank.name: self._bank_figures(bank, statistics, peaks[bank.name], now)
+            for bank in self._site.banks
+            if bank.name in peaks
+        }
         return Summary(
-            people=People(self._statistics.people(), turned_away=turned_away),
-            **self._statistics.times(now),
+            people=People(statistics.people(), turned_away=turned_away),
+            **statistics.times(now),
             saturated=any(queue.saturated(now) for queue in self._queues.values()),
             idle_beside_queue=None if self._ticks or self._config.lab else max(idle),
             stalled=self._stalled,
             violations=self.lab.violations() if self.lab else list(self._violations.found),
             classic=classic or Record(),
-            energy_kwh=self._usage.energy_kwh(now),
-            floors=self._statistics.by_floor(),
+            **self._usage.totals(now, self._site.cars),
+            floors=statistics.by_floor(),
             cars=self._usage.by_car(now),
-            banks=Record({name: self._bank_figures(name, peaks[name], now) for name in peaks}),
+            banks=Record(banks),
             skipped_rows=self._skipped_rows,
         )
 
-    def _bank_figures(self, name: str, peak: "BankPeak | None", now: float) -> Record:
+    def _bank_figures(
+        self, bank: SiteBank, statistics: Statistics, peak: "BankPeak | None", now: float
+    ) -> Record:
+        name = bank.name
         return Record(
-            **self._statistics.leg_times(name),
+            **statistics.times(now, name),
+            **self._usage.totals(now, (car.number for car in bank.cars)),
             **self._departures[name].figures(),
             capacity=peak.capacity if peak else None,
             capacity_percent=peak.capacity_percent if peak else None,

@@ -27,6 +27,7 @@ _WORDS = {
     "long_waits.over_60": ("share of waits over 60 s", ""),
     "long_waits.over_90": ("share of waits over 90 s", ""),
     "squared_wait_to_board.mean": ("mean squared waiting time until boarding", "s²"),
+    "longest_unfinished_wait": ("longest unfinished wait", "s"),
     "idle_beside_queue": ("idle time beside a long queue", "s"),
     "energy_kwh": ("energy", "kWh"),
     "interval": ("interval between departures", "s"),

@@ -47,6 +47,7 @@ class Summary(Record):
     transit: Figures
     time_to_destination: Figures
     time_to_exit: Figures
+    longest_unfinished_wait: float | None
     saturated: bool
     idle_beside_queue: float | None
     stalled: bool
@@ -55,6 +56,9 @@ class Summary(Record):
     long_waits: Record
     squared_wait_to_board: Record
     energy_kwh: float | None
+    starts: int
+    empty_runs: int | None
+    floors_travelled: int
     floors: list[Record]
     cars: list[Record]
     banks: Record

@@ -49,6 +49,8 @@ def cautions(summary: Summary) -> Iterator[str]:
             'parking = "auto", if eta, etd or destination runs without it; a park method, in your '
             "own dispatcher; for sudden crowds, destination, which knows their number."
         )
+    if (longest := summary.longest_unfinished_wait) is not None:
+        yield f"Longest unfinished wait: {longest:,.1f}{' s' if summary.banks else ' ticks'}."
     if count := summary.people.turned_away:
         yield (
             f"Turned away: {count:,} of {count + summary.people.arrived:,} people found their "
@@ -128,6 +130,10 @@ def summary_text(summary: Summary, floors: Floors, config: Config | None = None)
     if summary.energy_kwh is None:
         del heads["distance"], heads["energy_kwh"]
     parts.append(table_text(list(heads.values()), ([c[k] for k in heads] for c in summary.cars)))
+    if len(summary.cars) > 1 or summary.empty_runs:
+        totals = ("starts", "empty_runs", "floors_travelled")
+        counts = [f"{n.replace('_', ' ')} {summary[n]:,}" for n in totals if summary[n] is not None]
+        parts[-1] += f"\nIn all: {'; '.join(counts)}."
     if summary.classic:
         parts.append("\n".join(f"{name}: {value}" for name, value in summary.classic.items()))
     unjudged = config and config.lab and not config.lab.rules

@@ -96,13 +96,16 @@ class Simulation:
     def t(self) -> float:
         return self.clock.now / SECOND
 
-    def summary(self) -> Summary:
+    def summary(self, cut_off: bool = False) -> Summary:
+        """With `cut_off`, a time that has not ended counts as far as it has got."""
+        statistics = self.audit.statistics.cut_off(self.t) if cut_off else self.audit.statistics
         if not self.config.ticks:
-            return self.audit.summary(self.t)
+            return self.audit.summary(self.t, statistics=statistics)
         from controller.classic.ticks import ticks_played
 
-        figures, totals = tick_model(self.config).figures, self.audit.statistics.totals
-        return self.audit.summary(self.t, figures(totals, ticks_played(self.config, self.t)))
+        ticks = ticks_played(self.config, self.t)
+        classic = tick_model(self.config).figures(statistics.totals, ticks)
+        return self.audit.summary(self.t, classic, statistics)
 
     def trace_header(self) -> str:
         """Names lose their folders, so that equal input gives equal bytes anywhere."""

@@ -31,6 +31,8 @@ def figure(summary: Summary, name: str) -> float | None:
     value: Any = summary
     for part in name.split("."):
         value = dict(_parts(value)).get(part)
+    if value is None and name.endswith("longest_unfinished_wait"):
+        return 0  # nobody was left waiting, which is the best result and must count
     # The rounds model gives its times as -1 when nobody has finished.
     return None if value is None or value < 0 else value
 

@@ -1,5 +1,7 @@
 """One person's journey, as the statistics follow it."""
 
+from math import fsum
+
 from attrs import define
 
 
@@ -8,6 +10,7 @@ class Wait:
     """One stay on a landing: before a ride, or after being put out short of its end."""
 
     floor: int
+    bank: str
     began: float
     ended: float | None = None  # the door of the car that they boarded began to open
     boarded: float | None = None
@@ -46,8 +49,6 @@ class Journey:
     def boarded(self) -> float | None:
         return self.waits[0].boarded if self.waits else None
 
-    def total_wait(self, now: float) -> float:
-        total = 0.0
-        for wait in self.waits:
-            total += wait.seconds(now)
-        return total
+    def total_wait(self, now: float, since: float = 0) -> float:
+        """The seconds of all the waits that began at `since` or later."""
+        return fsum(wait.seconds(now) for wait in self.waits if wait.began >= since)

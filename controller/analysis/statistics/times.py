@@ -2,7 +2,8 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import deepcopy
 from math import inf
 
 from attrs import define
@@ -24,7 +25,6 @@ from controller.trace.events import (
 )
 
 TIMES = ("wait", "wait_to_board", "total_wait", "transit", "time_to_destination", "time_to_exit")
-LEG_TIMES = ("wait", "transit", "time_to_destination")
 
 
 @define(eq=False)
@@ -40,6 +40,37 @@ class Totals:
     longest: float = 0
 
 
+class Times:
+    """The measured times of whole journeys, or of the rides in one bank."""
+
+    def __init__(self) -> None:
+        self.seconds = {name: array("d") for name in TIMES}
+        # For each of these times, the five minutes in which that person arrived.
+        self._periods = {"wait": array("I"), "time_to_destination": array("I")}
+
+    def add(self, journey: Journey, **times: float) -> None:
+        if journey.measured:
+            for name, seconds in times.items():
+                self.seconds[name].append(seconds)
+                if name in self._periods:
+                    self._periods[name].append(int(journey.arrived // PERIOD_S))
+
+    def figures(self, riders_waits: Iterable[float]) -> Record:
+        """`riders_waits` are the total waits of those who are still in a car."""
+        times = {**self.seconds, "total_wait": [*self.seconds["total_wait"], *riders_waits]}
+        waits = times["wait"]
+        return Record(
+            {name: figures(each) for name, each in times.items()},
+            squared_wait_to_board=Record(mean=mean([w * w for w in times["wait_to_board"]])),
+            long_waits=Record(
+                {f"over_{s}": mean([w > s and round(w, 6) > s for w in waits]) for s in (60, 90)}
+            ),
+            worst_5_minutes=Record(
+                {name: worst_period(each, times[name]) for name, each in self._periods.items()}
+            ),
+        )
+
+
 class Statistics:
     def __init__(self, config: Config, site: Site) -> None:
         self.recorders: list[Callable[[Journey], object]] = []  # each is given every new journey
@@ -51,15 +82,9 @@ class Statistics:
         self._takes_people_from = dict.fromkeys(site.cars, 0.0)
         self._waiting = 0
         self._outcomes: dict[str, int] = defaultdict(int)
-        self._times = {name: array("d") for name in TIMES}
-        self._wait_floors = array("H")
-        # For each of those times, the five minutes in which that person arrived.
-        self._periods = {"wait": array("I"), "time_to_destination": array("I")}
-        # With no legs, the one bank's times are the building's.
-        self._leg_times = {
-            bank.name: {name: array("d") for name in LEG_TIMES} if site.has_legs else self._times
-            for bank in site.banks
-        }
+        self._times = Times()
+        self._wait_floors = array("H")  # of each of its waits
+        self._ride_times = {bank.name: Times() for bank in site.banks}
 
     def on_person_arrived(self, event: PersonArrived) -> None:
         t, person, floor, destination = event.t, event.person, event.floor, event.destination
@@ -72,7 +97,7 @@ class Statistics:
 
     def on_person_queued(self, event: Queued) -> None:
         if journey := self._open.get(event.person):
-            journey.leg = Wait(event.floor, event.t)
+            journey.leg = Wait(event.floor, event.bank or self._site.banks[0].name, event.t)
             journey.waits.append(journey.leg)
 
     def on_person_walked(self, event: PersonWalked) -> None:
@@ -107,18 +132,8 @@ class Statistics:
         if wait is not journey.waits[0]:
             # The car that put them out may have stood open all the while, and of no use to them.
             ended = max(ended, min(self._takes_people_from[car], t))
-        else:
-            if self._ticks:
-                self.totals.boarded += 1
-                self.totals.total_wait += t - journey.arrived
-            if journey.measured:
-                self._times["wait"].append(ended - wait.began)
-                self._times["wait_to_board"].append(t - wait.began)
-                self._wait_floors.append(wait.floor)
-                self._periods["wait"].append(int(journey.arrived // PERIOD_S))
-        wait.car, wait.ended, wait.boarded = car, ended, t
-        if self._site.has_legs and journey.measured and wait is journey.leg:
-            self._leg_times[self._site.cars[car].bank]["wait"].append(ended - wait.began)
+        wait.car = car
+        self._end_wait(journey, t, ended)
 
     def on_person_left(self, event: PersonLeft) -> None:
         t, person, car, reason = event.t, event.person, event.car, event.reason
@@ -126,12 +141,12 @@ class Statistics:
             return
         if reason == "put_out":
             journey.outcome = "waiting"
-            journey.waits.append(Wait(event.floor, t))
+            journey.waits.append(Wait(event.floor, self._site.cars[car].bank, t))
             self._waiting += 1
             return
         reached = t if self._ticks else self._doors_began.get(car, t)
-        if self._site.has_legs and journey.measured and reason in ("delivered", "transfer"):
-            self._time_leg(journey.leg, car, reached)
+        if reason in ("delivered", "transfer"):
+            self._time_ride(journey, t, reached)
         if reason == "transfer":
             journey.outcome, journey.leg = "waiting", None
             self._waiting += 1
@@ -140,27 +155,43 @@ class Statistics:
         if reason == "delivered":
             self._deliver(journey, t, reached)
 
-    def _time_leg(self, first_wait: Wait | None, car: int, reached: float) -> None:
-        assert first_wait is not None and first_wait.ended is not None
-        times = self._leg_times[self._site.cars[car].bank]
-        times["transit"].append(reached - first_wait.ended)
-        times["time_to_destination"].append(reached - first_wait.began)
+    def _end_wait(self, journey: Journey, t: float, ended: float) -> None:
+        wait = journey.waits[-1]
+        wait.ended, wait.boarded = ended, t
+        times = {"wait": ended - wait.began, "wait_to_board": t - wait.began}
+        if wait is journey.leg:
+            self._ride_times[wait.bank].add(journey, **times)
+        if wait is journey.waits[0]:
+            self._times.add(journey, **times)
+            if journey.measured:
+                self._wait_floors.append(wait.floor)
+            if self._ticks:
+                self.totals.boarded += 1
+                self.totals.total_wait += t - journey.arrived
+
+    def _time_ride(self, journey: Journey, t: float, reached: float) -> None:
+        wait = journey.leg
+        assert wait is not None and wait.ended is not None
+        self._ride_times[wait.bank].add(
+            journey,
+            total_wait=journey.total_wait(t, since=wait.began),
+            transit=reached - wait.ended,
+            time_to_destination=reached - wait.began,
+            time_to_exit=t - wait.began,
+        )
 
     def _finish(self, journey: Journey, t: float, outcome: str) -> None:
         del self._open[journey.person]
         journey.outcome, journey.left = outcome, t
         self._outcomes[outcome] += 1
-        if journey.measured and journey.waits:
-            self._times["total_wait"].append(journey.total_wait(t))
+        if journey.waits:
+            self._times.add(journey, total_wait=journey.total_wait(t))
 
     def _deliver(self, journey: Journey, t: float, reached: float) -> None:
         journey.reached, time = reached, t - journey.arrived
-        if journey.measured:
-            if (wait_ended := journey.wait_ended) is not None:
-                self._times["transit"].append(reached - wait_ended)
-            self._periods["time_to_destination"].append(int(journey.arrived // PERIOD_S))
-            self._times["time_to_destination"].append(reached - journey.arrived)
-            self._times["time_to_exit"].append(time)
+        self._times.add(journey, time_to_destination=reached - journey.arrived, time_to_exit=time)
+        if (wait_ended := journey.wait_ended) is not None:
+            self._times.add(journey, transit=reached - wait_ended)
         if self._ticks:
             totals = self.totals
             totals.finished += 1
@@ -176,34 +207,35 @@ class Statistics:
             riding=len(self._open) - self._waiting,
         )
 
-    def times(self, now: float) -> Record:
-        waits = self._times["wait"]
-        riders = [
-            each for each in self._open.values() if each.measured and each.outcome == "riding"
-        ]
-        total_waits = [*self._times["total_wait"], *(each.total_wait(now) for each in riders)]
-        return Record(
-            {
-                name: figures(total_waits if name == "total_wait" else self._times[name])
-                for name in TIMES
-            },
-            squared_wait_to_board=Record(mean=mean([w * w for w in self._times["wait_to_board"]])),
-            long_waits=Record(
-                {f"over_{s}": mean([w > s and round(w, 6) > s for w in waits]) for s in (60, 90)}
-            ),
-            worst_5_minutes=Record(
-                {
-                    name: worst_period(each, self._times[name])
-                    for name, each in self._periods.items()
-                }
-            ),
-        )
+    def times(self, now: float, bank: str | None = None) -> Record:
+        """The figures of whole journeys, or of the rides in one bank."""
+        riders_waits, unfinished_waits = [], []
+        for journey in self._open.values():
+            if journey.leg is None or bank not in (None, journey.leg.bank):
+                continue
+            if journey.outcome == "waiting":
+                unfinished_waits.append(round(journey.waits[-1].seconds(now), 6))
+            elif journey.measured:
+                riders_waits.append(journey.total_wait(now, journey.leg.began if bank else 0))
+        times = self._ride_times[bank] if bank else self._times
+        longest = max(unfinished_waits, default=None)
+        return Record(times.figures(riders_waits), longest_unfinished_wait=longest)
 
-    def leg_times(self, bank: str) -> Record:
-        return Record({name: figures(self._leg_times[bank][name]) for name in LEG_TIMES})
+    def cut_off(self, now: float) -> "Statistics":
+        """A copy in which every journey ends now, so that its times are the least they can be."""
+        cut = deepcopy(self, {id(self._site): self._site, id(self.recorders): []})
+        for journey in list(cut._open.values()):
+            if journey.leg:
+                if journey.outcome == "waiting":
+                    cut._end_wait(journey, now, ended=now)
+                cut._time_ride(journey, now, reached=now)
+            cut._finish(journey, now, "cut_off")
+            cut._deliver(journey, now, reached=now)
+        cut._waiting = 0
+        return cut
 
     def by_floor(self) -> list[Record]:
         waits: dict[int, list[float]] = {floor: [] for floor in self._site.floor_numbers}
-        for floor, wait in zip(self._wait_floors, self._times["wait"], strict=True):
+        for floor, wait in zip(self._wait_floors, self._times.seconds["wait"], strict=True):
             waits[floor].append(wait)
         return [Record(floor=floor, wait=figures(each)) for floor, each in waits.items()]

@@ -1,5 +1,6 @@
 """What each car did, and an estimate of its energy. docs/buildings.md has the model."""
 
+from collections.abc import Iterable
 from math import fsum
 
 from attrs import define
@@ -25,6 +26,8 @@ class _Car:
     max_load: int = 0
     people: int = 0
     starts: int = 0
+    empty_runs: int = 0
+    stopped_empty: float | None = None  # when, unless its door has opened since
     floors: int = 0
     metres: float = 0
     load_floors: int = 0
@@ -35,6 +38,7 @@ class _Car:
 class Usage:
     def __init__(self, config: Config, site: Site) -> None:
         self._levels, self._ticks = site.levels, config.ticks
+        self._opens_on_arrival = not (config.ticks or config.lab)
         self._cars = {
             number: _Car(car.start_floor, car.size.rated_kg * car.decks)
             for number, car in site.cars.items()
@@ -65,6 +69,9 @@ class Usage:
         rise = self._levels[floor - 1] - self._levels[car.floor - 1]
         floors = abs(floor - car.floor)
         car.floor = floor
+        if not car.load:
+            car.empty_runs += 1
+            car.stopped_empty = event.t
         car.floors += floors
         car.metres += abs(rise)
         car.load_floors += car.load * floors
@@ -72,10 +79,22 @@ class Usage:
         if work > 0:  # the drive gives nothing back
             car.lifted_joules += work
 
-    def energy_kwh(self, now: float) -> float | None:
-        if self._ticks:
-            return None
-        return round(fsum(_kilowatt_hours(car, now) for car in self._cars.values()), 6)
+    def on_door_opening(self, event: CarAtFloor) -> None:
+        car = self._cars[event.car]
+        if car.stopped_empty == event.t:  # it came for a call
+            car.empty_runs -= 1
+        car.stopped_empty = None
+
+    def totals(self, now: float, numbers: Iterable[int]) -> Record:
+        """The figures of these cars together."""
+        cars = [self._cars[number] for number in numbers]
+        energy = round(fsum(_kilowatt_hours(car, now) for car in cars), 6)
+        return Record(
+            energy_kwh=None if self._ticks else energy,
+            starts=sum(car.starts for car in cars),
+            empty_runs=sum(car.empty_runs for car in cars) if self._opens_on_arrival else None,
+            floors_travelled=sum(car.floors for car in cars),
+        )
 
     def by_car(self, now: float) -> list[Record]:
         return [

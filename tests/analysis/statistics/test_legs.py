@@ -48,6 +48,19 @@ def test_the_summary():
         for bank in summary.banks.values()
     ]
     assert legs == [(2, 9, 11), (6, 11, 17)]
+    b = summary.banks.b
+    assert (b.wait_to_board.mean, b.total_wait.mean, b.time_to_exit.mean) == (7, 6, 18)
+    assert (b.worst_5_minutes.wait, b.starts, b.floors_travelled) == (6, 2, 3 + 3)
+    assert (summary.starts, summary.floors_travelled) == (4, 1 + 2 + 6)
+
+
+def test_an_unfinished_wait_is_that_of_one_hall_and_its_bank():
+    run, seen = started(), []
+    for time in (19, 21, 30, 45):
+        run.advance(time)
+        parts = (run.summary, *run.summary.banks.values())
+        seen.append([each.longest_unfinished_wait for each in parts])
+    assert seen == [[None] * 3, [1, 1, None], [None] * 3, [3, None, 3]]
 
 
 def test_the_totals_leave_out_all_walking():

@@ -4,6 +4,7 @@ import pytest
 
 from controller import Rig, load_config, simulate
 from tests.bench import building, play, read_trace
+from tests.plug_ins import Parker
 
 
 def test_the_summary_agrees_with_figures_worked_out_from_the_trace(tmp_path):
@@ -46,6 +47,24 @@ async def test_in_mid_run_the_waiting_are_counted_and_no_time_is_negative():
         assert (rig.summary.wait.mean, rig.summary.wait_to_board.mean) == (4, 5)
         assert rig.summary.transit == {"count": 0, **dict.fromkeys(["mean", "p50", "p95", "max"])}
         assert "1 waiting, 1 riding" in await rig.send("stats")
+
+
+def test_the_longest_unfinished_wait_is_reported_even_from_the_warm_up(in_process, tmp_path):
+    (tmp_path / "a.csv").write_text("4,3,1\n9,2,1\n")
+    keys = ["traffic.path=a.csv", "drain=false", "elevators.floor_time=99", "statistics.warm_up=5"]
+    options = [f"--set={key}" for key in keys]
+    out = in_process("three_floor", "--duration=64", "--quiet", "--report=r.html", *options).out
+    assert "Longest unfinished wait: 60.0 s." in out
+    assert "Longest unfinished wait: 60.0 s." in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+async def test_only_a_run_with_nobody_aboard_and_no_opening_is_empty():
+    # It parks on 5, and later opens there. It takes somebody to 2 and parks again. Then it fetches
+    # somebody from 7, takes them to 8, and parks a third time.
+    script = "at 20 person 5 2; at 100 person 7 8"
+    summary = (await play(script, Parker({1: 5}), duration=200)).summary
+    assert (summary.starts, summary.empty_runs) == (6, 3)
+    assert summary.floors_travelled == 4 + 3 + 3 + 2 + 1 + 3
 
 
 async def test_starts_distance_and_energy_of_one_trip_down_empty():
