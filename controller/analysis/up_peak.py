@@ -9,8 +9,8 @@ from statistics import fmean
 
 from attrs import frozen
 
-from controller.analysis.calculation.banks import PERIOD_S, stop_time
 from controller.analysis.calculation.demand import Rides, people_bound_for, rides_by_bank
+from controller.analysis.calculation.team import PERIOD_S, stop_time
 from controller.config.banks import SiteBank
 from controller.config.cars import Motion
 from controller.config.schema import Config

@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from controller.analysis.calculation.results import BankResult, Results
-from controller.analysis.calculation.text import beside_the_demand, overfilled
+from controller.analysis.calculation.text import beside_the_demand, overfilled, unlike_cars
 from controller.analysis.summary_text import banks_text
 from controller.analysis.zoning.zonings import Zonings
 from controller.cli import shell
@@ -22,7 +22,8 @@ from controller.simulation.outputs import input_files, whole
 METHOD = (
     "Every car leaves an entrance with a load, stops wherever a passenger is bound, and comes back "
     "empty. The round trip time adds up each flight that the car may make, times its chance, and "
-    "the time of each stop. The interval is the round trip time over the number of cars.",
+    "the time of each stop. The interval is the round trip time over the number of cars. Where "
+    "decks or cars serve different floors, the busiest set the capacity, and the others keep pace.",
     "The calculation knows nothing of queues or of the control system, so it gives no waiting "
     "times and no verdict on the service. A simulation does.",
 )
@@ -76,22 +77,22 @@ def _document(
             "Handling capacity, % of the population in 5 minutes",
             capacities,
             [demand.percent] if demand else [],
-            "The orange line is the demand." * bool(demand),
+            "The orange line is the demand." if demand else "",
         ),
         Plot("Interval, s", [Mark(name, peak.interval) for name, peak in peaks.items()]),
     ]
-    short = [n for n, p in peaks.items() if demand and p.capacity_percent < demand.percent]
     return Document(
         kind="Lift traffic calculation",
         config=config,
         command=command,
         verdicts=[
-            _verdict(results, short),
+            _verdict(results),
+            *unlike_cars(results),
             *overfilled(results),
             *beside_the_demand(config),
             *preface,
         ],
-        passes=False if short else None,
+        passes=results.passes,
         warnings=warnings,
         results=[Table("Summary", ["bank", "floors served", "cars", *heads], rows)],
         plots=plots if peaks else [],
@@ -109,7 +110,7 @@ def _figures(result: BankResult | None) -> list[Cell]:
     return [full.round_trip, full.interval, full.capacity_percent, interval]
 
 
-def _verdict(results: Results, short: list[str]) -> str:
+def _verdict(results: Results) -> str:
     peaks = [each.exact for each in results.banks.values() if each]
     if not peaks:
         return "Nobody rides from an entrance to a floor, so there is nothing to calculate."
@@ -123,6 +124,7 @@ def _verdict(results: Results, short: list[str]) -> str:
         f"at an interval of {most:.1f} s"
     )
     if demand := results.demand:
+        short = results.short
         where = f" in {banks_text(short)}" if short and peaks[1:] else ""
         verb = "falls short of" if short else "covers"
         text += f". That {verb} the demand of {demand.percent:g}%{where}"

@@ -24,7 +24,7 @@ class BankResult:
 @frozen(kw_only=True)
 class Results:
     site: Site
-    riders: float | None  # on a deck, if the cars are not simply full
+    riders: float | None  # on the busier deck, if the cars are not simply full
     demand: Demand | None
     banks: Mapping[str, BankResult | None]  # None for one that carries nobody, and in a tick model
 
@@ -51,6 +51,18 @@ class Results:
             for bank in site.banks
         }
         return cls(site=site, riders=riders, demand=demand, banks=banks)
+
+    @property
+    def short(self) -> list[str]:
+        """The banks that cannot carry the demand with that load."""
+        demand = self.demand.percent if self.demand else 0
+        peaks = {name: result.exact for name, result in self.banks.items() if result}
+        return [name for name, peak in peaks.items() if peak.capacity_percent < demand]
+
+    @property
+    def passes(self) -> bool | None:
+        """A calculation can fail a design. To pass one takes a simulation, so that is None."""
+        return False if self.short else None
 
     def document(self) -> dict[str, Any]:
         return {

@@ -1,5 +1,6 @@
 """The calculation as a sheet in the trade's words, with a column for each bank."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import fsum
 from textwrap import fill
@@ -7,7 +8,7 @@ from textwrap import fill
 from attrs import frozen
 
 from controller.analysis.calculation.results import Results
-from controller.analysis.summary_text import banks_text, table_text
+from controller.analysis.summary_text import banks_text, listed, table_text
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
 
@@ -110,14 +111,18 @@ def _notes(config: Config, results: Results) -> Iterator[str]:
 
 def _method_notes(results: Results) -> Iterator[str]:
     riders, banks = results.riders, results.site.banks
-    load = "full" if riders is None else f"with a load of {riders:g} on each deck"
+    load = "full" if riders is None else f"with a load of {riders:g} on a deck"
     yield (
         f"Pure up-peak: every car leaves {load} and comes back empty. "
         "H counts only the floors for which somebody is bound."
     )
     yield from overfilled(results)
     if double := [bank.name for bank in banks if bank.decks == 2]:
-        yield f"In {banks_text(double)}, P is of both decks, and S and H count pairs of floors."
+        yield (
+            f"In {banks_text(double)}, only the busier deck has that load, and the other takes its "
+            "share of the people. P is of both decks, and S and H count pairs of floors."
+        )
+    yield from unlike_cars(results)
     busy = {name: result for name, result in results.banks.items() if result}
     if any(result.textbook for result in busy.values()):
         yield (
@@ -138,6 +143,35 @@ def overfilled(results: Results) -> Iterator[str]:
         yield f"That load is more than a car of {banks_text(small)} holds."
 
 
+def unlike_cars(results: Results) -> Iterator[str]:
+    """Names the floors that only some cars serve, and the cars that set a bank's capacity."""
+    for bank in results.site.banks:
+        if (result := results.banks[bank.name]) is None:
+            continue
+        cars, floors_of = result.exact.cars, defaultdict(list)
+        for floor in sorted(_served(bank)):
+            serving = [car.number for car in bank.cars if floor in car.places]
+            floors_of[tuple(number for number in serving if number in cars)].append(floor)
+        for numbers, floors in floors_of.items():
+            if 0 < len(numbers) < len(cars):
+                interval = 1 / fsum(1 / cars[number].round_trip for number in numbers)
+                yield (
+                    f"The interval at {results.site.floors.listed(floors)}, served only by "
+                    f"{_cars_text(numbers)}, is {interval:.1f} s."
+                )
+        busiest = [number for number, car in cars.items() if car.busy_percent == 100]
+        if len(busiest) < len(cars):
+            yield (
+                f"The capacity of bank {bank.name} is set by the rides that only "
+                f"{_cars_text(busiest)} can make. The other cars have time to spare, and the "
+                "interval counts only the trips that they need to make."
+            )
+
+
+def _cars_text(numbers: Sequence[int]) -> str:
+    return f"{'cars' if numbers[1:] else 'car'} {listed([str(n) for n in numbers])}"
+
+
 def beside_the_demand(config: Config) -> Iterator[str]:
     traffic = config.traffic
     if any(traffic.rates.values()) or traffic.matrix or any(p.matrix for p in traffic.profile):
@@ -149,7 +183,7 @@ def _demand_notes(config: Config, results: Results) -> Iterator[str]:
         yield "The config has no demand (traffic.demand), so no load or interval is solved for one."
         return
     traffic, percent = config.traffic, results.demand.percent
-    when = " at the peak" * (len(traffic.profile) > 1)
+    when = " at the peak" if len(traffic.profile) > 1 else ""
     yield f"The demand is {percent:g}% of the population in 5 minutes{when}, all taken as incoming."
     yield from beside_the_demand(config)
     states = {name: r.at_demand.state for name, r in results.banks.items() if r and r.at_demand}

@@ -3,6 +3,9 @@
 Each rider's two floors are drawn by themselves, and the car stops at every floor that is drawn. So
 it hops from one floor to another if both are drawn and none between, and it returns from the
 highest to the lowest. Both chances follow from those of whole ranges of floors.
+
+Both decks of a car have as many places. Those of the busier deck are all taken, and each of the
+other's only by chance, so that the decks carry people in the proportion in which they come.
 """
 
 from collections import Counter, defaultdict
@@ -20,6 +23,7 @@ NEGLIGIBLE = 1e-13  # a chance
 
 @frozen(kw_only=True)
 class Trip:
+    riders: float  # of all decks
     runs: Mapping[tuple[int, int], float]  # how many, by two floors; one pair stands for all alike
     stops: float  # those to take people in, too
     stops_out: float  # those at which people get out
@@ -28,7 +32,9 @@ class Trip:
 
     @classmethod
     def of(cls, decks: Sequence[Rides], riders: float, levels: Sequence[float]) -> "Trip":
-        """Each deck takes `riders`. Its rides go between the car's stops, and all the same way."""
+        """The busier deck takes `riders`. Rides go between the car's stops, all the same way."""
+        busiest = max(fsum(rides.values()) for rides in decks)
+        decks = [{ends: people / busiest for ends, people in rides.items()} for rides in decks]
         floors = sorted({end for rides in decks for ends in rides for end in ends})
         shares = [_Shares(rides, floors) for rides in decks]
         at_stops = Counter(zip(*(each.at for each in shares), strict=True))
@@ -39,6 +45,7 @@ class Trip:
         passed_by = (n * prod(1 - share for share in at) ** riders for at, n in at_stops.items())
         stops_out, farthest = _getting_out(decks, riders)
         return cls(
+            riders=riders * fsum(share for rides in decks for share in rides.values()),
             runs=_pooled(_runs(shares, floors, riders), levels),
             stops=len(floors) - fsum(passed_by),
             stops_out=stops_out,
@@ -52,34 +59,33 @@ def _getting_out(decks: Sequence[Rides], riders: float) -> tuple[float, float]:
     bound_for = [people_bound_for(rides) for rides in decks]
     origin, destination = next(iter(decks[0]))
     floors = sorted({each for deck in bound_for for each in deck}, reverse=destination < origin)
-    shares = []
-    for deck in bound_for:
-        total = fsum(deck.values())
-        shares.append([deck.get(each, 0) / total for each in floors])
+    shares = [[deck.get(each, 0) for each in floors] for deck in bound_for]
     elsewhere = [[1 - share for share in deck] for deck in shares]
-    nearer = [list(accumulate(deck[:-1], initial=0.0)) for deck in shares]
+    nearer = [list(accumulate(deck[:-1], initial=1 - fsum(deck))) for deck in shares]
     passed_by, not_reached = _for_all(elsewhere, riders), _for_all(nearer, riders)
     return len(floors) - fsum(passed_by), len(floors) - fsum(not_reached)
 
 
 class _Shares:
-    """Of one deck's riders. Floors go by their index among those that are used."""
+    """Of one deck's places. Floors go by their index among those that are used."""
 
     def __init__(self, rides: Rides, floors: Sequence[int]) -> None:
-        index, total = {each: n for n, each in enumerate(floors)}, fsum(rides.values())
+        index = {each: n for n, each in enumerate(floors)}
+        self._empty = 1 - fsum(rides.values())
         self._by_low_end: list[dict[int, float]] = [{} for _ in floors]
         at = [0.0] * len(floors)
-        for ends, people in rides.items():
+        for ends, share in rides.items():
             low, high = sorted(index[end] for end in ends)
-            self._by_low_end[low][high] = people / total
-            at[low] += people / total
-            at[high] += people / total
+            self._by_low_end[low][high] = share
+            at[low] += share
+            at[high] += share
         self.at = [min(share, 1.0) for share in at]  # who get in or out at each floor
 
     def ranges(self) -> Iterator[tuple[list[float], list[float]]]:
         """For the ranges from each floor, the top one first: who has no end in them, and who both.
 
-        Each list begins with the empty range, and then takes in one floor more at a time.
+        Each list begins with the empty range, and then takes in one floor more at a time. An empty
+        place counts in both lists.
         """
         both = [0.0]
         for low in reversed(range(len(self.at))):
@@ -88,7 +94,8 @@ class _Shares:
                 ending = map(own.get, range(low, len(self.at)), repeat(0.0))
                 both = list(map(add, both, accumulate(ending, initial=0.0)))
             ends = accumulate(self.at[low:], initial=0.0)
-            yield [1 - some + twice for some, twice in zip(ends, both, strict=True)], both
+            neither = [1 - some + twice for some, twice in zip(ends, both, strict=True)]
+            yield neither, [self._empty + share for share in both]
 
 
 def _runs(
@@ -106,7 +113,7 @@ def _runs(
 
 
 def _for_all(decks: Sequence[Sequence[float]], riders: float) -> list[float]:
-    """From the chances for one rider of each deck, those for all of them."""
+    """From the chances for one place of each deck, those for all of them."""
     chances = decks[0] if len(decks) == 1 else map(mul, *decks)
     return [chance**riders if chance > NEGLIGIBLE else 0.0 for chance in chances]
 

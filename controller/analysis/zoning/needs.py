@@ -7,8 +7,9 @@ from operator import mul
 
 from attrs import evolve, frozen
 
-from controller.analysis.calculation.banks import PERIOD_S, bank_peak, stop_time
+from controller.analysis.calculation.banks import bank_peak
 from controller.analysis.calculation.demand import Rides, people_bound_for
+from controller.analysis.calculation.team import PERIOD_S, stop_time
 from controller.analysis.up_peak import at_full_speed, lost_on_a_run
 from controller.config.cars import Motion, SiteCar
 

@@ -20,7 +20,7 @@ from controller.errors import InputError, blaming
 @click.command("calculate")
 @click.argument("source", metavar="CONFIG")
 @click.option(
-    "--riders", type=float, metavar="P", help="On each deck; may be a fraction.  [default: full]"
+    "--riders", type=float, metavar="P", help="On a deck; may be a fraction.  [default: full]"
 )
 @click.option("--zones", type=int, metavar="N", help="Find the best ways to make so many zones.")
 @click.option(

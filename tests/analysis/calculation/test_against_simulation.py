@@ -59,9 +59,12 @@ def random_building(seed):
     levels = [0]
     for _ in range(decks + passed + floors - 1):
         levels.append(levels[-1] + (4 if decks == 2 else draw.choice([3, 3.5, 4, 6])))
+    population = [draw.randint(10, 150) for _ in range(floors)]
+    if decks == 2:  # an endless queue fills both decks, so they must be equally busy
+        population[1::2] = reversed(population[::2])
     table = tower(
         levels,
-        population=[draw.randint(10, 150) for _ in range(floors)],
+        population=population,
         riders=draw.randint(4, 20),
         motion=(draw.choice([1, 1.6, 2.5, 4, 8]), draw.uniform(0.6, 1.2), draw.uniform(0.6, 1.8)),
         stop=draw.uniform(4.5, 7),

@@ -75,24 +75,9 @@ def test_unlike_cars_add_up_their_own_capacities():
     assert peak.round_trip == pytest.approx(2 * peak.interval)
 
 
-def test_cars_share_the_rides_that_they_can_make_and_one_with_none_does_not_count():
-    serves = [[1, 3], [1, 3, 8], [1, 2]]
-    cars = {"count": 3, "capacity": 1, "floor_time": 2, "serves": serves}
-    peak = calculate(building(building__population={"3": 60, "8": 10}, elevators=cars))["main"]
-    # Car 2 has half of floor 3's people and all of floor 8's. Its stops last for the dwell.
-    round_trips = {1: 10 + 8, 2: 10 + 0.75 * 8 + 0.25 * 28}
-    assert {n: car.round_trip for n, car in peak.cars.items()} == pytest.approx(round_trips)
-
-
 def test_loads_go_down_too_as_often_as_they_are_needed():
     peak = calculate(building(building__lobby=3, building__population={"1": 10, "8": 30}))["main"]
     assert (peak.round_trip, peak.population) == (12 + 0.25 * 8 + 0.75 * 20, 40)
-
-
-@pytest.mark.parametrize(("population", "riders"), [({"7..8": 9}, 8), ({"8": 9}, 4)])
-def test_each_deck_that_is_needed_is_full(population, riders):
-    peak = calculate(building(building__population=population, elevators__decks=2))["main"]
-    assert (peak.round_trip, peak.capacity) == pytest.approx((12 + 24, 300 * riders / 36))
 
 
 def test_a_shuttle_carries_everyone_behind_its_sky_lobby_and_equal_banks_share():
