@@ -51,6 +51,18 @@ class SizedBank:
         return MAX_CARS - len(self._site.cars) + self.count
 
     @property
+    def feeders(self) -> list[str]:
+        """The banks that bring it its people from an entrance, if it stops at none itself."""
+        site = self._site
+        entrances = {floor for floor in site.floor_numbers if site.entrances[floor - 1]}
+        own = _floors_of(self._bank)
+        own |= {floor for ends in site.walks if own.intersection(ends) for floor in ends}
+        if own & entrances:
+            return []
+        floors = {bank.name: _floors_of(bank) for bank in site.banks}
+        return [name for name, each in floors.items() if each & own and each & entrances]
+
+    @property
     def varied_count(self) -> str | None:
         """A key of `--vary` that sets nothing but this bank's count."""
         keys = [self._own(_COUNT), *[_COUNT] * (len(self._site.banks) == 1)]
@@ -108,6 +120,10 @@ class SizedBank:
             for key, value in asdict(getattr(self._bank.sections, section), recurse=False).items()
             if isinstance(value, tuple)
         }
+
+
+def _floors_of(bank: SiteBank) -> set[int]:
+    return {floor for place in bank.places for floor in place}
 
 
 def counts_for(plan: Plan, banks: Sequence[SizedBank], fewest: int, most: int | None) -> range:

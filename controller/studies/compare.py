@@ -1,24 +1,20 @@
-"""Judge each variant against the first, and find the best, figure by figure."""
+"""Judge each variant against the first, figure by figure."""
 
 from collections.abc import Mapping, Sequence
-from math import comb, sqrt
-from statistics import fmean, stdev
+from statistics import fmean
 
 from attrs import frozen
 
 from controller.studies.figures import better
-from controller.studies.intervals import (
-    CONFIDENCE,
-    Estimate,
-    differences,
-    estimate,
-    paired_difference,
-)
+from controller.studies.intervals import Estimate, differences, estimate, paired_difference
 from controller.studies.runs import Sample
 
 # Whole-number figures can differ by the same amount twice by luck. Six times in one direction
 # is the least that a sign test accepts at 95%.
 EQUAL_DIFFERENCES_THAT_CONVINCE = 6
+# A run that does not drain always leaves some on their way, and a slower lift a few more.
+UNSERVED_TOLERANCE = 0.05  # of all the people
+_DISQUALIFYING = ("people stranded", "violations", "failed runs")
 
 
 @frozen(kw_only=True)
@@ -29,39 +25,62 @@ class Comparison:
     flags: tuple[str, ...]  # its own, and the baseline's
 
 
-@frozen
-class Ranking:
-    """Of the variants on one figure. They go by their index."""
-
-    ranked: Sequence[int]  # those that have the figure in two runs or more
-    best: Sequence[int]  # the one with the best mean, and then all that it does not clearly beat
-    identical: bool  # the best are equal on every seed, so more runs would not part them
-
-
 def compare(samples: Sequence[Sample], name: str) -> list[Comparison]:
     """One for each sample, in their order."""
     first, *others = samples
-    baseline = first.values(name)
-    comparisons = [
-        Comparison(
-            estimate=estimate(baseline.values()),
-            difference=None,
-            verdict="baseline",
-            flags=tuple(first.flags),
-        )
-    ]
-    for sample in others:
-        values = sample.values(name)
-        inherited = [f"baseline: {flag}" for flag in first.flags if flag not in sample.flags]
-        comparisons.append(
-            Comparison(
-                estimate=estimate(values.values()),
-                difference=paired_difference(values, baseline),
-                verdict=verdict(name, values, baseline),
-                flags=(*sample.flags, *inherited),
-            )
-        )
-    return comparisons
+    own = estimate(first.values(name).values())
+    baseline = Comparison(
+        estimate=own, difference=None, verdict="baseline", flags=tuple(first.flags)
+    )
+    return [baseline, *(judge(sample, first, name) for sample in others)]
+
+
+def judge(sample: Sample, baseline: Sample, name: str) -> Comparison:
+    """The two are "not comparable" if the lead may come from people who were not served."""
+    values, others = sample.values(name), baseline.values(name)
+    said, doubts = verdict(name, values, others), []
+    flags, inherited = sample.flags, [flag for flag in baseline.flags if flag not in sample.flags]
+    if said == "better":
+        doubts = handicaps(sample, baseline)
+        flags += doubts
+    elif said == "worse":
+        doubts = handicaps(baseline, sample)
+        inherited += doubts
+    if not doubts and said in ("better", "worse", "identical"):
+        so_far = verdict(name, sample.with_unfinished(name), baseline.with_unfinished(name))
+        doubts = [] if so_far == said else ["unfinished times"]
+        flags += doubts
+    return Comparison(
+        estimate=estimate(values.values()),
+        difference=paired_difference(values, others),
+        verdict="not comparable" if doubts else said,
+        flags=tuple(dict.fromkeys([*flags, *(f"baseline: {flag}" for flag in inherited)])),
+    )
+
+
+def handicaps(sample: Sample, rival: Sample) -> list[str]:
+    """Why `sample` cannot beat `rival`, whatever its figures."""
+    reasons = [flag for flag in sample.flags if flag in _DISQUALIFYING]
+    own, others = (each.values("people.turned_away") for each in (sample, rival))
+    if sample.turned_away and others and (not rival.turned_away or _exceeds(own, others, by=0)):
+        reasons.append("people turned away")
+    if not reasons and _exceeds(sample.unserved, rival.unserved, by=UNSERVED_TOLERANCE):
+        reasons.append("more people unserved")
+    return reasons
+
+
+def exclusions(samples: Sequence[Sample]) -> dict[int, list[str]]:
+    """By index, the variants that cannot be best on any figure, and why."""
+    fullest = min(samples, key=lambda each: fmean(each.unserved.values() or [1]))
+    reasons = {index: handicaps(sample, fullest) for index, sample in enumerate(samples)}
+    return {index: each for index, each in reasons.items() if each}
+
+
+def _exceeds(values: Mapping[int, float], others: Mapping[int, float], by: float) -> bool:
+    """On average, and not by luck: they are higher on every seed, or beyond the interval."""
+    gaps = differences(values, others)
+    gap = estimate(gaps)
+    return (gap.mean or 0) > by and (min(gaps) > 0 or (gap.low or 0) > 0)
 
 
 def verdict(name: str, values: Mapping[int, float], baseline: Mapping[int, float]) -> str:
@@ -80,39 +99,3 @@ def verdict(name: str, values: Mapping[int, float], baseline: Mapping[int, float
     if (aim := better(name)) is None:
         return "higher" if difference.mean > 0 else "lower"
     return "better" if (difference.mean > 0) == (aim == "more") else "worse"
-
-
-def rank(name: str, variants: Sequence[Mapping[int, float]]) -> Ranking | None:
-    """From each variant's values by seed. None if there is no better side, or nobody to beat.
-
-    Among many equal variants, luck alone gives one a clear lead over another. So the 5% chance of
-    a false win is shared among all their pairs (Bonferroni). Two variants are one pair, and there
-    the ranking agrees with `verdict`.
-    """
-    ranked = [index for index, values in enumerate(variants) if len(values) > 1]
-    if better(name) is None or len(ranked) < 2:
-        return None
-    first, *others = sorted(
-        ranked, key=lambda index: fmean(variants[index].values()), reverse=better(name) == "more"
-    )
-    allowed = (1 - CONFIDENCE) / comb(len(ranked), 2)
-    tied, identical = [], []
-    for index in others:
-        # In the order of `compare`, as equal differences are judged by the baseline's scatter.
-        baseline, later = (variants[each] for each in sorted((first, index)))
-        said, beaten = verdict(name, later, baseline), "worse" if index > first else "better"
-        if said != beaten or _chance_of_luck(later, baseline) > allowed:
-            tied.append(index)
-            identical.append(said == "identical")
-    return Ranking(ranked, [first, *tied], bool(tied) and all(identical))
-
-
-def _chance_of_luck(values: Mapping[int, float], others: Mapping[int, float]) -> float:
-    """How often two equal variants would seem this far apart: the two-sided p-value."""
-    import mpmath
-
-    gaps = differences(values, others)
-    if min(gaps) == max(gaps):  # a sign test, unless the seed makes no difference at all
-        return 2 * 0.5 ** len(gaps) if len(set(others.values())) > 1 else 0
-    t, freedom = fmean(gaps) * sqrt(len(gaps)) / stdev(gaps), len(gaps) - 1
-    return float(mpmath.betainc(freedom / 2, 0.5, 0, freedom / (freedom + t**2), regularized=True))

@@ -39,7 +39,7 @@ def figure(summary: Summary, name: str) -> float | None:
 
 def general_figures(variants: Sequence[Variant]) -> list[str]:
     """Every name but those of single floors and cars."""
-    return [name for name in _all_figures(variants) if not name.startswith(_LISTS)]
+    return [name for name in all_figures(variants) if not name.startswith(_LISTS)]
 
 
 def default_figures(variants: Sequence[Variant]) -> list[str]:
@@ -53,12 +53,12 @@ def default_figures(variants: Sequence[Variant]) -> list[str]:
     varied = {key.split(".")[1] for key in variants[0].settings if key.startswith("banks.")}
     if len(banks := variants[0].blank.banks) > 1:
         names += [f"banks.{name}.wait.mean" for name in banks if name in varied]
-    classic = [name for name in _all_figures(variants) if name.startswith("classic.")]
+    classic = [name for name in all_figures(variants) if name.startswith("classic.")]
     return names + [name for name in classic if better(name)]
 
 
 def check_figures(option: str, names: Sequence[str], variants: Sequence[Variant]) -> None:
-    known = _all_figures(variants)
+    known = all_figures(variants)
     for name in names:
         if name not in known:
             close = known if name.startswith(_LISTS) else general_figures(variants)
@@ -66,7 +66,7 @@ def check_figures(option: str, names: Sequence[str], variants: Sequence[Variant]
             raise InputError(f"{option} {quoted(name)}: the summary has no such figure; {hint}")
 
 
-def _all_figures(variants: Sequence[Variant]) -> list[str]:
+def all_figures(variants: Sequence[Variant]) -> list[str]:
     return list(dict.fromkeys(name for variant in variants for name in _names(variant.blank)))
 
 

@@ -1,12 +1,13 @@
 """All that a comparison found about one figure."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attrs import frozen
 
 from controller.analysis.figure_words import figure_words
 from controller.config.floors import Floors
-from controller.studies.compare import Comparison, Ranking, compare, rank
+from controller.studies.compare import Comparison, compare
+from controller.studies.ranking import Ranking, rank
 from controller.studies.runs import Sample
 
 
@@ -16,10 +17,10 @@ class Result:
     words: str
     unit: str
     comparisons: Sequence[Comparison]  # one for each sample
-    ranking: Ranking | None
+    ranking: Ranking
 
     @classmethod
-    def of(cls, samples: Sequence[Sample], name: str) -> "Result":
+    def of(cls, samples: Sequence[Sample], name: str, excluded: Collection[int]) -> "Result":
         configs = [sample.variant.inputs.config for sample in samples]
         # A figure may be of a floor that only the tallest variant has.
         tallest = max((Floors.of(config.building.floors) for config in configs), key=len)
@@ -27,13 +28,17 @@ class Result:
         if unit in ("s", "s²"):
             units = (unit.replace("s", "ticks") if config.ticks else unit for config in configs)
             unit = " or ".join(dict.fromkeys(units))
-        ranking = rank(name, [sample.values(name) for sample in samples])
-        return cls(name, words[0].upper() + words[1:], unit, compare(samples, name), ranking)
+        rows = compare(samples, name)
+        ranking = rank(samples, name, rows, excluded)
+        return cls(name, words[0].upper() + words[1:], unit, rows, ranking)
 
     def among_best(self, index: int) -> bool | None:
-        """None for a variant that could not be ranked."""
-        ranking = self.ranking
-        return index in ranking.best if ranking and index in ranking.ranked else None
+        """Whether it is, or may yet prove, the best. None if there is too little to say."""
+        if self.ranking.outcome == "not ranked":
+            return None
+        if index not in self.ranking.unbeaten:
+            return False
+        return True if self.comparisons[index].estimate.runs > 1 else None
 
     @property
     def title(self) -> str:

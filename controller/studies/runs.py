@@ -10,11 +10,13 @@ from controller.analysis.figures import Summary, saturated_banks
 from controller.errors import InputError, PluginError
 from controller.simulation.inputs import Inputs
 from controller.simulation.run import OpenRun
-from controller.studies.figures import figure
+from controller.studies.figures import better, figure
 from controller.studies.given import Given, offering, with_plain_names
 from controller.studies.plugin_files import own_packages_afresh
 from controller.studies.pool import each_result
 from controller.studies.variants import Variant
+
+STRANDED_AFTER_S = 120
 
 
 @frozen
@@ -25,10 +27,11 @@ class Job:
 
 
 class StudySummary(Summary):
-    """With what a study must also bring back from a run. Neither is a key of the document."""
+    """With what a study must also bring back from a run. None is a key of the document."""
 
     cpu_time: float  # in seconds
     warnings: list[str]  # that showed only as it ran
+    cut_off: Summary | None = None  # with the times that had not ended, if there were any
 
 
 Outcome = Summary | str  # or why there is none
@@ -54,6 +57,8 @@ def run_job(job: Job) -> Outcome:
     summary = StudySummary(run.summary)
     summary.cpu_time = round(time.process_time() - began, 6)
     summary.warnings = warnings
+    if summary.people.waiting or summary.people.riding:
+        summary.cut_off = run.simulation.summary(cut_off=True)
     return summary
 
 
@@ -99,6 +104,19 @@ class Sample:
         return [seed for seed, summary in self.summaries.items() if summary.people.turned_away]
 
     @property
+    def stranded(self) -> list[int]:
+        return [seed for seed, summary in self.summaries.items() if _strands_people(summary)]
+
+    @property
+    def unserved(self) -> dict[int, float]:
+        """By seed, the share of all who were due, turned away or not, who were not delivered."""
+        shares = {}
+        for seed, summary in self.summaries.items():
+            due = summary.people.arrived + summary.people.turned_away
+            shares[seed] = 1 - summary.people.delivered / due if due else 0
+        return shares
+
+    @property
     def violated(self) -> list[int]:
         return [seed for seed, summary in self.summaries.items() if summary.violations]
 
@@ -116,6 +134,7 @@ class Sample:
         """Why its means cannot be taken at face value."""
         seeds = {
             "saturated": self.saturated,
+            "people stranded": self.stranded,
             "people turned away": self.turned_away,
             "violations": self.violated,
             "failed runs": self.errors,
@@ -125,6 +144,26 @@ class Sample:
     def values(self, name: str) -> dict[int, float]:
         figures = {seed: figure(summary, name) for seed, summary in self.summaries.items()}
         return {seed: value for seed, value in figures.items() if value is not None}
+
+    def with_unfinished(self, name: str) -> dict[int, float]:
+        """Its values, but each with the times that had not ended, where those make it worse."""
+        values = self.values(name)
+        for seed, summary in self.summaries.items():
+            cut_off = summary.cut_off if isinstance(summary, StudySummary) else None
+            if cut_off and better(name) == "less" and (so_far := figure(cut_off, name)):
+                values[seed] = max(so_far, values.get(seed, 0))
+        return values
+
+
+def _strands_people(summary: Summary) -> bool:
+    """A run that does not drain never stalls. There, a wait far beyond all others is the sign."""
+    people = summary.people
+    if summary.stalled:
+        return bool(people.waiting or people.riding)
+    longest = summary.longest_unfinished_wait
+    if longest is None or (summary.saturated and people.delivered):  # those wait their turn
+        return False
+    return longest > max(STRANDED_AFTER_S, 2 * (summary.total_wait.max or 0))
 
 
 def warnings_of(samples: Sequence[Sample]) -> list[str]:

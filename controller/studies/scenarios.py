@@ -1,13 +1,15 @@
 """A comparison as a whole: its scenarios, each with its own baseline and its own best."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from attrs import evolve, frozen
 
 from controller.errors import InputError, quoted, suggestion
+from controller.studies.compare import exclusions
 from controller.studies.figures import check_figures, default_figures
 from controller.studies.plan import Plan
+from controller.studies.ranking import Ranking, overall
 from controller.studies.results import Result
 from controller.studies.runs import Sample, Workers, fill
 
@@ -17,6 +19,28 @@ class Scenario:
     label: str  # empty if the whole comparison is one scenario
     samples: Sequence[Sample]  # the baseline first; their labels leave out the scenario's
     results: Sequence[Result]  # by figure
+    excluded: Mapping[int, Sequence[str]]  # the samples that cannot be best, by index, and why
+
+    @property
+    def ranking(self) -> Ranking:
+        """On all the figures together."""
+        return overall([result.ranking for result in self.results])
+
+    def verdict(self) -> dict[str, Any]:
+        """As plain data, in which the variants go by their labels."""
+        labels = [sample.variant.label for sample in self.samples]
+
+        def plain(ranking: Ranking) -> dict[str, Any]:
+            unbeaten = [labels[index] for index in ranking.unbeaten]
+            winner = unbeaten[0] if ranking.outcome == "best" else None
+            return {"outcome": ranking.outcome, "winner": winner, "unbeaten": unbeaten}
+
+        return {
+            "scenario": self.label or None,
+            **plain(self.ranking),
+            "excluded": {labels[index]: list(why) for index, why in self.excluded.items()},
+            "figures": {result.name: plain(result.ranking) for result in self.results},
+        }
 
     def titled(self, text: str) -> str:
         return f"{self.label}: {text}" if self.label else text
@@ -57,8 +81,9 @@ class ComparisonStudy:
         scenarios, each = [], self._variants_each
         for index, label in enumerate(self._labels):
             samples = [_within(label, one) for one in self.samples[index * each :][:each]]
-            results = [Result.of(samples, name) for name in self.figures]
-            scenarios.append(Scenario(label, samples, results))
+            excluded = exclusions(samples)
+            results = [Result.of(samples, name, excluded) for name in self.figures]
+            scenarios.append(Scenario(label, samples, results, excluded))
         return scenarios
 
 

@@ -1,20 +1,23 @@
 """Find the fewest cars that meet every limit."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from math import isfinite, nan
 
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from controller.analysis.figure_words import figure_words
 from controller.config.floors import Floors
-from controller.config.sections import ONLY_BANK
 from controller.errors import InputError, quoted
 from controller.studies.car_counts import SizedBank, counts_for
-from controller.studies.figures import better, check_figures
+from controller.studies.figures import all_figures, better, check_figures
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.plan import Plan
 from controller.studies.runs import Sample, Workers, fill
 from controller.studies.variants import Variant
+
+# The times that take in a whole wait. The group is the prefix of a bank's figures, or empty.
+_LONGEST = re.compile(r"(banks\.[^.]+\.|)(\w*wait\w*|time_to_\w+)\.max")
 
 
 @frozen
@@ -34,9 +37,15 @@ class Limit:
                 f"--limit {quoted(text)}: expected a figure and a number from 0 up, "
                 "such as wait.mean=25"
             )
-        if name.strip().startswith("long_waits.") and value > 1:
+        if "long_waits." in name and value > 1:
             raise InputError(f"--limit {quoted(text)}: this is a share; write 0.05 for 5%")
         return cls(name.strip(), value)
+
+    def for_bank(self, bank: str | None, known: Collection[str]) -> "Limit":
+        """A bare name is the bank's figure, if it has one. After `building.` it is everyone's."""
+        own = f"banks.{bank}.{self.figure}"
+        name = own if bank and own in known else self.figure.removeprefix("building.")
+        return evolve(self, figure=name)
 
     @property
     def is_minimum(self) -> bool:
@@ -48,6 +57,16 @@ class Limit:
         if (worst := figure.mean if end is None else end) is None:
             return False
         return worst >= self.value if self.is_minimum else worst <= self.value
+
+    def met_in(self, sample: Sample) -> bool:
+        """By the times that have ended, and also with those that have not."""
+        if longest := _LONGEST.fullmatch(self.figure):
+            # Nobody knows how long such a wait would have grown, so no other run makes up for it.
+            waits = sample.values(f"{longest[1]}longest_unfinished_wait").values()
+            if max(waits, default=0) > self.value:
+                return False
+        both = sample.values(self.figure), sample.with_unfinished(self.figure)
+        return all(self.met_by(estimate(values.values())) for values in both)
 
     @property
     def bound(self) -> str:
@@ -71,6 +90,7 @@ class Search:
 
     variant: Variant
     bank: str
+    feeders: Sequence[str]
     counts: range
     candidates: Sequence[Variant]
     tried: list[Sample] = field(factory=list)
@@ -80,7 +100,8 @@ class Search:
     def over(cls, counts: range, variant: Variant, bank: str | None = None) -> "Search":
         sized = SizedBank.of(variant, bank)
         counts = sized.workable(counts)
-        return cls(variant, sized.name, counts, [sized.with_cars(count) for count in counts])
+        candidates = [sized.with_cars(count) for count in counts]
+        return cls(variant, sized.name, sized.feeders, counts, candidates)
 
     @property
     def finished(self) -> bool:
@@ -99,8 +120,10 @@ class LimitsStudy:
         cls, plan: Plan, limits: Sequence[Limit], bank: str | None, fewest: int, most: int | None
     ) -> "LimitsStudy":
         variants = plan.variants()
+        banks = [SizedBank.of(each, bank) for each in variants]
+        limits = [limit.for_bank(bank, all_figures(variants)) for limit in limits]
         check_figures("--limit", [limit.figure for limit in limits], variants)
-        counts = counts_for(plan, [SizedBank.of(each, bank) for each in variants], fewest, most)
+        counts = counts_for(plan, banks, fewest, most)
         seeds = plan.seeds(variants, len(counts))
         return cls([Search.over(counts, each, bank) for each in variants], limits, seeds, counts)
 
@@ -113,43 +136,41 @@ class LimitsStudy:
         return list(dict.fromkeys(limit.figure for limit in self.limits))
 
     def run(self, workers: Workers) -> None:
-        size(self.searches, self.limits, self.seeds, workers)
+        while going := [search for search in self.searches if not search.finished]:
+            for search in going:
+                search.tried.append(Sample(search.candidates[len(search.tried)]))
+            fill([search.tried[-1] for search in going], self.seeds, workers)
+            for search in going:
+                if not self.shortfalls(search, search.tried[-1]):
+                    search.answer = search.counts[len(search.tried) - 1]
 
+    def shortfalls(self, search: Search, sample: Sample) -> list[str]:
+        """Why a count does not pass; nothing if it does."""
+        if len(sample.outcomes) < len(self.seeds):
+            return ["unfinished"]
+        missed = [
+            limit.figure if sample.with_unfinished(limit.figure) else f"no {limit.figure}"
+            for limit in self.limits
+            if not limit.met_in(sample)
+        ]
+        return [*self._flags(search, sample), *dict.fromkeys(missed)]
 
-def size(
-    searches: Sequence[Search], limits: Sequence[Limit], seeds: Sequence[int], workers: Workers
-) -> None:
-    while going := [search for search in searches if not search.finished]:
-        for search in going:
-            search.tried.append(Sample(search.candidates[len(search.tried)]))
-        fill([search.tried[-1] for search in going], seeds, workers)
-        for search in going:
-            if not shortfalls(search.tried[-1], limits, seeds, search.bank):
-                search.answer = search.counts[len(search.tried) - 1]
+    def longest_unfinished_wait(self, search: Search, sample: Sample) -> float | None:
+        """Of any run; in the bank that is sized, if only that bank has limits."""
+        where = f"banks.{search.bank}." if self._limits_only(search.bank) else ""
+        return max(sample.values(f"{where}longest_unfinished_wait").values(), default=0) or None
 
+    def _limits_only(self, bank: str) -> bool:
+        return all(limit.figure.startswith(f"banks.{bank}.") for limit in self.limits)
 
-def shortfalls(
-    sample: Sample, limits: Sequence[Limit], seeds: Sequence[int], bank: str = ONLY_BANK
-) -> list[str]:
-    """Why a count does not pass; nothing if it does."""
-    if len(sample.outcomes) < len(seeds):
-        return ["unfinished"]
-    return [*_flags(sample, limits, bank), *dict.fromkeys(_missed(sample, limits))]
-
-
-def _flags(sample: Sample, limits: Sequence[Limit], bank: str) -> Iterator[str]:
-    """Another bank's queue spoils the figures of the building, but not this bank's own."""
-    others_count = not all(limit.figure.startswith(f"banks.{bank}.") for limit in limits)
-    for flag in sample.flags:
-        if flag == "saturated" and (names := sample.saturated_banks):
-            yield from [flag] * (bank in names)
-            yield from (f"{name} saturated" for name in names if name != bank and others_count)
-        else:
-            yield flag
-
-
-def _missed(sample: Sample, limits: Sequence[Limit]) -> Iterator[str]:
-    for limit in limits:
-        figure = estimate(sample.values(limit.figure).values())
-        if not limit.met_by(figure):
-            yield limit.figure if figure.runs else f"no {limit.figure}"
+    def _flags(self, search: Search, sample: Sample) -> Iterator[str]:
+        """Another bank's queue spoils this bank's own figures only if it holds its people back."""
+        for flag in sample.flags:
+            if flag != "saturated" or not sample.saturated_banks:
+                yield flag
+                continue
+            for name in sample.saturated_banks:
+                if name == search.bank:
+                    yield flag
+                elif name in search.feeders or not self._limits_only(search.bank):
+                    yield f"{name} saturated"

@@ -43,7 +43,8 @@ def workers_with(times, log=None, turned_away=0):
                 log.append((*cars.values(), config.traffic.demand, job.seed))
             saturated = any(bank.saturated for bank in banks.values())
             people = People(turned_away=turned_away)
-            yield index, Summary(banks=banks, saturated=saturated, violations=[], people=people)
+            fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
+            yield index, Summary(fine, banks=banks, saturated=saturated, people=people)
 
     return workers
 

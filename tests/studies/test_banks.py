@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from controller import load_config, size
 from controller.analysis.calculation.banks import calculate
 from controller.config.site import Site
 from controller.studies.car_counts import SizedBank
@@ -19,6 +20,14 @@ doors = {opening = [1, 1], closing = 1}
 traffic = {mix = [100, 0, 0], demand = 10}
 banks.low = {serves = ["1..4"], dispatch = {algorithm = "last.py:Last"}}
 banks.high = {serves = [1, "5..8"]}
+"""
+SKY = """
+building = {floors = 8}
+elevators = {count = 1, capacity = 4, floor_time = 2}
+doors = {opening = 1, closing = 1}
+traffic = {path = "one.csv"}
+banks.shuttle = {serves = [1, 3]}
+banks.upper = {serves = ["3..8"], elevators = {start_floor = 8}}
 """
 LAST = """
 class Last:
@@ -84,7 +93,7 @@ def test_size_one_bank_for_a_capacity(in_process, tmp_path):
 
 @pytest.mark.parametrize(
     ("figure", "status", "verdict"),
-    [("banks.low.wait.mean", 0, "passes"), ("wait.mean", 1, "fails: high saturated")],
+    [("wait.mean", 0, "passes"), ("building.wait.mean", 1, "fails: high saturated")],
 )
 def test_another_bank_s_queue_fails_only_limits_beyond_the_bank(
     in_process, figure, status, verdict
@@ -93,6 +102,55 @@ def test_another_bank_s_queue_fails_only_limits_beyond_the_bank(
     text = in_process("size", "zones.toml", *options, *QUICK, status=status).out
     assert text.splitlines()[1].endswith(f"  {verdict}")
     assert "At the last count, bank high saturated" in text
+
+
+@pytest.fixture
+def sky(tmp_path):
+    """The shuttle stands open for the one person, who then waits 10 s for a car from the top."""
+    (tmp_path / "one.csv").write_text("0,1,4\n")
+    (tmp_path / "sky.toml").write_text(SKY)
+    return tmp_path / "sky.toml"
+
+
+@pytest.mark.parametrize(
+    ("given", "figure", "mean"),
+    [
+        ("wait.mean", "banks.upper.wait.mean", 10),
+        ("wait_to_board.max", "banks.upper.wait_to_board.max", 11),
+        ("worst_5_minutes.wait", "banks.upper.worst_5_minutes.wait", 10),
+        ("floors_travelled", "banks.upper.floors_travelled", 5 + 1),
+        ("building.wait.mean", "wait.mean", 0),
+        ("banks.shuttle.wait.mean", "banks.shuttle.wait.mean", 0),
+        ("people.waiting", "people.waiting", 0),
+    ],
+)
+def test_with_a_bank_a_bare_limit_is_that_bank_s(sky, given, figure, mean):
+    sized = size(load_config(sky), limits={given: 5}, bank="upper", max_cars=1, seeds=1, jobs=1)
+    assert [(row["figure"], row["mean"]) for row in sized.table] == [(figure, mean)]
+    assert sized.cars == (None if mean > 5 else 1)
+
+
+def test_the_report_s_command_has_the_limits_as_they_were_given(sky, in_process, tmp_path):
+    limits = "--bank upper --limit building.wait.mean=1.0 --limit wait.mean=10.0"
+    in_process("size", sky, *limits.split(), *QUICK, "--report", "p.html")
+    assert limits in (tmp_path / "p.html").read_text(encoding="utf-8")
+
+
+def test_a_bank_does_not_pass_on_the_few_whom_a_saturated_shuttle_brings(sky, in_process, tmp_path):
+    (tmp_path / "one.csv").write_text("0,1,4\n" * 60)
+    options = ("--bank", "upper", "--limit", "wait.mean=999", "--max-cars", 1, *QUICK)
+    text = in_process(
+        "size", sky, *options, "--set=banks.upper.elevators.capacity=16", status=1
+    ).out
+    assert text.splitlines()[1].endswith("fails: shuttle saturated")
+    assert "Size bank shuttle first" in text
+
+
+def test_but_a_shuttle_can_be_sized_before_the_bank_behind_it(sky, tmp_path):
+    (tmp_path / "one.csv").write_text("".join(f"{4 * n},1,8\n" for n in range(60)))
+    config = load_config(sky, {"banks.upper.elevators.capacity": 1})
+    sized = size(config, limits={"wait.mean": 999}, bank="shuttle", min_cars=2, seeds=1, jobs=1)
+    assert (sized.cars, sized.rows[0]["saturated"]) == (2, True)
 
 
 def test_the_bank_s_own_queue_always_fails_it(in_process):

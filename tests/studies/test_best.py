@@ -7,50 +7,98 @@ import re
 import pytest
 from scipy.stats import ttest_rel
 
-from controller.studies.compare import rank, verdict
+from controller import compare, load_config
 from tests.report.test_run_page import text_of
+from tests.studies.made_up import answer_with
 
 QUICK = ("compare", "three_floor", "--jobs=1", "--duration=60", "--report=p.html")
+CONFIG = load_config("three_floor")
 
 
-def by_seed(*variants):
-    return [dict(enumerate(values)) for values in variants]
+@pytest.fixture
+def compared(monkeypatch):
+    """Variant N has N cars. Each figure has a list for each variant, with a value for each seed."""
+
+    def run(figures):
+        def of_run(config, seed):
+            count = config.elevators.count
+            return {name: lists[count - 1][seed - 1] for name, lists in figures.items()}
+
+        answer_with(monkeypatch, of_run)
+        lists = next(iter(figures.values()))
+        vary = {"elevators.count": range(1, len(lists) + 1)}
+        return compare(CONFIG, vary=vary, figures=figures, seeds=len(lists[0]), jobs=1)
+
+    return run
+
+
+def numbers(labels):
+    return [int(label.removeprefix("elevators.count=")) for label in labels]
 
 
 @pytest.mark.parametrize(
-    ("name", "variants", "best", "identical"),
+    ("name", "variants", "outcome", "unbeaten"),
     [
-        ("wait.mean", [(10, 50, 90), (9, 48.9, 89.1)], [1], False),
-        ("people.delivered", [(10, 50, 90), (9, 48.9, 89.1)], [0], False),
-        ("wait.mean", [(10, 50, 90), (9, 51, 88), (30, 70.1, 109.9)], [1, 0], False),
-        ("wait.mean", [(20, 30), (1, 2), (1, 2), ()], [1, 2, 0], False),
-        ("wait.mean", [(5, 5), (1, 1), (1, 1)], [1, 2], True),
-        ("wait.max", [range(6), range(1, 7)], [0], False),
-        ("wait.max", [range(6), range(1, 7), range(2, 8)], [0, 1, 2], False),  # 1 in 32 by luck
-        ("wait.mean", [(5, 5), (6, 6), (1,)], [0], False),  # one run is not ranked
+        ("wait.mean", [(10, 50, 90), (9, 48.9, 89.1)], "best", [2]),
+        ("people.delivered", [(10, 50, 90), (9, 48.9, 89.1)], "best", [1]),
+        ("wait.mean", [(10, 50, 90), (9, 51, 88), (30, 70.1, 109.9)], "undecided", [1, 2]),
+        ("wait.mean", [(9, 9), (2, 2), (1, 1)], "best", [3]),  # though no row compares 2 with 3
+        ("wait.mean", [(5, 5), (1, 1), (1, 1)], "tie", [2, 3]),
+        ("wait.mean", [(20, 30), (1, 2), (1, 2)], "undecided", [1, 2, 3]),
+        ("wait.max", [range(6), range(1, 7)], "best", [1]),  # 1 in 32 by luck
+        ("wait.max", [range(5), range(1, 6)], "undecided", [1, 2]),  # 1 in 16
+        ("wait.mean", [(5, 5), (6, 6), (9, None)], "undecided", [1, 3]),
+        ("wait.mean", [(1,), (9,)], "undecided", [1, 2]),
+        ("wait.mean", [(None, None), (None, None)], "not ranked", []),
+        ("people.arrived", [(1, 1), (2, 2)], "not ranked", []),
     ],
 )
-def test_the_best(name, variants, best, identical):
-    ranking = rank(name, by_seed(*variants))
-    assert (ranking.best, ranking.identical) == (best, identical)
+def test_the_best(compared, name, variants, outcome, unbeaten):
+    [verdict] = compared({name: variants}).verdicts
+    assert (verdict["outcome"], numbers(verdict["unbeaten"])) == (outcome, unbeaten)
 
 
-def test_what_is_not_ranked():
-    assert rank("people.arrived", by_seed((1, 1), (2, 2))) is None
-    assert rank("wait.mean", by_seed((1, 1), (2,))) is None
-
-
-def test_a_lead_must_be_clearer_among_more_variants():
+def test_on_random_samples_no_verdict_is_kinder_than_the_table(compared):
     draw, seen = random.Random(1), set()
-    for _ in range(60):
-        first, second = ([draw.gauss(mean, 1) for _ in range(6)] for mean in (0, 1.5))
-        two, three = by_seed(first, second), by_seed(first, second, [99] * 6)
-        chance = ttest_rel(first, second).pvalue
-        alone = [len(rank("wait.mean", variants).best) == 1 for variants in (two, three)]
-        assert alone == [chance < 0.05, chance < 0.05 / 3]
-        assert alone[0] == (verdict("wait.mean", two[1], two[0]) != "too close to call")
-        seen.add(sum(alone))
-    assert seen == {0, 1, 2}
+    for _ in range(120):
+        count, runs = draw.randint(2, 5), draw.randint(2, 6)
+        figures = {"wait.mean": [], "energy_kwh": []}
+        for lists in figures.values():
+            for _ in range(count):
+                mean, scatter = draw.choice([50, 52, 60]), draw.choice([0.3, 1, 6])
+                own = [round(draw.gauss(mean, scatter), 3) for _ in range(runs)]
+                lists.append(draw.choice(lists) if lists and draw.random() < 0.25 else own)
+        result = compared(figures)
+        [verdict] = result.verdicts
+        seen.add(verdict["outcome"])
+        for name, lists in figures.items():
+            rows = [row for row in result.table if row["figure"] == name]
+            beaten = {row["elevators.count"] for row in rows if row["verdict"] == "worse"}
+            beaten |= {1 for row in rows if row["verdict"] == "better"}
+            assert not any(rows[number - 1]["among_best"] for number in beaten)
+            for each in (verdict, verdict["figures"][name]):
+                unbeaten = numbers(each["unbeaten"])
+                assert beaten.isdisjoint(unbeaten)
+                if each["outcome"] in ("best", "tie"):
+                    first, *tied = (lists[number - 1] for number in unbeaten)
+                    assert all(values == first for values in tied)
+                    runner_up = min((v for v in lists if v != first), key=sum, default=None)
+                    if runner_up:
+                        assert ttest_rel(first, runner_up, alternative="less").pvalue < 0.025
+    assert seen == {"best", "tie", "undecided", "trade-off"}
+
+
+def test_not_proved_different_is_no_tie(compared, in_process):
+    figures = {"wait.mean": [(10, 12), (9, 30)], "energy_kwh": [(5, 5), (4, 4)]}
+    verdicts = compared(figures).verdicts
+    words = ["--vary=elevators.count=1,2", "--runs=2", "--figure=wait.mean", "--figure=energy_kwh"]
+    assert json.loads(in_process(*QUICK, *words, "--json").out)["verdicts"] == verdicts
+    assert in_process(*QUICK, *words).out.splitlines()[-3:] == [
+        "Undecided: more runs are needed. So far no figure shows elevators.count=2 beaten.",
+        "Mean waiting time: undecided; more runs are needed to tell elevators.count=1 and "
+        "elevators.count=2 apart.",
+        "Energy: elevators.count=2 is best, at 4.00 kWh.",
+    ]
 
 
 FAST = "elevators.floor_time=1"

@@ -2,62 +2,58 @@ import json
 
 import pytest
 
-from controller import InputError
-from controller.analysis.figures import People, Summary
+from controller import InputError, load_config, size
 from controller.studies.intervals import Estimate
+from controller.studies.plan import Plan
 from controller.studies.runs import Sample
-from controller.studies.size import Limit, Search, shortfalls, size
+from controller.studies.size import Limit, LimitsStudy, Search
 from controller.studies.variants import grid
-
-SEEDS = range(1, 4)
-
-
-def made_up(waits, saturated=(), violated=(), failed=(), turned_away=()):
-    """Workers whose answer for each count of cars is given, a wait for each seed."""
-
-    def workers(jobs):
-        for index, job in enumerate(jobs):
-            count = job.inputs.config.elevators.count
-            case = (count, job.seed)
-            summary = Summary(
-                wait={"mean": waits[count][job.seed - 1]},
-                people=People(turned_away=int(case in turned_away)),
-                saturated=case in saturated,
-                violations=["a rule"] * (case in violated),
-            )
-            yield index, "it failed" if case in failed else summary
-
-    return workers
+from tests.studies.made_up import BLANK, BROKEN, answer_with
 
 
-def searched(workers, config="office"):
-    search, limits = Search.over(range(1, 6), *grid(config, {}, [])), [Limit("wait.mean", 25)]
-    size([search], limits, SEEDS, workers)
-    return search.answer, [shortfalls(sample, limits, SEEDS) for sample in search.tried]
+@pytest.fixture
+def searched(monkeypatch):
+    """Each count of cars has a wait for each seed. `flaws` spoil its second run."""
+
+    def run(waits, flaws=None):
+        def figures(config, seed):
+            count = config.elevators.count
+            flaw = (flaws or {}).get(count, {}) if seed == 2 else {}
+            return flaw if isinstance(flaw, str) else {"wait.mean": waits[count][seed - 1], **flaw}
+
+        answer_with(monkeypatch, figures)
+        sized = size(load_config("three_floor"), limits={"wait.mean": 25}, seeds=3, jobs=1)
+        return sized.cars, [row["shortfalls"] for row in sized.table]
+
+    return run
 
 
-def test_the_upper_end_decides_and_the_search_stops_at_the_first_pass():
+def test_the_upper_end_decides_and_the_search_stops_at_the_first_pass(searched):
     # t is 4.303 for three runs: 23 ± 2.48 reaches over 25, and 22 ± 2.48 stays under it.
     waits = {1: (40, 41, 42), 2: (22, 23, 24), 3: (21, 22, 23)}
-    assert searched(made_up(waits)) == (3, [["wait.mean"], ["wait.mean"], []])
+    assert searched(waits) == (3, ["wait.mean", "wait.mean", ""])
 
 
-def test_a_count_that_turns_people_away_does_not_pass():
-    workers = made_up(dict.fromkeys((1, 2), (1, 1, 1)), turned_away=[(1, 2)])
-    assert searched(workers) == (2, [["people turned away"], []])
-
-
-def test_one_bad_run_fails_a_count_whatever_its_figures():
-    waits = dict.fromkeys(range(1, 6), (1, 1, 1)) | {4: (None,) * 3}
-    workers = made_up(waits, saturated=[(1, 2)], violated=[(2, 3)], failed=[(3, 1)])
-    reasons = [["saturated"], ["violations"], ["failed runs"], ["no wait.mean"], []]
-    assert searched(workers) == (5, reasons)
+@pytest.mark.filterwarnings("ignore:.*failed or broke a rule")
+def test_one_bad_run_fails_a_count_whatever_its_figures(searched):
+    flaws = {
+        "saturated": {"saturated": True},
+        "violations": {"violations": [BROKEN]},
+        "failed runs": "it failed",
+        "people turned away": {"people.turned_away": 1},
+        "people stranded": {"stalled": True, "people.waiting": 1},
+    }
+    waits = dict.fromkeys(range(1, 8), (1, 1, 1)) | {6: (None,) * 3}
+    reasons = [*flaws, "no wait.mean", ""]
+    assert searched(waits, dict(enumerate(flaws.values(), 1))) == (7, reasons)
 
 
 def test_a_count_that_was_cut_short_does_not_pass():
-    sample = Sample(*grid("office", {}, []))
-    sample.add(1, Summary(wait={"mean": 1}, saturated=False, violations=[]))
-    assert shortfalls(sample, [Limit("wait.mean", 25)], SEEDS) == ["unfinished"]
+    study = LimitsStudy.of(Plan(origin="office", overrides={}), [Limit("starts", 25)], None, 1, 1)
+    [search] = study.searches
+    sample = Sample(search.variant)
+    sample.add(1, BLANK)
+    assert study.shortfalls(search, sample) == ["unfinished"]
 
 
 def test_where_more_is_better_the_limit_is_a_minimum():
@@ -101,6 +97,6 @@ def test_nothing_passes(hoistway):
     assert lines[-1] == "No count from 1 to 2 passes time_to_destination.mean at most 1."
 
 
-def test_a_percentage_is_not_taken_for_a_share(hoistway):
-    done = hoistway("size", "office", "--limit", "long_waits.over_60=5", status=2)
-    assert "write 0.05 for 5%" in done.stderr
+@pytest.mark.parametrize("name", ["long_waits.over_60", "banks.main.long_waits.over_60"])
+def test_a_percentage_is_not_taken_for_a_share(in_process, name):
+    assert "write 0.05 for 5%" in in_process("size", "office", f"--limit={name}=5", status=2).err

@@ -68,7 +68,12 @@ def command(chosen: tuple[str, ...], key: str | None, **options: Any) -> int:
         {"label": sample.variant.label} | head | sample_json(study.source, sample)
         for sample, head in zip(comparison.samples, _json(scenarios), strict=True)
     ]
-    document = {"seeds": list(seeds), **({"scenarios": key} if key else {}), "variants": variants}
+    document = {
+        "seeds": list(seeds),
+        **({"scenarios": key} if key else {}),
+        "verdicts": [scenario.verdict() for scenario in scenarios],
+        "variants": variants,
+    }
 
     def page() -> str:
         from controller.cli.comparison.page import comparison_page

@@ -24,7 +24,7 @@ _COUNT = click.IntRange(1, MAX_CARS)
     multiple=True,
     metavar="FIGURE=X",
     help="The most that a summary figure may be; the least, for one such as a capacity. "
-    "Repeatable.",
+    "With --bank it is that bank's. Repeatable.",
 )
 @click.option("--bank", metavar="NAME", help="The bank to size.  [default with --criteria: all]")
 @click.option(
@@ -50,14 +50,14 @@ def command(
     """Find the fewest cars that meet a set of criteria, or your own limits.
 
     A count passes if the whole 95% confidence interval meets each limit, and no run saturates,
-    turns people away or breaks a rule.
+    strands people, turns them away or breaks a rule.
 
     \b
     Examples:
       hoistway size zoned_office --criteria iso_office --report lifts.html
       hoistway size office --limit wait.mean=25 --limit wait.p95=60
       hoistway size office --limit wait.mean=25 --vary elevators.speed=1.6,2.5 --min-cars 4
-      hoistway size zoned_office --bank low --limit banks.low.capacity_percent=15
+      hoistway size zoned_office --bank low --limit capacity_percent=15
     """
     if (criteria is None) == (not limit_texts):
         raise InputError(

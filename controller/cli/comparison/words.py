@@ -1,6 +1,7 @@
 """A comparison in sentences. The terminal and the page say the same."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from attrs import evolve
 
@@ -13,6 +14,12 @@ from controller.studies.runs import Sample
 from controller.studies.scenarios import Scenario
 
 MOST_NAMED = 6  # variants in one sentence
+_EXCLUDED = {
+    "people stranded": "stranded people",
+    "people turned away": "turned people away",
+    "violations": "broke a rule",
+    "failed runs": "had runs that failed",
+}
 
 
 def verdict_text(comparison: Comparison) -> str:
@@ -37,11 +44,6 @@ def method(scenario: Scenario, seeds: Sequence[int]) -> Iterator[str]:
         "Differences from it are paired by seed."
     )
     yield seeds_text(seeds)
-    if len(samples) > 2:
-        yield (
-            f"Among {len(samples)} variants luck has more chances, so to be called best takes a "
-            "clearer lead than to be called better than the baseline."
-        )
 
 
 def cautions(samples: Sequence[Sample]) -> Iterator[str]:
@@ -55,59 +57,71 @@ def cautions(samples: Sequence[Sample]) -> Iterator[str]:
 
 
 def verdicts(scenario: Scenario) -> list[str]:
-    """The answer for all the figures together, and then for each."""
+    """The answer for all the figures together, who has no part in it, and the answer for each."""
     samples, results = scenario.samples, scenario.results
     if len(samples) == 1:
         return ["There is only one variant, so nothing is compared."]
-    each = [f"{result.words}: {_on_one_figure(samples, result)}." for result in results]
-    lines = [_on_all_figures(samples, results), *each] if len(results) > 1 else each
+    lines = [
+        *([_on_all_figures(scenario)] if len(results) > 1 else []),
+        *(_why_excluded(samples[index], why) for index, why in scenario.excluded.items()),
+        *(f"{result.words}: {_on_one_figure(samples, result)}." for result in results),
+    ]
     return list(map(scenario.titled, lines))
 
 
-def _on_all_figures(samples: Sequence[Sample], results: Sequence[Result]) -> str:
-    """Seconds are never weighed against kWh: a variant wins only if it loses on no figure."""
-    rankings = [result.ranking for result in results if result.ranking]
-    if not rankings:
+def _on_all_figures(scenario: Scenario) -> str:
+    ranking, outcomes = scenario.ranking, {result.ranking.outcome for result in scenario.results}
+    if ranking.outcome == "not ranked":
         return "No variant can be called best."
-    every = "every figure" + " that is ranked" * (len(rankings) < len(results))
-    everyone = range(len(samples))
-    unbeaten = [index for index in everyone if all(index in each.best for each in rankings)]
-    if not unbeaten:
-        answer = f"No variant is best on {every}: the choice depends on which matters most."
-    elif len(unbeaten) == len(samples):
-        answer = f"The variants tie on {every}."
-    elif len(unbeaten) > 1:
-        answer = f"{_names(samples, unbeaten)} tie for best on {every}."
-    else:
-        alone = all(len(each.best) == 1 for each in rankings)
-        answer = (
-            f"{_names(samples, unbeaten)} is best{', or tied for best,' * (not alone)} on {every}."
+    every = "every figure that is ranked" if "not ranked" in outcomes else "every figure"
+    if ranking.outcome == "trade-off":
+        return f"No variant is best on {every}: the choice depends on which matters most."
+    names = _names(scenario.samples, ranking.unbeaten)
+    if ranking.outcome == "undecided":
+        return f"Undecided: more runs are needed. So far no figure shows {names} beaten."
+    if ranking.outcome == "best":
+        return f"{names} is best{', or tied for best,' if 'tie' in outcomes else ''} on {every}."
+    if len(ranking.unbeaten) == len(scenario.samples):
+        return f"The variants tie on {every}."
+    return f"{names} tie for best on {every}."
+
+
+def _why_excluded(sample: Sample, reasons: Sequence[str]) -> str:
+    label = sample.variant.label
+    if "more people unserved" in reasons:
+        return (
+            f"{label} is out of the running: it left {fmean(sample.unserved.values()):.0%} of the "
+            "people unserved, which is clearly more than another variant did."
         )
-    if any(len(each.ranked) < len(samples) for each in rankings):
-        answer += " Not every variant could be ranked."
-    return answer
+    return f"{label} is out of the running: it {listed([_EXCLUDED[each] for each in reasons])}."
 
 
 def _on_one_figure(samples: Sequence[Sample], result: Result) -> str:
-    if (ranking := result.ranking) is None:
+    outcome, unbeaten = result.ranking.outcome, result.ranking.unbeaten
+    if outcome == "not ranked":
         if better(result.name) is None:
             return "not ranked, as neither more nor less is better"
-        return "not ranked, as that takes two variants that have this figure in two runs or more"
-    first, *tied = ranking.best
-    if not tied:
-        mean = evolve(result.comparisons[first].estimate, low=None, high=None)
-        text = f"{_names(samples, [first])} is best, at {estimate_text(mean)} {result.unit}".strip()
-    else:
-        all_tie = len(ranking.best) == len(samples)
-        text = "a tie" if all_tie else f"{_names(samples, ranking.best)} tie for best"
-        text += ", equal on every seed" if ranking.identical else ", too close to call"
-    if unranked := [index for index in range(len(samples)) if index not in ranking.ranked]:
-        text += f"; too few runs to rank {_names(samples, unranked)}"
-    return text
+        return "not ranked, as no variant in the running has this figure"
+    if outcome == "best":
+        mean = evolve(result.comparisons[unbeaten[0]].estimate, low=None, high=None)
+        return (
+            f"{_names(samples, unbeaten)} is best, at {estimate_text(mean)} {result.unit}".strip()
+        )
+    if outcome == "tie":
+        everyone = len(unbeaten) == len(samples)
+        tie = "a tie" if everyone else f"{_names(samples, unbeaten)} tie for best"
+        return f"{tie}, equal on every seed"
+    close = [index for index in unbeaten if result.among_best(index)]
+    parts = ["undecided"]
+    if len(close) > 1:
+        parts.append(f"more runs are needed to tell {_names(samples, close)} apart")
+    if unranked := [index for index in unbeaten if index not in close]:
+        parts.append(f"too few runs to rank {_names(samples, unranked)}")
+    return "; ".join(parts)
 
 
 def _names(samples: Sequence[Sample], indices: Sequence[int]) -> str:
-    """With their flags: a variant that turns people away may well have the shortest waits."""
+    """With their flags: where all variants saturate, so does the best."""
     names = [_flagged(samples[index].variant.label, samples[index].flags) for index in indices]
     if len(names) > MOST_NAMED:
         names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]

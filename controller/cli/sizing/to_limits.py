@@ -7,7 +7,7 @@ from attrs import asdict, frozen
 
 from controller.analysis.calculation.banks import calculate
 from controller.analysis.figure_words import figure_title, figure_words
-from controller.analysis.summary_text import banks_text
+from controller.analysis.summary_text import banks_text, cell_text
 from controller.cli.studies.client_files import client_files
 from controller.cli.studies.method import CAPTION, DEFINITIONS, runs_text
 from controller.cli.studies.output import (
@@ -25,7 +25,7 @@ from controller.report.client.document import Cell, Document, Mark, Plot, Table
 from controller.report.client.inputs import traffic_of
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.runs import Sample
-from controller.studies.size import Limit, LimitsStudy, Search, shortfalls
+from controller.studies.size import Limit, LimitsStudy, Search
 
 FORMULA = (
     "Round trip and interval (seconds) and capacity (people in 5 minutes) "
@@ -42,7 +42,7 @@ def size_to_limits(
 
     study.run(found.run)
 
-    sizing = _Sizing(found.searches, limits, found.seeds, found.counts, study, bank)
+    sizing = _Sizing(found.searches, found.limits, found.seeds, found.counts, study, bank, limits)
     status = study.finish(sizing.findings(), sizing.json(), *client_files(sizing.document))
     return status or (Exit.FINE if any(each.answer for each in found.searches) else Exit.FAILED)
 
@@ -51,18 +51,21 @@ def size_to_limits(
 class _Sizing(LimitsStudy):
     study: Study
     bank: str | None  # as it was given
+    given: Sequence[Limit]  # likewise
 
     def findings(self) -> Findings:
         formula = any(self._peak(s, sample) for s in self.searches for sample in s.tried)
-        heads = ["cars", "runs", *self.figures, *["round trip", "interval", "capacity"] * formula]
+        heads, unfinished = ["cars", "runs", *self.figures], self._has_unfinished_waits
+        if unfinished:
+            heads.append("longest_unfinished_wait")
+        if formula:
+            heads += ["round trip", "interval", "capacity"]
         rows = []
         for search in self.searches:
             if label := search.variant.label:
                 rows.append([label, *[""] * len(heads)])
-            rows += [self._row(search, *each, formula) for each in _tried(search)]
-        words = [
-            word for each in self.limits for word in ("--limit", f"{each.figure}={each.value}")
-        ]
+            rows += [self._row(search, *each, formula, unfinished) for each in _tried(search)]
+        words = [word for each in self.given for word in ("--limit", f"{each.figure}={each.value}")]
         span = ["--min-cars", str(self.counts[0]), "--max-cars", str(self.counts[-1])]
         return Findings(
             command=["size", *(["--bank", self.bank] if self.bank else []), *words, *span],
@@ -71,7 +74,7 @@ class _Sizing(LimitsStudy):
             heads=[*heads, "verdict"],
             rows=rows,
             verdicts=[self._answer_text(search, map(str, self.limits)) for search in self.searches],
-            notes=[seeds_text(self.seeds), *[FORMULA] * formula, *left_behind(self.samples)],
+            notes=[seeds_text(self.seeds), *[FORMULA] * formula, *self._on_unfinished()],
         )
 
     def json(self) -> dict[str, Any]:
@@ -108,7 +111,7 @@ class _Sizing(LimitsStudy):
             command=self.study.command_line(findings),
             verdicts=verdicts,
             passes=chosen.answer is not None,
-            warnings=[*self.study.warnings(findings), *left_behind(self.samples)],
+            warnings=[*self.study.warnings(findings), *self._on_unfinished()],
             results=[self._table(search, floors) for search in self.searches],
             plots=[self._plot(limit, floors) for limit in self.limits],
             traffic=traffic_of(config),
@@ -117,7 +120,8 @@ class _Sizing(LimitsStudy):
                 + runs_text(config, self.seeds),
                 "A number passes if the upper end of each 95% confidence interval is within its "
                 "limit (the lower end, where the limit is a minimum), and in no run did the queue "
-                "keep growing (saturation), a full floor turn people away, or a safety rule break.",
+                "keep growing (saturation), a full floor turn people away, anyone get stranded, or "
+                "a safety rule break.",
                 *[DEFINITIONS] * (not config.ticks),
             ],
         )
@@ -127,11 +131,15 @@ class _Sizing(LimitsStudy):
         for limit in self.limits:
             end = "lower" if limit.is_minimum else "upper"
             heads += [figure_title(limit.figure, floors), f"{end} confidence limit"]
+        if unfinished := self._has_unfinished_waits:
+            heads.append(figure_title("longest_unfinished_wait", floors))
         for cars, sample in _tried(search):
             row: list[Cell] = [cars]
             for limit in self.limits:
                 each = self._estimates(sample)[limit.figure]
                 row += [each.mean, each.low if limit.is_minimum else each.high]
+            if unfinished:
+                row.append(self.longest_unfinished_wait(search, sample))
             peak = self._peak(search, sample) or {}
             row += [peak.get("interval"), peak.get("capacity")]
             rows.append([*row, self._verdict(search, sample, floors)])
@@ -159,8 +167,23 @@ class _Sizing(LimitsStudy):
     def _estimates(self, sample: Sample) -> dict[str, Estimate]:
         return {name: estimate(sample.values(name).values()) for name in self.figures}
 
-    def _shortfalls(self, search: Search, sample: Sample) -> list[str]:
-        return shortfalls(sample, self.limits, self.seeds, search.bank)
+    def _with_unfinished(self, sample: Sample) -> dict[str, Estimate]:
+        return {name: estimate(sample.with_unfinished(name).values()) for name in self.figures}
+
+    @property
+    def _has_unfinished_waits(self) -> bool:
+        return any(self.longest_unfinished_wait(s, each) for s in self.searches for each in s.tried)
+
+    def _on_unfinished(self) -> Iterator[str]:
+        """Where the table shows a figure within its limit, and yet the count misses it."""
+        yield from left_behind(self.samples)
+        for sample in self.samples:
+            ended, so_far = self._estimates(sample), self._with_unfinished(sample)
+            for limit in self.limits:
+                name = limit.figure
+                if limit.met_by(ended[name]) and not limit.met_by(so_far[name]):
+                    text = estimate_text(so_far[name])
+                    yield f"{sample.variant.label}: with those times, {name} is {text}."
 
     def _peak(self, search: Search, sample: Sample) -> dict[str, Any] | None:
         config = sample.variant.inputs.config
@@ -171,7 +194,7 @@ class _Sizing(LimitsStudy):
 
     def _verdict(self, search: Search, sample: Sample, floors: Floors | None = None) -> str:
         """With `floors`, it names figures in the trade's words."""
-        reasons = self._shortfalls(search, sample)
+        reasons = self.shortfalls(search, sample)
         if floors:
             words = {name: figure_words(name, floors)[0] for name in self.figures}
             words |= {f"no {name}": "not measured" for name in self.figures}
@@ -180,9 +203,13 @@ class _Sizing(LimitsStudy):
             return reasons[0]
         return f"fails: {', '.join(reasons)}" if reasons else "passes"
 
-    def _row(self, search: Search, cars: int, sample: Sample, formula: bool) -> list[str]:
+    def _row(
+        self, search: Search, cars: int, sample: Sample, formula: bool, unfinished: bool
+    ) -> list[str]:
         row = [f"{'  ' * bool(search.variant.label)}{cars}", str(len(sample.summaries))]
         row += map(estimate_text, self._estimates(sample).values())
+        if unfinished:
+            row.append(cell_text(self.longest_unfinished_wait(search, sample)))
         if peak := self._peak(search, sample):
             row += [f"{peak[key]:.1f}" for key in _PEAK]
         elif formula:
@@ -190,12 +217,16 @@ class _Sizing(LimitsStudy):
         return [*row, self._verdict(search, sample)]
 
     def _count_json(self, search: Search, cars: int, sample: Sample) -> dict[str, Any]:
-        reasons = self._shortfalls(search, sample)
+        reasons = self.shortfalls(search, sample)
         return {
             "cars": cars,
             "passes": not reasons,
             "shortfalls": reasons,
             "figures": {name: asdict(each) for name, each in self._estimates(sample).items()},
+            "with_unfinished": {
+                n: asdict(each) for n, each in self._with_unfinished(sample).items()
+            },
+            "longest_unfinished_wait": self.longest_unfinished_wait(search, sample),
             "up_peak": self._peak(search, sample),
             **sample_json(self.study.source, sample),
         }
@@ -213,8 +244,11 @@ class _Sizing(LimitsStudy):
             text = f"No count from {counts[0]} to {counts[-1]}{where} passes {limits}."
             last = search.tried[-1].summaries.values() if search.tried else ()
             if last and not any(each.time_to_destination.count for each in last):
-                came = any(each.people.delivered for each in last)
-                why = "all came during the warm-up or the cool-down" if came else "nobody travelled"
+                why = "nobody travelled"
+                if any(each.people.delivered for each in last):
+                    why = "all came during the warm-up or the cool-down"
+                elif any(each.people.arrived for each in last):
+                    why = "nobody was delivered"
                 text += f" Nobody was measured: {why}."
             if search.tried and search.tried[-1].turned_away:
                 text += " Even the last turned people away: raise building.floor_capacity."
@@ -222,10 +256,9 @@ class _Sizing(LimitsStudy):
             text += f" Fewer than {counts[0]} would cut a floor off (elevators.serves)."
         others = [n for last in search.tried[-1:] for n in last.saturated_banks if n != search.bank]
         if others:
-            text += (
-                f" At the last count, {banks_text(others)} saturated, "
-                "which holds back anyone who changes from there."
-            )
+            text += f" At the last count, {banks_text(others)} saturated."
+        if feeders := [name for name in others if name in search.feeders]:
+            text += f" Size {banks_text(feeders)} first: this bank's people come that way."
         return f"{search.variant.label}: {text}" if search.variant.label else text
 
 

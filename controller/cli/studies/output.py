@@ -61,6 +61,8 @@ def caveats(sample: Sample) -> Iterator[str]:
             f"{label}: {len(sample.saturated)} of {runs} runs saturated{where}; "
             "their times mostly tell how long the run was."
         )
+    if sample.stranded:
+        yield f"{label}: {len(sample.stranded)} of {runs} runs left people stranded."
     if sample.turned_away:
         yield (
             f"{label}: {len(sample.turned_away)} of {runs} runs turned people away from a full "
@@ -75,7 +77,10 @@ def caveats(sample: Sample) -> Iterator[str]:
 def left_behind(samples: Sequence[Sample]) -> list[str]:
     people = [summary.people for sample in samples for summary in sample.summaries.values()]
     if any(each.waiting or each.riding for each in people):
-        return ["Some runs ended with people on their way; a time that had not ended is left out."]
+        return [
+            "Some runs ended with people on their way. A verdict must also hold with their times, "
+            "counted as far as they had got."
+        ]
     return []
 
 

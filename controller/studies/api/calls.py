@@ -29,6 +29,7 @@ _CALLER = 3  # the stack level of a warning
 
 @frozen(kw_only=True)
 class Compared:
+    verdicts: list[dict[str, Any]]  # one for each scenario, or one in all
     rows: list[Row] = field(repr=False)  # one for each run
     table: list[Row]  # one for each variant and figure
 
@@ -73,9 +74,11 @@ def compare(
         plan = arguments.plan_of(config, dispatchers, vary, seeds)
         study = ComparisonStudy.of(plan, arguments.figure_names(figures), scenarios)
     study.run(_workers(plan, jobs))
+    found = study.scenarios()
     return Compared(
+        verdicts=[scenario.verdict() for scenario in found],
         rows=_rows(study.samples, study.figures, cpu_time, study.baselines),
-        table=list(tables.comparison_table(study.scenarios())),
+        table=list(tables.comparison_table(found)),
     )
 
 

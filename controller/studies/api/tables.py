@@ -10,7 +10,7 @@ from controller.studies.assess import Assessment
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.rows import Row
 from controller.studies.scenarios import Scenario
-from controller.studies.size import LimitsStudy, shortfalls
+from controller.studies.size import LimitsStudy
 from controller.studies.size_to_criteria import CriteriaSearch
 
 
@@ -36,7 +36,7 @@ def comparison_table(scenarios: Sequence[Scenario]) -> Iterator[Row]:
 def limits_table(study: LimitsStudy) -> Iterator[Row]:
     for search in study.searches:
         for cars, sample in zip(search.counts, search.tried, strict=False):
-            reasons = shortfalls(sample, study.limits, study.seeds, search.bank)
+            reasons = study.shortfalls(search, sample)
             for limit in study.limits:
                 yield {
                     **search.variant.settings,
@@ -45,6 +45,8 @@ def limits_table(study: LimitsStudy) -> Iterator[Row]:
                     "figure": limit.figure,
                     "limit": limit.value,
                     **asdict(estimate(sample.values(limit.figure).values())),
+                    "with_unfinished": estimate(sample.with_unfinished(limit.figure).values()).mean,
+                    "longest_unfinished_wait": study.longest_unfinished_wait(search, sample),
                     "verdict": "fails" if reasons else "passes",
                     "shortfalls": ", ".join(reasons),
                 }
