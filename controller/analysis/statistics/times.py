@@ -128,10 +128,8 @@ class Statistics:
         self._waiting -= 1
         wait = journey.waits[-1]
         opened = t if self._ticks else self._doors_began.get(car, t)
-        ended = opened if opened > wait.began else wait.began
-        if wait is not journey.waits[0]:
-            # The car that put them out may have stood open all the while, and of no use to them.
-            ended = max(ended, min(self._takes_people_from[car], t))
+        # A car may have stood open out of service all the while, and of no use to them.
+        ended = max(wait.began, opened, min(self._takes_people_from[car], t))
         wait.car = car
         self._end_wait(journey, t, ended)
 
@@ -222,7 +220,7 @@ class Statistics:
         return Record(times.figures(riders_waits), longest_unfinished_wait=longest)
 
     def cut_off(self, now: float) -> "Statistics":
-        """A copy in which every journey ends now, so that its times are the least they can be."""
+        """A copy in which every journey ends now, so each time counts as far as it has got."""
         cut = deepcopy(self, {id(self._site): self._site, id(self.recorders): []})
         for journey in list(cut._open.values()):
             if journey.leg:

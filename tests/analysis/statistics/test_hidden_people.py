@@ -67,6 +67,11 @@ async def test_a_car_that_stands_open_out_of_service_does_not_end_that_wait():
     assert (summary.wait.mean, summary.total_wait.mean) == (0, 10)
 
 
+async def test_nor_does_it_end_a_first_wait():
+    summary = (await play("fire on; at 20 person 1 5; at 200 fire off")).summary
+    assert (summary.wait.max, summary.time_to_destination.max > 180) == (180, True)
+
+
 async def test_without_faults_the_total_wait_is_the_wait_even_in_mid_run():
     summary = (await play("person 3 8; person 5 1; at 12 quit")).summary
     assert summary.total_wait == summary.wait
