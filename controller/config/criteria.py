@@ -1,20 +1,21 @@
 """A set of design criteria: the cases to simulate, and what each bank must achieve in them."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from attrs import asdict, frozen
 
 from controller.config.demand import check_mix
 from controller.config.files import read_text
 from controller.config.limits import MAX_CASES, MAX_CONFIG_BYTES
-from controller.config.schema import Amount, Range, Time
+from controller.config.schema import Amount, Percent, Range, Time
 from controller.config.shipped import own_or_shipped, shipped_criteria
 from controller.config.structure import structure
 from controller.config.toml import parse_table
 from controller.errors import InputError, blaming, quoted
 
-Percent = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
+Demand = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
 Seconds = Annotated[float, Range(0.1, 3600)]
 
 
@@ -33,9 +34,13 @@ class Limits:
 
 @frozen(kw_only=True)
 class Case:
+    """It has either a mix and a demand, or the config's own traffic."""
+
     name: str
-    mix: tuple[Amount, ...]
-    demand: Percent
+    mix: tuple[Amount, ...] | None = None
+    demand: Demand | None = None
+    traffic: Literal["own"] | None = None
+    attractions: Mapping[str, Percent] | None = None  # in place of the config's
     limits: Limits | tuple[Limits, ...]
 
     @property
@@ -51,7 +56,7 @@ class Case:
 
 @frozen(kw_only=True)
 class CalculatedLimits:
-    capacity_percent: Percent | None = None
+    capacity_percent: Demand | None = None
     interval: Seconds | None = None
 
 
@@ -59,9 +64,9 @@ class CalculatedLimits:
 class Margins:
     """The demands are points above each case's own."""
 
-    marginal_demand: Percent = 1.0
+    marginal_demand: Demand = 1.0
     marginal_factor: Annotated[float, Range(1, 10)] = 1.2
-    oversized_demand: Percent = 2.0
+    oversized_demand: Demand = 2.0
 
 
 @frozen(kw_only=True)
@@ -74,6 +79,12 @@ class Criteria:
     cool_down: Time = 300.0
     calculation: CalculatedLimits = CalculatedLimits()
     margins: Margins | None = None
+
+    @property
+    def calculated_demand(self) -> float | None:
+        """The demand at which the calculation's interval is judged."""
+        demands = [self.calculation.capacity_percent, *(case.demand for case in self.cases)]
+        return next(filter(None, demands), None)
 
 
 def criteria_path(source: str) -> Path:
@@ -109,6 +120,16 @@ def _check(criteria: Criteria) -> None:
         with blaming(f"the case {quoted(case.name)}"):
             if names.count(case.name) > 1:
                 raise InputError("two have that name; rename one")
-            check_mix("mix", case.mix)
+            _check_traffic(case)
             if not case.alternatives or not all(case.alternatives):
                 raise InputError("limits: give at least one, such as {wait = 30}")
+
+
+def _check_traffic(case: Case) -> None:
+    for key, value in {"mix": case.mix, "demand": case.demand}.items():
+        if case.traffic is None and value is None:
+            raise InputError(f'cases.{key}: this key is needed, unless traffic = "own"')
+        if case.traffic == "own" and value is not None:
+            raise InputError(f'cases.{key}: traffic = "own" takes its place; remove one of them')
+    if case.mix is not None:
+        check_mix("mix", case.mix)

@@ -1,45 +1,22 @@
 """Is a design good enough? Each bank is judged in each case of a set of criteria."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, get_args
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, get_args
 
 from attrs import evolve, frozen
 
-from controller.config.criteria import Case, Criteria
+from controller.config.criteria import Case, Criteria, Margins
 from controller.config.schema import Config
-from controller.config.site import Site
+from controller.studies.calculated import Calculated, calculated
+from controller.studies.designs import Design, designs_for
 from controller.studies.intervals import Estimate, estimate
+from controller.studies.plan import Plan
 from controller.studies.runs import Sample, Workers, fill_runs
 from controller.studies.size import Limit
 from controller.studies.variants import Variant, with_settings
 
 # From the worst. A bank that passes is graded only by criteria that have margins.
 Verdict = Literal["fails", "unfinished", "marginal", "passes", "oversized", "not used"]
-
-
-def overruled(key: str) -> bool:
-    """Whether a set of criteria decides this key, whatever the user has set."""
-    return key == "drain" or (key.partition(".")[0] == "traffic" and key != "traffic.group_size")
-
-
-def settings_for(criteria: Criteria, config: Config, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The overrides that put a config under the first case. The user's own times stand."""
-    case = criteria.cases[0]
-    traffic = {"kind": "poisson", "mix": list(case.mix), "demand": case.demand}
-    if config.traffic.group_size > 1:  # a habit of the people, not a pattern of the day
-        traffic["group_size"] = config.traffic.group_size
-    # A shorter run, for a first look, measures the same share of itself.
-    duration = config.duration or 0 if "duration" in given else criteria.duration
-    share = min(1, duration / criteria.duration)
-    times = {
-        "duration": duration,
-        "statistics.warm_up": round(criteria.warm_up * share, 3),
-        "statistics.cool_down": round(criteria.cool_down * share, 3),
-    }
-    own = {key: value for key, value in given.items() if not overruled(key)}
-    if (site := Site.of(config)).entrances != site.usual_entrances:
-        own["building.population"] = list(site.population)  # a period's car park stays empty
-    return {**times, **own, "drain": True, "traffic": traffic}
 
 
 @frozen
@@ -49,6 +26,19 @@ class Trial:
     case: Case
     required: Sample
     higher: Sequence[Sample]  # for "marginal" and for "oversized"; or none
+
+    @classmethod
+    def of(cls, case: Case, variant: Variant, margins: Margins | None) -> "Trial":
+        """The config's own traffic has no one demand to raise, so it is not graded."""
+        higher = []
+        if margins and case.demand:
+            extras = margins.marginal_demand, margins.oversized_demand
+            higher = [_sample(variant, case, round(case.demand + extra, 6)) for extra in extras]
+        return cls(case, _sample(variant, case, case.demand), higher)
+
+    @property
+    def config(self) -> Config:
+        return self.required.variant.inputs.config
 
 
 @frozen(kw_only=True)
@@ -79,27 +69,32 @@ class Finding:
 @frozen
 class Assessment:
     criteria: Criteria
-    design: Variant
+    design: Design
     seeds: Sequence[int]
     trials: Sequence[Trial]
+    calculation: Mapping[str, Calculated]  # by bank
 
     @classmethod
-    def of(cls, criteria: Criteria, design: Variant, seeds: Sequence[int]) -> "Assessment":
-        margins = criteria.margins
-        extra = [margins.marginal_demand, margins.oversized_demand] if margins else []
+    def of(cls, criteria: Criteria, design: Design, seeds: Sequence[int]) -> "Assessment":
         trials = [
-            Trial(case, _sample(design, case, 0), [_sample(design, case, n) for n in extra])
-            for case in criteria.cases
+            Trial.of(case, variant, criteria.margins)
+            for case, variant in zip(criteria.cases, design.by_case, strict=True)
         ]
-        return cls(criteria, design, seeds, trials)
+        calculation = calculated(design.variant.inputs.config, criteria)
+        return cls(criteria, design, seeds, trials, calculation)
 
     @property
     def config(self) -> Config:
-        return self.design.inputs.config
+        return self.design.variant.inputs.config
 
     @property
     def banks(self) -> list[str]:
-        return list(self.design.blank.banks)
+        return list(self.design.variant.blank.banks)
+
+    @property
+    def missed_calculation(self) -> list[str]:
+        """The banks that miss it. That fails nothing, but the verdict must say so."""
+        return [bank for bank, each in self.calculation.items() if each.meets is False]
 
     @property
     def samples(self) -> list[Sample]:
@@ -126,9 +121,12 @@ class Assessment:
         return [self._judge(bank, trial) for bank in self.banks for trial in self.trials]
 
     def verdict(self, bank: str | None = None) -> Verdict:
-        """The worst of a bank's, or of the building's."""
-        verdicts = [each.verdict for each in self.findings() if bank in (None, each.bank)]
-        return min(verdicts, key=get_args(Verdict).index)
+        """The worst of a bank's, or of the building's. No doubt may remain of "oversized"."""
+        if bank is None:
+            return _worst(map(self.verdict, self.banks))
+        verdict = _worst(self._judge(bank, trial).verdict for trial in self.trials)
+        in_doubt = self.design.provisional or self.design.not_run or bank in self.missed_calculation
+        return "passes" if verdict == "oversized" and in_doubt else verdict
 
     def fails_by_scatter(self, bank: str) -> bool:
         failed = [each for each in self.findings() if (each.bank, each.verdict) == (bank, "fails")]
@@ -153,11 +151,17 @@ class Assessment:
 
     def _grade(self, bank: str, trial: Trial) -> Verdict:
         margins = self.criteria.margins
-        if not margins or not all(sample.summaries for sample in trial.higher):
+        if not (margins and trial.higher and all(each.summaries for each in trial.higher)):
             return "passes"
         if not _copes(trial.higher[0], bank, trial.case, margins.marginal_factor):
             return "marginal"
         return "oversized" if _copes(trial.higher[1], bank, trial.case, 1) else "passes"
+
+
+def plan_assessment(plan: Plan, source: str) -> Assessment:
+    criteria, [design] = designs_for(plan, source)
+    samples = 3 * len(criteria.cases)  # each at its own demand, and at the two of the margins
+    return Assessment.of(criteria, design, plan.seeds([design.variant], samples))
 
 
 def mean_time(sample: Sample, bank: str, time: str) -> Estimate:
@@ -168,19 +172,25 @@ def saturates(sample: Sample, bank: str) -> bool:
     return any(summary.banks[bank].saturated for summary in sample.summaries.values())
 
 
-def _sample(design: Variant, case: Case, extra: float) -> Sample:
-    config, demand = design.inputs.config, round(case.demand + extra, 6)
-    traffic = {**design.overrides["traffic"], "mix": list(case.mix), "demand": demand}
-    config = evolve(config, traffic=evolve(config.traffic, mix=case.mix, demand=demand))
-    name = f"{case.name} at {demand:g}%"
-    variant = evolve(
-        design,
-        label=f"{design.label}, {name}" if design.label else name,
-        settings={**design.settings, "case": case.name, "traffic.demand": demand},
-        overrides=with_settings(design.overrides, {"traffic": traffic}),
-        inputs=evolve(design.inputs, config=config),
-    )
-    return Sample(variant)
+def _worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=get_args(Verdict).index)
+
+
+def _sample(variant: Variant, case: Case, demand: float | None) -> Sample:
+    """A demand of None leaves the config's own traffic as it is."""
+    name = case.name
+    if demand is not None:
+        name, config = f"{name} at {demand:g}%", variant.inputs.config
+        traffic = {**variant.overrides["traffic"], "demand": demand}
+        config = evolve(config, traffic=evolve(config.traffic, demand=demand))
+        variant = evolve(
+            variant,
+            overrides=with_settings(variant.overrides, {"traffic": traffic}),
+            inputs=evolve(variant.inputs, config=config),
+        )
+    label = f"{variant.label}, {name}" if variant.label else name
+    settings = {**variant.settings, "case": case.name, "traffic.demand": demand}
+    return Sample(evolve(variant, label=label, settings=settings))
 
 
 def _is_used(sample: Sample, bank: str) -> bool:

@@ -6,15 +6,15 @@ while it passes. The search ends on a design in which all pass together, and non
 """
 
 from collections.abc import Mapping, Sequence
-from math import ceil, fsum
+from math import ceil, fsum, inf
 
-from attrs import define, evolve, field, frozen
+from attrs import define, field, frozen
 
 from controller.analysis.calculation.banks import calculate
 from controller.config.criteria import Criteria
 from controller.studies.assess import Assessment, saturates
 from controller.studies.car_counts import SizedBank, counts_for
-from controller.studies.designs import designs_for
+from controller.studies.designs import Design, designs_for
 from controller.studies.plan import Plan
 from controller.studies.runs import Sample, Workers
 from controller.studies.variants import Variant
@@ -25,7 +25,7 @@ Counts = Mapping[str, int]  # by bank
 @define
 class CriteriaSearch:
     criteria: Criteria
-    variant: Variant
+    design: Design
     seeds: Sequence[int]
     allowed: Mapping[str, range]  # the counts of each bank that is to be sized
     tried: list[tuple[Counts, Assessment]] = field(factory=list)  # by when each was last tried
@@ -34,7 +34,7 @@ class CriteriaSearch:
 
     def run(self, workers: Workers) -> None:
         fewest = {bank: counts[0] for bank, counts in self.allowed.items()}  # not known to fail
-        counts: Counts = {bank: self._calculated(bank) for bank in self.allowed}
+        counts: Counts = {bank: self._first_count(bank) for bank in self.allowed}
         while True:
             assessment = self._assessment(counts)
             # One seed is enough to show a saturated count, whose runs are also the slowest.
@@ -63,6 +63,10 @@ class CriteriaSearch:
         assessment.run(workers)
 
     @property
+    def variant(self) -> Variant:
+        return self.design.variant
+
+    @property
     def last(self) -> Assessment:
         return self.tried[-1][1]
 
@@ -82,6 +86,11 @@ class CriteriaSearch:
         counts = list(self.answer.values())
         return sum(filter(None, counts)) if counts and None not in counts else None
 
+    @property
+    def passes(self) -> bool:
+        """Each bank that was sized has an answer, and the others pass too."""
+        return bool(self.total) and self.last.passes
+
     def failed_by_scatter(self, bank: str, count: int) -> bool:
         designs = [assessment for counts, assessment in self.tried if counts[bank] == count]
         return bool(designs) and designs[-1].fails_by_scatter(bank)
@@ -91,26 +100,25 @@ class CriteriaSearch:
         known = [each for each in self.tried if each[0] == counts]
         self.tried = [each for each in self.tried if each[0] != counts]
         self.tried += known or [
-            (counts, Assessment.of(self.criteria, self._design(counts), self.seeds))
+            (counts, Assessment.of(self.criteria, self.design.with_cars(counts), self.seeds))
         ]
         return self.last
 
-    def _design(self, counts: Counts) -> Variant:
-        design = self.variant
-        for bank, count in counts.items():
-            design = SizedBank.of(design, bank).with_cars(count)
-        return evolve(design, label=self.variant.label)
-
-    def _calculated(self, bank: str) -> int:
+    def _first_count(self, bank: str) -> int:
+        """By calculation; or the config's own, where no case has a demand to calculate with."""
         allowed, peak = self.allowed[bank], calculate(self.variant.inputs.config)[bank]
-        if peak is None:
-            return allowed[0]
         # Cars carry both ways at once, so the busier way sets the least that could do.
-        busier_way = max(
+        busier_ways = [
             case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)
             for case in self.criteria.cases
-        )
-        count = ceil(busier_way / peak.capacity_percent * len(peak.cars))
+            if case.mix and case.demand
+        ]
+        if not busier_ways:
+            count = SizedBank.of(self.variant, bank).count
+        elif peak is None:
+            count = allowed[0]
+        else:
+            count = ceil(max(busier_ways) / peak.capacity_percent * len(peak.cars))
         return min(max(count, allowed[0]), allowed[-1])
 
 
@@ -123,20 +131,30 @@ class CriteriaStudy:
     def of(
         cls, plan: Plan, source: str, bank: str | None, fewest: int, most: int | None
     ) -> "CriteriaStudy":
-        criteria, variants = designs_for(plan, source)
-        searches = []
-        for variant in variants:
+        criteria, designs = designs_for(plan, source)
+        variants, searches = [design.variant for design in designs], []
+        for design, variant in zip(designs, variants, strict=True):
             sized = [SizedBank.of(variant, b) for b in ([bank] if bank else variant.blank.banks)]
             allowed = {b.name: b.workable(counts_for(plan, [b], fewest, most)) for b in sized}
-            designs = max(map(len, allowed.values())) + 2
-            seeds = plan.seeds(variants, len(criteria.cases) * designs)
-            searches.append(CriteriaSearch(criteria, variant, seeds, allowed))
+            steps = max(map(len, allowed.values())) + 2
+            seeds = plan.seeds(variants, len(criteria.cases) * steps)
+            searches.append(CriteriaSearch(criteria, design, seeds, allowed))
         return cls(criteria, searches)
 
     @property
     def samples(self) -> list[Sample]:
         tried = [assessment for search in self.searches for _, assessment in search.tried]
         return [sample for assessment in tried for sample in assessment.samples]
+
+    @property
+    def begun(self) -> list[CriteriaSearch]:
+        """All of them, unless the study was cut short."""
+        return [search for search in self.searches if search.tried]
+
+    @property
+    def best(self) -> CriteriaSearch:
+        """The first with the fewest cars, of those whose whole building passes if any does."""
+        return min(self.begun, key=lambda each: (not each.passes, each.total or inf))
 
     def run(self, workers: Workers) -> None:
         for search in self.searches:

@@ -2,26 +2,29 @@
 
 import pytest
 
-from controller import load_config
 from controller.analysis.figures import People, Record, Summary
-from controller.cli.criteria.calculated import calculated
-from controller.config.criteria import load_criteria
 from controller.config.site import Site
-from controller.studies.assess import Assessment, settings_for
+from controller.studies.assess import Assessment
 from controller.studies.designs import designs_for
 from controller.studies.plan import Plan
 from controller.studies.size_to_criteria import CriteriaSearch
-from controller.studies.variants import grid, parse_axis
+from controller.studies.variants import parse_axis
 
 SEEDS = range(1, 4)
-HOTEL, OFFICE, BCO = map(load_criteria, ["iso_hotel", "iso_office", "bco_office"])
+HOTEL, OFFICE, BCO = "iso_hotel", "iso_office", "bco_office"
 ZONES = {"banks": {"low": {"serves": ["1..8"]}, "high": {"serves": [1, "9..16"]}}}
 SATURATED = "saturated"
 
 
-def design(criteria, keys=()):
-    keys = dict(keys)
-    return grid("office", settings_for(criteria, load_config("office", keys), keys), [])[0]
+def design(criteria, keys=(), origin="office"):
+    """The set of criteria, and the design. The office has no traffic of its own here."""
+    overrides = {"traffic": {"kind": "none"}} if origin == "office" else {}
+    criteria, [only] = designs_for(Plan(origin=origin, overrides=overrides | dict(keys)), criteria)
+    return criteria, only
+
+
+def config_for(*arguments):
+    return design(*arguments)[1].variant.inputs.config
 
 
 def workers_with(times, log=None, turned_away=0):
@@ -50,7 +53,7 @@ def workers_with(times, log=None, turned_away=0):
 
 
 def assessed(criteria, times, keys=()):
-    assessment = Assessment.of(criteria, design(criteria, keys), SEEDS)
+    assessment = Assessment.of(*design(criteria, keys), SEEDS)
     assessment.run(workers_with(times))
     return assessment
 
@@ -114,22 +117,21 @@ def test_a_bank_that_nobody_uses_fails_nothing():
 
 
 def test_a_study_that_was_cut_short_has_no_verdict():
-    assessment = Assessment.of(HOTEL, design(HOTEL), SEEDS)
+    assessment = Assessment.of(*design(HOTEL), SEEDS)
     assessment.run(lambda jobs: workers_with(lambda *_: 1)(jobs[:2]))
     assert (assessment.verdict(), assessment.passes) == ("unfinished", False)
 
 
 def test_every_case_and_demand_is_run_and_the_margins_on_half_the_seeds():
     log = []
-    Assessment.of(OFFICE, design(OFFICE), range(1, 6)).run(workers_with(lambda *_: 1, log))
+    Assessment.of(*design(OFFICE), range(1, 6)).run(workers_with(lambda *_: 1, log))
     required = [(6, demand, seed) for seed in range(1, 6) for demand in (12, 12, 11)]
     higher = [(6, demand, seed) for seed in (1, 2) for demand in (13, 14, 13, 14, 12, 13)]
     assert log == required + higher
 
 
 def test_the_criteria_replace_the_traffic_but_not_the_size_of_groups():
-    config = load_config("office_day", {"traffic.group_size": 2})
-    config = load_config("office_day", settings_for(HOTEL, config, {}))
+    config = config_for(HOTEL, {"traffic.group_size": 2}, "office_day")
     traffic, statistics = config.traffic, config.statistics
     assert (traffic.mix, traffic.demand, traffic.profile) == ((50, 50, 0), 12, ())
     assert traffic.group_size == 2
@@ -137,13 +139,13 @@ def test_the_criteria_replace_the_traffic_but_not_the_size_of_groups():
 
 
 def test_a_shorter_run_measures_the_same_share_of_itself():
-    statistics = design(HOTEL, {"duration": 720}).inputs.config.statistics
+    statistics = config_for(HOTEL, {"duration": 720}).statistics
     assert (statistics.warm_up, statistics.cool_down) == (90, 30)
 
 
 def searched(times, keys=(), allowed=range(1, 13), criteria=HOTEL):
-    variant, log = design(criteria, keys), []
-    search = CriteriaSearch(criteria, variant, SEEDS, dict.fromkeys(variant.blank.banks, allowed))
+    (criteria, own), log = design(criteria, keys), []
+    search = CriteriaSearch(criteria, own, SEEDS, dict.fromkeys(own.variant.blank.banks, allowed))
     search.run(workers_with(times, log))
     assert len(log) == len(set(log)) or len(criteria.cases) > 1  # no run is made twice
     return search, list(dict.fromkeys(run[:-2] for run in log))
@@ -180,7 +182,7 @@ def test_a_pass_behind_a_saturated_bank_is_not_trusted():
 
 def test_a_saturated_count_is_given_up_after_one_seed():
     log = []
-    search = CriteriaSearch(HOTEL, design(HOTEL), SEEDS, {"main": range(1, 13)})
+    search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})
     search.run(workers_with(lambda bank, cars, *_: 20 if cars[bank] > 3 else SATURATED, log))
     assert (search.answer, log[:2]) == ({"main": 4}, [(3, 12, 1), (4, 12, 1)])
 
@@ -198,7 +200,7 @@ def test_a_bank_for_which_no_count_passes_has_no_answer_and_the_other_has():
 
 
 def test_a_run_that_fails_ends_the_search():
-    search = CriteriaSearch(HOTEL, design(HOTEL), SEEDS, {"main": range(1, 13)})
+    search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})
     search.run(lambda jobs: ((index, "it failed") for index in range(len(jobs))))
     assert (search.answer, len(search.tried)) == ({"main": None}, 1)
 
@@ -213,19 +215,20 @@ def test_a_bank_in_which_nobody_rides_keeps_its_cars():
 
 
 def test_a_car_park_that_only_one_period_uses_gets_no_residents():
-    keys = {"building.population": 40, "traffic.profile": [{"at": 0, "entrances": {"2": 100}}]}
-    assert Site.of(design(HOTEL, keys).inputs.config).population[:3] == (0, 0, 40)
+    profile = [{"at": 0, "pattern": "hotel"}, {"at": 60, "demand": 1, "entrances": {"2": 100}}]
+    keys = {"building.population": 40, "traffic": {"profile": profile}}
+    assert Site.of(config_for(HOTEL, keys)).population[:3] == (0, 0, 40)
 
 
 def test_the_calculation_judges_the_interval_at_the_load_that_the_demand_gives():
     keys = {"elevators.capacity": 26}  # as full cars they would come too seldom
-    [(_, bank)] = calculated(Assessment.of(OFFICE, design(OFFICE, keys), SEEDS))
+    bank = Assessment.of(*design(OFFICE, keys), SEEDS).calculation["main"]
     assert bank.interval_at_demand < 30 < bank.interval
     assert bank.meets
 
 
 def test_people_turned_away_count_against_the_bank_with_the_longest_wait():
-    assessment = Assessment.of(HOTEL, design(HOTEL, ZONES), SEEDS)
+    assessment = Assessment.of(*design(HOTEL, ZONES), SEEDS)
     assessment.run(workers_with(lambda bank, *_: {"low": 3, "high": 30}[bank], turned_away=5))
     assert [each.shortfalls for each in assessment.findings()] == [[], ["people turned away"]]
 

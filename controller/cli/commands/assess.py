@@ -11,7 +11,7 @@ from controller.cli.options import workbook_option
 from controller.cli.studies.client_files import client_files
 from controller.cli.studies.study import Study, study_options
 from controller.cli.terminal import Exit
-from controller.studies.designs import plan_assessment
+from controller.studies.assess import plan_assessment
 
 
 @click.command("assess")
@@ -28,7 +28,8 @@ from controller.studies.designs import plan_assessment
 def command(name: str, **options: Any) -> int:
     """Judge each bank in each case of a set of criteria.
 
-    The criteria set the traffic. The exit status is 1 if the design fails.
+    The criteria set the traffic, or ask for the config's own. The exit status is 1 if the design
+    fails.
 
     \b
     Examples:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from controller.analysis.figure_words import time_words
+from controller.analysis.summary_text import listed
 from controller.cli.criteria import words
-from controller.cli.criteria.calculated import calculated, calculation_note
 from controller.cli.studies.method import CAPTION, DEFINITIONS, runs_text
 from controller.config.site import Site
 from controller.report.client.document import Cell, Document, Mark, Plot, Table
@@ -15,6 +15,8 @@ from controller.report.client.inputs import (
     group_note,
     mix_text,
     served,
+    tables_in_words,
+    traffic_of,
 )
 from controller.studies.assess import Assessment, Trial, mean_time, saturates
 from controller.studies.intervals import estimate
@@ -47,11 +49,13 @@ def _overview(assessment: Assessment) -> Table:
         [
             *(bank.name, floors_text(site, served(bank)), len(bank.cars)),
             *(words.grade_text(each.verdict) for each in findings if each.bank == bank.name),
+            words.calculation_text(assessment.calculation[bank.name]),
         ]
         for bank in site.banks
     ]
     cases = [trial.case.name for trial in assessment.trials]
-    return Table("Summary", ["bank", "floors served", "cars", *cases], rows)
+    title = "Provisional summary" if assessment.design.provisional else "Summary"
+    return Table(title, ["bank", "floors served", "cars", *cases, "calculation"], rows)
 
 
 def _title(trial: Trial) -> str:
@@ -77,7 +81,9 @@ def _case(assessment: Assessment, trial: Trial) -> Table:
             if time == case.times[0]:
                 row += [words.higher_text(sample, finding.bank, time) for sample in trial.higher]
         rows.append([*row, words.verdict_text(finding)])
-    title = f"{_title(trial)}, {case.demand:g}% of the population in 5 minutes"
+    title = f"{_title(trial)}, with the building's own traffic"
+    if case.demand:
+        title = f"{_title(trial)}, {case.demand:g}% of the population in 5 minutes"
     note = f"Criterion: {words.limits_text(case)}."
     if len(assessment.seeds) > 1:
         note += " The upper end of the 95% confidence interval decides."
@@ -102,15 +108,16 @@ def _journeys(assessment: Assessment) -> Table:
 def _calculation(assessment: Assessment) -> Table:
     heads = ["bank", "round trip time, s", "interval, s", "handling capacity, % in 5 min"]
     heads += ["interval at demand, s", "result"]
-    rows: list[list[Cell]] = [[bank, *each.cells] for bank, each in calculated(assessment)]
-    return Table("By calculation", heads, rows, [calculation_note(assessment.criteria)])
+    note = words.calculation_note(assessment.criteria)
+    return Table("By calculation", heads, words.calculation_rows(assessment), [note])
 
 
 def _plot(assessment: Assessment, trial: Trial, time: str) -> Plot:
     marks = []
     for bank in assessment.banks:
         for sample in (trial.required, *trial.higher):
-            each, label = mean_time(sample, bank, time), f"{bank} at {words.demand_of(sample):g}%"
+            each, demand = mean_time(sample, bank, time), words.demand_of(sample)
+            label = f"{bank} at {demand:g}%" if demand else bank
             note = "saturated" if saturates(sample, bank) else "" if each.runs else "no figure"
             if sample is trial.required:
                 marks.append(Mark(label, each.mean, each.low, each.high, note))
@@ -122,22 +129,44 @@ def _plot(assessment: Assessment, trial: Trial, time: str) -> Plot:
 
 
 def _criteria(assessment: Assessment) -> Table:
-    rows: list[list[Cell]] = [
-        [case.name, mix_text(case.mix), case.demand, words.limits_text(case)]
-        for case in assessment.criteria.cases
-    ]
-    notes = [
-        f"These are {words.criteria_text(assessment.criteria)}.",
-        *group_note(assessment.config),
-    ]
+    rows: list[list[Cell]] = []
+    notes = [f"These are {words.criteria_text(assessment.criteria)}."]
+    for trial in assessment.trials:
+        case = trial.case
+        mix = mix_text(case.mix) if case.mix else "the building's own"
+        rows.append([case.name, mix, case.demand, words.limits_text(case)])
+        notes += [f"{_title(trial)}: {text}" for text in _traffic_notes(assessment, trial)]
+    notes += group_note(assessment.config)
     return Table("Traffic and criteria", ["case", MIX, DEMAND, "limit"], rows, notes, digits=None)
+
+
+def _traffic_notes(assessment: Assessment, trial: Trial) -> Iterator[str]:
+    config = trial.config
+    if trial.case.traffic == "own":
+        own = traffic_of(config)
+        if not own.rows:
+            yield f"Arrivals: {own.heads[1]}."
+        for start, mix, demand in own.rows:
+            yield f"From {start}, a demand of {demand:g}% in a mix of {mix}."
+        yield from (note for note in own.notes if note not in group_note(config))
+        return
+    yield from tables_in_words({"attractions": config.traffic.attractions})
+    if config.building.entrances != assessment.config.building.entrances:
+        site = Site.of(config)
+        shares = zip(site.floors.names, site.usual_entrances, strict=True)
+        yield from tables_in_words({"entrances": {floor: n for floor, n in shares if n}})
 
 
 def _method(assessment: Assessment) -> Iterator[str]:
     yield (
-        "Each case is simulated for the whole building, person by person, with random arrivals at "
-        f"a constant demand. {runs_text(assessment.config, assessment.seeds)}"
+        "Each case is simulated for the whole building, person by person. A case that has a "
+        "demand brings people at random, at that constant rate."
     )
+    by_text: dict[str, list[str]] = {}
+    for trial in assessment.trials:
+        by_text.setdefault(runs_text(trial.config, assessment.seeds), []).append(trial.case.name)
+    for text, cases in by_text.items():
+        yield f"For {listed(cases)}: {text}" if len(by_text) > 1 else text
     decides = (
         "the upper end of each 95% confidence interval" if assessment.seeds[1:] else "the mean"
     )
@@ -146,10 +175,12 @@ def _method(assessment: Assessment) -> Iterator[str]:
         "limit, and in no run did its queue keep growing (saturation), a full floor turn people "
         "away, or a safety rule break. The design passes if every bank passes every case."
     )
-    if margins := assessment.criteria.margins:
+    margins = assessment.criteria.margins
+    if margins and any(trial.higher for trial in assessment.trials):
         runs = len(assessment.margin_seeds)
         yield (
-            f"Each case is also run with the demand raised by {margins.marginal_demand:g} and by "
+            "Each case that has a demand is also run with that raised by "
+            f"{margins.marginal_demand:g} and by "
             f"{margins.oversized_demand:g} percentage points ({runs} run{'s' * (runs > 1)} each, "
             "judged on the mean). A pass is marginal if the first saturates or exceeds "
             f"{margins.marginal_factor:g} times the limit. A bank passes easily if the second "

@@ -13,10 +13,11 @@ from controller.analysis.summary_text import (
     listed,
     table_text,
 )
-from controller.cli.criteria.calculated import calculated, calculation_note
 from controller.cli.studies.output import Findings, caveats, estimate_text, sample_json, seeds_text
 from controller.config.criteria import Case, Criteria
 from controller.studies.assess import Assessment, Finding, Verdict, mean_time, saturates
+from controller.studies.calculated import Calculated
+from controller.studies.cases import not_run_text
 from controller.studies.runs import Sample
 
 
@@ -48,28 +49,91 @@ def grade_text(verdict: Verdict) -> str:
     return {"marginal": "marginal pass", "oversized": "passes easily"}.get(verdict, verdict)
 
 
-def demand_of(sample: Sample) -> float:
-    return float(sample.variant.settings["traffic.demand"])
+def demand_of(sample: Sample) -> float | None:
+    """None for the config's own traffic."""
+    demand: float | None = sample.variant.settings["traffic.demand"]
+    return demand
+
+
+def calculation_text(bank: Calculated) -> str | None:
+    return None if bank.meets is None else "meets" if bank.meets else "misses"
+
+
+def calculation_rows(assessment: Assessment) -> list[list[str | float | None]]:
+    banks = assessment.calculation.items()
+    return [[bank, *each[:-1], calculation_text(each)] for bank, each in banks]
+
+
+def calculation_note(criteria: Criteria) -> str:
+    text = "The calculation is for pure up-peak, and passes or fails no design. Cars are full"
+    if demand := criteria.calculated_demand:
+        text += f", except at demand, where they take just enough to carry {demand:g}%"
+    return f"{text}. The criteria suggest {asks}." if (asks := _suggested(criteria)) else f"{text}."
+
+
+def _suggested(criteria: Criteria) -> str:
+    limits, asks = criteria.calculation, []
+    if limits.capacity_percent:
+        asks.append(f"a handling capacity of at least {limits.capacity_percent:g}%")
+    if limits.interval:
+        interval = "an interval at demand" if criteria.calculated_demand else "an interval"
+        asks.append(f"{interval} of at most {limits.interval:g} s")
+    return " and ".join(asks)
 
 
 def sentences(assessment: Assessment) -> Iterator[str]:
-    """The verdict, and then its reasons."""
+    """The verdict, its reasons, and all that qualifies it."""
+    yield _headline(assessment)
+    yield from _reasons(assessment)
+    yield from (_missed_calculation(assessment, bank) for bank in assessment.missed_calculation)
+    if assessment.design.not_run:
+        yield not_run_text(assessment.design.not_run)
+
+
+def _headline(assessment: Assessment) -> str:
     criteria, verdict = criteria_text(assessment.criteria), assessment.verdict()
-    yield {
-        "fails": f"The design fails {criteria}.",
-        "unfinished": "There is no verdict: the study stopped before its runs had finished.",
-        "not used": "There is no verdict: nobody rode in a car while the runs were measured.",
-        "marginal": f"The design passes {criteria}, but is marginal.",
-    }.get(verdict, f"The design passes {criteria}.")
+    if verdict == "unfinished":
+        return "There is no verdict: the study stopped before its runs had finished."
+    if verdict == "not used":
+        return "There is no verdict: nobody rode in a car while the runs were measured."
+    text = f"design {'fails' if verdict == 'fails' else 'passes'} {criteria}"
+    if verdict == "marginal":
+        text += ", but is marginal"
+    if assessment.design.provisional:
+        return f"The verdict is provisional, as the runs were too short: so far the {text}."
+    return f"The {text}."
+
+
+def _subject(assessment: Assessment, bank: str) -> str:
+    return f"Bank {bank}" if assessment.config.banks else "It"
+
+
+def _missed_calculation(assessment: Assessment, bank: str) -> str:
+    own, criteria = assessment.calculation[bank], assessment.criteria
+    if own.interval_at_demand is not None:
+        rest = f"with an interval at demand of {own.interval_at_demand:.1f} s"
+    elif criteria.calculated_demand:
+        rest = f"so it cannot carry an up-peak of {criteria.calculated_demand:g}%"
+    else:
+        rest = f"with an interval of {own.interval:.1f} s"
+    return (
+        f"{_subject(assessment, bank)} misses the calculation: its handling capacity is "
+        f"{own.capacity_percent:.1f}%, {rest}. The criteria suggest {_suggested(criteria)}."
+    )
+
+
+def _reasons(assessment: Assessment) -> Iterator[str]:
     findings, margins = assessment.findings(), assessment.criteria.margins
     for bank in assessment.banks:
         own = assessment.verdict(bank)
+        if own not in ("fails", "marginal"):
+            continue
         cases = listed([f.trial.case.name for f in findings if (f.bank, f.verdict) == (bank, own)])
-        who = f"Bank {bank}" if assessment.config.banks else "It"
+        who = _subject(assessment, bank)
         if own == "fails":
             close = " Its means are within the limits, so more runs may pass it."
             yield f"{who} fails at {cases}." + close * assessment.fails_by_scatter(bank)
-        elif own == "marginal" and margins:
+        elif margins:
             yield (
                 f"{who} is marginal at {cases}: with a demand higher by "
                 f"{margins.marginal_demand:g}% of the population, it saturates or exceeds "
@@ -120,11 +184,10 @@ def findings_of(assessment: Assessment, command: Sequence[str]) -> Findings:
                     [
                         *(f"  {each.bank}" * (index == 0), time.replace("_", " ")),
                         *(estimate_text(each.estimate(time)), " or ".join(limits)),
-                        *map(cell_text, higher),
+                        *(map(cell_text, higher) if higher else ["-"] * len(extra)),
                         verdict_text(each) * (index == 0),
                     ]
                 )
-    peaks = [[bank, *each.cells] for bank, each in calculated(assessment)]
     heads = ["bank", "round trip", "interval", "capacity %", "interval at demand", "calculation"]
     return Findings(
         command=command,
@@ -132,7 +195,7 @@ def findings_of(assessment: Assessment, command: Sequence[str]) -> Findings:
         figures=[],
         heads=["", "figure", "mean, s", "limit", *(f"demand +{n:g}" for n in extra), "verdict"],
         rows=rows,
-        appendix=table_text(heads, peaks),
+        appendix=table_text(heads, calculation_rows(assessment)),
         verdicts=[*sentences(assessment), *oversized(assessment)],
         notes=[
             seeds_text(seeds) + " Its upper end decides." * (len(seeds) > 1),
@@ -146,13 +209,16 @@ def assessment_json(assessment: Assessment, source: str) -> dict[str, Any]:
     return {
         "passes": assessment.passes,
         "verdict": assessment.verdict(),
+        "provisional": assessment.design.provisional,
+        "missed_calculation": assessment.missed_calculation,
+        "not_run": assessment.design.not_run,
         "cases": list(map(_finding_json, assessment.findings())),
         "banks": {
             bank: {
                 "verdict": assessment.verdict(bank),
                 "calculation": each._asdict() if each.round_trip else None,
             }
-            for bank, each in calculated(assessment)
+            for bank, each in assessment.calculation.items()
         },
         "samples": [
             {"case": trial.case.name, "demand": demand_of(sample), **sample_json(source, sample)}
@@ -174,6 +240,8 @@ def _finding_json(finding: Finding) -> dict[str, Any]:
         "bank": finding.bank,
         "mix": case.mix,
         "demand": case.demand,
+        "traffic": case.traffic,
+        "attractions": trial.config.traffic.attractions,
         "limits": case.alternatives,
         "passes": finding.passes,
         "verdict": finding.verdict,

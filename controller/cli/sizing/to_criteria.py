@@ -30,15 +30,15 @@ def size_to_criteria(
 
     study.run(sizing.run)
 
-    begun = [search for search in sizing.searches if search.tried]
-    if not begun:
+    if not (begun := sizing.begun):
         return study.cut_short or Exit.FAILED
-    best = min(begun, key=_cost)
+    best = sizing.best
     command = ["size", "--criteria", name, *["--bank", bank] * bool(bank)]
     command += ["--min-cars", str(fewest)] * (fewest > 1) + ["--max-cars", str(most)] * bool(most)
     answers = [text for search in begun if (text := _answer_text(search))]
     if label := _label(best):
-        answers.append(f"The assessment is for {label}, the first with the fewest cars.")
+        why = ", the first that passes with the fewest cars" if best.passes else ""
+        answers.append(f"The assessment is for {label}{why}.")
     tried = [_tried(search) for search in begun]
     assessed = words.findings_of(best.last, list(map(str, command)))
     findings = evolve(
@@ -61,14 +61,11 @@ def size_to_criteria(
     answer = {
         "criteria": asdict(sizing.criteria),
         "seeds": list(best.seeds),
+        "provisional": best.design.provisional,
         "variants": [_search_json(search, study.source) for search in begun],
     }
     status = study.finish(findings, answer, *client_files(document))
-    return status or (Exit.FINE if best.total and best.last.passes else Exit.FAILED)
-
-
-def _cost(search: CriteriaSearch) -> tuple[bool, int]:
-    return not search.total, sum(count or 0 for count in search.answer.values())
+    return status or (Exit.FINE if best.passes else Exit.FAILED)
 
 
 def _label(search: CriteriaSearch) -> str:
@@ -87,7 +84,8 @@ def _answer_text(search: CriteriaSearch) -> str:
     if found := {bank: count for bank, count in search.answer.items() if count}:
         counts = listed([f"{n} in bank {bank}" if named else str(n) for bank, n in found.items()])
         total = f", {sum(found.values())} in all" * (len(found) > 1)
-        parts.append(f"The fewest cars that meet every case: {counts}{total}.")
+        the = "Provisionally, the" if search.design.provisional else "The"
+        parts.append(f"{the} fewest cars that meet every case: {counts}{total}.")
     if at_edge := [b for b, n in found.items() if n == search.allowed[b][0] > 1]:
         parts.append(f"Fewer were not tried{f' in {banks_text(at_edge)}' * named}.")
     if close := [

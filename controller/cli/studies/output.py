@@ -121,7 +121,9 @@ def csv_text(source: str, findings: Findings, cpu_time: bool) -> str:
     lines = [csv_line([*rows.columns, "command"])]
     for sample, row in rows:
         cells = [
-            value_text(cell) if column in rows.keys or isinstance(cell, bool) else cell
+            value_text(cell)
+            if isinstance(cell, bool) or (column in rows.keys and cell is not None)
+            else cell
             for column, cell in row.items()
         ]
         lines.append(csv_line([*cells, repeat_command(source, sample.variant, row["seed"])]))

@@ -91,8 +91,8 @@ def traffic_of(config: Config) -> Table:
         at = period.at if isinstance(period.at, str) else f"{period.at:,.10g} s"
         rows.append([at if traffic.profile else "the start", mix_text(mix), float(demand)])
         when = f"From {at}: " if traffic.profile else ""
-        notes += [when + text for text in _tables_in_words(asdict(period))]
-    notes = [*_tables_in_words(asdict(traffic)), *notes, *group_note(config)]
+        notes += [when + text for text in tables_in_words(asdict(period))]
+    notes = [*tables_in_words(asdict(traffic)), *notes, *group_note(config)]
     return Table("Traffic", ["from", MIX, DEMAND], rows, notes, digits=None)
 
 
@@ -101,7 +101,7 @@ def group_note(config: Config) -> list[str]:
     return [f"People come in groups of {size:g} on average."] if size > 1 else []
 
 
-def _tables_in_words(keys: Mapping[str, object]) -> Iterator[str]:
+def tables_in_words(keys: Mapping[str, object]) -> Iterator[str]:
     def listed(table: object) -> str:
         if not isinstance(table, Mapping):
             return f"{table:g}"

@@ -12,8 +12,9 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.studies.api import arguments, tables
 from controller.studies.api.workers import kept_workers
-from controller.studies.assess import Verdict
-from controller.studies.designs import plan_assessment
+from controller.studies.assess import Verdict, plan_assessment
+from controller.studies.cases import not_run_text
+from controller.studies.designs import Design
 from controller.studies.given import with_plain_names
 from controller.studies.plan import MAX_JOBS, Plan
 from controller.studies.rows import Row, RunRows
@@ -37,6 +38,7 @@ class Compared:
 @frozen(kw_only=True)
 class Sized:
     cars: int | None  # the fewest of any variant, in all the banks that were sized
+    provisional: bool  # the runs were shorter than the criteria ask
     answers: list[Row]  # one for each variant and bank
     rows: list[Row] = field(repr=False)
     table: list[Row] = field(repr=False)
@@ -46,6 +48,9 @@ class Sized:
 class Assessed:
     passes: bool
     verdict: Verdict
+    provisional: bool  # the runs were shorter than the criteria ask
+    missed_calculation: list[str]  # banks
+    not_run: list[str]  # what the cases leave out of the config's own traffic
     rows: list[Row] = field(repr=False)
     table: list[Row] = field(repr=False)
 
@@ -116,21 +121,24 @@ def size(
             study = LimitsStudy.of(plan, arguments.limits_of(limits), bank, fewest, most)
         else:
             study = CriteriaStudy.of(plan, arguments.criteria_name(criteria), bank, fewest, most)
+            _warn_of_traffic_not_run(plan, study.searches[0].design)
     study.run(_workers(plan, jobs))
     if isinstance(study, LimitsStudy):
         figures, table = study.figures, tables.limits_table(study)
         found = [(each.variant, {each.bank: each.answer}) for each in study.searches]
-        totals = [each.answer for each in study.searches]
+        cars = min(filter(None, (each.answer for each in study.searches)), default=None)
+        provisional = False
     else:
         figures, table = [], tables.criteria_table(study.searches)
         found = [(each.variant, each.answer) for each in study.searches]
-        totals = [each.total for each in study.searches]
+        cars, provisional = study.best.total, study.best.design.provisional
     return Sized(
-        cars=min(filter(None, totals), default=None),
+        cars=cars,
+        provisional=provisional,
         answers=[
-            {**variant.settings, "bank": name, "cars": cars}
+            {**variant.settings, "bank": name, "cars": count}
             for variant, counts in found
-            for name, cars in counts.items()
+            for name, count in counts.items()
         ],
         rows=_rows(study.samples, figures, cpu_time),
         table=list(table),
@@ -155,12 +163,16 @@ def assess(
     with arguments.in_python_words():
         plan = arguments.plan_of(config, _alone(dispatcher), None, seeds)
         assessment = plan_assessment(plan, arguments.criteria_name(criteria))
+    _warn_of_traffic_not_run(plan, assessment.design)
     assessment.run(_workers(plan, jobs))
     return Assessed(
         passes=assessment.passes,
         verdict=assessment.verdict(),
+        provisional=assessment.design.provisional,
+        missed_calculation=assessment.missed_calculation,
+        not_run=list(assessment.design.not_run),
         rows=_rows(assessment.samples, [], cpu_time),
-        table=list(tables.assessment_table(assessment, assessment.design.settings)),
+        table=list(tables.assessment_table(assessment, assessment.design.variant.settings)),
     )
 
 
@@ -170,6 +182,11 @@ def _alone(dispatcher: object) -> list[object] | None:
             'dispatcher: expected one; size takes several as vary={"dispatch.algorithm": [...]}'
         )
     return None if dispatcher is None else [dispatcher]
+
+
+def _warn_of_traffic_not_run(plan: Plan, design: Design) -> None:
+    if design.not_run:
+        plan.warn([not_run_text(design.not_run)])
 
 
 def _workers(plan: Plan, jobs: int | None) -> Workers:
