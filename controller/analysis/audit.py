@@ -148,6 +148,7 @@ class Audit:
             **statistics.times(now, name),
             **self._usage.totals(now, (car.number for car in bank.cars)),
             **self._departures[name].figures(),
+            only_cars=statistics.restricted_times(name),
             capacity=peak.capacity if peak else None,
             capacity_percent=peak.capacity_percent if peak else None,
             saturated=self._queues[name].saturated(now),

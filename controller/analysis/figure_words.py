@@ -47,6 +47,9 @@ def figure_words(name: str, floors: Floors) -> tuple[str, str]:
         which, _, name = rest.partition(".")
         which = floors.name(int(which)) if group == "floors" else which
         where = {"banks": " in bank", "floors": " on floor", "cars": " of car"}[group] + f" {which}"
+    if name.startswith("only_cars."):
+        _, cars, name = name.split(".", 2)
+        where += f" on trips for car{'s' if '+' in cars else ''} {cars.replace('+', ', ')} only"
     plain = name.removeprefix("classic.").replace(".", " ").replace("_", " ")
     words, unit = _WORDS.get(name, (plain, ""))
     return words + where, unit

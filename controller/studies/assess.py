@@ -1,12 +1,15 @@
 """Is a design good enough? Each bank is judged in each case of a set of criteria."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, get_args
 
 from attrs import evolve, frozen
 
+from controller.analysis.statistics.restricted import restricted_trips
+from controller.analysis.summary_text import listed
 from controller.config.criteria import Case, Criteria, Margins
 from controller.config.schema import Config
+from controller.config.site import Site
 from controller.studies.calculated import Calculated, calculated
 from controller.studies.designs import Design, designs_for
 from controller.studies.intervals import Estimate, estimate
@@ -17,6 +20,44 @@ from controller.studies.variants import Variant, with_settings
 
 # From the worst. A bank that passes is graded only by criteria that have margins.
 Verdict = Literal["fails", "unfinished", "marginal", "passes", "oversized", "not used"]
+
+
+@frozen
+class Rides:
+    """What is judged: all the rides in a bank, or those that only some of its cars can make."""
+
+    bank: str
+    path: str  # of their figures in a summary
+    cars: Sequence[int] = ()  # if only some
+    floors: str = ""  # at which those rides begin or end
+
+    @classmethod
+    def in_banks(cls, site: Site) -> dict["Rides", list["Rides"]]:
+        """Returns each bank's, with the parts of them that are also judged by themselves."""
+        rides = {}
+        for bank in site.banks:
+            name, path = bank.name, f"banks.{bank.name}"
+            rides[cls(name, path)] = [
+                cls(
+                    name, f"{path}.only_cars.{each.key}", each.cars, site.floors.listed(each.floors)
+                )
+                for each in restricted_trips(bank)
+            ]
+        return rides
+
+    @property
+    def name(self) -> str:
+        """Such as "main"; or "trips at B2..B1 (cars 1 and 2 only)"."""
+        if not self.cars:
+            return self.bank
+        cars = f"car{'s' if self.cars[1:] else ''} {listed(list(map(str, self.cars)))}"
+        return f"trips at {self.floors} ({cars} only)"
+
+    def mean(self, sample: Sample, time: str) -> Estimate:
+        return estimate(sample.values(f"{self.path}.{time}.mean").values())
+
+    def are_made(self, sample: Sample) -> bool:
+        return bool(self.mean(sample, "wait").runs)
 
 
 @frozen
@@ -43,10 +84,21 @@ class Trial:
 
 @frozen(kw_only=True)
 class Finding:
-    bank: str
+    """A bank's is never better than those of its parts, and names the parts that fail."""
+
+    rides: Rides
     trial: Trial
     verdict: Verdict
     shortfalls: Sequence[str]
+    parts: Sequence["Finding"] = ()
+
+    @property
+    def bank(self) -> str:
+        return self.rides.bank
+
+    @property
+    def with_parts(self) -> list["Finding"]:
+        return [self, *self.parts]
 
     @property
     def passes(self) -> bool:
@@ -55,15 +107,15 @@ class Finding:
     @property
     def fails_by_scatter(self) -> bool:
         """Its means meet the limits and only an upper end does not, so more runs may pass it."""
-        trial, only_times = self.trial, set(self.shortfalls) <= set(self.trial.case.times)
+        sample, case = self.trial.required, self.trial.case
         return (
             self.verdict == "fails"
-            and only_times
-            and _copes(trial.required, self.bank, trial.case, 1)
+            and not _flags(sample, self.bank)
+            and all(_copes(sample, each.rides, case, 1) for each in self.with_parts)
         )
 
     def estimate(self, time: str) -> Estimate:
-        return mean_time(self.trial.required, self.bank, time)
+        return self.rides.mean(self.trial.required, time)
 
 
 @frozen
@@ -72,6 +124,7 @@ class Assessment:
     design: Design
     seeds: Sequence[int]
     trials: Sequence[Trial]
+    rides: Mapping[Rides, Sequence[Rides]]  # each bank's, and their parts
     calculation: Mapping[str, Calculated]  # by bank
 
     @classmethod
@@ -80,8 +133,9 @@ class Assessment:
             Trial.of(case, variant, criteria.margins)
             for case, variant in zip(criteria.cases, design.by_case, strict=True)
         ]
-        calculation = calculated(design.variant.inputs.config, criteria)
-        return cls(criteria, design, seeds, trials, calculation)
+        config = design.variant.inputs.config
+        rides = Rides.in_banks(Site.of(config))
+        return cls(criteria, design, seeds, trials, rides, calculated(config, criteria))
 
     @property
     def config(self) -> Config:
@@ -117,19 +171,21 @@ class Assessment:
     def _deciding(self, seeds: Sequence[int]) -> list[tuple[Sample, int]]:
         return [(trial.required, seed) for seed in seeds for trial in self.trials]
 
-    def findings(self) -> list[Finding]:
-        return [self._judge(bank, trial) for bank in self.banks for trial in self.trials]
+    def findings(self, bank: str | None = None) -> list[Finding]:
+        """One for each bank and case."""
+        chosen = [rides for rides in self.rides if bank in (None, rides.bank)]
+        return [self._judge(rides, trial) for rides in chosen for trial in self.trials]
 
     def verdict(self, bank: str | None = None) -> Verdict:
         """The worst of a bank's, or of the building's. No doubt may remain of "oversized"."""
         if bank is None:
             return _worst(map(self.verdict, self.banks))
-        verdict = _worst(self._judge(bank, trial).verdict for trial in self.trials)
+        verdict = _worst(each.verdict for each in self.findings(bank))
         in_doubt = self.design.provisional or self.design.not_run or bank in self.missed_calculation
         return "passes" if verdict == "oversized" and in_doubt else verdict
 
     def fails_by_scatter(self, bank: str) -> bool:
-        failed = [each for each in self.findings() if (each.bank, each.verdict) == (bank, "fails")]
+        failed = [each for each in self.findings(bank) if each.verdict == "fails"]
         return bool(failed) and all(each.fails_by_scatter for each in failed)
 
     @property
@@ -137,25 +193,35 @@ class Assessment:
         """A design that nobody rides in has shown nothing."""
         return self.verdict() not in ("fails", "unfinished", "not used")
 
-    def _judge(self, bank: str, trial: Trial) -> Finding:
+    def _judge(self, rides: Rides, trial: Trial) -> Finding:
+        sample = trial.required
         verdict: Verdict
-        reasons: list[str] = []
-        if len(trial.required.outcomes) < len(self.seeds):
-            reasons = ["saturated"] * saturates(trial.required, bank)  # no more runs can undo that
+        if len(sample.outcomes) < len(self.seeds):
+            reasons = ["saturated"] if saturates(sample, rides.bank) else []  # no run undoes that
             verdict = "fails" if reasons else "unfinished"
-        elif reasons := list(_shortfalls(trial, bank)):
-            verdict = "fails"
-        else:
-            verdict = self._grade(bank, trial) if _is_used(trial.required, bank) else "not used"
-        return Finding(bank=bank, trial=trial, verdict=verdict, shortfalls=reasons)
+            return Finding(rides=rides, trial=trial, verdict=verdict, shortfalls=reasons)
+        parts = [self._judge_times(p, trial) for p in self.rides[rides] if p.are_made(sample)]
+        whole = self._judge_times(rides, trial)
+        failed = [part.rides.name for part in parts if not part.passes]
+        reasons = [*_flags(sample, rides.bank), *whole.shortfalls, *failed]
+        verdict = "fails" if reasons else _worst(each.verdict for each in (whole, *parts))
+        return evolve(whole, verdict=verdict, shortfalls=reasons, parts=parts)
 
-    def _grade(self, bank: str, trial: Trial) -> Verdict:
+    def _judge_times(self, rides: Rides, trial: Trial) -> Finding:
+        verdict: Verdict = "not used"
+        missed: list[str] = []
+        if rides.are_made(trial.required):
+            missed = _missed_limits(rides, trial)
+            verdict = "fails" if missed else self._grade(rides, trial)
+        return Finding(rides=rides, trial=trial, verdict=verdict, shortfalls=missed)
+
+    def _grade(self, rides: Rides, trial: Trial) -> Verdict:
         margins = self.criteria.margins
         if not (margins and trial.higher and all(each.summaries for each in trial.higher)):
             return "passes"
-        if not _copes(trial.higher[0], bank, trial.case, margins.marginal_factor):
+        if not _copes(trial.higher[0], rides, trial.case, margins.marginal_factor):
             return "marginal"
-        return "oversized" if _copes(trial.higher[1], bank, trial.case, 1) else "passes"
+        return "oversized" if _copes(trial.higher[1], rides, trial.case, 1) else "passes"
 
 
 def plan_assessment(plan: Plan, source: str) -> Assessment:
@@ -164,12 +230,14 @@ def plan_assessment(plan: Plan, source: str) -> Assessment:
     return Assessment.of(criteria, design, plan.seeds([design.variant], samples))
 
 
-def mean_time(sample: Sample, bank: str, time: str) -> Estimate:
-    return estimate(sample.values(f"banks.{bank}.{time}.mean").values())
-
-
 def saturates(sample: Sample, bank: str) -> bool:
     return any(summary.banks[bank].saturated for summary in sample.summaries.values())
+
+
+def overload(sample: Sample, bank: str) -> str | None:
+    """In words, why a bank's times say nothing of this demand."""
+    flags = _flags(sample, bank)
+    return next((flag for flag in ("saturated", "people turned away") if flag in flags), None)
 
 
 def _worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -193,31 +261,31 @@ def _sample(variant: Variant, case: Case, demand: float | None) -> Sample:
     return Sample(evolve(variant, label=label, settings=settings))
 
 
-def _is_used(sample: Sample, bank: str) -> bool:
-    return bool(mean_time(sample, bank, "wait").runs)
+def _flags(sample: Sample, bank: str) -> list[str]:
+    """Those of a sample's flags that count against this bank."""
 
+    def wait_in(name: str) -> float:
+        return estimate(sample.values(f"banks.{name}.wait.mean").values()).mean or 0
 
-def _shortfalls(trial: Trial, bank: str) -> Iterator[str]:
-    sample = trial.required
     # A full floor belongs to no one bank, so the bank with the longest wait takes the blame.
-    slowest = max(sample.variant.blank.banks, key=lambda b: mean_time(sample, b, "wait").mean or 0)
+    slowest = max(sample.variant.blank.banks, key=wait_in)
     its_own = {"saturated": saturates(sample, bank), "people turned away": bank == slowest}
-    yield from (flag for flag in sample.flags if its_own.get(flag, True))
-    if _is_used(sample, bank):
-        missed = [
-            [
-                t
-                for t, most in limits.items()
-                if not Limit(t, most).met_by(mean_time(sample, bank, t))
-            ]
-            for limits in trial.case.alternatives
-        ]
-        yield from min(missed, key=len)
+    return [flag for flag in sample.flags if its_own.get(flag, True)]
 
 
-def _copes(sample: Sample, bank: str, case: Case, factor: float) -> bool:
-    means = {time: mean_time(sample, bank, time).mean or 0 for time in case.times}
-    return not saturates(sample, bank) and any(
+def _missed_limits(rides: Rides, trial: Trial) -> list[str]:
+    """The times that are too long, by the alternative that is nearest to being met."""
+    means = {time: rides.mean(trial.required, time) for time in trial.case.times}
+    missed = [
+        [time for time, most in limits.items() if not Limit(time, most).met_by(means[time])]
+        for limits in trial.case.alternatives
+    ]
+    return min(missed, key=len)
+
+
+def _copes(sample: Sample, rides: Rides, case: Case, factor: float) -> bool:
+    means = {time: rides.mean(sample, time).mean or 0 for time in case.times}
+    return not overload(sample, rides.bank) and any(
         all(means[time] <= factor * most for time, most in limits.items())
         for limits in case.alternatives
     )

@@ -15,6 +15,7 @@ class Wait:
     ended: float | None = None  # the door of the car that they boarded began to open
     boarded: float | None = None
     car: int | None = None
+    destination: int | None = None  # of the ride, if this is the first wait for it
 
     def seconds(self, now: float) -> float:
         return (now if self.ended is None else self.ended) - self.began

@@ -10,6 +10,7 @@ from attrs import define
 
 from controller.analysis.figures import People, Record, figures, mean
 from controller.analysis.statistics.journey import Journey, Wait
+from controller.analysis.statistics.restricted import key_of_trip, restricted_trips
 from controller.analysis.statistics.window import PERIOD_S, measured_window, worst_period
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -85,6 +86,10 @@ class Statistics:
         self._times = Times()
         self._wait_floors = array("H")  # of each of its waits
         self._ride_times = {bank.name: Times() for bank in site.banks}
+        self._restricted_times = {
+            bank.name: {trips.key: Times() for trips in restricted_trips(bank)}
+            for bank in site.banks
+        }
 
     def on_person_arrived(self, event: PersonArrived) -> None:
         t, person, floor, destination = event.t, event.person, event.floor, event.destination
@@ -97,7 +102,8 @@ class Statistics:
 
     def on_person_queued(self, event: Queued) -> None:
         if journey := self._open.get(event.person):
-            journey.leg = Wait(event.floor, event.bank or self._site.banks[0].name, event.t)
+            bank = event.bank or self._site.banks[0].name
+            journey.leg = Wait(event.floor, bank, event.t, destination=event.destination)
             journey.waits.append(journey.leg)
 
     def on_person_walked(self, event: PersonWalked) -> None:
@@ -158,7 +164,7 @@ class Statistics:
         wait.ended, wait.boarded = ended, t
         times = {"wait": ended - wait.began, "wait_to_board": t - wait.began}
         if wait is journey.leg:
-            self._ride_times[wait.bank].add(journey, **times)
+            self._add_to_ride(journey, wait, **times)
         if wait is journey.waits[0]:
             self._times.add(journey, **times)
             if journey.measured:
@@ -170,13 +176,22 @@ class Statistics:
     def _time_ride(self, journey: Journey, t: float, reached: float) -> None:
         wait = journey.leg
         assert wait is not None and wait.ended is not None
-        self._ride_times[wait.bank].add(
+        self._add_to_ride(
             journey,
+            wait,
             total_wait=journey.total_wait(t, since=wait.began),
             transit=reached - wait.ended,
             time_to_destination=reached - wait.began,
             time_to_exit=t - wait.began,
         )
+
+    def _add_to_ride(self, journey: Journey, leg: Wait, **times: float) -> None:
+        self._ride_times[leg.bank].add(journey, **times)
+        if (restricted := self._restricted_times[leg.bank]) and leg.destination:
+            [bank] = [bank for bank in self._site.banks if bank.name == leg.bank]
+            key = key_of_trip(bank, leg.floor, leg.destination)
+            if key in restricted:
+                restricted[key].add(journey, **times)
 
     def _finish(self, journey: Journey, t: float, outcome: str) -> None:
         del self._open[journey.person]
@@ -218,6 +233,16 @@ class Statistics:
         times = self._ride_times[bank] if bank else self._times
         longest = max(unfinished_waits, default=None)
         return Record(times.figures(riders_waits), longest_unfinished_wait=longest)
+
+    def restricted_times(self, bank: str) -> Record:
+        """The figures of the rides that only some of a bank's cars can make, by those cars."""
+        names = "wait", "transit", "time_to_destination"
+        return Record(
+            {
+                key: Record({name: figures(times.seconds[name]) for name in names})
+                for key, times in self._restricted_times[bank].items()
+            }
+        )
 
     def cut_off(self, now: float) -> "Statistics":
         """A copy in which every journey ends now, so each time counts as far as it has got."""

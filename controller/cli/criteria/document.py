@@ -18,7 +18,7 @@ from controller.report.client.inputs import (
     tables_in_words,
     traffic_of,
 )
-from controller.studies.assess import Assessment, Trial, mean_time, saturates
+from controller.studies.assess import Assessment, Trial, overload
 from controller.studies.intervals import estimate
 
 
@@ -44,11 +44,11 @@ def document_of(assessment: Assessment, command: str, warnings: list[str]) -> Do
 
 
 def _overview(assessment: Assessment) -> Table:
-    site, findings = Site.of(assessment.config), assessment.findings()
+    site = Site.of(assessment.config)
     rows: list[list[Cell]] = [
         [
             *(bank.name, floors_text(site, served(bank)), len(bank.cars)),
-            *(words.grade_text(each.verdict) for each in findings if each.bank == bank.name),
+            *(words.grade_text(each.verdict) for each in assessment.findings(bank.name)),
             words.calculation_text(assessment.calculation[bank.name]),
         ]
         for bank in site.banks
@@ -71,15 +71,15 @@ def _case(assessment: Assessment, trial: Trial) -> Table:
         if time == case.times[0]:
             heads += [f"mean at {words.demand_of(sample):g}%, s" for sample in trial.higher]
     rows = []
-    for finding in (each for each in assessment.findings() if each.trial is trial):
-        row: list[Cell] = [finding.bank]
+    for finding in words.findings_in(assessment, trial):
+        row: list[Cell] = [finding.rides.name]
         for time in shown:
             row += [
                 finding.estimate(time).mean,
                 *[finding.estimate(time).high] * (time in case.times),
             ]
             if time == case.times[0]:
-                row += [words.higher_text(sample, finding.bank, time) for sample in trial.higher]
+                row += [words.higher_text(sample, finding.rides, time) for sample in trial.higher]
         rows.append([*row, words.verdict_text(finding)])
     title = f"{_title(trial)}, with the building's own traffic"
     if case.demand:
@@ -114,11 +114,11 @@ def _calculation(assessment: Assessment) -> Table:
 
 def _plot(assessment: Assessment, trial: Trial, time: str) -> Plot:
     marks = []
-    for bank in assessment.banks:
+    for rides in (finding.rides for finding in words.findings_in(assessment, trial)):
         for sample in (trial.required, *trial.higher):
-            each, demand = mean_time(sample, bank, time), words.demand_of(sample)
-            label = f"{bank} at {demand:g}%" if demand else bank
-            note = "saturated" if saturates(sample, bank) else "" if each.runs else "no figure"
+            each, demand = rides.mean(sample, time), words.demand_of(sample)
+            label = f"{rides.name} at {demand:g}%" if demand else rides.name
+            note = overload(sample, rides.bank) or ("" if each.runs else "no figure")
             if sample is trial.required:
                 marks.append(Mark(label, each.mean, each.low, each.high, note))
             else:
@@ -175,6 +175,11 @@ def _method(assessment: Assessment) -> Iterator[str]:
         "limit, and in no run did its queue keep growing (saturation), a full floor turn people "
         "away, or a safety rule break. The design passes if every bank passes every case."
     )
+    if any(assessment.rides.values()):
+        yield (
+            "The trips that only some of a bank's cars can make must also meet each limit by "
+            "themselves, as the bank's mean would hide them."
+        )
     margins = assessment.criteria.margins
     if margins and any(trial.higher for trial in assessment.trials):
         runs = len(assessment.margin_seeds)

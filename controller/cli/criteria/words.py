@@ -15,7 +15,15 @@ from controller.analysis.summary_text import (
 )
 from controller.cli.studies.output import Findings, caveats, estimate_text, sample_json, seeds_text
 from controller.config.criteria import Case, Criteria
-from controller.studies.assess import Assessment, Finding, Verdict, mean_time, saturates
+from controller.studies.assess import (
+    Assessment,
+    Finding,
+    Rides,
+    Trial,
+    Verdict,
+    overload,
+    saturates,
+)
 from controller.studies.calculated import Calculated
 from controller.studies.cases import not_run_text
 from controller.studies.runs import Sample
@@ -123,22 +131,33 @@ def _missed_calculation(assessment: Assessment, bank: str) -> str:
 
 
 def _reasons(assessment: Assessment) -> Iterator[str]:
-    findings, margins = assessment.findings(), assessment.criteria.margins
     for bank in assessment.banks:
-        own = assessment.verdict(bank)
-        if own not in ("fails", "marginal"):
-            continue
-        cases = listed([f.trial.case.name for f in findings if (f.bank, f.verdict) == (bank, own)])
-        who = _subject(assessment, bank)
-        if own == "fails":
-            close = " Its means are within the limits, so more runs may pass it."
-            yield f"{who} fails at {cases}." + close * assessment.fails_by_scatter(bank)
-        elif margins:
+        who, verdict = _subject(assessment, bank), assessment.verdict(bank)
+        worst = [each for each in assessment.findings(bank) if each.verdict == verdict]
+        if verdict == "fails":
+            text = f"{who} fails at {_cases_text(worst)}."
+            if assessment.fails_by_scatter(bank):
+                text += " Its means are within the limits, so more runs may pass it."
+            yield text
+            yield from _parts_text(worst, verdict, "fail")
+        elif verdict == "marginal" and (margins := assessment.criteria.margins):
             yield (
-                f"{who} is marginal at {cases}: with a demand higher by "
-                f"{margins.marginal_demand:g}% of the population, it saturates or exceeds "
-                f"{margins.marginal_factor:g} times its limit."
+                f"{who} is marginal at {_cases_text(worst)}: with a demand higher by "
+                f"{margins.marginal_demand:g}% of the population, it saturates or "
+                f"exceeds {margins.marginal_factor:g} times its limit."
             )
+            yield from _parts_text(worst, verdict, "are marginal")
+
+
+def _cases_text(findings: Sequence[Finding]) -> str:
+    return listed([each.trial.case.name for each in findings])
+
+
+def _parts_text(findings: Sequence[Finding], verdict: Verdict, does: str) -> Iterator[str]:
+    parts = [part for each in findings for part in each.parts if part.verdict == verdict]
+    for rides in dict.fromkeys(part.rides for part in parts):
+        cases = _cases_text([part for part in parts if part.rides == rides])
+        yield f"Judged by themselves, the {rides.name} {does} at {cases}."
 
 
 def oversized(assessment: Assessment) -> Iterator[str]:
@@ -166,8 +185,14 @@ def cautions(assessment: Assessment) -> Iterator[str]:
             )
 
 
-def higher_text(sample: Sample, bank: str, time: str) -> str | float | None:
-    return "saturated" if saturates(sample, bank) else mean_time(sample, bank, time).mean
+def higher_text(sample: Sample, rides: Rides, time: str) -> str | float | None:
+    return overload(sample, rides.bank) or rides.mean(sample, time).mean
+
+
+def findings_in(assessment: Assessment, trial: Trial) -> list[Finding]:
+    """The rows of a case's table: each bank, and below it its parts."""
+    banks = [each for each in assessment.findings() if each.trial is trial]
+    return [each for bank in banks for each in bank.with_parts]
 
 
 def findings_of(assessment: Assessment, command: Sequence[str]) -> Findings:
@@ -176,16 +201,17 @@ def findings_of(assessment: Assessment, command: Sequence[str]) -> Findings:
     rows = []
     for trial in assessment.trials:
         rows.append([trial.required.variant.label, *[""] * (len(extra) + 4)])
-        for each in (each for each in assessment.findings() if each.trial is trial):
+        for each in findings_in(assessment, trial):
+            name = f"    {each.rides.name}" if each.rides.cars else f"  {each.bank}"
             for index, time in enumerate(trial.case.times):
                 limits = [f"{own[time]:g}" for own in trial.case.alternatives if time in own]
-                higher = [higher_text(sample, each.bank, time) for sample in trial.higher]
+                higher = [higher_text(sample, each.rides, time) for sample in trial.higher]
                 rows.append(
                     [
-                        *(f"  {each.bank}" * (index == 0), time.replace("_", " ")),
+                        *(name if index == 0 else "", time.replace("_", " ")),
                         *(estimate_text(each.estimate(time)), " or ".join(limits)),
                         *(map(cell_text, higher) if higher else ["-"] * len(extra)),
-                        verdict_text(each) * (index == 0),
+                        verdict_text(each) if index == 0 else "",
                     ]
                 )
     heads = ["bank", "round trip", "interval", "capacity %", "interval at demand", "calculation"]
@@ -229,20 +255,31 @@ def assessment_json(assessment: Assessment, source: str) -> dict[str, Any]:
 
 
 def _finding_json(finding: Finding) -> dict[str, Any]:
-    trial, case = finding.trial, finding.trial.case
-
-    def figures(sample: Sample) -> dict[str, Any]:
-        times = dict.fromkeys(["wait", *case.times, "time_to_destination"])
-        return {time: asdict(mean_time(sample, finding.bank, time)) for time in times}
-
+    case = finding.trial.case
     return {
         "name": case.name,
         "bank": finding.bank,
         "mix": case.mix,
         "demand": case.demand,
         "traffic": case.traffic,
-        "attractions": trial.config.traffic.attractions,
+        "attractions": finding.trial.config.traffic.attractions,
         "limits": case.alternatives,
+        **_judged_json(finding),
+        "trips": [
+            {"floors": part.rides.floors, "cars": part.rides.cars, **_judged_json(part)}
+            for part in finding.parts
+        ],
+    }
+
+
+def _judged_json(finding: Finding) -> dict[str, Any]:
+    trial = finding.trial
+
+    def figures(sample: Sample) -> dict[str, Any]:
+        times = dict.fromkeys(["wait", *trial.case.times, "time_to_destination"])
+        return {time: asdict(finding.rides.mean(sample, time)) for time in times}
+
+    return {
         "passes": finding.passes,
         "verdict": finding.verdict,
         "shortfalls": finding.shortfalls,

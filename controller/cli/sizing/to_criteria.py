@@ -110,7 +110,7 @@ def _tried(search: CriteriaSearch) -> Table:
     rows: dict[tuple[int, int], list[Cell]] = {}
     for counts, assessment in search.tried:
         for index, (bank, count) in enumerate(counts.items()):
-            own = [each for each in assessment.findings() if each.bank == bank]
+            own = assessment.findings(bank)
             verdicts = [each.verdict if each.verdict in _KEPT else "passes" for each in own]
             if assessment.verdict(bank) != "unfinished":
                 cells = [None if each == "unfinished" else each for each in verdicts]

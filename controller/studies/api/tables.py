@@ -54,13 +54,14 @@ def limits_table(study: LimitsStudy) -> Iterator[Row]:
 
 def assessment_table(assessment: Assessment, settings: Mapping[str, Any]) -> Iterator[Row]:
     cars = {bank.name: len(bank.cars) for bank in Site.of(assessment.config).banks}
-    for finding in assessment.findings():
+    for finding in (each for bank in assessment.findings() for each in bank.with_parts):
         case = finding.trial.case
         for time in case.times:
             yield {
                 **settings,
                 "bank": finding.bank,
                 "cars": cars[finding.bank],
+                "trips": finding.rides.name if finding.rides.cars else "all",
                 "case": case.name,
                 "demand": case.demand,
                 "figure": f"{time}.mean",
