@@ -12,7 +12,8 @@ from attrs import define, field, frozen
 
 from controller.analysis.calculation.banks import calculate
 from controller.config.criteria import Criteria
-from controller.studies.assess import Assessment, saturates
+from controller.config.site import Site
+from controller.studies.assess import Assessment, Rides, saturates
 from controller.studies.car_counts import SizedBank, counts_for
 from controller.studies.designs import Design, designs_for
 from controller.studies.plan import Plan
@@ -94,6 +95,13 @@ class CriteriaSearch:
     def failed_by_scatter(self, bank: str, count: int) -> bool:
         designs = [assessment for counts, assessment in self.tried if counts[bank] == count]
         return bool(designs) and designs[-1].fails_by_scatter(bank)
+
+    def unhelped(self, bank: str) -> list[Rides]:
+        """The trips that fail and that no added car can make, as each is like the bank's last."""
+        cars = Site.of(self.last.config).cars.values()
+        last = max(car.number for car in cars if car.bank == bank)
+        failed = [p.rides for each in self.last.findings(bank) for p in each.parts if not p.passes]
+        return [rides for rides in dict.fromkeys(failed) if last not in rides.cars]
 
     def _assessment(self, counts: Counts) -> Assessment:
         """A design that comes round again keeps its runs."""

@@ -37,6 +37,8 @@ def test_the_shipped_sets_have_the_published_figures(name, calculation, cases):
         (CASE.replace("1, 0, 0", "50, 50"), "mix: expected three shares"),
         (CASE.replace("12", "0"), "cases.demand: must be from 0.01 to 100"),
         (CASE.replace("demand = 12\n", ""), "cases.demand: this key is needed"),
+        (f'{CASE}traffic = "own"', 'cases.mix: traffic = "own" takes its place'),
+        (f'{CASE}traffic = "survey"', "cases.traffic: 'survey' is unknown"),
         (CASE.replace("peak", " "), "use 1 to 60 printable characters"),
         (f"duration = 1200\n{CASE}", "it must be longer than warm_up and cool_down"),
         (f"{CASE}duration = 3600", "cases.duration: unknown key"),

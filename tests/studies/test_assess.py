@@ -233,6 +233,13 @@ def test_people_turned_away_count_against_the_bank_with_the_longest_wait():
     assert [each.shortfalls for each in assessment.findings()] == [[], ["people turned away"]]
 
 
+def test_a_higher_demand_that_turns_people_away_is_not_coped_with():
+    assessment = Assessment.of(*design(HOTEL), SEEDS)
+    assessment.run_deciding(workers_with(lambda *_: 20), SEEDS)
+    assessment.run(workers_with(lambda *_: 20, turned_away=5))
+    assert assessment.verdict() == "marginal"
+
+
 @pytest.mark.parametrize("durations", ["3000,7200", "7200,3000"])
 def test_any_variant_that_is_shorter_than_the_criteria_ask_is_warned_of(durations):
     plan = Plan(origin="office", overrides={}, axes=[parse_axis(f"duration={durations}")])

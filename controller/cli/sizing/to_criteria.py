@@ -102,6 +102,8 @@ def _answer_text(search: CriteriaSearch) -> str:
     for bank in (bank for bank in search.answer if search.settled and bank not in found):
         where = f" in bank {bank}" * named
         parts.append(f"No number of cars up to {search.allowed[bank][-1]} passes{where}.")
+        if unhelped := [rides.name for rides in search.unhelped(bank)]:
+            parts.append(f"Added cars cannot make the {listed(unhelped)}; see elevators.serves.")
     return f"With {label}: {' '.join(parts)}" if label else " ".join(parts)
 
 
