@@ -11,6 +11,7 @@ from controller.config.criteria import Case, Criteria, Margins
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.studies.calculated import Calculated, calculated
+from controller.studies.car_counts import SizedBank
 from controller.studies.designs import Design, designs_for
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.plan import Plan
@@ -125,6 +126,7 @@ class Assessment:
     seeds: Sequence[int]
     trials: Sequence[Trial]
     rides: Mapping[Rides, Sequence[Rides]]  # each bank's, and their parts
+    feeders: Mapping[str, Sequence[str]]  # by bank, those that bring it its people
     calculation: Mapping[str, Calculated]  # by bank
 
     @classmethod
@@ -135,7 +137,8 @@ class Assessment:
         ]
         config = design.variant.inputs.config
         rides = Rides.in_banks(Site.of(config))
-        return cls(criteria, design, seeds, trials, rides, calculated(config, criteria))
+        feeders = {each.bank: SizedBank.of(design.variant, each.bank).feeders for each in rides}
+        return cls(criteria, design, seeds, trials, rides, feeders, calculated(config, criteria))
 
     @property
     def config(self) -> Config:
@@ -188,6 +191,11 @@ class Assessment:
         failed = [each for each in self.findings(bank) if each.verdict == "fails"]
         return bool(failed) and all(each.fails_by_scatter for each in failed)
 
+    def holding_back(self, bank: str) -> list[str]:
+        """The banks that saturate in some case, and so keep some of this bank's people from it."""
+        samples = [trial.required for trial in self.trials]
+        return [name for name in self.feeders[bank] if any(saturates(s, name) for s in samples)]
+
     @property
     def passes(self) -> bool:
         """A design that nobody rides in has shown nothing."""
@@ -221,7 +229,9 @@ class Assessment:
             return "passes"
         if not _copes(trial.higher[0], rides, trial.case, margins.marginal_factor):
             return "marginal"
-        return "oversized" if _copes(trial.higher[1], rides, trial.case, 1) else "passes"
+        highest = trial.higher[1]
+        all_came = not any(saturates(highest, name) for name in self.feeders[rides.bank])
+        return "oversized" if all_came and _copes(highest, rides, trial.case, 1) else "passes"
 
 
 def plan_assessment(plan: Plan, source: str) -> Assessment:

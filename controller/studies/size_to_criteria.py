@@ -73,10 +73,12 @@ class CriteriaSearch:
 
     @property
     def answer(self) -> dict[str, int | None]:
-        """By bank: None where no count that is allowed passes, or the search did not end."""
-        counts = self.tried[-1][0] if self.settled else {}
+        """By bank: None where no count is shown to pass, or the search did not end."""
+        counts, last = self.tried[-1]
         return {
-            bank: counts[bank] if counts and self.last.verdict(bank) != "fails" else None
+            bank: counts[bank]
+            if self.settled and last.verdict(bank) != "fails" and not last.holding_back(bank)
+            else None
             for bank in self.allowed
             if bank not in self.unused
         }

@@ -180,6 +180,17 @@ def test_a_pass_behind_a_saturated_bank_is_not_trusted():
     assert searched(times, ZONES)[0].answer == {"low": 3, "high": 4}
 
 
+def test_a_bank_behind_a_saturated_shuttle_is_neither_sized_nor_oversized():
+    sky = {"banks": {"shuttle": {"serves": [1, 9]}, "upper": {"serves": ["9..16"]}}}
+    sky["building.population"] = {"10..16": 60}
+
+    def times(bank, *_):
+        return SATURATED if bank == "shuttle" else 20
+
+    assert searched(times, sky, range(1, 4))[0].answer == {"shuttle": None, "upper": None}
+    assert assessed(HOTEL, times, sky).verdict("upper") == "passes"
+
+
 def test_a_saturated_count_is_given_up_after_one_seed():
     log = []
     search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})

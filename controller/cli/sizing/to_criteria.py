@@ -100,7 +100,10 @@ def _answer_text(search: CriteriaSearch) -> str:
     if not search.settled:
         parts.append("The search stopped before it had an answer.")
     for bank in (bank for bank in search.answer if search.settled and bank not in found):
-        where = f" in bank {bank}" * named
+        if feeders := search.last.holding_back(bank):
+            parts.append(f"Bank {bank} cannot be sized behind the saturated {banks_text(feeders)}.")
+            continue
+        where = f" in bank {bank}" if named else ""
         parts.append(f"No number of cars up to {search.allowed[bank][-1]} passes{where}.")
         if unhelped := [rides.name for rides in search.unhelped(bank)]:
             parts.append(f"Added cars cannot make the {listed(unhelped)}; see elevators.serves.")
