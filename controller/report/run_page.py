@@ -32,18 +32,19 @@ NOTES_AT_EACH_END = 40  # of an explanation; `explain` prints them all
 
 
 def run_page(
-    trace: TraceFile, title: str, warnings: Sequence[str] = (), being_written: bool = False
+    trace: TraceFile, title: str, warnings: Sequence[str] = (), now: float | None = None
 ) -> str:
+    """`now` is the time of a run whose trace is still being written."""
     config, site = trace.config, trace.site
     with blaming(f"{trace.path}, line 1"):
         clock = Clock.of(config)
     run = survey(trace)
-    live = being_written and run.ending is None
-    longest = longest_waits(run.journeys, run.end, LONGEST_WAITS)
+    live, end = now is not None and run.ending is None, max(run.end, now or 0)
+    longest = longest_waits(run.journeys, end, LONGEST_WAITS)
     # A wait that would be shown as 0.0 s has nothing to explain.
-    longest = [each for each in longest if round(each.total_wait(run.end), 1)]
-    explained = accounts(trace, longest, run.end, live)
-    waits = [wait for each in explained for wait in _waits(each, trace, live)]
+    longest = [each for each in longest if round(each.total_wait(end), 1)]
+    explained = accounts(trace, longest, end, live)
+    waits = [wait for each in explained for wait in _waits(each, trace)]
     followed = {each["person"] for each in waits}
     recorded = playback(trace, run, [each["began"] for each in waits], followed)
     recorded["spells"] = [(each.began, each.ended, each.car, each.label) for each in run.faults]
@@ -137,15 +138,15 @@ def _notices(run: Survey, config: Config, legs: bool, live: bool) -> list[str]:
     return notices
 
 
-def _waits(account: Account, trace: TraceFile, live: bool) -> list[dict[str, Any]]:
+def _waits(account: Account, trace: TraceFile) -> list[dict[str, Any]]:
     """One person's. If their way is more than a wait and a ride, it comes with the first."""
-    waits = [_wait(each, trace, live) for each in account.waits if round(each.seconds, 1)]
+    waits = [_wait(each, trace) for each in account.waits if round(each.seconds, 1)]
     if waits and len(account.way) > 2:
         waits[0]["way"] = [(duration_text(s, False), text) for _, s, text in account.way]
     return waits
 
 
-def _wait(explanation: Explanation, trace: TraceFile, live: bool) -> dict[str, Any]:
+def _wait(explanation: Explanation, trace: TraceFile) -> dict[str, Any]:
     ticks, notes = trace.config.ticks, list(explanation.notes)
     left_out = max(0, len(notes) - 2 * NOTES_AT_EACH_END)
     del notes[NOTES_AT_EACH_END : NOTES_AT_EACH_END + left_out]
@@ -154,11 +155,11 @@ def _wait(explanation: Explanation, trace: TraceFile, live: bool) -> dict[str, A
         "bank": explanation.ride.bank if len(trace.site.banks) > 1 else None,
         "person": explanation.journey.person,
         "began": explanation.wait.began,
-        "headline": headline(explanation, trace.site.floors, ticks, live),
+        "headline": headline(explanation, trace.site.floors, ticks),
         "way": [],
         "parts": list(zip(part_rows(explanation, ticks), shares, strict=True)),
         "notes": notes,
         "left_out": left_out,
         "gap_after": NOTES_AT_EACH_END,
-        "remarks": [] if live and explanation.journey.left is None else remarks(explanation, ticks),
+        "remarks": remarks(explanation, ticks),
     }

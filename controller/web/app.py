@@ -46,7 +46,9 @@ class App:
         return HTMLResponse(self._content.page(), headers=_HEADERS)
 
     async def _report(self, request: Request) -> Response:
-        return HTMLResponse(await self._slowly(self._content.report), headers=_HEADERS)
+        now = self._frames.latest["t"]
+        page = await self._slowly(lambda: self._content.report(now))
+        return HTMLResponse(page, headers=_HEADERS)
 
     async def _recording(self, request: Request) -> Response:
         saved = {"Content-Disposition": 'attachment; filename="recording.txt"'}

@@ -66,13 +66,13 @@ class Content:
     def why(self, person: int, now: float) -> str:
         trace = RememberedTrace.open(self.trace)
         journeys, end = read_journeys(trace)
-        chosen = [each for each in journeys if each.person == person]
-        texts = [
-            account_text(account, self._site.floors, self._config.ticks, live=True)
-            for account in accounts(trace, chosen, max(now, end), live=True)
-        ]
-        return f"As of time {now:.1f}:\n\n{texts[0]}" if texts else f"There is no person {person}."
+        if not (chosen := [each for each in journeys if each.person == person]):
+            return f"There is no person {person}."
+        now = max(now, end)  # the run may have gone on since the last frame
+        [account] = accounts(trace, chosen[:1], now, live=True)
+        text = account_text(account, self._site.floors, self._config.ticks)
+        return f"As of time {now:.1f}:\n\n{text}"
 
-    def report(self) -> str:
+    def report(self, now: float) -> str:
         trace = RememberedTrace.open(self.trace)
-        return run_page(trace, self.title, self._config._warnings, being_written=True)
+        return run_page(trace, self.title, self._config._warnings, now)

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from controller.analysis.by_bank import route_by_bank
 from controller.analysis.scene import Scene
 from controller.config.banks import SiteBank
+from controller.config.site import Site
 from controller.model.collective import toward
 from controller.model.modes import BY_NAME
 from controller.trace import events as ev
@@ -169,3 +171,11 @@ class CallBook:
     def on_fault_ended(self, event: ev.Fault) -> None:
         if event.kind == "crash":  # the new dispatcher starts with nothing assigned
             self.holders.clear()
+
+
+class CallBooks:
+    """One for each bank. `update` gives each its own events."""
+
+    def __init__(self, site: Site, scene: Scene) -> None:
+        self.of_bank = {bank.name: CallBook(bank, scene) for bank in site.banks}
+        self.update = route_by_bank(site, (), {name: [book] for name, book in self.of_bank.items()})

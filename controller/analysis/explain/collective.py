@@ -32,9 +32,9 @@ class CollectiveWitness(Witness):
 
     @property
     def _holder(self) -> Holder | None:
-        """Where several cars are booked for their floor, theirs is the one that they board."""
-        holders = self.calls.holders.get(self._request, {}).values()
-        return min(holders, key=lambda holder: holder.car != self.wait.car, default=None)
+        """Where several cars are booked for their floor, theirs is the nearest."""
+        booked = {each.car: each for each in self.calls.holders.get(self._request, {}).values()}
+        return booked[self.nearest(reversed(booked))] if booked else None
 
     @property
     def _car(self) -> int | None:
@@ -95,9 +95,10 @@ class CollectiveWitness(Witness):
             return "was too full to take calls"
         if car.direction is None:
             return "was stopped at another floor"
-        ahead = origin > car.position if car.direction == "up" else origin < car.position
-        toward = ahead and number not in self._missed
-        return f"was travelling {'toward' if toward else 'away from'} them"
+        return f"was travelling {'toward' if self.approaches(number) else 'away from'} them"
+
+    def approaches(self, number: int) -> bool:
+        return super().approaches(number) and number not in self._missed
 
     # The call.
 

@@ -1,18 +1,18 @@
 """Why a person waited so long, from the events alone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from heapq import nlargest
 from typing import Any
 
 from attrs import Factory, define, frozen
 
-from controller.analysis.by_bank import route_by_bank
-from controller.analysis.explain.calls import CallBook
+from controller.analysis.explain.calls import CallBooks
 from controller.analysis.explain.collective import CollectiveWitness
+from controller.analysis.explain.doorways import with_open_doors
 from controller.analysis.explain.lab import LabWitness
 from controller.analysis.explain.ride import Ride
 from controller.analysis.explain.ticks import TickWitness
-from controller.analysis.explain.way import Stage, way_of
+from controller.analysis.explain.way import Stage, TraceEnd, way_of
 from controller.analysis.explain.witness import Note, Part, Witness
 from controller.analysis.scene import Scene
 from controller.analysis.statistics.journey import Journey, Wait
@@ -34,6 +34,7 @@ class Explanation:
     notes: Sequence[Note]
     put_out_before: bool
     put_out_after: bool
+    trace_end: TraceEnd
 
 
 @frozen
@@ -43,6 +44,7 @@ class Account:
     journey: Journey
     way: Sequence[Stage]  # empty in a building where every journey is one ride
     waits: Sequence[Explanation]  # none, for somebody who only walks
+    trace_end: TraceEnd
 
 
 def read_journeys(trace: TraceFile) -> tuple[list[Journey], float]:
@@ -64,20 +66,20 @@ def longest_waits(journeys: Sequence[Journey], end: float, count: int) -> list[J
 
 
 def accounts(
-    trace: TraceFile, journeys: Iterable[Journey], end: float, live: bool = False
+    trace: TraceFile, journeys: Sequence[Journey], end: float, live: bool = False
 ) -> list[Account]:
     """Goes through the trace again: only now is it known where each of their waits ends.
 
-    `live` is for a run that is still going on.
+    `live` is for a trace that is still being written. Its `end` may be later than its last event.
     """
     site, scene = trace.site, Scene(trace.site)
-    books = {bank.name: CallBook(bank, scene) for bank in site.banks}
-    update_scene = Router(scene, site=site)
-    update_books = route_by_bank(site, (), {name: [book] for name, book in books.items()})
+    books, update_scene = CallBooks(site, scene), Router(scene, site=site)
+    journeys = with_open_doors(trace, journeys, end)
     followers = {each.person: _Follower(each, trace, end, scene, books) for each in journeys}
     ends = (each.journey.left for each in followers.values())
     last = max((end if t is None else t for t in ends), default=0)
     watching: list[Witness] = []
+    trace_end: TraceEnd = "live" if live else "cut"
     for event in trace.events():
         if event.t > last:
             break
@@ -88,8 +90,12 @@ def accounts(
         if follower and (begun := follower.follow(event)):
             watching.append(begun)
         update_scene([event])
-        update_books([event])
-    return [each.account(live) for each in followers.values()]
+        books.update([event])
+        if event.event == "run_ended":
+            trace_end = "run_ended"
+    for witness in watching:
+        witness.pass_time(witness.until)
+    return [each.account(trace_end) for each in followers.values()]
 
 
 @define
@@ -100,7 +106,7 @@ class _Follower:
     _trace: TraceFile
     _end: float
     _scene: Scene
-    _books: Mapping[str, CallBook]
+    _books: CallBooks
     _events: list[Event] = Factory(list)
     _queued: Queued | None = None  # for their present ride
     _witnesses: list[Witness] = Factory(list)
@@ -122,13 +128,13 @@ class _Follower:
         wait = self.journey.waits[len(self._witnesses)]
         ride = Ride.of(site, bool(config.banks), self._queued, wait.floor)
         kind = LabWitness if config.lab else TickWitness if config.ticks else CollectiveWitness
-        calls = self._books[ride.bank]
+        calls = self._books.of_bank[ride.bank]
         witness = kind(self.journey, wait, ride, self._end, config, site, self._scene, calls)
         witness.begin(event)
         self._witnesses.append(witness)
         return witness
 
-    def account(self, live: bool) -> Account:
+    def account(self, trace_end: TraceEnd) -> Account:
         journey, site, named = self.journey, self._trace.site, bool(self._trace.config.banks)
         waits = [
             Explanation(
@@ -140,10 +146,11 @@ class _Follower:
                 notes=each.notes,
                 put_out_before=index in self._put_out,
                 put_out_after=index + 1 in self._put_out,
+                trace_end=trace_end,
             )
             for index, each in enumerate(self._witnesses)
         ]
         if not site.has_legs:
-            return Account(journey, [], waits)
-        way = way_of(journey, self._events, self._end, site.floors, named, live)
-        return Account(journey, way, waits)
+            return Account(journey, [], waits, trace_end)
+        way = way_of(journey, self._events, self._end, site.floors, named, trace_end)
+        return Account(journey, way, waits, trace_end)

@@ -1,4 +1,4 @@
-"""A wait in the lab. Its controllers tell no plans, so "their car" is the one that takes them."""
+"""A wait in the lab. Its controllers tell no plans, so "their car" is the nearest at the time."""
 
 from attrs import define
 
@@ -16,8 +16,7 @@ class LabWitness(Witness):
     def cause(self) -> Cause:
         if self._button not in self.scene.hall_buttons:
             return Cause("no lamp was lit for their call")
-        if (number := self.wait.car) is None:
-            return Cause("their lamp was lit, but no car took them")
+        number = self.nearest(self.ride.cars)
         car = self.scene.cars[number]
         if any(of_car == number for _, of_car in self.scene.faults):
             return Cause("their car had a fault", number)
@@ -39,7 +38,7 @@ class LabWitness(Witness):
     on_hall_button_cleared = on_hall_button_lit
 
     def on_car_stopped(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
-        if event.car == self.wait.car or event.floor == self.wait.floor:
+        if event.car == self.nearest(self.ride.cars) or event.floor == self.wait.floor:
             self.tell(event)
 
     on_car_departed = on_car_stopped

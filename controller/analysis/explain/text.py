@@ -3,6 +3,7 @@
 from itertools import accumulate, pairwise
 
 from controller.analysis.explain.explanation import Account, Explanation
+from controller.analysis.explain.way import TraceEnd
 from controller.analysis.statistics.journey import Journey
 from controller.config.floors import Floors
 
@@ -11,18 +12,19 @@ def duration_text(seconds: float, ticks: bool) -> str:
     return f"{seconds:,.0f} tick{'s' * (seconds != 1)}" if ticks else f"{seconds:,.1f} s"
 
 
-def headline(explanation: Explanation, floors: Floors, ticks: bool, live: bool = False) -> str:
-    """`live` is for a run that is still going on."""
+def headline(explanation: Explanation, floors: Floors, ticks: bool) -> str:
     journey, wait = explanation.journey, explanation.wait
     who, time = f"Person {journey.person}", duration_text(explanation.seconds, ticks)
     trip = _trip(explanation, floors)
-    if live and wait.boarded is None:
+    if wait.ended is None and explanation.trace_end == "live":
         return f"{who} has waited {time} so far, {trip}."
+    if wait.ended is None and explanation.trace_end == "cut":
+        return f"{who} was still waiting where the trace ends, after {time} {trip}."
     if wait is not journey.waits[0]:
-        unserved = ", and no car took them" if wait.boarded is None else ""
+        unserved = ", and no car took them" if wait.ended is None else ""
         how = "was put out" if explanation.put_out_before else "changed cars"
         return f"{who} {how} and waited {time} more {trip}{unserved}."
-    if wait.boarded is None:
+    if wait.ended is None:
         return f"{who} was never served, after waiting {time} {trip}."
     return f"{who} waited {time} {trip}."
 
@@ -53,6 +55,8 @@ def remarks(explanation: Explanation, ticks: bool) -> list[str]:
     journey, wait = explanation.journey, explanation.wait
     if wait.ended is None:
         return ["A wait that has not ended is not in the statistics."]
+    if wait.boarded is None:
+        return [f"Car {wait.car} has opened for them. The statistics count a wait on boarding."]
     said = []
     if not explanation.seconds:
         how = "took them at once" if ticks else "was there for them when they came"
@@ -64,45 +68,42 @@ def remarks(explanation: Explanation, ticks: bool) -> list[str]:
     if len(journey.waits) > 1:
         total = duration_text(journey.total_wait(wait.ended), ticks)
         said.append(f"Their {len(journey.waits)} waits came to {total}.")
-    return [*said, *_outcome(journey, ticks)]
+    return [*said, *_outcome(journey, explanation.trace_end, ticks)]
 
 
-def _outcome(journey: Journey, ticks: bool) -> list[str]:
+def _outcome(journey: Journey, trace_end: TraceEnd, ticks: bool) -> list[str]:
     said = []
     if journey.reached is not None:
         total = duration_text(journey.reached - journey.arrived, ticks)
         said.append(f"They reached their floor {total} after they came.")
+    elif journey.left is None:
+        where = "in a car" if journey.outcome == "riding" else "on foot"
+        live = trace_end == "live"
+        said.append(f"They are {where} now." if live else f"They were still {where} at the end.")
+    elif journey.outcome == "evacuated":
+        said.append("They were evacuated before they reached their floor.")
     else:
-        said.append(_UNDELIVERED.get(journey.outcome, f"Their journey ended: {journey.outcome}."))
+        said.append(f"Their journey ended: {journey.outcome}.")
     if not journey.measured:
         said.append("They came in the warm-up or cool-down, so the statistics leave them out.")
     return said
 
 
-_UNDELIVERED = {
-    "evacuated": "They were evacuated before they reached their floor.",
-    "riding": "They were still in a car at the end.",
-    "waiting": "They were still on foot at the end.",
-}
-
-
-def explanation_text(
-    explanation: Explanation, floors: Floors, ticks: bool, live: bool = False
-) -> str:
+def explanation_text(explanation: Explanation, floors: Floors, ticks: bool) -> str:
     arrived, digits = explanation.wait.began, 0 if ticks else 2
     story = [f"{'tick' if ticks else 'time':>9}  {'waited':>7}  what happened"]
     story += [
         f"{t:9.{digits}f}  {t - arrived:7.{digits}f}  {text}" for t, text in explanation.notes
     ]
-    blocks = [headline(explanation, floors, ticks, live), "\n".join(story)]
+    blocks = [headline(explanation, floors, ticks), "\n".join(story)]
     if rows := part_rows(explanation, ticks):
         rows.append((duration_text(explanation.seconds, ticks), "in all"))
         lines = [f"{amount:>12}  {cause}" for amount, cause in rows]
         blocks.append("\n".join(["Where the time went:", *lines]))
-    return "\n\n".join(blocks if live else [*blocks, "\n".join(remarks(explanation, ticks))])
+    return "\n\n".join([*blocks, "\n".join(remarks(explanation, ticks))])
 
 
-def account_text(account: Account, floors: Floors, ticks: bool, live: bool = False) -> str:
+def account_text(account: Account, floors: Floors, ticks: bool) -> str:
     """Their way, where it can be more than one ride; and then each wait."""
     journey, blocks = account.journey, []
     if account.way:
@@ -110,7 +111,8 @@ def account_text(account: Account, floors: Floors, ticks: bool, live: bool = Fal
         blocks.append(f"Person {journey.person} came to floor {origin} for floor {destination}.")
         rows = [f"{began:9.2f}  {seconds:7.2f}  {text}" for began, seconds, text in account.way]
         blocks.append("\n".join([f"{'time':>9}  {'took':>7}  their way", *rows]))
-    blocks += [explanation_text(each, floors, ticks, live) for each in account.waits]
+    blocks += [explanation_text(each, floors, ticks) for each in account.waits]
     if not account.waits:
-        blocks.append("\n".join(["They never waited for a car.", *_outcome(journey, ticks)]))
+        said = [] if journey.left is None else ["They never waited for a car."]
+        blocks.append("\n".join([*said, *_outcome(journey, account.trace_end, ticks)]))
     return "\n\n".join(blocks)

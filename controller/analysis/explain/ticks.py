@@ -1,37 +1,37 @@
-"""A wait in a tick model. There are no calls, so "their car" is the one that takes them."""
+"""A wait in a tick model. There are no calls, so "their car" is the nearest at the time."""
 
 from math import inf
 
-from attrs import define
+from attrs import Factory, define
 
 from controller.analysis.explain.witness import Cause, Witness
 from controller.model.collective import toward
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS
 
-WITHOUT_A_CAR = {
-    "request_queue": "their request was in the queue, and no car was free",
-    "state_machine": "no car took them: in this model a car moves only for its riders",
-}
-
 
 @define
 class TickWitness(Witness):
     _given_to: int | None = None  # in request_queue, where a car is given one request
+    _moved: set[int] = Factory(set)  # the cars that are between two floors in this tick
     _moves_until: float = -inf
 
     @property
     def _car(self) -> int | None:
-        return self._given_to if self.config.model == "request_queue" else self.wait.car
+        if self.config.model == "request_queue":
+            return self._given_to
+        return self.nearest(self.ride.cars)
 
     def pass_time(self, t: float) -> None:
-        super().pass_time(min(t, self._moves_until))  # no event marks the end of a move
+        if t >= self._moves_until:  # no event marks the end of a move
+            super().pass_time(self._moves_until)
+            self._moved.clear()
         super().pass_time(t)
 
     def cause(self) -> Cause:
         if (car := self._car) is None:
-            return Cause(WITHOUT_A_CAR.get(self.config.model, "no car took them"))
-        if self.now < self._moves_until:
+            return Cause("their request was in the queue, and no car was free")
+        if car in self._moved:
             how = "with other people" if self.load(car).theirs else "empty"
             return Cause(f"their car was travelling {how}", car)
         if self.scene.cars[car].position == self.wait.floor:
@@ -56,16 +56,17 @@ class TickWitness(Witness):
             self.note(f"Car {event.car} is given their request.")
 
     def on_operator_log(self, event: ev.OperatorLog) -> None:
-        if event.car == self._car and event.action == "set_goal" and event.goal != event.floor:
+        theirs = event.car == self._car or event.goal == self.wait.floor
+        if theirs and event.action == "set_goal" and event.goal != event.floor:
             self.note(f"Car {event.car} is sent to floor {self.site.floors.name(event.goal)}.")
 
     def on_car_moved(self, event: ev.CarAtFloor) -> None:
-        if event.car == self._car:
-            self._moves_until = event.t + 1
+        self._moved.add(event.car)
+        self._moves_until = event.t + 1
         if self.scene.cars[event.car].position == self.wait.floor:
             floor = self.site.floors.name(self.wait.floor)
             self.note(f"Car {event.car} leaves floor {floor} without them: {self._why(event)}.")
-        elif event.car == self._car and event.floor == self.wait.floor:
+        elif event.car in (self._car, self.wait.car) and event.floor == self.wait.floor:
             self.tell(event)
 
     def _why(self, move: ev.CarAtFloor) -> str:

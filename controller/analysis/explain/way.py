@@ -1,11 +1,13 @@
 """A person's whole way, in stages that follow each other without a gap."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from controller.analysis.statistics.journey import Journey
 from controller.config.floors import Floors
 from controller.trace.sentences import car_text
+
+TraceEnd = Literal["run_ended", "cut", "live"]  # a live one is still being written
 
 _ENDINGS = {
     "delivered": "",
@@ -22,18 +24,24 @@ class Stage(NamedTuple):
 
 
 def way_of(
-    journey: Journey, events: Sequence[Any], end: float, floors: Floors, named: bool, live: bool
+    journey: Journey,
+    events: Sequence[Any],
+    end: float,
+    floors: Floors,
+    named: bool,
+    trace_end: TraceEnd,
 ) -> list[Stage]:
     """`events` are that person's own, and `named` is whether the config names its banks."""
     stages, began = [], journey.arrived
-    for ended, text in _stage_ends(journey, events, end, floors, named, live):
+    so_far = "so far" if trace_end == "live" else "until the trace ends"
+    for ended, text in _stage_ends(journey, events, end, floors, named, so_far):
         stages.append(Stage(began, ended - began, text))
         began = ended
     return stages
 
 
 def _stage_ends(
-    journey: Journey, events: Sequence[Any], end: float, floors: Floors, named: bool, live: bool
+    journey: Journey, events: Sequence[Any], end: float, floors: Floors, named: bool, so_far: str
 ) -> Iterator[tuple[float, str]]:
     """Waits and the last ride end as in the statistics, when the doors begin to open."""
     waits = iter(journey.waits)
@@ -58,5 +66,12 @@ def _stage_ends(
             put_out = event.reason == "put_out"
             doing = f"waits on floor {floor} for {lift}" if put_out else "is on foot"
         since = event.t
-    if journey.left is None:
-        yield end, f"{doing}, {'so far' if live else 'until the trace ends'}"
+    if journey.left is not None:
+        return
+    if journey.reached is not None:
+        yield journey.reached, f"{doing} to floor {floors.name(journey.destination)}"
+        return
+    if (wait := next(waits, None)) and wait.ended is not None:
+        yield wait.ended, doing
+        doing = f"boards car {wait.car}"
+    yield end, f"{doing}, {so_far}"

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from attrs import define, field
@@ -60,7 +61,11 @@ class Witness(ABC):
 
     @abstractmethod
     def cause(self) -> Cause:
-        """What keeps the person waiting from `now` on."""
+        """What keeps the person waiting from `now` on.
+
+        It must not depend on what comes later, such as the car that they board in the end. Then
+        the parts of a wait that goes on are those of the finished wait, up to that moment.
+        """
 
     def see(self, event: ev.Event) -> None:
         self.pass_time(min(event.t, self.until))
@@ -100,6 +105,19 @@ class Witness(ABC):
         fields = event._asdict() | ({} if self.ride.named else {"bank": None})
         self.notes.append(Note(event.t, sentence(fields, self.site.floors)))
 
+    def nearest(self, cars: Iterable[int]) -> int:
+        """Of those that are travelling toward them, or else of all. The first wins a tie."""
+
+        def remoteness(car: int) -> tuple[bool, float]:
+            return not self.approaches(car), abs(self.scene.cars[car].position - self.ride.stop)
+
+        return min(cars, key=remoteness)
+
+    def approaches(self, number: int) -> bool:
+        car = self.scene.cars[number]
+        above = self.ride.stop - car.position
+        return above > 0 if car.direction == "up" else car.direction == "down" and above < 0
+
     def load(self, car: int) -> Load:
         return Load.of(self.site.cars[car], self.scene.cars[car], self.wait.floor)
 
@@ -107,5 +125,5 @@ class Witness(ABC):
         return self.load(car).theirs >= self.site.cars[car].size.capacity
 
     def on_run_ended(self, event: ev.RunEnded) -> None:
-        if self.wait.boarded is None:
+        if self.wait.ended is None:
             self.tell(event)

@@ -249,7 +249,7 @@ def test_the_command_on_a_trace_that_is_cut_off(explained, hoistway, tmp_path):
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
     done = hoistway("explain", path)
     assert "has no run_ended event" in done.stderr
-    assert done.stdout.startswith("Person 2 was never served, after waiting ")
+    assert done.stdout.startswith("Person 2 was still waiting where the trace ends, after ")
     assert done.stdout.endswith("The longest wait that did end is 5.0 s: see --person 1.\n")
 
 
@@ -264,7 +264,7 @@ def test_every_wait_of_someone_who_is_put_out_is_explained(explained):
     assert explained.summary.total_wait.max == 195
 
 
-def test_of_several_cars_that_are_booked_for_a_crowd_theirs_is_the_one_they_board(explained):
+def test_of_several_cars_that_are_booked_for_a_crowd_theirs_is_the_nearest(explained):
     keys = {"dispatch.algorithm": "destination", "elevators.count": 2}
     _, second, _ = explained("three_floor", PLAIN | keys, *["person 3 1"] * 3)
     assert [text for _, text in told(second)][1:3] == [
