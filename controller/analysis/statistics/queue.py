@@ -1,10 +1,19 @@
-"""What the queue says of a run: whether it was saturated, and whether cars stood idle beside it."""
+"""What the queue says of a run: whether it was saturated, and whether cars stood idle beside it.
 
+Where cars or decks serve different floors, a bank's queue is looked at in parts. For saturation a
+part is the people who need certain cars, and for idleness the people whom certain cars could take.
+"""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
 from math import fsum, inf
 
 from attrs import define
 
+from controller.analysis.statistics.restricted import restricted_trips
 from controller.config.banks import SiteBank
+from controller.config.cars import SiteCar
 from controller.config.schema import Config
 from controller.config.site import UNLIMITED
 from controller.kernel.time import SECOND
@@ -16,115 +25,191 @@ SATURATED_MEAN_WAIT_S = 120
 LONG_MEAN_WAIT_S = 30
 
 
-@define(eq=False)
-class _Car:
-    starting_s: float
-    load: int = 0
-    mode: str = "normal"
-    at_rest: bool = True  # at a landing, with its door closed
-    idle_from: float | None = 0.0  # on the clock that runs only while the queue is long
+class _Part(ABC):
+    """Some of those who wait. They have not changed since `_now`, so what follows is known."""
 
-
-class Queue:
-    """Everyone who waits for one bank, on whichever floor."""
-
-    def __init__(self, config: Config, bank: SiteBank) -> None:
+    def __init__(self, cars: Sequence[SiteCar], decks: int) -> None:
+        self.cars = frozenset(car.number for car in cars)
+        sizes = [car.size.capacity * decks for car in cars if car.size.capacity != UNLIMITED]
+        self._carload, self._all_carloads = max([*sizes, FEWEST]), max(sum(sizes), FEWEST)
         self._joined_us: dict[int, int] = {}  # by person
         self._sum_joined_us = 0
         self._now = 0.0
-        sizes = [c.size.capacity * c.decks for c in bank.cars if c.size.capacity != UNLIMITED]
-        self._carload, self._all_carloads = max([*sizes, FEWEST]), max(sum(sizes), FEWEST)
-        self._ticks = config.ticks
-        self._patience = min(SATURATED_FOR_S, max((config.duration or 0) / 2, 30))
-        self._overlong_since: float | None = None
-        self._was_saturated = False
-        self._serving = True  # in a fire or a power cut, long waits say nothing of the traffic
-        self._long_s = self._idle_s = 0.0
-        self._cars = {c.number: _Car(c.motion.start_delay + c.motion.turn_time) for c in bank.cars}
 
-    def saturated(self, now: float) -> bool:
-        """For long on end, more waited than all cars hold, or a carload had waited two minutes."""
-        since = self._overlong_from()
-        return self._was_saturated or now - since >= self._patience
-
-    def idle_beside_queue(self, now: float) -> float:
-        """The seconds for which cars stood idle while a carload of people had waited 30 s each."""
-        long_s = self._long_until(now)
-        return round(self._idle_s + fsum(self._idle(car, long_s) for car in self._cars.values()), 6)
-
-    def on_person_queued(self, event: ev.Queued | ev.PersonLeft) -> None:
-        self._pass_time(t := event.t)
-        joined = self._joined_us[event.person] = round(t * SECOND)
+    def join(self, person: int, now: float) -> None:
+        self._pass_time(now)
+        joined = self._joined_us[person] = round(now * SECOND)
         self._sum_joined_us += joined
 
-    def on_person_boarded(self, event: ev.PersonBoarded) -> None:
+    def leave(self, person: int, now: float) -> None:
+        if person in self._joined_us:
+            self._pass_time(now)
+            self._sum_joined_us -= self._joined_us.pop(person)
+
+    @abstractmethod
+    def _pass_time(self, now: float) -> None:
+        """Brings `_now` up to the present, before anything changes."""
+
+    def _long_from(self, mean_wait_s: float) -> float:
+        """From when on more than a carload of people have waited so long on average."""
+        if len(self._joined_us) <= self._carload:
+            return inf
+        return max(self._now, self._sum_joined_us / len(self._joined_us) / SECOND + mean_wait_s)
+
+
+class _Need(_Part):
+    """The people who need one of these cars; with `deck`, only those who need that deck."""
+
+    def __init__(self, config: Config, cars: Sequence[SiteCar], deck: int | None) -> None:
+        super().__init__(cars, decks=1 if deck else cars[0].decks)
+        self.deck, self._ticks = deck, config.ticks
+        self._patience = min(SATURATED_FOR_S, max((config.duration or 0) / 2, 30))
+        self._serving = set(self.cars)  # with none, long waits say nothing of the traffic
+        self._overlong_since: float | None = None
+        self._was_saturated = False
+
+    def saturated(self, now: float) -> bool:
+        """For long on end, more waited than the cars hold, or a carload had waited two minutes."""
+        return self._was_saturated or now - self._overlong_from() >= self._patience
+
+    def change_mode(self, event: ev.ModeChanged) -> None:
         self._pass_time(event.t)
-        self._sum_joined_us -= self._joined_us.pop(event.person, 0)
-        self._cars[event.car].load += 1
-
-    def on_person_left(self, event: ev.PersonLeft) -> None:
-        self._cars[event.car].load -= 1
-        if event.reason == "put_out":
-            self.on_person_queued(event)
-
-    def on_door_closed(self, event: ev.CarAtFloor) -> None:
-        car = self._cars[event.car]
-        car.at_rest = True
-        if not car.load:
-            self._look_at(car, event.t)
-
-    def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
-        car = self._cars[event.car]
-        car.at_rest = False
-        if car.idle_from is not None:
-            self._look_at(car, event.t)
-
-    on_car_stopped, on_car_departed = on_door_closed, on_door_opening
-
-    def on_mode_changed(self, event: ev.ModeChanged) -> None:
-        self._pass_time(event.t)
-        self._cars[event.car].mode = event.mode
-        self._serving = any(car.mode in ("normal", "isolated") for car in self._cars.values())
-        self._look_at(self._cars[event.car], event.t)
-
-    def _look_at(self, car: _Car, now: float) -> None:
-        long_s = self._long_until(now)
-        if long_s:
-            self._idle_s += self._idle(car, long_s)
-        car.idle_from = long_s if car.at_rest and not car.load and car.mode == "normal" else None
-
-    def _idle(self, car: _Car, long_s: float) -> float:
-        """A car that is about to start looks idle too, so that much time does not count."""
-        return 0 if car.idle_from is None else max(0, long_s - car.idle_from - car.starting_s)
-
-    # The queue has not changed since `_now`. These tell what follows from that.
+        if event.car in self.cars and event.mode in ("normal", "isolated"):
+            self._serving.add(event.car)
+        else:
+            self._serving.discard(event.car)
 
     def _pass_time(self, now: float) -> None:
-        """To be called before the queue or a mode changes."""
-        if len(self._joined_us) > self._carload:
-            self._was_saturated, self._long_s = self.saturated(now), self._long_until(now)
-            since = self._overlong_from()
-            self._overlong_since = since if since <= now else None
-        else:
-            self._overlong_since = None
+        self._was_saturated, since = self.saturated(now), self._overlong_from()
+        self._overlong_since = since if since <= now else None
         self._now = now
-
-    def _long_until(self, now: float) -> float:
-        """The seconds up to `now` for which the queue has been long."""
-        if len(self._joined_us) <= self._carload:
-            return self._long_s
-        return self._long_s + max(0, now - self._mean_wait_reaches(LONG_MEAN_WAIT_S))
 
     def _overlong_from(self) -> float:
         """From when on, without a break, the queue is one that points to saturation."""
         since = inf
         if len(self._joined_us) > self._all_carloads:
             since = self._now
-        elif len(self._joined_us) > self._carload and self._serving and not self._ticks:
-            since = self._mean_wait_reaches(SATURATED_MEAN_WAIT_S)
+        elif self._serving and not self._ticks:
+            since = self._long_from(SATURATED_MEAN_WAIT_S)
         if since == self._now and self._overlong_since is not None:
             return self._overlong_since
         return since
 
-    def _mean_wait_reaches(self, seconds: float) -> float:
-        return max(self._now, self._sum_joined_us / len(self._joined_us) / SECOND + seconds)
+
+class _Work(_Part):
+    """The people whom these cars, which serve the same floors, could take."""
+
+    def __init__(self, cars: Sequence[SiteCar]) -> None:
+        super().__init__(cars, cars[0].decks)
+        self._long_s = 0.0
+
+    def long_until(self, now: float) -> float:
+        """The seconds up to `now` for which their queue has been long."""
+        return self._long_s + max(0, now - self._long_from(LONG_MEAN_WAIT_S))
+
+    def _pass_time(self, now: float) -> None:
+        self._long_s, self._now = self.long_until(now), now
+
+
+@define(eq=False)
+class _Car:
+    work: _Work
+    starting_s: float
+    load: int = 0
+    mode: str = "normal"
+    at_rest: bool = True  # at a landing, with its door closed
+    _idle_s: float = 0.0  # in the spells that are over
+    _idle_from: float | None = 0.0  # on the clock that runs only while its queue is long
+
+    def idle_s(self, now: float) -> float:
+        """A car that is about to start looks idle too, so that much time does not count."""
+        if self._idle_from is None:
+            return self._idle_s
+        return self._idle_s + max(0, self.work.long_until(now) - self._idle_from - self.starting_s)
+
+    def begin_spell(self, now: float) -> None:
+        self._idle_s = self.idle_s(now)
+        idle = self.at_rest and not self.load and self.mode == "normal"
+        self._idle_from = self.work.long_until(now) if idle else None
+
+
+class Queue:
+    """Everyone who waits for one bank, on whichever floor."""
+
+    def __init__(self, config: Config, bank: SiteBank) -> None:
+        self._bank = bank
+        self._destinations: dict[int, int] = {}  # of their ride, by person; for being put out
+        subsets = [
+            [car for car in bank.cars if car.number in trips.cars]
+            for trips in restricted_trips(bank)
+        ]
+        decks = (None, 1, 2) if bank.decks == 2 else (None,)
+        self._needs = [
+            _Need(config, cars, deck) for cars in (bank.cars, *subsets) for deck in decks
+        ]
+        by_floors: defaultdict[tuple[int, ...], list[SiteCar]] = defaultdict(list)
+        for car in bank.cars:
+            by_floors[tuple(car.places)].append(car)
+        self._work = [_Work(cars) for cars in by_floors.values()]
+        self._cars = {
+            car.number: _Car(work, car.motion.start_delay + car.motion.turn_time)
+            for work, cars in zip(self._work, by_floors.values(), strict=True)
+            for car in cars
+        }
+
+    def saturated(self, now: float) -> bool:
+        return any(need.saturated(now) for need in self._needs)
+
+    def idle_beside_queue(self, now: float) -> float:
+        """The seconds for which cars stood idle while a carload for them had waited 30 s each."""
+        return round(fsum(car.idle_s(now) for car in self._cars.values()), 6)
+
+    def on_person_queued(self, event: ev.Queued) -> None:
+        self._destinations[event.person] = event.destination
+        self._join(event, event.destination)
+
+    def on_person_boarded(self, event: ev.PersonBoarded) -> None:
+        self._leave(event.person, event.t)
+        self._cars[event.car].load += 1
+
+    def on_person_left(self, event: ev.PersonLeft) -> None:
+        self._cars[event.car].load -= 1
+        if event.reason == "put_out":
+            self._join(event, self._destinations.get(event.person, event.floor))
+        else:
+            self._destinations.pop(event.person, None)
+
+    def on_door_closed(self, event: ev.CarAtFloor) -> None:
+        car = self._cars[event.car]
+        car.at_rest = True
+        car.begin_spell(event.t)
+
+    def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
+        car = self._cars[event.car]
+        car.at_rest = False
+        car.begin_spell(event.t)
+
+    on_car_stopped, on_car_departed = on_door_closed, on_door_opening
+
+    def on_mode_changed(self, event: ev.ModeChanged) -> None:
+        for need in self._needs:
+            need.change_mode(event)
+        car = self._cars[event.car]
+        car.mode = event.mode
+        car.begin_spell(event.t)
+
+    def _join(self, event: ev.Queued | ev.PersonLeft, destination: int) -> None:
+        floor = event.floor
+        cars = [car for car in self._bank.cars if floor in car.places and destination in car.places]
+        able = {car.number for car in cars}
+        deck = 2 if cars and floor in cars[0].upper_floors else 1
+        for need in self._needs:
+            if able <= need.cars and need.deck in (None, deck):
+                need.join(event.person, event.t)
+        for work in self._work:
+            if work.cars <= able:
+                work.join(event.person, event.t)
+
+    def _leave(self, person: int, now: float) -> None:
+        for part in (*self._needs, *self._work):
+            part.leave(person, now)
