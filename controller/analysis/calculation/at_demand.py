@@ -8,11 +8,12 @@ from attrs import frozen
 
 from controller.analysis.calculation.banks import peak_of
 from controller.analysis.calculation.demand import Rides
+from controller.analysis.calculation.peak import peak_period
 from controller.analysis.calculation.sharing import share_out
 from controller.analysis.calculation.team import Team
 from controller.config.cars import SiteCar
-from controller.config.demand import mix_and_demand, periods_of
-from controller.config.schema import Config, Pattern, Period
+from controller.config.demand import mix_and_demand
+from controller.config.schema import Config, Pattern
 
 TOLERANCE = 1e-7  # of the demand
 MAX_STEPS = 50
@@ -37,14 +38,8 @@ class AtDemand:
 
 
 def demand_of(config: Config) -> Demand | None:
-    """In a profile, that of the period in which most people come in: it is the up-peak."""
-    traffic = config.traffic
-
-    def incoming_then_all(period: Period) -> tuple[float, float]:
-        mix, demand = mix_and_demand(traffic, period)
-        return demand * mix[0] / fsum(mix) if any(mix) else 0, demand
-
-    period = max(periods_of(traffic), key=incoming_then_all)
+    """In a profile, that of the up-peak."""
+    traffic, period = config.traffic, peak_period(config.traffic)
     _, percent = mix_and_demand(traffic, period)
     if traffic.kind != "poisson" or not percent:
         return None

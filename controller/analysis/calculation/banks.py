@@ -43,8 +43,8 @@ def calculate(config: Config, riders: float | None = None) -> dict[str, BankPeak
     """
     check_riders(riders)
     lifts = config.model, config.building, config.elevators, config.doors, config.banks
-    entrances = [period.entrances for period in config.traffic.profile]  # nobody lives there
-    return dict(_calculate(_Lifts(repr((lifts, entrances)), config), riders))
+    traffic = config.traffic if config.traffic.profile else None  # a period may have entrances
+    return dict(_calculate(_Lifts(repr((lifts, traffic)), config), riders))
 
 
 def check_riders(riders: float | None) -> None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from math import fsum
 
+from controller.analysis.calculation.peak import peak_entrances
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.model.layout import Layout
@@ -18,7 +19,7 @@ def rides_by_bank(config: Config, site: Site) -> dict[str, Rides]:
     rides: dict[str, defaultdict[tuple[int, int], float]]
     rides = {bank.name: defaultdict(float) for bank in site.banks}
     ways = _AllWays(config.building, site, Layout.of(config, site)) if site.has_legs else None
-    for entrance, people in _by_entrance(site):
+    for entrance, people in _by_entrance(config, site):
         if ways is None:
             rides[site.banks[0].name] |= {(entrance, floor): n for floor, n in people.items()}
             continue
@@ -36,9 +37,9 @@ def people_bound_for(rides: Rides) -> dict[int, float]:
     return dict(sorted(people.items()))
 
 
-def _by_entrance(site: Site) -> Iterator[tuple[int, dict[int, float]]]:
-    total = fsum(site.usual_entrances)
-    for entrance, share in enumerate(site.usual_entrances, 1):
+def _by_entrance(config: Config, site: Site) -> Iterator[tuple[int, dict[int, float]]]:
+    total = fsum(entrances := peak_entrances(config, site))
+    for entrance, share in enumerate(entrances, 1):
         if share:
             coming = enumerate((people * share / total for people in site.population), 1)
             yield entrance, {floor: n for floor, n in coming if n and floor != entrance}

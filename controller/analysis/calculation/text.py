@@ -97,8 +97,6 @@ def _notes(config: Config, results: Results) -> Iterator[str]:
     if idle := [name for name, result in results.banks.items() if result is None]:
         yield f"No figures for {banks_text(idle)}: nobody rides there from an entrance to a floor."
     site = results.site
-    if any(period.entrances for period in config.traffic.profile):
-        yield "People come in as building.entrances says; a period's own entrances are left out."
     entrances = [floor for floor in site.floor_numbers if site.entrances[floor - 1]]
     reached = {floor for entrance in entrances for floor in site.reachable_from(entrance)}
     if cut_off := [n for n in site.floor_numbers if site.population[n - 1] and n not in reached]:

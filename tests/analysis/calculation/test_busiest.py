@@ -83,6 +83,13 @@ def test_the_one_car_that_serves_a_busy_basement_sets_the_capacity(calculate):
     assert "is set by the rides that only car 1 can make" in text
 
 
+@pytest.mark.parametrize(("later_demand", "expected"), [(5, 60), (20, 4 * 300 * 4 / 36)])
+def test_of_a_profile_the_entrances_are_those_of_the_up_peak(later_demand, expected):
+    morning = {"at": 0, "demand": 10, "entrances": {"1": 50, "2": 50}}
+    traffic = {"kind": "poisson", "profile": [morning, {"at": 60, "demand": later_demand}]}
+    assert capacity(**BASEMENT, traffic=traffic) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(("demand", "load"), [(61, None), (50, 80)])
 def test_the_demand_must_fit_in_that_car(calculate, demand, load):
     """With P riders its trip takes 32 + 2 P seconds. At 25 people in 5 minutes, P is 3.2."""
