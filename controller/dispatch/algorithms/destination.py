@@ -11,6 +11,7 @@ MAX_CALLS = 16  # for one car; or its capacity, if that is more
 
 class Destination(Etd):
     keypads = True
+    overdue_weight = 0.0  # to favour long waits adds stops, and so lowers the capacity in a peak
 
     def __init__(self, parking: str = "auto") -> None:
         super().__init__(parking)
@@ -18,9 +19,15 @@ class Destination(Etd):
         # Where no car will have room: a floor, a direction, and the cars that could serve it.
         self._booked_up: set[tuple[int, Direction, tuple[int, ...]]] = set()
         self._sweeps: object = None
+        self._in_service: set[int] = set()
 
     def due(self, view: View) -> list[Call]:
         """People stand at the door of the car that they were told, so a call seldom moves."""
+        # A car that returns to service is new to every booking, so all are made again.
+        before, self._in_service = self._in_service, {c.number for c in view.cars if c.in_service}
+        if self._in_service - before:
+            self._booked_up = set()
+            return list(view.calls)
         # Where all cars are booked up, they stay so until one turns, fills or empties. To try every
         # waiting call each time would make a long queue cost the square of its length.
         sweeps = [(car.direction, car.available) for car in view.cars]
@@ -76,7 +83,7 @@ class Destination(Etd):
         worth_waiting = others and not any(_cuts_in(other, call) for other in others)
         if left_behind >= max(1, call.keyed) or (splits and worth_waiting):
             return inf
-        return self.journeys(view, route) - self.journeys_with(view, car, others)
+        return self.full_price(view, car, route) - self.price_with(view, car, others)
 
 
 def _cuts_in(other: Call, call: Call) -> bool:

@@ -4,18 +4,10 @@ from math import fsum
 
 from controller import Call, Car, Stop, View
 from controller.dispatch.algorithms.bounds import shortest_stop
-from controller.dispatch.algorithms.greedy import Greedy, likely_destination, likely_route
+from controller.dispatch.algorithms.greedy import Greedy, likely_destination
 
 
 class Etd(Greedy):
-    def __init__(self, parking: str = "auto") -> None:
-        super().__init__(parking)
-        self._priced: dict[tuple[int, ...], float] = {}  # in this view: by car and calls
-
-    def cost(self, view: View, car: Car, others: list[Call], call: Call) -> float:
-        before = self.journeys_with(view, car, others)
-        return self.journeys_with(view, car, [*others, call]) - before
-
     def least_ride(self, view: View, call: Call) -> float:
         """The newcomer's, if the quickest kind of car flies straight there."""
         floor, destination = call.floor, likely_destination(view, call)
@@ -27,17 +19,7 @@ class Etd(Greedy):
             for car in kinds.values()
         )
 
-    def assign(self, view: View) -> dict[Call, int]:
-        self._priced.clear()
-        return super().assign(view)
-
-    def journeys_with(self, view: View, car: Car, calls: list[Call]) -> float:
-        key = (car.number, *[call.id for call in calls])
-        if key not in self._priced:
-            self._priced[key] = self.journeys(view, likely_route(view, car, calls))
-        return self._priced[key]
-
-    def journeys(self, view: View, route: list[Stop]) -> float:
+    def price(self, view: View, car: Car, route: list[Stop]) -> float:
         """The seconds that all the route's people have yet to spend."""
         end = route[-1].until - view.now if route else 0
         # Whoever does not fit waits for this whole route, and then for another like it.

@@ -6,13 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import inf
 
-from controller import Call, Car, InputError, Stop, View
-from controller.dispatch.algorithms import parking
+from controller import Call, Car, Stop, View
+from controller.dispatch.algorithms.ages import Ages
 from controller.dispatch.algorithms.bounds import earliest
-from controller.dispatch.algorithms.peaks import Peaks, Place
+from controller.dispatch.algorithms.parking import Parking
+from controller.dispatch.algorithms.peaks import Place
+from controller.dispatch.algorithms.rates import Rates
 
-WORTH_A_HANDOVER_S = 3.0
-MAX_HANDOVERS = 3  # after this a call keeps its car, so nothing can swing to and fro
+REVIEW_EVERY_S = 3.0  # how long a call keeps its car before others are priced again
+HANDOVER_PRICE_S = 3.0  # it rises by this with each, so that no call swings to and fro for long
+OVERDUE_S = 40.0
 
 Plan = dict[int | None, list[Call]]  # by car
 
@@ -20,35 +23,55 @@ Plan = dict[int | None, list[Call]]  # by car
 class Greedy(ABC):
     follows_runs_only = True
     keypads = False
-    review_every_s = 3.0  # how long a call keeps its car before others are priced again
+    overdue_weight = 0.1  # the price of the square of a wait's part beyond `OVERDUE_S`
+    memory = 400.0  # seconds over which the traffic is learned, where that is needed
     # An attribute, not a method: one that never parks goes without, and is then asked less often.
     park: Callable[[View], Mapping[int, Place]]
 
-    def __init__(self, parking_policy: str) -> None:
-        if parking_policy not in parking.PARKING:
-            known = ", ".join(parking.PARKING)
-            raise InputError(f"parking is one of {known}, not {parking_policy!r:.40}")
-        self._peaks = Peaks(self.keypads) if parking_policy == "auto" else None
-        if parking_policy != "none":
-            self.park = self._peaks.park if self._peaks else partial(parking.park, parking_policy)
+    def __init__(self, parking: str = "auto") -> None:
+        self._rates, self._ages = Rates(self.memory), Ages()
+        self._parking = Parking(parking, self.keypads, self._rates)
+        if parking != "none":
+            self.park = self._parking.park
         self._reviewed_at: dict[int, float] = {}  # by call's id
+        self._priced: dict[tuple[int, ...], float] = {}  # in this view: by car and calls
 
     @abstractmethod
+    def price(self, view: View, car: Car, route: list[Stop]) -> float:
+        """The seconds that this route costs its people from now on."""
+
     def cost(self, view: View, car: Car, others: list[Call], call: Call) -> float:
         """Seconds that it costs to add `call` to a car with `others`."""
+        return self.price_with(view, car, [*others, call]) - self.price_with(view, car, others)
+
+    def price_with(self, view: View, car: Car, calls: list[Call]) -> float:
+        key = (car.number, *[call.id for call in calls])
+        if key not in self._priced:
+            self._priced[key] = self.full_price(view, car, likely_route(view, car, calls))
+        return self._priced[key]
+
+    def full_price(self, view: View, car: Car, route: list[Stop]) -> float:
+        """With what the route adds to long waits. That outgrows any price, so nobody starves."""
+        overdue = 0.0
+        for stop in route:
+            for call in stop.calls:
+                due = self._ages.since[call] + OVERDUE_S
+                overdue += max(0, stop.at - due) ** 2 - max(0, view.now - due) ** 2
+        return self.price(view, car, route) + self.overdue_weight * overdue
 
     def least_ride(self, view: View, call: Call) -> float:
         """The least that `cost` can add to the time that a car takes to come."""
         return 0.0
 
     def watch(self, view: View) -> None:
-        if self._peaks:
-            self._peaks.watch(view)
+        self._parking.watch(view)
+        self._ages.watch(view)
 
     def assign(self, view: View) -> dict[Call, int]:
         self.watch(view)
         if not (due := self.due(view)):
             return {}
+        self._priced.clear()
         plan: Plan = defaultdict(list)
         for call in view.calls:
             plan[call.car].append(call)
@@ -67,9 +90,7 @@ class Greedy(ABC):
         for call in view.calls:
             reviewed_at = before.get(call.id, now)
             needs_car = call.car is None or not view.is_available(call.car)
-            if needs_car or (
-                now >= reviewed_at + self.review_every_s and call.handovers < MAX_HANDOVERS
-            ):
+            if needs_car or now >= reviewed_at + REVIEW_EVERY_S:
                 due.append(call)
                 reviewed_at = now
             self._reviewed_at[call.id] = reviewed_at
@@ -84,7 +105,8 @@ class Greedy(ABC):
         if best is not None and self.may_keep_calls(holder := cars[best - 1]):
             if holder.braking and holder.floor == floor:
                 return best
-            lowest = self.cost(view, holder, plan[best], call) - WORTH_A_HANDOVER_S
+            handover = HANDOVER_PRICE_S * (1 + call.handovers)
+            lowest = self.cost(view, holder, plan[best], call) - handover
         ride, rivals = self.least_ride(view, call), []
         for number in call.cars:
             if number == best or not (car := cars[number - 1]).available:

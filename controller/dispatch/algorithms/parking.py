@@ -1,26 +1,32 @@
-"""Where idle cars wait."""
+"""Where idle cars wait: the option `parking` of the built-in algorithms."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from controller import View
+from controller import InputError, View
+from controller.dispatch.algorithms.peaks import Peaks, Place
+from controller.dispatch.algorithms.rates import Rates
+from controller.dispatch.algorithms.spread import spread
 
 PARKING = ("auto", "none", "lobby", "spread")
 
 
-def park(policy: str, view: View) -> dict[int, int]:
-    count = len(view.idle_cars)
-    if policy == "lobby":
-        return send_to(view, [view.lobby] * count)
-    # One car at the lobby, and the others each in the middle of an equal share of the floors.
-    middles = [1 + int((index + 0.5) * view.floors / (count - 1)) for index in range(count - 1)]
-    return send_to(view, [view.lobby, *middles])
+class Parking:
+    def __init__(self, policy: str, keypads: bool, rates: Rates) -> None:
+        if policy not in PARKING:
+            raise InputError(f"parking is one of {', '.join(PARKING)}, not {policy!r:.40}")
+        self._policy, self._peaks, self._rates = policy, Peaks(keypads), rates
 
+    def watch(self, view: View) -> None:
+        """Learn what the policy needs to know. To be called with every view."""
+        if self._policy in ("auto", "spread"):
+            self._peaks.watch(view)
+        if self._policy == "spread":
+            self._rates.learn(view)
 
-def send_to(view: View, places: Sequence[int]) -> dict[int, int]:
-    """Lowest car to lowest place. A car one floor from its place stays, unless it is the lobby."""
-    answer = {}
-    cars = sorted(view.idle_cars, key=lambda car: car.floor)
-    for car, place in zip(cars, sorted(places), strict=True):
-        stays = car.run is None and abs(car.floor - place) <= 1 and place != view.lobby
-        answer[car.number] = car.floor if stays else place
-    return answer
+    def park(self, view: View) -> Mapping[int, Place]:
+        if self._policy == "lobby":
+            return {car.number: view.lobby for car in view.idle_cars}
+        self.watch(view)
+        if (places := self._peaks.park(view)) or self._policy == "auto":
+            return places
+        return spread(view, self._rates.by_floor())

@@ -64,10 +64,9 @@ class Peaks:
                 self._takers.pop(button, None)
 
     def park(self, view: View) -> dict[int, Place]:
-        self.watch(view)
-        return (self._crowds and self.for_crowds(view)) or self._for_peak(view)
+        return (self._crowds and self._for_crowds(view)) or self._for_peak(view)
 
-    def for_crowds(self, view: View) -> dict[int, Place]:
+    def _for_crowds(self, view: View) -> dict[int, Place]:
         """Every idle car, shared out among the crowds."""
         answer: dict[int, Place] = {}
         idle = list(view.idle_cars)

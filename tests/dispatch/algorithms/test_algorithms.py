@@ -1,9 +1,11 @@
+from functools import partial
 from statistics import mean
 
 import pytest
 
 from controller import load_config, simulate
-from controller.dispatch.algorithms.greedy import Greedy
+from controller.dispatch.algorithms.eta import Eta
+from controller.dispatch.algorithms.greedy import likely_people
 from tests.bench import BRISK_OFFICE, play, timed
 
 
@@ -34,7 +36,7 @@ async def test_nearest_car_prefers_a_car_that_is_coming_to_one_that_has_passed_o
     assert facing.of("call_assigned", "car") == [(1, 2)]
 
 
-class Swinging(Greedy):
+class Swinging(Eta):
     """A call's own car always looks `gain` seconds worse than the other."""
 
     def __init__(self, gain):
@@ -45,22 +47,53 @@ class Swinging(Greedy):
         return 1000 + self.gain * (car.number == call.car)
 
 
-@pytest.mark.parametrize(("gain", "assignments"), [(3, 1), (3.1, 4)])
-async def test_a_call_moves_only_for_a_gain_of_over_3_s_and_at_most_three_times(gain, assignments):
+@pytest.mark.parametrize(("gain", "assignments"), [(3, 1), (3.1, 2), (9.1, 4), (15.1, 6)])
+async def test_a_call_moves_only_for_a_gain_of_3_s_more_each_time(gain, assignments):
     wakes = ";".join(f"at {t} car 3 {t // 4 % 2 + 1}" for t in range(4, 60, 4))
     keys = {"building__floors": 60, "elevators__count": 3}
     trace = await play(f"independent 3 on; down 60; {wakes}", Swinging(gain), **keys)
     assert len(trace.of("call_assigned")) == assignments
 
 
-@pytest.mark.parametrize(("algorithm", "moved_at"), [("eta", 8), ("etd", 3)])
-async def test_a_call_keeps_its_car_for_a_while_before_others_are_priced(algorithm, moved_at):
+@pytest.mark.parametrize("algorithm", ["eta", "etd"])
+async def test_a_call_keeps_its_car_for_3_s_before_others_are_priced(algorithm):
     # Car 2 is next to the call, but out of service as it is made. Car 3 only wakes the dispatcher.
     wakes = timed(*[(t, f"independent 3 {'on' if t % 2 else 'off'}") for t in range(1, 12)])
     script = f"withdraw 2 on; down 20; at 0.5 withdraw 2 off; {wakes}"
     keys = {"building__floors": 20, "elevators__count": 3, "elevators__start_floor": [1, 19, 1]}
     trace = await play(script, dispatch__algorithm=algorithm, **keys)
-    assert trace.of("call_assigned", "car") == [(0, 1), (moved_at, 2)]
+    assert trace.of("call_assigned", "car") == [(0, 1), (3, 2)]
+
+
+async def test_eta_counts_what_a_new_stop_costs_the_calls_that_a_car_has():
+    # Car 1 would reach floor 4 a second before car 2, but delay three calls by 5 s each.
+    script = "withdraw 2 on; up 6; up 7; up 8; at 1 withdraw 2 off; at 1 up 4"
+    keys = {"building__floors": 40, "elevators__count": 2, "elevators__start_floor": [1, 1]}
+    trace = await play(script, dispatch__algorithm="eta", **keys)
+    assert trace.of("call_assigned", "car", floor=4)[0] == (1, 2)
+
+
+@pytest.mark.parametrize("algorithm", ["eta", "etd", "lookahead"])
+async def test_a_call_that_has_often_moved_still_goes_to_an_idle_car_beside_it(algorithm):
+    # Cars 1 and 2 are withdrawn in turn, so the call keeps moving. Then car 3 comes back.
+    turns = [(t, f"independent {t % 2 + 1} on") for t in range(1, 11)]
+    turns += [(t + 0.5, f"independent {t % 2 + 1} off") for t in range(1, 11)]
+    wakes = [(t, f"independent 4 {'on' if t % 2 else 'off'}") for t in range(12, 60)]
+    script = timed((0, "withdraw 3 on"), (0, "down 60"), *turns, (11, "withdraw 3 off"), *wakes)
+    keys = {"building__floors": 60, "elevators__count": 4, "elevators__start_floor": [1, 1, 59, 1]}
+    trace = await play(f"withdraw 4 on; {script}", dispatch__algorithm=algorithm, **keys)
+    assert len(trace.of("call_assigned")) > 10
+    assert trace.of("door_opening", "car", floor=60)[0][1] == 3
+
+
+@pytest.mark.parametrize("algorithm", ["destination", "destination_lookahead"])
+async def test_calls_are_booked_anew_when_cars_return_to_service(algorithm):
+    # Car 1 has taken a rider to the top, and is the only one in service when the others key in.
+    script = "withdraw 2 on; person 1 30; at 10 person 1 5; at 10 person 1 6; at 20 withdraw 2 off"
+    keys = {"building__floors": 30, "elevators__count": 2, "dispatch__algorithm": algorithm}
+    trace = await play(script, **keys)
+    assert trace.of("call_assigned", "car")[1:] == [(10, 1), (10, 1), (20, 2), (20, 2)]
+    assert trace.of("person_boarded", "car")[1:] == [(21, 2), (22, 2)]
 
 
 async def test_etd_spares_the_riders_whom_eta_would_hold_up():
@@ -122,6 +155,52 @@ def test_destination_dispatch_wastes_no_stops_in_a_saturated_up_peak():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("algorithm", "limit"), [("eta", 1.1 * 21.6), ("lookahead", 16)])
+@pytest.mark.parametrize(("algorithm", "limit"), [("eta", 18.5), ("lookahead", 16)])
 def test_the_wait_on_the_crites_and_barto_testbed(algorithm, limit):
     assert average("crites_barto", algorithm, lambda s: s.wait_to_board.mean, range(1, 31)) < limit
+
+
+class ThreePassage:
+    """The textbook method: the wait for a car, plus the delay to the calls that it has."""
+
+    follows_runs_only = True
+
+    def assign(self, view):
+        def waits(car, calls):
+            route = view.route(car, calls, partial(likely_people, view))
+            return sum(len(stop.calls) * (stop.at - view.now) for stop in route)
+
+        def cost(call, car):
+            others = [c for c in view.calls if c != call and plan[c] == car.number]
+            added = waits(car, [*others, call]) - waits(car, others)
+            return added - 3 * (car.number == call.car)
+
+        plan = {call: call.car for call in view.calls}
+        for call in view.calls:
+            if free := [car for car in view.cars if car.available]:
+                plan[call] = min(free, key=partial(cost, call)).number
+        return plan
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "keys"), [("crites_barto", {}), ("office", {"traffic.pattern": "lunch"})]
+)
+def test_eta_is_as_good_as_the_three_passage_method(name, keys):
+    configs = [load_config(name, keys | {"seed": n, "duration": 3600}) for n in range(1, 9)]
+    eta, textbook = (
+        mean(simulate(config, algorithm).summary.wait.mean for config in configs)
+        for algorithm in (None, ThreePassage)
+    )
+    assert eta <= textbook
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", ["eta", "etd"])
+def test_in_a_heavy_down_peak_the_low_floors_are_not_starved(algorithm):
+    keys = {"traffic__pattern": "down_peak", "traffic__demand": 30, "duration": 1800}
+    worst, lookahead_s = (
+        average("office", name, lambda s: s.wait.max, (1, 2), **keys)
+        for name in (algorithm, "lookahead")
+    )
+    assert worst <= 2 * lookahead_s

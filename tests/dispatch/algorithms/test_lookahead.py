@@ -1,3 +1,4 @@
+from functools import partial
 from statistics import mean
 
 import pytest
@@ -5,17 +6,17 @@ import pytest
 from controller import InputError, Run, compare, load_config, simulate
 from controller.dispatch.algorithms.bounds import earliest
 from controller.dispatch.algorithms.eta import Eta
-from controller.dispatch.algorithms.lookahead.rates import Rates
+from controller.dispatch.algorithms.greedy import likely_people
+from controller.dispatch.algorithms.rates import Rates
 from tests.bench import building
 
 
 class Measuring(Eta):
     def __init__(self):
         super().__init__("none")
-        self.rates, self.seen = None, {}
+        self.rates, self.seen = Rates(memory=400), {}
 
     def assign(self, view):
-        self.rates = self.rates or Rates(view.floors, view.lobby, memory=400)
         self.rates.learn(view)
         self.seen[view.now] = self.rates.total
         return super().assign(view)
@@ -48,7 +49,7 @@ class Checking(Eta):
     def assign(self, view):
         for call in view.calls:
             for car in filter(lambda car: car.available, view.cars):
-                at = self.cost(view, car, [], call)
+                at = view.eta(car, call, partial(likely_people, view), others=[])
                 bound = earliest(view, car, call, view.soonest(car, call.floor))
                 self.margins.append((at - bound, bound - view.soonest(car, call.floor)))
         return super().assign(view)

@@ -1,16 +1,16 @@
 """`lookahead`: give each new call a car, then improve the whole assignment step by step."""
 
-from collections.abc import Mapping
-
 from controller import Call, View
 from controller.dispatch.algorithms.lookahead.forecast import Forecast
 from controller.dispatch.algorithms.lookahead.options import Options
 from controller.dispatch.algorithms.lookahead.pricing import Pricing
 from controller.dispatch.algorithms.lookahead.search import Plan, Search
-from controller.dispatch.algorithms.peaks import Peaks, Place
+from controller.dispatch.algorithms.parking import Parking
+from controller.dispatch.algorithms.rates import Rates
 
 SEARCH_ALL_EVERY_S = 6.0
-MAX_HANDOVERS = 8
+# So that no call swings to and fro, it has so many hand-overs, and earns more as it waits.
+HANDOVERS, EARNS_ONE_IN_S = 8, 10.0
 
 
 class Lookahead:
@@ -28,6 +28,7 @@ class Lookahead:
         coverage: float = 10,
         horizon: float = 14,
         memory: float = 400,
+        parking: str = "spread",
     ) -> None:
         self._options = Options(
             ride=ride,
@@ -41,13 +42,17 @@ class Lookahead:
             memory=memory,
         )
         self._forecast: Forecast | None = None
-        self._peaks = Peaks()
+        self._rates = Rates(memory)
+        self._parking = Parking(parking, keypads=False, rates=self._rates)
+        if parking != "none":  # without `park`, it is asked less often
+            self.park = self._parking.park
         self._situations: dict[int, tuple[int, bool]] = {}  # of each car, at the last answer
         self._searched_at = 0.0
 
     def assign(self, view: View) -> dict[Call, int]:
-        forecast = self._learn(view)
-        forecast.date_calls(view)
+        self.watch(view)
+        forecast = self._forecast = self._forecast or Forecast(view.floors, view.lobby, self._rates)
+        forecast.watch(view)
         changed = self._changed_cars(view)
         plan = {index: 0 for index, car in enumerate(view.reports) if car.in_service}
         if not plan or not (changed or any(call.car is None for call in view.calls)):
@@ -73,11 +78,8 @@ class Lookahead:
         }
 
     def watch(self, view: View) -> None:
-        self._learn(view)
-
-    def park(self, view: View) -> Mapping[int, Place]:
-        forecast = self._learn(view)
-        return self._peaks.for_crowds(view) or forecast.park(view)
+        self._rates.learn(view)
+        self._parking.watch(view)
 
     def _changed_cars(self, view: View) -> set[int]:
         """What was foreseen is no reason to search again; a new load is, and so is time."""
@@ -87,19 +89,14 @@ class Lookahead:
             self._searched_at, before = view.now, {}
         return {index for index, now in self._situations.items() if now != before.get(index)}
 
-    def _learn(self, view: View) -> Forecast:
-        self._forecast = self._forecast or Forecast(view.floors, view.lobby, self._options.memory)
-        self._forecast.rates.learn(view)
-        self._peaks.watch(view)
-        return self._forecast
-
 
 def _may_move(view: View, call: Call) -> bool:
     if call.car is None:
         return True
     car = view.cars[call.car - 1]
     arriving = car.braking and car.floor == call.floor and car.direction == call.direction
-    return not car.available or not (arriving or call.handovers >= MAX_HANDOVERS)
+    allowed = HANDOVERS + (view.now - call.since) // EARNS_ONE_IN_S
+    return not car.available or (not arriving and call.handovers < allowed)
 
 
 def _barred(view: View) -> Plan:

@@ -4,7 +4,7 @@ from math import fsum
 from operator import mul
 
 from controller import Car, Stop, View
-from controller.dispatch.algorithms.lookahead.rates import Rates
+from controller.dispatch.algorithms.rates import Rates
 
 SQUARED_WAIT = 0.02  # of these waits, which are guesses; the option is for those of lit calls
 

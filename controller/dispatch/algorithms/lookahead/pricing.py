@@ -69,7 +69,7 @@ class Pricing:
 
     def _waiting_cost(self, call: Call, at: float) -> float:
         # The first person has waited this long, and others have come at a steady rate.
-        wait, options = at - self._forecast.since[call], self._options
+        wait, options = at - self._forecast.ages.since[call], self._options
         rate = self._rates.by_button[call.floor, call.direction]
         cost = wait + wait * wait * (rate / 2 + options.squared_wait * (1 + rate * wait / 3))
         return cost + options.overdue * (wait - OVERDUE_S) ** 2 if wait > OVERDUE_S else cost

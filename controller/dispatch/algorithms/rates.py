@@ -6,9 +6,8 @@ for which a button is lit counts as watched only then. A rate is people over tim
 
 from math import exp, fsum
 
-from controller import Call, Direction, View
-
-Button = tuple[int, Direction]
+from controller import Call, View
+from controller.dispatch.algorithms.boardings import Button
 
 LEARN_EVERY_S = 1.0
 PRIOR_BOARDINGS = 10.0  # at each button, so that its first few people do not decide its share
@@ -64,20 +63,28 @@ class Flow:
 class Rates:
     """Three flows (up from the lobby, other ups, downs), each shared out by past use."""
 
-    def __init__(self, floors: int, lobby: int, memory: float) -> None:
-        ups: list[Button] = [(floor, "up") for floor in range(1, floors)]
-        downs: list[Button] = [(floor, "down") for floor in range(2, floors + 1)]
-        self.by_button = dict.fromkeys(ups + downs, 0.0)  # people a second
+    def __init__(self, memory: float) -> None:
+        self.by_button: dict[Button, float] = {}  # people a second
         self.total = 0.0
-        from_lobby = [button for button in ups if button[0] == lobby]
-        classes = from_lobby, [button for button in ups if button[0] != lobby], downs
-        self._flows = [Flow(buttons, memory) for buttons in classes]
+        self._memory = memory
+        self._flows: list[Flow] = []
         self._announced: dict[Call, int] = {}  # the people known to be behind each lit call
-        self._awaited = dict.fromkeys(self.by_button, 0)  # of those, the ones yet to board
+        self._awaited: dict[Button, int] = {}  # of those, the ones yet to board
         self._unwatched: dict[Button, float] = {}  # seconds, for each button that is lit
         self._learned_at = 0.0
 
+    def by_floor(self) -> list[float]:
+        """People a second, from floor 1, by the whole long memory: a few presses hardly show."""
+        rates: dict[int, float] = {}
+        for flow in self._flows:
+            rate = flow.memories[0].people / self._memory
+            for (floor, _), share in flow.shares.items():
+                rates[floor] = rates.get(floor, 0) + rate * share
+        return [rates[floor] for floor in sorted(rates)]
+
     def learn(self, view: View) -> None:
+        if not self._flows:
+            self._list_buttons(view)
         if (elapsed := view.now - self._learned_at) < LEARN_EVERY_S:
             return
         self._learned_at = view.now
@@ -94,6 +101,15 @@ class Rates:
             rate = flow.rate
             self.by_button |= {button: rate * share for button, share in flow.shares.items()}
         self.total = fsum(self.by_button.values())
+
+    def _list_buttons(self, view: View) -> None:
+        ups: list[Button] = [(floor, "up") for floor in range(1, view.floors)]
+        downs: list[Button] = [(floor, "down") for floor in range(2, view.floors + 1)]
+        self.by_button = dict.fromkeys(ups + downs, 0.0)
+        self._awaited = dict.fromkeys(ups + downs, 0)
+        from_lobby = [button for button in ups if button[0] == view.lobby]
+        classes = from_lobby, [button for button in ups if button[0] != view.lobby], downs
+        self._flows = [Flow(buttons, self._memory) for buttons in classes]
 
     def _count_presses(self, view: View) -> dict[Button, int]:
         before, self._announced = self._announced, {c: max(1, c.keyed) for c in view.calls}
