@@ -97,8 +97,13 @@ def not_run_text(parts: Sequence[str]) -> str:
 
 
 def _period_most_like(flows: Sequence[float], traffic: Traffic) -> Period:
-    periods = periods_of(traffic) if traffic.kind == "poisson" else [Period(at=0)]
-    return max(periods, key=lambda each: _in_common(flows, _flows(*mix_and_demand(traffic, each))))
+    """By the share of their traffic that they have in common, or a peak would be like any case."""
+
+    def likeness(period: Period) -> float:
+        own = _flows(*mix_and_demand(traffic, period))
+        return _in_common(flows, own) / fsum(map(max, flows, own))
+
+    return max(periods_of(traffic) if traffic.kind == "poisson" else [Period(at=0)], key=likeness)
 
 
 def _flows(mix: Sequence[float], demand: float) -> list[float]:

@@ -163,6 +163,17 @@ def test_a_case_takes_attractions_and_entrances_from_the_most_similar_period(fil
     assert [case["attractions"] for case in answer["cases"]] == [None, {"R": 100}]
 
 
+def test_a_quiet_lunch_is_more_like_a_lunch_case_than_a_busy_morning_is(files, command):
+    lunch = TWO_WAY.replace("[50, 50, 0]", "[40, 40, 20]")
+    profile = """profile = [
+        {at = 0, mix = [85, 10, 5], demand = 15},
+        {at = 100, mix = [40, 40, 20], demand = 6, attractions = {2 = 50}},
+    ]"""
+    files(UP_PEAK + lunch, profile)
+    answer = json.loads(command("assess", "--json").out)
+    assert [case["attractions"] for case in answer["cases"]] == [None, {"2": 50}]
+
+
 def test_the_verdict_says_that_a_survey_was_not_run(files, command, verdicts):
     config = files(TWO_WAY, SURVEY)
     for name in ("assess", "size"):
