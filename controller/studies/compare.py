@@ -70,14 +70,21 @@ def handicaps(sample: Sample, rival: Sample) -> list[str]:
 
 
 def exclusions(samples: Sequence[Sample]) -> dict[int, list[str]]:
-    """By index, the variants that cannot be best on any figure, and why."""
+    """By index, the variants that cannot be best on any figure, and why.
+
+    A doubt is enough to void a lead. But this may leave another the winner, so it takes proof.
+    """
     fullest = min(samples, key=lambda each: fmean(each.unserved.values() or [1]))
-    reasons = {index: handicaps(sample, fullest) for index, sample in enumerate(samples)}
-    return {index: each for index, each in reasons.items() if each}
+    excluded = {}
+    for index, sample in enumerate(samples):
+        proved = verdict("unserved", sample.unserved, fullest.unserved) == "worse"
+        if reasons := [r for r in handicaps(sample, fullest) if proved or r in _DISQUALIFYING]:
+            excluded[index] = reasons
+    return excluded
 
 
 def _exceeds(values: Mapping[int, float], others: Mapping[int, float], by: float) -> bool:
-    """On average, and not by luck: they are higher on every seed, or beyond the interval."""
+    """On average, and either on every seed or beyond the interval."""
     gaps = differences(values, others)
     gap = estimate(gaps)
     return (gap.mean or 0) > by and (min(gaps) > 0 or (gap.low or 0) > 0)

@@ -98,7 +98,6 @@ def test_a_lead_must_hold_with_the_waits_that_have_not_ended(building):
         ({"violations": [BROKEN]}, {}, "violations"),
         ("it failed", {}, "failed runs"),
         ({"stalled": True, "people.riding": 1}, {}, "people stranded"),
-        ({"people.turned_away": 1}, {}, "people turned away"),
         ({"people.delivered": 60}, {}, "more people unserved"),
         ({"people.turned_away": 1}, {"people.turned_away": 1}, None),
         ({"people.delivered": 60}, {}, None),  # on one seed in three, which may be luck
@@ -124,6 +123,28 @@ def test_what_takes_a_variant_out_of_the_running(monkeypatch, quick, slow, why):
     assert result.table[1]["verdict"] == ("not comparable" if why else "better")
     assert result.verdicts[0]["excluded"] == ({"elevators.count=2": [why]} if why else {})
     assert result.verdicts[0]["winner"] == f"elevators.count={1 if why else 2}"
+
+
+@pytest.mark.parametrize(
+    ("name", "by_seed", "why"),
+    [
+        ("people.turned_away", [1, 0, 0], "people turned away"),
+        ("people.delivered", [90], "more people unserved"),
+        ("people.delivered", [94, 80], "more people unserved"),
+    ],
+)
+def test_unserved_people_who_may_be_luck_make_no_winner(monkeypatch, name, by_seed, why):
+    def figures(config, seed):
+        count = config.elevators.count
+        usual = {"wait.mean": 10 - count, "people.arrived": 100, "people.delivered": 100}
+        return usual | {name: by_seed[seed - 1]} if count == 2 else usual
+
+    answer_with(monkeypatch, figures)
+    config, vary = load_config("three_floor"), {"elevators.count": [1, 2]}
+    result = compare(config, vary=vary, figures=["wait.mean"], seeds=len(by_seed), jobs=1)
+    assert (result.verdicts[0]["outcome"], result.verdicts[0]["excluded"]) == ("undecided", {})
+    if len(by_seed) > 1:
+        assert rows_of(result, "wait.mean")[1] == ("not comparable", why)
 
 
 def test_where_all_turn_people_away_the_one_that_turns_away_more_is_out(monkeypatch):
