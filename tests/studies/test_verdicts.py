@@ -104,6 +104,11 @@ def test_trips_that_only_one_car_can_make_are_judged_by_themselves(files, comman
     ]
 
 
+def test_a_bank_that_misses_its_own_limit_too_does_not_blame_only_those_trips(files, command):
+    files(TWO_WAY.replace("wait = 30", "wait = 1"), building=CAR_PARK)
+    assert "fails: mean waiting time, trips at B (car 1 only)" in command("assess", status=1).out
+
+
 def test_size_says_when_the_cars_that_it_adds_cannot_make_the_trips_that_fail(files, verdicts):
     files(TWO_WAY, building=CAR_PARK)
     verdict = verdicts("size", "--min-cars", 5, "--max-cars", 6, status=1)

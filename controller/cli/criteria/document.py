@@ -173,7 +173,8 @@ def _method(assessment: Assessment) -> Iterator[str]:
     yield (
         f"A bank passes a case if {decides} is within its "
         "limit, and in no run did its queue keep growing (saturation), a full floor turn people "
-        "away, or a safety rule break. The design passes if every bank passes every case."
+        "away, anyone get stranded, or a safety rule break. The design passes if every bank passes "
+        "every case."
     )
     if any(assessment.rides.values()):
         yield (

@@ -42,12 +42,13 @@ def limits_text(case: Case) -> str:
 
 
 def verdict_text(finding: Finding) -> str:
-    """A missed limit needs naming only where the case has several."""
+    """A missed limit needs naming only where the case has several, or a part fails too."""
     times = finding.trial.case.times
+    obvious = len(times) == 1 and all(part.passes for part in finding.parts)
     reasons = [
         time_words(reason) if reason in times else reason
         for reason in finding.shortfalls
-        if [reason] != times
+        if not (obvious and reason in times)
     ]
     return f"fails: {', '.join(reasons)}" if reasons else grade_text(finding.verdict)
 
