@@ -7,6 +7,7 @@ from contextlib import closing
 from attrs import define, evolve, field, frozen
 
 from controller.analysis.figures import Summary, saturated_banks
+from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
 from controller.simulation.inputs import Inputs
 from controller.simulation.run import OpenRun
@@ -105,7 +106,8 @@ class Sample:
 
     @property
     def stranded(self) -> list[int]:
-        return [seed for seed, summary in self.summaries.items() if _strands_people(summary)]
+        config = self.variant.inputs.config
+        return [seed for seed, each in self.summaries.items() if _strands_people(each, config)]
 
     @property
     def unserved(self) -> dict[int, float]:
@@ -155,11 +157,13 @@ class Sample:
         return values
 
 
-def _strands_people(summary: Summary) -> bool:
+def _strands_people(summary: Summary, config: Config) -> bool:
     """A run that does not drain never stalls. There, a wait far beyond all others is the sign."""
     people = summary.people
     if summary.stalled:
         return bool(people.waiting or people.riding)
+    if config.faults != Faults():  # the run may have ended before a repair
+        return False
     longest = summary.longest_unfinished_wait
     if longest is None or (summary.saturated and people.delivered):  # those wait their turn
         return False

@@ -147,6 +147,15 @@ def test_unserved_people_who_may_be_luck_make_no_winner(monkeypatch, name, by_se
         assert rows_of(result, "wait.mean")[1] == ("not comparable", why)
 
 
+def test_a_run_that_ends_before_a_repair_strands_nobody(building):
+    # The car is as good as sure to break down within 100 s, and to stay so for the next 200.
+    breakdown = {"mean_time_between": 10, "mean_time_to_repair": 50_000}
+    config = building([(100, 3, 1)], duration=300, faults__breakdown=breakdown)
+    result = compare(config, ["eta", "etd"], figures=["longest_unfinished_wait"], **QUICK)
+    assert [(row["mean"], row["flags"]) for row in result.table] == [(200, "")] * 2
+    assert result.verdicts[0]["excluded"] == {}
+
+
 def test_where_all_turn_people_away_the_one_that_turns_away_more_is_out(monkeypatch):
     def figures(config, seed):
         count = config.elevators.count
