@@ -46,7 +46,7 @@ def cautions(summary: Summary) -> Iterator[str]:
         yield (
             f"Cars stood idle while a long queue waited, for {idle:,.0f} s in all: the times show "
             "the dispatcher's limit, not the building's. Remedies: "
-            'parking = "auto", if eta, etd or destination runs without it; a park method, in your '
+            'parking = "auto", where it was switched off; a park method, in your '
             "own dispatcher; for sudden crowds, destination, which knows their number."
         )
     if (longest := summary.longest_unfinished_wait) is not None:

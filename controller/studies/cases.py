@@ -23,6 +23,13 @@ class Times(NamedTuple):
     def of(cls, config: Config) -> "Times":
         return cls(config.duration or 0, config.statistics.warm_up, config.statistics.cool_down)
 
+    @property
+    def measured(self) -> float:
+        return self.duration - self.warm_up - self.cool_down
+
+    def fall_short_of(self, asked: "Times") -> bool:
+        return self.duration < asked.duration or self.measured < asked.measured
+
 
 def has_timetable(traffic: Traffic) -> bool:
     """Such traffic runs from its start to its end. Any other is steady, and lasts at will."""

@@ -67,7 +67,7 @@ def designs_for(plan: Plan, source: str) -> tuple[Criteria, list[Design]]:
         Design(
             by_case=variants,
             provisional=any(
-                Times.of(variant.inputs.config).duration < times.duration
+                Times.of(variant.inputs.config).fall_short_of(times)
                 for variant, times in zip(variants, asked, strict=True)
             ),
             not_run=list(traffic_not_run(criteria, config.traffic)),

@@ -231,6 +231,13 @@ def test_a_survey_that_is_cut_short_is_provisional_however_long_the_criteria_are
             assert assess(config, criteria="brief.toml", **QUICK).provisional
 
 
+def test_a_run_that_measures_less_than_the_criteria_ask_is_provisional(files, command):
+    files(TWO_WAY)
+    assert json.loads(command("assess", "--set", "statistics.warm_up=500", "--json").out)[
+        "provisional"
+    ]
+
+
 def test_steady_traffic_of_the_config_s_own_runs_for_as_long_as_the_criteria_ask(files):
     config = files(OWN, "matrix = {G = {1 = 6}}", f"duration = 60\n{HALL}")
     [row] = assess(config, criteria="brief.toml", **QUICK).rows
