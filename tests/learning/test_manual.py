@@ -52,7 +52,7 @@ def test_the_commands_run(in_process, tmp_path, learned):
 
 
 def test_a_short_training_already_beats_nearest_car(tmp_path, learned):
-    """Untrained, it gives every call to the first car. The benchmark has it beat `eta`."""
+    """Untrained, it gives every call to the first car."""
 
     def wait(algorithm):
         config = load_config("crites_barto", {"dispatch.algorithm": algorithm})
