@@ -98,7 +98,7 @@ def _details(choices: Choices, config: Config) -> Settings:
     opening = min(car.doors.opening for car in site.cars.values())
     settings: Settings = {"doors.pre_opening": opening * pick("pre-opening", [0, 0, 0.25, 1])}
     for algorithm in algorithms_named(config).values():
-        if algorithm in ("eta", "etd", "destination"):
+        if algorithm in DISPATCHERS and algorithm != "nearest_car":
             settings[f"dispatch.options.{algorithm}.parking"] = pick("parking", PARKING)
     if all(bank.decks == 1 for bank in site.banks):
         gaps = site.floor_numbers[1:]
