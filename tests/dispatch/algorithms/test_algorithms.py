@@ -4,6 +4,7 @@ from statistics import mean
 import pytest
 
 from controller import load_config, simulate
+from controller.dispatch.algorithms.ages import Ages
 from controller.dispatch.algorithms.eta import Eta
 from controller.dispatch.algorithms.greedy import likely_people
 from tests.bench import BRISK_OFFICE, play, timed
@@ -94,6 +95,34 @@ async def test_calls_are_booked_anew_when_cars_return_to_service(algorithm):
     trace = await play(script, **keys)
     assert trace.of("call_assigned", "car")[1:] == [(10, 1), (10, 1), (20, 2), (20, 2)]
     assert trace.of("person_boarded", "car")[1:] == [(21, 2), (22, 2)]
+
+
+async def test_calls_are_booked_anew_on_a_floor_where_the_only_car_was_booked_up():
+    # Car 1 is booked for two carloads, and the last two people get no car.
+    people = ";".join(f"at 10 person 1 {floor}" for floor in range(2, 12))
+    script = f"withdraw 2 on; person 1 30; {people}; at 20 withdraw 2 off"
+    keys = {"building__floors": 30, "elevators__count": 2, "dispatch__algorithm": "destination"}
+    trace = await play(script, **keys)
+    assert trace.of("person_boarded", "car", person=2) == [(21, 2)]
+
+
+class Dating(Eta):
+    def __init__(self):
+        super().__init__("none")
+        self.ages, self.dates = Ages(), {}
+
+    def assign(self, view):
+        self.ages.watch(view)
+        self.dates |= {call.since: since for call, since in self.ages.since.items()}
+        return super().assign(view)
+
+
+@pytest.mark.parametrize(("first", "left_behind"), [(4, True), (3, False)])
+async def test_those_whom_a_full_car_leaves_keep_most_of_their_call_s_age(first, left_behind):
+    # The car holds four. It opens at 14 s, and takes 1 s for each person and each move of its door.
+    leaves, dispatcher = 14 + first + 2, Dating()
+    await play("person 8 1;" * first + f"at {leaves + 0.5} person 8 1", dispatcher)
+    assert (dispatcher.dates[leaves + 0.5] < leaves / 2) == left_behind
 
 
 async def test_etd_spares_the_riders_whom_eta_would_hold_up():
