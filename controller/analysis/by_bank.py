@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from controller.config.site import Site
-from controller.trace.events import EVENTS, WITH_BANK, Event, PersonQueued
+from controller.trace.events import EVENTS, WITH_BANK, Event
 from controller.trace.observer import Router, Routes
 
 # For each event, the field that tells whose it is.
 _SUBJECTS = {
-    name: "car" if "car" in cls._fields else "bank" if cls in (*WITH_BANK, PersonQueued) else None
+    name: next(
+        (field for field in ("car", "bank") if field in WITH_BANK.get(cls, cls)._fields), None
+    )
     for name, cls in EVENTS.items()
 }
 

@@ -83,6 +83,11 @@ class Scene:
         self.waiting[event.floor][event.person] = event
         self._hall(event).waiting.add(event.person)
 
+    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+        self.halls[event.bank, event.floor].waiting.discard(event.person)
+        self.waiting[event.floor].pop(event.person, None)
+        self._start_walk(event.person, event.floor)
+
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._hall(event).waiting.discard(event.person)
         if person := self.waiting[event.floor].pop(event.person, None):

@@ -13,7 +13,7 @@ from controller.trace.sentences import Narrator
 
 # What somebody in the building would notice.
 WATCHED = (
-    *("person_arrived", "person_boarded", "person_left", "person_walked"),
+    *("person_arrived", "person_boarded", "person_left", "person_left_queue", "person_walked"),
     *("hall_button_lit", "car_button_lit", "door_opened", "door_closed", "mode_changed"),
     *("car_departed", "car_stopped", "car_halted", "car_moved", "run_ended"),
 )

@@ -103,7 +103,7 @@ class Site:
             cars=cars,
             walks=walks,
             has_legs=len(banks) > 1 or bool(walks) or not one_ride,
-            regions=_regions(len(floors), [*served, *walks]),
+            regions=regions_of(len(floors), [*served, *walks]),
         )
 
 
@@ -177,7 +177,8 @@ def _walks(building: Building, floors: Floors) -> Walks:
     return walks
 
 
-def _regions(floors: int, links: Iterable[Sequence[int]]) -> tuple[int, ...]:
+def regions_of(floors: int, links: Iterable[Sequence[int]]) -> tuple[int, ...]:
+    """For each floor, the lowest that those links lead to."""
     regions = list(range(1, floors + 1))
     for link in links:
         if len(merged := {regions[floor - 1] for floor in link}) > 1:

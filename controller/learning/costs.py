@@ -11,7 +11,14 @@ from controller.analysis.audit import Audit
 from controller.analysis.statistics.running_totals import Stopwatch, Waits
 from controller.kernel.time import SECOND, microseconds
 from controller.simulation.simulation import Simulation
-from controller.trace.events import PersonArrived, PersonBoarded, PersonLeft, PersonWalked, Queued
+from controller.trace.events import (
+    PersonArrived,
+    PersonBoarded,
+    PersonLeft,
+    PersonLeftQueue,
+    PersonWalked,
+    Queued,
+)
 from controller.trace.observer import Router
 
 Cost = Callable[[float], float]  # up to this time, which is the run's own
@@ -22,14 +29,22 @@ class SquaredWaits:
 
     def __init__(self) -> None:
         self._began: dict[int, int] = {}  # by person; all of these are in microseconds, and exact
+        self._paused: dict[int, tuple[int, int]] = {}  # between two queues: began, and so far
         self._sum = self._sum_of_squares = self._ended = 0
 
     def on_person_queued(self, event: Queued | PersonLeft) -> None:
-        began = self._began[event.person] = microseconds(event.t)
+        began, so_far = self._paused.pop(event.person, (microseconds(event.t), 0))
+        self._began[event.person] = began
+        self._ended -= so_far**2
         self._sum += began
         self._sum_of_squares += began**2
 
-    def on_person_boarded(self, event: PersonBoarded) -> None:
+    def on_person_left_queue(self, event: PersonLeftQueue) -> None:
+        began = self._began[event.person]
+        self._paused[event.person] = began, microseconds(event.t) - began
+        self.on_person_boarded(event)
+
+    def on_person_boarded(self, event: PersonBoarded | PersonLeftQueue) -> None:
         began = self._began.pop(event.person)
         self._sum -= began
         self._sum_of_squares -= began**2

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from controller.config.banks import SiteBank
-from controller.trace.events import PersonBoarded, PersonLeft, Queued
+from controller.trace.events import PersonBoarded, PersonLeft, PersonLeftQueue, Queued
 
 
 class TrueQueues:
@@ -24,7 +24,11 @@ class TrueQueues:
             self._bound_for[event.person] = event.destination
             self._join(event.person, event.floor)
 
-    def on_person_boarded(self, event: PersonBoarded) -> None:
+    def on_person_left_queue(self, event: PersonLeftQueue) -> None:
+        self._bound_for.pop(event.person, None)
+        self.on_person_boarded(event)
+
+    def on_person_boarded(self, event: PersonBoarded | PersonLeftQueue) -> None:
         if event.person in self._standing:
             self._counts[self._standing.pop(event.person)] -= 1
 

@@ -56,6 +56,7 @@ class Signs:
 
     direction: Direction | None = None  # the arrow, which the landing's lantern repeats
     admits: bool = False  # people may get in; if not, "no entry" is lit
+    in_service: bool = True  # if not, every landing shows "out of service"
     asks_out: bool = False  # "please leave the car" is lit
     dwell_over: bool = False  # the door is about to close: this is the last chance to step up
     answered: tuple[int, ...] = ()  # the ids of the hall calls that this stop is for

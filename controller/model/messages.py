@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from attrs import define
 
-from controller.model.picture import Call
+from controller.model.picture import Call, CarRun
 from devices.door import DoorState
 from devices.shaft import Direction
 
@@ -26,7 +26,6 @@ class Ride(NamedTuple):
     bank: str
     origin: int
     destination: int
-    transfers: tuple[Transfer, ...] = ()  # by the bank's kind of door; drawn with the person
 
 
 class Walk(NamedTuple):
@@ -39,6 +38,17 @@ class Walk(NamedTuple):
 Leg = Ride | Walk
 
 
+class Traveller(NamedTuple):
+    """Somebody on a journey that can have several legs, in the building's floors."""
+
+    number: int
+    destination: int
+    from_entrance: bool
+    luck: float  # from 0 to below 1; it chooses between equal ways
+    transfers: tuple[tuple[Ride, tuple[Transfer, ...]], ...]  # for the rides of their cheapest way
+    banks_left: tuple[str, ...] = ()  # after a ride, or a wait in vain
+
+
 class Person(NamedTuple):
     """Somebody on one ride, in the floors of that bank."""
 
@@ -46,8 +56,27 @@ class Person(NamedTuple):
     origin: int
     destination: int
     arrived_us: int
-    transfers: tuple[Transfer, ...]
+    transfers: tuple[Transfer, ...]  # by the bank's kind of door
     onward: tuple[Leg, ...] = ()  # what is left of the journey after this ride
+    traveller: Traveller | None = None
+
+
+class Indicator(NamedTuple):
+    """A note to the scheduler: what the landings show of a car, for people who choose a bank."""
+
+    car: int  # its address
+    floor: int  # the last landing that it reached
+    run: CarRun | None = None
+    arrow: Direction | None = None
+    door_open: bool = False
+    load: int = 0
+    in_service: bool = True
+
+
+class LookRound(NamedTuple):
+    """The timer of somebody who waits. It stands here as the run's end depends on it."""
+
+    person: int
 
 
 # From the console. People press the same buttons.

@@ -36,7 +36,7 @@ from typing import NamedTuple
 
 from attrs import define
 
-from controller.model.messages import Leg, Person
+from controller.model.messages import Leg, Person, Ride, Traveller
 
 
 class Offer(NamedTuple):
@@ -68,9 +68,32 @@ class PutOut(NamedTuple):
     person: Person
 
 
-class Onward(NamedTuple):
-    """To the scheduler: somebody has finished one leg of their journey, and has more."""
+# With the scheduler, where journeys have legs.
 
-    person: int
+
+class Onward(NamedTuple):
+    """From a car: somebody has finished a ride, and has further to go."""
+
+    traveller: Traveller
+    bank: str
     floor: int  # where they are, in the building's floors
     legs: tuple[Leg, ...]
+
+
+class Requeued(NamedTuple):
+    """From a hall whose bank has a rival: somebody who was put out now waits there."""
+
+    traveller: Traveller
+    ride: Ride  # what is left of it
+
+
+class Boarded(NamedTuple):
+    """Likewise: somebody waits there no longer."""
+
+    person: int
+
+
+class LeaveQueue(NamedTuple):
+    """To a hall: somebody goes another way. What they have called stays called."""
+
+    person: int

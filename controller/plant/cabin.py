@@ -2,7 +2,6 @@
 
 from attrs import Factory, define, field
 
-from controller.kernel.actor import build
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import Sensors, Signs
 from controller.model.layout import Bank
@@ -96,9 +95,11 @@ class Cabin(Part):
             actor.send(self._hall(), PutOut(rider))
             return
         self.last_exit_us = actor.now
-        if reason == "transfer":
+        if reason == "transfer" and rider.traveller:
             in_building = self.bank.places[floor - 1][self.deck]
-            actor.send(SCHEDULER, build(Onward, (rider.number, in_building, rider.onward)))
+            actor.send(
+                SCHEDULER, Onward(rider.traveller, self.bank.name, in_building, rider.onward)
+            )
 
     def _reason_to_leave(self, rider: Person) -> Leaving:
         at_their_stop = rider.destination == self.sensors.floor

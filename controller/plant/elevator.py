@@ -8,9 +8,10 @@ from functools import cache
 from attrs import define, field
 
 from controller.kernel.actor import WAKE, Actor, IsNews, handles
+from controller.model.addresses import SCHEDULER
 from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.model.layout import Bank, CarSpec
-from controller.model.messages import CarPress, Doorway, Power, Switch
+from controller.model.messages import CarPress, Doorway, Indicator, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
 from controller.plant.cabin import Cabin
 from controller.plant.door_operator import DoorOperator, DoorTimer
@@ -29,6 +30,7 @@ class Elevator(Actor):
     spec: CarSpec
     bank: Bank
     program: CarProgram
+    watched: bool = False  # by people who can choose another way
     _sensors: Sensors = field(init=False)
     _signs: Signs = field(factory=Signs)
     _hoist: Hoist = field(init=False)
@@ -42,6 +44,7 @@ class Elevator(Actor):
     _landing_door_first: bool = False  # the floor must move its door before the car goes on
     _shown: Doorway = field(init=False)  # the last, so that none is sent twice
     _woke_floor_at: int = -1  # when one last went as a letter, which no note may overtake
+    _shown_in_service: bool = True
 
     def start(self) -> None:
         spec = self.spec
@@ -105,6 +108,8 @@ class Elevator(Actor):
             for hall in self.bank.halls[self._left_behind_at]:
                 self.send(hall, Gone(self.spec.number))
             self._left_behind_at = None
+        if self.watched:
+            self._show_indicator()
 
     @handles(object)
     def _pass_to_program(self, message: object) -> IsNews:
@@ -186,6 +191,14 @@ class Elevator(Actor):
             else:
                 self._woke_floor_at = self.now
                 self.send(halls[cabin.deck], doorway)
+
+    def _show_indicator(self) -> None:
+        sensors, signs = self._sensors, self._signs
+        where = sensors.floor, sensors.run, signs.direction, sensors.door in ("opening", "open")
+        self.leave_note(SCHEDULER, Indicator(self.address, *where, sensors.load, signs.in_service))
+        if signs.in_service != self._shown_in_service:
+            self._shown_in_service = signs.in_service
+            self.send(SCHEDULER, WAKE)
 
     # Buttons, faults and switches.
 

@@ -15,8 +15,17 @@ from controller.model.addresses import SCHEDULER
 from controller.model.car_io import SteppedUp
 from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
 from controller.model.layout import Bank
-from controller.model.messages import Doorway, HallPress, Person, Switch
-from controller.plant.boarding import Gone, Locked, Offer, OfferAnswer, PutOut
+from controller.model.messages import Doorway, HallPress, Person, Ride, Switch
+from controller.plant.boarding import (
+    Boarded,
+    Gone,
+    LeaveQueue,
+    Locked,
+    Offer,
+    OfferAnswer,
+    PutOut,
+    Requeued,
+)
 from controller.plant.floor import Floor
 from controller.plant.hall_panel import HallPanel
 from controller.plant.scheduler import Occupancy
@@ -44,6 +53,7 @@ class Hall(Floor):
     program: FloorProgram
     keyed_floors: Set[int]  # people who are bound for these key that in; the others press a button
     limited: bool  # whether the scheduler needs to hear who occupies this floor
+    watched: bool = False  # whether it needs to hear who waits, as the bank has a rival
     react: Callable[[], None] = field(init=False)  # it is all the program's
     _panel: HallPanel = Factory(lambda self: HallPanel(self, self.number), takes_self=True)
     _keypad: Keypad = Factory(Keypad)
@@ -95,7 +105,24 @@ class Hall(Floor):
     def _take_in(self, put_out: PutOut) -> None:
         if self.limited:
             self._report_occupancy(1)
-        self._arrive(put_out.person)
+        self._arrive(person := put_out.person)
+        if self.watched and person.traveller:
+            ends = self._in_building(self.number), self._in_building(person.destination)
+            self.send(SCHEDULER, Requeued(person.traveller, Ride(self.bank.name, *ends)))
+
+    @handles(LeaveQueue)
+    def _let_go(self, leaving: LeaveQueue) -> None:
+        queue, person = next(
+            (queue, person)
+            for queue, people in self._waiting.items()
+            for person in people
+            if person.number == leaving.person
+        )
+        self._waiting[queue].remove(person)
+        if not self._waiting[queue]:
+            del self._waiting[queue]
+        if queue.destination:
+            self._keypad.collect(queue.destination)
 
     @handles(HallPress)
     def _press(self, press: HallPress) -> None:
@@ -170,6 +197,8 @@ class Hall(Floor):
             self._room[car] -= 1
             if self.limited:
                 self._boarded[car] += 1
+            if self.watched:
+                self.send(SCHEDULER, Boarded(person.number))
         if self.keyed_floors:
             if person and person.destination in self.keyed_floors:
                 self._keypad.collect(person.destination)
@@ -193,7 +222,10 @@ class Hall(Floor):
         self.send(self.bank.cars[car].address, _LOCKED[left_behind])
 
     def _report_occupancy(self, change: int) -> None:
-        self.send(SCHEDULER, Occupancy(self.bank.places[self.number - 1][self.deck], change))
+        self.send(SCHEDULER, Occupancy(self._in_building(self.number), change))
+
+    def _in_building(self, floor: int) -> int:
+        return self.bank.places[floor - 1][self.deck]
 
     @handles(Gone)
     def _notice_gone(self, gone: Gone) -> None:

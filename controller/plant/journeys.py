@@ -1,74 +1,188 @@
 """Journeys of several legs. The scheduler holds this, in a building that has them.
 
-A person carries the rest of their way with them. Whenever a leg ends they come back here, to be
-sent to the next hall or to start a walk.
+A person carries the rest of their way with them. Whenever a leg ends they come back here, to choose
+their way anew and be sent to a hall or on a walk. Those who wait for a bank that has a rival look
+round now and then, and at once when a car leaves service or returns to it. The scheduler acts only
+when halls and cars have settled, so whoever it sees in a queue is there when its letter comes.
 """
 
 from random import Random
 from typing import NamedTuple
 
-from attrs import define, field
+from attrs import Factory, define, field
 
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor, Reader, handles
 from controller.kernel.randomness import stream
-from controller.model.messages import Leg, Person, Ride, Walk
+from controller.kernel.time import SECOND
+from controller.model.messages import Indicator, LookRound, Person, Ride, Transfer, Traveller, Walk
 from controller.model.ways import Ways
+from controller.plant.boarding import Boarded, LeaveQueue, Onward, Requeued
+from controller.plant.decisions import Decision, Legs
+from controller.plant.lookout import Lookout
 from controller.plant.transfer_times import TransferTimes
-from controller.trace.events import Leaving, PersonQueued, PersonWalked
+from controller.trace.events import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
+
+LOOK_EVERY_US = 15 * SECOND  # or after a quarter of their time in the queue, if that is longer
 
 
 class WalkEnds(NamedTuple):
     """A timer."""
 
+    traveller: Traveller
     changes_floor: bool
-    person: int
     floor: int  # where the walk ends
-    legs: tuple[Leg, ...]  # those that follow
+    legs: Legs  # those that follow
 
 
 @define(eq=False)
-class Journeys:
+class _Waiting:
+    traveller: Traveller
+    ride: Ride
+    since_us: int
+    looks_us: int | None = None  # when they next look round
+
+
+@define(eq=False)
+class Journeys(Reader):
     seed: int
     ways: Ways
     last_walk_ends_us: int = 0
+    _actor: Actor = field(init=False)
+    _occupants: dict[int, int] = field(init=False)  # of each floor
+    _lookout: Lookout = Factory(lambda self: Lookout(self.ways), takes_self=True)
+    _waiting: dict[int, _Waiting] = field(factory=dict)  # by person, for the banks with a rival
+    _due_to_look: dict[int, None] = field(factory=dict)  # these people, in this order
     _transfer_times: dict[str, TransferTimes] = field(factory=dict)  # by bank
     _streams: dict[str, Random] = field(factory=dict)
 
-    def __attrs_post_init__(self) -> None:
+    def start(self, actor: Actor, occupants: dict[int, int]) -> None:
+        """People count among a floor's occupants while they wait there, but are never put off."""
+        self._actor, self._occupants = actor, occupants
         for name, bank in self.ways.layout.banks.items():
             self._transfer_times[name] = TransferTimes(self.seed, bank.door_kinds)
 
-    def draw(self, origin: int, destination: int, purpose: str) -> tuple[Leg, ...]:
-        """All of it is drawn with the person, so that every dispatcher meets the same journeys."""
+    def draw(self, origin: int, destination: int, purpose: str) -> Traveller:
+        """All that is random is drawn with the person, so every dispatcher meets the same one."""
         if purpose not in self._streams:
             self._streams[purpose] = stream(self.seed, f"ways/{purpose}")
-        legs = self.ways.draw(origin, destination, self._streams[purpose])
-        for index, leg in enumerate(legs):
-            if isinstance(leg, Ride):
-                transfers = self._transfer_times[leg.bank].draw(purpose)
-                legs[index] = build(Ride, (leg.bank, leg.origin, leg.destination, transfers))
-        return tuple(legs)
+        start = self.ways.start_at(origin)
+        rides = self.ways.between(start, destination)[0].rides
+        transfers = tuple((each, self._transfer_times[each.bank].draw(purpose)) for each in rides)
+        luck = self._streams[purpose].random()
+        return Traveller(0, destination, start.from_entrance, luck, transfers)
 
-    def go_on(self, actor: Actor, number: int, floor: int, legs: tuple[Leg, ...]) -> bool:
-        """Start that person's next leg. The answer is whether they now wait on their floor."""
-        leg, rest = legs[0], legs[1:]
-        if isinstance(leg, Walk):
-            goal, duration_us = leg
-            actor.after(duration_us, build(WalkEnds, (goal != floor, number, goal, rest)))
-            if actor.now + duration_us > self.last_walk_ends_us:
-                self.last_walk_ends_us = actor.now + duration_us
-            return False
-        bank, _, destination, transfers = leg
-        entry = self.ways.layout.banks[bank].entry
-        start, end = entry[floor], entry[destination]
-        event = (actor.t, "person_queued", number, floor, destination, bank)
-        actor.emit(build(PersonQueued, event))
-        person = (number, start.floor, end.floor, actor.now, transfers, rest)
-        actor.send(start.hall, build(Person, person))
-        return True
+    def _decide(self, traveller: Traveller, floor: int) -> Decision:
+        return Decision(self.ways, self._lookout, traveller, floor, self._actor.now)
 
-    def end_walk(self, actor: Actor, walk: WalkEnds) -> None:
-        if walk.changes_floor:
-            reason: Leaving = "transfer" if walk.legs else "delivered"
-            event = (actor.t, "person_walked", walk.person, walk.floor, reason)
-            actor.emit(build(PersonWalked, event))
+    # From leg to leg.
+
+    def begin(self, traveller: Traveller, floor: int) -> None:
+        self._go(traveller, floor, self._decide(traveller, floor).way_on())
+
+    @handles(Onward)
+    def _end_ride(self, onward: Onward) -> None:
+        traveller, bank, floor, legs = onward
+        if bank in self.ways.rivals or any(map(self._has_rival, legs)):
+            traveller = _having_left(traveller, bank)
+            legs = self._decide(traveller, floor).way_on(bank, legs)
+        self._go(traveller, floor, legs)
+
+    @handles(WalkEnds)
+    def _end_walk(self, walk: WalkEnds) -> None:
+        traveller, changes_floor, floor, legs = walk
+        if changes_floor:
+            reason: Leaving = "transfer" if legs else "delivered"
+            event = PersonWalked(self._actor.t, "person_walked", traveller.number, floor, reason)
+            self._actor.emit(event)
+            if not legs:
+                return
+            if self._has_rival(legs[0]):
+                legs = self._decide(traveller, floor).ride_after_walk(legs)
+        self._go(traveller, floor, legs)
+
+    def _has_rival(self, leg: Ride | Walk) -> bool:
+        return isinstance(leg, Ride) and leg.bank in self.ways.rivals
+
+    def _go(self, traveller: Traveller, floor: int, legs: Legs) -> None:
+        if isinstance(leg := legs[0], Walk):
+            self._walk(traveller, floor, leg, legs[1:])
+        else:
+            self._queue(traveller, leg, legs[1:])
+
+    def _walk(self, traveller: Traveller, floor: int, walk: Walk, rest: Legs) -> None:
+        actor = self._actor
+        actor.after(walk.duration_us, WalkEnds(traveller, walk.floor != floor, walk.floor, rest))
+        self.last_walk_ends_us = max(self.last_walk_ends_us, actor.now + walk.duration_us)
+        if walk.floor == floor and isinstance(ride := rest[0], Ride) and self._has_rival(ride):
+            self._lookout.join(traveller.number, ride, actor.now)  # or all would cross together
+
+    def _queue(self, traveller: Traveller, ride: Ride, rest: Legs) -> None:
+        actor, number, (bank, floor, destination) = self._actor, traveller.number, ride
+        actor.emit(PersonQueued(actor.t, "person_queued", number, floor, destination, bank))
+        entry, transfers = self.ways.layout.banks[bank].entry, self._transfers(traveller, ride)
+        ends = entry[floor].floor, entry[destination].floor
+        actor.send(entry[floor].hall, Person(number, *ends, actor.now, transfers, rest, traveller))
+        self._occupants[floor] += 1
+        if self._has_rival(ride):
+            self._look_later(self._join(traveller, ride))
+
+    def _transfers(self, traveller: Traveller, ride: Ride) -> tuple[Transfer, ...]:
+        foreseen = dict(traveller.transfers).get(ride)
+        return foreseen or self._transfer_times[ride.bank].draw_for(traveller.number)
+
+    # Waiting for a bank that has a rival.
+
+    def _join(self, traveller: Traveller, ride: Ride) -> _Waiting:
+        waiting = self._waiting[traveller.number] = _Waiting(traveller, ride, self._actor.now)
+        self._lookout.join(traveller.number, ride, self._actor.now)
+        return waiting
+
+    @handles(Requeued)
+    def _requeue(self, requeued: Requeued) -> None:
+        self._join(*requeued)
+        self._due_to_look[requeued.traveller.number] = None
+
+    @handles(Boarded)
+    def _board(self, boarded: Boarded) -> None:
+        ride = self._waiting.pop(boarded.person).ride
+        self._lookout.leave(boarded.person, ride, boarded_us=self._actor.now)
+
+    @handles(Indicator)
+    def _see(self, indicator: Indicator) -> None:
+        if self._lookout.see(indicator):
+            self._due_to_look |= dict.fromkeys(self._waiting)
+
+    @handles(LookRound)
+    def _remind(self, timer: LookRound) -> None:
+        if (waiting := self._waiting.get(timer.person)) and waiting.looks_us == self._actor.now:
+            self._due_to_look[timer.person] = None
+
+    def look_round(self) -> None:
+        """Lets those whose time has come leave their queue. All mail must have been read."""
+        for waiting in [self._waiting[n] for n in self._due_to_look if n in self._waiting]:
+            traveller, ride = waiting.traveller, waiting.ride
+            if legs := self._decide(traveller, ride.origin).better_way(ride):
+                self._leave_queue(traveller.number, ride)
+                self._go(_having_left(traveller, ride.bank), ride.origin, legs)
+            else:
+                self._look_later(waiting)
+        self._due_to_look.clear()
+
+    def _look_later(self, waiting: _Waiting) -> None:
+        actor, traveller, ride = self._actor, waiting.traveller, waiting.ride
+        if self._decide(traveller, ride.origin).has_other_way(ride):
+            delay_us = max(LOOK_EVERY_US, (actor.now - waiting.since_us) // SECOND // 4 * SECOND)
+            waiting.looks_us = actor.now + delay_us
+            actor.after(delay_us, LookRound(traveller.number))
+
+    def _leave_queue(self, person: int, ride: Ride) -> None:
+        actor, (bank, floor, _) = self._actor, ride
+        actor.emit(PersonLeftQueue(actor.t, "person_left_queue", person, floor, bank))
+        actor.send(self.ways.layout.banks[bank].entry[floor].hall, LeaveQueue(person))
+        del self._waiting[person]
+        self._lookout.leave(person, ride)
+        self._occupants[floor] -= 1
+
+
+def _having_left(traveller: Traveller, bank: str) -> Traveller:
+    return traveller._replace(banks_left=(*traveller.banks_left, bank))

@@ -9,8 +9,8 @@ from controller.config.schema import Config
 from controller.kernel.actor import WAKE, Actor, build, handles
 from controller.kernel.time import SECOND, microseconds
 from controller.model.addresses import FLOOR
-from controller.model.messages import Leg, NewPerson, Person, Transfer
-from controller.plant.boarding import Onward
+from controller.model.messages import Indicator, LookRound, NewPerson, Person, Transfer, Traveller
+from controller.plant.boarding import Boarded, Onward, Requeued
 from controller.plant.journeys import Journeys, WalkEnds
 from controller.plant.transfer_times import TransferTimes
 from controller.trace.events import ArrivalDue, PersonArrived
@@ -31,7 +31,7 @@ class DuePerson:
 
     destination: int
     transfers: tuple[Transfer, ...]  # where every journey is one ride
-    legs: tuple[Leg, ...]  # and elsewhere
+    traveller: Traveller | None  # and elsewhere
     first_due_us: int
     draws_next: bool = False  # whether their floor's next arrival counts from theirs
 
@@ -54,6 +54,8 @@ class Scheduler(Actor):
     _walk_ins: list[NewPerson] = field(factory=list)
 
     def start(self) -> None:
+        if self.journeys:
+            self.journeys.start(self, self._occupants)
         self._next = self.arrivals.take()
         if self._next:
             self.after(self._next[0], WAKE)
@@ -64,20 +66,10 @@ class Scheduler(Actor):
     def last_progress_us(self) -> int:
         return max(self._last_arrival_us, self.journeys.last_walk_ends_us if self.journeys else 0)
 
-    @handles(Onward)
-    def _end_ride(self, onward: Onward) -> None:
-        self._send_on(onward.person, onward.floor, onward.legs)
-
-    def _send_on(self, number: int, floor: int, legs: tuple[Leg, ...]) -> None:
-        """They count toward a floor's capacity while they wait there, but are never put off."""
-        if self.journeys and legs and self.journeys.go_on(self, number, floor, legs):
-            self._occupants[floor] += 1
-
-    @handles(WalkEnds)
-    def _end_walk(self, walk: WalkEnds) -> None:
+    @handles(Boarded, Indicator, LookRound, Onward, Requeued, WalkEnds)
+    def _pass_to_journeys(self, message: object) -> None:
         assert self.journeys is not None
-        self.journeys.end_walk(self, walk)
-        self._send_on(walk.person, walk.floor, walk.legs)
+        self.journeys.read(message)
 
     @handles(Occupancy)
     def _count_occupants(self, occupancy: Occupancy) -> None:
@@ -88,6 +80,8 @@ class Scheduler(Actor):
         self._walk_ins.append(person)
 
     def react(self) -> None:
+        if self.journeys:
+            self.journeys.look_round()
         if self._retry_at or self._scheduled:
             for floor in sorted(self._retry_at | self._scheduled):
                 if self._retry_at.get(floor) == self.now:
@@ -107,7 +101,7 @@ class Scheduler(Actor):
     def _draw(self, floor: int, destination: int, due: int, purpose: str) -> DuePerson:
         if self.journeys:
             return DuePerson(destination, (), self.journeys.draw(floor, destination, purpose), due)
-        return DuePerson(destination, self.transfer_times.draw(purpose), (), due)
+        return DuePerson(destination, self.transfer_times.draw(purpose), None, due)
 
     def _schedule(self, floor: int) -> None:
         assert self.per_floor is not None
@@ -147,11 +141,11 @@ class Scheduler(Actor):
         number, destination = self._arrived, person.destination
         event = (self.t, "person_arrived", number, floor, destination)
         self.emit(build(PersonArrived, event))
-        if person.legs:
-            self._send_on(number, floor, person.legs)
+        if self.journeys and person.traveller:
+            self.journeys.begin(person.traveller._replace(number=number), floor)
         else:
             self._occupants[floor] += 1
-            fields = (number, floor, destination, self.now, person.transfers, ())
+            fields = (number, floor, destination, self.now, person.transfers, (), None)
             self.send(FLOOR[floor], build(Person, fields))
         if person.draws_next:
             self._schedule(floor)

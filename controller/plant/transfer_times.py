@@ -36,6 +36,10 @@ class TransferTimes:
             self._stocks[purpose] = Stock(partial(_draw_for_each, self.door_kinds, random))
         return self._stocks[purpose].take()
 
+    def draw_for(self, person: int) -> tuple[Transfer, ...]:
+        """For a ride that was not foreseen. It shifts nobody else's draws."""
+        return self._fixed or _draw_for_each(self.door_kinds, stream(self.seed, f"person/{person}"))
+
 
 def _draw_for_each(door_kinds: tuple[DoorKind, ...], random: Random) -> tuple[Transfer, ...]:
     return tuple([_draw(mean, deviation, random) for mean, deviation in door_kinds])

@@ -1,6 +1,6 @@
 """Put the built-in programs into the plant: the actors of the collective model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
 from controller.config.banks import SiteBank
@@ -31,12 +31,20 @@ Manual = bool | ManualBank  # with True, every bank is, for every view
 
 
 def collective_actors(
-    config: Config, site: Site, layout: Layout, algorithms: Mapping[str, Plugin], manual: Manual
+    config: Config,
+    site: Site,
+    layout: Layout,
+    algorithms: Mapping[str, Plugin],
+    manual: Manual,
+    watched: Set[str] = frozenset(),
 ) -> list[Actor]:
+    """`watched` are the banks that people weigh against other ways."""
     actors: list[Actor] = []
     for bank in site.banks:
         own, asks = layout.banks[bank.name], _asks_outside(manual, bank.name)
-        actors += _of_bank(config, site, bank, own, algorithms[bank.name], asks)
+        actors += _of_bank(
+            config, site, bank, own, algorithms[bank.name], asks, bank.name in watched
+        )
     return actors
 
 
@@ -51,7 +59,13 @@ def _always(view: View) -> bool:
 
 
 def _of_bank(
-    config: Config, site: Site, given: SiteBank, bank: Bank, algorithm: Plugin, asks: Asks | None
+    config: Config,
+    site: Site,
+    given: SiteBank,
+    bank: Bank,
+    algorithm: Plugin,
+    asks: Asks | None,
+    watched: bool,
 ) -> Iterator[Actor]:
     traits, named = Traits.of(algorithm.instance), bool(config.banks)
     # Without [banks] and with one deck, the bank's numbers are the building's.
@@ -66,6 +80,7 @@ def _of_bank(
             name=f"car {car.number}",
             translate=by_deck[0],
             spec=spec,
+            watched=watched,
             bank=bank,
             program=CollectiveCar(spec, bank, reports_every_change=not traits.follows_runs_only),
         )
@@ -80,6 +95,7 @@ def _of_bank(
             deck=deck,
             program=CollectiveFloor(number, deck, bank, traits.keypads),
             keyed_floors=keyed_floors,
+            watched=watched,
             limited=config.building.floor_capacity is not None,
         )
     yield Dispatcher(

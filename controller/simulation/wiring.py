@@ -91,7 +91,9 @@ def make_actors(
 
         program = algorithms.get(ONLY_BANK)
         return [scheduler, switchboard, *lab_actors(config, site, layout, program)]
-    return [scheduler, switchboard, *collective_actors(config, site, layout, algorithms, manual)]
+    watched = journeys.ways.rivals if journeys else frozenset()
+    actors = collective_actors(config, site, layout, algorithms, manual, watched)
+    return [scheduler, switchboard, *actors]
 
 
 def _scheduler(

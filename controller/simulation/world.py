@@ -8,7 +8,7 @@ from controller.kernel.actor import Actor
 from controller.kernel.clock import Clock
 from controller.kernel.time import microseconds
 from controller.model.addresses import DISPATCHER, SWITCHBOARD
-from controller.model.messages import Alarm, Disturbed
+from controller.model.messages import Alarm, Disturbed, LookRound
 from controller.plant.elevator import Elevator
 from controller.plant.hall import Hall
 from controller.plant.scheduler import Scheduler
@@ -55,7 +55,7 @@ class World:
         # A random fault's repair is worth waiting for only while something is left undone.
         if SWITCHBOARD in clock.recipients() and self.stalled:
             return due
-        # So is an algorithm's alarm, which it may set again and again.
+        # So is an algorithm's alarm or a person's look round, which may be set again and again.
         if not clock.expects_mail(_is_work) and not (
             clock.expects_mail(_is_alarm) and self.stalled
         ):
@@ -69,8 +69,8 @@ class World:
 
 
 def _is_alarm(to: int, message: object) -> bool:
-    return isinstance(message, Alarm)
+    return isinstance(message, Alarm | LookRound)
 
 
 def _is_work(to: int, message: object) -> bool:
-    return to != SWITCHBOARD and not isinstance(message, Alarm)
+    return to != SWITCHBOARD and not _is_alarm(to, message)

@@ -39,6 +39,16 @@ class PersonQueued(NamedTuple):
     bank: str
 
 
+class PersonLeftQueue(NamedTuple):
+    """For another way. Their wait goes on."""
+
+    t: float
+    event: str
+    person: int
+    floor: int
+    bank: str
+
+
 class PersonWalked(NamedTuple):
     t: float
     event: str
@@ -270,6 +280,7 @@ class RunEnded(NamedTuple):
 Event = (
     PersonArrived
     | PersonQueued
+    | PersonLeftQueue
     | PersonWalked
     | PersonBoarded
     | PersonLeft
@@ -300,6 +311,7 @@ Event = (
 EVENTS: dict[str, type[Event]] = {
     "person_arrived": PersonArrived,
     "person_queued": PersonQueued,
+    "person_left_queue": PersonLeftQueue,
     "person_walked": PersonWalked,
     "person_boarded": PersonBoarded,
     "person_left": PersonLeft,

@@ -114,7 +114,7 @@ class TraceFile:
 
     def _with_bank_or_deck(self, event: Any, fields: dict[str, Any]) -> Any:
         banks, deck = self.config.banks, fields.get("deck")
-        if event.event == "person_queued" or (type(event) in WITH_BANK and banks):
+        if "bank" in event._fields or (type(event) in WITH_BANK and banks):
             if (bank := fields.get("bank")) not in list(banks or [ONLY_BANK]):
                 raise InputError(f"{event.event} cannot have bank = {quoted(bank)}")
             return WITH_BANK[type(event)](*event, bank) if type(event) in WITH_BANK else event

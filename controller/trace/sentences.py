@@ -9,6 +9,7 @@ from controller.model.faults import FAULTS
 SENTENCES = {
     "person_arrived": "Person {person} arrives on floor {floor}, bound for floor {destination}.",
     "person_queued": "Person {person} waits on floor {floor} for a ride to floor {destination}.",
+    "person_left_queue": "Person {person} leaves the queue on floor {floor}, to go another way.",
     "person_walked": "Person {person} has walked to floor {floor}{reason}.",
     "person_boarded": "Person {person} boards car {car} on floor {floor}.",
     "person_left": "Person {person} leaves car {car} on floor {floor}{reason}.",

@@ -1,32 +1,59 @@
 """Whom each bank carries when everyone goes from the entrances to their own floor."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import fsum
+from statistics import fmean
+
+from attrs import define
 
 from controller.analysis.calculation.peak import peak_entrances
 from controller.config.schema import Config
 from controller.config.site import Site
+from controller.kernel.time import SECOND
+from controller.model.choice import (
+    LITTLE_LOSS_S,
+    Option,
+    Service,
+    annoyance,
+    choose,
+    on_stairs,
+)
 from controller.model.layout import Layout
-from controller.model.messages import Leg, Ride
-from controller.model.ways import ON_FOOT, Point, Ways
+from controller.model.messages import Ride
+from controller.model.ways import Ways
+
+PEAK_WAIT_S = 60  # at a bank that can only just carry its people
+ROUNDS = 200
+LEAST_SHARE = 0.01  # of the people on a trip's main way; a share below that is dying out
 
 Rides = Mapping[tuple[int, int], float]  # people, by the floors at which they get in and out
 
 
+@define
+class _Share:
+    """The people of one trip who take one way."""
+
+    rides: Mapping[Ride, float]  # with the seconds of its cars' time that each person takes
+    loss: float  # what the way costs more than their habit, beyond the little that nobody minds
+    people: float = 0
+
+
 def rides_by_bank(config: Config, site: Site) -> dict[str, Rides]:
     """Those who walk all the way, or whom no way serves, are in no bank."""
-    rides: dict[str, defaultdict[tuple[int, int], float]]
-    rides = {bank.name: defaultdict(float) for bank in site.banks}
-    ways = _AllWays(config.building, site, Layout.of(config, site)) if site.has_legs else None
-    for entrance, people in _by_entrance(config, site):
-        if ways is None:
-            rides[site.banks[0].name] |= {(entrance, floor): n for floor, n in people.items()}
-            continue
-        for leg, count in ways.spread(entrance, people):
-            if isinstance(leg, Ride):
-                rides[leg.bank][leg.origin, leg.destination] += count
-    return {name: dict(each) for name, each in rides.items()}
+    if not site.has_legs:
+        return {site.banks[0].name: dict(_trips(config, site))}
+    ways, trips = Ways(config.building, site, Layout.of(config, site)), []
+    for ends, people in _trips(config, site):
+        trips.append(shares := _ways_by_lift(ways, *ends))
+        _divide(people, shares, [1] * len(shares))
+    _even_out(trips)
+    rides: dict[str, dict[tuple[int, int], float]] = {bank.name: {} for bank in site.banks}
+    for share in (share for shares in trips for share in shares if share.people):
+        for ride in share.rides:
+            ends = ride.origin, ride.destination
+            rides[ride.bank][ends] = rides[ride.bank].get(ends, 0) + share.people
+    return dict(rides)
 
 
 def people_bound_for(rides: Rides) -> dict[int, float]:
@@ -37,34 +64,55 @@ def people_bound_for(rides: Rides) -> dict[int, float]:
     return dict(sorted(people.items()))
 
 
-def _by_entrance(config: Config, site: Site) -> Iterator[tuple[int, dict[int, float]]]:
+def _trips(config: Config, site: Site) -> Iterator[tuple[tuple[int, int], float]]:
     total = fsum(entrances := peak_entrances(config, site))
     for entrance, share in enumerate(entrances, 1):
-        if share:
-            coming = enumerate((people * share / total for people in site.population), 1)
-            yield entrance, {floor: n for floor, n in coming if n and floor != entrance}
+        for floor, people in enumerate(site.population, 1):
+            if share and people and floor != entrance:
+                yield (entrance, floor), people * share / total
 
 
-class _AllWays(Ways):
-    def spread(self, origin: int, people: Mapping[int, float]) -> Iterator[tuple[Leg, float]]:
-        """How many of these people, by destination, `draw` sends along each leg on average."""
-        reached = self._search(origin)
-        passing: defaultdict[Point, float] = defaultdict(float)
-        a_walk_away = {floor for place in self._places[origin].values() for floor in place}
-        for floor, count in people.items():
-            ends = [
-                end for bank in (ON_FOOT, *self._places[floor]) if (end := (floor, bank)) in reached
-            ]
-            if ends and floor not in a_walk_away:
-                least = min(reached[end].cost_us for end in ends)
-                choices = {
-                    e: len(reached[e].last_steps) for e in ends if reached[e].cost_us == least
-                }
-                for end, steps in choices.items():
-                    passing[end] += count * steps / sum(choices.values())
-        # Backwards, so that a point has all of its people before it passes them on.
-        for point in sorted(reached, key=lambda point: -reached[point].cost_us):
-            last_steps = reached[point].last_steps if passing[point] else []
-            for before, legs in last_steps:
-                passing[before] += (count := passing[point] / len(last_steps))
-                yield from ((leg, count) for leg in legs)
+def _ways_by_lift(ways: Ways, origin: int, destination: int) -> list[_Share]:
+    """The trip's habit, and the others with little more walking: no design counts on the stairs."""
+    options = []
+    for way in ways.between(ways.start_at(origin), destination):
+        usual = [Service.of(ways.cars_for(ride)).usual_wait() for ride in way.rides]
+        options.append(Option(way, usual, likely=[0] * len(usual), sure=usual))
+    if not options or not (habit := choose(options, origin).way).rides:
+        return []
+    return [
+        _Share(
+            rides={ride: 1 / Service.of(ways.cars_for(ride)).rate for ride in way.rides},
+            loss=max(0, (way.cost_us - habit.cost_us) / SECOND - LITTLE_LOSS_S),
+        )
+        for way, *_ in options
+        if way.rides and on_stairs(way, origin) <= on_stairs(habit, origin) + LITTLE_LOSS_S
+    ]
+
+
+def _even_out(trips: Sequence[Sequence[_Share]]) -> None:
+    """Shifts each trip's people, round by round, to the ways whose banks have least to do.
+
+    That is what comes of taking the sooner car. A trip's busiest way has the wait of a peak, and
+    the others less in proportion. So a way gets nobody if it loses more than that wait would.
+    """
+    choices = [(fsum(each.people for each in trip), trip) for trip in trips if len(trip) > 1]
+    for _ in range(ROUNDS if choices else 0):
+        work: defaultdict[str, float] = defaultdict(float)  # by bank, in seconds
+        for share in (share for shares in trips for share in shares):
+            for ride, seconds in share.rides.items():
+                work[ride.bank] += share.people * seconds
+        for people, shares in choices:
+            busy = [fmean([work[ride.bank] for ride in share.rides]) for share in shares]
+            waits = [annoyance(PEAK_WAIT_S) * each / max(busy) for each in busy]
+            pairs = zip(shares, waits, strict=True)
+            _divide(people, shares, [each.people / (wait + each.loss) for each, wait in pairs])
+    for people, shares in choices:
+        least = LEAST_SHARE * max(share.people for share in shares)
+        _divide(people, shares, [each.people if each.people >= least else 0 for each in shares])
+
+
+def _divide(people: float, shares: Sequence[_Share], weights: Sequence[float]) -> None:
+    total = fsum(weights)
+    for share, weight in zip(shares, weights, strict=True):
+        share.people = people * weight / total

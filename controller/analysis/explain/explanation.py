@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from heapq import nlargest
 from typing import Any
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from controller.analysis.explain.calls import CallBooks
 from controller.analysis.explain.collective import CollectiveWitness
@@ -123,13 +123,18 @@ class _Follower:
             self._put_out.add(len(self._witnesses))
         else:
             return None
+        goes_on = self._witnesses and self._witnesses[-1].has_left_queue
+        earlier = self._witnesses.pop() if goes_on else None
         if self._queued is None or len(self._witnesses) == len(self.journey.waits):
             return None  # the trace is garbled
-        wait = self.journey.waits[len(self._witnesses)]
+        # A witness sees the part of a wait that is spent in one queue.
+        wait = evolve(self.journey.waits[len(self._witnesses)], floor=event.floor, began=event.t)
         ride = Ride.of(site, bool(config.banks), self._queued, wait.floor)
         kind = LabWitness if config.lab else TickWitness if config.ticks else CollectiveWitness
         calls = self._books.of_bank[ride.bank]
         witness = kind(self.journey, wait, ride, self._end, config, site, self._scene, calls)
+        if earlier:
+            witness.take_over(earlier)
         witness.begin(event)
         self._witnesses.append(witness)
         return witness
@@ -139,11 +144,11 @@ class _Follower:
         waits = [
             Explanation(
                 journey=journey,
-                wait=each.wait,
+                wait=journey.waits[index],
                 ride=each.ride,
-                seconds=each.wait.seconds(self._end),
+                seconds=journey.waits[index].seconds(self._end),
                 parts=each.parts(),
-                notes=each.notes,
+                notes=each.earlier_notes + each.notes,
                 put_out_before=index in self._put_out,
                 put_out_after=index + 1 in self._put_out,
                 trace_end=trace_end,

@@ -55,6 +55,8 @@ def remarks(explanation: Explanation, ticks: bool) -> list[str]:
     journey, wait = explanation.journey, explanation.wait
     if wait.ended is None:
         return ["A wait that has not ended is not in the statistics."]
+    if wait.car is None:
+        return ["They went on foot instead.", *_outcome(journey, explanation.trace_end, ticks)]
     if wait.boarded is None:
         return [f"Car {wait.car} has opened for them. The statistics count a wait on boarding."]
     said = []

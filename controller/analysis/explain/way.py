@@ -55,6 +55,9 @@ def _stage_ends(
             if event.t > since:  # no event ends a walk on one floor
                 yield event.t, f"walks across floor {floor} to {lift}"
             doing = f"waits on floor {floor} for {lift}"
+        elif event.event == "person_left_queue":
+            yield event.t, f"{doing}, and leaves that queue"
+            doing = "is on foot"
         elif event.event == "person_boarded":
             wait = next(waits, None)
             yield event.t if wait is None or wait.ended is None else wait.ended, doing

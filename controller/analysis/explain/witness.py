@@ -18,6 +18,8 @@ from controller.kernel.time import SECOND, microseconds
 from controller.trace import events as ev
 from controller.trace.sentences import sentence
 
+CHANGING_QUEUES = "they had left one queue, and were on their way to another"
+
 
 class Note(NamedTuple):
     t: float
@@ -48,8 +50,10 @@ class Witness(ABC):
     scene: Scene
     calls: CallBook
     notes: list[Note] = field(factory=list, init=False)
+    earlier_notes: list[Note] = field(factory=list, init=False)
     done: bool = field(default=False, init=False)
     now: float = field(init=False)  # the wait is accounted for up to here
+    has_left_queue: bool = field(default=False, init=False)
     _spent_us: Counter[Cause] = field(factory=Counter, init=False)
 
     def __attrs_post_init__(self) -> None:
@@ -69,9 +73,13 @@ class Witness(ABC):
 
     def see(self, event: ev.Event) -> None:
         self.pass_time(min(event.t, self.until))
-        if event.event == "person_boarded" and getattr(event, "person", 0) == self.journey.person:
+        is_theirs = getattr(event, "person", 0) == self.journey.person
+        if is_theirs and event.event in ("person_boarded", "person_left_queue"):
             self.tell(event)
-            self.done = True
+            self.has_left_queue = event.event == "person_left_queue"
+            self.done = not self.has_left_queue
+        elif self.has_left_queue:
+            self.done = is_theirs and event.event == "person_queued"
         elif self._concerns_them(event) and (handler := getattr(self, f"on_{event.event}", None)):
             handler(event)
 
@@ -86,8 +94,14 @@ class Witness(ABC):
 
     def pass_time(self, t: float) -> None:
         if t > self.now:
-            self._spent_us[self.cause()] += microseconds(t) - microseconds(self.now)
+            cause = Cause(CHANGING_QUEUES) if self.has_left_queue else self.cause()
+            self._spent_us[cause] += microseconds(t) - microseconds(self.now)
             self.now = t
+
+    def take_over(self, earlier: "Witness") -> None:
+        """Adds what was seen of the same wait, in the queue that they have left."""
+        self.earlier_notes = earlier.earlier_notes + earlier.notes
+        self._spent_us += earlier._spent_us
 
     def parts(self) -> list[Part]:
         spent_us: Counter[str] = Counter()

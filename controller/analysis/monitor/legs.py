@@ -9,13 +9,15 @@ from controller.trace import events as ev
 
 TOLERANCE_S = 1e-5
 
+_Step = ev.PersonQueued | ev.PersonLeftQueue | ev.PersonLeft | ev.PersonWalked
+
 
 @define(eq=False)
 class _Traveller:
     destination: int
     floor: int
     since: float  # the last leg ended then
-    last_ride: ev.PersonLeft | None = None  # its end
+    left: tuple[str, int, float] | None = None  # the last bank that they left, where and when
     bank: str | None = None  # while they wait for one, or ride in it
 
 
@@ -39,13 +41,19 @@ class LegRules:
         if person is None or person.bank or person.floor != event.floor:
             self._wrong(event, "joined a queue without being on that floor")
             return
-        ride = person.last_ride
-        changes = (
-            ride and ride.floor == event.floor and self._site.cars[ride.car].bank != event.bank
-        )
-        if ride and changes and event.t < ride.t + self._transfer_s - TOLERANCE_S:
-            self._wrong(event, "changed banks in less than the transfer time")
+        if person.left:
+            bank, floor, t = person.left
+            changes = floor == event.floor and bank != event.bank
+            if changes and event.t < t + self._transfer_s - TOLERANCE_S:
+                self._wrong(event, "changed banks in less than the transfer time")
         person.bank = event.bank
+
+    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+        if (person := self._people.get(event.person)) is None or person.bank != event.bank:
+            self._wrong(event, "left a queue that they were not in")
+            return
+        person.left = event.bank, event.floor, event.t
+        person.floor, person.since, person.bank = event.floor, event.t, None
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         person = self._people.get(event.person)
@@ -55,7 +63,7 @@ class LegRules:
 
     def on_person_left(self, event: ev.PersonLeft) -> None:
         if event.reason != "put_out" and (person := self._people.get(event.person)):
-            person.last_ride = event
+            person.left = self._site.cars[event.car].bank, event.floor, event.t
             self._end_leg(event, person)
 
     def on_person_walked(self, event: ev.PersonWalked) -> None:
@@ -83,5 +91,5 @@ class LegRules:
         if event.reason != "transfer":
             del self._people[event.person]
 
-    def _wrong(self, event: ev.PersonQueued | ev.PersonLeft | ev.PersonWalked, what: str) -> None:
+    def _wrong(self, event: _Step, what: str) -> None:
         self._report("one_place", event, f"person {event.person} {what}", person=event.person)

@@ -214,6 +214,11 @@ class SafetyRules:
     def on_person_queued(self, event: ev.Queued) -> None:
         self._waiting[event.person] = (event.floor, event.destination)
 
+    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+        if self._waiting.pop(event.person, (None,))[0] != event.floor:
+            message = f"person {event.person} left a queue on a floor where they did not wait"
+            self._report("one_place", event, message, person=event.person)
+
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         person, number, floor = event.person, event.car, event.floor
         car = self.cars[number]

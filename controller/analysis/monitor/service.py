@@ -85,6 +85,9 @@ class ServiceRules:
         if event.t >= self._next_audit:
             self._audit(event)
 
+    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+        self._waiting.pop(event.person, None)
+
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._waiting.pop(event.person, None)
         self._riding[event.person] = event

@@ -7,15 +7,16 @@ from attrs import define
 
 @define
 class Wait:
-    """One stay on a landing: before a ride, or after being put out short of its end."""
+    """Before a ride, or after being put out short of its end. A change of queue does not end it."""
 
-    floor: int
+    floor: int  # this and the bank are those of their last queue
     bank: str
     began: float
     ended: float | None = None  # the door of the car that they boarded began to open
     boarded: float | None = None
     car: int | None = None
     destination: int | None = None  # of the ride, if this is the first wait for it
+    moved: float | None = None  # when they last left a queue for another way, or joined the next
 
     def seconds(self, now: float) -> float:
         return (now if self.ended is None else self.ended) - self.began

@@ -168,6 +168,10 @@ class Queue:
         self._destinations[event.person] = event.destination
         self._join(event, event.destination)
 
+    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+        self._destinations.pop(event.person, None)
+        self._leave(event.person, event.t)
+
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._leave(event.person, event.t)
         self._cars[event.car].load += 1

@@ -1,9 +1,9 @@
 """Seconds waited and ridden so far, by everyone: warm-up and unfinished journeys count too."""
 
-from attrs import define
+from attrs import define, field
 
 from controller.kernel.time import SECOND, microseconds
-from controller.trace.events import PersonBoarded, PersonLeft, Queued
+from controller.trace.events import PersonBoarded, PersonLeft, PersonLeftQueue, Queued
 
 
 @define(eq=False)
@@ -21,9 +21,18 @@ class Stopwatch:
         return (self._offset_us + self.people * microseconds(now)) / SECOND
 
 
+@define(eq=False)
 class Waits(Stopwatch):
+    """The walk from one queue to another counts too, once it has ended."""
+
+    _left_queue: dict[int, float] = field(factory=dict)  # when, by person
+
     def on_person_queued(self, event: Queued) -> None:
-        self.change(event.t, 1)
+        self.change(self._left_queue.pop(event.person, event.t), 1)
+
+    def on_person_left_queue(self, event: PersonLeftQueue) -> None:
+        self._left_queue[event.person] = event.t
+        self.change(event.t, -1)
 
     def on_person_boarded(self, event: PersonBoarded) -> None:
         self.change(event.t, -1)

@@ -21,6 +21,7 @@ from controller.trace.events import (
     PersonArrived,
     PersonBoarded,
     PersonLeft,
+    PersonLeftQueue,
     PersonWalked,
     Queued,
 )
@@ -101,14 +102,28 @@ class Statistics:
             record(journey)
 
     def on_person_queued(self, event: Queued) -> None:
-        if journey := self._open.get(event.person):
-            bank = event.bank or self._site.banks[0].name
+        if (journey := self._open.get(event.person)) is None:
+            return
+        bank = event.bank or self._site.banks[0].name
+        if (wait := journey.leg) and wait.ended is None:  # they come from another queue
+            wait.floor, wait.bank, wait.destination = event.floor, bank, event.destination
+            wait.moved = event.t
+        else:
             journey.leg = Wait(event.floor, bank, event.t, destination=event.destination)
             journey.waits.append(journey.leg)
+
+    def on_person_left_queue(self, event: PersonLeftQueue) -> None:
+        journey = self._open.get(event.person)
+        if journey and journey.leg and journey.outcome == "waiting":
+            journey.leg = journey.waits[-1]  # if they were put out, that ride is over
+            journey.leg.moved = event.t
 
     def on_person_walked(self, event: PersonWalked) -> None:
         journey = self._open.get(event.person)
         if journey and journey.outcome == "waiting" and event.reason == "delivered":
+            if (wait := journey.leg) and wait.moved is not None:  # they left it for the stairs
+                self._end_wait(journey, wait.moved, ended=wait.moved)
+                wait.boarded = None
             self._waiting -= 1
             self._finish(journey, event.t, "delivered")
             self._deliver(journey, event.t, reached=event.t)
@@ -135,7 +150,7 @@ class Statistics:
         wait = journey.waits[-1]
         opened = t if self._ticks else self._doors_began.get(car, t)
         # A car may have stood open out of service all the while, and of no use to them.
-        ended = max(wait.began, opened, min(self._takes_people_from[car], t))
+        ended = max(wait.moved or wait.began, opened, min(self._takes_people_from[car], t))
         wait.car = car
         self._end_wait(journey, t, ended)
 

@@ -12,7 +12,7 @@ from controller.trace.events import ModeChanged
 
 @define(eq=False)
 class Supervisor:
-    """It owns the sign `asks_out`."""
+    """It owns the signs `asks_out` and `in_service`."""
 
     io: CarIO
     number: int
@@ -52,6 +52,7 @@ class Supervisor:
         self._active = frozenset([name for name, holds in conditions.items() if holds] + switched)
         before, self.mode = self.mode, combine(self._active)
         self.io.signs.asks_out = self._at_refuge or self.mode.empties
+        self.io.signs.in_service = not self.mode.refuses_hall_calls
         if self.mode.name != before.name:
             actor = self.io.actor
             actor.emit(ModeChanged(actor.t, "mode_changed", self.number, self.mode.name))

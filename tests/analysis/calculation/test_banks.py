@@ -1,7 +1,6 @@
 from collections import Counter
 from itertools import pairwise, product
 from math import prod
-from random import Random
 
 import pytest
 
@@ -9,10 +8,6 @@ from controller import InputError, Run, load_config
 from controller.analysis.calculation import banks
 from controller.analysis.calculation.banks import calculate
 from controller.analysis.calculation.demand import rides_by_bank
-from controller.config.site import Site
-from controller.model.layout import Layout
-from controller.model.messages import Ride
-from controller.model.ways import Ways
 from tests.analysis.calculation.outside import CASES, config, to_its_digits
 from tests.bench import building
 
@@ -94,19 +89,29 @@ def test_a_shuttle_carries_everyone_behind_its_sky_lobby_and_equal_banks_share()
     assert figures.idle.capacity_percent is None
 
 
-def test_the_rides_are_those_that_people_draw():
-    serves = {"a": ["1..4"], "b": [1, 3, 4, 5], "c": ["3..8"], "d": [4, 8]}
+def test_banks_that_join_the_same_floors_are_equally_busy():
+    banks = {"main": {"elevators": {"count": 4}}, "annex": {"doors": {"closing": 0.9}}}
+    tower = building(building__population={"2..8": 100}, banks=banks)
+    assert populations(tower) == pytest.approx({"main": 560, "annex": 140}, rel=0.02)
+
+
+def test_a_floor_in_two_zones_goes_to_the_one_that_has_less_to_do():
+    banks = {"low": {"serves": ["1..5"]}, "high": {"serves": [1, "5..8"]}}
+    tower = building(building__population={"2": 100, "5": 10, "8": 10}, banks=banks)
+    assert populations(tower) == {"low": 100, "high": 20}
+
+
+def test_nobody_is_counted_on_a_far_slower_bank_or_on_stairs_that_take_longer():
     tower = building(
-        building__entrances={"1": 3, "2": 1},
-        banks={name: {"serves": floors} for name, floors in serves.items()},
+        building__population={"8": 100},
+        building__walks=[{"between": [1, 2], "seconds": 70}],  # the ride costs 64 s
+        banks={
+            "park": {"serves": [1, 2]},
+            "main": {"serves": ["2..8"]},
+            "slow": {"serves": ["2..8"], "elevators": {"floor_time": 20}},
+        },
     )
-    site, random, drawn = Site.of(tower), Random(1), Counter()
-    ways = Ways(tower.building, site, Layout.of(tower, site))
-    for origin, floor in [*product([1, 1, 1, 2], range(3, 9))] * 2400:
-        drawn.update(leg for leg in ways.draw(origin, floor, random))
-    rides = rides_by_bank(tower, site)
-    expected = {Ride(bank, *ends): n for bank in rides for ends, n in rides[bank].items()}
-    assert {leg: n / 160 for leg, n in drawn.items()} == pytest.approx(expected, abs=1.5)
+    assert populations(tower) == {"park": 100, "main": 100, "slow": None}
 
 
 def test_a_tick_model_has_no_figures_and_less_than_one_rider_is_refused():

@@ -45,6 +45,26 @@ def people(path):
     return run
 
 
+def test_a_change_of_queues_is_one_wait(people):
+    # Car 2 is 5 floors away. They are in its hall at 4 + 10 s, and it opens 25 s later.
+    banks = {"banks.a.serves": ["1..6"], "banks.b.serves": ["1..6"], "building.transfer_time": 10}
+    lines = "withdraw 2 on", "person 6 1", "at 2 withdraw 2 off", "at 4 breakdown 1 on"
+    [person] = people(banks, *lines)
+    [wait] = person.waits
+    assert wait.seconds == 39
+    assert [part.seconds for part in wait.parts] == [29, 10]
+    assert [stage.seconds for stage in person.way[:3]] == [4, 10, 25]
+    assert "leaves the queue on floor 6 (bank a)" in people.texts[0]
+
+
+def test_a_queue_that_is_left_for_the_stairs(people):
+    stairs = {"building.walks": [{"between": [1, 6], "seconds": 200}]}
+    [person] = people(stairs, "person 6 1", "at 4 breakdown 1 on")
+    assert [wait.seconds for wait in person.waits] == [4]
+    assert [stage.seconds for stage in person.way] == [4, 200]
+    assert "They went on foot instead." in people.texts[0]
+
+
 def test_a_change_of_banks(people):
     # Car 2 has left floor 3 for person 2 at 0, stands at 5 from 10 to 18 and at 6 from 23 to 31.
     first, _ = people(ZONES, "person 1 4", "person 5 6")

@@ -13,6 +13,7 @@ ZONES = building(
 DOUBLE = building(elevators__decks=2, elevators__capacity=1)
 BOTH_OPEN = f"{opens(1, 1)}; {opens(1, 2)}"
 QUEUED = "person_arrived 1 1 7; person_queued 1 1 7 high"
+LEAVING = f"{QUEUED}; @50; person_left_queue 1 1 high"
 # From floor 2 to floor 7, as far as the change in the lobby, at 50 s.
 CHANGING = (
     f"person_arrived 1 2 7; person_queued 1 2 1 low; car_departed 1 1 up; car_stopped 1 2;"
@@ -31,6 +32,7 @@ def broken(story, config=ZONES):
         f"{QUEUED}; {opens(2, 1)}; person_boarded 1 2 1",
         f"{CHANGING}; @60; person_queued 1 1 7 high",
         f"{CHANGING}; @70; run_ended quit",
+        f"{LEAVING}; @60; person_queued 1 1 2 low",
         "person_arrived 1 1 2; @20; person_walked 1 2 delivered",
         f"{OUTAGE}; @1; car_departed 1 1 up; car_departed 2 1 up; @5; car_stopped 1 2",
     ],
@@ -51,6 +53,11 @@ def test_what_is_allowed(story):
         ("car_departed 2 1 up; car_stopped 2 3; door_opening 2 3", "door_away_from_landing", "2"),
         (f"{CHANGING}; @59; person_queued 1 1 7 high", "one_place", "less than the transfer time"),
         (f"{CHANGING}; @60; person_queued 1 5 7 high", "one_place", "without being on that floor"),
+        (f"{LEAVING}; @59; person_queued 1 1 2 low", "one_place", "less than the transfer time"),
+        (f"{LEAVING}; {opens(2, 1)}; person_boarded 1 2 1", "one_place", "without being at"),
+        (f"{LEAVING}; @71; run_ended finished", "undelivered", "never went on from floor 1"),
+        (f"{QUEUED}; person_left_queue 1 1 low", "one_place", "that they were not in"),
+        (f"{QUEUED}; person_left_queue 1 5 high", "one_place", "where they did not wait"),
         (f"{QUEUED}; person_queued 1 1 7 high", "one_place", "without being on that floor"),
         (f"{CHANGING}; @71; run_ended finished", "undelivered", "never went on from floor 1"),
         (CHANGING.replace("transfer", "delivered"), "one_place", "delivered to the wrong floor"),
