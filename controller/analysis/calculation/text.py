@@ -142,7 +142,7 @@ def overfilled(results: Results) -> Iterator[str]:
 
 
 def unlike_cars(results: Results) -> Iterator[str]:
-    """Names the floors that only some cars serve, and the cars that set a bank's capacity."""
+    """Names the floors that are served less often than the rest, and the busiest cars."""
     for bank in results.site.banks:
         if (result := results.banks[bank.name]) is None:
             continue
@@ -151,8 +151,8 @@ def unlike_cars(results: Results) -> Iterator[str]:
             serving = [car.number for car in bank.cars if floor in car.places]
             floors_of[tuple(number for number in serving if number in cars)].append(floor)
         for numbers, floors in floors_of.items():
-            if 0 < len(numbers) < len(cars):
-                interval = 1 / fsum(1 / cars[number].round_trip for number in numbers)
+            rate = fsum(1 / cars[number].round_trip for number in numbers)
+            if 0 < len(numbers) < len(cars) and (interval := 1 / rate) > result.exact.interval:
                 yield (
                     f"The interval at {results.site.floors.listed(floors)}, served only by "
                     f"{_cars_text(numbers)}, is {interval:.1f} s."

@@ -83,6 +83,13 @@ def test_the_one_car_that_serves_a_busy_basement_sets_the_capacity(calculate):
     assert "is set by the rides that only car 1 can make" in text
 
 
+def test_floors_that_are_served_as_often_as_the_rest_get_no_interval_of_their_own(calculate):
+    serves = [["1..7"], *[["2..8"]] * 3]
+    keys = BASEMENT | {"building__entrances": {"1": 50, "2": 50}, "elevators__serves": serves}
+    text = calculate(text=True, **keys | {"building__population": {"7..8": 50}})
+    assert text.count("The interval at") == text.count("served only by car 1,") == 1
+
+
 @pytest.mark.parametrize(("later_demand", "expected"), [(5, 60), (20, 4 * 300 * 4 / 36)])
 def test_of_a_profile_the_entrances_are_those_of_the_up_peak(later_demand, expected):
     morning = {"at": 0, "demand": 10, "entrances": {"1": 50, "2": 50}}
