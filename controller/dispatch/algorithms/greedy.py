@@ -51,7 +51,7 @@ class Greedy(ABC):
         return self._priced[key]
 
     def full_price(self, view: View, car: Car, route: list[Stop]) -> float:
-        """With what the route adds to long waits. That outgrows any price, so nobody starves."""
+        """The route's `price`, plus what it adds to the waits that are already long."""
         overdue = 0.0
         for stop in route:
             for call in stop.calls:

@@ -13,10 +13,10 @@ from operator import mul
 
 from controller import Car, View
 
-SOON_S = 30.0  # where less than one person comes in this time, a good place is worth less
-# In seconds of waiting. A run costs this while all cars are idle, and less as fewer are: the price
-# keeps the energy of parking small beside that of the cars' work.
-RUN_PRICE = 8.0
+SOON_S = 100.0  # where less than one person comes in this time, a good place is worth less
+# Prices are in seconds of waiting. Each second of a run costs this while all cars are idle, and
+# less as fewer are, which keeps the energy of parking small beside that of the cars' work.
+RUN_PRICE = 0.75
 DIVERSION_PRICE = 0.5  # for a car that is moving anyway
 CANDIDATES = 12  # the most floors that are tried, however tall the building
 UNCOVERED_S = 600.0  # stands for the time to a floor that a car does not serve
@@ -63,7 +63,8 @@ def _best_move(
         flights = {kind: _flights(view, car, floor) for kind, car in kinds.items()}
         at_best = {kind: cost(map(min, soonest, flights[kind])) for kind in kinds}
         for car in cars:
-            kind, price = id(view.timing_of(car)), DIVERSION_PRICE if car.run else run_price
+            kind, run_s = id(view.timing_of(car)), view.travel_time(car.floor, floor, car)
+            price = DIVERSION_PRICE if car.run else run_price * run_s
             if kind not in kinds or present - at_best[kind] - price <= most_saved:
                 continue
             others = [

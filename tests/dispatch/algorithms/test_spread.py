@@ -54,11 +54,20 @@ def test_an_unknown_policy_is_bad_input():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("algorithm", SPREADERS)
-def test_in_light_traffic_it_shortens_waits_for_at_most_15_percent_more_energy(algorithm):
+@pytest.mark.parametrize(
+    ("algorithm", "name", "traffic"),
+    [
+        *[(each, "office", {"pattern": "lunch", "demand": 1}) for each in SPREADERS],
+        ("lookahead", "office", {"pattern": "down_peak", "demand": 1}),
+        ("lookahead", "residential", {"pattern": "residential", "demand": 2}),
+    ],
+)
+def test_in_light_traffic_it_shortens_waits_for_at_most_15_percent_more_energy(
+    algorithm, name, traffic
+):
     def wait_and_energy(keys):
-        keys = keys | {"traffic.pattern": "lunch", "traffic.demand": 1}
-        runs = [simulate(load_config("office", keys | {"seed": n})).summary for n in range(1, 13)]
+        configs = [load_config(name, keys | {"traffic": traffic, "seed": n}) for n in range(1, 13)]
+        runs = [simulate(config).summary for config in configs]
         return mean(run.wait.mean for run in runs), mean(run.energy_kwh for run in runs)
 
     (wait, energy), (eta_s_wait, eta_s_energy) = map(wait_and_energy, (SPREADERS[algorithm], {}))
