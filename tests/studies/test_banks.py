@@ -7,6 +7,7 @@ import pytest
 
 from controller import load_config, size
 from controller.analysis.calculation.banks import calculate
+from controller.config.loading import parse_setting
 from controller.config.site import Site
 from controller.studies.car_counts import SizedBank
 from controller.studies.size import Search
@@ -159,13 +160,19 @@ def test_the_bank_s_own_queue_always_fails_it(in_process):
     assert text.splitlines()[1].endswith("fails: saturated")
 
 
+ONE_TO_THE_ROOF = 'elevators.serves=[["B..18"],["G..18"],["B..R"]]'
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         ("zones.toml", "add --bank with one of low, high"),
         ("zones.toml --bank hihg", "did you mean high?"),
         ("zones.toml --bank low --vary banks.low.elevators.count=2", "size varies it"),
-        ("residential --max-cars 2", "no way leads from floor G to floor R"),
+        (
+            f"residential --max-cars 2 --set {ONE_TO_THE_ROOF}",
+            "no way leads from floor G to floor R",
+        ),
     ],
 )
 def test_what_size_refuses(in_process, words, message):
@@ -173,7 +180,9 @@ def test_what_size_refuses(in_process, words, message):
 
 
 def test_every_list_is_fitted_and_no_count_cuts_a_floor_off():
-    search = Search.over(range(1, 5), *grid("residential", {}, []))
+    search = Search.over(
+        range(1, 5), *grid("residential", dict([parse_setting(ONE_TO_THE_ROOF)]), [])
+    )
     assert search.counts == range(3, 5)
     cars = Site.of(search.candidates[-1].inputs.config).cars
     assert [(car.doors.closing, len(car.places)) for car in cars.values()][2:] == [(4, 21)] * 2

@@ -289,3 +289,17 @@ def test_the_best_variant_is_one_in_which_the_banks_that_were_not_sized_pass_too
     files(TWO_WAY, building=HALL + banks)
     done = command("size", "--bank", "low", "--vary", "banks.high.elevators.speed=0.05,1.6")
     assert "The assessment is for high speed 1.6" in done.out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "criteria"),
+    [
+        ("office", "iso_office"),
+        ("tower", "iso_office"),
+        ("hotel", "iso_hotel"),
+        ("residential", "iso_residential"),
+    ],
+)
+def test_the_shipped_buildings_are_sound_designs(name, criteria):
+    assert assess(load_config(name), criteria=criteria).passes
