@@ -238,6 +238,32 @@ def test_the_calculation_judges_the_interval_at_the_load_that_the_demand_gives()
     assert bank.meets
 
 
+def calculation_of(**banks):
+    """Each bank is its floors and its count. The cars are alike."""
+    tables = {name: {"serves": s, "elevators": {"count": n}} for name, (s, n) in banks.items()}
+    return Assessment.of(*design(OFFICE, {"banks": tables}), SEEDS).calculation
+
+
+def test_a_lone_car_beside_a_bank_has_the_interval_of_all_their_cars():
+    [whole] = calculation_of(main=(["1..16"], 6)).values()
+    banks = calculation_of(main=(["1..16"], 5), annex=(["1..16"], 1))
+    assert [each.shares_with for each in banks.values()] == [("annex",), ("main",)]
+    for each in banks.values():
+        assert each[:5] == pytest.approx(whole[:5], rel=1e-3)
+
+
+def test_but_not_if_some_of_its_people_have_no_choice():
+    annex = calculation_of(main=(["1..15"], 6), annex=(["1..16"], 1))["annex"]
+    assert (annex.interval, annex.meets) == (pytest.approx(annex.round_trip), False)
+
+
+def test_two_shuttles_stand_in_for_each_other_and_not_for_the_bank_behind_them():
+    shuttle = [1, 9], 1
+    banks = calculation_of(low=(["1..8"], 3), a=shuttle, b=shuttle, sky=(["9..16"], 3))
+    assert banks["a"].interval == pytest.approx(banks["a"].round_trip / 2)
+    assert banks["sky"].interval == pytest.approx(banks["sky"].round_trip / 3)
+
+
 def test_people_turned_away_count_against_the_bank_with_the_longest_wait():
     assessment = Assessment.of(*design(HOTEL, ZONES), SEEDS)
     assessment.run(workers_with(lambda bank, *_: {"low": 3, "high": 30}[bank], turned_away=5))

@@ -28,6 +28,7 @@ ROUNDS = 200
 LEAST_SHARE = 0.01  # of the people on a trip's main way; a share below that is dying out
 
 Rides = Mapping[tuple[int, int], float]  # people, by the floors at which they get in and out
+Choice = list[list[str]]  # the ways of one trip, each by its banks
 
 
 @define
@@ -54,6 +55,21 @@ def rides_by_bank(config: Config, site: Site) -> dict[str, Rides]:
             ends = ride.origin, ride.destination
             rides[ride.bank][ends] = rides[ride.bank].get(ends, 0) + share.people
     return dict(rides)
+
+
+def choices(config: Config, site: Site) -> list[Choice]:
+    """Returns the ways of each trip, without those that lose more than any wait could save."""
+    if not site.has_legs:
+        return [[[site.banks[0].name]]]
+    ways = Ways(config.building, site, Layout.of(config, site))
+    return [
+        [
+            [ride.bank for ride in way.rides]
+            for way in _ways_by_lift(ways, *ends)
+            if way.loss < annoyance(PEAK_WAIT_S)
+        ]
+        for ends, _ in _trips(config, site)
+    ]
 
 
 def people_bound_for(rides: Rides) -> dict[int, float]:
@@ -96,18 +112,18 @@ def _even_out(trips: Sequence[Sequence[_Share]]) -> None:
     That is what comes of taking the sooner car. A trip's busiest way has the wait of a peak, and
     the others less in proportion. So a way gets nobody if it loses more than that wait would.
     """
-    choices = [(fsum(each.people for each in trip), trip) for trip in trips if len(trip) > 1]
-    for _ in range(ROUNDS if choices else 0):
+    split = [(fsum(each.people for each in trip), trip) for trip in trips if len(trip) > 1]
+    for _ in range(ROUNDS if split else 0):
         work: defaultdict[str, float] = defaultdict(float)  # by bank, in seconds
         for share in (share for shares in trips for share in shares):
             for ride, seconds in share.rides.items():
                 work[ride.bank] += share.people * seconds
-        for people, shares in choices:
+        for people, shares in split:
             busy = [fmean([work[ride.bank] for ride in share.rides]) for share in shares]
             waits = [annoyance(PEAK_WAIT_S) * each / max(busy) for each in busy]
             pairs = zip(shares, waits, strict=True)
             _divide(people, shares, [each.people / (wait + each.loss) for each, wait in pairs])
-    for people, shares in choices:
+    for people, shares in split:
         least = LEAST_SHARE * max(share.people for share in shares)
         _divide(people, shares, [each.people if each.people >= least else 0 for each in shares])
 

@@ -108,7 +108,7 @@ def _journeys(assessment: Assessment) -> Table:
 def _calculation(assessment: Assessment) -> Table:
     heads = ["bank", "round trip time, s", "interval, s", "handling capacity, % in 5 min"]
     heads += ["interval at demand, s", "result"]
-    note = words.calculation_note(assessment.criteria)
+    note = words.calculation_note(assessment)
     return Table("By calculation", heads, words.calculation_rows(assessment), [note])
 
 

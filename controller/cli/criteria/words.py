@@ -70,13 +70,16 @@ def calculation_text(bank: Calculated) -> str | None:
 
 def calculation_rows(assessment: Assessment) -> list[list[str | float | None]]:
     banks = assessment.calculation.items()
-    return [[bank, *each[:-1], calculation_text(each)] for bank, each in banks]
+    return [[bank, *each[:4], calculation_text(each)] for bank, each in banks]
 
 
-def calculation_note(criteria: Criteria) -> str:
+def calculation_note(assessment: Assessment) -> str:
+    criteria = assessment.criteria
     text = "The calculation is for pure up-peak, and passes or fails no design. Cars are full"
     if demand := criteria.calculated_demand:
         text += f", except at demand, where they take just enough to carry {demand:g}%"
+    if any(each.shares_with for each in assessment.calculation.values()):
+        text += ". Where all of a bank's people have a choice, its intervals count the others' cars"
     return f"{text}. The criteria suggest {asks}." if (asks := _suggested(criteria)) else f"{text}."
 
 
@@ -226,7 +229,7 @@ def findings_of(assessment: Assessment, command: Sequence[str]) -> Findings:
         verdicts=[*sentences(assessment), *oversized(assessment)],
         notes=[
             seeds_text(seeds) + " Its upper end decides." * (len(seeds) > 1),
-            calculation_note(assessment.criteria),
+            calculation_note(assessment),
             *cautions(assessment),
         ],
     )
