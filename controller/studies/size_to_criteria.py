@@ -3,6 +3,9 @@
 One run measures all banks, so they are searched side by side. Each starts at the count that could
 just carry the demand by the calculation, and moves a car at a time: up while it fails, and down
 while it passes. The search ends on a design in which all pass together, and none could lose a car.
+
+Banks that share their people fail together, and so may both gain a car where one would do. At the
+end each of those gives back what the building can spare.
 """
 
 from collections.abc import Mapping, Sequence
@@ -60,8 +63,36 @@ class CriteriaSearch:
             if moved == counts:
                 break
             counts = moved
+        if not _any_fails(assessment, counts):
+            counts = self._trimmed(counts, workers)
         self.settled = True
-        assessment.run(workers)
+        self._assessment(counts).run(workers)
+
+    def _trimmed(self, counts: Counts, workers: Workers) -> Counts:
+        """The smallest bank goes first, as a car does more in a larger group."""
+        for bank in sorted(counts, key=lambda bank: counts[bank]):
+            while counts[bank] > self.allowed[bank][0]:
+                fewer = {**counts, bank: counts[bank] - 1}
+                if self._is_known_to_fail(bank, fewer):
+                    break
+                (assessment := self._assessment(fewer)).run_deciding(workers, self.seeds)
+                if _any_fails(assessment, fewer):
+                    break
+                counts = fewer
+        return counts
+
+    def _is_known_to_fail(self, bank: str, counts: Counts) -> bool:
+        """Whether it has failed with as many cars, its own and those that share its people."""
+        banks = [bank, *self.shares_with(bank)]
+        return any(
+            assessment.verdict(bank) == "fails" and all(tried[b] >= counts[b] for b in banks)
+            for tried, assessment in self.tried
+        )
+
+    def shares_with(self, bank: str) -> list[str]:
+        """Returns the banks, of those that are sized, which some of its people can take instead."""
+        counts, last = self.tried[-1]
+        return [name for name in last.calculation[bank].shares_with if name in counts]
 
     @property
     def variant(self) -> Variant:
@@ -169,6 +200,10 @@ class CriteriaStudy:
     def run(self, workers: Workers) -> None:
         for search in self.searches:
             search.run(workers)
+
+
+def _any_fails(assessment: Assessment, counts: Counts) -> bool:
+    return any(assessment.verdict(bank) == "fails" for bank in counts)
 
 
 def _any_saturated(assessment: Assessment) -> bool:

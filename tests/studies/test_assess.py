@@ -3,6 +3,7 @@
 import pytest
 
 from controller.analysis.figures import People, Record, Summary
+from controller.cli.sizing.to_criteria import _tried
 from controller.config.site import Site
 from controller.studies.assess import Assessment
 from controller.studies.designs import designs_for
@@ -169,6 +170,28 @@ def test_banks_are_searched_side_by_side():
     search, designs = searched(needing(low=3, high=5), ZONES)
     assert search.answer == {"low": 3, "high": 5}
     assert len(designs) <= 5
+
+
+TWINS = {"banks": {"main": {"elevators": {"count": 5}}, "annex": {"elevators": {"count": 1}}}}
+
+
+@pytest.mark.parametrize("needed", [4, 5, 6, 7])
+def test_banks_that_share_their_people_get_no_more_cars_than_they_need_together(needed):
+    def times(bank, cars, traffic, seed):
+        return 50 if sum(cars.values()) < needed else 20
+
+    search, _ = searched(times, TWINS)
+    assert (search.total, search.last.passes) == (needed, True)
+    assert all(sample.summaries for sample in search.last.samples)
+
+
+def test_a_car_is_not_given_back_at_the_other_banks_cost():
+    def times(bank, cars, traffic, seed):
+        return 50 if sum(cars.values()) < {"main": 5, "annex": 4}[bank] else 20
+
+    search, _ = searched(times, TWINS)
+    assert search.answer == {"main": 3, "annex": 2}
+    assert ["annex", 1, "main fails"] in _tried(search).rows
 
 
 def test_a_pass_behind_a_saturated_bank_is_not_trusted():

@@ -116,7 +116,14 @@ def _tried(search: CriteriaSearch) -> Table:
     for counts, assessment in search.tried:
         for index, (bank, count) in enumerate(counts.items()):
             own = assessment.findings(bank)
-            verdicts = [each.verdict if each.verdict in _KEPT else "passes" for each in own]
+            verdicts: list[str] = [
+                each.verdict if each.verdict in _KEPT else "passes" for each in own
+            ]
+            if "fails" not in verdicts and count < (search.answer.get(bank) or 0):
+                for other in search.shares_with(bank):  # it passed at their cost
+                    for case, each in enumerate(assessment.findings(other)):
+                        if each.verdict == "fails":
+                            verdicts[case] = f"{other} fails"
             if assessment.verdict(bank) != "unfinished":
                 cells = [None if each == "unfinished" else each for each in verdicts]
                 rows[index, count] = [bank, count, *cells]
