@@ -3,7 +3,7 @@
 People have a habit: the way that usually spares them most waiting. They leave it for another if
 that will surely take them in half the time, and little is lost by it. So a small or slow bank gets
 those for whom its car is at hand, and those for whom the others have no room. They set off on foot
-only if that is the cheapest way of all, with the waits that they see.
+if that is the cheapest way of all, with the waits that they see, or if it leads to their habit.
 """
 
 from collections.abc import Sequence
@@ -71,9 +71,8 @@ def choose(options: Sequence[Option], floor: int, luck: float = 0) -> Option:
     cheapest = min(options, key=lambda option: option.cost(option.likely))
     if walks_off(cheapest.way, floor):
         return cheapest
-    here = [option for option in options if not walks_off(option.way, floor)]
-    habit = min(here, key=habit_cost)
-    sooner = [option for option in here if option.beats(habit)]
+    habit = min((option for option in options if option.way.rides), key=habit_cost)
+    sooner = [each for each in options if not walks_off(each.way, floor) and each.beats(habit)]
     return min(sooner, key=lambda option: fsum(option.sure), default=habit)
 
 

@@ -96,6 +96,14 @@ async def test_a_crowd_takes_the_stairs_once_the_queue_is_longer_than_the_walk()
     assert trace.summary.people.delivered == 40
 
 
+async def test_a_short_walk_to_a_good_bank_can_be_the_habit():
+    # The lone car is 14 s away and the cheaper way, but usually keeps them waiting far longer.
+    banks = {"main": {"serves": ["2..8"], "elevators": {"count": 4, "start_floor": 2}}}
+    banks["lone"] = {"elevators": {"start_floor": 8}}
+    stairs = [{"between": [1, 2], "seconds": 5}]
+    assert queues(await play("person 1 8", banks=banks, building__walks=stairs)) == [(5, "main")]
+
+
 async def test_nobody_goes_round_to_the_bank_that_is_swamped():
     banks = {"low": {"serves": ["1..5"]}, "high": {"serves": [1, "5..8"]}}
     trace = await play(";".join(["person 1 8"] * 60), banks=banks)
