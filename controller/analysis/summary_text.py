@@ -112,8 +112,10 @@ def summary_text(summary: Summary, floors: Floors, config: Config | None = None)
     ]
     head = [f"People: {', '.join(counts)}.", *cautions(summary), *unmeasured([summary], config)]
     parts = ["\n".join(head)]
-    if summary.stalled:
-        parts[0] += "\nStalled: the run ended with people or calls that nothing was going to serve."
+    if summary.stalled and (people.waiting or people.riding):
+        parts[0] += "\nStalled: the run ended with people whom nothing was going to serve."
+    elif summary.stalled:
+        parts[0] += "\nStalled: nobody was left, but nothing was going to answer a lit button."
     if people.waiting or people.riding:
         parts[0] += "\nA time that has not ended yet is not in the figures below."
     if summary.wait.count or summary.time_to_destination.count:  # walkers have no wait

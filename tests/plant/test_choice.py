@@ -170,6 +170,16 @@ async def test_when_a_bank_dies_they_cross_to_another_and_their_wait_goes_on(alg
     assert (summary.banks.main.wait.count, summary.banks.annex.wait.mean) == (0, 28)
 
 
+def test_a_button_that_is_left_lit_is_not_reported_as_people_left(in_process, tmp_path):
+    (script := tmp_path / "dies.txt").write_text("person 9 1\nat 1\nwithdraw 1 on\n")
+    (config := tmp_path / "twins.toml").write_text(
+        "duration = 9\nbuilding.floors = 9\nelevators.count = 1\n"
+        "banks.a.elevators.start_floor = 7\nbanks.b = {}"
+    )
+    done = in_process("run", config, "--script", script, "--quiet")
+    assert "Stalled: nobody was left" in done.out
+
+
 async def test_the_running_totals_count_that_wait_once_too():
     keys = {"banks": BESIDE, "building__transfer_time": 10}
     site = Site.of(building(**keys))
