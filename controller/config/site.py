@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, combinations, pairwise
 
 from attrs import evolve, frozen
 
@@ -48,6 +48,7 @@ class Site:
     banks: tuple[SiteBank, ...]
     cars: Mapping[int, SiteCar]  # by number
     walks: Walks  # stairs and escalators
+    has_one_ride: bool  # whether every journey is one ride in the only bank while all cars work
     has_legs: bool  # whether a journey can be anything but one ride in the only bank
     _regions: tuple[int, ...]  # for each floor, the lowest that can be reached from it
 
@@ -92,7 +93,8 @@ class Site:
         population = _population(building, floors, entrances)
         banks, walks = _banks(config, shell), _walks(building, floors)
         cars = {car.number: car for bank in banks for car in bank.cars}
-        one_ride = any(len(car.places) == len(floors) and car.decks == 1 for car in cars.values())
+        through = any(len(car.places) == len(floors) and car.decks == 1 for car in cars.values())
+        has_one_ride = through and len(banks) == 1 and not walks
         served = dict.fromkeys(tuple(car.places) for car in cars.values())
         return cls(
             **shell._asdict(),
@@ -102,7 +104,8 @@ class Site:
             banks=banks,
             cars=cars,
             walks=walks,
-            has_legs=len(banks) > 1 or bool(walks) or not one_ride,
+            has_one_ride=has_one_ride,
+            has_legs=not has_one_ride or _overlap(served),
             regions=regions_of(len(floors), [*served, *walks]),
         )
 
@@ -175,6 +178,12 @@ def _walks(building: Building, floors: Floors) -> Walks:
                 seconds = min(walk.seconds, walks.get((low, high), walk.seconds))
                 walks[low, high] = walks[high, low] = seconds
     return walks
+
+
+def _overlap(served: Iterable[Sequence[int]]) -> bool:
+    """Returns whether a change between two cars makes a trip that neither makes alone."""
+    pairs = combinations(map(set, served), 2)
+    return any(one & other and one - other and other - one for one, other in pairs)
 
 
 def regions_of(floors: int, links: Iterable[Sequence[int]]) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from controller.config.schema import Config
 from controller.config.sections import ONLY_BANK
 from controller.config.site import Site
 from controller.errors import InputError, quoted
-from controller.trace.events import EVENTS, WITH_BANK, WITH_DECK, Event
+from controller.trace.events import EVENTS, WITH_BANK, WITH_DECK, Event, PersonQueued
 from controller.version import __version__
 
 FORMAT = 1
@@ -93,7 +93,7 @@ class TraceFile:
         ranges |= {"car": (1, len(self.site.cars)), "person": (1, 2 * MAX_PEOPLE)}
         ranges |= {"inside": floors, "outside": floors, "until": (0, _LATEST_S)}
         ranges["share"] = (0, 1)
-        latest, ended = 0, False
+        latest, ended, lacks_queues = 0, False, self._lacks_queues()
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
                 continue
@@ -109,8 +109,16 @@ class TraceFile:
                     raise InputError(f"{self.path}, line {number}: {error}") from None
                 latest, ended = fields["t"], event.event == "run_ended"
                 yield number, event
+                if lacks_queues and event.event == "person_arrived":
+                    ride = event.person, event.floor, event.destination, self.site.banks[0].name
+                    yield number, PersonQueued(event.t, "person_queued", *ride)
         if not ended:
             self.warnings = [f"{self.path} has no run_ended event; read as far as it goes"]
+
+    def _lacks_queues(self) -> bool:
+        """In version 1, nobody changed cars in a lone bank of which one car served every floor."""
+        is_old = str(self.header.get("version")).startswith("1.")
+        return is_old and self.site.has_legs and self.site.has_one_ride
 
     def _with_bank_or_deck(self, event: Any, fields: dict[str, Any]) -> Any:
         banks, deck = self.config.banks, fields.get("deck")

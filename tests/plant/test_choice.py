@@ -149,6 +149,13 @@ async def test_they_ride_back_if_nothing_else_works():
     ]
 
 
+async def test_in_a_lone_bank_they_change_cars_once_the_car_for_all_floors_has_died():
+    keys = {"elevators__count": 3, "elevators__serves": [["1..8"], ["1..5"], ["5..8"]]}
+    trace = await play("person 8 1; at 100 person 8 1; at 101 withdraw 1 on", **keys)
+    assert trace.of("person_boarded", "car", person=1)[0][1] == 1
+    assert [car for _, car in trace.of("person_boarded", "car", person=2)] == [3, 2]
+
+
 async def test_a_rider_who_is_put_out_takes_another_bank():
     script = "withdraw 2 on; person 1 8; at 1.5 withdraw 2 off; at 2 breakdown 1 on"
     trace = await play(script, banks={"a": {}, "b": {}})
