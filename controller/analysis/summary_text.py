@@ -49,13 +49,19 @@ def cautions(summary: Summary) -> Iterator[str]:
             'parking = "auto", where it was switched off; a park method, in your '
             "own dispatcher; for sudden crowds, destination, which knows their number."
         )
-    if (longest := summary.longest_unfinished_wait) is not None:
-        yield f"Longest unfinished wait: {longest:,.1f}{' s' if summary.banks else ' ticks'}."
     if count := summary.people.turned_away:
         yield (
             f"Turned away: {count:,} of {count + summary.people.arrived:,} people found their "
             "floor full (building.floor_capacity) until the end, and are in no figure."
         )
+
+
+def unfinished_text(summary: Summary) -> str:
+    """What the times leave out while people are on their way."""
+    text = "A time that has not ended is not in the figures."
+    if (longest := summary.longest_unfinished_wait) is None:
+        return text
+    return f"{text} Longest unfinished wait: {longest:,.1f}{' s' if summary.banks else ' ticks'}."
 
 
 def unmeasured(summaries: Sequence[Summary], config: Config | None = None) -> Iterator[str]:
@@ -117,7 +123,7 @@ def summary_text(summary: Summary, floors: Floors, config: Config | None = None)
     elif summary.stalled:
         parts[0] += "\nStalled: nobody was left, but nothing was going to answer a lit button."
     if people.waiting or people.riding:
-        parts[0] += "\nA time that has not ended yet is not in the figures below."
+        parts[0] += f"\n{unfinished_text(summary)}"
     if summary.wait.count or summary.time_to_destination.count:  # walkers have no wait
         parts.append("\n".join(_times(summary)))
     if len(summary.banks) > 1:

@@ -10,7 +10,7 @@ from attrs import asdict
 from controller.analysis.explain.explanation import Account, Explanation, accounts, longest_waits
 from controller.analysis.explain.text import duration_text, headline, part_rows, remarks
 from controller.analysis.figures import Summary
-from controller.analysis.summary_text import cautions, unmeasured, violation_text
+from controller.analysis.summary_text import cautions, unfinished_text, unmeasured, violation_text
 from controller.config.loading import config_table
 from controller.config.models import MODELS
 from controller.config.schema import Config
@@ -131,7 +131,7 @@ def _notices(run: Survey, config: Config, legs: bool, live: bool) -> list[str]:
         when = "At present" if live else "At the end"
         notices.append(
             f"{when}, people waiting{' or on foot' * legs}: {people.waiting:,}; "
-            f"riding: {people.riding:,}. A time that has not ended is not in the figures."
+            f"riding: {people.riding:,}. {unfinished_text(run.summary)}"
         )
     if people.evacuated:
         notices.append(f"People evacuated in a fire recall: {people.evacuated:,}.")
