@@ -62,9 +62,9 @@ def test_the_researcher_s_guide_ends_with_a_table_and_a_trained_policy(shell, tm
 def test_the_engineer_s_guide_ends_in_a_pdf(shell, tmp_path):
     """As written, but with shorter runs, and a browser that may be started by root."""
     changes = {"iso_office": "iso_office --duration 900", "--headless": "--headless --no-sandbox"}
-    assert "The design passes" in follow("engineer", shell, tmp_path, changes)
+    assert "so far the design passes" in follow("engineer", shell, tmp_path, changes)
     first_page = PdfDocument(tmp_path / "lifts.pdf")[0].get_textpage().get_text_range()
-    assert "The fewest cars that meet every case" in first_page
+    assert "Provisionally, the fewest cars that meet every case" in first_page
     assert (tmp_path / "lifts.xlsx").exists()
 
 

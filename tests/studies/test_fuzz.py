@@ -139,7 +139,11 @@ def forget_the_upper_deck_s_riders(patch):
 
 
 def skip_the_walks(patch):
-    patch.setattr(journeys.Journeys, "end_walk", lambda self, actor, walk: None)
+    def walk_in_no_time(self, traveller, floor, walk, rest):
+        if rest:
+            self._go(traveller, walk.floor, rest)
+
+    patch.setattr(journeys.Journeys, "_walk", walk_in_no_time)
 
 
 def assert_found(findings, rule):
