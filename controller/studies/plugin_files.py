@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
-from inspect import ismodule
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -39,8 +38,10 @@ def _libraries() -> tuple[str, ...]:
 def is_own_module(name: str) -> bool:
     """Whether a module that has been imported is a file of the user's, and no library's."""
     module = sys.modules.get(name)
+    if not issubclass(type(module), ModuleType):  # cffi's libraries would fool isinstance
+        return False
     # Not by getattr, which would wake a module that loads itself on first use.
-    file = object.__getattribute__(module, "__dict__").get("__file__") if ismodule(module) else None
+    file = object.__getattribute__(module, "__dict__").get("__file__")
     return (
         isinstance(file, str)
         and not file.startswith(_libraries())

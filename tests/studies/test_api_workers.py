@@ -147,3 +147,9 @@ def test_the_manual_s_examples_run(tmp_path):
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     done = script(tmp_path, code + "assert runs.error.isna().all() and sized.cars")
     assert re.search(r"lunch +up_peak\n.*\neta +[\d.]+ +[\d.]+\nmine +[\d.]+", done.stdout)
+
+
+def test_a_study_runs_beside_an_import_that_only_poses_as_a_module(tmp_path):
+    """A library made with cffi puts one in `sys.modules`."""
+    code = f"{START}\nimport cryptography.x509\nprint(len(rows('eta')))"
+    assert int(script(tmp_path, code).stdout) == 3
