@@ -31,6 +31,10 @@ def banks_text(names: Sequence[str]) -> str:
     return f"bank{'s' * (len(names) > 1)} {listed(names)}"
 
 
+def cars_text(numbers: Sequence[int]) -> str:
+    return f"{'cars' if numbers[1:] else 'car'} {listed([str(n) for n in numbers])}"
+
+
 def cautions(summary: Summary) -> Iterator[str]:
     """Why the times must not be taken at face value."""
     if summary.skipped_rows:

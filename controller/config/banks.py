@@ -38,6 +38,11 @@ class SiteBank:
     def decks(self) -> int:
         return len(self.places[0])
 
+    @property
+    def floors(self) -> list[int]:
+        """Those of all its places, from the bottom."""
+        return [floor for place in self.places for floor in place]
+
     @classmethod
     def of(cls, bank: BankSections, shell: Shell, first_car: int) -> "SiteBank":
         places = _places(bank, shell)

@@ -69,6 +69,10 @@ class SiteCar:
     def _find_upper_floors(self) -> frozenset[int]:
         return frozenset(floor for floor, place in self.places.items() if floor != place[0])
 
+    def can_make(self, origin: int, destination: int) -> bool:
+        """Whether it serves both ends of that ride."""
+        return origin in self.places and destination in self.places
+
     def stop_for(self, floor: int) -> int:
         """Where the car is when it serves that floor."""
         return self.places[floor][0] if floor in self.upper_floors else floor

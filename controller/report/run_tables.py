@@ -66,7 +66,7 @@ def bank_table(summary: Summary, site: Site) -> Table | None:
 def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, object]:
     return {
         "bank": bank.name,
-        "floors": site.floors.listed(floor for place in bank.places for floor in place),
+        "floors": site.floors.listed(bank.floors),
         "cars": f"{len(bank.cars)}{' double' * (bank.decks > 1)}",
         "algorithm": bank.sections.dispatch.algorithm,
         "mean wait": figures.wait.mean,

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from attrs import evolve, frozen
 
 from controller.analysis.statistics.restricted import restricted_trips
-from controller.analysis.summary_text import listed
+from controller.analysis.summary_text import cars_text
 from controller.config.criteria import Case, Criteria, Margins
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -51,8 +51,7 @@ class Rides:
         """Such as "main"; or "trips at B2..B1 (cars 1 and 2 only)"."""
         if not self.cars:
             return self.bank
-        cars = f"car{'s' if self.cars[1:] else ''} {listed(list(map(str, self.cars)))}"
-        return f"trips at {self.floors} ({cars} only)"
+        return f"trips at {self.floors} ({cars_text(self.cars)} only)"
 
     def mean(self, sample: Sample, time: str) -> Estimate:
         return estimate(sample.values(f"{self.path}.{time}.mean").values())

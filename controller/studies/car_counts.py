@@ -55,11 +55,11 @@ class SizedBank:
         """The banks that bring it its people from an entrance, if it stops at none itself."""
         site = self._site
         entrances = {floor for floor in site.floor_numbers if site.entrances[floor - 1]}
-        own = _floors_of(self._bank)
+        own = set(self._bank.floors)
         own |= {floor for ends in site.walks if own.intersection(ends) for floor in ends}
         if own & entrances:
             return []
-        floors = {bank.name: _floors_of(bank) for bank in site.banks}
+        floors = {bank.name: set(bank.floors) for bank in site.banks}
         return [name for name, each in floors.items() if each & own and each & entrances]
 
     @property
@@ -120,10 +120,6 @@ class SizedBank:
             for key, value in asdict(getattr(self._bank.sections, section), recurse=False).items()
             if isinstance(value, tuple)
         }
-
-
-def _floors_of(bank: SiteBank) -> set[int]:
-    return {floor for place in bank.places for floor in place}
 
 
 def counts_for(plan: Plan, banks: Sequence[SizedBank], fewest: int, most: int | None) -> range:

@@ -26,7 +26,7 @@ def share_out(
     """The bank's teams, each with its part of the rides. Cars that nobody needs are left out."""
     groups = _by_floors_served(cars, rides)
     choices = {
-        ends: tuple(n for n, group in enumerate(groups) if _can_make(group[0], ends))
+        ends: tuple(n for n, group in enumerate(groups) if group[0].can_make(*ends))
         for ends in rides
     }
     people: defaultdict[Choice, float] = defaultdict(float)
@@ -60,14 +60,10 @@ def share_out(
     return teams
 
 
-def _can_make(car: SiteCar, ends: tuple[int, int]) -> bool:
-    return all(floor in car.places for floor in ends)
-
-
 def _by_floors_served(cars: Sequence[SiteCar], rides: Rides) -> list[list[SiteCar]]:
     groups: defaultdict[tuple[int, ...], list[SiteCar]] = defaultdict(list)
     for car in cars:
-        if any(_can_make(car, ends) for ends in rides):
+        if any(car.can_make(*ends) for ends in rides):
             groups[tuple(car.places)].append(car)
     return list(groups.values())
 

@@ -8,7 +8,7 @@ from textwrap import fill
 from attrs import frozen
 
 from controller.analysis.calculation.results import Results
-from controller.analysis.summary_text import banks_text, listed, table_text
+from controller.analysis.summary_text import banks_text, cars_text, table_text
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
 
@@ -155,19 +155,15 @@ def unlike_cars(results: Results) -> Iterator[str]:
             if 0 < len(numbers) < len(cars) and (interval := 1 / rate) > result.exact.interval:
                 yield (
                     f"The interval at {results.site.floors.listed(floors)}, served only by "
-                    f"{_cars_text(numbers)}, is {interval:.1f} s."
+                    f"{cars_text(numbers)}, is {interval:.1f} s."
                 )
         busiest = [number for number, car in cars.items() if car.busy_percent == 100]
         if len(busiest) < len(cars):
             yield (
                 f"The capacity of bank {bank.name} is set by the rides that only "
-                f"{_cars_text(busiest)} can make. The other cars have time to spare, and the "
+                f"{cars_text(busiest)} can make. The other cars have time to spare, and the "
                 "interval counts only the trips that they need to make."
             )
-
-
-def _cars_text(numbers: Sequence[int]) -> str:
-    return f"{'cars' if numbers[1:] else 'car'} {listed([str(n) for n in numbers])}"
 
 
 def beside_the_demand(config: Config) -> Iterator[str]:

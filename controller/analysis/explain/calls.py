@@ -53,7 +53,7 @@ class CallBook:
         self._just_lit: tuple[float, int] | None = None  # when, and on which floor
         self._bank, self._scene = bank.name, scene
         self._cars = {car.number: car for car in bank.cars}
-        floors = [floor for place in bank.places for floor in place]
+        floors = bank.floors
         self._special = {n for n in floors if any(n not in car.places for car in bank.cars)}
 
     @property

@@ -20,7 +20,7 @@ def overview(
     margin = max(len("bank"), *(len(bank.name) for bank in banks))
     lines = [f"{'bank':{margin}} waiting  each car's floor (and load)"]
     for bank in banks:
-        floors = [floor for place in bank.places for floor in place]
+        floors = bank.floors
         waiting = sum(len(scene.halls[bank.name, floor].waiting) for floor in floors)
         label = f"{bank.name:{margin}} {waiting:7} "
         # Every cell of a bank is as wide as any, so that nothing jumps while the cars move.

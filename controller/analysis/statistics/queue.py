@@ -204,7 +204,7 @@ class Queue:
 
     def _join(self, event: ev.Queued | ev.PersonLeft, destination: int) -> None:
         floor = event.floor
-        cars = [car for car in self._bank.cars if floor in car.places and destination in car.places]
+        cars = [car for car in self._bank.cars if car.can_make(floor, destination)]
         able = {car.number for car in cars}
         deck = 2 if cars and floor in cars[0].upper_floors else 1
         for need in self._needs:

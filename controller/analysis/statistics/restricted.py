@@ -22,7 +22,7 @@ class RestrictedTrips(NamedTuple):
 def restricted_trips(bank: SiteBank) -> list[RestrictedTrips]:
     """There are none if all cars serve the same floors."""
     floors_by_cars: dict[frozenset[int], list[int]] = {}
-    for floor in (floor for place in bank.places for floor in place):
+    for floor in bank.floors:
         cars = frozenset(car.number for car in bank.cars if floor in car.places)
         floors_by_cars.setdefault(cars, []).append(floor)
     ends: dict[frozenset[int], set[int]] = {}
@@ -37,9 +37,7 @@ def restricted_trips(bank: SiteBank) -> list[RestrictedTrips]:
 
 
 def key_of_trip(bank: SiteBank, origin: int, destination: int) -> str:
-    return _key(
-        car.number for car in bank.cars if origin in car.places and destination in car.places
-    )
+    return _key(car.number for car in bank.cars if car.can_make(origin, destination))
 
 
 def _key(cars: Iterable[int]) -> str:
