@@ -23,7 +23,6 @@ import simpy
 from controller import Run, load_config, simulate
 from controller.cli.main import hoistway
 from controller.dispatch.algorithms.built_in import DISPATCHERS
-from controller.kernel.inline_runner import InlineRunner
 from controller.simulation.inputs import read_inputs
 from controller.simulation.simulation import Simulation
 
@@ -115,12 +114,11 @@ def case(bench):
     for name, config in [("this case", bench.config), ("three_floor", "three_floor")]:
         simulation = Simulation(read_inputs(load_config(config)))
         clock, cycles = simulation.clock, 0
-        InlineRunner(clock, simulation.publish)
         for limit in simulation.finish():
             for cycle in clock.cycles(limit, simulation.publish):
                 cycles += 1
-                for actor, mail in cycle:
-                    actor.receive(clock.now, mail)
+                for to, mail in cycle.items():
+                    clock.actors[to].receive(clock.now, mail, clock.outbox)
             simulation.publish()
         each = cycles / simulation.summary().people.delivered
         print(f"delta cycles per delivered person, {name}: {each:.1f}")

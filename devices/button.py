@@ -1,9 +1,9 @@
-from attrs import define
+from dataclasses import dataclass
 
 PRESS_US = 200_000
 
 
-@define
+@dataclass
 class Button:
     """A push button is only a contact. To remember a press, and light a lamp, takes a program."""
 

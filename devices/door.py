@@ -1,6 +1,5 @@
+from dataclasses import dataclass
 from typing import Literal
-
-from attrs import define
 
 from devices.errors import IllegalMoveError
 
@@ -14,7 +13,7 @@ MOVES: dict[DoorState, tuple[DoorState, ...]] = {
 }
 
 
-@define
+@dataclass
 class Door:
     state: DoorState = "closed"
     blocked: bool = False  # something is in the doorway

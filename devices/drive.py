@@ -1,6 +1,5 @@
+from dataclasses import dataclass, field
 from typing import Literal
-
-from attrs import Factory, define
 
 from devices.errors import IllegalMoveError
 from devices.shaft import Direction
@@ -15,7 +14,7 @@ MOVES: dict[DriveState, tuple[DriveState, ...]] = {
 }
 
 
-@define
+@dataclass
 class Drive:
     """The motor and brake. It rests only at a landing; anywhere else it is halted."""
 
@@ -25,7 +24,10 @@ class Drive:
     dead: bool = False
     direction: Direction | None = None  # of its present run, or else its last
     # Where it stands. While it runs: where it set off, or last passed the edge of a vane.
-    position: float = Factory(lambda drive: drive.floor, takes_self=True)
+    position: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.position = self.floor
 
     def move(self, state: DriveState) -> None:
         if state not in MOVES[self.state]:

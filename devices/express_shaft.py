@@ -1,13 +1,12 @@
 """The shaft of a car that does not stop at every floor of the building."""
 
+from dataclasses import dataclass
 from sys import maxsize
-
-from attrs import frozen
 
 from devices.shaft import Direction, Flight, Shaft
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class FloorMap:
     """A bank counts only the floors at which it stops, so an express zone is one tall gap."""
 
@@ -24,7 +23,7 @@ class FloorMap:
         return below + (position - low) / (high - low)
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class ExpressShaft(Shaft):
     whole: Shaft  # the same shaft, in the building's floors
     floor_map: FloorMap

@@ -1,15 +1,14 @@
 from collections import Counter
-
-from attrs import Factory, define
+from dataclasses import dataclass, field
 
 from devices.errors import IllegalMoveError
 
 
-@define
+@dataclass
 class Keypad:
     """Takes destinations at a landing. It holds a ticket for each person, until they board."""
 
-    tickets: Counter[int] = Factory(Counter)  # by destination
+    tickets: Counter[int] = field(default_factory=Counter)  # by destination
 
     def issue(self, destination: int) -> None:
         self.tickets[destination] += 1

@@ -1,9 +1,9 @@
-from attrs import define
+from dataclasses import dataclass
 
 from devices.errors import IllegalMoveError
 
 
-@define
+@dataclass
 class Lamp:
     """The light over a landing, or the lamp in a button."""
 

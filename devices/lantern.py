@@ -1,4 +1,4 @@
-from attrs import define
+from dataclasses import dataclass
 
 from devices.errors import IllegalMoveError
 from devices.shaft import Direction
@@ -6,7 +6,7 @@ from devices.shaft import Direction
 GONGS = {"up": 1, "down": 2}
 
 
-@define
+@dataclass
 class Lantern:
     """The arrow over a landing door, with its gong."""
 

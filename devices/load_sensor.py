@@ -1,9 +1,9 @@
-from attrs import define
+from dataclasses import dataclass
 
 from devices.errors import IllegalMoveError
 
 
-@define
+@dataclass
 class LoadSensor:
     """Weighs the car, in people."""
 

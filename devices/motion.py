@@ -1,11 +1,10 @@
 """Jerk-limited motion from rest to rest, in metres and seconds."""
 
+from dataclasses import dataclass
 from math import sqrt
 
-from attrs import frozen
 
-
-@frozen
+@dataclass(frozen=True)
 class Profile:
     """Speeding up is ramp, push, ramp; then a cruise; slowing down mirrors speeding up."""
 

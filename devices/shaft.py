@@ -5,11 +5,10 @@ A position is a floor number with a fraction: 2.5 is half-way from floor 2 to fl
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
+from dataclasses import dataclass, field
 from itertools import accumulate
 from math import ceil, floor
 from typing import Literal, NamedTuple
-
-from attrs import field, frozen
 
 from devices.motion import Profile
 
@@ -21,14 +20,14 @@ class Flight(NamedTuple):
     choose_before_us: int  # from this long after the start, the stop can be neither added nor left
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class Shaft(ABC):
     levels: tuple[float, ...]  # each floor's height above the bottom one
     levelling: float = field(default=0, kw_only=True)  # seconds added to the end of every flight
-    _timetable: dict[int, tuple[Flight, ...]] = field(factory=dict, init=False, repr=False)
+    _timetable: dict[int, tuple[Flight, ...]] = field(default_factory=dict, init=False, repr=False)
     # By origin, with a minus for the way down: for each floor ahead, from when on the flight can
     # choose none up to it.
-    _too_late_us: dict[int, list[int]] = field(factory=dict, init=False, repr=False)
+    _too_late_us: dict[int, list[int]] = field(default_factory=dict, init=False, repr=False)
 
     @abstractmethod
     def flight(self, origin: float, target: int) -> Flight: ...
@@ -66,7 +65,7 @@ class Shaft(ABC):
         return Flight(round((duration + moves * self.levelling) * 1e6), round(choose_before * 1e6))
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class TimedShaft(Shaft):
     """Every floor takes the same time, and every run a fixed time more."""
 
@@ -86,7 +85,7 @@ class TimedShaft(Shaft):
         return round(abs(target - origin) * self.floor_time * 1e6)
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class JerkLimitedShaft(Shaft):
     speed: float
     acceleration: float

@@ -1,10 +1,9 @@
 """The observers that every run has: the monitor and the statistics."""
 
-from collections.abc import Callable, Iterable, Sequence
-from operator import itemgetter
+from collections import deque
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from controller.analysis.backlog import Backlog
 from controller.analysis.by_bank import route_by_bank
 from controller.analysis.figures import People, Record, Summary
 from controller.analysis.loads import Loads
@@ -13,7 +12,7 @@ from controller.analysis.monitor.legs import LegRules
 from controller.analysis.monitor.safety import SafetyRules
 from controller.analysis.monitor.service import ServiceRules
 from controller.analysis.monitor.stops import StopRules
-from controller.analysis.monitor.violations import Violations
+from controller.analysis.monitor.violations import LOOK_BACK, Violations
 from controller.analysis.statistics.departures import LobbyDepartures
 from controller.analysis.statistics.queue import Queue
 from controller.analysis.statistics.times import Statistics
@@ -28,20 +27,16 @@ if TYPE_CHECKING:
     from controller.analysis.calculation.banks import BankPeak
     from controller.analysis.monitor.lab.monitor import LabMonitor
 
-_NAME = itemgetter(RunEnded._fields.index("event"))  # the same in every event
-_DISTURBANCES = frozenset(["command", "fault_started"])
-
 
 class Audit:
-    """Its observers get events late, and catch up at any question. The lab's gets them at once."""
-
     def __init__(
         self, config: Config, site: Site, file_times_us: Sequence[int] = (), skipped_rows: int = 0
     ) -> None:
         self._config, self._skipped_rows, self._ticks = config, skipped_rows, config.ticks
-        self._site, self._backlog = site, Backlog()
-        self._violations = Violations(self._backlog)
-        self._statistics = Statistics(config, site)
+        self._site = site
+        self.recent_events: deque[Event] = deque(maxlen=LOOK_BACK)
+        self._violations = Violations(self.recent_events)
+        self.statistics = Statistics(config, site)
         self._usage = Usage(config, site)
         self._queues = {bank.name: Queue(config, bank) for bank in site.banks}
         self._departures: dict[str, LobbyDepartures] = {}
@@ -56,10 +51,10 @@ class Audit:
         self._general: list[object] = [] if config.lab else [self._safety]
         if site.has_legs:
             self._general.append(LegRules(config, site, self._violations))
-        self._general += [self._statistics, self._usage, self._turned_away, self]
-        self._of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
-        self._route = self._new_route(in_emergencies=False)
-        self._is_calm, self._stalled = True, False
+        self._general += [self.statistics, self._usage, self._turned_away, self]
+        of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
+        self._route = route_by_bank(site, self._general, of_bank)
+        self._stalled = False
 
     def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
         if config.ticks:
@@ -76,36 +71,17 @@ class Audit:
             *(self._queues[bank.name], self._departures[bank.name]),
         ]
 
-    def _new_route(self, in_emergencies: bool) -> Callable[[Iterable[Event]], None]:
-        idle = () if in_emergencies else (FireRules, GeneratorRule)
-        of_bank = {
-            bank: [each for each in observers if not isinstance(each, idle)]
-            for bank, observers in self._of_bank.items()
-        }
-        return route_by_bank(self._site, self._general, of_bank)
-
     def on_run_ended(self, event: RunEnded) -> None:
         self._stalled = event.reason == "stalled"
 
     def feed(self, events: list[Event]) -> None:
-        if self._backlog.add(events) or events[-1].event == "run_ended":
-            self.catch_up()
+        for event in events:
+            self.recent_events.append(event)
+            self._route([event])
         if self.lab:
             self.lab.feed(events)
 
-    def catch_up(self) -> None:
-        events = self._backlog.take()
-        if self._is_calm and not _DISTURBANCES.isdisjoint(map(_NAME, events)):
-            self._is_calm, self._route = False, self._new_route(in_emergencies=True)
-        self._route(events)
-
-    @property
-    def statistics(self) -> Statistics:
-        self.catch_up()
-        return self._statistics
-
     def energy_kwh(self, now: float) -> float | None:
-        self.catch_up()
         energy: float | None = self._usage.totals(now, self._site.cars).energy_kwh
         return energy
 
@@ -115,8 +91,7 @@ class Audit:
         """`statistics` take the place of its own."""
         from controller.analysis.calculation.banks import calculate  # a run starts without it
 
-        self.catch_up()
-        statistics = statistics or self._statistics
+        statistics = statistics or self.statistics
         turned_away = self._turned_away.count if self._turned_away else 0
         idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
         peaks = {} if self._ticks else calculate(self._config)

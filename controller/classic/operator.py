@@ -1,15 +1,15 @@
 """Operator: a free car asks a plug-in for one goal, and serves no floor on the way there."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from random import Random
 from typing import NamedTuple
 
-from attrs import define, frozen
+from attrs import frozen
 
 from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
 from controller.dispatch.plugins import is_whole
-from controller.kernel.actor import handles
 from controller.kernel.randomness import between
 from controller.model.messages import Person
 from controller.trace.events import OperatorLog
@@ -39,11 +39,16 @@ class Frame(NamedTuple):
     outside: tuple[Person, ...]
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class OperatedCar(TickCar):
     goal: int = 1
 
-    @handles(Frame)
+    def read(self, message: object) -> None:
+        if isinstance(message, Frame):
+            self._frame(message)
+        else:
+            super().read(message)
+
     def _frame(self, frame: Frame) -> None:
         if frame.goal:
             self.goal = frame.goal

@@ -2,14 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from attrs import define, field
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
 from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
-from controller.kernel.actor import handles
 from controller.kernel.randomness import between
 from controller.model.messages import Person
 from controller.trace.events import CarState
@@ -19,11 +17,16 @@ class Step(NamedTuple):
     request: Person | None  # a new one, for an idle car
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class QueueCar(TickCar):
     request: Person | None = None
 
-    @handles(Step)
+    def read(self, message: object) -> None:
+        if isinstance(message, Step):
+            self._step(message)
+        else:
+            super().read(message)
+
     def _step(self, step: Step) -> None:
         if step.request:
             self._become("TO_SOURCE", step.request)
@@ -51,9 +54,9 @@ class QueueCar(TickCar):
         self.emit(CarState(self.t, "car_state", self.number, state, None, person))
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Simulator(Conductor):
-    queue: deque[Person] = field(factory=deque)
+    queue: deque[Person] = field(default_factory=deque)
 
     def arrived(self, person: Person) -> None:
         self.queue.append(person)

@@ -1,18 +1,16 @@
 """Rounds: people arrive, riders leave, people board, and a plug-in moves every car."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from types import MappingProxyType
 from typing import NamedTuple
-
-from attrs import define, field
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
 from controller.classic.moving_algorithms import ALGORITHMS, ElevatorView, Passenger, Round
 from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
 from controller.dispatch.plugins import is_whole
-from controller.kernel.actor import handles
 from controller.kernel.randomness import between, other_than
 from controller.kernel.time import SECOND
 from controller.model.messages import Person
@@ -33,24 +31,24 @@ class Move(NamedTuple):
 
 
 class RoundsCar(TickCar):
-    @handles(Leave)
-    def _leave(self, leave: Leave) -> None:
-        self.drop_off()
-
-    @handles(Load)
-    def _load(self, load: Load) -> None:
-        self.pick_up(load.people)
-
-    @handles(Move)
-    def _move(self, move: Move) -> None:
-        self.move_toward(self.floor + move.step)
+    def read(self, message: object) -> None:
+        if isinstance(message, Leave):
+            self.drop_off()
+        elif isinstance(message, Load):
+            self.pick_up(message.people)
+        elif isinstance(message, Move):
+            self.move_toward(self.floor + message.step)
+        else:
+            super().read(message)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Rounds(Conductor):
-    _passengers: dict[int, Passenger] = field(factory=dict)  # made once, as queues can be long
+    _passengers: dict[int, Passenger] = field(
+        default_factory=dict
+    )  # made once, as queues can be long
     _moves: tuple[int, ...] = ()
-    _round: Round = field(factory=Round)
+    _round: Round = field(default_factory=Round)
 
     STAGES = ("leave", "load", "move")
 

@@ -1,14 +1,12 @@
 """Eight states: each car is a finite state machine, and moves only for its riders."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from attrs import define
 
 from controller.classic.java_random import JavaRandom
 from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
 from controller.config.schema import Config
-from controller.kernel.actor import handles
 from controller.model.collective import toward
 from controller.model.messages import Person
 from controller.trace.events import CarDeparted, CarState, Direction
@@ -20,12 +18,17 @@ class Turn(NamedTuple):
     waiting: Waiting  # on the car's floor and, if it has riders to move for, the two beside it
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class EightStateCar(TickCar):
     state: str = "IDLE_STATE"
     direction: Direction | None = None
 
-    @handles(Turn)
+    def read(self, message: object) -> None:
+        if isinstance(message, Turn):
+            self._tick(message)
+        else:
+            super().read(message)
+
     def _tick(self, turn: Turn) -> None:
         before, self.state = self.state, STATES[self.state](self, turn.waiting)
         if self.state != before:

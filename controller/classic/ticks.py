@@ -2,10 +2,9 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import product
 from typing import ClassVar, NamedTuple
-
-from attrs import define, field, frozen
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
@@ -13,7 +12,7 @@ from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
-from controller.kernel.actor import Actor, handles
+from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.model.addresses import CAR, DISPATCHER, FLOOR
@@ -45,35 +44,33 @@ class Standing(NamedTuple):
     free: bool
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class TickFloor(Floor):
     """It has no buttons: the conductor is told who waits here."""
 
-    _waiting: set[int] = field(factory=set)
+    _waiting: set[int] = field(default_factory=set)
 
-    @handles(Person)
-    def _arrive(self, person: Person) -> None:
-        self._waiting.add(person.number)
-        self.send(CONDUCTOR, person)
-
-    @handles(Taken)
-    def _hand_over(self, taken: Taken) -> None:
-        self._waiting.remove(taken.person.number)
-        self.send(CONDUCTOR, taken)
-
-    @handles(Doorway)
-    def _meet(self, doorway: Doorway) -> None:
-        self.follow(doorway)
+    def read(self, message: object) -> None:
+        if isinstance(message, Person):
+            self._waiting.add(message.number)
+            self.send(CONDUCTOR, message)
+        elif isinstance(message, Taken):
+            self._waiting.remove(message.person.number)
+            self.send(CONDUCTOR, message)
+        elif isinstance(message, Doorway):
+            self.follow(message)
+        else:
+            super().read(message)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class TickCar(Actor):
     number: int
     config: Config
     drive: Drive
     scale: LoadSensor
-    door: Door = field(factory=Door)
-    riders: list[Person] = field(factory=list)  # in boarding order
+    door: Door = field(default_factory=Door)
+    riders: list[Person] = field(default_factory=list)  # in boarding order
     free: bool = True
 
     @property
@@ -124,14 +121,16 @@ class TickCar(Actor):
         return len(leavers)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Conductor(Actor):
     config: Config
     site: Site
     algorithm: Plugin | None
-    cars: dict[int, Standing] = field(factory=dict)
-    waiting: dict[int, dict[int, Person]] = field(factory=dict)  # by floor, then oldest first
-    _turns: deque[tuple[str, int]] = field(factory=deque)  # left in this tick: stage, car
+    cars: dict[int, Standing] = field(default_factory=dict)
+    waiting: dict[int, dict[int, Person]] = field(
+        default_factory=dict
+    )  # by floor, then oldest first
+    _turns: deque[tuple[str, int]] = field(default_factory=deque)  # left in this tick: stage, car
 
     STAGES: ClassVar[tuple[str, ...]] = ("all",)  # in each of them, every car has a turn
 
@@ -159,28 +158,23 @@ class Conductor(Actor):
                 self.send(CAR[car], mail)
                 return
 
-    @handles(Tick)
-    def _begin_tick(self, tick: Tick) -> None:
+    def read(self, message: object) -> None:
+        if isinstance(message, Tick):
+            self._begin_tick()
+        elif isinstance(message, Person):
+            self.waiting[message.origin][message.number] = message
+            self.arrived(message)
+        elif isinstance(message, Taken):
+            del self.waiting[message.person.origin][message.person.number]
+        elif isinstance(message, Standing):
+            self.cars[message.car] = message
+        elif not isinstance(message, Disturbed):  # a tick is played in full, whatever came before
+            super().read(message)
+
+    def _begin_tick(self) -> None:
         self._turns = deque(product(self.STAGES, self.site.cars))
         if self.now // SECOND + 1 in tick_range(self.config):
             self.after(SECOND, Tick())
-
-    @handles(Person)
-    def _note_arrival(self, person: Person) -> None:
-        self.waiting[person.origin][person.number] = person
-        self.arrived(person)
-
-    @handles(Taken)
-    def _note_boarding(self, taken: Taken) -> None:
-        del self.waiting[taken.person.origin][taken.person.number]
-
-    @handles(Standing)
-    def _note_car(self, standing: Standing) -> None:
-        self.cars[standing.car] = standing
-
-    @handles(Disturbed)
-    def _ignore_console(self, disturbed: Disturbed) -> None:
-        """Every tick is played in full, whatever came before it."""
 
 
 class TickTraffic:
@@ -202,13 +196,13 @@ class TickTraffic:
         return self._drawn.popleft() if self._drawn else None
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TickModel:
     car: type[TickCar]
     conductor: type[Conductor]
     traffic: type[TickTraffic]
     figures: Callable[[Totals, int], Record] = lambda totals, ticks: Record()
-    algorithms: Mapping[str, type] = field(factory=dict)
+    algorithms: Mapping[str, type] = field(default_factory=dict)
     method: str | None = None  # the one that its plug-ins have
     # Whether, with this algorithm, each step lists all who wait: a long queue then makes it slow.
     lists_everyone: Callable[[str], bool] = lambda algorithm: False

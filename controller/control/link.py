@@ -1,13 +1,13 @@
 """How a program notices that the other end of its link has gone."""
 
-from attrs import define
+from dataclasses import dataclass
 
 from controller.kernel.time import SECOND
 
 SILENCE_US = 3 * SECOND
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Link:
     """A supervised connection: each end gives up after `SILENCE_US` without keep-alives.
 

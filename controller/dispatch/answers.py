@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any, TypeGuard
+from typing import Any
 
 from controller.dispatch.plugins import is_whole
 from controller.dispatch.view import View
@@ -12,7 +12,7 @@ _ENDLESS_S = 10**300  # from about here on, a time cannot be turned into microse
 
 
 def wrong_in_assignment(answer: object, view: View) -> str | None:
-    if not _is_mapping(answer):
+    if not isinstance(answer, Mapping):
         return "it must be {call: car number}"
     ids, cars = {call.id for call in view.calls}, len(view.reports)
     for call, number in answer.items():
@@ -25,7 +25,7 @@ def wrong_in_assignment(answer: object, view: View) -> str | None:
 
 def wrong_in_parking(answer: object, view: View) -> str | None:
     wrong = "it must be {car number: floor}, for cars and floors that exist"
-    if not _is_mapping(answer):
+    if not isinstance(answer, Mapping):
         return wrong
     cars, floors = len(view.reports), view.floors
     for number, place in answer.items():
@@ -36,7 +36,7 @@ def wrong_in_parking(answer: object, view: View) -> str | None:
 
 
 def wrong_in_holding(answer: object, view: View) -> str | None:
-    if _is_mapping(answer) and all(
+    if isinstance(answer, Mapping) and all(
         is_whole(number, 1, len(view.reports)) and _is_time(until)
         for number, until in answer.items()
     ):
@@ -46,10 +46,6 @@ def wrong_in_holding(answer: object, view: View) -> str | None:
 
 def wrong_in_waking(answer: object) -> str | None:
     return None if answer is None or _is_time(answer) else "it must be a finite time, or None"
-
-
-def _is_mapping(answer: object) -> TypeGuard[Mapping[object, object]]:
-    return type(answer) is dict or isinstance(answer, Mapping)  # the second check is slow
 
 
 def _is_time(value: Any) -> bool:

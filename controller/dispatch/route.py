@@ -1,19 +1,17 @@
 """The route predictor: where a car will stop, and when, if no new call comes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
 from typing import NamedTuple
 
-from controller.kernel.actor import build
 from controller.model.collective import (
     arriving,
     beyond,
     bypass_from,
     first_heading,
     heading,
+    just,
     next_stop,
     opens,
-    toward,
 )
 from controller.model.picture import Call, Car
 from controller.model.timing import Timing
@@ -39,18 +37,6 @@ def nobody(call: Call, at: float) -> tuple[float, Sequence[int]]:
     return 0, ()
 
 
-def direct_arrival(car: Car, call: Call, now: float, timing: Timing) -> float | None:
-    """`predict`'s time for a car with no other call, if it flies there or is idle. Else None."""
-    if run := car.run:
-        flies_there = run.target == call.floor
-        return run.start + timing.flights(run.origin)[run.target] if flies_there else None
-    floor = car.floor
-    if car.direction or car.door != "closed" or floor == call.floor:
-        return None
-    at = now + (timing.start_delay + timing.flights(floor)[call.floor])
-    return at + timing.turn_time if car.last_run == toward(call.floor, floor) else at
-
-
 def predict(
     car: Car,
     calls: Iterable[Call],
@@ -58,117 +44,167 @@ def predict(
     timing: Timing,
     expect: Expectation = nobody,
     boarders: Boarders = (),
-    arrival_of: Call | None = None,
     as_far_as: Call | None = None,
 ) -> list[Stop]:
-    """Play the rules of collective control forward. Riders are shared evenly among car calls.
-
-    `arrival_of` is a quicker `as_far_as`: that call's stop is cut short as its doors begin to open,
-    so its `until` and its people are left out.
-    """
-    waiting: dict[int, list[Call]] = {}  # by floor, with a minus for the way down
-    called_up = called_down = stops = 0
-    for call in calls:
-        if call.direction == "up":
-            waiting.setdefault(call.floor, []).append(call)
-            called_up |= 1 << call.floor
-        else:
-            waiting.setdefault(-call.floor, []).append(call)
-            called_down |= 1 << call.floor
-    riders: dict[int, float] = {}
-    load = 0.0  # floats, as Python is slow to mix them with whole numbers in the loop below
-    if car_calls := car.car_calls:
-        load = float(car.load)
-        share = load / len(car_calls)
-        for floor in car_calls:
-            riders[floor] = share
-            stops |= 1 << floor
-    floor, direction, last_run, t = car.floor, car.direction, car.last_run, now
-    capacity, bypass = float(car.capacity), bypass_from(car.bypass_load)
-    served: Direction | None = None
-    standing_open = car.door in ("opening", "open")
-
-    opening, opening_after_run = timing.opening, timing.opening - timing.pre_opening
-    expected = 0.0
-    if standing_open:
-        for destination, keyed in boarders:
-            if fitting_in := min(keyed, max(0, capacity - load)):
-                riders[destination] = riders.get(destination, 0) + fitting_in
-                stops |= 1 << destination
-                load, expected = load + fitting_in, expected + fitting_in
-
-    flights = timing.flights
-    if (run := car.run) and direction:
-        if not car.braking:
-            ups, downs = (called_up, called_down) if load < bypass else (0, 0)
-            floor = next_stop(floor, direction, stops, ups, downs) or floor
-        t, last_run, opening = run.start + flights(run.origin)[floor], direction, opening_after_run
-        if not car.load:
-            direction = arriving(floor, direction, stops, called_up, called_down)
-    elif car.door == "closing":
-        t, served = car.closes_at, direction
-
+    """Plays the rules of collective control forward, to the end or to the stop for `as_far_as`."""
+    ghost = _GhostCar(car, calls, now, timing, expect)
+    if ghost.stands_open:
+        ghost.take_in(boarders)
+    ghost.finish_move()
     route: list[Stop] = []
-    will_open = standing_open  # if that is known already
-    while stops or waiting or will_open:
-        leaving = riders.pop(floor, 0.0)
-        load -= leaving
-        ups, downs = called_up, called_down
-        if load >= bypass:
-            ups = downs = 0
-        goes_on = stops and direction and beyond(floor, direction, stops)
-        if not (goes_on or (standing_open and car.committed)):
-            direction = direction and heading(floor, direction, stops, ups, downs)
-            direction = direction or first_heading(floor, riders, [*chain(*waiting.values())])
-        if will_open or leaving or opens(floor, direction, served, stops, ups, downs):
-            stops &= ~(1 << floor)
-            answered: Sequence[Call] = ()
-            boarding = left_behind = 0.0
-            button = floor if direction == "up" else -floor
-            if button in waiting and direction and load < capacity:
-                answered = waiting.pop(button)
-                if arrival_of and arrival_of in answered:
-                    route.append(build(Stop, (floor, direction, t, t, answered, leaving, 0.0, 0.0)))
-                    break
-                if direction == "up":
-                    called_up ^= 1 << floor
-                else:
-                    called_down ^= 1 << floor
-                for call in answered:
-                    people, destinations = expect(call, t)
-                    room = capacity - load if destinations else 0.0
-                    fitting = room if room < people else people
-                    left_behind += people - fitting
-                    boarding += fitting
-                    load += fitting
-                    for bound in destinations:
-                        riders[bound] = riders.get(bound, 0.0) + fitting / len(destinations)
-                        stops |= 1 << bound
-                if load >= bypass:
-                    ups = downs = 0
-            if standing_open:
-                still_leaving = 0 if car_calls else car.load
-                passing = still_leaving + expected + boarding
-                busy = passing * timing.transfer + timing.closing_delay if passing else 0
-                until = max(car.closes_at, t + busy + timing.closing)
-            else:
-                passing = leaving + boarding
-                busy = passing * timing.transfer + timing.closing_delay if passing else 0.0
-                stays_open = busy if busy > timing.dwell else timing.dwell
-                until = t + opening + stays_open + timing.closing
-            stop = (floor, direction, t, until, answered, leaving, boarding, left_behind)
-            route.append(build(Stop, stop))
-            if answered and as_far_as and as_far_as in answered:
-                break
-            t, served, opening = until, direction, timing.opening
-            standing_open = will_open = False
-            if not (goes_on or (direction and beyond(floor, direction, stops))) or floor in riders:
-                continue  # with no rider to take on, it may turn, or open again
-        assert direction is not None
-        target = next_stop(floor + (1 if direction == "up" else -1), direction, stops, ups, downs)
-        assert target is not None
-        t += timing.start_delay + flights(floor)[target]
-        if direction != last_run and last_run:
-            t += timing.turn_time
-        floor, last_run, opening, will_open = target, direction, opening_after_run, True
+    while ghost.has_work():
+        if (stop := ghost.visit()) is None:
+            ghost.fly_on()
+            continue
+        route.append(stop)
+        if as_far_as is not None and as_far_as in stop.calls:
+            break
+        if ghost.must_go_on():  # if not, it may turn, or open again
+            ghost.fly_on()
     return route
+
+
+class _GhostCar:
+    """A car as it will be at time `t`. Its riders are shared evenly among its car calls."""
+
+    def __init__(
+        self, car: Car, calls: Iterable[Call], now: float, timing: Timing, expect: Expectation
+    ) -> None:
+        self.car, self.timing, self.expect = car, timing, expect
+        self.t, self.floor, self.direction, self.last_run = (
+            now,
+            car.floor,
+            car.direction,
+            car.last_run,
+        )
+        self.load = float(car.load if car.car_calls else 0)
+        self.riders: dict[int, float] = {}  # by destination
+        self.waiting: dict[tuple[int, Direction | None], list[Call]] = {}  # by floor and direction
+        self.stops = self.ups = self.downs = 0  # the floors of those two, as in `collective.py`
+        for floor in car.car_calls:
+            self._add_riders(floor, self.load / len(car.car_calls))
+        for call in calls:
+            self.waiting.setdefault((call.floor, call.direction), []).append(call)
+            if call.direction == "up":
+                self.ups |= just(call.floor)
+            else:
+                self.downs |= just(call.floor)
+        self.stands_open = car.door in ("opening", "open")  # as it does now, at its first stop
+        self.will_open = self.stands_open  # if that is known already
+        self.after_run = False  # then its doors begin to open as it levels
+        self.just_served: Direction | None = None
+        self.boarders = 0.0  # at the door that stands open
+
+    def has_work(self) -> bool:
+        return bool(self.stops or self.waiting or self.will_open)
+
+    def must_go_on(self) -> bool:
+        """After a stop: whether it has riders to take further, and none for this floor."""
+        return self._has_stops_ahead() and self.floor not in self.riders
+
+    # What has begun already.
+
+    def take_in(self, boarders: Boarders) -> None:
+        for destination, people in boarders:
+            if fitting := min(people, max(0.0, self.car.capacity - self.load)):
+                self._add_riders(destination, fitting)
+                self.load += fitting
+                self.boarders += fitting
+
+    def finish_move(self) -> None:
+        """Ends the run that the car is on, or the closing of its doors."""
+        car, run, direction = self.car, self.car.run, self.direction
+        if run and direction:
+            if not car.braking:
+                ups, downs = self._hall_calls()
+                self.floor = next_stop(car.floor, direction, self.stops, ups, downs) or car.floor
+            self.t = run.start + self.timing.flight(run.origin, self.floor)
+            self.last_run, self.after_run = direction, True
+            if not car.load:
+                self.direction = arriving(self.floor, direction, self.stops, self.ups, self.downs)
+        elif car.door == "closing":
+            self.t, self.just_served = car.closes_at, direction
+
+    # From floor to floor.
+
+    def visit(self) -> Stop | None:
+        """Chooses its direction at this floor. Returns the stop that it makes there, if any."""
+        floor = self.floor
+        leaving = self.riders.pop(floor, 0.0)
+        self.load -= leaving
+        ups, downs = self._hall_calls()
+        if not (self._has_stops_ahead() or (self.stands_open and self.car.committed)):
+            self.direction = self._heading(ups, downs)
+        if self.will_open or opens(floor, self.direction, self.just_served, self.stops, ups, downs):
+            return self._stop(leaving)
+        return None
+
+    def fly_on(self) -> None:
+        timing, direction = self.timing, self.direction
+        assert direction is not None
+        ups, downs = self._hall_calls()
+        first = self.floor + (1 if direction == "up" else -1)
+        target = next_stop(first, direction, self.stops, ups, downs)
+        assert target is not None
+        self.t += timing.start_delay + timing.flight(self.floor, target)
+        if self.last_run and self.last_run != direction:
+            self.t += timing.turn_time
+        self.floor, self.last_run, self.after_run, self.will_open = target, direction, True, True
+
+    def _stop(self, leaving: float) -> Stop:
+        at, answered = self.t, self._answer_calls()
+        self.stops &= ~just(self.floor)
+        boarding = left_behind = 0.0
+        for call in answered:
+            people, destinations = self.expect(call, at)
+            fitting = min(people, self.car.capacity - self.load if destinations else 0.0)
+            left_behind += people - fitting
+            boarding += fitting
+            self.load += fitting
+            for destination in destinations:
+                self._add_riders(destination, fitting / len(destinations))
+        self.t, self.just_served = self._closes_at(leaving, boarding), self.direction
+        self.stands_open = self.will_open = self.after_run = False
+        return Stop(
+            self.floor, self.direction, at, self.t, answered, leaving, boarding, left_behind
+        )
+
+    def _answer_calls(self) -> Sequence[Call]:
+        button = self.floor, self.direction
+        if button not in self.waiting or self.load >= self.car.capacity:
+            return ()
+        if self.direction == "up":
+            self.ups &= ~just(self.floor)
+        else:
+            self.downs &= ~just(self.floor)
+        return self.waiting.pop(button)
+
+    def _closes_at(self, leaving: float, boarding: float) -> float:
+        car, timing = self.car, self.timing
+        if self.stands_open:
+            still_leaving = 0 if car.car_calls else car.load
+            busy = self._time_to_pass(still_leaving + self.boarders + boarding)
+            return max(car.closes_at, self.t + busy + timing.closing)
+        opening = timing.opening - timing.pre_opening if self.after_run else timing.opening
+        stays_open = max(timing.dwell, self._time_to_pass(leaving + boarding))
+        return self.t + opening + stays_open + timing.closing
+
+    def _time_to_pass(self, people: float) -> float:
+        return people * self.timing.transfer + self.timing.closing_delay if people else 0.0
+
+    def _add_riders(self, destination: int, people: float) -> None:
+        self.riders[destination] = self.riders.get(destination, 0.0) + people
+        self.stops |= just(destination)
+
+    def _has_stops_ahead(self) -> bool:
+        return self.direction is not None and beyond(self.floor, self.direction, self.stops) != 0
+
+    def _hall_calls(self) -> tuple[int, int]:
+        """Returns the floors of the up and down calls for which it can stop with this load."""
+        return (self.ups, self.downs) if self.load < bypass_from(self.car.bypass_load) else (0, 0)
+
+    def _heading(self, ups: int, downs: int) -> Direction | None:
+        if self.direction and (way := heading(self.floor, self.direction, self.stops, ups, downs)):
+            return way
+        calls = [call for calls in self.waiting.values() for call in calls]
+        return first_heading(self.floor, self.riders, calls)

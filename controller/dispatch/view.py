@@ -1,39 +1,19 @@
 """All that a dispatch algorithm can see. It is immutable, and its collections are ordered."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from math import inf
 from random import Random
-from typing import Generic, TypeVar
 
-from attrs import frozen
-
-from controller.dispatch.route import Boarders, Expectation, Stop, direct_arrival, nobody, predict
-from controller.kernel.actor import build
-from controller.kernel.time import SECOND
+from controller.dispatch.route import Boarders, Expectation, Stop, nobody, predict
+from controller.kernel.time import microseconds
 from controller.model.layout import Bank
 from controller.model.picture import Call, Car
 from controller.model.timing import Timing
 from devices.shaft import Direction
 
-_FLOOR, _BRAKING = map(Car._fields.index, ("floor", "braking"))
 
-T = TypeVar("T")
-
-
-class _CachedProperty(Generic[T]):
-    """As `functools.cached_property`, without the lock that makes it slow before Python 3.12."""
-
-    def __init__(self, work_out: Callable[["View"], T]) -> None:
-        self._work_out, self._name, self.__doc__ = work_out, work_out.__name__, work_out.__doc__
-
-    def __get__(self, view: "View", owner: type) -> T:
-        if view is None:
-            return self
-        value = view.__dict__[self._name] = self._work_out(view)
-        return value
-
-
-@frozen(eq=False, slots=False)  # with slots it is slower to make, and so are its cached properties
+@dataclass(frozen=True, eq=False)
 class View:
     now: float
     floors: int
@@ -43,34 +23,31 @@ class View:
     _bank: Bank
     reports: tuple[Car, ...]  # as `cars`, but a moving car's floor is where it set off
     _boardings: tuple[int, ...]  # two per floor: down, then up
+    _cars: list[Car] = field(default_factory=list, repr=False)  # filled when first asked for
 
     @property
     def bank(self) -> str:
         """The name of the bank, whose own cars and floors these are."""
         return self._bank.name
 
-    @_CachedProperty
+    @property
     def cars(self) -> tuple[Car, ...]:
         """By number: car n is `cars[n - 1]`."""
-        cars = []
-        for car in self.reports:
-            cars.append(self._located(car) if car.run else car)
-        return tuple(cars)
+        if not self._cars:
+            self._cars.extend([self._located(car) for car in self.reports])
+        return tuple(self._cars)
 
-    @_CachedProperty
+    @property
     def idle_cars(self) -> tuple[Car, ...]:
         """Those with nothing to do, which `park` may move."""
-        idle: tuple[Car, ...] = ()
-        for car in self.reports:
-            if car.car_calls or car.door != "closed" or car.load or not car.available:
-                continue
-            number = car.number
-            for call in self.calls:
-                if call.car == number:
-                    break
-            else:
-                idle += (self._located(car) if car.run else car,)
-        return idle
+        called = {call.car for call in self.calls}
+        return tuple(
+            self._located(car)
+            for car in self.reports
+            if not (car.car_calls or car.load or car.number in called)
+            and car.door == "closed"
+            and car.available
+        )
 
     def is_available(self, number: int) -> bool:
         """The same as `cars[number - 1].available`, without locating every car."""
@@ -101,7 +78,7 @@ class View:
 
     def soonest(self, car: Car, floor: int) -> float:
         """Seconds before which the car cannot be at rest there, whatever calls it is given."""
-        flights = self._bank.cars[car.number].timing.flights
+        flights = self.timing_of(car).flights
         here, run = car.floor, car.run
         if run is None:
             leaves = car.closes_at - self.now
@@ -126,9 +103,8 @@ class View:
         door; the default is those who have keyed in for it.
         """
         calls = self.calls_of(car) if calls is None else calls
-        timing = self._bank.cars[car.number].timing
         boarders = car.expecting if boarders is None else boarders
-        return predict(car, calls, self.now, timing, expect, boarders, None, as_far_as)
+        return predict(car, calls, self.now, self.timing_of(car), expect, boarders, as_far_as)
 
     def eta(
         self,
@@ -146,17 +122,12 @@ class View:
             return inf
         if others is None:
             others = [other for other in self.calls_of(car) if other != call]
-        timing = self._bank.cars[car.number].timing
-        if not (others or car.car_calls) and (at := direct_arrival(car, call, self.now, timing)):
-            return at - self.now
-        route = predict(car, [*others, call], self.now, timing, expect, car.expecting, call)
-        return route[-1].at - self.now
+        return self.route(car, [*others, call], expect, as_far_as=call)[-1].at - self.now
 
     def _located(self, car: Car) -> Car:
-        assert car.run is not None
-        origin, target, start = car.run
-        shaft = self._bank.cars[car.number].timing.shaft
-        first = shaft.first_stop(origin, target, round((self.now - start) * SECOND))
-        located = list(car)  # as `_replace`, at a quarter of the cost
-        located[_FLOOR], located[_BRAKING] = first or target, first is None
-        return build(Car, located)
+        """Returns the car with its `floor` and `braking` as they are by now."""
+        if (run := car.run) is None:
+            return car
+        elapsed_us = microseconds(self.now - run.start)
+        first = self.timing_of(car).shaft.first_stop(run.origin, run.target, elapsed_us)
+        return car._replace(floor=first or run.target, braking=first is None)

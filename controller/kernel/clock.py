@@ -8,23 +8,20 @@ A letter to `OUTSIDE` is a question. It sorts before all other mail, and stops t
 is answered.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from heapq import heappop, heappush
-from operator import itemgetter
+from heapq import heappop
 from typing import Any
 
-from controller.kernel.actor import ADDRESSES_PER_PHASE, OUTSIDE, Actor, Letter, Notes
+from controller.kernel.actor import ADDRESSES_PER_PHASE, OUTSIDE, Actor, Outbox
 
 CYCLES_PER_INSTANT = 100_000
 EVENTS_PER_BATCH = 256
-_LAST_IN_PHASE = ADDRESSES_PER_PHASE - 1
 
-Cycle = list[tuple[Actor, list[Any]]]  # each actor with its mail, in address order
+Cycle = dict[int, list[object]]  # each recipient's mail, in the order of their addresses
 Publish = Callable[[], None]  # takes the clock's events to whoever wants them
 
 
-class UnsettledError(RuntimeError):
+class UnsettledError(Exception):
     """Actors keep writing to each other and time cannot pass."""
 
 
@@ -34,106 +31,86 @@ class Clock:
         self.now = 0
         self.interrupted = False  # may be set at any moment; takes effect between instants
         self.max_cycles = CYCLES_PER_INSTANT  # in one instant; any more are taken for a livelock
-        # Two heaps. Most letters are due at once, and need not be sorted past all the timers.
-        self.mail_now: list[Letter] = []
-        self.mail_later: list[Letter] = []
-        self.notes: Notes = defaultdict(dict)
-        self.events: list[Any] = []
+        self.outbox = Outbox()  # all the mail that is on its way, and the unpublished events
         self._serial = 0
         for actor in self.actors.values():
+            actor.outbox = self.outbox
             actor.start()
-            self.collect(*actor.empty_outbox())
 
-    @property
-    def next_due(self) -> int | None:
-        first = self.mail_now or self.mail_later
-        return first[0][0] if first else None
+    # For a runner.
 
-    @property
-    def question(self) -> Any:
-        return self.mail_now[0][4] if self.mail_now and self.mail_now[0][1] == OUTSIDE else None
-
-    def answer(self, message: object) -> None:
-        """The actor that asked goes on with its turn, before any other mail is delivered."""
-        _, _, asker, _, _ = heappop(self.mail_now)
-        actor = self.actors[asker]
-        actor.receive(self.now, [message])
-        if actor.mail_now is not self.mail_now:  # as it is under the inline runner
-            self.collect(*actor.empty_outbox())
-
-    def recipients(self) -> Iterator[int]:
-        """Of the letters that are on their way."""
-        return map(itemgetter(1), self.mail_now + self.mail_later)
-
-    def expects_mail(self, wanted: Callable[[int, Any], bool]) -> bool:
-        """Whether any letter is on its way with such an address and message."""
-        return any(wanted(to, message) for _, to, _, _, message in self.mail_now + self.mail_later)
-
-    def inject(self, to: int, message: object) -> None:
-        self._serial += 1
-        heappush(self.mail_now, (self.now, to, OUTSIDE, self._serial, message))
-
-    def inject_note(self, to: int, message: object) -> None:
-        self.notes[to][OUTSIDE] = message
-
-    def collect(self, letters: list[Letter], notes: Notes, events: list[Any]) -> None:
-        for letter in letters:
-            heappush(self.mail_later if letter[0] > self.now else self.mail_now, letter)
-        for to, note in notes.items():
-            self.notes[to].update(note)
-        self.events += events
-
-    def cycles(self, limit: int, publish: Publish, inline: bool = False) -> Iterator[Cycle]:
-        """Yield every cycle due by `limit`, for a runner to deliver.
-
-        Most cycles are a single letter. With `inline` such a one is delivered here instead, which
-        spares the work of packing it.
-        """
-        mail_now, mail_later, notes = self.mail_now, self.mail_later, self.notes
-        actors, events, now, cycles = self.actors, self.events, self.now, 0
-        if now > limit:
-            return
-        while True:
-            if mail_now:
-                if (to := mail_now[0][1]) == OUTSIDE:
-                    return
-                message = heappop(mail_now)[4]
-                if (cycles := cycles + 1) > self.max_cycles:
-                    names = ", ".join([actor.name for actor, _ in self._whole_cycle(to, message)])
-                    raise UnsettledError(f"at {now} µs the mail of {names} does not settle")
-            elif mail_later and mail_later[0][0] <= limit:
-                if len(events) >= EVENTS_PER_BATCH:
+    def cycles(self, limit: int, publish: Publish) -> Iterator[Cycle]:
+        """Yields every cycle that is due by `limit`, for a runner to deliver."""
+        letters, this_instant = self.outbox.letters, 0
+        while letters and letters[0][0] <= limit:
+            due, to, _, _, _ = letters[0]
+            if to == OUTSIDE:
+                return
+            if due > self.now:
+                if len(self.outbox.events) >= EVENTS_PER_BATCH:
                     publish()
                 if self.interrupted:
                     return
-                now, to, _, _, message = heappop(mail_later)
-                self.now, cycles = now, 1
-                while mail_later and mail_later[0][0] == now:
-                    mail_now.append(heappop(mail_later))  # in order, so it is a heap
-            else:
-                break
-            if (mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE) or not inline:
-                yield self._whole_cycle(to, message)
-            elif to in notes:
-                actors[to].receive(now, [*notes.pop(to).values(), message])
-            else:
-                actors[to].receive_one(now, message)
+                this_instant = 0
+            cycle = self.step()
+            this_instant += 1
+            if this_instant > self.max_cycles:
+                names = ", ".join(self.actors[to].name for to in cycle)
+                raise UnsettledError(f"at {self.now} µs the mail of {names} does not settle")
+            yield cycle
         if not self.interrupted:
-            self.now = limit
+            self.now = max(self.now, limit)
 
-    def _whole_cycle(self, to: int, message: object) -> Cycle:
-        """Given its first letter, which has been taken."""
-        mail = [*self.notes.pop(to).values(), message] if to in self.notes else [message]
-        mail_now, cycle = self.mail_now, [(self.actors[to], mail)]
-        while mail_now and mail_now[0][1] <= to | _LAST_IN_PHASE:
-            if mail_now[0][1] != to:
-                to = mail_now[0][1]
-                mail = [*self.notes.pop(to).values()] if to in self.notes else []
-                cycle.append((self.actors[to], mail))
-            mail.append(heappop(mail_now)[4])
+    def step(self) -> Cycle:
+        """Moves on to the time of the next cycle, and returns its mail."""
+        letters, notes = self.outbox.letters, self.outbox.notes
+        self.now, first, _, _, _ = letters[0]
+        next_phase = first - first % ADDRESSES_PER_PHASE + ADDRESSES_PER_PHASE
+        cycle: Cycle = {}
+        while letters and letters[0][0] == self.now and letters[0][1] < next_phase:
+            _, to, _, _, message = heappop(letters)
+            if to not in cycle:
+                cycle[to] = list(notes.pop(to).values()) if to in notes else []
+            cycle[to].append(message)
         return cycle
 
+    # For whoever drives the clock.
+
+    @property
+    def next_due(self) -> int | None:
+        letters = self.outbox.letters
+        return letters[0][0] if letters else None
+
+    @property
+    def question(self) -> Any:
+        letters = self.outbox.letters
+        return letters[0][4] if letters and letters[0][1] == OUTSIDE else None
+
+    def answer(self, message: object) -> None:
+        """Lets the actor that asked go on with its turn, before any other mail is delivered."""
+        _, _, asker, _, _ = heappop(self.outbox.letters)
+        self.actors[asker].receive(self.now, [message], self.outbox)
+
+    def recipients(self) -> list[int]:
+        """Returns the address of each letter that is on its way."""
+        return [to for _, to, _, _, _ in self.outbox.letters]
+
+    def expects_mail(self, wanted: Callable[[int, object], bool]) -> bool:
+        """Returns whether any letter is on its way with such an address and message."""
+        return any(wanted(to, message) for _, to, _, _, message in self.outbox.letters)
+
+    def inject(self, to: int, message: object) -> None:
+        self._serial += 1
+        self.outbox.post((self.now, to, OUTSIDE, self._serial, message))
+
+    def inject_note(self, to: int, message: object) -> None:
+        self.outbox.leave_note(to, OUTSIDE, message)
+
+    @property
+    def events(self) -> list[Any]:
+        """Those that have not been taken yet."""
+        return self.outbox.events
+
     def take_events(self) -> list[Any]:
-        batch = self.events.copy()
-        self.events.clear()
+        batch, self.outbox.events = self.outbox.events, []
         return batch

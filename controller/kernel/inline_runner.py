@@ -1,4 +1,4 @@
-"""The runner for studies: the same handlers, called from a plain loop."""
+"""The quick runner: the same cycles as in `trio_runner.py`, delivered from a plain loop."""
 
 from controller.kernel.clock import Clock, Publish
 
@@ -6,17 +6,13 @@ from controller.kernel.clock import Clock, Publish
 class InlineRunner:
     def __init__(self, clock: Clock, publish: Publish) -> None:
         self._clock, self._publish = clock, publish
-        # The actors run in address order here, so each can write straight to the clock.
-        for actor in clock.actors.values():
-            actor.mail_now, actor.mail_later = clock.mail_now, clock.mail_later
-            actor.notes = clock.notes
-            actor.emit_into(clock.events)
 
     def run_until(self, limit: int) -> None:
         clock = self._clock
         try:
-            for cycle in clock.cycles(limit, self._publish, inline=True):
-                for actor, mail in cycle:
-                    actor.receive(clock.now, mail)
+            for cycle in clock.cycles(limit, self._publish):
+                # They run in the order of their addresses, so all can write in the clock's outbox.
+                for to, mail in cycle.items():
+                    clock.actors[to].receive(clock.now, mail, clock.outbox)
         finally:
             self._publish()

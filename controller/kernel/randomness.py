@@ -1,30 +1,7 @@
 """One random stream per purpose, so that a draw for one never shifts another."""
 
 from bisect import bisect
-from collections import deque
-from collections.abc import Callable
 from random import Random
-from typing import Generic, TypeVar
-
-DRAWN_AHEAD = 64
-
-T = TypeVar("T")
-
-
-class Stock(Generic[T]):
-    """The answers of `draw`, in order. It draws many at a time, as that takes half the CPU.
-
-    As it draws ahead, nothing else may use its streams.
-    """
-
-    def __init__(self, draw: Callable[[], T]) -> None:
-        self._draw = draw
-        self._drawn: deque[T] = deque()
-
-    def take(self) -> T:
-        if not self._drawn:
-            self._drawn += [self._draw() for _ in range(DRAWN_AHEAD)]
-        return self._drawn.popleft()
 
 
 def stream(seed: int, purpose: str) -> Random:

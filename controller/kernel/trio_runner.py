@@ -1,18 +1,15 @@
-"""The default runner: every actor, and the clock, is a trio task with memory channels."""
+"""The reference runner: every actor, and the clock, is a trio task with memory channels."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
 import trio
 
-from controller.kernel.actor import Actor, Letter, Notes
+from controller.kernel.actor import Actor, Outbox
 from controller.kernel.clock import Clock, Publish
 
-Delivery = tuple[int, list[Any]]  # the time, and the mail due then
-
-
-Reply = tuple[int, tuple[list[Letter], Notes, list[Any]], Exception | None]
+Delivery = tuple[int, list[object]]  # the time, and the mail due then
+Reply = tuple[int, Outbox, Exception | None]  # an actor's address, what it wrote, what it raised
 
 
 async def _actor_task(
@@ -20,14 +17,13 @@ async def _actor_task(
     mailbox: trio.MemoryReceiveChannel[Delivery],
     replies: trio.MemorySendChannel[Reply],
 ) -> None:
-    while True:
-        now, mail = await mailbox.receive()
-        error = None
+    async for now, mail in mailbox:
+        outbox, error = Outbox(), None
         try:
-            actor.receive(now, mail)
+            actor.receive(now, mail, outbox)
         except Exception as raised:
             error = raised  # it travels as mail, so task order cannot decide which comes first
-        replies.send_nowait((actor.address, actor.empty_outbox(), error))
+        replies.send_nowait((actor.address, outbox, error))
 
 
 class TrioRunner:
@@ -79,14 +75,11 @@ class TrioRunner:
         clock = self._clock
         try:
             for cycle in clock.cycles(limit, self._publish):
-                for actor, mail in cycle:
-                    self._mailboxes[actor.address].send_nowait((clock.now, mail))
-                replies = []
-                for _ in cycle:
-                    replies.append(await self._replies.receive())
-                replies.sort()
-                for _, outbox, error in replies:
-                    clock.collect(*outbox)
+                for to, mail in cycle.items():
+                    self._mailboxes[to].send_nowait((clock.now, mail))
+                replies = [await self._replies.receive() for _ in cycle]
+                for _, outbox, error in sorted(replies):
+                    clock.outbox.extend(outbox)
                     if error:
                         raise error
         finally:

@@ -12,10 +12,9 @@ have never been anything but perfect, messages go as plain mail.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from random import Random
-from typing import NamedTuple
-
-from attrs import define, field, frozen
+from typing import Any, Final, NamedTuple
 
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import between, stream
@@ -26,10 +25,10 @@ RESEND_US = SECOND // 5
 DEAD_FROM_LOSS = 0.95
 
 
-@frozen
+@dataclass(frozen=True)
 class Wiring:
-    loss: float = 0  # the share of packets that are lost
-    duplicate: float = 0  # the share that come twice
+    loss: float = 0.0  # the share of packets that are lost
+    duplicate: float = 0.0  # the share that come twice
     delay_us: tuple[int, int] = (0, 0)  # the least and the most
     seed: int = 0
 
@@ -49,7 +48,7 @@ class Wiring:
 class Packet(NamedTuple):
     sender: int
     number: int
-    message: object
+    message: Any
 
 
 class Ack(NamedTuple):
@@ -72,10 +71,10 @@ class Loss(NamedTuple):
     share: float
 
 
-WIRE_MAIL = (Packet, Ack, Resend, Loss)
+WIRE_MAIL: Final = (Packet, Ack, Resend, Loss)
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Port:
     """One actor's end of all its wires. Its owner gives it all `WIRE_MAIL`, through `take`."""
 
@@ -84,11 +83,13 @@ class Port:
     loss: float = field(init=False)
     uses_packets: bool = field(init=False)
     _sent: int = 0
-    _unacknowledged: dict[tuple[int, type], Packet] = field(factory=dict)  # by recipient and type
-    _highest: dict[tuple[int, type], int] = field(factory=dict)  # by sender and type
+    _unacknowledged: dict[tuple[int, type], Packet] = field(
+        default_factory=dict
+    )  # by recipient and type
+    _highest: dict[tuple[int, type], int] = field(default_factory=dict)  # by sender and type
     _random: Random | None = None
 
-    def __attrs_post_init__(self) -> None:
+    def __post_init__(self) -> None:
         self.loss, self.uses_packets = self.wiring.loss, not self.wiring.is_perfect
 
     @property
@@ -142,7 +143,8 @@ class Port:
         if packet.number <= self._highest.get((packet.sender, kind), 0):
             return None
         self._highest[packet.sender, kind] = packet.number
-        return packet.message
+        message: object = packet.message
+        return message
 
     def _change_loss(self, share: float) -> None:
         was_dead, self.loss = self.is_dead, share

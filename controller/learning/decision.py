@@ -52,10 +52,8 @@ class Decision:
         self._allowed = self._find_allowed()
 
     def _find_allowed(self) -> list[bool]:
-        allowed = []
-        for car in self.view.reports if self._due else ():
-            allowed.append(car.available and car.number in self._due[0].cars)
-        return allowed
+        cars = self.view.reports if self._due else ()
+        return [car.available and car.number in self._due[0].cars for car in cars]
 
 
 def checked_action(action: SupportsIndex, cars: int) -> int:
@@ -73,12 +71,8 @@ def has_a_step(view: View) -> bool:
 
 def _needy(view: View) -> list[Call]:
     """Those that are new, or whose car is full or out of service; if some car can take them now."""
-    cars, needy = view.reports, []
-    for call in view.calls:
-        if call.car and cars[call.car - 1].available:
-            continue
-        for number in call.cars:
-            if cars[number - 1].available:
-                needy.append(call)
-                break
-    return needy
+    return [
+        call
+        for call in view.calls
+        if not (call.car and view.is_available(call.car)) and any(map(view.is_available, call.cars))
+    ]

@@ -5,8 +5,6 @@ from typing import SupportsIndex
 from controller.config.banks import SiteBank
 from controller.control.group.dispatcher import Answer
 from controller.dispatch.view import View
-from controller.kernel.actor import build
-from controller.kernel.inline_runner import InlineRunner
 from controller.learning.costs import COSTS
 from controller.learning.decision import Decision, has_a_step
 from controller.learning.queues import TrueQueues
@@ -33,13 +31,8 @@ class Episode(OpenRun):
         assert self.decision is not None
         self.decision.choose(action)
         if not self.decision.is_open:
-            self._drive(self._go_on(build(Answer, (self.decision.answer, self.decision.view))))
+            self._drive(self._go_on(Answer(self.decision.answer, self.decision.view)))
             self.decision = _steps_of(self._decision)
-
-    def _take(self, steps: Steps, runner: InlineRunner) -> None:
-        """Unlike a `Run` it lets the audit lag, as to catch up after every step would be slow."""
-        for limit in steps:
-            runner.run_until(limit)
 
     def _go_on(self, answer: Answer) -> Steps:
         """As `answer` and then `next_decision`, in one stretch. `Decision` has checked it."""

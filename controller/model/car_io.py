@@ -5,12 +5,11 @@ refused, and becomes an `unsafe_command` event for the monitor. The rest is mail
 programs and the generator: see `messages.py`.
 """
 
+from dataclasses import dataclass, field
 from sys import maxsize
 from typing import NamedTuple, Protocol
 
-from attrs import Factory, define, frozen
-
-from controller.kernel.actor import Actor, IsNews
+from controller.kernel.actor import Actor
 from controller.model.messages import Supply
 from controller.model.picture import CarRun
 from devices.door import DoorState
@@ -18,7 +17,7 @@ from devices.drive import DriveState
 from devices.shaft import Direction
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Sensors:
     floor: int  # the last landing that the car reached
     # The drive.
@@ -45,12 +44,12 @@ class Sensors:
     entered: int = 0  # people so far: the dispatcher counts boardings from it
     overweight: bool = False
     # The building.
-    switches: set[str] = Factory(set)  # the words of the plain switches that are on
+    switches: set[str] = field(default_factory=set)  # the words of the plain switches that are on
     fire_recall: int | None = None  # under an alarm, the floor to which it recalls
     supply: Supply = "mains"
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Signs:
     """What the program shows to people, and to the floor at which the car stands."""
 
@@ -104,7 +103,7 @@ class PanelCommands(Protocol):
     def light(self, floor: int, on: bool, deck: int = 0) -> None: ...
 
 
-@frozen
+@dataclass(frozen=True)
 class CarIO:
     actor: Actor  # for the time, timers, mail and events
     sensors: Sensors
@@ -122,17 +121,15 @@ class SteppedUp(NamedTuple):
 
 
 class CarProgram(Protocol):
-    """After each delivery that brings news, the car calls `supervise`, `scan` and `conclude`.
+    """After each delivery the car calls `supervise`, `scan` and `conclude`.
 
     People move in between: riders step out before the scan, and those on the landing step up
     after it, when they have seen the signs.
     """
 
-    troubled: bool  # `supervise` is called only while this holds
-
     def start(self, io: CarIO) -> None: ...
 
-    def read(self, message: object) -> IsNews:
+    def read(self, message: object) -> None:
         """`SteppedUp`, a press, a switch, `Power`, its own timer, or another program's mail."""
 
     # Interrupts: it is told of these changes as they happen.

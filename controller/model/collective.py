@@ -18,9 +18,18 @@ def toward(origin: float, target: float) -> Direction:
     return "up" if target > origin else "down"
 
 
+def just(floor: int) -> int:
+    """Returns the set that holds only that floor."""
+    return 1 << floor
+
+
+def has_floor(floors: int, floor: int) -> bool:
+    return (floors >> floor) & 1 == 1
+
+
 def beyond(floor: int, direction: Direction, floors: int) -> int:
-    """Those of the floors that lie ahead."""
-    return floors & -2 << floor if direction == "up" else floors & (1 << floor) - 1
+    """Returns those of the floors that lie ahead."""
+    return floors & (-2 << floor) if direction == "up" else floors & ((1 << floor) - 1)
 
 
 def bypass_from(bypass_load: int) -> float:
@@ -36,24 +45,24 @@ def first_heading(floor: int, car_calls: Iterable[int], calls: Sequence[Call]) -
             return toward(floor, stop)
     if not calls:
         return None
-    oldest = min(calls, key=AGE) if len(calls) > 1 else calls[0]
+    oldest = min(calls, key=AGE)
     return oldest.direction if oldest.floor == floor else toward(floor, oldest.floor)
 
 
 def heading(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction | None:
     """At a landing: go on while there is a reason to, else turn, else rest."""
     calls = stops | ups | downs
-    wanted_up = calls >> floor + 1 or ups >> floor
+    wanted_up = beyond(floor, "up", calls) != 0 or has_floor(ups, floor)
     if wanted_up and direction == "up":
         return "up"
-    wanted_down = calls & (1 << floor) - 1 or downs >> floor & 1
+    wanted_down = beyond(floor, "down", calls) != 0 or has_floor(downs, floor)
     return "down" if wanted_down else "up" if wanted_up else None
 
 
 def arriving(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction:
     """An empty car that has stopped to turn does turn, though a farther call came as it braked."""
     with_it, against = (ups, downs) if direction == "up" else (downs, ups)
-    stopped_to_turn = (against & ~with_it & ~stops) >> floor & 1
+    stopped_to_turn = has_floor(against & ~with_it & ~stops, floor)
     return OPPOSITE[direction] if stopped_to_turn else direction
 
 
@@ -66,9 +75,9 @@ def opens(
     downs: int,
 ) -> bool:
     """Whether a closed car opens here. Once it has closed to go on, a new hall call must wait."""
-    if stops >> floor & 1:
+    if has_floor(stops, floor):
         return True
-    if direction is None or not (ups if direction == "up" else downs) >> floor & 1:
+    if direction is None or not has_floor(ups if direction == "up" else downs, floor):
         return False
     return direction != just_served or not beyond(floor, direction, stops | ups | downs)
 

@@ -3,12 +3,11 @@
 The console word, its help, the wiring, the narration and the fuzzer's draws all follow from a row.
 """
 
+from dataclasses import dataclass
 from typing import Literal
 
-from attrs import frozen
 
-
-@frozen
+@dataclass(frozen=True)
 class FaultKind:
     word: str
     wired_to: Literal["car", "dispatcher", "generator", "cars and floors"]

@@ -1,11 +1,10 @@
 """All that passes between a floor's fittings and its program."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from attrs import frozen
-
-from controller.kernel.actor import Actor, IsNews
+from controller.kernel.actor import Actor
 from controller.model.messages import Doorway
 from devices.shaft import Direction
 
@@ -16,7 +15,7 @@ class HallPanelCommands(Protocol):
     def light(self, direction: Direction, on: bool) -> None: ...
 
 
-@frozen
+@dataclass(frozen=True)
 class FloorIO:
     actor: Actor  # for the time, timers, mail and events
     panel: HallPanelCommands
@@ -28,8 +27,8 @@ class FloorIO:
     destinations: dict[int, list[int]]
 
 
-# Interrupts. So are `HallPress`, the fire alarm's `Switch`, and a `Doorway` that offers
-# something new.
+# A floor tells its program of these as they happen. It also passes on a `HallPress`, the fire
+# alarm's `Switch`, and a `Doorway` that offers something new.
 
 
 class KeyedIn(NamedTuple):
@@ -46,8 +45,8 @@ class TicketsChecked(NamedTuple):
 class FloorProgram(Protocol):
     def start(self, io: FloorIO) -> None: ...
 
-    def read(self, message: object) -> IsNews:
-        """An interrupt, one of its own timers, or mail from another program."""
+    def read(self, message: object) -> None:
+        """Handles what the floor passes on, one of its own timers, or another program's mail."""
 
     def scan(self) -> None:
-        """Called after each delivery that brings it news."""
+        """Called after each delivery."""

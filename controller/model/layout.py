@@ -7,9 +7,8 @@ are met only at the border: `Bank.entry` leads in, and `simulation/numbering.py`
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from attrs import field, frozen
 
 from controller.config.banks import SiteBank
 from controller.config.cars import Place, SiteCar
@@ -24,7 +23,7 @@ from devices.shaft import Direction
 DoorKind = tuple[float, float]  # the mean and the deviation of the time that it takes to pass
 
 
-@frozen(kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class CarSpec:
     number: int  # in its bank
     address: int
@@ -47,7 +46,7 @@ class Entry(NamedTuple):
     hall: int  # the address
 
 
-@frozen(kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Bank:
     """Cars that share their hall calls, and so a dispatcher."""
 
@@ -65,7 +64,7 @@ class Bank:
     dispatcher: int
     generator: int
     wiring: Wiring  # between the dispatcher and its cars and halls
-    _able: dict[object, tuple[int, ...]] = field(factory=dict, init=False)
+    _able: dict[object, tuple[int, ...]] = field(default_factory=dict, init=False)
 
     @property
     def every_hall(self) -> Iterator[int]:
@@ -87,7 +86,7 @@ class Bank:
         return self._able[key]
 
 
-@frozen(eq=False)
+@dataclass(frozen=True, eq=False)
 class Layout:
     banks: Mapping[str, Bank]  # by name
 

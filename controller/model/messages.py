@@ -1,12 +1,6 @@
-"""The mail between actors. An actor's timers stand beside it.
-
-Mail is never changed once it is sent. The few kinds that are not tuples are read so often that the
-quicker access to a class's fields pays.
-"""
+"""The mail between actors. An actor's timers stand beside it."""
 
 from typing import Literal, NamedTuple
-
-from attrs import define
 
 from controller.model.picture import Call, CarRun
 from devices.door import DoorState
@@ -116,8 +110,7 @@ class Disturbed(NamedTuple):
 # Between a car and the floor at which it stands. `plant/boarding.py` has the rest, and a diagram.
 
 
-@define
-class Doorway:
+class Doorway(NamedTuple):
     """A car as it looks from the landing. It is sent whenever more than `room` changes."""
 
     car: int

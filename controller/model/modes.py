@@ -4,12 +4,11 @@ Several can apply at once. The first names the car's mode and decides what it is
 the restrictions of all of them hold. So every combination is defined.
 """
 
+from dataclasses import dataclass, replace
 from functools import cache
 
-from attrs import evolve, frozen
 
-
-@frozen
+@dataclass(frozen=True)
 class Mode:
     name: str
     when: str
@@ -63,4 +62,4 @@ def combine(names: frozenset[str]) -> Mode:
         return NORMAL
     active = sorted((BY_NAME[name] for name in names), key=MODES.index)
     restricted = {name: any(getattr(mode, name) for mode in active) for name in RESTRICTIONS}
-    return evolve(active[0], **restricted)  # type: ignore[arg-type]
+    return replace(active[0], **restricted)  # type: ignore[arg-type]

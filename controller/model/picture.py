@@ -1,14 +1,13 @@
 """What a dispatcher knows of calls and cars. Times are seconds."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from attrs import frozen
 
 from devices.door import DoorState
 from devices.shaft import Direction
 
 
-@frozen(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Call:
     """A lit hall button, or a destination keyed in at a landing."""
 
@@ -45,7 +44,7 @@ class CarRun(NamedTuple):
 
 
 class Car(NamedTuple):
-    """`Uplink.report` builds these by position, for speed: keep the two in step."""
+    """A car, as it has reported itself."""
 
     number: int
     floor: int  # when moving, the next at which it can stop
@@ -59,7 +58,7 @@ class Car(NamedTuple):
     mode: str
     bypass_load: int  # from this load on it passes hall calls
     entered: int = 0  # people who have boarded so far
-    closes_at: float = 0  # when its doors will have closed if nobody else passes
+    closes_at: float = 0.0  # when its doors will have closed if nobody else passes
     committed: bool = False  # it has answered a call here, and keeps its direction
     expecting: tuple[tuple[int, float], ...] = ()  # keyed in and yet to board: floor, people
     last_run: Direction | None = None

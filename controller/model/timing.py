@@ -1,8 +1,7 @@
 """How long the equipment takes, in seconds."""
 
-from collections.abc import Callable, Sequence
-
-from attrs import field, frozen
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from controller.config.cars import Motion, SiteCar
 from controller.kernel.time import SECOND
@@ -20,19 +19,7 @@ def building_shaft(levels: tuple[float, ...], motion: Motion) -> Shaft:
     return JerkLimitedShaft(levels, *limits, levelling=levelling)
 
 
-class _Flights(dict[int, tuple[float, ...]]):
-    """By origin. A row is worked out when it is first wanted."""
-
-    def __init__(self, shaft: Shaft) -> None:
-        self._shaft = shaft
-
-    def __missing__(self, origin: int) -> tuple[float, ...]:
-        row = [flight.duration_us / SECOND for flight in self._shaft.flights_from(origin)]
-        row[origin] = 0.0  # to stay takes no time, even in a shaft that adds some to every run
-        return self.setdefault(origin, tuple(row))
-
-
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Timing:
     shaft: Shaft
     start_delay: float
@@ -43,12 +30,7 @@ class Timing:
     closing_delay: float
     dwell: float
     transfer: float  # for each person of the whole car: two decks pass two at a time
-    # From rest at a floor to rest at each floor, indexed by that floor.
-    flights: Callable[[int], tuple[float, ...]] = field(init=False, repr=False, eq=False)
-
-    @flights.default
-    def _tabulate_flights(self) -> Callable[[int], tuple[float, ...]]:
-        return _Flights(self.shaft).__getitem__  # dispatchers ask often, and this runs no Python
+    _flights: dict[int, tuple[float, ...]] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def of(cls, car: SiteCar, levels: tuple[float, ...], floors: Sequence[int]) -> "Timing":
@@ -69,6 +51,14 @@ class Timing:
             dwell=doors.dwell,
             transfer=doors.transfer / car.decks,
         )
+
+    def flights(self, origin: int) -> tuple[float, ...]:
+        """Returns the time from rest there to rest at each floor, indexed by that floor."""
+        if origin not in self._flights:
+            row = [flight.duration_us / SECOND for flight in self.shaft.flights_from(origin)]
+            row[origin] = 0.0  # to stay takes no time, even in a shaft that adds some to every run
+            self._flights[origin] = tuple(row)
+        return self._flights[origin]
 
     def flight(self, origin: int, target: int) -> float:
         return self.flights(origin)[target]

@@ -34,8 +34,6 @@ Why it is so:
 
 from typing import NamedTuple
 
-from attrs import define
-
 from controller.model.messages import Leg, Person, Ride, Traveller
 
 
@@ -45,8 +43,7 @@ class Offer(NamedTuple):
     car: int
 
 
-@define
-class OfferAnswer:
+class OfferAnswer(NamedTuple):
     person: Person | None
     more: bool  # others wait for this car
     deck: int = 0

@@ -1,6 +1,6 @@
 """The riders of one deck, and its side of boarding. They go by the door and the signs."""
 
-from attrs import Factory, define, field
+from dataclasses import dataclass, field
 
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import Sensors, Signs
@@ -13,7 +13,7 @@ from controller.trace.events import Leaving, PersonBoarded, PersonLeft
 from devices.load_sensor import LoadSensor
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Cabin(Part):
     bank: Bank
     signs: Signs
@@ -22,14 +22,15 @@ class Cabin(Part):
     readings: Sensors  # of its load and its doorway: the car's own sensors, if it has one deck
     deck: int = 0
     last_exit_us: int = 0  # when a ride last ended here
-    _riders: dict[int, list[Person]] = field(factory=dict)  # by destination, in boarding order
+    _riders: dict[int, list[Person]] = field(
+        default_factory=dict
+    )  # by destination, in boarding order
     _offer_due: bool = False  # somebody on the landing may want to get in
-    _offer: Offer = Factory(lambda self: Offer(self.spec.number), takes_self=True)
 
     def room(self) -> int:
         """For people on this landing, once those who are bound for it have left."""
-        room, leaving = self.scale.capacity - self.scale.load, self._riders.get(self.sensors.floor)
-        return room + len(leaving) if leaving else room
+        leaving = self._riders.get(self.sensors.floor, [])
+        return self.scale.capacity - self.scale.load + len(leaving)
 
     def overload(self, on: bool) -> None:
         self.scale.overweight = self.sensors.overweight = on
@@ -62,7 +63,7 @@ class Cabin(Part):
             self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
         ):
             self._offer_due, readings.entering = False, True
-            self.actor.send_after(until_free if until_free > 0 else 0, self._hall(), self._offer)
+            self.actor.send_after(max(0, until_free), self._hall(), Offer(self.spec.number))
 
     def take_answer(self, answer: OfferAnswer) -> None:
         actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person

@@ -1,6 +1,6 @@
 """Which way a traveller takes, and when they give up their place in a queue for another."""
 
-from attrs import frozen
+from dataclasses import dataclass
 
 from controller.kernel.time import SECOND
 from controller.model.choice import Option, choose, walks_off
@@ -14,7 +14,7 @@ GOING_BACK_US = 600 * SECOND  # added to a way, for each time that they have lef
 Legs = tuple[Leg, ...]
 
 
-@frozen
+@dataclass(frozen=True)
 class Decision:
     """Of one person, on one floor, at one moment."""
 

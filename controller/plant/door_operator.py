@@ -1,13 +1,11 @@
 """The motor that moves a car's door, and the beam across the doorway."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from attrs import Factory, define
-
-from controller.kernel.actor import WAKE, build
-from controller.kernel.time import SECOND
+from controller.kernel.actor import Wake
+from controller.kernel.time import microseconds
 from controller.plant.part import Part
-from controller.trace.events import CarAtFloor
 from devices.door import Door, DoorState
 
 NUDGING_SLOWDOWN = 2
@@ -24,12 +22,9 @@ class DoorTimer(NamedTuple):
     """Stale unless it comes when the door is due to finish its move."""
 
 
-_TIMER = DoorTimer()
-
-
-@define(eq=False)
+@dataclass(eq=False)
 class DoorOperator(Part):
-    _door: Door = Factory(Door)
+    _door: Door = field(default_factory=Door)
     _move_us: int = 0  # how long the present move takes
     _scan_at_us: int = -1  # the last timer that `wake_at` set, so that it is not set twice
 
@@ -74,15 +69,14 @@ class DoorOperator(Part):
             self._time(self.spec.timing.closing)
 
     def scan_at(self, time_us: int) -> None:
-        clear_us = self.sensors.beam_clear_us
-        self.wake_at(clear_us if time_us < clear_us else time_us)
+        self.wake_at(max(time_us, self.sensors.beam_clear_us))
 
     # What happens to it.
 
     def wake_at(self, time_us: int) -> None:
         if time_us != self._scan_at_us and time_us > self.actor.now:
             self._scan_at_us = time_us
-            self.actor.after(time_us - self.actor.now, WAKE)
+            self.actor.after(time_us - self.actor.now, Wake())
 
     def obstruct(self, on: bool) -> None:
         sensors = self.sensors
@@ -111,10 +105,9 @@ class DoorOperator(Part):
     def _move(self, state: DoorState) -> None:
         self._door.move(state)
         self.sensors.door = state
-        event = (self.actor.t, _EVENTS[state], self.spec.number, self.sensors.floor)
-        self.actor.emit(build(CarAtFloor, event))
+        self.announce(_EVENTS[state], self.sensors.floor)
 
     def _time(self, seconds: float) -> None:
-        delay = self._move_us = round(seconds * SECOND)
+        delay = self._move_us = microseconds(seconds)
         self.sensors.door_done_us = self.actor.now + delay
-        self.actor.after(delay, _TIMER)
+        self.actor.after(delay, DoorTimer())

@@ -4,14 +4,14 @@ To the elevator this looks like one `Cabin`. So the program holds the doors unti
 is done, and passes hall calls when either deck is full.
 """
 
-from attrs import define
+from dataclasses import dataclass
 
 from controller.model.car_io import Sensors
 from controller.plant.boarding import OfferAnswer
 from controller.plant.cabin import Cabin
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class DoubleDeck:
     sensors: Sensors  # the car's; each cabin has readings of its own
     cabins: tuple[Cabin, ...]
@@ -48,8 +48,6 @@ class DoubleDeck:
         car.one_deck_has_room = emptier.load < self.cabins[0].scale.capacity
         car.entered = lower.entered + upper.entered
         car.beam = lower.beam or upper.beam
-        car.beam_clear_us = (
-            lower if lower.beam_clear_us > upper.beam_clear_us else upper
-        ).beam_clear_us
+        car.beam_clear_us = max(lower.beam_clear_us, upper.beam_clear_us)
         car.entering = lower.entering or upper.entering
         car.leaving = lower.leaving or upper.leaving

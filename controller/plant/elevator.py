@@ -3,11 +3,9 @@
 `boarding.py` explains its mail with the floor.
 """
 
-from functools import cache
+from dataclasses import dataclass, field
 
-from attrs import define, field
-
-from controller.kernel.actor import WAKE, Actor, IsNews, handles
+from controller.kernel.actor import Actor, Wake
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.model.layout import Bank, CarSpec
@@ -22,17 +20,15 @@ from controller.plant.panel import Panel
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
-_car_press = cache(CarPress)
 
-
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Elevator(Actor):
     spec: CarSpec
     bank: Bank
     program: CarProgram
     watched: bool = False  # by people who can choose another way
     _sensors: Sensors = field(init=False)
-    _signs: Signs = field(factory=Signs)
+    _signs: Signs = field(default_factory=Signs)
     _hoist: Hoist = field(init=False)
     _motor: Motor = field(init=False)
     _door: DoorOperator = field(init=False)
@@ -83,15 +79,38 @@ class Elevator(Actor):
         """For a live picture, as events tell of a run only when it has ended."""
         return self._motor.position_at(now_us)
 
+    def read(self, message: object) -> None:
+        if isinstance(message, DoorTimer):
+            self._finish_door_move()
+        elif isinstance(message, HoistTimer):
+            self._finish_hoist_move()
+        elif isinstance(message, MotorTimer):
+            self._motor.finish_stretch()
+        elif isinstance(message, OfferAnswer):
+            self._take_answer(message)
+        elif isinstance(message, SteppedUp):
+            self._cabin.expect_people(True)
+            self.program.read(message)
+        elif isinstance(message, Locked):
+            self._lock(message)
+        elif isinstance(message, CarPress):
+            self._press(message)
+        elif isinstance(message, Switch):
+            self._throw(message)
+        elif isinstance(message, Power):
+            self._sensors.supply = message.supply
+            self.program.read(message)
+        elif not isinstance(message, Wake):
+            self.program.read(message)
+
     def react(self) -> None:
         if self._landing_door_first:
-            # The rest waits for the `Locked` or the `WAKE` that follows in this same instant.
+            # The rest waits for the `Locked` or the `Wake` that follows in this same instant.
             self._landing_door_first = False
             self._show_doorway()
             return
         sensors, program = self._sensors, self.program
-        if program.troubled:
-            program.supervise()
+        program.supervise()
         if sensors.door == "open" and sensors.load:
             self._cabin.let_out()
         program.scan()
@@ -111,53 +130,31 @@ class Elevator(Actor):
         if self.watched:
             self._show_indicator()
 
-    @handles(object)
-    def _pass_to_program(self, message: object) -> IsNews:
-        return self.program.read(message)
-
     # Timers.
 
-    @handles(HoistTimer)
-    def _hoist_timer(self, timer: HoistTimer) -> IsNews:
-        if not self._hoist.finish_move():
-            return False
-        if self._sensors.drive == "resting":
+    def _finish_hoist_move(self) -> None:
+        if self._hoist.finish_move() and self._sensors.drive == "resting":
             self.program.notice_landing()
-        return True
 
-    @handles(MotorTimer)
-    def _motor_timer(self, timer: MotorTimer) -> None:
-        self._motor.finish_stretch()
-
-    @handles(DoorTimer)
-    def _door_timer(self, timer: DoorTimer) -> IsNews:
+    def _finish_door_move(self) -> None:
         if not self._door.finish_move():
-            return False
+            return
         self.program.notice_door()
         if self._sensors.door == "closed":
             self._cabin.expect_people(False)
             self._landing_door_first = True  # `Locked` will come
         elif self._sensors.load:  # riders must not step out before the landing door has opened
             self._landing_door_first = True
-            self.after(0, WAKE)
-        return True
+            self.after(0, Wake())
 
     # Boarding.
 
-    @handles(SteppedUp)
-    def _notice_people(self, stepped_up: SteppedUp) -> IsNews:
-        self._cabin.expect_people(True)
-        may_offer = self._sensors.door != "opening"
-        return self.program.read(stepped_up) is not False or may_offer
-
-    @handles(OfferAnswer)
     def _take_answer(self, answer: OfferAnswer) -> None:
         self._cabin.take_answer(answer)
         if person := answer.person:
             self.program.notice_boarder()
-            self._press(_car_press(person.destination, answer.deck))
+            self._press(CarPress(person.destination, answer.deck))
 
-    @handles(Locked)
     def _lock(self, locked: Locked) -> None:
         self._door.take_lock()
         if locked.left_behind:
@@ -198,16 +195,14 @@ class Elevator(Actor):
         self.leave_note(SCHEDULER, Indicator(self.address, *where, sensors.load, signs.in_service))
         if signs.in_service != self._shown_in_service:
             self._shown_in_service = signs.in_service
-            self.send(SCHEDULER, WAKE)
+            self.send(SCHEDULER, Wake())
 
     # Buttons, faults and switches.
 
-    @handles(CarPress)
     def _press(self, press: CarPress) -> None:
         self._panel.press(press.floor, press.deck)
         self.program.read(press)
 
-    @handles(Switch)
     def _throw(self, switch: Switch) -> None:
         sensors = self._sensors
         match switch.kind:
@@ -219,11 +214,8 @@ class Elevator(Actor):
                 self._hoist.drive.dead = sensors.dead = switch.on
             case "fire":
                 sensors.fire_recall = switch.floor if switch.on else None
-            case _:
-                (sensors.switches.add if switch.on else sensors.switches.discard)(switch.kind)
+            case word if switch.on:
+                sensors.switches.add(word)
+            case word:
+                sensors.switches.discard(word)
         self.program.read(switch)
-
-    @handles(Power)
-    def _take_power(self, power: Power) -> None:
-        self._sensors.supply = power.supply
-        self.program.read(power)

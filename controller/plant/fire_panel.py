@@ -1,6 +1,6 @@
 """The fire panel chooses each car's refuge: the first of its choices that has no alarm."""
 
-from attrs import define, field
+from dataclasses import dataclass, field
 
 from controller.config.cars import Place, SiteCar
 from controller.config.site import Site
@@ -9,12 +9,12 @@ from controller.model.layout import Layout
 from controller.model.messages import Switch
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class FirePanel:
     site: Site
     layout: Layout
-    _refuges: dict[int, Place] = field(factory=dict)  # by car
-    _alarms: set[int | None] = field(factory=set)  # each counts until the panel is reset
+    _refuges: dict[int, Place] = field(default_factory=dict)  # by car
+    _alarms: set[int | None] = field(default_factory=set)  # each counts until the panel is reset
 
     def hear(self, fire: Switch) -> bool:
         """Whether any refuge has changed."""

@@ -1,10 +1,9 @@
 """What a floor has in every model: a landing door, a light and a lantern for each shaft."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 
-from attrs import Factory, define, field
-
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor
 from controller.model.messages import Doorway
 from controller.trace.events import CarAtFloor, LanternLit
 from devices.door import Door
@@ -12,17 +11,17 @@ from devices.lamp import Lamp
 from devices.lantern import Lantern
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Landing:
-    door: Door = Factory(Door)
-    light: Lamp = Factory(Lamp)
-    lantern: Lantern = Factory(Lantern)
+    door: Door = field(default_factory=Door)
+    light: Lamp = field(default_factory=Lamp)
+    lantern: Lantern = field(default_factory=Lantern)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Floor(Actor):
     number: int
-    _landings: dict[int, Landing] = field(factory=lambda: defaultdict(Landing), init=False)
+    _landings: dict[int, Landing] = field(default_factory=lambda: defaultdict(Landing), init=False)
 
     def follow(self, doorway: Doorway) -> None:
         """Move the landing door with the car's. The light is on until they have closed."""
@@ -33,17 +32,17 @@ class Floor(Actor):
                 door.move("closing")
             door.move(state)
             if state == "open":
-                self.emit(build(CarAtFloor, (t, "landing_door_opened", car, floor)))
+                self.emit(CarAtFloor(t, "landing_door_opened", car, floor))
             elif state == "closed":
-                self.emit(build(CarAtFloor, (t, "landing_door_closed", car, floor)))
+                self.emit(CarAtFloor(t, "landing_door_closed", car, floor))
                 landing.lantern.darken()
                 landing.light.switch(False)
-                self.emit(build(CarAtFloor, (t, "light_off", car, floor)))
+                self.emit(CarAtFloor(t, "light_off", car, floor))
             elif not landing.light.on:
                 landing.light.switch(True)
-                self.emit(build(CarAtFloor, (t, "light_on", car, floor)))
+                self.emit(CarAtFloor(t, "light_on", car, floor))
         if state != "closing" and doorway.admits:
             direction = doorway.direction
             if direction and direction != landing.lantern.direction:
                 gongs = landing.lantern.show(direction)
-                self.emit(build(LanternLit, (t, "lantern_lit", car, floor, direction, gongs)))
+                self.emit(LanternLit(t, "lantern_lit", car, floor, direction, gongs))

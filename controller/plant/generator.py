@@ -1,11 +1,10 @@
 """A bank's emergency power: enough for one car. Each returns to the lobby, then one serves."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from attrs import define, field
-
-from controller.kernel.actor import WAKE, Actor, handles
+from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND
 from controller.model.layout import CarSpec
 from controller.model.messages import Power, PowerReport, Supply, Switch
@@ -18,26 +17,29 @@ class Grant(NamedTuple):
     supply: Supply
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Generator(Actor):
     cars: Mapping[int, CarSpec]
     _running_from: int | None = None
-    _reports: dict[int, PowerReport] = field(factory=dict)
+    _reports: dict[int, PowerReport] = field(default_factory=dict)
     _holder: Grant | None = None
     _last_holder: Grant | None = None  # it resumes, if no other has had the power
 
-    @handles(Switch)
+    def read(self, message: object) -> None:
+        if isinstance(message, Switch):
+            self._switch_mains(message)
+        elif isinstance(message, PowerReport):
+            self._reports[message.car] = message
+        else:
+            super().read(message)
+
     def _switch_mains(self, outage: Switch) -> None:
         self._running_from = self.now + START_UP_US if outage.on else None
         self._holder = self._last_holder = None
         for car in self.cars:
             self.send(self.cars[car].address, Power("none" if outage.on else "mains"))
         if outage.on:
-            self.after(START_UP_US, WAKE)
-
-    @handles(PowerReport)
-    def _take_report(self, report: PowerReport) -> None:
-        self._reports[report.car] = report
+            self.after(START_UP_US, Wake())
 
     def react(self) -> None:
         if self._running_from is None or self.now < self._running_from:

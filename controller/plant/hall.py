@@ -5,12 +5,11 @@ People go by what they see: the lamps, an open door, its signs, and room in the 
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Set
+from collections.abc import Set
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from attrs import Factory, define, field
-
-from controller.kernel.actor import IsNews, handles
+from controller.kernel.actor import Wake
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import SteppedUp
 from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
@@ -40,13 +39,7 @@ class Queue(NamedTuple):
     destination: int | None = None  # if they have keyed it in
 
 
-_AT_BUTTON = {"up": Queue("up"), "down": Queue("down")}
-_STEPPED_UP = {"up": SteppedUp("up"), "down": SteppedUp("down")}
-_PRESS = {"up": HallPress("up"), "down": HallPress("down")}
-_LOCKED = {False: Locked(left_behind=False), True: Locked(left_behind=True)}
-
-
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Hall(Floor):
     bank: Bank
     deck: int  # the one that stops here, counted from 0
@@ -54,19 +47,22 @@ class Hall(Floor):
     keyed_floors: Set[int]  # people who are bound for these key that in; the others press a button
     limited: bool  # whether the scheduler needs to hear who occupies this floor
     watched: bool = False  # whether it needs to hear who waits, as the bank has a rival
-    react: Callable[[], None] = field(init=False)  # it is all the program's
-    _panel: HallPanel = Factory(lambda self: HallPanel(self, self.number), takes_self=True)
-    _keypad: Keypad = Factory(Keypad)
-    _waiting: dict[Queue, deque[Person]] = field(factory=dict)  # none is empty
+    _panel: HallPanel = field(init=False)
+    _keypad: Keypad = field(default_factory=Keypad)
+    _waiting: dict[Queue, deque[Person]] = field(default_factory=dict)  # none is empty
     # By car.
-    _doorways: dict[int, Doorway] = field(factory=dict)  # while its door is not closed
-    _room: dict[int, int] = field(factory=dict)  # counted down as people board
-    _destinations: dict[int, list[int]] = field(factory=dict)  # the sign over its door
-    _served: dict[int, list[Queue]] = field(factory=dict)  # whom it is here for, until it has gone
-    _boarded: Counter[int] = field(factory=Counter)  # they occupy the floor until its door closes
+    _doorways: dict[int, Doorway] = field(default_factory=dict)  # while its door is not closed
+    _room: dict[int, int] = field(default_factory=dict)  # counted down as people board
+    _destinations: dict[int, list[int]] = field(default_factory=dict)  # the sign over its door
+    _served: dict[int, list[Queue]] = field(
+        default_factory=dict
+    )  # whom it is here for, until it has gone
+    _boarded: Counter[int] = field(
+        default_factory=Counter
+    )  # they occupy the floor until its door closes
 
     def start(self) -> None:
-        self.react, tickets = self.program.scan, self._keypad.tickets
+        self._panel, tickets = HallPanel(self, self.number), self._keypad.tickets
         self.program.start(
             FloorIO(self, self._panel, self._doorways, self._room, tickets, self._destinations)
         )
@@ -75,48 +71,63 @@ class Hall(Floor):
     def has_work(self) -> bool:
         return bool(self._waiting) or self._panel.is_lit("up") or self._panel.is_lit("down")
 
-    @handles(object)
-    def _pass_to_program(self, message: object) -> None:
-        self.program.read(message)
+    def read(self, message: object) -> None:
+        if isinstance(message, Doorway):
+            self._meet(message)
+        elif isinstance(message, Offer):
+            self._hand_over(message.car)
+        elif isinstance(message, Person):
+            self._arrive(message)
+        elif isinstance(message, Gone):
+            self._notice_gone(message.car)
+        elif isinstance(message, PutOut):
+            self._take_in(message.person)
+        elif isinstance(message, LeaveQueue):
+            self._let_go(message.person)
+        elif isinstance(message, HallPress):
+            self._press(message)
+        elif isinstance(message, Switch):  # the fire alarm
+            self.program.read(message)
+            self._call_again()
+        elif not isinstance(message, Wake):
+            self.program.read(message)
+
+    def react(self) -> None:
+        self.program.scan()
 
     # Calling a car.
 
-    @handles(Person)
     def _arrive(self, person: Person) -> None:
         destination = person.destination
         direction: Direction = "up" if destination > self.number else "down"
         keys_in = destination in self.keyed_floors
-        queue = Queue(direction, destination) if keys_in else _AT_BUTTON[direction]
-        if (waiting := self._waiting.get(queue)) is None:
-            waiting = self._waiting[queue] = deque()
-        waiting.append(person)
+        queue = Queue(direction, destination) if keys_in else Queue(direction)
+        self._waiting.setdefault(queue, deque()).append(person)
         sees_room = False
         for car, doorway in self._doorways.items():
             if doorway.door != "closing" and queue in self._served.get(car, ()):
-                self.send(self.bank.cars[car].address, _STEPPED_UP[direction])
+                self.send(self.bank.cars[car].address, SteppedUp(direction))
                 sees_room |= self._room[car] > 0
         if keys_in:
             self._keypad.issue(destination)
             self.program.read(KeyedIn(destination))
         elif not sees_room:
-            self._press(_PRESS[direction])
+            self._press(HallPress(direction))
 
-    @handles(PutOut)
-    def _take_in(self, put_out: PutOut) -> None:
+    def _take_in(self, person: Person) -> None:
         if self.limited:
             self._report_occupancy(1)
-        self._arrive(person := put_out.person)
+        self._arrive(person)
         if self.watched and person.traveller:
             ends = self._in_building(self.number), self._in_building(person.destination)
             self.send(SCHEDULER, Requeued(person.traveller, Ride(self.bank.name, *ends)))
 
-    @handles(LeaveQueue)
-    def _let_go(self, leaving: LeaveQueue) -> None:
+    def _let_go(self, number: int) -> None:
         queue, person = next(
             (queue, person)
             for queue, people in self._waiting.items()
             for person in people
-            if person.number == leaving.person
+            if person.number == number
         )
         self._waiting[queue].remove(person)
         if not self._waiting[queue]:
@@ -124,15 +135,9 @@ class Hall(Floor):
         if queue.destination:
             self._keypad.collect(queue.destination)
 
-    @handles(HallPress)
     def _press(self, press: HallPress) -> None:
         self._panel.press(press.direction)
         self.program.read(press)
-
-    @handles(Switch)
-    def _hear_alarm(self, fire: Switch) -> None:
-        self.program.read(fire)
-        self._call_again()
 
     def _call_again(self) -> None:
         """Whoever has no car here for them makes sure that one is called."""
@@ -142,54 +147,47 @@ class Hall(Floor):
             if queue.destination:
                 self.program.read(KeyedIn(queue.destination, again=True))
             elif not self._panel.is_lit(queue.direction):
-                self._press(_PRESS[queue.direction])
+                self._press(HallPress(queue.direction))
 
     # Boarding.
 
-    @handles(Doorway)
-    def _meet(self, doorway: Doorway) -> IsNews:
+    def _meet(self, doorway: Doorway) -> None:
         self.follow(doorway)
         car = doorway.car
         if doorway.door == "closed":
             self._release(car)
-            return False
+            return
         before = self._doorways.get(car)
         self._doorways[car] = doorway
         self._room[car] = doorway.room
         if doorway.door == "closing" and doorway.admits:
-            return False
+            return
         # People choose when the door starts to open, and again only if the car's signs change.
         if before and before.door != "closing" and _same_signs(doorway, before):
-            return False
+            return
         if before is None or before.direction != doorway.direction or not doorway.admits:
             self._destinations.pop(car, None)  # the sign goes blank when the lantern changes
         self.program.read(doorway)
         self._read_signs(doorway)
-        return True
 
     def _read_signs(self, doorway: Doorway) -> None:
         car, direction = doorway.car, doorway.direction
         served_others = self._served.pop(car, None)
         if doorway.admits and direction:
-            served = self._served[car] = [_AT_BUTTON[direction]]
+            served = self._served[car] = [Queue(direction)]
             if car in self._destinations:
                 served += [Queue(direction, floor) for floor in self._destinations[car]]
-            if self._waiting and self._waits_for(car):
-                self.send(self.bank.cars[car].address, _STEPPED_UP[direction])
-        if served_others and self._waiting:
+            if self._waits_for(car):
+                self.send(self.bank.cars[car].address, SteppedUp(direction))
+        if served_others:
             self._call_again()
 
-    @handles(Offer)
-    def _hand_over(self, offer: Offer) -> IsNews:
-        car, waiting = offer.car, self._waiting
-        queues = []
-        for queue in self._served.get(car, ()):
-            if queue in waiting:
-                queues.append(queue)
+    def _hand_over(self, car: int) -> None:
+        waiting = self._waiting
+        queues = [queue for queue in self._served.get(car, ()) if queue in waiting]
         person, more = None, False
         if queues:
-            # The first to have come goes first: a person compares by their number.
-            queue = queues[0] if len(queues) == 1 else min(queues, key=self._first_in)
+            queue = min(queues, key=lambda each: waiting[each][0].number)  # the first to have come
             person = (people := waiting[queue]).popleft()
             if not people:
                 del waiting[queue]
@@ -204,10 +202,6 @@ class Hall(Floor):
                 self._keypad.collect(person.destination)
             self.program.read(TicketsChecked(car))
         self.send(self.bank.cars[car].address, OfferAnswer(person, more, self.deck))
-        return bool(self.keyed_floors)  # only then has the program been told anything
-
-    def _first_in(self, queue: Queue) -> Person:
-        return self._waiting[queue][0]
 
     def _waits_for(self, car: int) -> bool:
         return not self._waiting.keys().isdisjoint(self._served.get(car, ()))
@@ -216,10 +210,10 @@ class Hall(Floor):
         del self._doorways[car]
         if self.limited and self._boarded[car]:
             self._report_occupancy(-self._boarded.pop(car))
-        left_behind = self._waits_for(car) if self._waiting else False
+        left_behind = self._waits_for(car)
         if not left_behind:
             self._served.pop(car, None)
-        self.send(self.bank.cars[car].address, _LOCKED[left_behind])
+        self.send(self.bank.cars[car].address, Locked(left_behind))
 
     def _report_occupancy(self, change: int) -> None:
         self.send(SCHEDULER, Occupancy(self._in_building(self.number), change))
@@ -227,10 +221,9 @@ class Hall(Floor):
     def _in_building(self, floor: int) -> int:
         return self.bank.places[floor - 1][self.deck]
 
-    @handles(Gone)
-    def _notice_gone(self, gone: Gone) -> None:
-        if gone.car not in self._doorways:  # else it has opened again instead
-            self._served.pop(gone.car, None)
+    def _notice_gone(self, car: int) -> None:
+        if car not in self._doorways:  # else it has opened again instead
+            self._served.pop(car, None)
             self._call_again()
 
 

@@ -1,20 +1,22 @@
 """A floor's up and down buttons, and their lamps."""
 
-from attrs import define, field
+from dataclasses import dataclass, field
 
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor
 from controller.trace.events import HallButton
 from devices.button import Button
 from devices.lamp import Lamp
 from devices.shaft import Direction
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class HallPanel:
     actor: Actor
     floor: int
-    _buttons: dict[Direction, Button] = field(factory=lambda: {"up": Button(), "down": Button()})
-    _lamps: dict[Direction, Lamp] = field(factory=lambda: {"up": Lamp(), "down": Lamp()})
+    _buttons: dict[Direction, Button] = field(
+        default_factory=lambda: {"up": Button(), "down": Button()}
+    )
+    _lamps: dict[Direction, Lamp] = field(default_factory=lambda: {"up": Lamp(), "down": Lamp()})
 
     def is_lit(self, direction: Direction) -> bool:
         return self._lamps[direction].on
@@ -29,4 +31,4 @@ class HallPanel:
         if on != (lamp := self._lamps[direction]).on:
             lamp.switch(on)
             name = "hall_button_lit" if on else "hall_button_cleared"
-            self.actor.emit(build(HallButton, (self.actor.t, name, self.floor, direction)))
+            self.actor.emit(HallButton(self.actor.t, name, self.floor, direction))

@@ -1,11 +1,9 @@
 """A car's drive, told which floor to go to. It plans the flight, and times it with one timer."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from attrs import define
-
-from controller.kernel.actor import build
-from controller.kernel.time import SECOND
+from controller.kernel.time import SECOND, microseconds
 from controller.model.collective import OPPOSITE, toward
 from controller.model.picture import CarRun
 from controller.plant.part import Part
@@ -20,10 +18,7 @@ class HoistTimer(NamedTuple):
     """Stale unless it comes when the drive is due to start or stop."""
 
 
-_TIMER = HoistTimer()
-
-
-@define(eq=False)
+@dataclass(eq=False)
 class DrivePart(Part):
     """What the two ways of commanding the drive share. The other is `Motor`."""
 
@@ -51,8 +46,8 @@ class DrivePart(Part):
     def _set_off(self, origin: int, direction: Direction) -> None:
         self._move("running")
         self.drive.direction = self.sensors.last_run = direction
-        event = (self.actor.t, "car_departed", self.spec.number, origin, direction)
-        self.actor.emit(build(CarDeparted, event))
+        actor = self.actor
+        actor.emit(CarDeparted(actor.t, "car_departed", self.spec.number, origin, direction))
 
     def _come_to_rest(self, landing: int) -> None:
         self.drive.reach(landing)
@@ -67,7 +62,7 @@ class DrivePart(Part):
         self.actor.emit(CarHalted(self.actor.t, "car_halted", self.spec.number, position))
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Hoist(DrivePart):
     _target: int = 0
     _start_us: int = 0  # when motion starts, or started
@@ -91,9 +86,9 @@ class Hoist(DrivePart):
         elif self._may_start():
             self._move("starting")
             turns = drive.direction == toward(floor, drive.floor)
-            delay = round((timing.start_delay + turns * timing.turn_time) * SECOND)
+            delay = microseconds(timing.start_delay + (timing.turn_time if turns else 0))
             self._target, self._start_us = floor, self.actor.now + delay
-            self.sensors.run = build(CarRun, (drive.floor, floor, self._start_us / SECOND))
+            self.sensors.run = CarRun(drive.floor, floor, self._start_us / SECOND)
             if delay:
                 self._time(self._start_us)
             else:
@@ -165,4 +160,4 @@ class Hoist(DrivePart):
 
     def _time(self, due_us: int) -> None:
         self._due_us = due_us
-        self.actor.after(due_us - self.actor.now, _TIMER)
+        self.actor.after(due_us - self.actor.now, HoistTimer())

@@ -6,12 +6,11 @@ round now and then, and at once when a car leaves service or returns to it. The 
 when halls and cars have settled, so whoever it sees in a queue is there when its letter comes.
 """
 
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from attrs import Factory, define, field
-
-from controller.kernel.actor import Actor, Reader, handles
+from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.model.messages import Indicator, LookRound, Person, Ride, Transfer, Traveller, Walk
@@ -34,7 +33,7 @@ class WalkEnds(NamedTuple):
     legs: Legs  # those that follow
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class _Waiting:
     traveller: Traveller
     ride: Ride
@@ -42,24 +41,42 @@ class _Waiting:
     looks_us: int | None = None  # when they next look round
 
 
-@define(eq=False)
-class Journeys(Reader):
+@dataclass(eq=False)
+class Journeys:
     seed: int
     ways: Ways
     last_walk_ends_us: int = 0
     _actor: Actor = field(init=False)
     _occupants: dict[int, int] = field(init=False)  # of each floor
-    _lookout: Lookout = Factory(lambda self: Lookout(self.ways), takes_self=True)
-    _waiting: dict[int, _Waiting] = field(factory=dict)  # by person, for the banks with a rival
-    _due_to_look: dict[int, None] = field(factory=dict)  # these people, in this order
-    _transfer_times: dict[str, TransferTimes] = field(factory=dict)  # by bank
-    _streams: dict[str, Random] = field(factory=dict)
+    _lookout: Lookout = field(init=False)
+    _waiting: dict[int, _Waiting] = field(
+        default_factory=dict
+    )  # by person, for the banks with a rival
+    _due_to_look: dict[int, None] = field(default_factory=dict)  # these people, in this order
+    _transfer_times: dict[str, TransferTimes] = field(default_factory=dict)  # by bank
+    _streams: dict[str, Random] = field(default_factory=dict)
 
     def start(self, actor: Actor, occupants: dict[int, int]) -> None:
         """People count among a floor's occupants while they wait there, but are never put off."""
-        self._actor, self._occupants = actor, occupants
+        self._actor, self._occupants, self._lookout = actor, occupants, Lookout(self.ways)
         for name, bank in self.ways.layout.banks.items():
             self._transfer_times[name] = TransferTimes(self.seed, bank.door_kinds)
+
+    def read(self, message: object) -> None:
+        if isinstance(message, Indicator):
+            self._see(message)
+        elif isinstance(message, Boarded):
+            self._board(message)
+        elif isinstance(message, Onward):
+            self._end_ride(message)
+        elif isinstance(message, WalkEnds):
+            self._end_walk(message)
+        elif isinstance(message, LookRound):
+            self._remind(message)
+        elif isinstance(message, Requeued):
+            self._requeue(message)
+        else:
+            raise TypeError(f"the scheduler cannot read {message!r}")
 
     def draw(self, origin: int, destination: int, purpose: str) -> Traveller:
         """All that is random is drawn with the person, so every dispatcher meets the same one."""
@@ -79,7 +96,6 @@ class Journeys(Reader):
     def begin(self, traveller: Traveller, floor: int) -> None:
         self._go(traveller, floor, self._decide(traveller, floor).way_on())
 
-    @handles(Onward)
     def _end_ride(self, onward: Onward) -> None:
         traveller, bank, floor, legs = onward
         if bank in self.ways.rivals or any(map(self._has_rival, legs)):
@@ -87,7 +103,6 @@ class Journeys(Reader):
             legs = self._decide(traveller, floor).way_on(bank, legs)
         self._go(traveller, floor, legs)
 
-    @handles(WalkEnds)
     def _end_walk(self, walk: WalkEnds) -> None:
         traveller, changes_floor, floor, legs = walk
         if changes_floor:
@@ -137,22 +152,18 @@ class Journeys(Reader):
         self._lookout.join(traveller.number, ride, self._actor.now)
         return waiting
 
-    @handles(Requeued)
     def _requeue(self, requeued: Requeued) -> None:
         self._join(*requeued)
         self._due_to_look[requeued.traveller.number] = None
 
-    @handles(Boarded)
     def _board(self, boarded: Boarded) -> None:
         ride = self._waiting.pop(boarded.person).ride
         self._lookout.leave(boarded.person, ride, boarded_us=self._actor.now)
 
-    @handles(Indicator)
     def _see(self, indicator: Indicator) -> None:
         if self._lookout.see(indicator):
             self._due_to_look |= dict.fromkeys(self._waiting)
 
-    @handles(LookRound)
     def _remind(self, timer: LookRound) -> None:
         if (waiting := self._waiting.get(timer.person)) and waiting.looks_us == self._actor.now:
             self._due_to_look[timer.person] = None

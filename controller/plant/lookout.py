@@ -1,10 +1,9 @@
 """What people can tell of the wait for a ride: from its queue, and from the cars' indicators."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
-
-from attrs import define, field
 
 from controller.kernel.time import SECOND
 from controller.model.addresses import CAR
@@ -35,20 +34,20 @@ class _Coming(NamedTuple):
     is_free: bool  # it has nothing else to do first
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class _Queue:
     """For one bank and direction on one floor. Those who cross the floor to it count already."""
 
     moved_us: int  # when somebody last boarded from it, or it formed
-    people: dict[int, None] = field(factory=dict)  # in order
+    people: dict[int, None] = field(default_factory=dict)  # in order
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Lookout:
     ways: Ways
     out_of_service: Closed = frozenset()
-    _indicators: dict[int, Indicator] = field(factory=dict)  # by the car's address
-    _queues: dict[tuple[str, int, Direction], _Queue] = field(factory=dict)  # none is empty
+    _indicators: dict[int, Indicator] = field(default_factory=dict)  # by the car's address
+    _queues: dict[tuple[str, int, Direction], _Queue] = field(default_factory=dict)  # none is empty
 
     def see(self, indicator: Indicator) -> bool:
         """Returns whether that car has left service, or come back to it."""

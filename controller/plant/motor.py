@@ -3,10 +3,9 @@
 The built-in program uses the `Hoist`. This is for a program that finds the floors itself.
 """
 
+from dataclasses import dataclass
 from math import ceil, floor
 from typing import NamedTuple
-
-from attrs import define
 
 from controller.plant.hoist import DrivePart, Hoist
 from devices.floor_sensor import floor_at, next_change
@@ -25,7 +24,7 @@ class _Stretch(NamedTuple):
     end: float
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Motor(DrivePart):
     hoist: Hoist
     _stretch: _Stretch | None = None  # None unless this is what runs the drive

@@ -1,8 +1,7 @@
 """The floor buttons in a car, and their lamps. Each deck has its own."""
 
 from collections import defaultdict
-
-from attrs import define, field
+from dataclasses import dataclass, field
 
 from controller.plant.part import Part
 from controller.trace.events import CarAtFloor
@@ -10,11 +9,11 @@ from devices.button import Button
 from devices.lamp import Lamp
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Panel(Part):
     # By floor and deck.
-    _buttons: dict[tuple[int, int], Button] = field(factory=lambda: defaultdict(Button))
-    _lamps: dict[tuple[int, int], Lamp] = field(factory=lambda: defaultdict(Lamp))
+    _buttons: dict[tuple[int, int], Button] = field(default_factory=lambda: defaultdict(Button))
+    _lamps: dict[tuple[int, int], Lamp] = field(default_factory=lambda: defaultdict(Lamp))
 
     @property
     def any_lit(self) -> bool:

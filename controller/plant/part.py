@@ -1,16 +1,15 @@
 """What the parts of a car's machinery have in common."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from attrs import define
-
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor
 from controller.model.car_io import Sensors
 from controller.model.layout import CarSpec
 from controller.trace.events import WITH_DECK, CarAtFloor, UnsafeCommand
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Part:
     """It owns some devices, emits their events, and keeps their `Sensors` current."""
 
@@ -19,12 +18,12 @@ class Part:
     sensors: Sensors
 
     def announce(self, name: str, floor: int) -> None:
-        self.actor.emit(build(CarAtFloor, (self.actor.t, name, self.spec.number, floor)))
+        self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.number, floor))
 
     def emit_on_deck(self, deck: int, kind: type[Any], fields: tuple[object, ...]) -> None:
         if deck:
             kind, fields = WITH_DECK[kind], (*fields, deck + 1)
-        self.actor.emit(build(kind, fields))
+        self.actor.emit(kind(*fields))
 
     def refuse(self, command: str, reason: str) -> None:
         actor = self.actor

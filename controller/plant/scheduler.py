@@ -1,17 +1,15 @@
 """The scheduler creates people, one arrival ahead, and puts off those whose floor is occupied."""
 
 from collections import defaultdict, deque
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from attrs import define, field
-
 from controller.config.schema import Config
-from controller.kernel.actor import WAKE, Actor, build, handles
+from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND, microseconds
 from controller.model.addresses import FLOOR
-from controller.model.messages import Indicator, LookRound, NewPerson, Person, Transfer, Traveller
-from controller.plant.boarding import Boarded, Onward, Requeued
-from controller.plant.journeys import Journeys, WalkEnds
+from controller.model.messages import NewPerson, Person, Transfer, Traveller
+from controller.plant.journeys import Journeys
 from controller.plant.transfer_times import TransferTimes
 from controller.trace.events import ArrivalDue, PersonArrived
 from controller.traffic.arrivals import Arrival, Source
@@ -25,7 +23,7 @@ class Occupancy(NamedTuple):
     change: int
 
 
-@define
+@dataclass
 class DuePerson:
     """Someone who has not arrived yet."""
 
@@ -36,7 +34,7 @@ class DuePerson:
     draws_next: bool = False  # whether their floor's next arrival counts from theirs
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Scheduler(Actor):
     config: Config
     arrivals: Source
@@ -47,18 +45,18 @@ class Scheduler(Actor):
     _last_arrival_us: int = 0
     _next: Arrival | None = None
     _arrived: int = 0
-    _occupants: dict[int, int] = field(factory=lambda: defaultdict(int))
-    _queues: dict[int, deque[DuePerson]] = field(factory=dict)
-    _retry_at: dict[int, int] = field(factory=dict)  # for the first in each floor's queue
-    _scheduled: dict[int, DuePerson] = field(factory=dict)
-    _walk_ins: list[NewPerson] = field(factory=list)
+    _occupants: dict[int, int] = field(default_factory=lambda: defaultdict(int))
+    _queues: dict[int, deque[DuePerson]] = field(default_factory=dict)
+    _retry_at: dict[int, int] = field(default_factory=dict)  # for the first in each floor's queue
+    _scheduled: dict[int, DuePerson] = field(default_factory=dict)
+    _walk_ins: list[NewPerson] = field(default_factory=list)
 
     def start(self) -> None:
         if self.journeys:
             self.journeys.start(self, self._occupants)
         self._next = self.arrivals.take()
         if self._next:
-            self.after(self._next[0], WAKE)
+            self.after(self._next[0], Wake())
         for floor in self.per_floor.floors if self.per_floor else ():
             self._schedule(floor)
 
@@ -66,34 +64,30 @@ class Scheduler(Actor):
     def last_progress_us(self) -> int:
         return max(self._last_arrival_us, self.journeys.last_walk_ends_us if self.journeys else 0)
 
-    @handles(Boarded, Indicator, LookRound, Onward, Requeued, WalkEnds)
-    def _pass_to_journeys(self, message: object) -> None:
-        assert self.journeys is not None
-        self.journeys.read(message)
-
-    @handles(Occupancy)
-    def _count_occupants(self, occupancy: Occupancy) -> None:
-        self._occupants[occupancy.floor] += occupancy.change
-
-    @handles(NewPerson)
-    def _walk_in(self, person: NewPerson) -> None:
-        self._walk_ins.append(person)
+    def read(self, message: object) -> None:
+        if isinstance(message, Occupancy):
+            self._occupants[message.floor] += message.change
+        elif isinstance(message, NewPerson):
+            self._walk_ins.append(message)
+        elif self.journeys and not isinstance(message, Wake):
+            self.journeys.read(message)
+        else:
+            super().read(message)
 
     def react(self) -> None:
         if self.journeys:
             self.journeys.look_round()
-        if self._retry_at or self._scheduled:
-            for floor in sorted(self._retry_at | self._scheduled):
-                if self._retry_at.get(floor) == self.now:
-                    self._admit_queue(floor)
-                if floor in self._scheduled and self._scheduled[floor].first_due_us == self.now:
-                    self._come(floor, self._scheduled.pop(floor))
+        for floor in sorted(self._retry_at | self._scheduled):
+            if self._retry_at.get(floor) == self.now:
+                self._admit_queue(floor)
+            if floor in self._scheduled and self._scheduled[floor].first_due_us == self.now:
+                self._come(floor, self._scheduled.pop(floor))
         while self._next and self._next[0] == self.now:
             _, floor, destination = self._next
             self._come(floor, self._draw(floor, destination, self.now, "transfers"))
             self._next = self.arrivals.take()
             if self._next and self._next[0] > self.now:
-                self.after(self._next[0] - self.now, WAKE)
+                self.after(self._next[0] - self.now, Wake())
         while self._walk_ins:
             floor, destination = self._walk_ins.pop(0)
             self._come(floor, self._draw(floor, destination, self.now, "console"))
@@ -110,7 +104,7 @@ class Scheduler(Actor):
             person = self._draw(floor, destination, due, f"transfers/{floor}")
             self._scheduled[floor], person.draws_next = person, True
             self.emit(ArrivalDue(self.t, "arrival_scheduled", floor, due / SECOND))
-            self.after(gap, WAKE)
+            self.after(gap, Wake())
 
     def _come(self, floor: int, person: DuePerson) -> None:
         if self.config.building.floor_capacity is None:
@@ -133,20 +127,18 @@ class Scheduler(Actor):
         if queue:
             self._queues[floor], self._retry_at[floor] = queue, retry
             self.emit(ArrivalDue(self.t, "arrival_rescheduled", floor, retry / SECOND))
-            self.after(SECOND, WAKE)
+            self.after(SECOND, Wake())
 
     def _admit(self, floor: int, person: DuePerson) -> None:
         self._arrived += 1
         self._last_arrival_us = self.now
         number, destination = self._arrived, person.destination
-        event = (self.t, "person_arrived", number, floor, destination)
-        self.emit(build(PersonArrived, event))
+        self.emit(PersonArrived(self.t, "person_arrived", number, floor, destination))
         if self.journeys and person.traveller:
             self.journeys.begin(person.traveller._replace(number=number), floor)
         else:
             self._occupants[floor] += 1
-            fields = (number, floor, destination, self.now, person.transfers, (), None)
-            self.send(FLOOR[floor], build(Person, fields))
+            self.send(FLOOR[floor], Person(number, floor, destination, self.now, person.transfers))
         if person.draws_next:
             self._schedule(floor)
 

@@ -1,13 +1,14 @@
 """Every fault and key switch, from the console or by chance, passes here to its device."""
 
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from attrs import define, field, fields
+from attrs import fields
 
 from controller.config.schema import Config, Faults, Reliability
 from controller.config.site import Site
-from controller.kernel.actor import Actor, handles
+from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
@@ -23,16 +24,16 @@ class Chance(NamedTuple):
     switch: Switch
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Switchboard(Actor):
     config: Config
     site: Site
     layout: Layout
     last_progress_us: int = 0  # when a switch last changed
     _fire_panel: FirePanel = field(init=False)
-    _on: set[tuple[str, int | None]] = field(factory=set)
-    _by_chance: set[tuple[str, int | None]] = field(factory=set)
-    _streams: dict[tuple[str, int | None], Random] = field(factory=dict)
+    _on: set[tuple[str, int | None]] = field(default_factory=set)
+    _by_chance: set[tuple[str, int | None]] = field(default_factory=set)
+    _streams: dict[tuple[str, int | None], Random] = field(default_factory=dict)
 
     def start(self) -> None:
         self._fire_panel = FirePanel(self.site, self.layout)
@@ -42,7 +43,16 @@ class Switchboard(Actor):
                     self._streams[kind, car] = stream(self.config.seed, f"faults/{kind}/{car}")
                     self._draw(Switch(kind, True, car))
 
-    @handles(Switch)
+    def read(self, message: object) -> None:
+        if isinstance(message, Switch):
+            self._throw(message)
+        elif isinstance(message, Chance):
+            self._throw_by_chance(message.switch)
+        elif isinstance(message, Loss):
+            self._impair_wires(message)
+        else:
+            super().read(message)
+
     def _throw(self, switch: Switch) -> None:
         kind, on, car = switch.kind, switch.on, switch.car
         self._by_chance.discard((kind, car))
@@ -57,17 +67,14 @@ class Switchboard(Actor):
         for to in self._wired_to(switch):
             self.send(to, switch._replace(floor=refuges.get(to)))
 
-    @handles(Loss)
     def _impair_wires(self, loss: Loss) -> None:
         self.emit(LossChanged(self.t, "loss_changed", loss.share))
         dispatchers = [bank.dispatcher for bank in self.layout.banks.values()]
         for to in dispatchers + self._cars_and_floors():
             self.send(to, loss)
 
-    @handles(Chance)
-    def _throw_by_chance(self, chance: Chance) -> None:
+    def _throw_by_chance(self, switch: Switch) -> None:
         """Chance leaves alone whatever the console has switched on."""
-        switch = chance.switch
         key = (switch.kind, switch.car)
         if switch.on and key not in self._on:
             self._throw(switch)

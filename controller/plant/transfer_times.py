@@ -1,12 +1,9 @@
 """How long each person takes to step in and out of a bank's cars."""
 
-from functools import partial
+from dataclasses import dataclass, field
 from random import Random
 
-from attrs import define, field
-
-from controller.kernel.actor import build
-from controller.kernel.randomness import Stock, stream
+from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.model.layout import DoorKind
 from controller.model.messages import Transfer
@@ -14,16 +11,16 @@ from controller.model.messages import Transfer
 LEAST_DEVIATION_S = 0.001  # times are drawn in whole milliseconds
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class TransferTimes:
     """Every bank has its own, so the people of one bank never shift the draws of another."""
 
     seed: int
     door_kinds: tuple[DoorKind, ...]
-    _stocks: dict[str, Stock[tuple[Transfer, ...]]] = field(factory=dict)  # by purpose
+    _streams: dict[str, Random] = field(default_factory=dict)  # by purpose
     _fixed: tuple[Transfer, ...] | None = None  # if nothing varies
 
-    def __attrs_post_init__(self) -> None:
+    def __post_init__(self) -> None:
         if all(deviation < LEAST_DEVIATION_S for _, deviation in self.door_kinds):
             self._fixed = tuple([_exactly(mean) for mean, _ in self.door_kinds])
 
@@ -31,10 +28,9 @@ class TransferTimes:
         """For each kind of door, as nobody knows yet which car will come."""
         if self._fixed:
             return self._fixed
-        if purpose not in self._stocks:
-            random = stream(self.seed, purpose)
-            self._stocks[purpose] = Stock(partial(_draw_for_each, self.door_kinds, random))
-        return self._stocks[purpose].take()
+        if purpose not in self._streams:
+            self._streams[purpose] = stream(self.seed, purpose)
+        return _draw_for_each(self.door_kinds, self._streams[purpose])
 
     def draw_for(self, person: int) -> tuple[Transfer, ...]:
         """For a ride that was not foreseen. It shifts nobody else's draws."""
@@ -50,7 +46,7 @@ def _draw(mean: float, deviation: float, random: Random) -> Transfer:
         return _exactly(mean)
     shape, scale = (mean / deviation) ** 2, deviation**2 / mean
     boarding, leaving = random.gammavariate(shape, scale), random.gammavariate(shape, scale)
-    return build(Transfer, (round(boarding * 1000) * 1000, round(leaving * 1000) * 1000))
+    return Transfer(round(boarding * 1000) * 1000, round(leaving * 1000) * 1000)
 
 
 def _exactly(seconds: float) -> Transfer:

@@ -11,7 +11,6 @@ from itertools import chain
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
-from controller.analysis.backlog import Batch
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.floors import Floors
@@ -31,7 +30,7 @@ T = TypeVar("T")
 
 _CODE = (type, FunctionType, ModuleType, CodeType, PluginFile)
 _BUILDING = (Config, Site, SiteBank, SiteCar, Floors, Layout, Bank, CarSpec, Ways, Numbering)
-_SHARED = (*_CODE, *_BUILDING, Inputs, Arrivals, Flow, Mode, Call, Batch)
+_SHARED = (*_CODE, *_BUILDING, Inputs, Arrivals, Flow, Mode, Call)
 
 
 def duplicate(original: T, stand_ins: Mapping[int, object], files: Sequence[PluginFile]) -> T:

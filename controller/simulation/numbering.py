@@ -5,7 +5,6 @@ from typing import Any
 
 from controller.config.banks import SiteBank
 from controller.config.site import Site
-from controller.kernel.actor import build
 from controller.trace.events import (
     EVENTS,
     WITH_BANK,
@@ -54,14 +53,14 @@ class Numbering:
         kind = type(event)
         if kind is CarAtFloor and self._decks == 1:  # half of all events, so they need no recipe
             t, name, car, floor = event
-            events.append(build(kind, (t, name, self._cars[car], self._floors[0][floor])))
+            events.append(CarAtFloor(t, name, self._cars[car], self._floors[0][floor]))
             return
         for deck in self._decks_of(kind, event) if self._decks > 1 else (0,):
             new_kind, kept, added, changes = self._recipes[deck][event[_NAME]]
             new_fields = [*event[:kept] + added]
             for index, change in changes:
                 new_fields[index] = change(new_fields[index])
-            events.append(build(new_kind, new_fields))
+            events.append(new_kind(*new_fields))
 
     def _decks_of(self, kind: type, event: tuple[Any, ...]) -> tuple[int, ...]:
         if event[_NAME] in _OF_BOTH_DECKS:

@@ -133,7 +133,8 @@ class Run:
         """A copy that goes on exactly as this run would. It has no trace file and no logger."""
         self._check_not_busy()
         plugins = self._simulation.algorithms.values()
-        stand_ins: dict[int, object] = {id(self._files): ExitStack()}
+        recent = self._simulation.audit.recent_events  # an event never changes, so they are shared
+        stand_ins: dict[int, object] = {id(self._files): ExitStack(), id(recent): recent.copy()}
         if self._keeps_history:
             stand_ins |= self._history.stand_ins()
         try:
@@ -217,12 +218,8 @@ class Run:
         simulation = self._simulation
         # A manual run's calls are so short that the guard would make it a third slower.
         with nullcontext() if simulation.manual else ctrl_c_between_instants(simulation.clock):
-            try:
-                for limit in steps:
-                    runner.run_until(limit)
-            finally:
-                # Or it would be left to whoever reads a figure, unguarded, and to every fork.
-                simulation.audit.catch_up()
+            for limit in steps:
+                runner.run_until(limit)
 
     def _check_not_ended(self) -> None:
         if self._simulation.ending:

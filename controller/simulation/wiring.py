@@ -13,7 +13,6 @@ from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin, load_program
 from controller.errors import InputError, blaming
 from controller.kernel.actor import Actor
-from controller.kernel.randomness import Stock
 from controller.model.addresses import SCHEDULER, SWITCHBOARD
 from controller.model.layout import DoorKind, Layout
 from controller.model.ways import Ways
@@ -121,7 +120,7 @@ def _scheduler(
 def _arrivals(inputs: Inputs, site: Site) -> Source:
     config, traffic = inputs.config, inputs.config.traffic
     if traffic.kind == "poisson":
-        return Stock(PoissonSource(config, site).take)
+        return PoissonSource(config, site)
     per_second = {
         "per_floor": 2 * len(site.floors) / sum(traffic.gap),
         "random": traffic.people / traffic.every,

@@ -1,12 +1,8 @@
-"""The audit lags behind a run, and nobody who asks it anything can tell."""
+"""The audit's figures and rules are up to date after every event."""
 
-import pytest
-
-from controller.analysis.backlog import STRETCH
 from tests.analysis.monitor.stories import FIRE, RIDER, audited, events_of
 
 RIDE = f"{RIDER}; car_departed 1 1 up; car_stopped 1 3"
-FILLER = events_of("light_on 1 1") * STRETCH
 
 
 def test_each_question_counts_the_latest_events():
@@ -15,16 +11,14 @@ def test_each_question_counts_the_latest_events():
     assert audited(RIDE).energy_kwh(0) > audited(RIDER).energy_kwh(0) == 0
 
 
-@pytest.mark.parametrize(("more", "has_seen"), [([], False), (FILLER, True)])
-def test_it_catches_up_unasked_when_a_stretch_is_full(more, has_seen):
+def test_its_observers_see_an_event_at_once():
     audit, seen = audited("light_on 1 1"), []
     audit.statistics.recorders.append(seen.append)
-    audit.feed(events_of("person_arrived 1 1 3") + more)
-    assert bool(seen) == has_seen
+    audit.feed(events_of("person_arrived 1 1 3"))
+    assert len(seen) == 1
 
 
-def test_the_rules_of_a_fire_know_of_a_button_that_was_lit_while_they_were_idle():
+def test_the_rules_of_a_fire_know_of_a_button_that_was_lit_before_it():
     audit = audited("hall_button_lit 3 up")
-    audit.feed(FILLER)
     audit.feed(events_of(f"@5; {FIRE}; @6; hall_button_cleared 3 up"))
     assert [(each.rule, each.t) for each in audit.summary(6).violations] == [("call_in_fire", 6)]

@@ -1,24 +1,25 @@
+from dataclasses import dataclass
+
 import pytest
 import trio
-from attrs import define
 
 from controller import Rig, load_config
 from controller.kernel import clock as clock_module
-from controller.kernel.actor import WAKE, Actor, address, handles
+from controller.kernel.actor import Actor, Wake, address
 from controller.kernel.clock import Clock, UnsettledError
 from controller.kernel.inline_runner import InlineRunner
 from controller.kernel.trio_runner import open_runner
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Relay(Actor):
     """Logs each word, and passes it on as its routes say."""
 
     routes: dict
 
-    @handles(str)
-    def _hear(self, word):
-        self.events.append((self.now, self.name, word))
+    def read(self, word):
+        if not isinstance(word, Wake):
+            self.emit((self.now, self.name, word))
         for to, delay in self.routes.get(word, []):
             self.send_after(delay, to, word)
 
@@ -104,7 +105,7 @@ def test_a_note_wakes_nobody_and_only_the_last_is_read(run):
     clock.inject_note(0, "new")
     run(clock, 3)
     assert log == []
-    clock.inject(0, WAKE)
+    clock.inject(0, Wake())
     run(clock, 3)
     assert log == [(3, "a", "new")]
 
@@ -116,35 +117,32 @@ async def test_every_actor_and_the_clock_is_a_task():
     assert names >= {"clock", "scheduler", "dispatcher", "car 1", "floor 1", "floor 2", "floor 3"}
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Listener(Actor):
-    """Each letter is the answer that its handler gives."""
-
-    @handles(bool, type(None))
-    def _hear(self, answer):
-        return answer
-
     def react(self):
-        self.events.append("react")
+        self.emit("react")
 
 
 @both_runners
-@pytest.mark.parametrize(
-    ("mail", "reactions"),
-    [
-        ([False], 0),
-        ([False, False], 0),
-        ([None], 1),
-        ([True], 1),
-        ([WAKE], 1),
-        ([False, None], 1),
-        ([WAKE, False], 1),
-        ([True, True], 1),
-    ],
-)
-def test_an_actor_reacts_once_to_a_delivery_unless_none_of_it_is_news(run, mail, reactions):
+def test_an_actor_reacts_once_to_a_delivery(run):
     clock = Clock([Listener(name="a", address=0)])
-    for message in mail:
-        clock.inject(0, message)
+    clock.inject(0, Wake())
+    clock.inject(0, Wake())
     run(clock, 0)
-    assert clock.events == ["react"] * reactions
+    assert clock.events == ["react"]
+
+
+@both_runners
+def test_mail_that_an_actor_does_not_know_is_an_error(run):
+    clock = Clock([Listener(name="a", address=0)])
+    clock.inject(0, "word")
+    with pytest.raises(TypeError, match="a cannot read 'word'"):
+        run(clock, 0)
+
+
+def test_one_runner_can_go_on_where_the_other_stopped():
+    clock, log = relays(echo=(0, {"x": [(0, 1)]}))
+    clock.inject(0, "x")
+    for limit, run in enumerate([run_inline, run_trio, run_inline, run_trio]):
+        run(clock, limit)
+    assert [now for now, _, _ in log] == [0, 1, 2, 3]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, Outbox
 from controller.kernel.wire import RESEND_US, Ack, Loss, Packet, Port, Resend, Wiring
 
 
@@ -22,7 +22,8 @@ def port(address, **wiring):
 
 def sent(port, kind=None):
     """Empties its outbox. With no kind: the time and the message of each letter."""
-    letters = [(due, mail) for due, *_, mail in sorted(port.actor.empty_outbox()[0])]
+    letters = [(due, mail) for due, *_, mail in sorted(port.actor.outbox.letters)]
+    port.actor.outbox = Outbox()
     return [mail for _, mail in letters if isinstance(mail, kind)] if kind else letters
 
 

@@ -8,8 +8,6 @@ from tests.bench import Trace, building
 class Idle:
     """A car's or a floor's program that does nothing."""
 
-    troubled = False
-
     def __init__(self, *arguments, **keywords):
         pass
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from controller.kernel.actor import WAKE
+from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
 from controller.model.addresses import CAR
 from tests.plant.bare import Idle, play_with, scripted
@@ -35,7 +35,7 @@ class Polling(Idle):
             io.signs.direction, io.signs.admits = "down", True
             io.door.open()
             self.close_at = io.actor.now + 4 * SECOND
-            io.actor.after(4 * SECOND, WAKE)
+            io.actor.after(4 * SECOND, Wake())
         elif sensors.locked and self.calls:
             io.motor.turn("up" if self.calls[0] > sensors.floor else "down")
 

@@ -1,17 +1,20 @@
 """Collects broken rules, each with the events that led to it."""
 
-from controller.analysis.backlog import Backlog
+from collections import deque
+
 from controller.analysis.figures import Violation
 from controller.trace.events import Event
 
 MAX_VIOLATIONS = 20
 EVENTS_SHOWN = 12
+LOOK_BACK = 2000  # events, among which those are sought
 
 
 class Violations:
-    def __init__(self, backlog: Backlog) -> None:
+    def __init__(self, recent: deque[Event]) -> None:
+        """`recent` must always end with the event that the rules are looking at."""
         self.found: list[Violation] = []
-        self._backlog = backlog
+        self._recent = recent
 
     def report(
         self,
@@ -29,7 +32,7 @@ class Violations:
         subjects = {"car": car, "person": person, "floor": floor}
         related = [
             event
-            for event in self._backlog.leading_to(at)
+            for event in self._recent
             if event.event in ("command", "fault_started", "fault_ended")
             or any(getattr(event, key, 0) == value for key, value in subjects.items() if value)
         ][-EVENTS_SHOWN:]

@@ -9,10 +9,7 @@ Each part alone writes its own fields:
 - `Uplink`: reports to the dispatcher, and its orders.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-from attrs import define, field
+from dataclasses import dataclass, field
 
 from controller.control.car.calls import Calls
 from controller.control.car.reopenings import Reopenings
@@ -20,7 +17,7 @@ from controller.control.car.steering import Steering
 from controller.control.car.stop import Stop
 from controller.control.car.supervisor import Supervisor
 from controller.control.car.uplink import LinkTimer, Uplink
-from controller.kernel.actor import WAKE, IsNews, Reader, handles
+from controller.kernel.actor import Wake
 from controller.kernel.time import microseconds
 from controller.kernel.wire import WIRE_MAIL, Loss, Port
 from controller.model.car_io import CarIO, SteppedUp
@@ -41,12 +38,11 @@ from controller.model.messages import (
 )
 
 
-@define(eq=False)
-class CollectiveCar(Reader):
+@dataclass(eq=False)
+class CollectiveCar:
     spec: CarSpec
     bank: Bank
     reports_every_change: bool
-    scan: Callable[[], None] = field(init=False)  # it is all the steering's
     _io: CarIO = field(init=False)
     _calls: Calls = field(init=False)
     _stop: Stop = field(init=False)
@@ -54,7 +50,6 @@ class CollectiveCar(Reader):
     _steering: Steering = field(init=False)
     _uplink: Uplink = field(init=False)
     _port: Port = field(init=False)
-    troubled: bool = False  # the mode may be other than normal; only then is it worked out
 
     def start(self, io: CarIO) -> None:
         spec, timing, terminals = self.spec, self.spec.timing, (io, io.sensors, io.signs)
@@ -66,7 +61,6 @@ class CollectiveCar(Reader):
         self._steering = Steering(
             *terminals, bypass_from(spec.bypass_load), self._calls, self._stop, self._supervisor
         )
-        self.scan = self._steering.scan
         self._port = Port(io.actor, self.bank.wiring)
         self._uplink = Uplink(
             io, self._port, spec, self.bank.dispatcher, self._steering, self.reports_every_change
@@ -74,37 +68,34 @@ class CollectiveCar(Reader):
         self._uplink.check_link()
         self._uplink.report()
 
-    # The steps before and after each `scan`.
+    # The scan.
 
     def supervise(self) -> None:
         self._update_mode()
 
+    def scan(self) -> None:
+        self._steering.scan()
+
     def conclude(self) -> None:
         sensors = self._io.sensors
-        if sensors.door == "open" and not (
-            sensors.entering
-            or sensors.leaving
-            or self._calls.awaits_orders  # back in service: a call here may be among them
-            or ((self.troubled or self._calls.hold) and self._steering.keeps_door_open())
-        ):
+        nobody_waits = not (sensors.entering or sensors.leaving)
+        if sensors.door == "open" and nobody_waits and not self._steering.keeps_door_open():
             self._stop.close_if_due(self._supervisor.mode)
-        if self.troubled:
-            if self._update_mode():  # the scan itself has changed it, so scan again
-                self._io.actor.after(0, WAKE)
-            self._supervisor.report_to_generator()
-            self.troubled = not self._supervisor.settled
+        if self._update_mode():  # the scan itself has changed it, so scan again
+            self._io.actor.after(0, Wake())
+        self._supervisor.report_to_generator()
         # With the beam clear, whoever is entering steps in within this instant, before the
         # dispatcher looks. There will be a report then, so this one can be skipped.
         if not sensors.entering or sensors.beam:
             self._uplink.report()
 
     def _update_mode(self) -> bool:
-        """Whether it has changed."""
+        """Returns whether it has changed."""
         before = self._supervisor.mode
-        self._supervisor.update(self._uplink.isolated)
+        changed = self._supervisor.update(self._uplink.isolated)
         if before.refuses_hall_calls and not self._supervisor.mode.refuses_hall_calls:
             self._uplink.rejoin()
-        return self._supervisor.mode != before
+        return changed
 
     # The machinery.
 
@@ -119,75 +110,51 @@ class CollectiveCar(Reader):
     def notice_boarder(self) -> None:
         self._stop.notice_boarder()
 
-    @handles(SteppedUp)
-    def _notice_people(self, stepped_up: SteppedUp) -> IsNews:
-        return self._steering.hear(stepped_up.direction)
+    # Mail.
 
-    @handles(CarPress)
-    def _take_press(self, press: CarPress) -> None:
-        if not self._supervisor.mode.refuses_car_calls:
-            self._calls.press(press.floor, press.deck)
+    def read(self, message: object) -> None:
+        if isinstance(message, CarPress):
+            if not self._supervisor.mode.refuses_car_calls:
+                self._calls.press(message.floor, message.deck)
+        elif isinstance(message, SteppedUp):
+            self._steering.hear(message.direction)
+        elif isinstance(message, Hail):
+            self._steering.hear(message.direction)
+            self._uplink.expect(message.keyed, message.deck)
+        elif isinstance(message, StillKeyed):
+            self._uplink.expect(message.keyed, message.deck)
+        elif isinstance(message, Orders):
+            self._uplink.take_orders(message)
+        elif isinstance(message, OpenFor):
+            self._uplink.open_for(message)
+        elif isinstance(message, RollCall):
+            self._uplink.answer_roll_call()
+        elif isinstance(message, FloorCalls):
+            self._uplink.read_riser(message)
+        elif isinstance(message, WIRE_MAIL):
+            if (carried := self._port.take(message)) is not None:
+                self.read(carried)
+            elif isinstance(message, Loss):
+                self._uplink.check_link()
+        else:
+            self._read_disturbance(message)
 
-    @handles(DoorPress)
-    def _take_door_press(self, press: DoorPress) -> None:
-        if press.button == "close":
+    def _read_disturbance(self, message: object) -> None:
+        """Handles the mail that can take the car out of its normal mode."""
+        self._supervisor.alert()
+        if isinstance(message, DoorPress):
+            self._take_door_press(message.button)
+        elif isinstance(message, Switch):
+            self._uplink.check_link()  # it may be the plug
+        elif isinstance(message, LinkTimer):
+            self._uplink.check_for_silence(message)
+        elif isinstance(message, DispatcherAlive):
+            self._uplink.notice_watchdog(message.alive)
+        elif not isinstance(message, Power):  # the sensors tell of that
+            raise TypeError(f"a car's program cannot read {message!r}")
+
+    def _take_door_press(self, button: str) -> None:
+        if button == "close":
             self._stop.take("hurry")
         elif self._io.sensors.drive == "resting" and not self._supervisor.mode.recalls:
             self._stop.press_open()
-            self.troubled |= self._stop.held
-
-    @handles(Switch)
-    def _notice_switch(self, switch: Switch) -> None:
-        self.troubled = True
-        if switch.kind == "unplug":
-            self._uplink.check_link()
-
-    @handles(Power)
-    def _notice_power(self, power: Power) -> None:
-        self.troubled = True
-
-    # The floor at which the car stands.
-
-    @handles(Hail)
-    def _hear_hail(self, hail: Hail) -> IsNews:
-        heeded = self._steering.hear(hail.direction)
-        return self._uplink.expect(hail.keyed, hail.deck) or heeded
-
-    @handles(StillKeyed)
-    def _count_keyed(self, still: StillKeyed) -> None:
-        self._uplink.expect(still.keyed, still.deck)
-
-    # The dispatcher.
-
-    @handles(*WIRE_MAIL)
-    def _take_from_wire(self, mail: Any) -> None:
-        if (message := self._port.take(mail)) is not None:
-            self.read(message)
-        elif isinstance(mail, Loss):
-            self._uplink.check_link()
-
-    @handles(Orders)
-    def _take_orders(self, orders: Orders) -> None:
-        self._uplink.take_orders(orders)
-
-    @handles(OpenFor)
-    def _open_for_queue(self, order: OpenFor) -> None:
-        self._uplink.open_for(order)
-
-    @handles(RollCall)
-    def _answer_roll_call(self, roll_call: RollCall) -> None:
-        self._uplink.answer_roll_call()
-
-    @handles(LinkTimer)
-    def _link_timer(self, timer: LinkTimer) -> None:
-        self.troubled = True
-        self._uplink.check_for_silence(timer)
-
-    @handles(DispatcherAlive)
-    def _notice_watchdog(self, dispatcher: DispatcherAlive) -> None:
-        self.troubled = True
-        self._uplink.notice_watchdog(dispatcher.alive)
-
-    @handles(FloorCalls)
-    def _read_riser(self, lit: FloorCalls) -> None:
-        self._uplink.read_riser(lit)

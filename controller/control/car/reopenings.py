@@ -1,13 +1,13 @@
 """How often, and for how long, call buttons may reopen a car's door."""
 
-from attrs import define
+from dataclasses import dataclass
 
 from controller.kernel.time import SECOND
 
 HOLD_LIMIT_US = 20 * SECOND
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Reopenings:
     """A call button at the car's own floor reopens its door, but cannot keep the car for ever.
 
@@ -43,6 +43,6 @@ class Reopenings:
     def end_stop(self) -> None:
         self._by_hall = 0
 
-    def forgive(self) -> None:
+    def reset(self) -> None:
         """Somebody has passed, the car has left, or it has nowhere else to be."""
         self.must_close_by_us = None

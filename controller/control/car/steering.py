@@ -1,6 +1,6 @@
 """Which way a car faces and where it goes next, by the rules of `model/collective.py`."""
 
-from attrs import define
+from dataclasses import dataclass
 
 from controller.control.car.calls import Calls
 from controller.control.car.stop import Stop
@@ -10,16 +10,17 @@ from controller.model.collective import (
     arriving,
     beyond,
     first_heading,
+    has_floor,
     heading,
+    just,
     next_stop,
     opens,
     toward,
 )
-from controller.model.modes import NORMAL
 from devices.shaft import Direction
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Steering:
     """It owns the hoist, and the sign `direction`."""
 
@@ -45,18 +46,16 @@ class Steering:
             self._commit_to(direction)
             self.stop.want_open()
 
-    def hear(self, direction: Direction) -> bool:
-        """Somebody at this floor wants to go that way. The answer is whether the car acts on it."""
+    def hear(self, direction: Direction) -> None:
+        """Somebody at this floor wants to go that way: takes that direction, if it can."""
         signs, stop = self.signs, self.stop
         if signs.direction not in (direction, None) or not signs.admits:
-            return False
+            return
         if stop.state == "closing":
-            acts = self.is_available() and stop.reopen_for_hall_call()
+            if self.is_available() and stop.reopen_for_hall_call():
+                self._commit_to(direction)
         else:
-            acts = not (stop.committed and signs.direction)
-        if acts:
             self._commit_to(direction)
-        return acts
 
     def notice_landing(self) -> None:
         signs, sensors = self.signs, self.sensors
@@ -96,16 +95,14 @@ class Steering:
             stops, ups, downs = self._floors()
             if mode.recalls or not stops | ups | downs:
                 aim = self.supervisor.refuge if mode.recalls else self._parking_floor()
-                stops, ups, downs = 1 << (aim or first), 0, 0
+                stops, ups, downs = just(aim or first), 0, 0
             # With nothing ahead it stops as soon as it can, and may turn there.
             hoist.retarget(next_stop(first, direction, stops, ups, downs) or first)
 
     def _choose_next_move(self) -> None:
         """At a landing, with both doors closed."""
         stop, mode, floor = self.stop, self.supervisor.mode, self.sensors.floor
-        if (stop.state == "due" and not mode.recalls) or (
-            mode is not NORMAL and self.must_be_open()
-        ):
+        if (stop.state == "due" and not mode.recalls) or self.must_be_open():
             stop.open()
             return
         just_served = self.signs.direction if stop.state == "ended" else None
@@ -132,18 +129,18 @@ class Steering:
         stays = mode.stands or (self.calls.hold and self._may_be_held())
         if target and target != floor and not stays:
             self.signs.direction = toward(floor, target)
-            stop.reopenings.forgive()
+            stop.reopenings.reset()
             self.io.hoist.go_to(target)
 
     def _scan_at_stop(self) -> None:
         """At a landing, with the door not closed."""
         sensors, calls, stop = self.sensors, self.calls, self.stop
         mode, floor, signs = self.supervisor.mode, sensors.floor, self.signs
-        if calls.stops >> floor & 1 and (sensors.door != "closing" or not mode.recalls):
+        if has_floor(calls.stops, floor) and (sensors.door != "closing" or not mode.recalls):
             calls.clear(floor)
             if sensors.door == "closing" and stop.reopenings.grant(self.io.actor.now):
                 stop.want_open()
-        if not stop.scan(mode, mode is not NORMAL and self.must_be_open()):
+        if not stop.scan(mode, self.must_be_open()):
             signs.direction = signs.direction or self._present_heading()
             return
         # It may still turn, unless people count on the arrow or its riders have further to go.
@@ -153,23 +150,23 @@ class Steering:
             or (signs.direction and beyond(floor, signs.direction, calls.stops))
         ):
             signs.direction = self._present_heading()
-        if calls.hall and signs.admits:
-            called = (calls.ups if signs.direction == "up" else calls.downs) >> floor & 1
-            if called and (answered := calls.answer(floor, signs.direction)):
-                stop.answer(answered)
+        if signs.admits and (answered := calls.answer(floor, signs.direction)):
+            stop.answer(answered)
 
     def must_be_open(self) -> bool:
         return self.supervisor.must_be_open(bool(self.calls.stops))
 
     def keeps_door_open(self) -> bool:
         """Whatever the dwell says. The close button ends a hold on the door, but not on the car."""
-        if self.supervisor.mode is not NORMAL:
+        if self.calls.awaits_orders:  # back in service: a call here may be among them
+            return True
+        if not self.supervisor.is_normal:
             return self.must_be_open()
         return self.calls.hold and self._may_be_held() and self.stop.state == "dwelling"
 
     def _may_be_held(self) -> bool:
         """A full car may not: those whom it cannot take would call no other until it had gone."""
-        return self.sensors.load < self.stop.capacity and self.supervisor.mode is NORMAL
+        return self.sensors.load < self.stop.capacity and self.supervisor.is_normal
 
     def _floors(self) -> tuple[int, int, int]:
         """Its own stops, and the up and down calls that it can take now."""
@@ -180,9 +177,9 @@ class Steering:
 
     def _without_spent_floor(self, stops: int, ups: int, downs: int) -> tuple[int, int]:
         """With the doors closed. A floor that has kept the car too long waits for its return."""
-        reopenings, elsewhere = self.stop.reopenings, ~(1 << self.sensors.floor)
+        reopenings, elsewhere = self.stop.reopenings, ~just(self.sensors.floor)
         if not (stops | ups | downs) & elsewhere:
-            reopenings.forgive()
+            reopenings.reset()
         elif reopenings.spent(self.io.actor.now):
             return ups & elsewhere, downs & elsewhere
         return ups, downs
@@ -194,10 +191,11 @@ class Steering:
         floor = self.sensors.floor
         if self.signs.direction:
             return heading(floor, self.signs.direction, stops, ups, downs)
-        calls = []
-        for call in self.calls.hall:
-            if (ups if call.direction == "up" else downs) >> call.floor & 1:
-                calls.append(call)
+        calls = [
+            call
+            for call in self.calls.hall
+            if has_floor(ups if call.direction == "up" else downs, call.floor)
+        ]
         return first_heading(floor, self.calls.lit, calls)
 
     def _parking_floor(self) -> int | None:

@@ -11,9 +11,8 @@ A stop is in one of the states of `TRANSITIONS`. Its inputs are:
 An input that a state does not list leaves it as it is.
 """
 
+from dataclasses import dataclass
 from typing import Literal
-
-from attrs import define
 
 from controller.control.car.reopenings import HOLD_LIMIT_US, Reopenings
 from controller.model.car_io import CarIO, Sensors, Signs
@@ -40,7 +39,7 @@ TRANSITIONS: dict[State, dict[Input, State]] = {
 }
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Stop:
     """It owns the door, and the signs `admits`, `answered` and `dwell_over`."""
 
@@ -88,7 +87,7 @@ class Stop:
 
     def notice_boarder(self) -> None:
         self.committed = True
-        self.reopenings.forgive()
+        self.reopenings.reset()
 
     def notice_door(self) -> None:
         signs = self.signs
@@ -140,6 +139,12 @@ class Stop:
         signs.dwell_over = self.dwell_until_us <= self.io.actor.now
         return True
 
+    def after_closing_delay(self, time_us: int) -> int:
+        """Returns that time, or the end of the delay that follows the last person if later."""
+        if not self.closing_delay_us:
+            return time_us
+        return max(time_us, self.sensors.beam_clear_us + self.closing_delay_us)
+
     def close_if_due(self, mode: Mode) -> None:
         """With the door open, and nobody waiting to pass."""
         now, due = self.io.actor.now, 0
@@ -149,8 +154,7 @@ class Stop:
                 due = min(due, limit)
         if self._blocked_since_us is not None:  # after this long, it nudges
             due = max(due, self._blocked_since_us + HOLD_LIMIT_US)
-        if self.closing_delay_us and due < self.sensors.beam_clear_us + self.closing_delay_us:
-            due = self.sensors.beam_clear_us + self.closing_delay_us
+        due = self.after_closing_delay(due)
         if now < due or self.sensors.beam:
             self.io.door.scan_at(due)
         else:

@@ -1,6 +1,6 @@
 """The part of a car's program that reads the sensors and decides the car's mode."""
 
-from attrs import define
+from dataclasses import dataclass
 
 from controller.control.car.stop import Stop
 from controller.model.car_io import CarIO
@@ -10,7 +10,7 @@ from controller.model.modes import NORMAL, Mode, combine
 from controller.trace.events import ModeChanged
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Supervisor:
     """It owns the signs `asks_out` and `in_service`."""
 
@@ -25,8 +25,20 @@ class Supervisor:
     _returning: bool = False  # on the generator, to the lobby
     _active: frozenset[str] = frozenset()  # the names of all the modes that apply
     _power_report: PowerReport | None = None  # the last that the generator was sent
+    _settled: bool = True  # the mode is normal, and only a disturbance can change that
 
-    def update(self, isolated: bool) -> None:
+    @property
+    def is_normal(self) -> bool:
+        return not self._active
+
+    def alert(self) -> None:
+        """Tells it of a disturbance. Until one comes it skips `update`, a tenth of a run's work."""
+        self._settled = False
+
+    def update(self, isolated: bool) -> bool:
+        """Works out the mode, and returns whether it has changed."""
+        if self._settled:
+            return False
         sensors = self.io.sensors
         # A recall that has begun is finished for its riders, even if the cause has passed.
         # Otherwise they would be on the wrong side of their floors, with dark buttons.
@@ -56,12 +68,9 @@ class Supervisor:
         if self.mode.name != before.name:
             actor = self.io.actor
             actor.emit(ModeChanged(actor.t, "mode_changed", self.number, self.mode.name))
-
-    @property
-    def settled(self) -> bool:
-        """Whether the mode is normal, and nothing but new mail can change that."""
-        sensors = self.io.sensors
-        return not (self._active or self.stop.held or sensors.overweight or sensors.blocked)
+        # These two turn into a mode with no further mail: at a landing, or after a time.
+        self._settled = not (self._active or sensors.overweight or sensors.blocked)
+        return self.mode != before
 
     def must_be_open(self, has_stops: bool) -> bool:
         mode = self.mode

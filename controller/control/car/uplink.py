@@ -1,12 +1,11 @@
 """A car's end of its link to the dispatcher, and what the car does when that falls silent."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from attrs import define, field
 
 from controller.control.car.steering import Steering
 from controller.control.link import SILENCE_US, Link
-from controller.kernel.actor import WAKE, build
+from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
 from controller.kernel.wire import Port
 from controller.model.car_io import CarIO
@@ -19,7 +18,7 @@ class LinkTimer(NamedTuple):
     token: int
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Uplink:
     io: CarIO
     port: Port
@@ -30,9 +29,9 @@ class Uplink:
     isolated: bool = False  # the dispatcher has been silent for too long
     _dispatcher_alive: bool = True  # if not, what still comes from it has been long on its way
     _expecting: Keyed = ()  # who has keyed in for this stop, and is yet to board
-    _expecting_by_deck: dict[int, Keyed] = field(factory=dict)
-    _link: Link = field(factory=Link)
-    _riser: dict[int, tuple[Call, ...]] = field(factory=dict)  # each hall's calls
+    _expecting_by_deck: dict[int, Keyed] = field(default_factory=dict)
+    _link: Link = field(default_factory=Link)
+    _riser: dict[int, tuple[Call, ...]] = field(default_factory=dict)  # each hall's calls
     # These two are only ever compared, to tell whether a report has anything new.
     _plan: object = None  # the present run, or else the present rest
     _news: object = None  # the last report, or the part of it that the algorithm follows
@@ -55,11 +54,9 @@ class Uplink:
             self.steering.calls.await_orders()
             self._tell_connection(up=True)
 
-    def expect(self, keyed: Keyed, deck: int) -> bool:
-        """The answer is whether that is news."""
-        before, self._expecting_by_deck[deck] = self._expecting, keyed
+    def expect(self, keyed: Keyed, deck: int) -> None:
+        self._expecting_by_deck[deck] = keyed
         self._expecting = keyed + self._expecting_by_deck.get(1 - deck, ())
-        return self._expecting != before
 
     def expect_nobody(self) -> None:
         self._expecting, self._expecting_by_deck = (), {}
@@ -108,62 +105,59 @@ class Uplink:
         self.io.actor.send(self.dispatcher, Connection(self.spec.number, up))
 
     def report(self) -> None:
-        """Keep the dispatcher's picture current, and wake it for what its algorithm follows."""
+        """Keeps the dispatcher's picture current, and wakes it for what its algorithm follows."""
         if not self._link.up:
             return
-        spec, steering, sensors = self.spec, self.steering, self.io.sensors
-        signs, stop, mode = steering.signs, steering.stop, steering.supervisor.mode
-        door, in_service = sensors.door, not mode.refuses_hall_calls
-        available = in_service and sensors.load < steering.bypass_from
-        if door == "open":
-            closes_us = stop.dwell_until_us
-            if stop.closing_delay_us and sensors.beam_clear_us + stop.closing_delay_us > closes_us:
-                closes_us = sensors.beam_clear_us + stop.closing_delay_us
-            closes_at = closes_us / SECOND + spec.timing.closing
-        elif door == "opening":
-            closes_at = sensors.door_done_us / SECOND + spec.timing.dwell + spec.timing.closing
-        else:
-            closes_at = sensors.door_done_us / SECOND
-        # By position, in the order of Car's fields: by name, a whole run takes 7% longer.
-        fields = (
-            spec.number,
-            sensors.floor,
-            signs.direction,
-            door,
-            steering.calls.lit,  # car_calls
-            sensors.load,
-            spec.capacity,
-            available,
-            in_service,
-            mode.name,  # mode
-            spec.bypass_load,
-            sensors.entered,
-            closes_at,
-            stop.committed,
-            self._expecting if signs.admits else (),  # expecting
-            sensors.last_run,
-            sensors.run,
-            False,  # braking: it changes with time alone, so `View` works it out
-            spec.serves,
-        )
+        car = self._picture()
         if self.port.uses_packets:  # then every report goes as one, and can be lost
-            if fields != self._news:
-                self._news = fields
-                self.port.send(self.dispatcher, build(Car, fields))
+            if car != self._news:
+                self._news = car
+                self.port.send(self.dispatcher, car)
             return
-        self.io.actor.leave_note(self.dispatcher, build(Car, fields))
-        if self.reports_every_change:
-            news: object = fields
-        else:
-            # The algorithm foresaw the stop at the end of a run, with all its door moves. So the
-            # plan changes only when the doors have closed again.
-            if sensors.locked:
-                self._plan = sensors.run or (
-                    sensors.floor,
-                    steering.calls.stops,
-                    sensors.door_done_us,
-                )
-            news = (self._plan, signs.direction, available, mode.name)
+        self.io.actor.leave_note(self.dispatcher, car)
+        news = car if self.reports_every_change else self._outline(car)
         if news != self._news:
             self._news = news
-            self.io.actor.send(self.dispatcher, WAKE)
+            self.io.actor.send(self.dispatcher, Wake())
+
+    def _picture(self) -> Car:
+        spec, steering, sensors, signs = self.spec, self.steering, self.io.sensors, self.io.signs
+        mode = steering.supervisor.mode
+        return Car(
+            number=spec.number,
+            floor=sensors.floor,
+            direction=signs.direction,
+            door=sensors.door,
+            car_calls=steering.calls.lit,
+            load=sensors.load,
+            capacity=spec.capacity,
+            available=steering.is_available(),
+            in_service=not mode.refuses_hall_calls,
+            mode=mode.name,
+            bypass_load=spec.bypass_load,
+            entered=sensors.entered,
+            closes_at=self._closes_at(),
+            committed=steering.stop.committed,
+            expecting=self._expecting if signs.admits else (),
+            last_run=sensors.last_run,
+            run=sensors.run,
+            braking=False,  # it changes with time alone, so `View` works it out
+            serves=spec.serves,
+        )
+
+    def _closes_at(self) -> float:
+        sensors, stop, timing = self.io.sensors, self.steering.stop, self.spec.timing
+        if sensors.door == "open":
+            return stop.after_closing_delay(stop.dwell_until_us) / SECOND + timing.closing
+        if sensors.door == "opening":
+            return sensors.door_done_us / SECOND + timing.dwell + timing.closing
+        return sensors.door_done_us / SECOND
+
+    def _outline(self, car: Car) -> object:
+        """Returns the part of a report that an algorithm with `follows_runs_only` cares for."""
+        # The algorithm foresaw the stop at the end of a run, with all its door moves. So the plan
+        # changes only when the doors have closed again.
+        sensors = self.io.sensors
+        if sensors.locked:
+            self._plan = car.run or (car.floor, self.steering.calls.stops, sensors.door_done_us)
+        return self._plan, car.direction, car.available, car.mode

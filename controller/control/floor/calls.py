@@ -4,11 +4,9 @@ A button holds one call. A call at a keypad books places in one car, so it is fo
 than the smallest deck holds; those who key in the same floor after that make a further call.
 """
 
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from attrs import define, evolve, field
-
-from controller.kernel.actor import build
 from controller.model.floor_io import FloorIO
 from controller.model.layout import Bank
 from controller.model.picture import Call
@@ -23,26 +21,22 @@ class Request(NamedTuple):
     destination: int | None = None  # if it is keyed in
 
 
-AT_BUTTON = {"up": Request("up"), "down": Request("down")}
-
-
-@define(eq=False)
+@dataclass(eq=False)
 class HallCalls:
     io: FloorIO
     floor: int
     deck: int
     bank: Bank
     keypads: bool  # if not, only a floor that some cars miss is keyed in, and it lights no arrow
-    by_request: dict[Request, list[Call]] = field(factory=dict)  # oldest first; none is empty
+    by_request: dict[Request, list[Call]] = field(
+        default_factory=dict
+    )  # oldest first; none is empty
     changed: bool = False  # since `take_changes`
     _made: int = 0
 
     @property
     def lit(self) -> tuple[Call, ...]:
-        lit: list[Call] = []
-        for calls in self.by_request.values():
-            lit += calls
-        return tuple(lit)
+        return tuple(call for calls in self.by_request.values() for call in calls)
 
     def take_changes(self) -> tuple[Call, ...]:
         self.changed = False
@@ -60,7 +54,7 @@ class HallCalls:
             self._book(request, people)
 
     def answer(self, call: Call) -> None:
-        calls = self.by_request[request := build(Request, (call.direction, call.destination))]
+        calls = self.by_request[request := Request(call.direction, call.destination)]
         calls.remove(call)
         self.changed = True
         if not calls:
@@ -70,10 +64,9 @@ class HallCalls:
         if self.by_request.pop(request, None) is None:
             return
         self.changed = True
-        for other in self.by_request:
-            if other.direction == request.direction and self._lights_arrow(other):
-                return
-        self.io.panel.light(request.direction, False)
+        same_way = (other for other in self.by_request if other.direction == request.direction)
+        if not any(self._lights_arrow(other) for other in same_way):
+            self.io.panel.light(request.direction, False)
 
     def _lights_arrow(self, request: Request) -> bool:
         return self.keypads or not request.destination
@@ -84,10 +77,10 @@ class HallCalls:
         people += calls[-1].keyed
         # More calls than cars would bring no help sooner, so the last one takes all the rest.
         while people > places and len(calls) < len(calls[0].cars):
-            calls[-1] = evolve(calls[-1], keyed=places)
+            calls[-1] = replace(calls[-1], keyed=places)
             people -= places
             self._add_call(request)
-        calls[-1] = evolve(calls[-1], keyed=people)
+        calls[-1] = replace(calls[-1], keyed=people)
         self.changed = True
 
     def _add_call(self, request: Request) -> None:
@@ -101,5 +94,6 @@ class HallCalls:
         )
         self.changed = True
         if destination:
-            fields = (actor.t, "destination_keyed", identity, self.floor, destination)
-            actor.emit(build(DestinationKeyed, fields))
+            actor.emit(
+                DestinationKeyed(actor.t, "destination_keyed", identity, self.floor, destination)
+            )

@@ -1,11 +1,8 @@
 """A floor's program: it registers calls, tells the dispatcher, and clears them for a car."""
 
-from typing import Any
+from dataclasses import dataclass, field
 
-from attrs import define, field
-
-from controller.control.floor.calls import AT_BUTTON, HallCalls, Request
-from controller.kernel.actor import Reader, build, handles
+from controller.control.floor.calls import HallCalls, Request
 from controller.kernel.wire import WIRE_MAIL, Port
 from controller.model.collective import toward
 from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
@@ -25,8 +22,8 @@ from controller.model.picture import Call
 from devices.shaft import Direction
 
 
-@define(eq=False)
-class CollectiveFloor(Reader):
+@dataclass(eq=False)
+class CollectiveFloor:
     floor: int
     deck: int
     bank: Bank
@@ -41,15 +38,35 @@ class CollectiveFloor(Reader):
         self._io, self._calls = io, HallCalls(io, self.floor, self.deck, self.bank, self.keypads)
         self._port = Port(io.actor, self.bank.wiring)
 
+    def read(self, message: object) -> None:
+        if isinstance(message, Doorway):
+            self._answer_calls(message)
+        elif isinstance(message, HallPress):
+            self._take_press(message)
+        elif isinstance(message, KeyedIn):
+            self._take_destination(message)
+        elif isinstance(message, TicketsChecked):
+            self._count_tickets(message)
+        elif isinstance(message, Switch):
+            self._hear_alarm(message)
+        elif isinstance(message, RollCall):
+            self._calls.changed = True
+        elif isinstance(message, Riser):
+            self._switch_riser(message)
+        elif isinstance(message, WIRE_MAIL):
+            if (carried := self._port.take(message)) is not None:
+                self.read(carried)
+        else:
+            raise TypeError(f"a floor's program cannot read {message!r}")
+
     def scan(self) -> None:
         if self._calls.changed:
             self._report()
 
     # Presses.
 
-    @handles(HallPress)
     def _take_press(self, press: HallPress) -> None:
-        request = AT_BUTTON[press.direction]
+        request = Request(press.direction)
         if self._hail_open_cars(request):  # answered as soon as made: the lamp only blinks
             self._calls.register(request)
             self._calls.clear(request)
@@ -59,7 +76,6 @@ class CollectiveFloor(Reader):
                 if doorway.direction in (press.direction, None):
                     self._hail(car, press.direction)  # it may reopen, or take this direction
 
-    @handles(KeyedIn)
     def _take_destination(self, keyed: KeyedIn) -> None:
         request = Request(toward(self.floor, keyed.destination), keyed.destination)
         if keyed.again:
@@ -84,13 +100,10 @@ class CollectiveFloor(Reader):
 
     def _hail(self, car: int, direction: Direction, keyed: Keyed = ()) -> None:
         if car in self.bank.cars_for(self.floor, direction):
-            self._io.actor.send(
-                self.bank.cars[car].address, build(Hail, (direction, keyed, self.deck))
-            )
+            self._io.actor.send(self.bank.cars[car].address, Hail(direction, keyed, self.deck))
 
     # Cars.
 
-    @handles(Doorway)
     def _answer_calls(self, doorway: Doorway) -> None:
         """Clear the calls that an open car is here for."""
         io, car, direction = self._io, doorway.car, doorway.direction
@@ -104,8 +117,6 @@ class CollectiveFloor(Reader):
             return
         if self.bank.special_floors and not self.keypads:
             io.destinations[car] = self._special_floors_of(car, direction)
-        if not (self._calls.by_request or io.destinations):
-            return
         answered = False
         for call in self._calls.lit:
             # A button is answered by any car that can, but a keypad only by the car that has it.
@@ -125,7 +136,6 @@ class CollectiveFloor(Reader):
         floors = self.bank.special_floors.intersection(self.bank.cars[car].serves) - {self.floor}
         return sorted(floor for floor in floors if toward(self.floor, floor) == direction)
 
-    @handles(TicketsChecked)
     def _count_tickets(self, checked: TicketsChecked) -> None:
         io = self._io
         for destination in io.destinations.get(checked.car, ()):
@@ -135,30 +145,17 @@ class CollectiveFloor(Reader):
         io.actor.send(self.bank.cars[checked.car].address, still)
 
     def _keyed(self, car: int) -> Keyed:
-        tickets, destinations = self._io.tickets, self._io.destinations.get(car)
-        if not destinations:
-            return ()
+        tickets, destinations = self._io.tickets, self._io.destinations.get(car, [])
         return tuple((floor, tickets[floor]) for floor in destinations if tickets[floor])
 
     # The dispatcher, and the alarm.
 
-    @handles(Switch)
     def _hear_alarm(self, fire: Switch) -> None:
         self._fire = fire.on
         if fire.on:
             for request in list(self._calls.by_request):
                 self._calls.clear(request)
 
-    @handles(*WIRE_MAIL)
-    def _take_from_wire(self, mail: Any) -> None:
-        if (message := self._port.take(mail)) is not None:
-            self.read(message)
-
-    @handles(RollCall)
-    def _answer_roll_call(self, roll_call: RollCall) -> None:
-        self._calls.changed = True
-
-    @handles(Riser)
     def _switch_riser(self, riser: Riser) -> None:
         if riser.on != self._riser:
             self._riser = riser.on
@@ -166,7 +163,7 @@ class CollectiveFloor(Reader):
 
     def _report(self) -> None:
         calls = self._calls.take_changes()
-        self._port.send(self.bank.dispatcher, build(FloorCalls, (self._io.actor.address, calls)))
+        self._port.send(self.bank.dispatcher, FloorCalls(self._io.actor.address, calls))
         if self._riser:
             self._tell_cars(calls)
 

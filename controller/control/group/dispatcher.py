@@ -1,12 +1,11 @@
 """The dispatcher builds a picture from its mail, and asks the algorithm who takes which call."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
-
-from attrs import define, field
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from controller.control.group.parking import Parking
-from controller.control.group.passing import Passing, PassingWatch
+from controller.control.group.passing import PassingTimer, PassingWatch
 from controller.control.group.state import GroupState
 from controller.control.group.substitutes import car_that_can
 from controller.control.group.timekeeping import Timekeeping
@@ -15,9 +14,9 @@ from controller.dispatch.answers import wrong_in_assignment
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
-from controller.kernel.actor import OUTSIDE, Actor, IsNews, build, handles
+from controller.kernel.actor import OUTSIDE, Actor, Wake
 from controller.kernel.time import SECOND
-from controller.kernel.wire import WIRE_MAIL, Loss, Port
+from controller.kernel.wire import WIRE_MAIL, Ack, Loss, Packet, Port, Resend
 from controller.model.layout import Bank
 from controller.model.messages import (
     Alarm,
@@ -58,7 +57,7 @@ class Watchdog(NamedTuple):
     token: int
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Dispatcher(Actor):
     bank: Bank
     algorithm: Plugin
@@ -71,12 +70,15 @@ class Dispatcher(Actor):
     _parking: Parking = field(init=False)
     _timekeeping: Timekeeping = field(init=False)
     _port: Port = field(init=False)
-    _bus: Link = field(factory=Link)  # down while it is crashed: it then ignores all mail
-    _cut_off: set[int] = field(factory=set)  # the cars whose links are silent
-    _orders: dict[int, Orders] = field(factory=dict)  # the last that each car was sent
+    _bus: Link = field(default_factory=Link)  # down while it is crashed: it then ignores all mail
+    _cut_off: set[int] = field(default_factory=set)  # the cars whose links are silent
+    _orders: dict[int, Orders] = field(default_factory=dict)  # the last that each car was sent
     _riser: bool | None = False  # None after a restart, when the floors may have either
     _asked_at: int | None = None
     _retry_at: int | None = None
+    # Whether this delivery is a reason to ask the algorithm. One that learns or counts time would
+    # answer differently if it were also asked for stale timers, or the wires' own traffic.
+    _has_news: bool = False
 
     def start(self) -> None:
         self._port = Port(self, self.bank.wiring)
@@ -90,70 +92,82 @@ class Dispatcher(Actor):
         traits = self._traits = Traits.of(self.algorithm.instance)
         self._is_always_asked = traits.park or traits.hold_cars or traits.wake_at
 
-    @handles(*WIRE_MAIL)
-    def _take_from_wire(self, mail: Any) -> IsNews:
-        message = self._port.take(mail)
-        if isinstance(message, Car) and message.number in self._cut_off:
-            return False  # a late packet must not make a car that is cut off look alive
-        if message is not None:
-            self.read(message)
-            return True
-        # On dead wires no report will come, but `_follow_up` must switch the riser on.
-        return isinstance(mail, Loss) and self._port.is_dead
+    # Mail.
 
-    @handles(Car)
-    def _take_report(self, car: Car) -> IsNews:
+    def read(self, message: object) -> None:
+        if isinstance(message, Car):
+            self._take_report(message)  # one that is news comes with a `Wake`
+        elif isinstance(message, Wake):
+            self._has_news = True
+        elif isinstance(message, FloorCalls):
+            self._take_calls(message)
+        elif isinstance(message, PassingTimer):
+            if self._bus.up:
+                self._passing.confirm(message)
+        elif isinstance(message, Retry):
+            self._has_news |= self._retry_at == self.now
+        elif isinstance(message, Alarm):
+            self._has_news |= self._timekeeping.alarm_us == self.now
+        elif isinstance(message, Answer):
+            self._carry_out(message.assignment, message.view)
+        elif isinstance(message, Disturbed):
+            self._asked_at = None
+        elif isinstance(message, WIRE_MAIL):
+            self._take_from_wire(message)
+        elif isinstance(message, Connection):
+            self._notice_link(message)
+        elif isinstance(message, Switch):
+            if message.on:
+                self._crash()
+            else:
+                self._restart()
+        elif isinstance(message, Watchdog):
+            self._trip_watchdog(message)
+        else:
+            super().read(message)
+
+    def _take_report(self, car: Car) -> None:
         if self._bus.up:
             before = self._state.update_car(car)
-            if (run := car.run) and (calls := self._state.oldest_first) and run != before.run:
-                self._passing.watch(car, calls)
-        return False  # a report that is news comes with a `WAKE`
+            if car.run != before.run:
+                self._passing.watch(car, self._state.oldest_first)
 
-    @handles(FloorCalls)
     def _take_calls(self, lit: FloorCalls) -> None:
         if not self._bus.up:
             return
+        self._has_news = True
         if new := self._state.update_hall(lit.hall, lit.calls, self._port.uses_packets):
             self._asked_at = None
             for car in self._state.cars.values():
-                if car.run:
-                    self._passing.watch(car, new)
+                self._passing.watch(car, new)
 
-    @handles(Passing)
-    def _note_passing(self, passing: Passing) -> IsNews:
-        if self._bus.up:
-            self._passing.confirm(passing)
-        return False
+    def _take_from_wire(self, mail: Packet | Ack | Resend | Loss) -> None:
+        message = self._port.take(mail)
+        if isinstance(message, Car) and message.number in self._cut_off:
+            return  # a late packet must not make a car that is cut off look alive
+        if message is not None:
+            self.read(message)
+            self._has_news = True
+        elif isinstance(mail, Loss) and self._port.is_dead:
+            self._has_news = True  # no report will come, but `_follow_up` must switch the riser on
 
-    @handles(Disturbed)
-    def _expect_news(self, disturbed: Disturbed) -> IsNews:
-        self._asked_at = None
-        return False
+    def _notice_link(self, connection: Connection) -> None:
+        if connection.up:
+            self._cut_off.discard(connection.car)
+            if self._bus.up:
+                self._call_roll(connection.car)
+        else:
+            self._cut_off.add(connection.car)
+            if self._bus.up:
+                self._state.lose_car(connection.car)
+            self._has_news = True
 
-    @handles(Retry)
-    def _retry(self, retry: Retry) -> IsNews:
-        return self._retry_at == self.now
+    def _crash(self) -> None:
+        self._port.forget()
+        self._timekeeping.forget(self._state)
+        self.after(SILENCE_US, Watchdog(self._bus.cut()))
 
-    @handles(Alarm)
-    def _wake_algorithm(self, alarm: Alarm) -> IsNews:
-        return self._timekeeping.alarm_us == self.now
-
-    @handles(Connection)
-    def _notice_link(self, connection: Connection) -> IsNews:
-        (self._cut_off.discard if connection.up else self._cut_off.add)(connection.car)
-        if self._bus.up and connection.up:
-            self._call_roll(connection.car)
-        elif self._bus.up:
-            self._state.lose_car(connection.car)
-        return not connection.up
-
-    @handles(Switch)
-    def _crash(self, crash: Switch) -> IsNews:
-        if crash.on:
-            self._port.forget()
-            self._timekeeping.forget(self._state)
-            self.after(SILENCE_US, Watchdog(self._bus.cut()))
-            return False
+    def _restart(self) -> None:
         self._bus.restore()
         self.algorithm.renew(self.t)
         self._boot()
@@ -163,18 +177,19 @@ class Dispatcher(Actor):
             self._call_roll(number)
         for hall in self.bank.every_hall:
             self._port.send(hall, RollCall())
-        return self._port.is_dead  # if not, it waits for the answers
+        self._has_news |= self._port.is_dead  # if not, it waits for the answers
 
-    @handles(Watchdog)
-    def _trip_watchdog(self, watchdog: Watchdog) -> IsNews:
+    def _trip_watchdog(self, watchdog: Watchdog) -> None:
         if self._bus.silent_since(watchdog.token):
             for number in self.bank.cars:
                 self.send(self.bank.cars[number].address, DispatcherAlive(False))
             self._switch_riser(True)
-        return False
+
+    # Deciding.
 
     def react(self) -> None:
-        if not self._bus.up:
+        has_news, self._has_news = self._has_news, False
+        if not (has_news and self._bus.up):
             return
         # What changes within the instant of an answer follows from that answer, so the algorithm
         # is asked once an instant. A new call, or the console, sets `_asked_at` back.
@@ -189,20 +204,15 @@ class Dispatcher(Actor):
         else:
             self._carry_out(self._ask(view), view)
 
-    @handles(Answer)
-    def _take_answer(self, answer: Answer) -> IsNews:
-        self._carry_out(*answer)
-        return False
-
     def _ask(self, view: View) -> Assignment:
-        answer: Assignment = self.algorithm.ask_about("assign", view)
-        if (type(answer) is not dict or answer) and (reason := wrong_in_assignment(answer, view)):
+        answer: Assignment = self.algorithm.ask("assign", self.t, view)
+        if reason := wrong_in_assignment(answer, view):
             raise self.algorithm.illegal("assign", self.t, answer, reason)
         return answer
 
     def _ask_outside(self, view: View, wanted: bool) -> None:
         if self._traits.watch:  # its `park` may go by what it would have seen in `assign`
-            self.algorithm.ask_about("watch", view)
+            self.algorithm.ask("watch", self.t, view)
         if wanted:
             self.send(OUTSIDE, view)
         else:
@@ -225,12 +235,11 @@ class Dispatcher(Actor):
     def _follow_up(self) -> None:
         state = self._state
         # With no car in service there is nothing to ask, and a car that returns reports itself.
-        retries = state.unassigned and state.could_assign()
+        retries = state.could_assign()
         self._retry_at = self.now + SECOND if retries else None
         if retries:
             self.after(SECOND, Retry())
-        if state.stale_orders:
-            self._send_orders()
+        self._send_orders()
         if state.silent or self._riser is not False:
             # Cars that are cut off answer the buttons themselves only if no other car can.
             self._switch_riser(state.needs_silent_cars())
@@ -262,18 +271,13 @@ class Dispatcher(Actor):
                 continue
             state.assign(call, number and int(number))
             name, car = ("call_assigned", number) if number else ("call_taken_back", call.car or 0)
-            event = (self.t, name, call.id, call.floor, call.direction, int(car))
-            self.emit(build(CallAssigned, event))
+            self.emit(CallAssigned(self.t, name, call.id, call.floor, call.direction, int(car)))
 
     def _send_orders(self) -> None:
         state = self._state
         for number in sorted(state.stale_orders):
-            calls = []
-            for call in state.oldest_first:
-                if call.car == number:
-                    calls.append(call)
-            held = number in self._timekeeping.held
-            orders = build(Orders, (tuple(calls), state.parking.get(number), held))
+            calls = tuple(call for call in state.oldest_first if call.car == number)
+            orders = Orders(calls, state.parking.get(number), number in self._timekeeping.held)
             if orders != self._orders.get(number):
                 self._orders[number] = orders
                 self._port.send(self.bank.cars[number].address, orders)

@@ -1,6 +1,6 @@
 """Carry out an algorithm's `park`: where idle cars wait, and which of them open there."""
 
-from attrs import define, field
+from dataclasses import dataclass, field
 
 from controller.control.group.state import GroupState
 from controller.control.group.substitutes import floor_that_it_serves
@@ -14,27 +14,25 @@ from devices.shaft import Direction
 _NOT_IDLE = "parked a car that is not idle, which is ignored; keep to view.idle_cars"
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Parking:
     bank: Bank
     algorithm: Plugin
-    _opened: dict[int, tuple[Direction, int]] = field(factory=dict)  # by car: its last `OpenFor`
+    _opened: dict[int, tuple[Direction, int]] = field(
+        default_factory=dict
+    )  # by car: its last `OpenFor`
 
     def ask(self, view: View, state: GroupState, slow_wires: bool) -> dict[int, OpenFor]:
         """The places go into the state. The answer is the cars that are to open."""
-        algorithm, idle = self.algorithm, {}
-        for car in view.idle_cars:
-            idle[car.number] = car
-        for number in [*state.parking] if state.parking else ():
+        algorithm, idle = self.algorithm, {car.number: car for car in view.idle_cars}
+        for number in list(state.parking):
             if number not in idle:
                 state.park(number, None)
         if not idle:
             return {}
-        answer = algorithm.ask_about("park", view)
+        answer = algorithm.ask("park", view.now, view)
         if reason := wrong_in_parking(answer, view):
             raise algorithm.illegal("park", view.now, answer, reason)
-        if answer == state.parking and not self._opened:
-            return {}  # all is as it asks already
         if not answer.keys() <= idle.keys():
             algorithm.warn_once(f"{algorithm.name} {_NOT_IDLE}")
         # On slow wires the picture of a moving car is out of date. To steer by it would have idle

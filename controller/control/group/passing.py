@@ -1,12 +1,11 @@
 """Record that a car passes a lit call, and why, at its last moment to choose that stop."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from attrs import define, field
-
 from controller.control.group.state import GroupState
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
 from controller.model.layout import Bank
 from controller.model.modes import BY_NAME
@@ -14,39 +13,39 @@ from controller.model.picture import Call, Car
 from controller.trace import events
 
 
-class Passing(NamedTuple):
+class PassingTimer(NamedTuple):
     car: int
     run_start: float
     call: int
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class PassingWatch:
     actor: Actor
     state: GroupState
     bank: Bank
-    _watched: set[Passing] = field(factory=set)
+    _watched: set[PassingTimer] = field(default_factory=set)
 
     def watch(self, car: Car, calls: Iterable[Call]) -> None:
         if (run := car.run) is None:
             return
-        origin, target, start = run
+        shaft = self.bank.cars[car.number].timing.shaft
         for call in calls:
-            if origin < call.floor < target or target < call.floor < origin:
-                flight = self.bank.cars[car.number].timing.shaft.flights_from(origin)[call.floor]
-                delay = microseconds(start) + flight.choose_before_us - self.actor.now
-                passing = build(Passing, (car.number, start, call.id))
+            if run.passes(call.floor):
+                flight = shaft.flights_from(run.origin)[call.floor]
+                delay = microseconds(run.start) + flight.choose_before_us - self.actor.now
+                passing = PassingTimer(car.number, run.start, call.id)
                 if delay > 0 and passing not in self._watched:
                     self._watched.add(passing)
                     self.actor.after(delay, passing)
 
-    def confirm(self, passing: Passing) -> None:
+    def confirm(self, passing: PassingTimer) -> None:
         """Since the timer was set, the call may have gone, or the car chosen to stop."""
         self._watched.discard(passing)
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
         if call and (run := car.run) and run.start == passing.run_start and run.passes(call.floor):
             fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
-            self.actor.emit(build(events.CallPassed, (self.actor.t, "call_passed", *fields)))
+            self.actor.emit(events.CallPassed(self.actor.t, "call_passed", *fields))
 
 
 def _reason(car: Car, call: Call) -> events.Passing:

@@ -1,6 +1,6 @@
 """The dispatcher's picture of calls and cars. All of it comes from messages."""
 
-from attrs import evolve
+from dataclasses import replace
 
 from controller.model.collective import AGE
 from controller.model.layout import Bank, CarSpec
@@ -13,7 +13,6 @@ class GroupState:
         self.silent = set(bank.cars)
         self.calls: dict[int, Call] = {}  # by id, oldest first
         self.oldest_first: tuple[Call, ...] = ()
-        self.unassigned = False
         self.parking: dict[int, int] = {}
         self.stale_orders: set[int] = set()
         self.boardings = (0,) * 2 * (len(bank.floors) + 1)
@@ -55,10 +54,8 @@ class GroupState:
                 self.calls[call.id] = call
                 new.append(call)
             elif known.keyed != call.keyed:
-                self.calls[call.id] = evolve(known, keyed=call.keyed)
-        # A new call is nearly always the youngest, and so in its place already.
-        others = self.oldest_first
-        if new and (len(new) > 1 or (others and new[0].since <= others[-1].since)):
+                self.calls[call.id] = replace(known, keyed=call.keyed)
+        if new:
             self.calls = {call.id: call for call in sorted(self.calls.values(), key=AGE)}
         self._list_calls()
         return new
@@ -69,17 +66,7 @@ class GroupState:
         if number:
             self.stale_orders.add(number)
         handovers = call.handovers + (call.car is not None)
-        self.calls[call.id] = Call(
-            call.id,
-            call.floor,
-            call.direction,
-            call.since,
-            call.destination,
-            call.keyed,
-            number,
-            handovers,
-            call.cars,
-        )
+        self.calls[call.id] = replace(call, car=number, handovers=handovers)
         self._list_calls()
 
     def park(self, number: int, floor: int | None) -> None:
@@ -113,10 +100,6 @@ class GroupState:
 
     def _list_calls(self) -> None:
         self.oldest_first = tuple(self.calls.values())
-        self.unassigned = False
-        for call in self.oldest_first:
-            if call.car is None:
-                self.unassigned = True
 
 
 def _has_answered(car: Car, call: Call) -> bool:

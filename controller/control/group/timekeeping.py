@@ -1,6 +1,6 @@
 """Carry out the answers that name a time: an algorithm's `hold_cars` and `wake_at`."""
 
-from attrs import define, field
+from dataclasses import dataclass, field
 
 from controller.control.group.state import GroupState
 from controller.dispatch.answers import wrong_in_holding, wrong_in_waking
@@ -17,13 +17,13 @@ _NOT_IN_SERVICE = "held a car that is out of service, which is ignored; look at 
 _NOT_LATER = "asked to be woken at a time that is not after view.now, which is ignored"
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Timekeeping:
     """The dispatcher times a hold, and not the car, so a hold that is cut short leaves no timer."""
 
     actor: Actor
     algorithm: Plugin
-    held: dict[int, int] = field(factory=dict)  # by car: until when
+    held: dict[int, int] = field(default_factory=dict)  # by car: until when
     alarm_us: int | None = None  # an `Alarm` at any other time is stale
 
     def ask(self, view: View, state: GroupState, traits: Traits) -> None:
@@ -40,7 +40,7 @@ class Timekeeping:
 
     def _ask_holds(self, view: View) -> dict[int, int]:
         algorithm, held = self.algorithm, {}
-        answer = algorithm.ask_about("hold_cars", view)
+        answer = algorithm.ask("hold_cars", view.now, view)
         if reason := wrong_in_holding(answer, view):
             raise algorithm.illegal("hold_cars", view.now, answer, reason)
         for number, until in answer.items():
@@ -61,7 +61,7 @@ class Timekeeping:
 
     def _ask_wake(self, view: View) -> list[int]:
         algorithm = self.algorithm
-        answer = algorithm.ask_about("wake_at", view)
+        answer = algorithm.ask("wake_at", view.now, view)
         if reason := wrong_in_waking(answer):
             raise algorithm.illegal("wake_at", view.now, answer, reason)
         if answer is None:

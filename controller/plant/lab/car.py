@@ -1,8 +1,7 @@
 """One car of the lab, with its own panel. Nothing is interlocked: the motor obeys come what may."""
 
+from dataclasses import dataclass, field
 from typing import Any
-
-from attrs import define, field
 
 from controller.model.lab import Key, keys_of
 from controller.plant.hoist import Hoist
@@ -15,7 +14,7 @@ from devices.lamp import Lamp
 from devices.shaft import Direction
 
 
-@define
+@dataclass
 class LabCar(Part):
     is_judged: bool
     connected: bool = False

@@ -5,13 +5,12 @@ lab is not cut into an actor for each car and floor. It settles wholly after eac
 signals that are played back one by one from a trace give the same events.
 """
 
+from dataclasses import dataclass, field
 from typing import Any
-
-from attrs import define, field
 
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
-from controller.kernel.actor import Actor, handles
+from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.wire import Loss
 from controller.model.addresses import LAB
@@ -27,24 +26,23 @@ from controller.plant.motor import MotorTimer
 from controller.trace.events import HallButton
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Forwarder(Actor):
     """Stands at a car's or a floor's address, for the scheduler and the switchboard."""
 
-    @handles(object)
-    def _forward(self, message: object) -> None:
+    def read(self, message: object) -> None:
         self.send(LAB, message)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Lab(Actor):
     config: Config
     bank: Bank
     program: Plugin | None
-    cars: dict[int, LabCar] = field(factory=dict)
+    cars: dict[int, LabCar] = field(default_factory=dict)
     _people: People = field(init=False)
     _programs: Programs | None = None
-    _lit_halls: set[Key] = field(factory=set)  # on any panel
+    _lit_halls: set[Key] = field(default_factory=set)  # on any panel
 
     def start(self) -> None:
         table = self.config.lab
@@ -87,11 +85,28 @@ class Lab(Actor):
         if self._programs:
             self._programs.scan_if_due()
 
-    @handles(Signal)
-    def _take_signal(self, signal: Signal) -> None:
-        self.take(signal.event)
+    def read(self, message: object) -> None:
+        if isinstance(message, Signal):
+            self.take(message.event)
+        elif isinstance(message, Push):
+            self._push(message)
+        elif isinstance(message, Handling):
+            self._handle(message)
+        elif isinstance(message, Switch):
+            self._throw(message)
+        elif isinstance(message, Loss):
+            self._impair_wires(message)
+        elif isinstance(message, Person):
+            self._people.arrive(message)
+        elif isinstance(message, Look):
+            self._people.look()
+        elif isinstance(message, MotorTimer):
+            self._move_cars()
+        elif isinstance(message, FingerTimer):
+            self._move_fingers()
+        elif not isinstance(message, (ScanTimer, Disturbed)):  # these only make it react
+            super().read(message)
 
-    @handles(Push)
     def _push(self, push: Push) -> None:
         car = self.cars[push.car]
         {"press": car.press, "hold": car.buttons.hold, "release": car.buttons.release}[push.how](
@@ -99,7 +114,6 @@ class Lab(Actor):
         )
         self._settle()
 
-    @handles(Handling)
     def _handle(self, handling: Handling) -> None:
         if handling.what == "reset":
             self.cars[handling.car].put_back()
@@ -109,38 +123,22 @@ class Lab(Actor):
             if handling.what == "restart":
                 self._programs.launch(handling.car)
 
-    @handles(Switch)
     def _throw(self, switch: Switch) -> None:
         self.cars[switch.car or 0].throw(switch.kind, switch.on)
         self._settle()
 
-    @handles(Loss)
     def _impair_wires(self, loss: Loss) -> None:
         if self._programs:
             self._programs.loss = loss.share
 
-    @handles(Person)
-    def _arrive(self, person: Person) -> None:
-        self._people.arrive(person)
-
-    @handles(Look)
-    def _look(self, look: Look) -> None:
-        self._people.look()
-
-    @handles(MotorTimer)
-    def _move_cars(self, timer: MotorTimer) -> None:
+    def _move_cars(self) -> None:
         for car in self.cars.values():
             car.move_on()
 
-    @handles(FingerTimer)
-    def _move_fingers(self, timer: FingerTimer) -> None:
+    def _move_fingers(self) -> None:
         for car in self.cars.values():
             car.buttons.notice(self._is_answered)
             car.buttons.move_fingers()
-
-    @handles(ScanTimer, Disturbed)
-    def _only_react(self, message: object) -> None:
-        pass
 
     def _settle(self) -> None:
         self._people.pass_doors()

@@ -2,10 +2,9 @@
 
 import pytest
 
-from controller.analysis.backlog import LOOK_BACK, STRETCH, Backlog
-from controller.analysis.monitor.violations import Violations
+from controller.analysis.monitor.violations import LOOK_BACK
 from controller.trace.events import CarAtFloor
-from tests.analysis.monitor.stories import MIDWAY, violations
+from tests.analysis.monitor.stories import MIDWAY, audited, events_of, violations
 from tests.bench import building
 
 CONFIG = building(**MIDWAY)
@@ -68,13 +67,9 @@ def test_the_first_twenty_are_kept():
 def test_it_looks_back_equally_far_however_the_events_are_batched(size):
     """Of its car's two earlier events, only the second is near enough."""
     others = [CarAtFloor(3, "light_on", 1, 4)] * (LOOK_BACK - 2)
-    own = [CarAtFloor(t, "light_on", 2, 4) for t in (1, 2, 4)]
-    # The broken rule comes first in its stretch, and is found only when that is full.
-    seen, unseen = [*others, *own[:2], *others], [own[2], *others[:1] * (STRETCH - 1)]
-    monitor = Violations(backlog := Backlog())
-    for events in (seen, unseen):
-        for start in range(0, len(events), size):
-            backlog.add(events[start : start + size])
-        assert list(backlog.take()) == events
-    monitor.report("a_rule", own[2], "", car=2)
-    assert [event["t"] for event in monitor.found[0].events] == [2, 4]
+    own = [CarAtFloor(t, "light_on", 2, 4) for t in (1, 2)]
+    events = [*others, *own, *others, *events_of(f"@4; {ASTRAY}"), *others]
+    audit = audited("light_on 1 4", CONFIG)
+    for start in range(0, len(events), size):
+        audit.feed(events[start : start + size])
+    assert [event["t"] for event in audit.summary(4).violations[0].events] == [2, 4]
