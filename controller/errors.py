@@ -23,7 +23,7 @@ def blaming(place: str) -> Iterator[None]:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the closest one, or else all of them."""
+    """Returns the end of a message about an unknown word: the closest one, or else all of them."""
     choices = list(known)
     if close := get_close_matches(word.lower(), choices, n=1):
         return f"did you mean {close[0]}?"
@@ -31,6 +31,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def quoted(value: object) -> str:
-    """A user's value, short and without control characters, to go in a message."""
+    """Returns a user's value, short and without control characters, to go in a message."""
     text = repr(value)
     return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that users' text cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)

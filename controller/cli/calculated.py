@@ -6,18 +6,17 @@ from typing import Any
 
 from attrs import evolve
 
+from controller import shell
 from controller.analysis.calculation.results import BankResult, Results
 from controller.analysis.calculation.text import beside_the_demand, overfilled, unlike_cars
 from controller.analysis.summary_text import banks_text
 from controller.analysis.zoning.zonings import Zonings
-from controller.cli import shell
-from controller.cli.outputs import check_files
-from controller.cli.recording import set_options
 from controller.cli.studies.client_files import client_files
 from controller.config.schema import Config
+from controller.outputs import atomic_write, check_outputs, input_files
 from controller.report.client.document import Cell, Document, Mark, Plot, Table
 from controller.report.client.inputs import floors_text, served, traffic_of
-from controller.simulation.outputs import input_files, whole
+from controller.shell import set_options
 
 METHOD = (
     "Every car leaves an entrance with a load, stops wherever a passenger is bound, and comes back "
@@ -40,7 +39,7 @@ def write_reports(
     workbook: Path | None,
 ) -> None:
     """With `zonings`, they describe the first."""
-    check_files([report], input_files(config), workbook)
+    check_outputs([report, workbook], input_files(config))
     command = shell.join(["hoistway", "calculate", *arguments, *set_options(overrides)])
     preface = []
     if zonings:
@@ -52,10 +51,10 @@ def write_reports(
     document = _document(config, riders, command, warnings, preface)
     page, book = client_files(lambda: document)
     if report:
-        with whole(report) as write:
+        with atomic_write(report) as write:
             write(page())
     if workbook:
-        with whole(workbook) as write:
+        with atomic_write(workbook) as write:
             write(book())
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from controller.analysis.monitor.lab.monitor import Finding
-from controller.cli.terminal import printable
+from controller.errors import printable
 from controller.lab.judge import Trial
 from controller.lab.verdict import Verdict
 

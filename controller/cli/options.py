@@ -7,20 +7,41 @@ from typing import Any, get_args
 
 import click
 
+from controller.cli.terminal import warn
 from controller.config.limits import MAX_LAB_CARS
 from controller.config.loading import parse_setting
 from controller.config.schema import RuleSet
+from controller.errors import InputError
 from controller.lab.protocol import FIRST_PORT, LAST_PORT
 
+
+class _Output(click.Path):
+    """A file to write. Its name must not mislead Excel about whether it is a workbook."""
+
+    def __init__(self, workbook: bool) -> None:
+        super().__init__(readable=False)
+        self.name, self._workbook = "file", workbook
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        path = Path(value)
+        named_so = path.suffix.lower() == ".xlsx"
+        if self._workbook and not named_so:
+            raise InputError(f"--workbook {path}: end its name in .xlsx, or it will not open")
+        if named_so and not self._workbook:
+            warn([f"{path} will be text, not a workbook; a table opens in Excel if named .csv"])
+        return path
+
+
 FILE = click.Path(path_type=Path, readable=False)
+OUTPUT, WORKBOOK = _Output(workbook=False), _Output(workbook=True)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 set_option = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set a config key."
 )
-report_option = click.option("--report", type=FILE, metavar="FILE", help="Write an HTML report.")
+report_option = click.option("--report", type=OUTPUT, help="Write an HTML report.")
 workbook_option = click.option(
-    "--workbook", type=FILE, metavar="FILE", help="Write the report's tables as an .xlsx workbook."
+    "--workbook", type=WORKBOOK, help="Write the report's tables as an .xlsx workbook."
 )
 runner_option = click.option(
     "--runner",
@@ -52,11 +73,9 @@ def run_options(command: Callable[..., int]) -> Callable[..., int]:
     """The console and the outputs of one run."""
     options = [
         click.option("--script", type=FILE, metavar="FILE", help="Take console lines from a file."),
-        click.option("--trace", type=FILE, metavar="FILE", help="Write every event as JSON Lines."),
-        click.option("--record", type=FILE, metavar="FILE", help="Write the commands as a script."),
-        click.option(
-            "--passengers", type=FILE, metavar="FILE", help="Write each person's times as CSV."
-        ),
+        click.option("--trace", type=OUTPUT, help="Write every event as JSON Lines."),
+        click.option("--record", type=OUTPUT, help="Write the commands as a script."),
+        click.option("--passengers", type=OUTPUT, help="Write each person's times as CSV."),
         report_option,
         json_option,
         click.option("--quiet", is_flag=True, help="Print the summary only."),

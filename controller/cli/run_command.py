@@ -14,17 +14,27 @@ from attrs import define, field
 from controller.analysis.summary_text import summary_text
 from controller.cli.interrupts import Interrupts
 from controller.cli.narration import narration_sink
-from controller.cli.outputs import Output, check_files, check_inputs, keep_earlier
-from controller.cli.recording import Recorder, command_line
 from controller.cli.stdin import Lines, script_from_stdin, stdin_is_terminal
-from controller.cli.terminal import Exit, complain, hint, printable, progress, warn
+from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.loading import config_path, load_config
 from controller.config.schema import PACES, Config
-from controller.errors import InputError, PluginError
+from controller.errors import InputError, PluginError, printable
+from controller.outputs import (
+    Output,
+    Write,
+    atomic_write,
+    check_inputs,
+    check_outputs,
+    input_files,
+    keep_earlier,
+    streamed,
+    writer,
+)
+from controller.run.recording import Recorder
+from controller.shell import command_line
 from controller.simulation.inputs import read_inputs
-from controller.simulation.outputs import Write, input_files, streamed, whole, writer
 from controller.simulation.run import OpenRun
 from controller.simulation.running import Runner
 from controller.simulation.simulation import Simulation
@@ -97,7 +107,7 @@ class RunCommand:
                 output.raise_error()
             cut_short = simulation.ending == "interrupted"
             if self.passengers and cut_short:
-                keep_earlier(self.passengers)
+                keep_earlier(self.passengers, hint)
         summary = self.run.summary
         if self.as_json:
             stdout.write(json.dumps(summary, indent=2) + "\n")
@@ -153,7 +163,7 @@ class RunCommand:
         self.simulation.warn = lambda text: self._warn([text])
         lines = read_text(self.script, MAX_SCRIPT_BYTES).splitlines() if self.script else None
         outputs = [self.trace, self.record, self.passengers, self.report]
-        check_files(outputs, [*input_files(config), self.script])
+        check_outputs(outputs, [*input_files(config), self.script])
         if self.web or self.web_port is not None:
             from controller.web.server import open_port
 
@@ -231,7 +241,7 @@ class RunCommand:
         """Open the outputs, and make each a sink of the event stream."""
         simulation = self.simulation
         if self.record:  # what was typed live cannot be made again
-            keep_earlier(self.record)
+            keep_earlier(self.record, hint)
         if self.report or self.web:  # its own copy, because --trace may name a pipe or a device
             self.report_trace = Path(self.stack.enter_context(TemporaryDirectory()), "trace.jsonl")
         if traces := [
@@ -256,7 +266,9 @@ class RunCommand:
             from controller.analysis.statistics.passengers import PassengerTable
 
             arrivals = simulation.inputs.arrivals
-            table = PassengerTable(simulation.config, arrivals, self._open(whole(self.passengers)))
+            table = PassengerTable(
+                simulation.config, arrivals, self._open(atomic_write(self.passengers))
+            )
             simulation.audit.statistics.recorders.append(table.add)
             running.callback(table.finish)
         tell = hint if self.as_json else lambda text: narrate(f"{printable(text)}\n")

@@ -13,7 +13,7 @@ from controller.kernel.time import SECOND
 from controller.model.layout import Bank
 from controller.model.picture import Call, Car
 from controller.model.timing import Timing
-from devices.shaft import Direction
+from devices.shaft import Direction as Direction  # public: see `controller/__init__.pyi`
 
 _FLOOR, _BRAKING = map(Car._fields.index, ("floor", "braking"))
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-import tomli_w
+import tomlkit
 from attrs import asdict
 
 from controller.analysis.explain.explanation import Account, Explanation, accounts, longest_waits
@@ -92,7 +92,7 @@ def _description(trace: TraceFile, run: Survey) -> str:
 
 def _config_text(config: Config) -> str:
     try:
-        return tomli_w.dumps(config_table(config))
+        return tomlkit.dumps(config_table(config))
     except TypeError:  # an option given from Python may be None, which TOML cannot write
         return json.dumps(config_table(config), indent=2)
 

@@ -15,11 +15,11 @@ from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming
 from controller.kernel.inline_runner import InlineRunner
 from controller.model.picture import Call
+from controller.outputs import check_outputs, input_files, module_file, streamed
 from controller.simulation.building import Manual
 from controller.simulation.copying import duplicate
 from controller.simulation.ctrl_c import ctrl_c_between_instants
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.simulation.outputs import check_outputs, input_files, module_file, streamed
 from controller.simulation.running import Runner, run
 from controller.simulation.simulation import Simulation, Steps
 

@@ -104,7 +104,7 @@ def test_a_study_that_is_cut_short_keeps_its_runs_and_the_earlier_table(in_proce
 @pytest.mark.parametrize("command", [["report", "t"], ["configs", "hotel"]], ids=" ".join)
 def test_sigterm_in_the_middle_of_a_write_leaves_no_draft(in_process, monkeypatch, command):
     in_process("three_floor", "--trace", "t")
-    monkeypatch.setattr("os.chown", lambda *arguments: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr("shutil.copymode", lambda *paths: signal.raise_signal(signal.SIGTERM))
     in_process(*command, "--out", "old.csv", status=130)
     assert (names(), Path("old.csv").read_text()) == ({"t"}, "good")
 

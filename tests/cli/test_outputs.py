@@ -50,14 +50,15 @@ def test_every_earlier_recording_is_kept(in_process):
     assert " up " not in files()["mine.txt"]
 
 
-def test_a_recording_that_cannot_be_renamed_stops_the_run(in_process, monkeypatch):
-    def refuse(*arguments):
-        raise PermissionError(13, "Permission denied")
+def test_a_recording_that_cannot_be_kept_stops_the_run(in_process, monkeypatch):
+    def refuse(source, copy):
+        copy.write_text("ty")
+        raise OSError(28, "No space left on device")
 
     Path("mine.txt").write_text("typed")
-    monkeypatch.setattr(os, "rename", refuse)
+    monkeypatch.setattr("shutil.copy2", refuse)
     printed = in_process(*RUN, "--record", "mine.txt", "--trace", "trace", status=2)
-    assert "mine.txt: cannot rename the earlier file" in printed.err
+    assert "mine.txt: cannot keep the earlier file" in printed.err
     assert files() == {"mine.txt": "typed"}
 
 
@@ -94,6 +95,10 @@ def test_a_write_that_fails_half_way_leaves_the_earlier_file(in_process, monkeyp
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert printed.err == "error: old: File too large\n"
     assert files() == before
+
+
+def test_text_that_is_named_as_a_workbook_gets_a_warning(in_process):
+    assert "t.xlsx will be text" in in_process(*RUN, "--passengers", "t.xlsx").err
 
 
 def test_a_run_that_fails_leaves_the_earlier_table(in_process):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from controller.cli import shell
+from controller import shell
 from controller.cli.live import prompt
 from controller.studies.fuzz import campaign
 from controller.studies.fuzz.case import Case
@@ -27,11 +27,13 @@ def windows(monkeypatch):
         ("drain=true,false", '"drain=true,false"'),
         ("a&b", '"a&b"'),
         ("", '""'),
-        (r"\\server\c$\it's", r"'\\server\c$\it''s'"),
+        (r"\\server\c$\it's", r'''"\\server\c`$\it's"'''),
+        ('a "b" “c” `d', '"a `"b`" `“c`” ``d"'),
     ],
 )
 def test_a_word_is_quoted_for_powershell(windows, word, quoted):
     assert shell.join([word]) == quoted
+    assert shell.split(f"a {quoted} b") == ["a", word, "b"]
 
 
 def test_a_recording_s_command_on_windows(windows, in_process):

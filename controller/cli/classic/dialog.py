@@ -8,16 +8,15 @@ from typing import Any
 
 from controller.analysis.scene import Scene
 from controller.analysis.summary_text import violation_text
-from controller.cli.outputs import check_inputs
-from controller.cli.terminal import hint, printable, warn
+from controller.cli.terminal import hint, warn
 from controller.config.floors import Floors
 from controller.config.limits import MAX_LINE_CHARACTERS
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.kernel.time import SECOND
+from controller.outputs import check_inputs, input_files
 from controller.simulation.inputs import read_inputs
-from controller.simulation.outputs import input_files
 from controller.simulation.running import run
 from controller.simulation.simulation import Simulation, Steps
 from controller.trace.events import Event

@@ -1,7 +1,6 @@
 """`hoistway calculate`: the up-peak figures of each bank, without a run."""
 
 import json
-import os
 from pathlib import Path
 
 import click
@@ -12,9 +11,10 @@ from controller.analysis.calculation.text import NO_TICKS, sheet, sheet_text
 from controller.analysis.zoning.text import zonings_document, zonings_text
 from controller.analysis.zoning.zonings import zonings
 from controller.cli.options import json_option, report_option, set_option, workbook_option
-from controller.cli.terminal import printable, warn
+from controller.cli.terminal import warn
 from controller.config.loading import config_path, load_config, parse_setting
-from controller.errors import InputError, blaming
+from controller.errors import InputError, blaming, printable
+from controller.outputs import check_inputs
 
 
 @click.command("calculate")
@@ -54,11 +54,7 @@ def command(
     if interval is not None and zones is None:
         raise InputError("--interval is the limit for --zones; give that too")
     check_riders(riders)
-    # The check is slow to import, and is needed only if standard output goes to a file.
-    if os.path.isfile(1):  # noqa: PTH113
-        from controller.cli.outputs import check_inputs
-
-        check_inputs(config_path(source))
+    check_inputs(config_path(source))
     overrides = dict(map(parse_setting, settings))
     config = load_config(source, overrides)
     if config.ticks:

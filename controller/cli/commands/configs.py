@@ -3,16 +3,16 @@ from pathlib import Path
 import click
 
 from controller.cli.interrupts import interruptible
-from controller.cli.options import FILE
-from controller.cli.outputs import check_files, keep_earlier
+from controller.cli.options import OUTPUT
+from controller.cli.terminal import hint
 from controller.config.shipped import shipped_configs, shipped_criteria, shipped_examples
 from controller.errors import InputError, quoted, suggestion
-from controller.simulation.outputs import whole
+from controller.outputs import atomic_write, check_outputs, keep_earlier
 
 
 @click.command("configs")
 @click.argument("name", required=False)
-@click.option("--out", type=FILE, metavar="FILE", help="Write it to a file instead.")
+@click.option("--out", type=OUTPUT, help="Write it to a file instead.")
 @interruptible()
 def command(name: str | None, out: Path | None) -> None:
     """List the shipped configs, criteria and example plug-ins, or print one.
@@ -36,7 +36,7 @@ def command(name: str | None, out: Path | None) -> None:
     if out is None:
         print(text, end="")
         return
-    check_files([out], [chosen])
-    with whole(out) as write:
+    check_outputs([out], [chosen])
+    with atomic_write(out) as write:
         write(text)
-        keep_earlier(out)  # it is probably a copy that the user has since edited
+        keep_earlier(out, hint)  # it is probably a copy that the user has since edited

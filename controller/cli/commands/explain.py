@@ -6,9 +6,9 @@ from controller.analysis.explain.explanation import accounts, longest_waits, rea
 from controller.analysis.explain.text import account_text, duration_text
 from controller.analysis.statistics.journey import Journey
 from controller.cli.options import FILE
-from controller.cli.outputs import check_inputs
 from controller.cli.terminal import Exit, warn
 from controller.errors import InputError
+from controller.outputs import check_inputs
 from controller.trace.file import TraceFile
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from controller.cli import shell
+from controller import shell
 from controller.cli.interrupts import interruptible
 from controller.cli.options import (
     FILE,
@@ -16,15 +16,14 @@ from controller.cli.options import (
     program_option,
     rules_option,
 )
-from controller.cli.outputs import check_inputs
-from controller.cli.terminal import Exit, hint, printable, progress, warn
+from controller.cli.terminal import Exit, hint, progress, warn
 from controller.config.lab import LAB_FAULTS
 from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.model.faults import FAULTS
 from controller.model.modes import MODES
-from controller.simulation.outputs import input_files, whole
+from controller.outputs import atomic_write, check_inputs, input_files
 from controller.simulation.wiring import load_algorithms
 
 if TYPE_CHECKING:
@@ -139,14 +138,14 @@ def _print_findings(findings: "Findings", config: Config) -> None:
 
 
 def _save(case: "Case", out: Path) -> tuple[Path, Path]:
-    import tomli_w
+    import tomlkit
 
     out.mkdir(parents=True, exist_ok=True)
     # An earlier find is never overwritten; it may even be this run's input.
     pairs = ((out / f"case-{n}.toml", out / f"case-{n}.txt") for n in count(1))
     config, script = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
-    with whole(config) as write_config, whole(script) as write_script:
-        write_config(tomli_w.dumps(case.config))
+    with atomic_write(config) as write_config, atomic_write(script) as write_script:
+        write_config(tomlkit.dumps(case.config))
         write_script("".join(f"{line}\n" for line in case.script))
     return config, script
 

@@ -13,6 +13,7 @@ from controller.cli.interrupts import interruptible
 from controller.cli.judgement import Files, junit_xml, trial_line, verdict_json, verdict_text
 from controller.cli.options import (
     FILE,
+    OUTPUT,
     cars_option,
     controller_option,
     json_option,
@@ -22,16 +23,15 @@ from controller.cli.options import (
     program_option,
     rules_option,
 )
-from controller.cli.outputs import check_files
-from controller.cli.terminal import Exit, hint, printable, warn
+from controller.cli.terminal import Exit, hint, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config, RuleSet
 from controller.config.site import Site
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.lab.judge import Bench, Trial, scenarios_for, try_program
 from controller.lab.scenarios import Scenario
 from controller.lab.verdict import Verdict
-from controller.simulation.outputs import input_files, whole
+from controller.outputs import atomic_write, check_outputs, input_files
 
 FAILURES = Path("judge-failures")
 _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUSIVE}
@@ -57,7 +57,7 @@ _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUS
     metavar="DIR",
     help=f"Keep every trace here; else failures go to {FAILURES}.",
 )
-@click.option("--junit", type=FILE, metavar="FILE", help="Write JUnit XML, a test for each rule.")
+@click.option("--junit", type=OUTPUT, help="Write JUnit XML, a test for each rule.")
 @json_option
 @override_options
 @interruptible()
@@ -88,7 +88,7 @@ def command(
     if bool(controller) == bool(config.lab.program):
         raise InputError("give either --controller COMMAND or --program FILE.py:Name")
     scenarios = scenarios_for(config, only)
-    check_files([junit], input_files(config))
+    check_outputs([junit], input_files(config))
     if (folder := out or FAILURES).exists() and not folder.is_dir():
         raise InputError(f"--out: {folder} is a file, not a folder")
     warn(config._warnings)
@@ -113,7 +113,7 @@ def command(
         kept = [t for t in trials if not t.is_skipped and (out or t.failure or t.unfinished)]
         files = {trial.scenario.name: _keep(trial, folder) for trial in kept}
     if junit:
-        with whole(junit) as write:
+        with atomic_write(junit) as write:
             write(junit_xml(verdict, files))
     print(
         json.dumps(verdict_json(verdict, files), indent=2)
@@ -137,7 +137,7 @@ def _jobs(config: Config, controller: str, scenarios: list[Scenario], jobs: int 
 def _keep(trial: Trial, folder: Path) -> Files:
     folder.mkdir(parents=True, exist_ok=True)
     trace = folder / f"{trial.scenario.name}.jsonl"
-    with whole(trace) as write:
+    with atomic_write(trace) as write:
         write("".join(trial.trace))
     logs = [Path(shutil.copy(log, folder)) for log in trial.logs]
     page = None

@@ -5,26 +5,25 @@ from pathlib import Path
 
 import click
 
-from controller.cli import shell
-from controller.cli.options import FILE
-from controller.cli.outputs import check_files, check_inputs
-from controller.cli.pytest_file import MOST_EVENTS, WATCHED, PytestFile
-from controller.cli.recording import read_command_line
-from controller.cli.terminal import printable, warn
+from controller import shell
+from controller.cli.options import FILE, OUTPUT
+from controller.cli.terminal import warn
 from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.config.shipped import FOLDER as SHIPPED
 from controller.config.site import Site
-from controller.errors import InputError, blaming
-from controller.simulation.outputs import input_files, whole
+from controller.errors import InputError, blaming, printable
+from controller.outputs import atomic_write, check_inputs, check_outputs, input_files
+from controller.run.pytest_file import MOST_EVENTS, WATCHED, PytestFile
+from controller.run.recording import read_command_line
 from controller.simulation.run import Run
 
 
 @click.command("make-test")
 @click.argument("recording", type=FILE)
-@click.option("--out", type=FILE, metavar="FILE", help="[default: test_RECORDING.py]")
+@click.option("--out", type=OUTPUT, help="[default: test_RECORDING.py]")
 def command(recording: Path, out: Path | None) -> None:
     """Turn a recording into a pytest file.
 
@@ -41,7 +40,7 @@ def command(recording: Path, out: Path | None) -> None:
     with blaming(f"{recording}, line 1"):
         source, settings = read_command_line(lines[0] if lines else "")
         config = load_config(source, settings)
-    check_files([out], [recording, *input_files(config)])
+    check_outputs([out], [recording, *input_files(config)])
     if out.is_file():  # it may have been edited; and pytest would trip over a test_x.old-1.py
         raise InputError(f"{out} exists already; delete it, or choose another name with --out")
     with warnings.catch_warnings(record=True) as caught:
@@ -59,7 +58,7 @@ def command(recording: Path, out: Path | None) -> None:
         violations=violations,
         folder=_way_here(out) if _has_own_files(config) else None,
     )
-    with whole(out) as write:
+    with atomic_write(out) as write:
         write(test.text)
     if violations:
         warn(["the run breaks a rule, and the test expects that it does"])

@@ -4,15 +4,14 @@ from pathlib import Path
 import click
 
 from controller.cli.interrupts import interruptible
-from controller.cli.options import FILE
-from controller.cli.outputs import check_files, keep_earlier
+from controller.cli.options import FILE, OUTPUT
 from controller.cli.terminal import Exit, hint, warn
-from controller.simulation.outputs import whole
+from controller.outputs import atomic_write, check_outputs, keep_earlier
 
 
 @click.command("report")
 @click.argument("trace", type=FILE)
-@click.option("--out", type=FILE, metavar="FILE", required=True, help="The HTML file to write.")
+@click.option("--out", type=OUTPUT, required=True, help="The HTML file to write.")
 @interruptible()
 def command(trace: Path, out: Path) -> int:
     """Turn a trace into one HTML page that works offline.
@@ -24,7 +23,7 @@ def command(trace: Path, out: Path) -> int:
       hoistway office --quiet --trace run.jsonl
       hoistway report run.jsonl --out run.html
     """
-    check_files([out], [trace])
+    check_outputs([out], [trace])
     write_report(trace, out, title=trace.name)
     return Exit.FINE
 
@@ -46,9 +45,9 @@ def write_report(
         warnings = file.config._warnings
     page = run_page(file, title, warnings)
     warn(file.warnings)
-    with whole(out) as write:
+    with atomic_write(out) as write:
         write(page)
         if cut_short:
-            keep_earlier(out)
+            keep_earlier(out, hint)
     if not quietly:
         hint(f"Wrote {out}; open it in a browser.")

@@ -9,7 +9,7 @@ import click
 import trio
 from attrs import define, evolve, frozen
 
-from controller.cli import shell
+from controller import shell
 from controller.cli.interrupts import interruptible
 from controller.cli.live.screen import Screen
 from controller.cli.options import (
@@ -22,20 +22,19 @@ from controller.cli.options import (
     rules_option,
     run_options,
 )
-from controller.cli.outputs import Output, check_files
-from controller.cli.recording import set_options
 from controller.cli.run_command import RunCommand
 from controller.cli.stdin import Lines
-from controller.cli.terminal import hint, printable, warn
+from controller.cli.terminal import hint, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.lab.ports import listen
 from controller.lab.protocol import LOCALHOST
 from controller.lab.real_time import RealTime
 from controller.lab.server import Controller, Server
+from controller.outputs import Output, check_outputs, input_files
+from controller.shell import set_options
 from controller.simulation.console import Console
-from controller.simulation.outputs import input_files
 from controller.simulation.simulation import Steps
 from controller.simulation.timetable import Timetable
 
@@ -120,7 +119,7 @@ class _Serve(RunCommand):
             self.logs.mkdir(parents=True, exist_ok=True)
             outputs = [self.trace, self.record, self.passengers, self.report]
             inputs = [*input_files(simulation.config), self.script]
-            check_files([*outputs, *map(controller.log_of, simulation.site.cars)], inputs)
+            check_outputs([*outputs, *map(controller.log_of, simulation.site.cars)], inputs)
         listeners = listen(self.host, self.port, len(simulation.site.cars))
         for listener in listeners:
             running.enter_context(listener)

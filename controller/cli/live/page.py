@@ -6,11 +6,11 @@ from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Event
 
-from controller.cli.recording import Recorder
 from controller.cli.stdin import POLL_S, Lines
 from controller.cli.terminal import hint
 from controller.errors import InputError
 from controller.kernel.time import seconds_text
+from controller.run.recording import Recorder
 from controller.simulation.console import Console
 from controller.trace.observer import Router
 from controller.web.app import App

@@ -7,10 +7,9 @@ from textwrap import fill
 from typing import TYPE_CHECKING
 
 from controller.cli.live.keys import LabKeys
-from controller.cli.outputs import Output
 from controller.cli.stdin import Lines, read_stdin, stdin_is_terminal
-from controller.cli.terminal import printable
-from controller.errors import InputError
+from controller.errors import InputError, printable
+from controller.outputs import Output
 from controller.simulation.console import Console
 
 if TYPE_CHECKING:

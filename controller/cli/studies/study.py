@@ -11,16 +11,15 @@ from typing import Any
 import click
 from attrs import define, field
 
-from controller.cli import shell
+from controller import shell
 from controller.cli.interrupts import interruptible
-from controller.cli.options import FILE, json_option, override_options, report_option
-from controller.cli.outputs import check_files, check_inputs, keep_earlier
-from controller.cli.recording import set_options
+from controller.cli.options import OUTPUT, json_option, override_options, report_option
 from controller.cli.studies.output import Findings, csv_text, failure_lines, findings_text
-from controller.cli.terminal import Exit, complain, hint, printable, progress, warn
+from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path
-from controller.errors import InputError
-from controller.simulation.outputs import input_files, whole
+from controller.errors import InputError, printable
+from controller.outputs import atomic_write, check_inputs, check_outputs, input_files, keep_earlier
+from controller.shell import set_options
 from controller.studies.plan import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Plan
 from controller.studies.plugin_files import source_files
 from controller.studies.processes import end_strays_at_exit
@@ -49,7 +48,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     ),
     click.option("--cluster", metavar="ADDRESS", help="Run on the Dask scheduler there instead."),
     json_option,
-    click.option("--csv", type=FILE, metavar="FILE", help="Write a row per run."),
+    click.option("--csv", type=OUTPUT, help="Write a row per run."),
     click.option("--cpu-time", is_flag=True, help="Add each run's CPU seconds to the CSV."),
     report_option,
     override_options,
@@ -103,7 +102,7 @@ class Study(Plan):
         inputs = [
             path for config in configs for path in (*input_files(config), *source_files(config))
         ]
-        check_files([self.csv, self.report], [*inputs, *more_inputs], self.workbook)
+        check_outputs([self.csv, self.report, self.workbook], [*inputs, *more_inputs])
         return variants
 
     def run(self, work: Callable[[Workers], None]) -> None:
@@ -177,10 +176,10 @@ class Study(Plan):
             self._write(self.workbook, workbook())
 
     def _write(self, path: Path, content: str | bytes) -> None:
-        with whole(path) as write:
+        with atomic_write(path) as write:
             write(content)
             if self.cut_short:
-                keep_earlier(path)
+                keep_earlier(path, hint)
 
 
 def _counting(workers: Workers, update: Callable[[float, float], None]) -> Workers:

@@ -4,7 +4,7 @@ import json
 from random import Random
 
 import pytest
-import tomli_w
+import tomlkit
 
 from controller import Run
 from controller.config.loading import config_table
@@ -82,6 +82,6 @@ def random_building(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_command_is_within_two_percent_in_random_buildings(seed, in_process, tmp_path):
     table = random_building(seed)
-    (tmp_path / "it.toml").write_text(tomli_w.dumps(config_table(config(table))))
+    (tmp_path / "it.toml").write_text(tomlkit.dumps(config_table(config(table))))
     calculated = json.loads(in_process("calculate", "it.toml", "--json").out)["banks"]["it"]
     assert simulated(table, 300).round_trip == pytest.approx(calculated["round_trip"], rel=0.02)

@@ -10,7 +10,7 @@ from math import prod
 from random import Random
 
 import pytest
-import tomli_w
+import tomlkit
 
 from controller import Run
 from controller.config.loading import config_table
@@ -32,7 +32,7 @@ def capacity(**keys):
 @pytest.fixture
 def calculate(in_process, tmp_path):
     def run(text=False, **keys):
-        (tmp_path / "it.toml").write_text(tomli_w.dumps(config_table(building(**keys))))
+        (tmp_path / "it.toml").write_text(tomlkit.dumps(config_table(building(**keys))))
         if text:
             return " ".join(in_process("calculate", "it.toml").out.split())
         return json.loads(in_process("calculate", "it.toml", "--json").out)["banks"]["main"]

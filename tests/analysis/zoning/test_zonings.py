@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 import tomli
-import tomli_w
+import tomlkit
 
 from controller import Run, load_config
 from controller.analysis.calculation.results import Results
@@ -87,11 +87,11 @@ BUILDINGS = {
 )
 def test_an_option_can_be_pasted_as_it_is_printed(case, runs, in_process, tmp_path):
     table, path = config_table(load_config(*BUILDINGS[case])), tmp_path / "it.toml"
-    path.write_text(tomli_w.dumps(table), "utf-8")
+    path.write_text(tomlkit.dumps(table), "utf-8")
     printed = in_process("calculate", path, "--zones", 2).out
     option = printed[printed.index("# Option 1") : printed.index("# Option 2")]
     table.pop("banks", None)
-    path.write_text(tomli_w.dumps(table) + option, "utf-8")
+    path.write_text(tomlkit.dumps(table) + option, "utf-8")
 
     banks = json.loads(in_process("calculate", path, "--json").out)["banks"]
     assert list(banks) == ["low", "high", *["car_park"] * (case == "a bank to keep")]

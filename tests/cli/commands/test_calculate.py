@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-import tomli_w
+import tomlkit
 
 from controller import load_config
 from controller.analysis.calculation.text import sheet
@@ -18,7 +18,7 @@ def calculate(in_process, tmp_path):
     """Runs the command on a table with overrides. Gives its JSON, or with `text` what it says."""
 
     def run(table, *options, text=False, **keys):
-        (tmp_path / "it.toml").write_text(tomli_w.dumps(config_table(config(table, **keys))))
+        (tmp_path / "it.toml").write_text(tomlkit.dumps(config_table(config(table, **keys))))
         if text:
             return " ".join(in_process("calculate", "it.toml", *options).out.split())
         return json.loads(in_process("calculate", "it.toml", "--json", *options).out)["banks"]

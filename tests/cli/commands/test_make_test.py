@@ -4,9 +4,10 @@ import runpy
 
 import pytest
 
-from controller.cli import shell
-from controller.cli.recording import command_line, read_command_line
+from controller import shell
 from controller.config.shipped import shipped_examples
+from controller.run.recording import read_command_line
+from controller.shell import command_line
 
 
 def record(in_process, tmp_path, script, *arguments):

@@ -1,15 +1,11 @@
 """`--record`: the commands of a run, as a script that repeats it."""
 
-import json
-import re
-import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from controller.cli import shell
-from controller.cli.terminal import printable
-from controller.config.loading import parse_setting, parse_value
-from controller.errors import InputError
+from controller import shell
+from controller.config.loading import parse_setting
+from controller.errors import InputError, printable
 from controller.kernel.time import SECOND, seconds_text
 from controller.trace.events import CommandGiven, RunEnded
 
@@ -17,14 +13,10 @@ if TYPE_CHECKING:
     from controller.simulation.console import Console
 
 
-def command_line(config: str, overrides: Mapping[str, Any], *more: str) -> str:
-    return shell.join(["hoistway", config, *set_options(overrides), *more])
-
-
 def read_command_line(comment: str) -> tuple[str, dict[str, Any]]:
-    """The config and the overrides, from the first line of a recording."""
+    """Returns the config and the overrides, from the first line of a recording."""
     try:
-        words = _split_for_windows(comment) if shell.WINDOWS else shlex.split(comment)
+        words = shell.split(comment)
     except ValueError:
         words = []
     match words:
@@ -42,42 +34,9 @@ def read_command_line(comment: str) -> tuple[str, dict[str, Any]]:
     )
 
 
-def _split_for_windows(line: str) -> list[str]:
-    """Undoes `shell.join`. A backslash is no escape there."""
-    quote = "['\u2018-\u201b]"
-    words = re.findall(rf"""'((?:{quote}{{2}}|[^'])*)'|"([^"]*)"|(\S+)""", line)
-    return [re.sub(f"({quote}){quote}", r"\1", single) + "".join(rest) for single, *rest in words]
-
-
-def set_options(overrides: Mapping[str, Any]) -> Iterator[str]:
-    # Windows PowerShell drops the double quotes inside an argument, so there TOML gets single ones.
-    string = _literal_string if shell.WINDOWS else _basic_string
-    for key, value in overrides.items():
-        yield from ("--set", f"{key}={value_text(value, string)}")
-
-
-def _basic_string(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
-
-
-def _literal_string(text: str) -> str:
-    return f"'{text}'" if text.isprintable() and "'" not in text else _basic_string(text)
-
-
-def value_text(value: Any, string: Callable[[str], str] = _basic_string) -> str:
-    """As `--set` reads it back."""
-
-    def toml(value: Any) -> str:
-        if isinstance(value, Mapping):
-            return f"{{{', '.join(f'{string(k)} = {toml(v)}' for k, v in value.items())}}}"
-        if isinstance(value, list | tuple):
-            return f"[{', '.join(map(toml, value))}]"
-        return json.dumps(value) if isinstance(value, int | float) else string(str(value))
-
-    return value if isinstance(value, str) and parse_value(value) == value else toml(value)
-
-
 class Recorder:
+    """Writes each command with its time, under a comment that says how to repeat the run."""
+
     def __init__(
         self, write: Callable[[str], None], console: "Console | None", repeat: str
     ) -> None:

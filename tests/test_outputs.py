@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from controller import InputError, load_config, simulate
-from controller.simulation.outputs import check_outputs, set_aside, whole
+from controller.outputs import atomic_write, check_outputs, keep_earlier
 from tests.bench import building, read_trace
 
 unix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes and pipes")
@@ -23,7 +23,7 @@ def old(tmp_path):
 
 
 def fail_with(number):
-    def fail(*arguments):
+    def fail(*arguments, **options):
         raise OSError(number, os.strerror(number))
 
     return fail
@@ -99,51 +99,46 @@ def test_what_cannot_be_written_is_refused_at_the_start(tmp_path, old, name, rea
         check_outputs([tmp_path / name], [])
 
 
-def test_a_drive_without_file_numbers_still_tells_files_apart(tmp_path, old, monkeypatch):
-    (other := tmp_path / "other").write_text("")
-    real = os.stat
-
-    def stat(*arguments, **options):
-        mode, _, *rest = real(*arguments, **options)
-        return os.stat_result((mode, 0, *rest))
-
-    monkeypatch.setattr(os, "stat", stat)
-    check_outputs([other], [old])
-    with pytest.raises(InputError, match="is an input"):
-        check_outputs([tmp_path / ".." / tmp_path.name / "old.txt"], [old])
-
-
 @pytest.mark.parametrize("step", ["fsync", "replace"])
 def test_a_failure_names_the_file_and_leaves_only_the_earlier_one(old, monkeypatch, step):
     monkeypatch.setattr(os, step, fail_with(errno.ENOSPC))
-    with pytest.raises(OSError, match="No space") as raised, whole(old) as write:
+    with pytest.raises(OSError, match="No space") as raised, atomic_write(old) as write:
         write("new")
     assert raised.value.filename == str(old)
     assert [file.read_text() for file in old.parent.iterdir()] == ["good"]
 
 
-def test_a_file_that_may_be_written_but_not_replaced(old, monkeypatch):
-    monkeypatch.setattr(os, "replace", fail_with(errno.EBUSY))
-    with whole(old) as write:
-        write("new")
-    assert [file.read_text() for file in old.parent.iterdir()] == ["new"]
+def test_a_folder_that_takes_no_draft_is_refused_though_its_file_exists(old, monkeypatch):
+    monkeypatch.setattr("controller.outputs.TemporaryFile", fail_with(errno.EACCES))
+    with pytest.raises(InputError, match="cannot write it: permission denied"):
+        check_outputs([old], [])
+
+
+@unix
+def test_two_names_of_one_file_are_not_two_outputs(tmp_path, old):
+    (tmp_path / "hard").hardlink_to(old)
+    (tmp_path / "soft").symlink_to("new")
+    for names in [("old.txt", "hard"), ("new", "soft")]:
+        with pytest.raises(InputError, match="is already an output"):
+            check_outputs([tmp_path / name for name in names], [])
 
 
 @unix
 def test_a_link_and_the_permissions_are_kept(tmp_path, old):
     (link := tmp_path / "link").symlink_to(old)
     old.chmod(0o640)
-    with whole(link) as write:
+    with atomic_write(link) as write:
         write("new")
         assert old.read_text() == "good"
     assert (link.is_symlink(), old.read_text(), old.stat().st_mode & 0o777) == (True, "new", 0o640)
-    earlier = set_aside(link)
-    assert (earlier.name, earlier.read_text(), link.read_text()) == ("old.old-1.txt", "new", "")
-    assert (link.is_symlink(), old.stat().st_mode & 0o777) == (True, 0o640)
+    keep_earlier(link, print)
+    earlier = tmp_path / "link.old-1"
+    assert (earlier.is_symlink(), earlier.read_text()) == (False, "new")
+    assert earlier.stat().st_mode & 0o777 == 0o640
 
 
 def test_a_new_file_gets_the_usual_permissions(tmp_path, old):
-    with whole(new := tmp_path / "new") as write:
+    with atomic_write(new := tmp_path / "new") as write:
         write("new")
     assert new.stat().st_mode == old.stat().st_mode
 
@@ -153,8 +148,8 @@ def test_a_pipe_is_written_to_and_never_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     check_outputs([pipe, pipe], [pipe])
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
-        assert set_aside(pipe) is None
-        with whole(pipe) as write:
+        keep_earlier(pipe, pytest.fail)
+        with atomic_write(pipe) as write:
             write("new")
         assert (reader.read(), pipe.is_fifo()) == ("new", True)
 

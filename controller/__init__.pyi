@@ -1,0 +1,24 @@
+# The public names. Type checkers read this file, and `__init__.py` imports each name on first use.
+from .analysis.figures import Summary as Summary
+from .config.loading import load_config as load_config
+from .config.schema import Config as Config
+from .dispatch.protocol import Algorithm as Algorithm
+from .dispatch.protocol import HoldsCars as HoldsCars
+from .dispatch.protocol import ParksCars as ParksCars
+from .dispatch.protocol import Wakes as Wakes
+from .dispatch.protocol import Watches as Watches
+from .dispatch.route import Stop as Stop
+from .dispatch.view import Direction as Direction
+from .dispatch.view import View as View
+from .errors import InputError as InputError
+from .errors import PluginError as PluginError
+from .model.picture import Call as Call
+from .model.picture import Car as Car
+from .simulation.api import Result as Result
+from .simulation.api import simulate as simulate
+from .simulation.rig import Rig as Rig
+from .simulation.run import Run as Run
+from .studies.api.calls import assess as assess
+from .studies.api.calls import compare as compare
+from .studies.api.calls import size as size
+from .version import __version__ as __version__

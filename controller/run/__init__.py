@@ -1,0 +1,1 @@
+"""One run, and its recording. Private: see `controller.__all__`."""
