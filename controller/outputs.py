@@ -30,7 +30,7 @@ def input_files(config: Config) -> list[Path | None]:
     plugins = [*algorithms_named(config).values(), (config.lab and config.lab.program) or ""]
     places = [name.rpartition(":")[0] for name in plugins]
     files = [Path(place) if place.endswith(".py") else module_file(place) for place in places]
-    return files + [Path(name) for name in (config.traffic.path, config._file) if name]
+    return files + [Path(name) for name in (config.traffic.path, config.file) if name]
 
 
 def module_file(name: str) -> Path | None:

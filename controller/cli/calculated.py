@@ -43,7 +43,7 @@ def write_reports(
     command = shell.join(["hoistway", "calculate", *arguments, *set_options(overrides)])
     preface = []
     if zonings:
-        config = evolve(zonings.best[0].config, _source=config._source)
+        config = evolve(zonings.best[0].config, source=config.source)
         preface = [
             "These zones need the fewest cars to carry the demand at an interval of at most "
             f"{zonings.brief.interval:g} s. Cars are then not full, and so come round sooner."

@@ -54,14 +54,14 @@ def load_config(
 
 def reload_config(config: Config, overrides: Mapping[str, Any]) -> Config:
     """From its file as that was when it was loaded, with these overrides in place of its own."""
-    return _load(config._table, overrides, config._source, config._file)
+    return _load(config.file_table, overrides, config.source, config.file)
 
 
 def _load(table: Table, overrides: Mapping[str, Any], source: str, file: str | None) -> Config:
     config = config_from(table, overrides, source)
     with blaming(source):
         _check_backslashes(config)
-    return evolve(config, _file=file, _table=table, _overrides=plain(overrides))
+    return evolve(config, file=file, file_table=table, overrides=plain(overrides))
 
 
 def config_path(source: str | os.PathLike[str]) -> Path:
@@ -91,8 +91,8 @@ def config_from(
         if not recorded:
             _fill_in_delays(table)
         config = _resolve(table, ranges=not recorded or "building.floors" in overrides)
-        warnings = (*config._warnings, *overruled(config, overrides))
-        return evolve(config, _source=source, _warnings=warnings)
+        warnings = (*config.warnings, *overruled(config, overrides))
+        return evolve(config, source=source, warnings=warnings)
 
 
 def config_table(config: Config) -> Table:
@@ -245,7 +245,7 @@ def _resolve(table: Table, ranges: bool) -> Config:
         config = with_ranges_spelt_out(config)
     _check(config)
     idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
-    return evolve(config, _warnings=(*idle, *doubts(config)))
+    return evolve(config, warnings=(*idle, *doubts(config)))
 
 
 def _implied(given: Table, model: str) -> Table:

@@ -264,13 +264,14 @@ class Config:
     faults: Faults = Faults()
     network: Network = Network()
     lab: Lab | None = None
-    # Not keys: where it came from, and what it said to no effect.
-    _source: str = field(default="config", alias="_source", eq=False)
-    _file: str | None = field(default=None, alias="_file", eq=False)  # absolute
-    _warnings: tuple[str, ...] = field(default=(), alias="_warnings", eq=False)
+    # The fields that take no part in equality are not keys.
+    # Where it came from, and what it says that is probably not meant.
+    source: str = field(default="config", eq=False)  # as the user named it, for messages
+    file: str | None = field(default=None, eq=False)  # absolute
+    warnings: tuple[str, ...] = field(default=(), eq=False)
     # What `load_config` made it from, so that a study can vary it as `--vary` does.
-    _table: dict[str, Any] = field(factory=dict, alias="_table", eq=False, repr=False)
-    _overrides: dict[str, Any] = field(factory=dict, alias="_overrides", eq=False, repr=False)
+    file_table: dict[str, Any] = field(factory=dict, eq=False, repr=False)
+    overrides: dict[str, Any] = field(factory=dict, eq=False, repr=False)
 
     @property
     def ticks(self) -> bool:

@@ -1,14 +1,17 @@
-"""Turn TOML values into the schema's classes, strictly, and back."""
+"""Turn TOML values into the schema's classes, and back.
+
+It is strict, where libraries for this convert: "3" is no number, 2.5 no whole one, and "no" not
+false. Each message names the dotted key, which every function here is handed as `key`.
+"""
 
 import datetime
 import json
 import sys
 from collections.abc import Mapping
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 import attrs
-import cattrs
 
 from controller.config.schema import Amount, Config, FloorName, Matrix, Percent
 from controller.errors import InputError, quoted, suggestion
@@ -23,144 +26,125 @@ _EXAMPLES: dict[Any, str] = {
 }
 
 
-class _Refusal(Exception):  # noqa: N818
-    """A bad value. It learns its key on the way up through the tables."""
-
-    def __init__(self, reason: str, key: str = "") -> None:
-        self.reason, self.key = reason, key
-
-    def under(self, name: str) -> "_Refusal":
-        return _Refusal(self.reason, f"{name}.{self.key}" if self.key else name)
+def structure(table: Mapping[str, Any], cls: type[T], key: str = "") -> T:
+    """Returns the table as a `cls`. It stands under `key`, unless it is a whole file."""
+    return cast(T, _section(table, cls, key))
 
 
-def _origin(kind: Any) -> Any:
-    """The overloads of `get_origin` would have mypy take it for a `ParamSpec`."""
-    return get_origin(kind)
+def unstructure(config: Config) -> dict[str, Any]:
+    """Returns the config as plain tables, with every key that has a value."""
+    return attrs.asdict(config, filter=lambda field, value: _is_key(field) and value is not None)
 
 
-def _scalar(value: Any, kind: type) -> Any:
+def all_keys() -> list[str]:
+    """Returns every dotted key of a config, two levels deep."""
+    keys = []
+    for name, field in _keys(Config).items():
+        kind = get_args(field.type)[0] if isinstance(field.type, UnionType) else field.type
+        keys += [f"{name}.{inner}" for inner in _keys(kind)] if attrs.has(kind) else [name]
+    return keys
+
+
+def _is_key(field: Any) -> bool:
+    return bool(field.eq)  # see the end of `Config`
+
+
+def _keys(cls: Any) -> dict[str, Any]:
+    return {field.name: field for field in attrs.fields(cls) if _is_key(field)}
+
+
+def _value(value: Any, kind: Any, key: str) -> Any:
+    origin: Any = get_origin(kind)
+    if kind is Any:
+        return value
+    if origin in (Union, UnionType):
+        return _one_of(value, get_args(kind), key)
+    if origin is Annotated:
+        return _in_range(value, kind, key)
+    if origin is Literal:
+        return _choice(value, get_args(kind), key)
+    if origin is tuple:
+        return _list(value, get_args(kind)[0], key)
+    if origin is Mapping:
+        return _mapping(value, kind, key)
+    if attrs.has(kind):
+        return _section(value, kind, key)
+    return _scalar(value, kind, key)
+
+
+def _scalar(value: Any, kind: type, key: str) -> Any:
     if kind is str and isinstance(value, datetime.time | datetime.date):
         return value.isoformat()
     if kind is int and isinstance(value, float) and value.is_integer():
         return int(value)
     if type(value) is kind or (kind is float and type(value) is int):
         return value
-    raise _Refusal(f"expected {_WANTED[kind]}, got {quoted(value)}")
+    raise InputError(f"{key}: expected {_WANTED[kind]}, got {quoted(value)}")
 
 
-def _in_range(value: Any, annotated: Any) -> Any:
+def _in_range(value: Any, annotated: Any, key: str) -> Any:
     kind, bounds = get_args(annotated)
-    number = _scalar(value, kind)
+    number = _scalar(value, kind, key)
     if not bounds.low <= number <= bounds.high:  # NaN fails too
-        raise _Refusal(f"must be from {bounds.low:,} to {bounds.high:,}, got {quoted(value)}")
+        limits = f"from {bounds.low:,} to {bounds.high:,}"
+        raise InputError(f"{key}: must be {limits}, got {quoted(value)}")
     # Below the smallest normal float, a quotient can be 0 and a weighted draw can miss its weights.
     return kind(number if number >= sys.float_info.min else 0)
 
 
-def _choice(value: Any, literal: Any) -> Any:
-    if value not in get_args(literal):
-        raise _Refusal(f"{quoted(value)} is unknown; {suggestion(str(value), get_args(literal))}")
+def _choice(value: Any, choices: tuple[str, ...], key: str) -> Any:
+    if value not in choices:
+        raise InputError(f"{key}: {quoted(value)} is unknown; {suggestion(str(value), choices)}")
     return value
 
 
-def _one_of(value: Any, union: Any) -> Any:
-    """A list, a table or text goes to the member of its own kind; all else to the first."""
-    members = [member for member in get_args(union) if member is not NoneType]
-    if value is None and NoneType in get_args(union):
+def _one_of(value: Any, members: tuple[Any, ...], key: str) -> Any:
+    """Read a list, a table or text as the member of its own shape, and all else as the first."""
+    if value is None and NoneType in members:
         return None
-    if isinstance(value, list | tuple):
-        members.sort(key=lambda member: _origin(member) is not tuple)
-    elif isinstance(value, Mapping):
-        members.sort(key=lambda member: _origin(member) is not Mapping)
-    elif isinstance(value, str | datetime.time | datetime.date):
-        members.sort(key=lambda member: member is not str)
-    elif _origin(members[0]) is tuple:
-        members.sort(key=lambda member: _origin(member) is tuple)
     needs_list = tuple[FloorName, ...] in members and str not in members
     if needs_list and isinstance(value, str) and ".." in value:
-        raise _Refusal(f"a range goes in a list, as [{json.dumps(value[:40])}]")
-    return _converter.structure(value, members[0])
+        raise InputError(f"{key}: a range goes in a list, as [{json.dumps(value[:40])}]")
+    kinds = [member for member in members if member is not NoneType]
+    if isinstance(value, list | tuple):
+        fitting = [kind for kind in kinds if get_origin(kind) is tuple]
+    elif isinstance(value, Mapping):
+        fitting = [kind for kind in kinds if get_origin(kind) is Mapping]
+    elif isinstance(value, str | datetime.time | datetime.date):
+        fitting = [kind for kind in kinds if kind is str]
+    else:
+        fitting = [kind for kind in kinds if get_origin(kind) is not tuple]
+    return _value(value, (fitting or kinds)[0], key)
 
 
-def _list(value: Any, kind: Any) -> Any:
+def _list(value: Any, kind: Any, key: str) -> tuple[Any, ...]:
     if not isinstance(value, list | tuple):
-        raise _Refusal(f"expected a list in [brackets], got {quoted(value)}")
-    return tuple(_converter.structure(item, get_args(kind)[0]) for item in value)
+        raise InputError(f"{key}: expected a list in [brackets], got {quoted(value)}")
+    return tuple(_value(item, kind, key) for item in value)
 
 
-def _entries(table: Any, example: str = "") -> Mapping[Any, Any]:
-    if not isinstance(table, Mapping):
-        raise _Refusal(f"expected a table{example}, got {quoted(table)}")
-    return table
+def _mapping(table: Any, kind: Any, key: str) -> dict[str, Any]:
+    _check_is_table(table, key, _EXAMPLES.get(kind, ""))
+    inner = get_args(kind)[1]
+    return {str(name): _value(value, inner, f"{key}.{name}") for name, value in table.items()}
 
 
-def _entry(name: str, value: Any, kind: Any) -> Any:
-    try:
-        return _converter.structure(value, kind)
-    except _Refusal as refusal:
-        raise refusal.under(name) from None
-
-
-def _mapping(table: Any, kind: Any) -> Any:
-    entries = _entries(table, _EXAMPLES.get(kind, ""))
-    return {str(k): _entry(str(k), v, get_args(kind)[1]) for k, v in entries.items()}
-
-
-def _section(table: Any, cls: Any) -> Any:
-    fields = {field.name: field for field in _keys(cls)}
-    for name in _entries(table):
+def _section(table: Any, cls: Any, key: str) -> Any:
+    _check_is_table(table, key)
+    fields, prefix = _keys(cls), f"{key}." if key else ""
+    for name in table:
         if name not in fields:
             others = all_keys() if cls.__module__ == Config.__module__ else []
-            homes = [key for key in others if key.endswith(f".{name}")]
+            homes = [other for other in others if other.endswith(f".{name}")]
             hint = f"did you mean {homes[0]}?" if homes else suggestion(str(name), fields)
-            raise _Refusal(f"unknown key; {hint}", quoted(name).strip("'"))
+            shown = quoted(name).strip("'")
+            raise InputError(f"{prefix}{shown}: unknown key; {hint}")
     for name, field in fields.items():
         if field.default is attrs.NOTHING and name not in table:
-            raise _Refusal("this key is needed", name)
-    return cls(**{name: _entry(name, value, fields[name].type) for name, value in table.items()})
+            raise InputError(f"{prefix}{name}: this key is needed")
+    return cls(**{name: _value(table[name], fields[name].type, prefix + name) for name in table})
 
 
-def _keys(cls: Any) -> list[Any]:
-    return [field for field in attrs.fields(cls) if not field.name.startswith("_")]
-
-
-# cattrs converts by default ("3" to 3, 2.5 to 2, anything to True); a config must not.
-_converter = cattrs.Converter(detailed_validation=False)
-for _applies, _hook in [
-    (lambda kind: kind in _WANTED, _scalar),
-    (lambda kind: _origin(kind) is Annotated, _in_range),
-    (lambda kind: _origin(kind) is Literal, _choice),
-    (lambda kind: _origin(kind) in (Union, UnionType), _one_of),
-    (lambda kind: _origin(kind) is tuple, _list),
-    (lambda kind: _origin(kind) is Mapping, _mapping),
-    (attrs.has, _section),
-]:
-    _converter.register_structure_hook_func(_applies, _hook)
-for _kind in _WANTED:
-    _converter.register_structure_hook(_kind, _scalar)
-
-
-def all_keys() -> list[str]:
-    """Every dotted key, two levels deep."""
-    keys = []
-    for field in _keys(Config):
-        [kind, *_] = get_args(field.type) if _origin(field.type) is UnionType else [field.type]
-        inner = _keys(kind) if attrs.has(kind) else []
-        keys += [f"{field.name}.{key.name}" for key in inner] or [field.name]
-    return keys
-
-
-def structure(table: Mapping[str, Any], cls: type[T], key: str = "") -> T:
-    """`key` is the one under which the table stands, unless it is a whole file."""
-    try:
-        return _converter.structure(table, cls)
-    except _Refusal as refusal:
-        blamed = refusal.under(key) if key else refusal
-        raise InputError(f"{blamed.key}: {blamed.reason}") from None
-
-
-def unstructure(config: Config) -> dict[str, Any]:
-    """The config as plain tables, with every key that has a value."""
-    return attrs.asdict(
-        config, filter=lambda field, value: value is not None and not field.name.startswith("_")
-    )
+def _check_is_table(table: Any, key: str, example: str = "") -> None:
+    if not isinstance(table, Mapping):
+        raise InputError(f"{key}: expected a table{example}, got {quoted(table)}")

@@ -113,10 +113,10 @@ def load_plugin(
         name = f"<object>:{type(instance).__name__}"
         plugin = Plugin(name, random, instance=instance, in_rounds=config.ticks)
     else:
-        with blaming(f"{config._source}: {bank.key('dispatch.algorithm')}"):
+        with blaming(f"{config.source}: {bank.key('dispatch.algorithm')}"):
             cls, name, digest, file = _find_class(bank.dispatch.algorithm, built_in)
         short_name = name.rpartition(":")[2]
-        with blaming(f"{config._source}: {bank.key('dispatch.options')}.{short_name}"):
+        with blaming(f"{config.source}: {bank.key('dispatch.options')}.{short_name}"):
             options = bank.dispatch.options.get(short_name, {})
             make = _constructor(cls, options, random)
             plugin = Plugin(name, random, digest, file=file, make=make, in_rounds=config.ticks)

@@ -88,7 +88,7 @@ def _set_up(config: Config, scenario: Scenario) -> tuple[Simulation, Tester, Tri
         "elevators.start_floor": list(map(site.floors.name, starts)),
         "lab.start": "between" if scenario.starts_between else "at_floor",
     }
-    simulation = Simulation(read_inputs(config_from(table, settings, config._source)))
+    simulation = Simulation(read_inputs(config_from(table, settings, config.source)))
     trial = Trial(scenario, is_skipped=False, trace=[simulation.trace_header()])
     simulation.sinks.append(json_lines(trial.trace.append))
     simulation.tell = trial.findings.append

@@ -25,7 +25,7 @@ class Inputs:
 
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     """`rows` are arrivals from memory. They take the place of the config's traffic."""
-    warnings = tuple(f"{config._source}: {warning}" for warning in config._warnings)
+    warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
     file = digest = None
     if rows is not None:
         from controller.traffic.rows import NAME, read_rows

@@ -100,7 +100,7 @@ def _scheduler(
     inputs: Inputs, site: Site, door_kinds: tuple[DoorKind, ...], journeys: Journeys | None = None
 ) -> Scheduler:
     config, per_floor = inputs.config, None
-    with blaming(config._source):
+    with blaming(config.source):
         arrivals = _arrivals(inputs, site)
         if config.traffic.kind == "per_floor":
             with blaming("traffic.kind: per_floor sends people between all floors"):

@@ -78,9 +78,7 @@ def designs_for(plan: Plan, source: str) -> tuple[Criteria, list[Design]]:
 
 def _check(plan: Plan, criteria: Criteria, config: Config) -> None:
     if config.ticks:
-        raise InputError(
-            f'{config._source}: criteria are in seconds, and need model = "collective"'
-        )
+        raise InputError(f'{config.source}: criteria are in seconds, and need model = "collective"')
     for key in (axis.key for axis in plan.axes):
         if key == "drain" or (_is_traffic(key) and key != "traffic.group_size"):
             raise InputError(f"--vary {key}: the criteria set that; edit a copy of them")
@@ -94,7 +92,7 @@ def _check(plan: Plan, criteria: Criteria, config: Config) -> None:
         with blaming(f"the case {quoted(case.name)}"):
             Attractions.of("attractions", case.attractions or {}, Site.of(config))
             if case.traffic == "own" and config.traffic.kind == "none":
-                raise InputError(f"{config._source} has no traffic of its own; add [traffic] to it")
+                raise InputError(f"{config.source} has no traffic of its own; add [traffic] to it")
         if case.demand and case.demand < 1:
             plan.warn([f"the demand of {case.name} is {case.demand:g}%; for 12%, write 12"])
 

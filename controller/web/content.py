@@ -75,4 +75,4 @@ class Content:
 
     def report(self, now: float) -> str:
         trace = RememberedTrace.open(self.trace)
-        return run_page(trace, self.title, self._config._warnings, now)
+        return run_page(trace, self.title, self._config.warnings, now)

@@ -81,7 +81,7 @@ def test_the_pasted_profile_brings_the_same_people_on_average(survey, tmp_path):
             time, origin, destination = arrival
             way = f"in at {origin}" if origin <= 2 else f"out at {destination}"
             people[time // 300_000_000, way] += 1 / seeds
-    assert (config.duration, config._warnings) == (900, ())
+    assert (config.duration, config.warnings) == (900, ())
     expected = {(0, "in at 2"): 150, (0, "in at 1"): 50, (2, "in at 2"): 20, (2, "out at 2"): 100}
     # Within four standard errors of a Poisson count.
     assert people == {k: pytest.approx(n, abs=4 * (n / seeds) ** 0.5) for k, n in expected.items()}

@@ -159,10 +159,10 @@ def test_a_car_s_range_takes_in_only_the_floors_of_its_bank():
 def test_an_override_that_every_bank_overrules_gets_a_warning():
     own = {"elevators": {"count": 2}}
     table = {"banks": {"a": own, "b": own}}
-    assert config_from(table, {"elevators.count": 3}, "test")._warnings == (
+    assert config_from(table, {"elevators.count": 3}, "test").warnings == (
         "elevators.count has no effect, as every bank has its own; set banks.a.elevators.count",
     )
-    assert config_from(table, {"elevators.speed": 3}, "test")._warnings == ()
+    assert config_from(table, {"elevators.speed": 3}, "test").warnings == ()
 
 
 def bank(**table):
@@ -259,7 +259,7 @@ def test_a_wrong_building_names_its_key_and_the_remedy(table, message):
     ],
 )
 def test_an_unlikely_building_gets_a_warning(table, message):
-    [warning] = config(**table)._warnings
+    [warning] = config(**table).warnings
     assert message in warning
 
 

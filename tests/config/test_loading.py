@@ -16,7 +16,7 @@ def load(tmp_path, text, overrides=None):
 @pytest.mark.parametrize("name", shipped_configs())
 def test_every_shipped_config_runs_and_survives_a_round_trip(name):
     config = load_config(name, {"duration": 100, "statistics": {}})
-    assert config._warnings == ()
+    assert config.warnings == ()
     assert config_from(config_table(config), {}, "again") == config
     summary = simulate(config).summary
     assert (summary.people.delivered > 0, summary.violations) == (name != "lab", [])
@@ -103,7 +103,7 @@ def test_a_setting_is_toml_or_else_a_string():
     ],
 )
 def test_a_key_that_others_overrule_gets_a_warning(name, keys, warning):
-    [message] = load_config(name, keys)._warnings
+    [message] = load_config(name, keys).warnings
     assert warning in message
 
 
@@ -116,13 +116,13 @@ def test_a_key_that_others_overrule_gets_a_warning(name, keys, warning):
     ],
 )
 def test_a_key_of_another_kind_of_traffic_gets_a_warning(tmp_path, text, warning):
-    [message] = load(tmp_path, text)._warnings
+    [message] = load(tmp_path, text).warnings
     assert warning in message
 
 
 def test_a_file_on_the_command_line_replaces_the_config_s_traffic_without_a_warning():
-    assert load_config("office", {"traffic.path": "a"})._warnings == ()
-    [message] = load_config("office", {"traffic.path": "a", "traffic.demand": 5})._warnings
+    assert load_config("office", {"traffic.path": "a"}).warnings == ()
+    [message] = load_config("office", {"traffic.path": "a", "traffic.demand": 5}).warnings
     assert (
         "traffic.demand has no effect on file traffic; remove it, or remove traffic.path" in message
     )

@@ -160,5 +160,5 @@ MATRIX = {"1": {"2": 1}}
     ],
 )
 def test_keys_that_have_no_effect(traffic, warning):
-    warnings = load_config("office", {"traffic": traffic})._warnings
+    warnings = load_config("office", {"traffic": traffic}).warnings
     assert [warning in each for each in warnings] == [True] * bool(warning)

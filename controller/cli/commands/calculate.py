@@ -59,7 +59,7 @@ def command(
     config = load_config(source, overrides)
     if config.ticks:
         raise InputError(f'{source}: {NO_TICKS}; it takes model = "collective"')
-    warn(warnings := [f"{source}: {warning}" for warning in config._warnings])
+    warn(warnings := [f"{source}: {warning}" for warning in config.warnings])
     with blaming("--zones"):
         found = None if zones is None else zonings(config, zones, riders, interval)
     if report or workbook:

@@ -1,3 +1,6 @@
+"""`hoistway configs`: list or copy the files that come with the package."""
+
+import re
 from pathlib import Path
 
 import click
@@ -8,6 +11,12 @@ from controller.cli.terminal import hint
 from controller.config.shipped import shipped_configs, shipped_criteria, shipped_examples
 from controller.errors import InputError, quoted, suggestion
 from controller.outputs import atomic_write, check_outputs, keep_earlier
+
+
+def _description(path: Path) -> str:
+    """Returns the first sentence of the comment or docstring that the file opens with."""
+    lines = [line.strip('# "') for line in path.read_text(encoding="utf-8").splitlines()]
+    return re.split(r"(?<=\.) ", " ".join(lines), maxsplit=1)[0]
 
 
 @click.command("configs")
@@ -27,8 +36,7 @@ def command(name: str | None, out: Path | None) -> None:
         if out:
             raise InputError("--out needs a NAME, as in: hoistway configs hotel --out mine.toml")
         for each, path in files.items():
-            first_line = path.read_text(encoding="utf-8").partition("\n")[0]
-            print(each.ljust(24) + first_line.strip('# "'))
+            print(each.ljust(24) + _description(path))
         return
     if not (chosen := files.get(name.removesuffix(".toml"))):
         raise InputError(f"nothing called {quoted(name)} is shipped; {suggestion(name, files)}")

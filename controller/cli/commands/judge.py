@@ -91,7 +91,7 @@ def command(
     check_outputs([junit], input_files(config))
     if (folder := out or FAILURES).exists() and not folder.is_dir():
         raise InputError(f"--out: {folder} is a file, not a folder")
-    warn(config._warnings)
+    warn(config.warnings)
     done: list[Trial] = []
 
     def show(trial: Trial) -> Trial:

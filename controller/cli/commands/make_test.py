@@ -1,3 +1,5 @@
+"""`hoistway make-test`: turn a recording into a pytest file."""
+
 import os
 import re
 import warnings
@@ -68,7 +70,7 @@ def command(recording: Path, out: Path | None) -> None:
 
 
 def _play(run: Run, lines: list[str], recording: Path) -> list[str]:
-    """Gives the lines that were carried out: like a script, it stops at `quit`."""
+    """Returns the lines that were carried out: like a script, it stops at `quit`."""
     played = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if line and not line.startswith("#"):
@@ -85,7 +87,7 @@ def _has_own_files(config: Config) -> bool:
 
 
 def _way_here(test: Path) -> str:
-    """From the test's folder to the working folder, so that the two can be moved together."""
+    """Returns the path from the test to the working folder, so that both can be moved together."""
     try:
         return Path(os.path.relpath(Path.cwd(), test.parent.resolve())).as_posix()
     except ValueError:  # they are on different drives

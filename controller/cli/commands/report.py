@@ -42,7 +42,7 @@ def write_report(
 
     file = RememberedTrace.open(trace)
     if warnings is None:  # those about the config can be found again
-        warnings = file.config._warnings
+        warnings = file.config.warnings
     page = run_page(file, title, warnings)
     warn(file.warnings)
     with atomic_write(out) as write:

@@ -27,4 +27,4 @@ def client_page(document: Document) -> str:
 
 def project_of(document: Document) -> dict[str, str]:
     given = {key: text for key, text in asdict(document.config.project).items() if text}
-    return {"title": Path(document.config._source).stem} | given
+    return {"title": Path(document.config.source).stem} | given

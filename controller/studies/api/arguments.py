@@ -49,7 +49,7 @@ def in_python_words() -> Iterator[None]:
 def plan_of(config: Config, dispatchers: object, vary: object, seeds: object) -> Plan:
     if not isinstance(config, Config):
         raise TypeError(f"expected a config from load_config(), got {config!r:.80}")
-    if reload_config(config, config._overrides) != config:
+    if reload_config(config, config.overrides) != config:
         raise InputError(
             "the config or the working folder has changed since load_config(); load it again"
         )
@@ -62,7 +62,7 @@ def plan_of(config: Config, dispatchers: object, vary: object, seeds: object) ->
         if ALGORITHM in (vary or {}):
             raise InputError(f"vary {ALGORITHM}: the second argument sets that too; give only one")
         axes.append(_axis(ALGORITHM, dispatchers, "dispatchers"))
-    plan = Plan(origin=config, overrides=config._overrides, axes=axes)
+    plan = Plan(origin=config, overrides=config.overrides, axes=axes)
     if _is_collection(seeds):
         plan.listed_seeds = _seeds(seeds)
     elif seeds is not None:

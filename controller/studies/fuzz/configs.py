@@ -64,7 +64,7 @@ def draw_config(base: Config | None, overrides: Mapping[str, Any], choices: Choi
     else:
         settings["duration"] = choices.pick("duration", DURATIONS_S)
         settings |= _traffic(choices, building)
-    return config_from(table, {**settings, **overrides}, building._source)
+    return config_from(table, {**settings, **overrides}, building.source)
 
 
 def _building(choices: Choices, overrides: Mapping[str, Any]) -> Config:
