@@ -109,14 +109,16 @@ class Audit:
         energy: float | None = self._usage.totals(now, self._site.cars).energy_kwh
         return energy
 
-    def summary(
-        self, now: float, classic: Record | None = None, statistics: Statistics | None = None
-    ) -> Summary:
-        """`statistics` take the place of its own."""
+    def advance(self, now: float) -> list[str]:
+        """Let time pass, and return the findings that the user should hear of at once."""
+        return []
+
+    def summary(self, now: float, cut_off: bool = False) -> Summary:
+        """With `cut_off`, a time that has not ended counts as far as it has got."""
         from controller.analysis.calculation.banks import calculate  # a run starts without it
 
         self.catch_up()
-        statistics = statistics or self._statistics
+        statistics = self._statistics.cut_off(now) if cut_off else self._statistics
         turned_away = self._turned_away.count if self._turned_away else 0
         idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
         peaks = {} if self._ticks else calculate(self._config)
@@ -132,13 +134,16 @@ class Audit:
             idle_beside_queue=None if self._ticks or self._config.lab else max(idle),
             stalled=self._stalled,
             violations=self.lab.violations() if self.lab else list(self._violations.found),
-            classic=classic or Record(),
+            classic=self._classic_figures(statistics, now),
             **self._usage.totals(now, self._site.cars),
             floors=statistics.by_floor(),
             cars=self._usage.by_car(now),
             banks=Record(banks),
             skipped_rows=self._skipped_rows,
         )
+
+    def _classic_figures(self, statistics: Statistics, now: float) -> Record:
+        return Record()
 
     def _bank_figures(
         self, bank: SiteBank, statistics: Statistics, peak: "BankPeak | None", now: float

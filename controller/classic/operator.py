@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from itertools import chain
 from random import Random
+from types import MappingProxyType
 from typing import NamedTuple
 
 from attrs import define, frozen
 
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.actor import handles
 from controller.kernel.randomness import between
@@ -69,6 +71,7 @@ class OperatedCar(TickCar):
 class Loop(Conductor):
     def turn(self, stage: str, car: int) -> Frame:
         outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
+        self.warn_if_many(len(outside))
         return Frame(self._ask_for_goal(car, outside) if self.cars[car].free else None, outside)
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
@@ -97,11 +100,9 @@ class Requests(TickTraffic):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-MODEL = TickModel(
-    car=OperatedCar,
-    conductor=Loop,
-    traffic=Requests,
-    algorithms={"oldest_first": OldestFirst},
-    method=METHOD,
-    lists_everyone=lambda algorithm: True,
-)
+class OperatorModel(TickModel):
+    car = OperatedCar
+    conductor = Loop
+    traffic = Requests
+    built_in = MappingProxyType({"oldest_first": OldestFirst})
+    method = METHOD

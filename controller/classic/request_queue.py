@@ -8,7 +8,8 @@ from attrs import define, field
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.kernel.actor import handles
 from controller.kernel.randomness import between
 from controller.model.messages import Person
@@ -70,10 +71,14 @@ class Requests(TickTraffic):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-def figures(totals: Totals, ticks: int) -> Record:
-    wait, count = int(totals.total_wait), totals.boarded
-    hundredths = (200 * wait + count) // (2 * count) if count else 0  # halves round up
-    return Record(total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100)
+class RequestQueueModel(TickModel):
+    car = QueueCar
+    conductor = Simulator
+    traffic = Requests
 
-
-MODEL = TickModel(car=QueueCar, conductor=Simulator, traffic=Requests, figures=figures)
+    def figures(self, totals: Totals, ticks: int) -> Record:
+        wait, count = int(totals.total_wait), totals.boarded
+        hundredths = (200 * wait + count) // (2 * count) if count else 0  # halves round up
+        return Record(
+            total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100
+        )

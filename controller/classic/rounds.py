@@ -9,8 +9,9 @@ from attrs import define, field
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
+from controller.classic.model import TickModel
 from controller.classic.moving_algorithms import ALGORITHMS, ElevatorView, Passenger, Round
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.actor import handles
 from controller.kernel.randomness import between, other_than
@@ -75,6 +76,7 @@ class Rounds(Conductor):
         # The built-in algorithms ask only whether anyone waits, so a long queue costs them nothing.
         most = 1 if self.algorithm.name in ALGORITHMS else None
         waiting = {f: self._views(islice(q.values(), most)) for f, q in self.waiting.items()}
+        self.warn_if_many(sum(map(len, waiting.values())))
         moves = self.algorithm.ask(METHOD, self.t, elevators, MappingProxyType(waiting))
         if not isinstance(moves, Sequence) or len(moves) != len(elevators):
             reason = f"it must be a list of {len(elevators)} moves, one for each car"
@@ -104,24 +106,20 @@ class Arrivals(TickTraffic):
             yield start, other_than(self.random, start, self.floors)
 
 
-def figures(totals: Totals, ticks: int) -> Record:
-    done = totals.finished
-    return Record(
-        num_iterations=ticks,
-        total_people=totals.arrived,
-        people_completed=done,
-        max_time=int(totals.longest) if done else -1,
-        min_time=int(totals.shortest) if done else -1,
-        avg_time=int(totals.total_time) // done if done else -1,
-    )
+class RoundsModel(TickModel):
+    car = RoundsCar
+    conductor = Rounds
+    traffic = Arrivals
+    built_in = ALGORITHMS
+    method = METHOD
 
-
-MODEL = TickModel(
-    car=RoundsCar,
-    conductor=Rounds,
-    traffic=Arrivals,
-    figures=figures,
-    algorithms=ALGORITHMS,
-    method=METHOD,
-    lists_everyone=lambda algorithm: algorithm not in ALGORITHMS,
-)
+    def figures(self, totals: Totals, ticks: int) -> Record:
+        done = totals.finished
+        return Record(
+            num_iterations=ticks,
+            total_people=totals.arrived,
+            people_completed=done,
+            max_time=int(totals.longest) if done else -1,
+            min_time=int(totals.shortest) if done else -1,
+            avg_time=int(totals.total_time) // done if done else -1,
+        )

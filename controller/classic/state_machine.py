@@ -6,7 +6,8 @@ from typing import NamedTuple
 from attrs import define
 
 from controller.classic.java_random import JavaRandom
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.config.schema import Config
 from controller.kernel.actor import handles
 from controller.model.collective import toward
@@ -126,4 +127,7 @@ class Spawner(TickTraffic):
                     break
 
 
-MODEL = TickModel(car=EightStateCar, conductor=Building, traffic=Spawner)
+class StateMachineModel(TickModel):
+    car = EightStateCar
+    conductor = Building
+    traffic = Spawner

@@ -1,15 +1,12 @@
 """What the tick models share. A conductor gives each car its turns, one car at a time."""
 
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import ClassVar, NamedTuple
 
-from attrs import define, field, frozen
+from attrs import define, field
 
-from controller.analysis.figures import Record
-from controller.analysis.statistics.times import Totals
-from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
@@ -17,7 +14,7 @@ from controller.kernel.actor import Actor, handles
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.model.addresses import CAR, DISPATCHER, FLOOR
-from controller.model.messages import Disturbed, Doorway, Person
+from controller.model.messages import Doorway, Person
 from controller.plant.floor import Floor
 from controller.trace import events as ev
 from controller.traffic.arrivals import Arrival
@@ -26,6 +23,7 @@ from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
 CONDUCTOR = DISPATCHER[0]
+LONG_QUEUE = 1000
 
 
 class Tick(NamedTuple):
@@ -145,6 +143,14 @@ class Conductor(Actor):
     def at(self, floor: int) -> tuple[Person, ...]:
         return tuple(self.waiting[floor].values()) if floor in self.waiting else ()
 
+    def warn_if_many(self, listed: int) -> None:
+        """For a model that lists for its algorithm everybody who waits."""
+        if self.algorithm and listed > LONG_QUEUE:
+            self.algorithm.warn_once(
+                f"over {LONG_QUEUE:,} people are waiting, and the {self.config.traits.name} lists "
+                "them all at every step, so the run gets ever slower; use less traffic or more cars"
+            )
+
     def start(self) -> None:
         self.cars = {number: Standing(number, 1, (), True) for number in self.site.cars}
         # A plain dict is slow to find its first entry after many have left from the front.
@@ -178,10 +184,6 @@ class Conductor(Actor):
     def _note_car(self, standing: Standing) -> None:
         self.cars[standing.car] = standing
 
-    @handles(Disturbed)
-    def _ignore_console(self, disturbed: Disturbed) -> None:
-        """Every tick is played in full, whatever came before it."""
-
 
 class TickTraffic:
     """A model's own random arrivals, drawn a tick at a time."""
@@ -202,43 +204,6 @@ class TickTraffic:
         return self._drawn.popleft() if self._drawn else None
 
 
-@frozen(kw_only=True)
-class TickModel:
-    car: type[TickCar]
-    conductor: type[Conductor]
-    traffic: type[TickTraffic]
-    figures: Callable[[Totals, int], Record] = lambda totals, ticks: Record()
-    algorithms: Mapping[str, type] = field(factory=dict)
-    method: str | None = None  # the one that its plug-ins have
-    # Whether, with this algorithm, each step lists all who wait: a long queue then makes it slow.
-    lists_everyone: Callable[[str], bool] = lambda algorithm: False
-
-    def actors(self, config: Config, site: Site, algorithm: Plugin | None) -> list[Actor]:
-        cars = [
-            self.car(
-                address=CAR[n],
-                name=f"car {n}",
-                number=n,
-                config=config,
-                drive=Drive(len(site.floors), 1),
-                scale=LoadSensor(site.cars[n].size.capacity),
-            )
-            for n in site.cars
-        ]
-        floors = [
-            TickFloor(address=FLOOR[n], name=f"floor {n}", number=n) for n in site.floor_numbers
-        ]
-        conductor = self.conductor(
-            address=CONDUCTOR, name="conductor", config=config, site=site, algorithm=algorithm
-        )
-        return [*cars, *floors, conductor]
-
-
 def tick_range(config: Config) -> range:
-    first = MODELS[config.model].first_time
+    first = config.traits.first_time
     return range(first, first + int(config.duration or 0))
-
-
-def ticks_played(config: Config, t: float) -> int:
-    ticks = tick_range(config)
-    return len(ticks[: int(t) + 1 - ticks.start])

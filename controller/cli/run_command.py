@@ -259,8 +259,7 @@ class RunCommand:
             table = PassengerTable(simulation.config, arrivals, self._open(whole(self.passengers)))
             simulation.audit.statistics.recorders.append(table.add)
             running.callback(table.finish)
-        tell = hint if self.as_json else lambda text: narrate(f"{printable(text)}\n")
-        simulation.tell = lambda finding: tell(finding.text)
+        simulation.tell = hint if self.as_json else lambda text: narrate(f"{printable(text)}\n")
         if console and self._is_live() and (self.web or not (self.script or self.no_console)):
             console.go_live()
         if not self.as_json and (console or not self.quiet):

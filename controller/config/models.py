@@ -1,11 +1,15 @@
-"""How the five models differ in what a config may say."""
+"""What a config may say in each model, and how each counts time. `run/model.py` has the rest."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from controller.config.schema import Model, TrafficKind
+from controller.config.limits import MAX_SECONDS, MAX_TICKS
+from controller.kernel.time import SECOND
+
+ModelName = Literal["collective", "state_machine", "request_queue", "operator", "rounds"]
+TrafficKind = Literal["none", "file", "poisson", "per_floor", "random"]
 
 # The keys under [traffic] that only one kind of traffic reads.
 TRAFFIC_KEYS: dict[TrafficKind, tuple[str, ...]] = {
@@ -24,8 +28,44 @@ _COMMON = (
 )
 
 
+@frozen
+class TimeScale:
+    """Time in seconds: how finely a model counts it, and how it is written."""
+
+    unit: str = "s"
+    word: str = "seconds"  # the unit, in the console's help
+    step_us: int = 1  # nothing happens between two steps
+    digits: int = 1  # after the point, in a duration
+    longest: int = MAX_SECONDS  # of a run
+
+    def duration(self, time: float) -> str:
+        return f"{time:,.1f} s"
+
+    def moment(self, t: float) -> str:
+        return f"{t:.1f} s"
+
+
+class _Ticks(TimeScale):
+    """A tick counts as one second."""
+
+    def duration(self, time: float) -> str:
+        return "1 tick" if time == 1 else f"{time:,.0f} ticks"
+
+    def moment(self, t: float) -> str:
+        return f"tick {t:.0f}"
+
+
+SECONDS = TimeScale()
+TICKS = _Ticks(unit="ticks", word="rounds", step_us=SECOND, digits=0, longest=MAX_TICKS)
+
+
 @frozen(kw_only=True)
 class ModelTraits:
+    """The defaults are those of a tick model."""
+
+    name: str  # after "the", in a message
+    implementation: str  # a subclass of `Model`
+    time_scale: TimeScale = TICKS
     keys: tuple[str, ...]  # the keys and sections that mean something
     defaults: Mapping[str, Any] = field(factory=dict)
     generators: tuple[str, ...] = ("random",)
@@ -38,8 +78,11 @@ class ModelTraits:
         return any(f"{key}.".startswith(f"{used}.") for used in (*_COMMON, *self.keys))
 
 
-MODELS: dict[Model, ModelTraits] = {
+MODELS: dict[ModelName, ModelTraits] = {
     "collective": ModelTraits(
+        name="collective model",
+        implementation="controller.collective.model:CollectiveModel",
+        time_scale=SECONDS,
         keys=(
             *("drain", "building", "elevators", "doors", "dispatch", "banks", "faults", "network"),
             "lab",
@@ -48,21 +91,33 @@ MODELS: dict[Model, ModelTraits] = {
         generators=("poisson", "per_floor"),
         first_time=0,
     ),
-    "state_machine": ModelTraits(keys=("rules.variant",)),
+    "state_machine": ModelTraits(
+        name="state_machine model",
+        implementation="controller.classic.state_machine:StateMachineModel",
+        keys=("rules.variant",),
+    ),
     "request_queue": ModelTraits(
+        name="request_queue model",
+        implementation="controller.classic.request_queue:RequestQueueModel",
         keys=("rules.pickup", "rules.trace", "traffic.probability"),
         same_floor_trips=True,
         one_arrival_per_tick=True,
     ),
     "operator": ModelTraits(
+        name="operator model",
+        implementation="controller.classic.operator:OperatorModel",
         keys=("elevators.capacity", "dispatch", "traffic.people", "traffic.every"),
         defaults={"dispatch.algorithm": "oldest_first", "elevators.capacity": 5},
         same_floor_trips=True,
     ),
     "rounds": ModelTraits(
+        name="rounds model",
+        implementation="controller.classic.rounds:RoundsModel",
         keys=("elevators.capacity", "dispatch", "traffic.people"),
         defaults={"dispatch.algorithm": "short_sighted", "elevators.capacity": 3},
         first_time=0,
         last_tick_before_duration=1,
     ),
 }
+# A table [lab] chooses it, in a config that has the keys of the collective model.
+LAB = evolve(MODELS["collective"], name="lab", implementation="controller.lab.model:LabModel")

@@ -7,6 +7,16 @@ from attrs import field, frozen
 from attrs.converters import optional
 
 from controller.config.limits import MAX_CARS, MAX_PERIOD_SECONDS, MAX_SECONDS
+from controller.config.models import (
+    LAB,
+    MODELS,
+    SECONDS,
+    ModelName,
+    ModelTraits,
+    TimeScale,
+    TrafficKind,
+)
+from controller.errors import InputError
 
 
 @frozen
@@ -15,8 +25,6 @@ class Range:
     high: float
 
 
-Model = Literal["collective", "state_machine", "request_queue", "operator", "rounds"]
-TrafficKind = Literal["none", "file", "poisson", "per_floor", "random"]
 Pattern = Literal["up_peak", "lunch", "down_peak", "hotel", "residential"]
 TimeUnit = Literal["microseconds", "milliseconds", "seconds", "minutes", "hours", "days"]
 DateOrder = Literal["day_first", "month_first"]
@@ -247,7 +255,7 @@ class Lab:
 class Config:
     """A checked config. Make one with `load_config`."""
 
-    model: Model = "collective"
+    model: ModelName = "collective"
     seed: Annotated[int, Range(0, 2**63 - 1)] = 1
     duration: Time | None = None
     drain: bool = True
@@ -271,6 +279,20 @@ class Config:
     # What `load_config` made it from, so that a study can vary it as `--vary` does.
     _table: dict[str, Any] = field(factory=dict, alias="_table", eq=False, repr=False)
     _overrides: dict[str, Any] = field(factory=dict, alias="_overrides", eq=False, repr=False)
+
+    @property
+    def traits(self) -> ModelTraits:
+        """This is where the model is chosen."""
+        return LAB if self.lab else MODELS[self.model]
+
+    @property
+    def time_scale(self) -> TimeScale:
+        return self.traits.time_scale
+
+    def require_seconds(self, reason: str) -> None:
+        """Refuse a tick model, at the entrance of a command that needs speeds and door times."""
+        if self.time_scale != SECONDS:
+            raise InputError(f'{self._source}: {reason}; it takes model = "collective"')
 
     @property
     def ticks(self) -> bool:

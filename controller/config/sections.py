@@ -69,7 +69,10 @@ def with_algorithms_renamed(config: Config, rename: Callable[[str], str]) -> Con
         if bank.dispatch and (own := bank.dispatch.get("algorithm")):
             banks[name] = evolve(bank, dispatch={**bank.dispatch, "algorithm": rename(own)})
     dispatch = evolve(config.dispatch, algorithm=rename(config.dispatch.algorithm))
-    return evolve(config, dispatch=dispatch, banks=banks)
+    lab = config.lab
+    if lab and lab.program:
+        lab = evolve(lab, program=rename(lab.program))
+    return evolve(config, dispatch=dispatch, banks=banks, lab=lab)
 
 
 def check_bank_names(names: list[str]) -> None:

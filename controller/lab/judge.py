@@ -91,11 +91,11 @@ def _set_up(config: Config, scenario: Scenario) -> tuple[Simulation, Tester, Tri
     simulation = Simulation(read_inputs(config_from(table, settings, config._source)))
     trial = Trial(scenario, is_skipped=False, trace=[simulation.trace_header()])
     simulation.sinks.append(json_lines(trial.trace.append))
-    simulation.tell = trial.findings.append
     return simulation, Tester(simulation), trial
 
 
 def _conclude(trial: Trial, tester: Tester) -> Trial:
+    trial.findings = tester.monitor.findings
     trial.unfinished, trial.untested = tester.unfinished, tester.untested
     trial.shared_waits, trial.seconds = tester.shared_waits, tester.now
     trial.never_connected = not tester.has_met_all

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import trio
 
+from controller.lab.model import LabWorld
 from controller.lab.ports import Port
 from controller.lab.process import Process
 from controller.lab.real_time import RealTime
-from controller.simulation.lab_world import LabWorld
 from controller.trace.events import CommandGiven, Event
 
 CONNECT_S = 15  # it may have to be compiled first

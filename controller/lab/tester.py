@@ -7,9 +7,9 @@ from math import inf
 from controller.analysis.monitor.lab.facts import Call, CarFacts
 from controller.analysis.monitor.lab.service import FOR_FLOORS, SERVICE_S
 from controller.kernel.time import SECOND, microseconds
+from controller.lab.model import LabWorld
 from controller.model.lab import Key
 from controller.simulation.console import Console
-from controller.simulation.lab_world import LabWorld
 from controller.simulation.simulation import Simulation, Steps
 from controller.trace.events import LabButton
 from devices.floor_sensor import REACH
@@ -33,9 +33,9 @@ class Tester:
     def __init__(self, simulation: Simulation) -> None:
         assert simulation.audit.lab is not None and isinstance(simulation.world, LabWorld)
         self._lab = simulation.world.lab
-        self._simulation, self._monitor = simulation, simulation.audit.lab
+        self._simulation, self.monitor = simulation, simulation.audit.lab
         self._console = Console(simulation, lambda text: None)
-        self.facts = self._monitor.facts
+        self.facts = self.monitor.facts
         self.cars = list(self.facts.cars.values())
         self.car, self.top = self.cars[0], self.facts.floors
         self._shaft = self._lab.bank.cars[1].timing.shaft
@@ -122,7 +122,7 @@ class Tester:
         began = calm_since = self.now
         while self.now < calm_since + SETTLE_S:
             yield from self._glance(began, "every call to be served")
-            if not self.facts.is_calm or self._monitor.has_doubts or self._is_pressing():
+            if not self.facts.is_calm or self.monitor.has_doubts or self._is_pressing():
                 calm_since = self.now
 
     def bring(self, car: CarFacts, floor: int) -> Steps:
@@ -137,7 +137,7 @@ class Tester:
     def _glance(self, began: float, what: str) -> Steps:
         yield microseconds(self.now) + GLANCE_US
         self.met_at = min([self.met_at, *(car.connected_at for car in self.facts.connected())])
-        if self._monitor.failures:
+        if self.monitor.failures:
             raise _FailedError
         gone = any(not car.connected for car in self.cars)
         if gone and self.now > self.facts.changed_at + COMEBACK_S and (why := self.missing()):

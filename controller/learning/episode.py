@@ -10,7 +10,7 @@ from controller.kernel.inline_runner import InlineRunner
 from controller.learning.costs import COSTS
 from controller.learning.decision import Decision, has_a_step
 from controller.learning.queues import TrueQueues
-from controller.simulation.building import ManualBank
+from controller.run.model import ManualBank
 from controller.simulation.inputs import Inputs
 from controller.simulation.run import OpenRun
 from controller.simulation.simulation import Steps

@@ -5,14 +5,12 @@ from operator import attrgetter
 
 from attrs import frozen
 
-from controller.analysis.audit import Audit
 from controller.analysis.figures import Summary
 from controller.analysis.statistics.journey import Journey
 from controller.analysis.statistics.running_totals import Waits
-from controller.classic.models import TICK_MODELS
-from controller.classic.ticks import ticks_played
 from controller.kernel.time import microseconds
 from controller.report.faults import FaultLog, Spell
+from controller.run.model import model_of
 from controller.trace.events import Ending, RunEnded
 from controller.trace.file import TraceFile
 from controller.trace.observer import Router
@@ -34,7 +32,7 @@ class Survey:
 
 def survey(trace: TraceFile) -> Survey:
     file_times_us = [*map(microseconds, trace.arrival_times())]
-    audit = Audit(trace.config, trace.site, file_times_us, trace.skipped_rows)
+    audit = model_of(trace.config).audit(file_times_us, trace.skipped_rows)
     journeys: list[Journey] = []
     audit.statistics.recorders.append(journeys.append)
     waits = Waits()  # unlike the summary, it does not count people on foot as waiting
@@ -51,8 +49,5 @@ def survey(trace: TraceFile) -> Survey:
         while len(block_starts) * BLOCK < count:
             block_starts.append(t)
         ending = instant[-1].reason if isinstance(instant[-1], RunEnded) else None
-    classic = None
-    if model := TICK_MODELS.get(trace.config.model):
-        classic = model.figures(audit.statistics.totals, ticks_played(trace.config, t))
-    summary = audit.summary(t, classic)
+    summary = audit.summary(t)
     return Survey(summary, journeys, queue, faults.spells, block_starts, count, t, ending)

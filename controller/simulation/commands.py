@@ -3,26 +3,23 @@
 import shlex
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import frozen
 
+from controller.analysis.scene import Scene
 from controller.config.limits import MAX_LINE_CHARACTERS, MAX_SECONDS
-from controller.config.models import MODELS
 from controller.config.schema import PACES, Config
 from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
-from controller.kernel.time import SECOND, microseconds
+from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
-from controller.model.addresses import CAR, SCHEDULER, SWITCHBOARD
+from controller.model.addresses import SCHEDULER, SWITCHBOARD
 from controller.model.faults import FAULTS
-from controller.model.layout import Layout
-from controller.model.messages import CarPress, DoorPress, HallPress, NewPerson, Switch
-from devices.shaft import Direction
+from controller.model.messages import NewPerson, Switch
 
 
 class Word(NamedTuple):
     arguments: str
     meaning: str
-    in_tick_models: bool = False
     all_arguments: str = ""  # where the list of words shows only the usual ones
 
     @property
@@ -41,24 +38,26 @@ WORDS = {
     "car": Word("C F", "press floor F in car C"),
     "open": Word("C", "press the door-open button"),
     "close": Word("C", "press the door-close button"),
-    "person": Word("F G", "a person arrives at F, bound for G", True),
+    "person": Word("F G", "a person arrives at F, bound for G"),
     "loss": Word("P", "the wires lose the share P of their packets, from 0 to 1"),
-    "wait": Word("S", "let S seconds pass", True),
-    "at": Word("T COMMAND", "run to time T, then do COMMAND", True),
-    "status": Word("", "show the shafts", True),
-    "stats": Word("", "show the summary so far", True),
-    "trace": Word("on|off", "switch the narration", True, "|".join(LEVELS)),
-    "pause": Word("", "stop the clock", True),
-    "resume": Word("", "start it again", True),
-    "step": Word("", "run to the next event", True),
-    "pace": Word("X", "X simulated seconds per second", True),
-    "help": Word("", "show these words", True, "[WORD]"),
-    "quit": Word("", "end the run now", True),
+    "wait": Word("S", "let S seconds pass"),
+    "at": Word("T COMMAND", "run to time T, then do COMMAND"),
+    "status": Word("", "show the shafts"),
+    "stats": Word("", "show the summary so far"),
+    "trace": Word("on|off", "switch the narration", "|".join(LEVELS)),
+    "pause": Word("", "stop the clock"),
+    "resume": Word("", "start it again"),
+    "step": Word("", "run to the next event"),
+    "pace": Word("X", "X simulated seconds per second"),
+    "help": Word("", "show these words", "[WORD]"),
+    "quit": Word("", "end the run now"),
 }
-WORDS |= {
-    word: Word("C " * fault.of_one_car + "on|off" + " [F]" * fault.takes_floor, fault.help)
-    for word, fault in FAULTS.items()
-}
+for _name, _fault in FAULTS.items():
+    _arguments = "C on|off" if _fault.of_one_car else "on|off"
+    WORDS[_name] = Word(f"{_arguments} [F]" if _fault.takes_floor else _arguments, _fault.help)
+PACE_WORDS = ("pause", "resume", "step", "pace")
+COMMON_WORDS = ("person", "wait", "at", "status", "stats", "trace", *PACE_WORDS, "help", "quit")
+Mail = tuple[int, object]  # an address, and a message for it
 
 
 @frozen
@@ -67,36 +66,20 @@ class Command:
     text: str  # in its one standard spelling, without `at`
     at_us: int | None = None
     value: float = 0  # of wait, in microseconds; and of pace
-    letter: tuple[int, object] | None = None  # for one that changes the building
+    letter: Mail | None = None  # for one that changes the building
     arguments: tuple[float, ...] = ()  # floors and cars by number
     choice: str = ""  # of trace and help
 
 
-@frozen
 class Parser:
-    config: Config
-    site: Site
-    words: dict[str, Word] = field(init=False)  # those that mean something in this building
-    _layout: Layout = field(init=False)
+    """Reads the words that every model has. A model with words of its own has a subclass."""
 
-    @words.default
-    def _default_words(self) -> dict[str, Word]:
-        return self._choose_words()  # attrs would not call a subclass's own default method
-
-    def _choose_words(self) -> dict[str, Word]:
-        needless = "" if self.config.banks else " [BANK]"
-        return {
-            name: word._replace(arguments=word.arguments.removesuffix(needless))
-            for name, word in WORDS.items()
-            if word.in_tick_models or not self.config.ticks
-        }
-
-    @_layout.default
-    def _lay_out(self) -> Layout:
-        return Layout({}) if self.config.ticks else Layout.of(self.config, self.site)
+    def __init__(self, config: Config, site: Site) -> None:
+        self.config, self.site = config, site
+        self.words = {name: WORDS[name] for name in COMMON_WORDS}
 
     def parse(self, line: str) -> Command | None:
-        """None for a blank line or a comment."""
+        """Returns the command in a line, or None for a blank line or a comment."""
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"the line is longer than {MAX_LINE_CHARACTERS:,} characters")
         try:
@@ -126,7 +109,7 @@ class Parser:
         return Command(word, text, at_us, values[0] if values else 0, letter, tuple(values))
 
     def choices(self, word: str) -> list[str]:
-        """What may follow `trace` or `help`."""
+        """Returns what may follow `trace` or `help`."""
         return list(LEVELS) if word == "trace" else [*self.words, *HELP_TOPICS]
 
     def _choice(self, word: str, token: str) -> str:
@@ -140,12 +123,12 @@ class Parser:
         raise InputError(f"there is no help on {quoted(token)}; {suggestion(token, choices)}")
 
     def _kinds(self, word: str) -> list[str]:
-        """Of its arguments."""
-        if word not in WORDS:
-            raise InputError(f"unknown command {quoted(word)}; {suggestion(word, self.words)}")
-        if word not in self.words:
-            raise InputError(f"{word} means nothing in the {self.config.model} model; try help")
-        return WORDS[word].usage.split()
+        """Returns the kinds of a word's arguments, or refuses the word."""
+        if word in self.words:
+            return self.words[word].usage.split()
+        if word in WORDS:
+            raise InputError(f"{word} means nothing in the {self.config.traits.name}; try help")
+        raise InputError(f"unknown command {quoted(word)}; {suggestion(word, self.words)}")
 
     def _value(self, kind: str, token: str) -> float:
         match kind:
@@ -159,12 +142,6 @@ class Parser:
                 if token.lower() not in ("on", "off"):
                     raise InputError(f"expected on or off, got {quoted(token)}")
                 return token.lower() == "on"
-            case "[BANK]":
-                names = [bank.name.casefold() for bank in self.site.banks]
-                if token.casefold() not in names:
-                    hint = suggestion(token, self._layout.banks)
-                    raise InputError(f"there is no bank {quoted(token)}; {hint}")
-                return names.index(token.casefold())
             case "S":
                 return self.time_us(token)
             case "P":
@@ -176,8 +153,6 @@ class Parser:
     def _spell(self, kind: str, value: float) -> str:
         if kind == "on|off":
             return "on" if value else "off"
-        if kind == "[BANK]":
-            return self.site.banks[int(value)].name
         if kind in ("F", "G", "[F]"):
             name = self.site.floors.name(int(value))
             return name if name.isalnum() else shlex.quote(name)
@@ -185,23 +160,17 @@ class Parser:
 
     def time_us(self, token: str) -> int:
         time = microseconds(_number(token, 0, MAX_SECONDS))
-        if self.config.ticks and time % SECOND:
-            raise InputError(f"the {self.config.model} model has no fractions of a tick")
+        if time % self.config.time_scale.step_us:
+            raise InputError(f"the {self.config.traits.name} has no fractions of a tick")
         return time
 
-    def _letter(self, word: str, values: list[float]) -> tuple[int, object] | None:
+    def _letter(self, word: str, values: list[float]) -> Mail | None:
+        """Returns the mail of a command that changes the building."""
         if word == "loss":
             return SWITCHBOARD, Loss(values[0])
         match word, [int(value) for value in values]:
-            case "up" | "down", [floor, *bank]:
-                direction: Direction = "up" if word == "up" else "down"
-                return self._hall(floor, direction, *bank), HallPress(direction)
-            case "car", [car, floor]:
-                return CAR[car], self._car_press(car, floor)
-            case "open" | "close", [car]:
-                return CAR[car], DoorPress(word)
             case "person", [floor, destination]:
-                if floor == destination and not MODELS[self.config.model].same_floor_trips:
+                if floor == destination and not self.config.traits.same_floor_trips:
                     raise InputError("a person needs two different floors")
                 self.site.check_trips([floor], [destination])
                 return SCHEDULER, NewPerson(floor, destination)
@@ -215,34 +184,19 @@ class Parser:
                 return SWITCHBOARD, Switch(word, bool(on))
         return None
 
-    def _hall(self, floor: int, direction: Direction, bank_index: int | None = None) -> int:
-        """The address of the hall that has such a button."""
-        banks, name = list(self._layout.banks.values()), self.site.floors.name(floor)
-        halls = {
-            bank.name: bank.entry[floor].hall
-            for bank in (banks if bank_index is None else [banks[bank_index]])
-            if floor in bank.entry and bank.cars_for(bank.entry[floor].floor, direction)
-        }
-        if not halls:
-            of_bank = "" if bank_index is None else f" for bank {banks[bank_index].name}"
-            raise InputError(f"floor {name} has no {direction} button{of_bank}")
-        if len(halls) > 1:
-            example = f"{direction} {self._spell('F', floor)} {next(iter(halls))}"
-            raise InputError(
-                f"floor {name} has {direction} buttons for the banks {', '.join(halls)}; "
-                f"name one, as in: {example}"
-            )
-        return next(iter(halls.values()))
+    def why_nothing_happened(self, command: Command, scene: Scene) -> str:
+        """Returns the answer to a command that was carried out, but led to no event."""
+        if command.word == "person":
+            floor = self.site.floors.name(int(command.arguments[0]))
+            return f"Floor {floor} is occupied: they are put off until there is room."
+        if command.word in FAULTS:
+            state = "on" if "on" in command.text.split() else "off"
+            return nothing_changes(f"{command.word} is {state} already")
+        return "Nothing changes for now."
 
-    def _car_press(self, number: int, floor: int) -> CarPress:
-        car, floors = self.site.cars[number], self.site.floors
-        if floor not in car.places:
-            raise InputError(
-                f"car {number} has no button for floor {floors.name(floor)}; "
-                f"it serves {floors.listed(car.places)}"
-            )
-        entry = self._layout.banks[car.bank].entry[floor]
-        return CarPress(entry.floor, entry.deck)
+
+def nothing_changes(why: str) -> str:
+    return f"Nothing changes: {why}."
 
 
 def _number(token: str, low: float, high: float) -> float:

@@ -7,16 +7,12 @@ from attrs import evolve
 
 from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene
-from controller.analysis.shafts import ShaftPicture
-from controller.analysis.shafts.panels import LabPicture
 from controller.analysis.summary_text import summary_text
 from controller.config.limits import MAX_SECONDS
 from controller.errors import InputError, blaming
 from controller.kernel.time import SECOND, seconds_text
-from controller.simulation.commands import Command
+from controller.simulation.commands import Command, Parser
 from controller.simulation.help import help_text
-from controller.simulation.idle_presses import why_nothing_happened
-from controller.simulation.lab_commands import parser_for
 from controller.simulation.simulation import Simulation, Steps
 from controller.trace.observer import Router
 
@@ -25,16 +21,12 @@ NEED_NO_CLOCK = ("status", "stats", "help", "quit")
 
 class Console:
     def __init__(
-        self, simulation: Simulation, say: Callable[[str], object], over_tcp: bool = False
+        self, simulation: Simulation, say: Callable[[str], object], parser: Parser | None = None
     ) -> None:
         self.simulation, self._say = simulation, say
-        self.parser = parser_for(simulation.config, simulation.site, over_tcp)
+        self.parser = parser or simulation.model.parser()
         self.scene = Scene(simulation.site)
-        self.picture = (
-            LabPicture(simulation.site, self.scene)
-            if simulation.config.lab
-            else ShaftPicture(simulation.config, simulation.site, self.scene)
-        )
+        self.picture = simulation.model.picture(self.scene)
         self.narrating, self.brief = True, False
         self.brief_narrator: BriefNarrator | None = None  # it costs time, so it is made on demand
         self._live = False
@@ -126,7 +118,8 @@ class Console:
             case "stats":
                 self._say(summary_text(simulation.summary(), simulation.site.floors))
             case "help":
-                self._say(help_text(self.parser, command.choice or ("" if self._live else "all")))
+                topic = command.choice or ("" if self._live else "all")
+                self._say(help_text(self.parser, self.picture, topic))
             case "trace":
                 self._set_narration(command.choice)
             case "quit":
@@ -138,7 +131,7 @@ class Console:
         simulation, published = self.simulation, self.simulation.published
         yield from simulation.press(command)
         if self._live and simulation.published == published + 1:  # the command's own event
-            why = why_nothing_happened(command, simulation.config, simulation.site, self.scene)
+            why = self.parser.why_nothing_happened(command, self.scene)
             self.last_answer = published, why
             self._say(why)
 

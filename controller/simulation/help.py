@@ -3,6 +3,7 @@
 import re
 from textwrap import fill
 
+from controller.analysis.shafts import Picture
 from controller.model.faults import FAULTS
 from controller.simulation.commands import BANK_LEGEND, LEGEND, Parser
 
@@ -30,41 +31,26 @@ _PLACEHOLDERS = {
     "C": "C is a car",
     "F": "F is a floor",
     "G": "G is another",
-    "S": "S is seconds",
-    "T": "T is seconds from the start",
+    "S": "S is {time}",
+    "T": "T is {time} from the start",
     "BANK": BANK_LEGEND,
 }
 
-_PICTURE = """\
-[ 2]  a closed car with 2 riders; < 2> is opening, ] 2[ open, > 2< closing
-^ v   beside a car, the way that it goes; right of the shafts, a lit button
-o     somebody who waits
-!     a car that is not in normal mode
-::    a floor that the car passes without a door
-3^(2) where shafts do not fit: a car at floor 3, going up, with 2 riders"""
-_LAB_PICTURE = """\
-[2]  a car with 2 riders; ]2[ has its door lamp lit
-^ v  beside a car, the way that its motor turns
-^v*  right of a shaft, that floor's up, down and cab lamps; a dark one is a dot
-o    somebody who waits"""
-_IN_A_LINE = "[ 1] car with 1 rider, ] 1[ open, ^ v its way or a call, o a person"
-_LAB_IN_A_LINE = "[1] car with 1 rider, ]1[ open, ^v* up, down, cab lamps, o a person"
 
-
-def help_text(parser: Parser, topic: str = "") -> str:
-    """`topic` is one of `parser.choices("help")`, or nothing."""
+def help_text(parser: Parser, picture: Picture, topic: str = "") -> str:
+    """Returns the help on a `topic`, which is one of `parser.choices("help")`, or nothing."""
     match topic:
         case "":
-            return _summary(parser)
+            return _summary(parser, picture)
         case "all":
             return _explained(parser, list(parser.words))
         case "picture":
-            return _LAB_PICTURE if parser.config.lab else _PICTURE
+            return picture.LEGEND
     if topic in parser.words:
         return _one_word(parser, topic)
     if words := _groups(parser)[topic.capitalize()]:
         return _explained(parser, words)
-    return f"The {parser.config.model} model has no such words."
+    return f"The {parser.config.traits.name} has no such words."
 
 
 def _groups(parser: Parser) -> dict[str, list[str]]:
@@ -74,7 +60,7 @@ def _groups(parser: Parser) -> dict[str, list[str]]:
     return groups | {"Faults": [word for word in parser.words if word not in grouped]}
 
 
-def _summary(parser: Parser) -> str:
+def _summary(parser: Parser, picture: Picture) -> str:
     rows = {}
     for title, known in _groups(parser).items():
         if title in ("Press", "People"):  # a newcomer's first words, so with their arguments
@@ -82,7 +68,7 @@ def _summary(parser: Parser) -> str:
         else:
             rows[title] = " ".join(known)
     rows["People"] += "   (C is a car, and F and G are floors)"
-    rows["Picture"] = _LAB_IN_A_LINE if parser.config.lab else _IN_A_LINE
+    rows["Picture"] = picture.SHORT_LEGEND
     rows["More"] = "help WORD, help faults or another heading, help all"
     return "\n".join(
         fill(text, WIDTH, initial_indent=f"{title:8}", subsequent_indent=" " * 8)
@@ -102,7 +88,10 @@ def _usual(parser: Parser, word: str) -> str:
 def _explained(parser: Parser, names: list[str]) -> str:
     words = {name: parser.words[name] for name in names}
     lines = [f"{f'{name} {w.arguments}':20}  {w.meaning}" for name, w in words.items()]
-    return "\n".join([*lines, LEGEND, *[BANK_LEGEND] * bool(parser.config.banks)])
+    lines.append(LEGEND)
+    if parser.config.banks:
+        lines.append(BANK_LEGEND)
+    return "\n".join(lines)
 
 
 def _one_word(parser: Parser, name: str) -> str:
@@ -110,8 +99,9 @@ def _one_word(parser: Parser, name: str) -> str:
     lines = [f"{f'{name} {word.usage}'.strip()}: {word.meaning}"]
     kinds = re.findall(r"\w+", word.usage)
     if legend := [_PLACEHOLDERS[kind] for kind in kinds if kind in _PLACEHOLDERS]:
-        text = "; ".join(legend) + "."
-        lines.append(text.replace("seconds", "rounds") if parser.config.ticks else text)
+        lines.append("; ".join(legend).format(time=parser.config.time_scale.word) + ".")
     if name in FAULTS:
         lines.append("It lasts until you switch it off.")
-    return "\n".join([*lines, *([_MORE[name]] if name in _MORE else [])])
+    if name in _MORE:
+        lines.append(_MORE[name])
+    return "\n".join(lines)

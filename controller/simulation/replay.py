@@ -13,11 +13,10 @@ from controller.config.sections import algorithms_named
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
+from controller.run.model import model_of
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.simulation.lab_commands import parser_for
 from controller.simulation.running import Runner, run
 from controller.simulation.simulation import Simulation, Steps
-from controller.simulation.wiring import built_in_algorithms
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
 from controller.traffic.arrivals import Arrivals
@@ -56,12 +55,11 @@ class Replay:
 
     def _steps(self) -> Steps:
         simulation, last = self.simulation, self._last
-        parser = parser_for(simulation.config, simulation.site)
+        parser = simulation.model.parser()
         for line, event in self._commands:
             yield microseconds(event.t)
             if not isinstance(event, CommandGiven):
-                if simulation.config.lab:
-                    yield from simulation.signal(event)
+                yield from simulation.signal(event)
                 continue
             with blaming(f"{self._trace.path}, line {line}"):
                 if not (command := parser.parse(event.text)) or not command.letter:
@@ -88,7 +86,7 @@ class Replay:
         header, changes = self._trace.header, []
         if (version := header.get("version")) != __version__:
             changes.append(f"the trace is from version {quoted(version)}; this is {__version__}")
-        for plugin in self.simulation.algorithms.values():
+        for plugin in self.simulation.plugins:
             if plugin.digest and plugin.digest not in str(header.get("files")):
                 changes.append(f"{plugin.name} is not the file with which the trace was made")
         return list(dict.fromkeys(changes))
@@ -96,7 +94,7 @@ class Replay:
 
 def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
     config = config_from(trace.header["config"], overrides, str(trace.path), recorded=True)
-    built_in = built_in_algorithms(config)
+    built_in = model_of(config).built_in
     if config.lab:  # what its controllers did is in the trace
         config = evolve(config, lab=evolve(config.lab, program=None))
     for key, name in () if config.lab else algorithms_named(config).items():

@@ -15,7 +15,7 @@ from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming
 from controller.kernel.inline_runner import InlineRunner
 from controller.model.picture import Call
-from controller.simulation.building import Manual
+from controller.run.model import Manual
 from controller.simulation.copying import duplicate
 from controller.simulation.ctrl_c import ctrl_c_between_instants
 from controller.simulation.inputs import Inputs, read_inputs
@@ -132,7 +132,7 @@ class Run:
     def fork(self) -> Self:
         """A copy that goes on exactly as this run would. It has no trace file and no logger."""
         self._check_not_busy()
-        plugins = self._simulation.algorithms.values()
+        plugins = self._simulation.plugins
         stand_ins: dict[int, object] = {id(self._files): ExitStack()}
         if self._keeps_history:
             stand_ins |= self._history.stand_ins()
@@ -176,7 +176,7 @@ class Run:
         if trace is not None:
             from controller.trace.rendering import json_lines
 
-            instances = [plugin.instance for plugin in simulation.algorithms.values()]
+            instances = [plugin.instance for plugin in simulation.plugins]
             code = [module_file(getattr(each, "__module__", "")) for each in instances]
             check_outputs([Path(trace)], [*input_files(simulation.config), *code])
             write = self._files.enter_context(streamed(Path(trace)))

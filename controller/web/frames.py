@@ -6,11 +6,10 @@ from typing import Any
 
 from controller.analysis.figures import Summary
 from controller.analysis.narration import BriefNarrator
-from controller.analysis.shafts.panels import LabPicture
 from controller.analysis.summary_text import violation_text
+from controller.lab.picture import LabPicture
 from controller.report.tracks import TrackRecorder
 from controller.simulation.console import Console
-from controller.simulation.positions import positions
 from controller.trace.events import Event
 from controller.trace.sentences import REASONS
 
@@ -43,7 +42,7 @@ class Frames:
     def publish(self, pace: float, paused: bool, failure: str = "") -> Frame:
         simulation, scene = self._simulation, self._recorder.scene
         self._sum_up()
-        where = {n: car.position for n, car in scene.cars.items()} | positions(simulation)
+        where = {n: car.position for n, car in scene.cars.items()} | simulation.world.positions()
         ended = simulation.ending and f"The run {REASONS[simulation.ending]}."
         self.latest = {
             **self._lasting,

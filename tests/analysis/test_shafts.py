@@ -3,8 +3,8 @@
 from controller import load_config
 from controller.analysis.scene import Scene
 from controller.analysis.shafts import ShaftPicture
-from controller.analysis.shafts.panels import LabPicture
 from controller.config.site import Site
+from controller.lab.picture import LabPicture
 from controller.trace import events as ev
 from controller.trace.observer import Router
 from tests.buildings import DOUBLE_DECK, TWO_BANKS

@@ -4,8 +4,8 @@ import pytest
 
 from controller import InputError, Rig, load_config, simulate
 from controller.analysis.statistics.times import Totals
-from controller.classic import request_queue
 from controller.classic.java_random import JavaRandom
+from controller.run.model import model_of
 from tests.bench import Trace
 
 
@@ -58,7 +58,7 @@ async def test_the_worked_example_of_the_request_queue(tmp_path, pickup, figures
 @pytest.mark.parametrize(("wait", "count", "average"), [(1, 8, 0.13), (201, 200, 1.01), (0, 0, 0)])
 def test_the_average_rounds_half_up(wait, count, average):
     totals = Totals(total_wait=wait, boarded=count)
-    assert request_queue.figures(totals, 1).average_wait_time == average
+    assert model_of(load_config("request_queue")).figures(totals, 1).average_wait_time == average
 
 
 async def test_the_operator_s_log_and_that_no_floor_is_served_on_the_way(tmp_path):

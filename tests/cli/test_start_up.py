@@ -29,12 +29,6 @@ def test_a_plain_run_imports_only_its_own_model_and_command(hoistway):
     assert [name for name in NOT_IN_A_PLAIN_RUN if name in imported] == []
 
 
-def test_only_a_run_with_a_console_imports_it(hoistway):
-    console = {"controller.simulation.commands", "controller.analysis.scene"}
-    assert console <= set(imported_by(hoistway))
-    assert console.isdisjoint(imported_by(hoistway, "--no-console"))
-
-
 def test_every_public_name_is_found_on_use_and_no_other():
     names = [name for name in controller.__all__ if name not in ("__version__", "Direction")]
     assert [getattr(controller, name).__name__ for name in names] == names

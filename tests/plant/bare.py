@@ -1,7 +1,7 @@
 """Puts a test's own programs into the plant."""
 
 from controller import Run
-from controller.simulation import building as wiring
+from controller.collective import actors
 from tests.bench import Trace, building
 
 
@@ -26,8 +26,8 @@ class Idle:
 
 
 def play_with(monkeypatch, program, script, floor_program=Idle, **keys):
-    monkeypatch.setattr(wiring, "CollectiveCar", program)
-    monkeypatch.setattr(wiring, "CollectiveFloor", floor_program)
+    monkeypatch.setattr(actors, "CollectiveCar", program)
+    monkeypatch.setattr(actors, "CollectiveFloor", floor_program)
     run = Run(building(**keys))
     run.send(script.replace(";", "\n"))
     summary = run.finish()

@@ -135,7 +135,7 @@ def test_every_warning_of_a_run_is_on_its_page(in_process, tmp_path):
 
 
 def test_a_warning_in_mid_run_is_on_the_page_too(in_process, tmp_path, monkeypatch):
-    monkeypatch.setattr("controller.simulation.simulation.LONG_QUEUE", 0)
+    monkeypatch.setattr("controller.classic.ticks.LONG_QUEUE", 0)
     told = in_process("operator", "--quiet", "--duration=5", "--report=r.html").err
     [warning] = re.findall("warning: (.*)", told)
     assert warning in text_of(tmp_path / "r.html")

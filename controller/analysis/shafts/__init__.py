@@ -1,5 +1,5 @@
 """The picture of the shafts, as plain text, for `status` and the live console."""
 
-from controller.analysis.shafts.picture import ShaftPicture
+from controller.analysis.shafts.picture import Picture, ShaftPicture
 
-__all__ = ["ShaftPicture"]
+__all__ = ["Picture", "ShaftPicture"]

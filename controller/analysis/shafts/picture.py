@@ -1,6 +1,7 @@
 """Put the picture together, in the form that fits the room."""
 
 from collections.abc import Sequence
+from typing import ClassVar, Protocol
 
 from controller.analysis.scene import Scene
 from controller.analysis.shafts.grid import Grid
@@ -14,7 +15,27 @@ from controller.trace.sentences import position_text
 STATUS_WIDTH = 100  # not the terminal's, so that a script prints the same everywhere
 
 
+class Picture(Protocol):
+    """A drawing in text of the building as it is now."""
+
+    LEGEND: ClassVar[str]
+    SHORT_LEGEND: ClassVar[str]  # one line
+
+    def draw(
+        self, now: float, height: int | None = ..., width: int = ..., bank: SiteBank | None = ...
+    ) -> str: ...
+
+
 class ShaftPicture:
+    LEGEND: ClassVar = """\
+[ 2]  a closed car with 2 riders; < 2> is opening, ] 2[ open, > 2< closing
+^ v   beside a car, the way that it goes; right of the shafts, a lit button
+o     somebody who waits
+!     a car that is not in normal mode
+::    a floor that the car passes without a door
+3^(2) where shafts do not fit: a car at floor 3, going up, with 2 riders"""
+    SHORT_LEGEND: ClassVar = "[ 1] car with 1 rider, ] 1[ open, ^ v its way or a call, o a person"
+
     def __init__(self, config: Config, site: Site, scene: Scene) -> None:
         self._site, self._scene = site, scene
         self._ticks, self._named = config.ticks, bool(config.banks)

@@ -12,7 +12,7 @@ from controller.cli.classic.dialog import Dialog, read_number
 from controller.cli.options import override_options
 from controller.cli.terminal import Exit, hint
 from controller.config.limits import MAX_TICKS
-from controller.simulation.wiring import built_in_algorithms, load_algorithms
+from controller.run.model import model_of
 from controller.trace.rendering import narration
 
 
@@ -86,9 +86,9 @@ def rounds(dialog: Dialog) -> None:
     dialog.ask("Please enter the number of people per round:", "traffic.people")
     dialog.ask("Please enter the number of rounds:", "duration", at_least=1)
     if "dispatch.algorithm" not in dialog.overrides:
-        question = f"Please enter the algorithm ({', '.join(built_in_algorithms(dialog.config))}):"
+        question = f"Please enter the algorithm ({', '.join(model_of(dialog.config).built_in)}):"
         dialog.ask(
-            question, "dispatch.algorithm", check=lambda config: load_algorithms(config, None)
+            question, "dispatch.algorithm", check=lambda config: model_of(config).load_plugins()
         )
     _narrate_to_the_end(dialog)
 

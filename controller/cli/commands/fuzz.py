@@ -24,8 +24,8 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.model.faults import FAULTS
 from controller.model.modes import MODES
+from controller.run.model import model_of
 from controller.simulation.outputs import input_files, whole
-from controller.simulation.wiring import load_algorithms
 
 if TYPE_CHECKING:
     from controller.studies.fuzz.campaign import Findings
@@ -85,7 +85,7 @@ def command(
         raise InputError(f"to fuzz a tick model, give its config: hoistway fuzz {config.model}")
     if config.lab and not (config.lab.program and config.lab.rules):
         raise InputError("to fuzz in the lab, give both --program FILE.py:Name and --rules")
-    load_algorithms(config, None)
+    model_of(config).load_plugins()
     check_inputs(*input_files(config))
     if out.exists() and not out.is_dir():
         raise InputError(f"--out: {out} is a file, not a folder")

@@ -30,6 +30,7 @@ from controller.cli.terminal import hint, printable, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.errors import InputError
+from controller.lab.console import ServerParser
 from controller.lab.ports import listen
 from controller.lab.protocol import LOCALHOST
 from controller.lab.real_time import RealTime
@@ -112,7 +113,7 @@ class _Serve(RunCommand):
 
     def _play(self, lines: list[str] | None, stdout: Output, running: ExitStack) -> None:
         simulation, screen = self.simulation, self._screen(stdout)
-        console = Console(simulation, screen.say, over_tcp=True)
+        console = Console(simulation, screen.say, ServerParser(simulation.config, simulation.site))
         script = Timetable(console, lines or [], str(self.script))
         controller = None
         if self.controller:

@@ -18,7 +18,7 @@ from controller.model.addresses import LAB
 from controller.model.car_io import Sensors
 from controller.model.lab import Handling, Key, Push, Signal, keys_of
 from controller.model.layout import Bank
-from controller.model.messages import Disturbed, Person, Switch
+from controller.model.messages import Person, Switch
 from controller.plant.lab.buttons import FingerTimer
 from controller.plant.lab.car import LabCar
 from controller.plant.lab.people import Look, People
@@ -138,7 +138,7 @@ class Lab(Actor):
             car.buttons.notice(self._is_answered)
             car.buttons.move_fingers()
 
-    @handles(ScanTimer, Disturbed)
+    @handles(ScanTimer)
     def _only_react(self, message: object) -> None:
         pass
 

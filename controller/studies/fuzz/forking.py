@@ -5,8 +5,8 @@ from random import Random
 from controller.config.sections import algorithms_named
 from controller.kernel.randomness import between
 from controller.kernel.time import seconds_text
+from controller.run.model import model_of
 from controller.simulation.run import Run
-from controller.simulation.wiring import built_in_algorithms
 from controller.studies.fuzz.case import Case
 
 
@@ -15,7 +15,7 @@ def can_fork(case: Case) -> bool:
     config = case.load_config()
     if config.lab:
         return False
-    built_in = built_in_algorithms(config)
+    built_in = model_of(config).built_in
     return not built_in or set(algorithms_named(config).values()) <= set(built_in)
 
 

@@ -1,6 +1,7 @@
 """The picture of the lab: each car's shaft beside its own panel."""
 
 from collections import defaultdict
+from typing import ClassVar
 
 from attrs import Factory, define
 
@@ -22,6 +23,13 @@ class _Panel:
 
 
 class LabPicture:
+    LEGEND: ClassVar = """\
+[2]  a car with 2 riders; ]2[ has its door lamp lit
+^ v  beside a car, the way that its motor turns
+^v*  right of a shaft, that floor's up, down and cab lamps; a dark one is a dot
+o    somebody who waits"""
+    SHORT_LEGEND: ClassVar = "[1] car with 1 rider, ]1[ open, ^v* up, down, cab lamps, o a person"
+
     def __init__(self, site: Site, scene: Scene) -> None:
         self._site, self._scene = site, scene
         self._panels: defaultdict[int, _Panel] = defaultdict(_Panel)

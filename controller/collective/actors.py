@@ -1,7 +1,6 @@
 """Put the built-in programs into the plant: the actors of the collective model."""
 
-from collections.abc import Iterator, Mapping, Set
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence, Set
 
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
@@ -17,34 +16,23 @@ from controller.model.layout import Bank, Layout
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
 from controller.plant.hall import Hall
+from controller.run.model import Manual, ManualBank
 from controller.simulation.numbering import Numbering
 
 
-class ManualBank(NamedTuple):
-    """One bank that is manual, and only for the views that are `wanted`: to stop costs time."""
-
-    name: str
-    wanted: Asks
-
-
-Manual = bool | ManualBank  # with True, every bank is, for every view
-
-
-def collective_actors(
+def bank_actors(
     config: Config,
     site: Site,
     layout: Layout,
-    algorithms: Mapping[str, Plugin],
+    algorithms: Sequence[Plugin],
     manual: Manual,
     watched: Set[str] = frozenset(),
 ) -> list[Actor]:
-    """`watched` are the banks that people weigh against other ways."""
+    """Make the actors of all banks. `watched` are those that people weigh against other ways."""
     actors: list[Actor] = []
-    for bank in site.banks:
+    for bank, algorithm in zip(site.banks, algorithms, strict=True):
         own, asks = layout.banks[bank.name], _asks_outside(manual, bank.name)
-        actors += _of_bank(
-            config, site, bank, own, algorithms[bank.name], asks, bank.name in watched
-        )
+        actors += _of_bank(config, site, bank, own, algorithm, asks, bank.name in watched)
     return actors
 
 

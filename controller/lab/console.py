@@ -2,15 +2,21 @@
 
 from typing import Any
 
-from attrs import frozen
-
-from controller.config.lab import LAB_FAULTS
+from controller.analysis.scene import Scene
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.errors import InputError, quoted, suggestion
+from controller.errors import InputError, quoted
 from controller.model.addresses import LAB
 from controller.model.lab import BUTTONS, Handling, Key, Push, keys_of
-from controller.simulation.commands import WORDS, Parser, Word
+from controller.simulation.commands import (
+    PACE_WORDS,
+    WORDS,
+    Command,
+    Mail,
+    Parser,
+    Word,
+    nothing_changes,
+)
 
 _OWN = {
     "up": Word("F [C]", "press the up button of floor F, on the panel of car C or else 1"),
@@ -26,28 +32,13 @@ _OWN = {
     "restart": Word("C", "start it anew"),
     "reset": Word("C", "put a car back that was driven out of its shaft"),
 }
-_OF_VIRTUAL_TIME = ("pause", "resume", "step", "pace")
-_OF_OUR_WIRES = ("unplug", "loss")
-_USUAL = ("person", "loss", "wait", "at", "status", "stats", "trace", "help", "quit")
+_WIRE_WORDS = ("unplug", "loss")
 
 
-def parser_for(config: Config, site: Site, over_tcp: bool = False) -> Parser:
-    if config.lab is None:
-        return Parser(config, site)
-    return _ServerParser(config, site) if over_tcp else _LabParser(config, site)
-
-
-@frozen
-class _LabParser(Parser):
-    def _choose_words(self) -> dict[str, Word]:
-        return _OWN | {word: WORDS[word] for word in (*_USUAL, *_OF_VIRTUAL_TIME)}
-
-    def _kinds(self, word: str) -> list[str]:
-        if word in self.words:
-            return self.words[word].usage.split()
-        if word in WORDS:
-            raise InputError(f"{word} means nothing in the lab; try help")
-        raise InputError(f"unknown command {quoted(word)}; {suggestion(word, self.words)}")
+class LabParser(Parser):
+    def __init__(self, config: Config, site: Site) -> None:
+        super().__init__(config, site)
+        self.words = _OWN | {"loss": WORDS["loss"]} | self.words
 
     def _value(self, kind: str, token: str) -> float:
         if kind != "up|down|cab":
@@ -60,7 +51,7 @@ class _LabParser(Parser):
     def _spell(self, kind: str, value: float) -> str:
         return BUTTONS[int(value)] if kind == "up|down|cab" else super()._spell(kind, value)
 
-    def _letter(self, word: str, values: list[float]) -> tuple[int, object] | None:
+    def _letter(self, word: str, values: list[float]) -> Mail | None:
         match word, [int(value) for value in values]:
             case "up" | "down", [floor, *panel]:
                 return self._push("press", panel[0] if panel else 1, word, floor)
@@ -71,23 +62,32 @@ class _LabParser(Parser):
             case "kill" | "restart" | "reset", [car]:
                 what: Any = word
                 return LAB, Handling(what, car)
-        return super()._letter(word, values) if word in (*LAB_FAULTS, *_USUAL) else None
+        return super()._letter(word, values)
 
-    def _push(self, how: Any, car: int, button: Any, floor: int) -> tuple[int, Push]:
+    def _push(self, how: Any, car: int, button: Any, floor: int) -> Mail:
         if (key := Key(button, floor)) not in keys_of(len(self.site.floors)):
             raise InputError(f"floor {self.site.floors.name(floor)} has no {button} button")
         return LAB, Push(how, car, key)
 
+    def why_nothing_happened(self, command: Command, scene: Scene) -> str:
+        if command.word in ("up", "down", "car", "hold"):
+            return nothing_changes("that button is still down")
+        if command.word == "release":
+            return nothing_changes("that button is not held")
+        return super().why_nothing_happened(command, scene)
 
-@frozen
-class _ServerParser(_LabParser):
-    def _choose_words(self) -> dict[str, Word]:
-        words = super()._choose_words().items()
-        return {name: word for name, word in words if name not in _OF_VIRTUAL_TIME + _OF_OUR_WIRES}
+
+class ServerParser(LabParser):
+    """For a lab whose controllers come over TCP."""
+
+    def __init__(self, config: Config, site: Site) -> None:
+        super().__init__(config, site)
+        for word in PACE_WORDS + _WIRE_WORDS:
+            del self.words[word]
 
     def _kinds(self, word: str) -> list[str]:
-        if word in _OF_VIRTUAL_TIME:
+        if word in PACE_WORDS:
             raise InputError(f"there is no {word}: a controller's timers run on the wall clock")
-        if word in _OF_OUR_WIRES:
+        if word in _WIRE_WORDS:
             raise InputError(f"there is no {word}: the network between controllers is their own")
         return super()._kinds(word)

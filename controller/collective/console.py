@@ -1,0 +1,136 @@
+"""The console's words for the buttons of halls and cars, and why a press did nothing."""
+
+from controller.analysis.narration.held_doors import what_holds_door
+from controller.analysis.scene import Scene
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.errors import InputError, quoted, suggestion
+from controller.model.addresses import CAR
+from controller.model.layout import Layout
+from controller.model.messages import CarPress, DoorPress, HallPress
+from controller.model.modes import BY_NAME
+from controller.simulation.commands import WORDS, Command, Mail, Parser, nothing_changes
+from controller.trace.sentences import mode_text
+from devices.shaft import Direction
+
+# A car's mode names only the weightiest thing that is wrong, so these may hide behind it.
+_REFUSE_CAR_CALLS = {
+    "fire": "the fire alarm is on",
+    "withdraw": "it is withdrawn",
+    "outage": "the mains have failed",
+}
+
+
+class CollectiveParser(Parser):
+    def __init__(self, config: Config, site: Site) -> None:
+        super().__init__(config, site)
+        self._layout = Layout.of(config, site)
+        needless = "" if config.banks else " [BANK]"
+        self.words = {
+            name: word._replace(arguments=word.arguments.removesuffix(needless))
+            for name, word in WORDS.items()
+        }
+
+    def _kinds(self, word: str) -> list[str]:
+        super()._kinds(word)
+        return WORDS[word].usage.split()  # the only bank may be named too
+
+    def _value(self, kind: str, token: str) -> float:
+        if kind != "[BANK]":
+            return super()._value(kind, token)
+        names = [bank.name.casefold() for bank in self.site.banks]
+        if token.casefold() not in names:
+            hint = suggestion(token, self._layout.banks)
+            raise InputError(f"there is no bank {quoted(token)}; {hint}")
+        return names.index(token.casefold())
+
+    def _spell(self, kind: str, value: float) -> str:
+        return self.site.banks[int(value)].name if kind == "[BANK]" else super()._spell(kind, value)
+
+    def _letter(self, word: str, values: list[float]) -> Mail | None:
+        match word, [int(value) for value in values]:
+            case "up" | "down", [floor, *bank]:
+                direction: Direction = "up" if word == "up" else "down"
+                return self._hall(floor, direction, *bank), HallPress(direction)
+            case "car", [car, floor]:
+                return CAR[car], self._car_press(car, floor)
+            case "open" | "close", [car]:
+                return CAR[car], DoorPress(word)
+        return super()._letter(word, values)
+
+    def _hall(self, floor: int, direction: Direction, bank_index: int | None = None) -> int:
+        """Returns the address of the hall that has such a button."""
+        banks, name = list(self._layout.banks.values()), self.site.floors.name(floor)
+        halls = {
+            bank.name: bank.entry[floor].hall
+            for bank in (banks if bank_index is None else [banks[bank_index]])
+            if floor in bank.entry and bank.cars_for(bank.entry[floor].floor, direction)
+        }
+        if not halls:
+            of_bank = "" if bank_index is None else f" for bank {banks[bank_index].name}"
+            raise InputError(f"floor {name} has no {direction} button{of_bank}")
+        if len(halls) > 1:
+            example = f"{direction} {self._spell('F', floor)} {next(iter(halls))}"
+            raise InputError(
+                f"floor {name} has {direction} buttons for the banks {', '.join(halls)}; "
+                f"name one, as in: {example}"
+            )
+        return next(iter(halls.values()))
+
+    def _car_press(self, number: int, floor: int) -> CarPress:
+        car, floors = self.site.cars[number], self.site.floors
+        if floor not in car.places:
+            raise InputError(
+                f"car {number} has no button for floor {floors.name(floor)}; "
+                f"it serves {floors.listed(car.places)}"
+            )
+        entry = self._layout.banks[car.bank].entry[floor]
+        return CarPress(entry.floor, entry.deck)
+
+    def why_nothing_happened(self, command: Command, scene: Scene) -> str:
+        word, name = command.word, self.site.floors.name
+        match word, [int(each) for each in command.arguments]:
+            case "up" | "down", _ if ("fire", None) in scene.faults:
+                return nothing_changes("the fire alarm is on, so no calls are taken")
+            case "up" | "down", [floor, *_]:
+                return nothing_changes(f"the {word} button on floor {name(floor)} is lit already")
+            case "car", [car, floor] if floor in scene.cars[car].buttons:
+                return nothing_changes(f"button {name(floor)} in car {car} is lit already")
+            case "car", [car, _]:
+                return nothing_changes(f"car {car} takes no calls, as {_why_no_calls(scene, car)}")
+            case "open", [car]:
+                return _after_open(scene, car)
+            case "close", [car]:
+                return _after_close(scene, car)
+        return super().why_nothing_happened(command, scene)
+
+
+def _why_no_calls(scene: Scene, car: int) -> str:
+    if not BY_NAME[mode := scene.cars[car].mode].refuses_car_calls:
+        for fault, why in _REFUSE_CAR_CALLS.items():
+            if (fault, car) in scene.faults or (fault, None) in scene.faults:
+                return why
+    return f"it is {mode_text(mode)}"
+
+
+def _after_open(scene: Scene, number: int) -> str:
+    car = scene.cars[number]
+    if car.direction:
+        return nothing_changes(f"car {number} is moving")
+    if car.position % 1:
+        return nothing_changes(f"car {number} is between floors")
+    if car.door in ("opening", "open") and not BY_NAME[car.mode].recalls:
+        return f"The door of car {number} is {car.door} already; its time to stay open starts anew."
+    return nothing_changes(f"car {number} is {mode_text(car.mode)}")
+
+
+def _after_close(scene: Scene, number: int) -> str:
+    car = scene.cars[number]
+    if why := what_holds_door(scene, number):
+        return f"The door of car {number} cannot close: {why}."
+    if car.door in ("closing", "closed"):
+        return nothing_changes(f"the door of car {number} is {car.door} already")
+    mode = BY_NAME[car.mode]
+    if mode.recalls or (mode.waits_open and not car.buttons):
+        return nothing_changes(f"car {number} keeps its door open {mode_text(car.mode)}")
+    return f"The door of car {number} will close as soon as it is fully open and nobody is passing."

@@ -1,0 +1,1 @@
+"""One run of a building, whatever its model."""
