@@ -19,7 +19,6 @@ from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.view import View
 from controller.errors import InputError, blaming
-from controller.kernel.randomness import Stock
 from controller.model.addresses import SCHEDULER
 from controller.model.layout import DoorKind
 from controller.plant.journeys import Journeys
@@ -106,7 +105,7 @@ class Model(ABC):
 
     def _arrivals(self, inputs: Inputs) -> Source:
         if self.config.traffic.kind == "poisson":
-            return Stock(PoissonSource(self.config, self.site).take)
+            return PoissonSource(self.config, self.site)
         listed = inputs.arrivals or Arrivals()
         if self.site.has_legs:
             trips = dict.fromkeys(zip(listed.origins, listed.destinations, strict=True))
