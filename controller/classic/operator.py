@@ -1,15 +1,17 @@
 """Operator: a free car asks a plug-in for one goal, and serves no floor on the way there."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from random import Random
+from types import MappingProxyType
 from typing import NamedTuple
 
-from attrs import define, frozen
+from attrs import frozen
 
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
-from controller.kernel.actor import handles
 from controller.kernel.randomness import between
 from controller.model.messages import Person
 from controller.trace.events import OperatorLog
@@ -39,11 +41,16 @@ class Frame(NamedTuple):
     outside: tuple[Person, ...]
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class OperatedCar(TickCar):
     goal: int = 1
 
-    @handles(Frame)
+    def read(self, message: object) -> None:
+        if isinstance(message, Frame):
+            self._frame(message)
+        else:
+            super().read(message)
+
     def _frame(self, frame: Frame) -> None:
         if frame.goal:
             self.goal = frame.goal
@@ -69,6 +76,7 @@ class OperatedCar(TickCar):
 class Loop(Conductor):
     def turn(self, stage: str, car: int) -> Frame:
         outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
+        self.warn_if_many(len(outside))
         return Frame(self._ask_for_goal(car, outside) if self.cars[car].free else None, outside)
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
@@ -97,11 +105,9 @@ class Requests(TickTraffic):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-MODEL = TickModel(
-    car=OperatedCar,
-    conductor=Loop,
-    traffic=Requests,
-    algorithms={"oldest_first": OldestFirst},
-    method=METHOD,
-    lists_everyone=lambda algorithm: True,
-)
+class OperatorModel(TickModel):
+    car = OperatedCar
+    conductor = Loop
+    traffic = Requests
+    built_in = MappingProxyType({"oldest_first": OldestFirst})
+    method = METHOD
