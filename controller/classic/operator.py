@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from random import Random
+from types import MappingProxyType
 from typing import NamedTuple
 
 from attrs import frozen
 
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.randomness import between
 from controller.model.messages import Person
@@ -74,6 +76,7 @@ class OperatedCar(TickCar):
 class Loop(Conductor):
     def turn(self, stage: str, car: int) -> Frame:
         outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
+        self.warn_if_many(len(outside))
         return Frame(self._ask_for_goal(car, outside) if self.cars[car].free else None, outside)
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
@@ -102,11 +105,9 @@ class Requests(TickTraffic):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-MODEL = TickModel(
-    car=OperatedCar,
-    conductor=Loop,
-    traffic=Requests,
-    algorithms={"oldest_first": OldestFirst},
-    method=METHOD,
-    lists_everyone=lambda algorithm: True,
-)
+class OperatorModel(TickModel):
+    car = OperatedCar
+    conductor = Loop
+    traffic = Requests
+    built_in = MappingProxyType({"oldest_first": OldestFirst})
+    method = METHOD

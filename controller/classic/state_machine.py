@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from controller.classic.java_random import JavaRandom
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.config.schema import Config
 from controller.model.collective import toward
 from controller.model.messages import Person
@@ -129,4 +130,7 @@ class Spawner(TickTraffic):
                     break
 
 
-MODEL = TickModel(car=EightStateCar, conductor=Building, traffic=Spawner)
+class StateMachineModel(TickModel):
+    car = EightStateCar
+    conductor = Building
+    traffic = Spawner

@@ -17,7 +17,7 @@ from controller.model.addresses import LAB
 from controller.model.car_io import Sensors
 from controller.model.lab import Handling, Key, Push, Signal, keys_of
 from controller.model.layout import Bank
-from controller.model.messages import Disturbed, Person, Switch
+from controller.model.messages import Person, Switch
 from controller.plant.lab.buttons import FingerTimer
 from controller.plant.lab.car import LabCar
 from controller.plant.lab.people import Look, People
@@ -104,7 +104,7 @@ class Lab(Actor):
             self._move_cars()
         elif isinstance(message, FingerTimer):
             self._move_fingers()
-        elif not isinstance(message, (ScanTimer, Disturbed)):  # these only make it react
+        elif not isinstance(message, ScanTimer):  # that only makes it react
             super().read(message)
 
     def _push(self, push: Push) -> None:
