@@ -35,7 +35,7 @@ TARGETS = [path for part in PARTS for path in sorted(ROOT.glob(f"{part}/**/*.py"
 FOLDERS = ("devices", "plant", "control", "model", "analysis", "dispatch", "classic", "lab")
 TESTS = [
     *(path for name in FOLDERS for path in sorted(ROOT.glob(f"tests/{name}/**/test_*.py"))),
-    ROOT / "tests/simulation/test_manual.py",
+    ROOT / "tests/run/test_manual.py",
     ROOT / "tests/studies/test_fuzz.py",
 ]
 # About three times the CPU that the tests need. To reach the other limit is an error, not a kill.

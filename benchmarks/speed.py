@@ -23,8 +23,6 @@ import simpy
 from controller import Run, load_config, simulate
 from controller.cli.main import hoistway
 from controller.dispatch.algorithms.built_in import DISPATCHERS
-from controller.simulation.inputs import read_inputs
-from controller.simulation.simulation import Simulation
 
 ROOT = Path(__file__).parents[1]
 REPEATS = 5
@@ -112,15 +110,15 @@ def case(bench):
     bench.report("inline", "--runner", "inline")
     bench.report("trio", "--runner", "trio", repeats=3)
     for name, config in [("this case", bench.config), ("three_floor", "three_floor")]:
-        simulation = Simulation(read_inputs(load_config(config)))
-        clock, cycles = simulation.clock, 0
-        for limit in simulation.finish():
-            for cycle in clock.cycles(limit, simulation.publish):
+        run = Run(load_config(config), history=False)
+        clock, cycles = run.clock, 0
+        for limit in run.to_end():
+            for cycle in clock.cycles(limit, run.publish):
                 cycles += 1
                 for to, mail in cycle.items():
                     clock.actors[to].receive(clock.now, mail, clock.outbox)
-            simulation.publish()
-        each = cycles / simulation.summary().people.delivered
+            run.publish()
+        each = cycles / run.summary.people.delivered
         print(f"delta cycles per delivered person, {name}: {each:.1f}")
 
 

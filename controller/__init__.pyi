@@ -14,10 +14,10 @@ from .errors import InputError as InputError
 from .errors import PluginError as PluginError
 from .model.picture import Call as Call
 from .model.picture import Car as Car
-from .simulation.api import Result as Result
-from .simulation.api import simulate as simulate
-from .simulation.rig import Rig as Rig
-from .simulation.run import Run as Run
+from .run.rig import Rig as Rig
+from .run.run import Run as Run
+from .run.simulate import Result as Result
+from .run.simulate import simulate as simulate
 from .studies.api.calls import assess as assess
 from .studies.api.calls import compare as compare
 from .studies.api.calls import size as size

@@ -13,13 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from controller import load_config
+from controller import Run, load_config
 from controller.config.shipped import shipped_configs
 from controller.dispatch.algorithms.built_in import DISPATCHERS
-from controller.simulation.console import Console
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
 from tests.bench import BRISK, BRISK_OFFICE, pressing, timed
 
 PINNED = Path(__file__).with_name("digests.json")
@@ -60,10 +56,10 @@ for seed, algorithm in enumerate(DISPATCHERS, 1):
 
 def events_of(name):
     source, overrides, script = RUNS[name]
-    simulation, events = Simulation(read_inputs(load_config(source, overrides))), []
-    simulation.sinks.append(events.extend)
-    run(simulation, Console(simulation, print).play(script, name))
-    assert simulation.summary().violations == []
+    run = Run(load_config(source, overrides), warn=None)
+    run.drive(run.script.play(script, name))
+    events = run.events
+    assert run.summary.violations == []
     return events
 
 

@@ -46,8 +46,7 @@ workbook_option = click.option(
 runner_option = click.option(
     "--runner",
     type=click.Choice(["trio", "inline"]),
-    default="trio",
-    help="inline is faster and never live; the events are the same.  [default: trio]",
+    help="inline is faster; the events are the same.  [default: trio, if it narrates or is live]",
 )
 
 

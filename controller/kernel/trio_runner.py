@@ -29,6 +29,7 @@ async def _actor_task(
 class TrioRunner:
     def __init__(self, clock: Clock, publish: Publish, nursery: trio.Nursery) -> None:
         self._clock, self._publish = clock, publish
+        self.is_turning = False  # it stays true if the tasks are cancelled half-way
         self._mailboxes: dict[int, trio.MemorySendChannel[Delivery]] = {}
         reply, self._replies = trio.open_memory_channel[Reply](len(clock.actors))
         for actor in clock.actors.values():
@@ -64,12 +65,13 @@ class TrioRunner:
     ) -> None:
         with outcomes:  # closed if this task is cancelled, so that nobody waits for it in vain
             async for limit in requests:
+                self.is_turning, outcome = True, None
                 try:
                     await self._run_cycles(limit)
                 except Exception as error:
-                    outcomes.send_nowait(error)
-                else:
-                    outcomes.send_nowait(None)
+                    outcome = error
+                self.is_turning = False
+                outcomes.send_nowait(outcome)
 
     async def _run_cycles(self, limit: int) -> None:
         clock = self._clock

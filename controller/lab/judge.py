@@ -16,14 +16,12 @@ from controller.config.site import Site
 from controller.errors import InputError, PluginError, quoted, suggestion
 from controller.lab.ports import listen
 from controller.lab.protocol import LOCALHOST
-from controller.lab.real_time import Lag, RealTime
+from controller.lab.real_time import LabTime, Lag
 from controller.lab.scenarios import FLOORS, SCENARIOS, Scenario
 from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
-from controller.trace.rendering import json_lines
+from controller.run.run import Run
+from controller.run.steps import Portions
 
 TRIES = 3  # of a scenario in which our own side lagged
 HARMFUL_LAG_S = 0.2  # a car may then have run past a sensor, with effects long after
@@ -73,7 +71,7 @@ def scenarios_for(config: Config, only: Sequence[str]) -> list[Scenario]:
     return [each for each in fitting if not only or {each.name, *each.rules} & set(only)]
 
 
-def _set_up(config: Config, scenario: Scenario) -> tuple[Simulation, Tester, Trial]:
+def _set_up(config: Config, scenario: Scenario) -> tuple[Run, Tester, Trial]:
     site, table = Site.of(config), config_table(config)
     for key in ("traffic", "faults", "statistics"):
         table.pop(key, None)
@@ -88,10 +86,10 @@ def _set_up(config: Config, scenario: Scenario) -> tuple[Simulation, Tester, Tri
         "elevators.start_floor": list(map(site.floors.name, starts)),
         "lab.start": "between" if scenario.starts_between else "at_floor",
     }
-    simulation = Simulation(read_inputs(config_from(table, settings, config.source)))
-    trial = Trial(scenario, is_skipped=False, trace=[simulation.trace_header()])
-    simulation.sinks.append(json_lines(trial.trace.append))
-    return simulation, Tester(simulation), trial
+    run = Run(config_from(table, settings, config.source), history=False, warn=None)
+    trial = Trial(scenario, is_skipped=False)
+    run.trace_to(trial.trace.append)
+    return run, Tester(run), trial
 
 
 def _conclude(trial: Trial, tester: Tester) -> Trial:
@@ -103,9 +101,9 @@ def _conclude(trial: Trial, tester: Tester) -> Trial:
 
 
 def try_program(config: Config, scenario: Scenario) -> Trial:
-    simulation, tester, trial = _set_up(config, scenario)
+    run, tester, trial = _set_up(config, scenario)
     try:
-        run(simulation, tester.play(scenario.play))
+        run.drive(tester.play(scenario.play))
     except PluginError as error:
         raise PluginError(f"in the scenario {scenario.name}, {error}") from None
     return _conclude(trial, tester)
@@ -162,13 +160,13 @@ class Bench:
 
     async def _try(self, scenario: Scenario) -> tuple[Trial, Sequence[Lag]]:
         # In a thread, so that the labs that are running are not kept waiting.
-        simulation, tester, trial = await trio.to_thread.run_sync(_set_up, self.config, scenario)
-        trial.logs = [self.logs / f"{scenario.name}-car-{n}.log" for n in simulation.site.cars]
+        run, tester, trial = await trio.to_thread.run_sync(_set_up, self.config, scenario)
+        trial.logs = [self.logs / f"{scenario.name}-car-{n}.log" for n in run.site.cars]
         with ExitStack() as stack:
             listeners = listen(LOCALHOST, self.port, len(trial.logs))
             for listener in listeners:
                 stack.enter_context(listener)
-            time = RealTime(simulation, tester.play(scenario.play))
+            time = LabTime(run, Portions(tester.play(scenario.play)).up_to)
             controller = Controller(self.command, lambda car: trial.logs[car - 1])
             server = Server(
                 time, listeners, controller, lambda *remark: trial.remarks.append(remark)

@@ -11,7 +11,7 @@ import trio
 from controller.errors import InputError
 from controller.lab import protocol
 from controller.lab.protocol import LAST_PORT
-from controller.lab.real_time import RealTime
+from controller.lab.real_time import LabTime
 from controller.plant.lab.car import LabCar
 from controller.plant.lab.terminals import Terminals
 from controller.trace.events import OfCar
@@ -57,7 +57,7 @@ class Port:
     """It serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
 
     def __init__(
-        self, listener: socket.socket, car: LabCar, time: RealTime, say: Callable[[str], None]
+        self, listener: socket.socket, car: LabCar, time: LabTime, say: Callable[[str], None]
     ) -> None:
         self.number: int = listener.getsockname()[1]
         self.car, self._listener, self._time, self._say = car, listener, time, say

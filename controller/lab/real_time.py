@@ -1,17 +1,26 @@
-"""Keeps a lab in step with the wall clock, which is what a controller's own timers run on."""
+"""A lab in real time, which is what a controller's own timers run on: it never jumps or pauses.
+
+The runner is the inline one, because a read must be answered without waiting for a task.
+"""
 
 import time
 from collections import deque
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-import trio
+from attrs import evolve
 
 from controller.errors import InputError
-from controller.kernel.inline_runner import InlineRunner
 from controller.kernel.time import SECOND
-from controller.simulation.simulation import Simulation, Steps
+from controller.run.console import Console
+from controller.run.live import LiveConsole, Pacing
+from controller.run.real_time import RealTime
+from controller.run.run import Run
+from controller.run.steps import Portions, Steps
+from controller.simulation.commands import Command
+from controller.trace.events import Event
 
-TICK_S = 0.01
+GRAIN_US = 1000
 LAG_S = 0.05  # beyond a tick
 USUAL_LATENESS_S = 0.005  # of one tick
 MOST_BACKLOG_S = 0.5  # enough to doubt a failure, but not a pass
@@ -25,63 +34,61 @@ class Lag(NamedTuple):
 
 
 def backlog_after(backlog: float, lateness: float) -> float:
-    """Small delays add up: a controller's scan is a dozen reads, and each waits its turn."""
+    """Adds up small delays: a controller's scan is a dozen reads, and each waits its turn."""
     return min(max(0, backlog + lateness - USUAL_LATENESS_S), MOST_BACKLOG_S)
 
 
-class RealTime:
-    """It drives the usual steps, but takes each time that they yield when it really comes.
+class LabTime(RealTime):
+    """Real time that takes controllers' signals, and notes when it has kept them waiting."""
 
-    The runner is the inline one, because a read must be answered without waiting for a task.
-    """
+    tick_s = 0.01
 
-    def __init__(self, simulation: Simulation, steps: Steps, end_us: int | None = None) -> None:
-        self.simulation, self._steps, self._end_us = simulation, steps, end_us
+    def __init__(self, run: Run, steps_to: Callable[[int], Steps]) -> None:
+        super().__init__(run, steps_to, GRAIN_US)
         self.lags: deque[Lag] = deque(maxlen=10_000)
-        self._runner = InlineRunner(simulation.clock, simulation.publish)
-        self._limit_us: int | None = 0  # None when the steps are used up
-        self._began = time.monotonic()
-        self._error: InputError | None = None
-
-    async def run(self) -> None:
-        """Until the simulation ends."""
-        backlog = 0.0
-        while not self.simulation.ending:
-            self.catch_up()
-            if backlog > LAG_S:
-                self.lags.append(Lag(backlog, self.simulation.t))
-            due = time.monotonic() + TICK_S
-            await trio.sleep(TICK_S)
-            backlog = backlog_after(backlog, time.monotonic() - due)
-        if self._error:
-            raise self._error
+        self._backlog = 0.0
 
     def catch_up(self) -> None:
-        simulation, clock = self.simulation, self.simulation.clock
-        goal_us = int((time.monotonic() - self._began) * 1000) * 1000
-        if goal_us == clock.now or simulation.ending:
-            return
-        if (lag := (goal_us - clock.now) / SECOND - TICK_S) > LAG_S:
-            self.lags.append(Lag(lag, goal_us / SECOND))
+        goal_us, now_us = self.goal_us(), self.run.clock.now
+        if goal_us > now_us and not self.run.ending:
+            if (lag := (goal_us - now_us) / SECOND - self.tick_s) > LAG_S:
+                self.lags.append(Lag(lag, goal_us / SECOND))
+            super().catch_up()
+
+    async def sleep(self) -> None:
+        if self._backlog > LAG_S:
+            self.lags.append(Lag(self._backlog, self.run.now))
+        due = time.monotonic() + self.tick_s
+        await super().sleep()
+        self._backlog = backlog_after(self._backlog, time.monotonic() - due)
+
+    def signal(self, event: Event) -> None:
+        if not self.run.ending:
+            self.run.drive(self.run.signal(event))
+
+
+class ServerConsole(LiveConsole):
+    """The console of `serve`, for a `LabTime` to drive. The run ends only at `end_us`, if any."""
+
+    def __init__(
+        self, console: Console, reject: Callable[[str, InputError], object], end_us: int | None
+    ) -> None:
+        super().__init__(console, reject)
+        self._end_us = end_us
+        self._reading = Portions(self._read())
+
+    def steps_to(self, goal_us: int) -> Steps:
         if self._end_us is not None:
             goal_us = min(goal_us, self._end_us)
-        try:
-            while self._limit_us is not None and self._limit_us <= goal_us:
-                self._runner.run_until(self._limit_us)
-                self._limit_us = None if clock.interrupted else next(self._steps, None)
-                if simulation.ending:
-                    return
-        except InputError as error:  # it must not leave by way of whichever client was asking
-            self._error = error
-            simulation.end("bad_input")
-            return
-        self._runner.run_until(goal_us)
-        if clock.interrupted:
-            simulation.end("interrupted")
-        elif goal_us == self._end_us:
-            simulation.end("finished")
+        yield from self._scripted.up_to(goal_us)
+        if self._reading.used_up:  # or else a typed `wait` holds back the lines after it
+            self._reading = Portions(self._read())
+        yield from self._reading.up_to(goal_us)
+        yield goal_us
+        self._show(Pacing("real time" if self._reading.used_up else "waiting"))
+        if goal_us == self._end_us:
+            self.run.end("finished")
 
-    def signal(self, event: Any) -> None:
-        if not (self.simulation.ending or self.simulation.clock.interrupted):
-            for limit in self.simulation.signal(event):
-                self._runner.run_until(limit)
+    def _enter(self, command: Command) -> Steps:
+        """A time that has passed means now."""
+        return self._typed.enter(evolve(command, at_us=max(command.at_us or 0, self.run.clock.now)))

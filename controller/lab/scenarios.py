@@ -13,7 +13,7 @@ from attrs import frozen
 from controller.analysis.monitor.lab.facts import Call, CarFacts
 from controller.config.schema import RuleSet
 from controller.lab.tester import Tester
-from controller.simulation.simulation import Steps
+from controller.run.steps import Steps
 
 Play = Callable[[Tester], Steps]
 FLOORS = 4  # the fewest that the scenarios need

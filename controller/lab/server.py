@@ -14,7 +14,7 @@ import trio
 from controller.lab.model import LabWorld
 from controller.lab.ports import Port
 from controller.lab.process import Process
-from controller.lab.real_time import RealTime
+from controller.lab.real_time import LabTime
 from controller.trace.events import CommandGiven, Event
 
 CONNECT_S = 15  # it may have to be compiled first
@@ -32,12 +32,12 @@ class Server:
 
     def __init__(
         self,
-        time: RealTime,
+        time: LabTime,
         listeners: Sequence[socket.socket],
         controller: Controller | None,
         notify: Callable[[int, str], None],
     ) -> None:
-        world = time.simulation.world
+        world = time.run.world
         assert isinstance(world, LabWorld)
         self._time, self._controller, self._notify = time, controller, notify
         self._ports = {
@@ -48,10 +48,10 @@ class Server:
         self._said: dict[int, set[str]] = {number: set() for number in self._ports}
         self.missing: dict[int, str] = {}  # the cars whose controller never came or has died: why
         self._order, self._orders = trio.open_memory_channel[tuple[str, int]](inf)
-        time.simulation.sinks.append(self._hear_commands)
+        time.run.sinks.append(self._hear_commands)
 
     async def run(self) -> None:
-        """Until the simulation ends. No controller outlives this."""
+        """Until the run ends. No controller outlives this."""
         with ExitStack() as stack:
             if controller := self._controller:
                 folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
@@ -67,7 +67,7 @@ class Server:
                         nursery.start_soon(port.serve)
                         nursery.start_soon(self._watch, car)
                     nursery.start_soon(self._kill_and_restart)
-                    await self._time.run()
+                    await self._time.keep()
                     nursery.cancel_scope.cancel()
             except BaseExceptionGroup as group:
                 raise group.exceptions[0] from None
@@ -102,7 +102,7 @@ class Server:
             self.missing.pop(car, None)
             if port.car.connected or (process and not process.is_wanted):
                 continue
-            is_late = self._time.simulation.t > CONNECT_S
+            is_late = self._time.run.now > CONNECT_S
             # A launcher may exit, and leave a child to connect.
             why = process.exit_text(port.has_had_a_client or is_late) if process else None
             if is_late and not (why or port.has_had_a_client):

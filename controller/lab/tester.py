@@ -9,8 +9,10 @@ from controller.analysis.monitor.lab.service import FOR_FLOORS, SERVICE_S
 from controller.kernel.time import SECOND, microseconds
 from controller.lab.model import LabWorld
 from controller.model.lab import Key
-from controller.simulation.console import Console
-from controller.simulation.simulation import Simulation, Steps
+from controller.run.console import Console
+from controller.run.run import Run
+from controller.run.script import Script
+from controller.run.steps import Steps
 from controller.trace.events import LabButton
 from devices.floor_sensor import REACH
 
@@ -30,11 +32,11 @@ class _FailedError(Exception):
 class Tester:
     __test__ = False  # it is no test of pytest's
 
-    def __init__(self, simulation: Simulation) -> None:
-        assert simulation.audit.lab is not None and isinstance(simulation.world, LabWorld)
-        self._lab = simulation.world.lab
-        self._simulation, self.monitor = simulation, simulation.audit.lab
-        self._console = Console(simulation, lambda text: None)
+    def __init__(self, run: Run) -> None:
+        assert run.audit.lab is not None and isinstance(run.world, LabWorld)
+        self._lab = run.world.lab
+        self._run, self.monitor = run, run.audit.lab
+        self._script = Script(Console(run))
         self.facts = self.monitor.facts
         self.cars = list(self.facts.cars.values())
         self.car, self.top = self.cars[0], self.facts.floors
@@ -49,7 +51,7 @@ class Tester:
 
     @property
     def now(self) -> float:
-        return self._simulation.t
+        return self._run.now
 
     def play(self, scenario: Callable[["Tester"], Steps]) -> Steps:
         try:
@@ -59,10 +61,10 @@ class Tester:
             self.unfinished = str(error)
         except _FailedError:
             pass
-        self._simulation.end("finished")
+        self._run.end("finished")
 
     def do(self, line: str) -> Steps:
-        yield from self._console.enter(line)
+        yield from self._script.send(line)
 
     def press(self, button: LabButton, floor: int, car: CarFacts | None = None) -> Steps:
         panel, name = (car or self.car).number, self.name(floor)

@@ -15,11 +15,4 @@ from controller.learning.dispatcher import as_dispatcher
 
 __all__ = ["as_dispatcher"]
 
-gymnasium.register(
-    "Hoistway-v0",
-    entry_point="controller.learning.environment:Environment",
-    # These two wrappers would only slow each step: it refuses a step before `reset` by itself, and
-    # its tests run the checker.
-    order_enforce=False,
-    disable_env_checker=True,
-)
+gymnasium.register("Hoistway-v0", entry_point="controller.learning.environment:Environment")

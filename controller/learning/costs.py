@@ -10,7 +10,7 @@ from functools import partial
 from controller.analysis.audit import Audit
 from controller.analysis.statistics.running_totals import Stopwatch, Waits
 from controller.kernel.time import SECOND, microseconds
-from controller.simulation.simulation import Simulation
+from controller.run.run import Run
 from controller.trace.events import (
     PersonArrived,
     PersonBoarded,
@@ -76,23 +76,23 @@ class Journeys:
     on_person_walked = on_person_left
 
 
-def _wait(simulation: Simulation) -> Cost:
-    simulation.observers.append(Router(waits := Waits(), site=simulation.site))
+def _wait(run: Run) -> Cost:
+    run.observers.append(Router(waits := Waits(), site=run.site))
     return waits.seconds
 
 
-def _squared_wait(simulation: Simulation) -> Cost:
-    simulation.observers.append(Router(waits := SquaredWaits(), site=simulation.site))
+def _squared_wait(run: Run) -> Cost:
+    run.observers.append(Router(waits := SquaredWaits(), site=run.site))
     return waits.total
 
 
-def _journey(simulation: Simulation) -> Cost:
-    simulation.observers.append(Router(journeys := Journeys()))
+def _journey(run: Run) -> Cost:
+    run.observers.append(Router(journeys := Journeys()))
     return journeys.under_way.seconds
 
 
-def _energy(simulation: Simulation) -> Cost:
-    return partial(_kilowatt_hours, simulation.audit)
+def _energy(run: Run) -> Cost:
+    return partial(_kilowatt_hours, run.audit)
 
 
 def _kilowatt_hours(audit: Audit, now: float) -> float:

@@ -49,7 +49,7 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
         self.action_space = Discrete(self._cars)
         self.observation_space = Box(0, 1, (self._cars, COLUMNS), np.float32)
         self._episode: Episode | None = None
-        self._terminated = False
+        self._can_step = False
         self._paid = self._paid_until = 0.0
 
     def reset(
@@ -57,37 +57,39 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
     ) -> tuple[Observation, Info]:
         if options:
             raise InputError(f"reset takes no options, got {quoted(options)}")
-        if seed is None and self._episode is None:  # Gymnasium would take one from the system
+        self._can_step = False
+        # Gymnasium would take a seed from the system. It has -1 once a user has set `np_random`.
+        if seed is None and self._episode is None and self.np_random_seed != -1:
             seed = self._inputs.config.seed
         super().reset(seed=seed)
         if seed is None:
             seed = int(self.np_random.integers(*DRAWN_SEEDS))
         inputs = evolve(self._inputs, config=evolve(self._inputs.config, seed=seed))
         self._episode = episode = Episode(inputs, self._bank, self._reward, self._true_queues)
-        self._terminated = False
         self._paid = self._paid_until = 0.0  # so the first step pays for the time before it too
-        return self._observation(episode), self._with_queues(
-            episode, {"now": episode.now, "seed": seed}
-        )
+        self._can_step = True
+        info = self._with_queues(episode, {"now": episode.run.now, "seed": seed})
+        return self._observation(episode), info
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
-        if (episode := self._episode) is None or self._terminated:
+        if (episode := self._episode) is None or not self._can_step:
             raise ResetNeeded("no episode is under way; call reset()")
-        if episode.decision:
+        checked_action(action, self._cars)
+        self._can_step = False  # it stays so if Ctrl-C cuts the step short, as its reward is lost
+        if episode.decision:  # or no call ever came, which `reset` has no way to say
             episode.act(action)
-        else:  # no call ever came, but `reset` has no way to say that an episode is over
-            checked_action(action, self._cars)
-        cost = episode.cost(now := episode.now)
+        cost = episode.cost(now := episode.run.now)
         reward, elapsed = self._paid - cost, now - self._paid_until
         self._paid, self._paid_until = cost, now
         info = self._with_queues(episode, {"now": now, "elapsed": elapsed})
-        self._terminated = episode.decision is None
-        if self._terminated:
-            info["summary"] = episode.summary
-        return self._observation(episode), reward, self._terminated, False, info
+        if terminated := episode.decision is None:
+            info["summary"] = episode.run.summary
+        observation = self._observation(episode)
+        self._can_step = not terminated
+        return observation, reward, terminated, False, info
 
     def action_masks(self) -> Mask:
-        """The cars that can take the call. With no call it is all of them: a sampler needs one."""
+        """Returns the cars that can take the call. With no call it is all: a sampler needs one."""
         if self._episode and self._episode.decision:
             return self._episode.decision.mask()
         return np.ones(self._cars, dtype=np.bool_)

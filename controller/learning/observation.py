@@ -5,7 +5,7 @@ environment. That is also why the guess at destinations is not shared with the b
 """
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,12 +32,11 @@ def observe(
     expect, cells = partial(_expected, view), []
     for car, its_calls, is_allowed in zip(view.cars, held, allowed, strict=True):
         eta, delayed = _forecast(view, call, car, its_calls, expect) if is_allowed else (LONG_S, 0)
-        cells += [is_allowed, eta / LONG_S if eta < LONG_S else 1.0, _few(delayed)]
+        cells += [is_allowed, min(eta / LONG_S, 1.0), _few(delayed)]
         cells += _facts(view, call, car, its_calls)
-    return np.fromiter(cells, np.float32, len(cells)).reshape(-1, COLUMNS)
+    return np.array(cells, np.float32).reshape(-1, COLUMNS)
 
 
-@cache  # quicker than the call
 def _few(calls: int) -> float:
     return min(calls / MANY, 1.0)
 
@@ -45,10 +44,8 @@ def _few(calls: int) -> float:
 def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float]:
     floor, way, direction, stops = call.floor, call.direction, car.direction, car.car_calls
     ahead = floor - car.floor if way == "up" else car.floor - floor
-    same_way, storeys, landings = direction == way, view.floors - 1, []
-    for other in held:
-        if other.direction == way:
-            landings.append(other.floor)
+    same_way, storeys = direction == way, view.floors - 1
+    landings = [other.floor for other in held if other.direction == way]
     goes_there = call.destination is not None and (
         call.destination in stops or any(other.destination == call.destination for other in held)
     )
@@ -75,14 +72,13 @@ def _forecast(
 ) -> tuple[float, int]:
     """The seconds until the car would open for the call, and how many it would answer later."""
     if held:
-        timing, later = view.timing_of(car), len(held) + 1
+        timing = view.timing_of(car)
         route = predict(car, [*held, call], view.now, timing, expect, car.expecting, call)
-        for stop in route:
-            later -= len(stop.calls)
+        later = len(held) + 1 - sum(len(stop.calls) for stop in route)
         seconds = route[-1].at - view.now
     else:
         seconds, later = view.eta(car, call, expect, others=()), 0
-    return (seconds if seconds > 0 else 0), later
+    return max(seconds, 0), later
 
 
 def _expected(view: View, call: Call, at: float) -> tuple[float, tuple[int]]:

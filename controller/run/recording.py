@@ -10,7 +10,7 @@ from controller.kernel.time import SECOND, seconds_text
 from controller.trace.events import CommandGiven, RunEnded
 
 if TYPE_CHECKING:
-    from controller.simulation.console import Console
+    from controller.run.console import Console
 
 
 def read_command_line(comment: str) -> tuple[str, dict[str, Any]]:
@@ -41,7 +41,7 @@ class Recorder:
         self, write: Callable[[str], None], console: "Console | None", repeat: str
     ) -> None:
         self._write, self._console = write, console
-        self._reached = console.simulation.world.duration_us / SECOND if console else 0.0
+        self._reached = console.run.world.duration_us / SECOND if console else 0.0
         write(f"# {printable(repeat).replace(chr(10), ' ')}\n")
 
     def on_command(self, event: CommandGiven) -> None:

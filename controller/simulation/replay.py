@@ -14,9 +14,9 @@ from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
 from controller.run.model import model_of
+from controller.run.run import Run
+from controller.run.steps import RunnerName, Steps
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.simulation.running import Runner, run
-from controller.simulation.simulation import Simulation, Steps
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
 from controller.traffic.arrivals import Arrivals
@@ -40,13 +40,13 @@ class Replay:
             if isinstance(self._last, CommandGiven) or self._last.event in SIGNALS:
                 self._commands.append((line, self._last))
         self._trace, self._recorded = trace, trace.numbered_events()
-        self.simulation = Simulation(_inputs(trace, overrides))
-        self.simulation.sinks.append(self._compare)
-        self.warnings = [*trace.warnings, *self.simulation.inputs.warnings, *self._changes()]
+        self.rerun = Run(_inputs(trace, overrides), history=False, warn=None)
+        self.rerun.sinks.append(self._compare)
+        self.warnings = [*trace.warnings, *self.rerun.inputs.warnings, *self._changes()]
 
-    def run(self, runner: Runner) -> None:
+    def run(self, runner: RunnerName) -> None:
         try:
-            run(self.simulation, self._steps(), runner)
+            self.rerun.drive(self._steps(), runner)
         except PluginError:
             if not (isinstance(self._last, RunEnded) and self._last.reason == "plugin_failed"):
                 raise
@@ -54,27 +54,27 @@ class Replay:
             self.difference = Difference(*missing, None)
 
     def _steps(self) -> Steps:
-        simulation, last = self.simulation, self._last
-        parser = simulation.model.parser()
+        run, last = self.rerun, self._last
+        parser = run.model.parser()
         for line, event in self._commands:
             yield microseconds(event.t)
             if not isinstance(event, CommandGiven):
-                yield from simulation.signal(event)
+                yield from run.signal(event)
                 continue
             with blaming(f"{self._trace.path}, line {line}"):
                 if not (command := parser.parse(event.text)) or not command.letter:
                     raise InputError(f"{quoted(event.text)} does not change the building")
-            yield from simulation.press(command)
+            yield from run.press(command)
         yield microseconds(last.t) if last else 0
         if isinstance(last, RunEnded):
             if last.reason in ("finished", "stalled"):
-                yield from simulation.finish()
-            simulation.end(last.reason)
+                yield from run.to_end()
+            run.end(last.reason)
 
     def _compare(self, events: list[Event]) -> None:
         for replayed in events:
             if self.difference:
-                self.simulation.clock.interrupted = True
+                self.rerun.interrupt()
                 return
             line, recorded = next(self._recorded, (None, None))
             if recorded == replayed:
@@ -86,7 +86,7 @@ class Replay:
         header, changes = self._trace.header, []
         if (version := header.get("version")) != __version__:
             changes.append(f"the trace is from version {quoted(version)}; this is {__version__}")
-        for plugin in self.simulation.plugins:
+        for plugin in self.rerun.plugins:
             if plugin.digest and plugin.digest not in str(header.get("files")):
                 changes.append(f"{plugin.name} is not the file with which the trace was made")
         return list(dict.fromkeys(changes))

@@ -9,8 +9,8 @@ from attrs import define, evolve, field, frozen
 from controller.analysis.figures import Summary, saturated_banks
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
+from controller.run.run import Run
 from controller.simulation.inputs import Inputs
-from controller.simulation.run import OpenRun
 from controller.studies.figures import better, figure
 from controller.studies.given import Given, offering, with_plain_names
 from controller.studies.plugin_files import own_packages_afresh
@@ -45,21 +45,20 @@ class WorkersLostError(Exception):
 
 def run_job(job: Job) -> Outcome:
     config, began = evolve(job.inputs.config, seed=job.seed), time.process_time()
-    warnings: list[str] = []
     try:
         with own_packages_afresh(config), offering(job.given):
-            run = OpenRun(evolve(job.inputs, config=config))
-            run.simulation.warn = warnings.append
-            run.play()
+            run = Run(evolve(job.inputs, config=config), history=False, warn=None)
+            known = len(run.warnings)  # the study has told those already
+            run.drive(run.to_end())
     except (InputError, PluginError) as error:
         return with_plain_names(str(error))
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
         return f"{type(error).__name__}: {error}"
     summary = StudySummary(run.summary)
     summary.cpu_time = round(time.process_time() - began, 6)
-    summary.warnings = warnings
+    summary.warnings = run.warnings[known:]
     if summary.people.waiting or summary.people.riding:
-        summary.cut_off = run.simulation.summary(cut_off=True)
+        summary.cut_off = run.audit.summary(run.now, cut_off=True)
     return summary
 
 

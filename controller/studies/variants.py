@@ -11,8 +11,8 @@ from controller.analysis.figures import Summary
 from controller.config.loading import load_config, parse_value, reload_config
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
+from controller.run.run import Run
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.simulation.simulation import Simulation
 from controller.studies.given import Given, enrol, offering
 
 MAX_VARIANTS = 500
@@ -98,12 +98,12 @@ def _variant(
     overrides = with_settings(overrides, values)
     inputs = read_inputs(config_of(origin, overrides))
     with offering(given):
-        simulation = Simulation(inputs)  # setting it up checks the plug-in and the traffic
+        run = Run(inputs, history=False, warn=None)  # this checks the plug-in and the traffic
     return Variant(
         label=" ".join(f"{key}={choice.label}" for key, choice in choices.items()),
         settings={key: choice.setting for key, choice in choices.items()},
         given=given,
         overrides=overrides,
-        inputs=evolve(inputs, warnings=tuple(simulation.warnings)),
-        blank=simulation.summary(),
+        inputs=evolve(inputs, warnings=tuple(run.warnings)),
+        blank=run.summary,
     )

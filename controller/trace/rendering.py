@@ -1,67 +1,66 @@
-"""structlog renders the one event stream twice: as narration and as JSON Lines."""
+"""The structlog pipeline, which renders the narration and the JSON Lines of a trace.
 
-import json
-from collections.abc import Callable, Set
-from typing import TYPE_CHECKING, Any
+structlog is never configured globally, and is imported only when there is something to render.
+"""
 
-from controller.config.floors import Floors
+from collections.abc import Callable, MutableMapping
+from functools import cache
+from typing import Any
+
 from controller.trace.events import Event
 from controller.trace.observer import Sink
-from controller.trace.sentences import Narrator
 
-if TYPE_CHECKING:
-    from structlog.typing import EventDict, Processor
-
+Entry = MutableMapping[str, Any]  # structlog's event dict; its `event` is the message
+Log = Callable[[list[Entry]], None]
+Processor = Callable[[Any, str, Entry], Any]
 Write = Callable[[str], object]
-
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def narrated(t: float, text: str) -> str:
-    """A line of narration, with its time in front."""
+    """Returns a line of narration, with its time in front."""
     return f"{t:9.2f}  {text}"
 
 
-def narration(floors: Floors, write: Write, untold: Set[str] = frozenset()) -> Sink:
-    """A line for every event."""
-    narrator = Narrator(floors)
+def text_lines(write: Write) -> Log:
+    """Returns a log that writes the narration as the terminal shows it."""
 
-    def render(_logger: Any, _method: str, fields: "EventDict") -> str:
-        return narrated(fields["t"], narrator.tell(dict(fields)))
+    def render(_logger: Any, _method: str, entry: Entry) -> str:
+        return narrated(entry["t"], entry["event"])
 
-    sink = _sink([render], write)
-    return (lambda events: sink([e for e in events if e.event not in untold])) if untold else sink
+    return _writing(write, render)
 
 
-def log_to(logger: Any, floors: Floors) -> Sink:
-    """Narrate to a user's own structlog logger, whose processors then get every event."""
-    narrator = Narrator(floors)
+def json_lines(write: Write) -> Sink:
+    """Returns a sink that writes the events as a trace has them."""
+    from structlog.processors import JSONRenderer
+
+    def time_first(_logger: Any, _method: str, entry: Entry) -> Entry:
+        return {"t": entry["t"], "event": entry["event"], **entry}
+
+    log = _writing(write, time_first, JSONRenderer(ensure_ascii=False))
 
     def feed(events: list[Event]) -> None:
-        for event in events:
-            fields = event._asdict()
-            sentence = narrator.tell(dict(fields))
-            # To structlog, `event` is the message.
-            logger.info(sentence, event_name=fields.pop("event"), **fields)
+        log([event._asdict() for event in events])
 
     return feed
 
 
-def json_lines(write: Write) -> Sink:
-    def time_first(_logger: Any, _method: str, fields: "EventDict") -> "EventDict":
-        return {"t": fields["t"], "event": fields["event"], **fields}
+def log_to(logger: Any) -> Log:
+    """Returns a log that hands each entry to a structlog logger, such as a user's own."""
 
-    from structlog.processors import JSONRenderer
+    def log(entries: list[Entry]) -> None:
+        for entry in entries:
+            logger.info(entry.pop("event"), **entry)
 
-    renderer = JSONRenderer(lambda fields, **_: _encode(fields))
-    return _sink([time_first, renderer], write)
+    return log
 
 
-def _sink(processors: "list[Processor]", write: Write) -> Sink:
-    import structlog  # it brings asyncio, and a live run's first lines do without it
+def own_logger(*processors: Processor) -> Any:
+    """Returns a logger whose methods return what the last processor makes of an entry."""
+    import structlog
 
     # Every argument is given, so that a host program's global settings cannot reach a trace.
-    log = structlog.wrap_logger(
+    return structlog.wrap_logger(
         structlog.ReturnLogger(),
         processors=processors,
         wrapper_class=structlog.BoundLogger,
@@ -70,8 +69,13 @@ def _sink(processors: "list[Processor]", write: Write) -> Sink:
         logger_factory_args=(),
     ).bind()
 
-    def feed(events: list[Event]) -> None:
-        lines = [log.info(**event._asdict()) for event in events]
-        write("".join([f"{line}\n" for line in lines]))
 
-    return feed
+def _writing(write: Write, *processors: Processor) -> Log:
+    logger = cache(lambda: own_logger(*processors))
+
+    def log(entries: list[Entry]) -> None:
+        if entries:  # in one write, as each is flushed
+            info = logger().info
+            write("".join([f"{info(**entry)}\n" for entry in entries]))
+
+    return log

@@ -5,12 +5,13 @@ from collections import deque
 from typing import Any
 
 from controller.analysis.figures import Summary
-from controller.analysis.narration import BriefNarrator
 from controller.analysis.summary_text import violation_text
 from controller.lab.picture import LabPicture
 from controller.report.tracks import TrackRecorder
-from controller.simulation.console import Console
+from controller.run.console import Console
+from controller.run.narration import Narration
 from controller.trace.events import Event
+from controller.trace.rendering import Entry, log_to, own_logger
 from controller.trace.sentences import REASONS
 
 Frame = dict[str, Any]  # the keys that begin with TRACK are tracks, each with its time and value
@@ -24,33 +25,34 @@ _DRAWN = ("car ", "door ", "buttons ", "landing ", "on foot ", "faults")
 
 class Frames:
     def __init__(self, console: Console) -> None:
-        self._console, self._simulation = console, console.simulation
-        self._recorder = TrackRecorder(self._simulation.config, self._simulation.site)
+        self._console, self._run = console, console.run
+        self._recorder = TrackRecorder(self._run.config, self._run.site)
         # What changes only with events.
-        self._lasting: Frame = {"loss": self._simulation.config.network.loss}
-        self._narrator = BriefNarrator(self._simulation.config, self._simulation.site)
+        self._lasting: Frame = {"loss": self._run.config.network.loss}
+        self._narrate = Narration(self._run.model, log_to(own_logger(self._keep_line)))
+        self._narrate.switch("brief")
         self._narration: deque[tuple[float, str, str | None]] = deque(maxlen=NARRATION_LINES)
         self._since: dict[int, float] = {}  # of all who wait, the earliest first
-        self._uncontrolled = set(self._simulation.site.cars if self._simulation.config.lab else ())
+        self._uncontrolled = set(self._run.site.cars if self._run.config.lab else ())
         self._summary: Summary
         self._figures_due = 0.0
         self._figures_of: object = None
-        self._simulation.sinks.append(self._see)
+        self._run.sinks.append(self._see)
         self._see([])
         self.latest = self.publish(1, paused=False)
 
     def publish(self, pace: float, paused: bool, failure: str = "") -> Frame:
-        simulation, scene = self._simulation, self._recorder.scene
+        run, scene = self._run, self._recorder.scene
         self._sum_up()
-        where = {n: car.position for n, car in scene.cars.items()} | simulation.world.positions()
-        ended = simulation.ending and f"The run {REASONS[simulation.ending]}."
+        where = {n: car.position for n, car in scene.cars.items()} | run.world.positions()
+        ended = run.ending and f"The run {REASONS[run.ending]}."
         self.latest = {
             **self._lasting,
             **{f"{TRACK}path {n}": (0, (0, (round(at, 3),))) for n, at in where.items()},
             **dict(map(self._without_controller, self._uncontrolled)),
             "figures": self._figures(),
             "answer": self._console.last_answer,
-            "t": simulation.t,
+            "t": run.now,
             "pace": pace,
             "paused": paused,
             "ended": f"The run failed: {failure}" if failure else ended,
@@ -76,12 +78,15 @@ class Frames:
         tracks.clear()
         recorder.tracks.values.clear()
         recorder.told_of.clear()
-        for t, text, event in self._narrator.tell(events):
-            self._narration.append((t, text, recorder.scene.bank_of(event)))
+        self._narrate(events)
         lasting["narration"] = tuple(self._narration)
         lasting["waiting"] = self._first_in_each_queue()
         if isinstance(picture := self._console.picture, LabPicture):
             lasting["panels"] = picture.lamps()
+
+    def _keep_line(self, _logger: Any, _method: str, entry: Entry) -> Entry:
+        self._narration.append((entry["t"], entry["event"], entry["bank"]))
+        return entry
 
     def _follow(self, event: Any) -> None:
         """What the playback's tracks do not hold."""
@@ -109,9 +114,9 @@ class Frames:
     def _figures(self) -> list[tuple[str, str]]:
         """Unlike the summary's, the longest wait may be one that goes on."""
         people, wait = self._summary.people, self._summary.wait
-        unit, longest = "ticks" if self._simulation.config.ticks else "s", wait.max
+        unit, longest = "ticks" if self._run.config.ticks else "s", wait.max
         if self._since:
-            longest = max(longest or 0, self._simulation.t - next(iter(self._since.values())))
+            longest = max(longest or 0, self._run.now - next(iter(self._since.values())))
         times = {"mean wait": wait.mean, "longest wait": longest}
         return [
             *((name, f"{people[name]:,}") for name in ("waiting", "riding", "delivered")),
@@ -119,13 +124,13 @@ class Frames:
         ]
 
     def _sum_up(self) -> None:
-        simulation, began = self._simulation, time.monotonic()
-        lab = simulation.audit.lab
-        state = simulation.published, lab and len(lab.findings)
-        if state == self._figures_of or (began < self._figures_due and not simulation.ending):
+        run, began = self._run, time.monotonic()
+        lab = run.audit.lab
+        state = run.published, lab and len(lab.findings)
+        if state == self._figures_of or (began < self._figures_due and not run.ending):
             return
-        summary = self._summary = simulation.summary()
-        floors = simulation.site.floors
+        summary = self._summary = run.summary
+        floors = run.site.floors
         self._lasting["broken"] = [violation_text(each, floors) for each in summary.violations]
         took = time.monotonic() - began
         self._figures_of, self._figures_due = (

@@ -10,8 +10,8 @@ import pytest
 import trio
 import trio.testing
 
-from controller.cli import interrupts
-from controller.cli.interrupts import interruptible
+from controller.run import interrupts
+from controller.run.interrupts import interruptible
 from tests.bench import read_trace
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals")
@@ -62,7 +62,7 @@ def test_a_run_ends_properly_and_replaces_no_good_file(in_process, sent):
     assert Path("old.csv").read_text("utf-8").splitlines()[1].startswith("1,")
 
 
-@pytest.mark.parametrize("sent", ["SIGINT SIGINT", "SIGHUP"])
+@pytest.mark.parametrize("sent", ["SIGINT SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_plug_in_that_hangs_is_stopped(in_process, monkeypatch, sent):
     monkeypatch.setattr(interrupts, "GRACE_S", 0.05)
     hang = ["--set", f"{NAMES}={sent}", "--set", "dispatch.options.Signals.hang=true"]
@@ -70,16 +70,19 @@ def test_a_plug_in_that_hangs_is_stopped(in_process, monkeypatch, sent):
     assert (names(), Path("old.csv").read_text()) == (set(), "good")
 
 
-def test_a_late_signal_raises_nothing_inside_trio_s_loop():
+def test_a_second_signal_raises_nothing_inside_trio_s_loop():
     async def run():
-        trio.lowlevel.current_trio_token().run_sync_soon(late.handle, signal.SIGINT, None)
+        trio.lowlevel.current_trio_token().run_sync_soon(signal.raise_signal, signal.SIGINT)
         await trio.testing.wait_all_tasks_blocked()
-        with pytest.raises(KeyboardInterrupt):
-            late.handle(signal.SIGINT, None)
+        survived.append(True)
+        signal.raise_signal(signal.SIGINT)
 
-    late = interrupts.Interrupts()
-    late.first_at = float("-inf")
-    trio.run(run)
+    survived, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), interrupts.Guard(lambda: None, reraise=False):
+        signal.raise_signal(signal.SIGINT)
+        trio.run(run)
+    signal.signal(signal.SIGINT, before)
+    assert survived
 
 
 def test_nohup_is_respected(in_process):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from controller import shell
-from controller.cli.live import prompt
+from controller.cli import prompt
 from controller.studies.fuzz import campaign
 from controller.studies.fuzz.case import Case
 

@@ -1,32 +1,30 @@
-"""A run starts quickly only while it imports nothing that it does not use."""
+"""What a user must not wait for."""
 
 import os
 import re
+from pathlib import Path
 
 import pytest
+import structlog
 
 import controller
 
-NOT_IN_A_PLAIN_RUN = [
-    *("controller.classic", "controller.studies", "controller.report", "controller.web"),
-    *("controller.plant.lab", "controller.analysis.monitor.lab", "controller.lab.judge"),
-    *("controller.traffic.reader", "controller.traffic.table", "controller.traffic.dates"),
-    *("controller.analysis.explain.explanation", "controller.learning"),
-    *("structlog", "asyncio", "jinja2", "prompt_toolkit", "psutil", "numpy", "cloudpickle"),
-]
+# Each takes a tenth of a second or more to import, and is for one feature.
+HEAVY = {"dask", "hypercorn", "jinja2", "numpy", "openpyxl", "plotly", "prompt_toolkit"}
 
 
-def imported_by(hoistway, *arguments):
-    verbose = os.environ | {"PYTHONVERBOSE": "1"}
-    told = hoistway("three_floor", *arguments, stdin="quit\n", env=verbose).stderr
-    return re.findall(r"^import '([\w.]+)'", told, re.MULTILINE)
+def test_a_plain_run_waits_for_no_heavy_library(hoistway):
+    told = hoistway("three_floor", env=os.environ | {"PYTHONVERBOSE": "1"}).stderr
+    imported = set(re.findall(r"^import '(\w+)'", told, re.MULTILINE))
+    assert "click" in imported
+    assert not HEAVY & imported
 
 
-def test_a_plain_run_imports_only_its_own_model_and_command(hoistway):
-    imported = imported_by(hoistway, "--pace", "1")
-    commands = [name for name in imported if name.startswith("controller.cli.commands.")]
-    assert commands == ["controller.cli.commands.run"]
-    assert [name for name in NOT_IN_A_PLAIN_RUN if name in imported] == []
+@pytest.mark.parametrize("option", ["--quiet", "--json"])
+def test_a_quiet_run_renders_no_narration(in_process, monkeypatch, option):
+    monkeypatch.setattr(structlog, "wrap_logger", None)
+    Path("script").write_text("up 2")
+    assert "delivered" in in_process("three_floor", "--script", "script", option).out
 
 
 def test_every_public_name_is_found_on_use_and_no_other():

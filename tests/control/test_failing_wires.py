@@ -94,7 +94,7 @@ def test_an_idle_hour_costs_nothing(network):
     run = Run(building(network=network))
     run.send("person 3 6\nwait 100")
     assert run.summary.people.delivered == 1
-    assert run._simulation.clock.next_due is None
+    assert run.clock.next_due is None
 
 
 def test_both_runners_agree_and_the_trace_replays(tmp_path):

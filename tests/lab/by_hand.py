@@ -2,10 +2,9 @@
 
 from controller import load_config
 from controller.kernel.time import microseconds
-from controller.simulation.console import Console
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
+from controller.run.console import Console
+from controller.run.run import Run
+from controller.run.script import Script
 from controller.trace import events as ev
 from tests.bench import Trace
 
@@ -31,25 +30,25 @@ def by_hand(script, rules=None, end=None, **keys):
     """Steps such as "2 > up 3" for the console, "2.1 motor up", or "2.1 #2 motor up" for car 2."""
     keys = {key.replace("__", "."): value for key, value in keys.items()}
     keys = {"lab.start": "at_floor", "lab.rules": rules} | keys
-    simulation, trace = Simulation(read_inputs(load_config("lab", keys))), Trace()
-    simulation.sinks.append(trace.extend)
-    console = Console(simulation, print)
+    run, trace = Run(load_config("lab", keys), history=False, warn=None), Trace()
+    run.sinks.append(trace.extend)
+    console = Console(run, print)
 
     def steps():
-        for car in simulation.site.cars:
-            yield from simulation.signal(_signal(car, "connect"))
+        for car in run.site.cars:
+            yield from run.signal(_signal(car, "connect"))
         for t, *words in sorted(map(str.split, script.split(";")), key=lambda step: float(step[0])):
             yield microseconds(float(t))
             if words[0] == ">":
-                yield from console.enter(" ".join(words[1:]))
+                yield from Script(console).send(" ".join(words[1:]))
             else:
                 car = int(words.pop(0)[1:]) if words[0][0] == "#" else 1
-                yield from simulation.signal(_signal(car, *words))
-        yield microseconds(end or simulation.t + 2)
-        simulation.end("quit")
+                yield from run.signal(_signal(car, *words))
+        yield microseconds(end or run.now + 2)
+        run.end("quit")
 
-    run(simulation, steps())
-    trace.picture = console.picture.draw(simulation.t)
-    trace.findings = simulation.audit.lab.findings if rules else []
-    trace.facts = simulation.audit.lab.facts if rules else None
+    run.drive(steps())
+    trace.picture = console.picture.draw(run.now)
+    trace.findings = run.audit.lab.findings if rules else []
+    trace.facts = run.audit.lab.facts if rules else None
     return trace

@@ -1,4 +1,5 @@
 import copy
+import pickle
 import subprocess
 import sys
 
@@ -126,7 +127,8 @@ def test_an_action_outside_the_space_is_refused_and_changes_nothing(action):
 
 
 @pytest.mark.parametrize("reward", ["squared_wait", "energy"])
-def test_a_copy_goes_on_as_its_original_would(reward):
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_as_its_original_would(reward, duplicate):
     def rest(env):
         steps = [env.step(0)]
         while not steps[-1][2]:
@@ -136,7 +138,7 @@ def test_a_copy_goes_on_as_its_original_would(reward):
     env = make({"duration": 40}, reward=reward, true_queues=True)
     env.reset()
     env.step(1)
-    assert rest(copy.deepcopy(env)) == rest(env)
+    assert rest(duplicate(env)) == rest(env)
 
 
 @pytest.mark.parametrize("mode", ["sync", pytest.param("async", marks=pytest.mark.slow)])
@@ -175,3 +177,14 @@ def test_without_the_extra_the_error_names_it():
     code = "import sys; sys.modules['gymnasium'] = None; import controller.learning"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install 'hoistway[learning]'" in done.stderr.splitlines()[-1]
+
+
+def test_a_generator_that_the_user_has_set_is_kept():
+    def first_seed(number):
+        env = make()
+        env.np_random = generator = np.random.default_rng(number)
+        seed = env.reset()[1]["seed"]
+        assert env.np_random is generator
+        return seed
+
+    assert first_seed(1) == first_seed(1) != first_seed(2)

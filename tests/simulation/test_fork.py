@@ -206,7 +206,7 @@ def test_an_algorithm_that_cannot_be_copied_says_so_and_goes_on(make, message):
 def test_a_world_is_plain_data(name):
     run = Run(load_config(name, SHORT))
     run.advance(40)
-    clock, known = pickle.loads(pickle.dumps(run._simulation.world)).clock, len(run.events)
+    clock, known = pickle.loads(pickle.dumps(run.world)).clock, len(run.events)
     run.advance(90)
     InlineRunner(clock, lambda: None).run_until(90_000_000)
     assert clock.events == run.events[known:] != []

@@ -10,7 +10,6 @@ from attrs import evolve
 from controller import InputError, Run
 from controller.config.loading import config_from
 from controller.simulation.inputs import read_inputs
-from controller.simulation.simulation import Simulation
 from controller.studies.runs import Job, run_job
 
 FEW = "time,in,out\n08:00,4,1\n08:01,2,2"
@@ -27,7 +26,7 @@ def config(tmp_path):
 
 
 def people(config):
-    arrivals = Simulation(read_inputs(config)).inputs.arrivals
+    arrivals = Run(config, warn=None).inputs.arrivals
     return [(time / 1e6, origin, destination) for time, origin, destination in arrivals]
 
 
@@ -91,8 +90,8 @@ def test_a_study_draws_anew_on_each_seed_without_the_file(config):
     inputs = pickle.loads(pickle.dumps(read_inputs(config(FEW))))  # as it goes to a cluster
     Path(inputs.config.traffic.path).unlink()
     assert [run_job(Job(inputs, seed)) for seed in (1, 2)] == alone
-    second = Simulation(evolve(inputs, config=evolve(inputs.config, seed=2)))
-    assert list(second.inputs.arrivals) != list(Simulation(inputs).inputs.arrivals)
+    second = Run(evolve(inputs, config=evolve(inputs.config, seed=2)))
+    assert list(second.inputs.arrivals) != list(Run(inputs).inputs.arrivals)
 
 
 def test_a_fork_goes_on_with_the_same_people(config):

@@ -2,11 +2,8 @@ import csv
 
 import pytest
 
+from controller import Run
 from controller.analysis.statistics.passengers import PassengerTable
-from controller.simulation.console import Console
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
 from tests.bench import building
 
 
@@ -19,10 +16,10 @@ def table(tmp_path):
         if survey is not None:
             (tmp_path / "a.csv").write_text(survey, encoding="utf-8")
             keys["traffic__path"] = tmp_path / "a.csv"
-        simulation, parts, came = Simulation(read_inputs(building(**keys))), [], []
-        passengers = PassengerTable(simulation.config, simulation.inputs.arrivals, parts.append)
-        simulation.audit.statistics.recorders += [passengers.add, came.append]
-        run(simulation, Console(simulation, print).play(script.split(";"), "script"), "inline")
+        run, parts, came = Run(building(**keys), warn=None), [], []
+        passengers = PassengerTable(run.config, run.inputs.arrivals, parts.append)
+        run.audit.statistics.recorders += [passengers.add, came.append]
+        run.drive(run.script.play(script.split(";")))
         passengers.finish()
         (tmp_path / "p.csv").write_text("".join(parts), encoding="utf-8")
         again = building(**keys | {"traffic__path": tmp_path / "p.csv", "duration": None})

@@ -16,9 +16,8 @@ from controller.config.schema import Config
 from controller.errors import InputError, printable
 from controller.kernel.time import SECOND
 from controller.outputs import check_inputs, input_files
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation, Steps
+from controller.run.run import Run
+from controller.run.steps import Steps
 from controller.trace.events import Event
 from controller.trace.observer import Router
 
@@ -46,7 +45,7 @@ def read_number(question: str, most: int) -> int:
 class Dialog:
     """Each answer is checked as a config key, so the ranges are the config's own."""
 
-    simulation: Simulation
+    run: Run
 
     def __init__(self, name: str, overrides: dict[str, Any]) -> None:
         self._name, self.overrides = name, overrides
@@ -58,7 +57,7 @@ class Dialog:
 
     @property
     def floors(self) -> Floors:
-        return self.simulation.site.floors
+        return self.run.site.floors
 
     def ask(
         self,
@@ -83,10 +82,9 @@ class Dialog:
                 return
 
     def begin(self) -> Scene:
-        self.simulation = Simulation(read_inputs(self.config))
-        warn(self.simulation.inputs.warnings)
-        scene = Scene(self.simulation.site)
-        self.simulation.sinks += [self.events.extend, Router(scene, site=self.simulation.site)]
+        self.run = Run(self.config, history=False, warn=lambda text: warn([text]))
+        scene = Scene(self.run.site)
+        self.run.sinks += [self.events.extend, Router(scene, site=self.run.site)]
         return scene
 
     def play(self, ticks: Iterable[int], show: Callable[[int], object]) -> None:
@@ -96,10 +94,10 @@ class Dialog:
                 show(tick)
                 self.events.clear()
 
-        run(self.simulation, steps(), "trio")
+        self.run.drive(steps(), "trio")
 
     def report_violations(self) -> bool:
-        violations = self.simulation.summary().violations if hasattr(self, "simulation") else []
+        violations = self.run.summary.violations if hasattr(self, "run") else []
         for violation in violations:
             hint(violation_text(violation, self.floors))
         return bool(violations)

@@ -13,7 +13,8 @@ from controller.cli.options import override_options
 from controller.cli.terminal import Exit, hint
 from controller.config.limits import MAX_TICKS
 from controller.run.model import model_of
-from controller.trace.rendering import narration
+from controller.run.narration import Narration
+from controller.trace.rendering import text_lines
 
 
 def three_floor(dialog: Dialog) -> None:
@@ -63,11 +64,11 @@ def request_queue(dialog: Dialog) -> None:
 
     def show(step: int) -> None:
         if dialog.config.rules.trace:
-            totals = dialog.simulation.audit.statistics.totals
+            totals = dialog.run.audit.statistics.totals
             print(output.step_of_request_queue(step, dialog.events, scene, dialog.floors, totals))
 
     dialog.play(range(1, int(dialog.config.duration or 0) + 1), show)
-    figures = dialog.simulation.summary().classic
+    figures = dialog.run.summary.classic
     print(f"Total Wait Time: {figures.total_wait_time}")
     print(f"Total Requests: {figures.total_requests}")
     print(f"Average Wait Time: {figures.average_wait_time:.2f}")
@@ -101,9 +102,9 @@ def _ask_for_building(dialog: Dialog) -> None:
 
 def _narrate_to_the_end(dialog: Dialog) -> None:
     dialog.begin()
-    narrate = narration(dialog.floors, lambda text: print(text, end=""))
+    narrate = Narration(dialog.run.model, text_lines(lambda text: print(text, end="")))
     dialog.play(range(int(dialog.config.duration or 0) + 1), lambda tick: narrate(dialog.events))
-    print(f"\n{summary_text(dialog.simulation.summary(), dialog.floors)}")
+    print(f"\n{summary_text(dialog.run.summary, dialog.floors)}")
 
 
 DIALOGS = {

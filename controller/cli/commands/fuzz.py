@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from controller import shell
-from controller.cli.interrupts import interruptible
 from controller.cli.options import (
     FILE,
     cars_option,
@@ -24,6 +23,7 @@ from controller.errors import InputError, printable
 from controller.model.faults import FAULTS
 from controller.model.modes import MODES
 from controller.outputs import atomic_write, check_inputs, input_files
+from controller.run.interrupts import interruptible
 from controller.run.model import model_of
 
 if TYPE_CHECKING:

@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from controller.cli.commands.report import write_report
-from controller.cli.interrupts import interruptible
 from controller.cli.judgement import Files, junit_xml, trial_line, verdict_json, verdict_text
 from controller.cli.options import (
     FILE,
@@ -32,6 +31,7 @@ from controller.lab.judge import Bench, Trial, scenarios_for, try_program
 from controller.lab.scenarios import Scenario
 from controller.lab.verdict import Verdict
 from controller.outputs import atomic_write, check_outputs, input_files
+from controller.run.interrupts import interruptible
 
 FAILURES = Path("judge-failures")
 _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUSIVE}

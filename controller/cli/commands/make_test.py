@@ -20,7 +20,7 @@ from controller.errors import InputError, blaming, printable
 from controller.outputs import atomic_write, check_inputs, check_outputs, input_files
 from controller.run.pytest_file import MOST_EVENTS, WATCHED, PytestFile
 from controller.run.recording import read_command_line
-from controller.simulation.run import Run
+from controller.run.run import Run
 
 
 @click.command("make-test")

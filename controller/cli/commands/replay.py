@@ -9,8 +9,8 @@ from controller.cli.terminal import Exit, warn
 from controller.dispatch.plugins import plugin_file
 from controller.errors import printable
 from controller.outputs import check_inputs
+from controller.run.steps import RunnerName
 from controller.simulation.replay import Replay
-from controller.simulation.running import Runner
 from controller.trace.file import TraceFile
 
 
@@ -18,7 +18,7 @@ from controller.trace.file import TraceFile
 @click.argument("trace", type=FILE)
 @runner_option
 @override_options
-def command(trace: Path, runner: Runner, overrides: dict[str, Any]) -> int:
+def command(trace: Path, runner: RunnerName | None, overrides: dict[str, Any]) -> int:
     """Run a trace again, and name the first difference.
 
     \b
@@ -31,10 +31,10 @@ def command(trace: Path, runner: Runner, overrides: dict[str, Any]) -> int:
     check_inputs(trace, Path(str(arrivals)) if arrivals else None, *plugins)
     replay = Replay(TraceFile.open(trace), overrides)
     warn(replay.warnings)
-    replay.run(runner)
+    replay.run(runner or "inline")
     if (difference := replay.difference) is None:
         print(f"The replay is identical: {replay.matched:,} events.")
-        if lab := replay.simulation.audit.lab:
+        if lab := replay.rerun.audit.lab:
             print(printable("\n".join(each.text for each in lab.findings)) or "No rule was broken.")
         return Exit.FINE
     where = f"at line {difference.line}" if difference.line else "after the last line"

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from controller.cli.interrupts import interruptible
 from controller.cli.options import FILE, OUTPUT
 from controller.cli.terminal import Exit, hint, warn
 from controller.outputs import atomic_write, check_outputs, keep_earlier
+from controller.run.interrupts import interruptible
 
 
 @click.command("report")

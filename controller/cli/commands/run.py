@@ -1,9 +1,11 @@
-from contextlib import ExitStack
+import sys
+from contextlib import ExitStack, nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
 
-from controller.cli.interrupts import interruptible
+from controller.cli.frontend import Frontend, RunOptions
 from controller.cli.options import (
     lab_settings,
     override_options,
@@ -11,7 +13,16 @@ from controller.cli.options import (
     rules_option,
     run_options,
 )
-from controller.cli.run_command import RunCommand
+from controller.cli.screen import piped_lines, stdin_is_terminal
+from controller.cli.terminal import progress
+from controller.config.loading import config_path, load_config
+from controller.config.schema import Config
+from controller.errors import InputError
+from controller.outputs import check_inputs
+from controller.run.console import Console
+from controller.run.interrupts import interruptible
+from controller.run.script import Script
+from controller.shell import command_line
 
 
 @click.command("run")
@@ -33,5 +44,55 @@ def command(
       hoistway office --set elevators.count=5 --quiet --report office.html
     """
     overrides |= lab_settings(rules, program)
-    with interruptible() as interrupts, ExitStack() as stack:
-        return RunCommand(stack, source, overrides, **flags).go(interrupts)
+    options = RunOptions(**flags)
+    with interruptible(), ExitStack() as stack:
+        check_inputs(config_path(source), options.script)
+        config = load_config(source, overrides)
+        if config.lab and not config.lab.program:
+            raise InputError(
+                "the lab needs a controller: name a class with --program, or use hoistway serve"
+            )
+        repeat = command_line(source, overrides, "--script", options.recording_name)
+        frontend = Frontend(options, config, Path(source).name, repeat, stack)
+        if _is_live(options, config):
+            _play_live(frontend, options)
+        else:
+            _play_at_full_speed(frontend, options)
+        return frontend.conclude()
+
+
+def _is_live(options: RunOptions, config: Config) -> bool:
+    if options.has_page:
+        return True
+    if options.as_json or options.runner == "inline" or options.no_console or options.script:
+        return False
+    return options.pace is not None or bool(config.pace and stdin_is_terminal())
+
+
+def _play_live(frontend: Frontend, options: RunOptions) -> None:
+    from controller.run.live import LiveConsole  # it needs trio, which a quiet run does without
+
+    run, screen = frontend.run, frontend.screen
+    console = Console(run, screen.say, attended=True)
+    live = LiveConsole(console, screen.reject, options.pace or run.config.pace or 1)
+    frontend.load(live.script)
+    with frontend.showing(console), frontend.attending(live):
+        live.play(options.runner or "trio")
+
+
+def _play_at_full_speed(frontend: Frontend, options: RunOptions) -> None:
+    run, is_silent = frontend.run, options.quiet or options.as_json
+    console, steps = None, run.to_end()
+    if options.script or not (options.no_console or sys.stdin is None or stdin_is_terminal()):
+        script = Script(console := Console(run, frontend.screen.say))
+        frontend.load(script)
+        piped = () if options.script else piped_lines(lambda: run.clock.interrupted)
+        steps = script.play(piped, "standard input")
+    with (
+        frontend.showing(console),
+        progress("Simulating") if is_silent else nullcontext() as update,
+    ):
+        if update:
+            total = (run.config.duration or 0) + 1
+            run.sinks.append(lambda events: update(min(run.now, total - 1), total))
+        run.drive(steps, options.runner or ("inline" if is_silent else "trio"))

@@ -1,17 +1,14 @@
 import ipaddress
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
-from queue import Empty
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import trio
-from attrs import define, evolve, frozen
 
 from controller import shell
-from controller.cli.interrupts import interruptible
-from controller.cli.live.screen import Screen
+from controller.cli.frontend import Frontend, RunOptions
 from controller.cli.options import (
     FILE,
     cars_option,
@@ -22,28 +19,20 @@ from controller.cli.options import (
     rules_option,
     run_options,
 )
-from controller.cli.run_command import RunCommand
-from controller.cli.stdin import Lines
 from controller.cli.terminal import hint, warn
-from controller.config.loading import load_config
+from controller.config.loading import config_path, load_config
 from controller.config.schema import Config
-from controller.errors import InputError, printable
+from controller.errors import InputError
 from controller.lab.console import ServerParser
 from controller.lab.ports import listen
 from controller.lab.protocol import LOCALHOST
-from controller.lab.real_time import RealTime
+from controller.lab.real_time import LabTime, ServerConsole
 from controller.lab.server import Controller, Server
-from controller.outputs import Output, check_outputs, input_files
-from controller.shell import set_options
-from controller.simulation.console import Console
-from controller.simulation.simulation import Steps
-from controller.simulation.timetable import Timetable
-
-if TYPE_CHECKING:
-    from controller.cli.live.page import Page
+from controller.outputs import check_inputs, check_outputs, input_files
+from controller.run.console import Console
+from controller.run.interrupts import interruptible
 
 DAY_S = 86_400  # for which people go on coming, in a run that has no end
-FRAME_US = 20_000
 
 
 @click.command("serve")
@@ -64,7 +53,16 @@ FRAME_US = 20_000
 @run_options
 @override_options
 def command(
-    source: str, rules: str | None, cars: int | None, overrides: dict[str, Any], **flags: Any
+    source: str,
+    port: int,
+    host: str,
+    rules: str | None,
+    controller: str | None,
+    cars: int | None,
+    logs: Path,
+    keys: bool,
+    overrides: dict[str, Any],
+    **flags: Any,
 ) -> int:
     """Stand in for the lab's hardware, with a TCP port for each car.
 
@@ -76,115 +74,64 @@ def command(
       hoistway serve lab --rules ttk4145 --cars 3 --controller "./elevator {port} {id}"
     """
     overrides |= lab_settings(rules, None, cars)
-    with interruptible() as interrupts, ExitStack() as stack:
-        return _Serve(stack, source, overrides, **flags).go(interrupts)
+    options = RunOptions(**flags)
+    if options.pace not in (None, 1):
+        raise InputError("--pace: serve keeps real time, as a controller's timers do")
+    if options.runner == "trio":
+        raise InputError("--runner: serve is always inline, to answer a controller on the spot")
+    again = [*shell.set_options(overrides), "--script", options.recording_name]
+    again += ["--controller", controller] if controller else []
+    repeat = shell.join(["hoistway", "serve", source, *again])
+    with interruptible(), ExitStack() as stack:
+        check_inputs(config_path(source), options.script)
+        config = _load(source, overrides)
+        frontend = Frontend(options, config, Path(source).name, repeat, stack)
+        run, screen = frontend.run, frontend.screen
+        attended = options.has_page or not (options.script or options.no_console)
+        console = Console(run, screen.say, ServerParser(run.config, run.site), attended)
+        end_us = run.world.duration_us if "duration" in overrides else None
+        live = ServerConsole(console, screen.reject, end_us)
+        frontend.load(live.script)
+        program = None
+        if controller:
+            program = Controller(controller, lambda car: logs / f"car-{car}.log")
+            logs.mkdir(parents=True, exist_ok=True)
+            outputs = [*options.outputs, *map(program.log_of, run.site.cars)]
+            check_outputs(outputs, [*input_files(config), options.script])
 
+        def notify(car: int, text: str) -> None:
+            run.warnings.append(text := f"car {car}: {text}")
+            screen.warn(text)
 
-@define(kw_only=True)
-class _Serve(RunCommand):
-    port: int
-    host: str
-    controller: str | None
-    logs: Path
-    keys: bool
+        async def serve() -> None:
+            await Server(LabTime(run, live.steps_to), listeners, program, notify).run()
 
-    def _load(self) -> Config:
-        if self.pace not in (None, 1):
-            raise InputError("--pace: serve keeps real time, as a controller's timers do")
-        given = load_config(self.source, self.overrides)
-        if given.ticks:
-            raise InputError(
-                f"the {given.model} model has no motor to drive; try: hoistway serve lab"
-            )
-        if given.lab and given.lab.program:
-            raise InputError("lab.program runs in virtual time; to serve it, see hoistway drive")
-        settings = {"lab.start": given.lab.start if given.lab else "random", "drain": False}
-        endless = {"duration": DAY_S} if given.traffic.kind != "file" else {}
-        return load_config(self.source, {**endless, **self.overrides, **settings})
-
-    def _repeat(self) -> str:
-        options = [*set_options(self.overrides), "--script", self._recording_name]
-        options += ["--controller", self.controller] if self.controller else []
-        return shell.join(["hoistway", "serve", self.source, *options])
-
-    def _is_live(self) -> bool:
-        return True
-
-    def _play(self, lines: list[str] | None, stdout: Output, running: ExitStack) -> None:
-        simulation, screen = self.simulation, self._screen(stdout)
-        console = Console(simulation, screen.say, ServerParser(simulation.config, simulation.site))
-        script = Timetable(console, lines or [], str(self.script))
-        controller = None
-        if self.controller:
-            controller = Controller(self.controller, lambda car: self.logs / f"car-{car}.log")
-            self.logs.mkdir(parents=True, exist_ok=True)
-            outputs = [self.trace, self.record, self.passengers, self.report]
-            inputs = [*input_files(simulation.config), self.script]
-            check_outputs([*outputs, *map(controller.log_of, simulation.site.cars)], inputs)
-        listeners = listen(self.host, self.port, len(simulation.site.cars))
-        for listener in listeners:
-            running.enter_context(listener)
-        self._attach(console, screen.write, running)
-        self._introduce(listeners, controller)
-        with self._keyboard(screen, console, self.keys) as sources:
-            steps = _Hands(console, screen, self.page).steps(script, sources)
-            end_us = simulation.world.duration_us if "duration" in self.overrides else None
-
-            def notify(car: int, text: str) -> None:
-                self.warnings.append(text := f"car {car}: {text}")
-                (screen.say if screen.has_picture else hint)(printable(f"warning: {text}"))
-
-            async def serve() -> None:
-                await Server(
-                    RealTime(simulation, steps, end_us), listeners, controller, notify
-                ).run()
-
-            trio.run(serve)
-        if self.trace:
+        with ExitStack() as ports:
+            listeners = list(map(ports.enter_context, listen(host, port, len(run.site.cars))))
+            with frontend.showing(console):
+                _introduce(listeners, program)
+                with frontend.attending(live, keys):
+                    trio.run(serve)
+        if options.trace:
             hint("The trace repeats exactly. To run the controller again does not.")
-
-    def _introduce(self, listeners: list[socket.socket], controller: Controller | None) -> None:
-        addresses = [listener.getsockname() for listener in listeners]
-        if not ipaddress.ip_address(addresses[0][0]).is_loopback:
-            warn(["the protocol has no authentication: all who reach it can drive the cars"])
-        for car, (host, port, *_) in enumerate(addresses, 1):
-            log = f"; its controller writes to {controller.log_of(car)}" if controller else ""
-            hint(f"Car {car} listens on {host}, port {port}{log}.")
+        return frontend.conclude()
 
 
-@frozen
-class _Hands:
-    """Carries out the script, typed lines and clicks, in real time."""
+def _load(source: str, overrides: dict[str, Any]) -> Config:
+    given = load_config(source, overrides)
+    if given.ticks:
+        raise InputError(f"the {given.model} model has no motor to drive; try: hoistway serve lab")
+    if given.lab and given.lab.program:
+        raise InputError("lab.program runs in virtual time; to serve it, see hoistway drive")
+    settings = {"lab.start": given.lab.start if given.lab else "random", "drain": False}
+    endless = {"duration": DAY_S} if given.traffic.kind != "file" else {}
+    return load_config(source, {**endless, **overrides, **settings})
 
-    console: Console
-    screen: Screen
-    page: "Page | None"
 
-    def steps(self, script: Timetable, sources: list[Lines]) -> Steps:
-        clock = self.console.simulation.clock
-        while True:
-            for lines in sources:
-                with suppress(Empty):
-                    while (line := lines.get_nowait()) is not None:
-                        yield from self._enter(line)
-            self._show("real time")
-            yield from script.run_to(clock.now + FRAME_US)
-
-    def _enter(self, line: str) -> Steps:
-        """A line whose time has passed acts now. While one waits, the picture goes on."""
-        console, clock = self.console, self.console.simulation.clock
-        try:
-            if not (command := console.parser.parse(line)):
-                return
-            for limit in console.perform(evolve(command, at_us=max(command.at_us or 0, clock.now))):
-                while clock.now + FRAME_US < limit:
-                    self._show("waiting")
-                    yield clock.now + FRAME_US
-                yield limit
-        except InputError as error:
-            self.screen.reject(line, error)
-
-    def _show(self, state: str) -> None:
-        self.screen.show(self.console, state)
-        if self.page:
-            self.page.show()
+def _introduce(listeners: list[socket.socket], controller: Controller | None) -> None:
+    addresses = [listener.getsockname() for listener in listeners]
+    if not ipaddress.ip_address(addresses[0][0]).is_loopback:
+        warn(["the protocol has no authentication: all who reach it can drive the cars"])
+    for car, (host, port, *_) in enumerate(addresses, 1):
+        log = f"; its controller writes to {controller.log_of(car)}" if controller else ""
+        hint(f"Car {car} listens on {host}, port {port}{log}.")

@@ -12,13 +12,13 @@ import click
 from attrs import define, field
 
 from controller import shell
-from controller.cli.interrupts import interruptible
 from controller.cli.options import OUTPUT, json_option, override_options, report_option
 from controller.cli.studies.output import Findings, csv_text, failure_lines, findings_text
 from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path
 from controller.errors import InputError, printable
 from controller.outputs import atomic_write, check_inputs, check_outputs, input_files, keep_earlier
+from controller.run.interrupts import interruptible
 from controller.shell import set_options
 from controller.studies.plan import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Plan
 from controller.studies.plugin_files import source_files

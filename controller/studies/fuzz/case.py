@@ -11,9 +11,9 @@ from controller.config.loading import config_from
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError
-from controller.simulation.console import Console
-from controller.simulation.inputs import read_inputs
-from controller.simulation.run import OpenRun
+from controller.run.console import Console
+from controller.run.run import Run
+from controller.run.script import Script
 from controller.trace.events import Event, Fault, LossChanged, ModeChanged
 
 
@@ -59,11 +59,11 @@ def play(case: Case, with_digest: bool = False) -> Outcome:
 
     try:
         with redirect_stdout(io.StringIO()):  # a plug-in may print
-            run = OpenRun(read_inputs(case.load_config()))
-            run.simulation.sinks.append(watch)
-            run.simulation.warn = warnings.append
-            reached.update(f"layout {name}" for name in _layouts(run.simulation.site))
-            run.play(Console(run.simulation, print).play(case.script, "the drawn script"))
+            run = Run(case.load_config(), history=False, warn=warnings.append)
+            warnings.clear()  # those about a drawn config are of no use
+            run.sinks.append(watch)
+            reached.update(f"layout {name}" for name in _layouts(run.site))
+            run.drive(Script(Console(run)).play(case.script, "the drawn script"))
         broken = run.summary.violations
         problem = f"{broken[0].rule}: {broken[0].message}" if broken else None
     except InputError:

@@ -6,7 +6,7 @@ from controller.config.sections import algorithms_named
 from controller.kernel.randomness import between
 from controller.kernel.time import seconds_text
 from controller.run.model import model_of
-from controller.simulation.run import Run
+from controller.run.run import Run
 from controller.studies.fuzz.case import Case
 
 

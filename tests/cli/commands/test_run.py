@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import structlog.testing
 
 from tests.bench import read_trace
 
@@ -154,8 +155,74 @@ def test_a_table_that_is_named_like_a_workbook_gets_a_warning(hoistway):
     assert "not a workbook" in hoistway("three_floor", "--quiet", "--passengers", "p.xlsx").stderr
 
 
-def test_the_first_line_does_not_wait_for_trio_to_be_imported():
-    command = [sys.executable, "-u", "-X", "importtime", "-m", "controller", "three_floor"]
-    merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    printed = subprocess.run([*command, "--no-console"], **merged, check=True).stdout
-    assert printed.index("The next person") < printed.index(" trio._core")
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("upp 2", "unknown command"),
+        ("at 1 up 2", "time 1 is in the past"),
+        ("pause", "pause needs"),
+    ],
+)
+def test_a_slip_in_a_script_file_touches_no_output(in_process, line, message):
+    Path("script").write_text(f"at 2 up 2\n{line}\n")
+    Path("kept").write_text("good")
+    arguments = ["--script", "script", "--trace", "kept", "--record", "new"]
+    printed = in_process("three_floor", *arguments, status=2)
+    assert f"script, line 2: {message}" in printed.err
+    assert (printed.out, Path("kept").read_text(), Path("new").exists()) == ("", "good", False)
+
+
+def test_what_follows_quit_in_a_script_is_not_read(in_process):
+    Path("script").write_text("at 2 quit\nSome notes.\n")
+    assert "2.00  The run" in in_process("three_floor", "--script", "script").out
+
+
+def test_a_time_that_a_step_has_passed_is_refused_as_it_is_played(in_process):
+    Path("script").write_text("step\nat 1 up 2\n")
+    printed = in_process("three_floor", "--script", "script", "--trace", "t", status=2)
+    assert "script, line 2: time 1 is in the past; it is now 21" in printed.err
+    assert read_trace(Path("t"))[1][-1]["reason"] == "bad_input"
+
+
+WHERE = """
+import trio
+
+class Where:
+    def assign(self, view):
+        open("trio" if trio.lowlevel.in_trio_task() else "inline", "w").close()
+        return dict.fromkeys(view.calls, 1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "runner"),
+    [
+        ("", "trio"),
+        ("--quiet", "inline"),
+        ("--json", "inline"),
+        ("--quiet --runner trio", "trio"),
+        ("--runner inline", "inline"),
+        ("--quiet --pace 1000", "trio"),
+    ],
+)
+def test_only_a_run_that_narrates_nothing_chooses_the_inline_runner(in_process, options, runner):
+    Path("where.py").write_text(WHERE)
+    settings = ["--duration", 30, "--set", "dispatch.algorithm=where.py:Where"]
+    in_process("three_floor", *settings, *options.split())
+    assert [name for name in ("trio", "inline") if Path(name).exists()] == [runner]
+
+
+def test_serve_refuses_a_runner_that_it_cannot_use(in_process):
+    arguments = ["serve", "lab", "--port", 0, "--duration", 0.05, "--runner"]
+    assert "always inline" in in_process(*arguments, "trio", status=2).err
+    in_process(*arguments, "inline")
+
+
+def test_a_program_s_own_structlog_settings_do_not_reach_the_narration(in_process):
+    Path("script").write_text("up 2\ntrace brief\nat 20 down 3")
+    arguments = ["three_floor", "--set", "traffic.kind=none", "--script", "script"]
+    plain = in_process(*arguments).out
+    assert not structlog.is_configured()
+    with structlog.testing.capture_logs() as captured:
+        assert (in_process(*arguments).out, captured) == (plain, [])
+    assert "Car 1 stops at floor 2. Its door opens." in plain

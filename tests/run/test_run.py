@@ -45,6 +45,13 @@ def test_a_run_that_is_left_early_has_a_whole_trace(tmp_path):
     assert read_trace(tmp_path / "t")[1] == [{"t": 5, "event": "run_ended", "reason": "quit"}]
 
 
+def test_simulate_checks_its_script_before_it_touches_the_trace(tmp_path):
+    (trace := tmp_path / "t").write_text("good")
+    with pytest.raises(InputError, match="script, line 2: unknown command"):
+        simulate(building(), script="up 2\nupp 3", trace=trace)
+    assert trace.read_text() == "good"
+
+
 def test_totals_count_those_who_are_still_on_their_way():
     run, seen = Run(building(), arrivals=ONE * 2), []
     for t in (2, 5.5, 10, 100):
@@ -110,8 +117,9 @@ def test_arrivals_are_sorted_named_as_on_the_console_and_replayed(tmp_path):
 
 
 def test_arrivals_after_the_end_are_warned_of():
-    with pytest.warns(UserWarning, match="1 of 2 arrivals are after the end"):
+    with pytest.warns(UserWarning, match="1 of 2 arrivals are after the end") as warned:
         Run(building(duration=5), arrivals=[*ONE, (6, 1, 2)])
+    assert warned[0].filename == __file__
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,8 @@ async def test_a_cancellation_around_the_whole_rig_ends_it():
 
     await cancel_when(lambda: rig.now > 50, use)
     assert rig.now < 100
+    with pytest.raises(RuntimeError, match="no figures"):  # its tasks were stopped half-way
+        rig.summary  # noqa: B018
 
 
 async def test_a_plug_in_s_failure_is_not_lost_in_a_cancellation():

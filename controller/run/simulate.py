@@ -7,9 +7,11 @@ from attrs import frozen
 from controller.analysis.figures import Summary
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
-from controller.simulation.console import Console
-from controller.simulation.run import FileName, OpenRun, checked_inputs
-from controller.simulation.running import Runner
+from controller.run.console import Console
+from controller.run.interrupts import Guard
+from controller.run.run import FileName, Run
+from controller.run.script import Script
+from controller.run.steps import RunnerName
 
 
 @frozen
@@ -24,21 +26,26 @@ def simulate(
     script: str = "",
     trace: FileName | None = None,
     logger: Any = None,
-    runner: Runner = "inline",
+    runner: RunnerName = "inline",
 ) -> Result:
-    """Run to the end.
+    """Runs a building to the end.
 
     `dispatcher` is an algorithm for the config's model, in place of `dispatch.algorithm`.
     `script` holds console lines, `trace` names a file to write, and `logger` is a structlog logger
     for the narration. Both runners give the same result; the inline one is faster, and also works
     inside an event loop.
-    Raises `InputError` or `PluginError`. The trace is not touched until the config and its files
-    have been checked; the script is checked as it is played.
+    Raises `InputError` or `PluginError`. The trace is not touched until the config, its files and
+    the script have been checked.
     """
-    if runner not in get_args(Runner):
+    if runner not in get_args(RunnerName):
         raise InputError(f"runner is trio or inline, not {quoted(runner)}")
-    run = OpenRun(checked_inputs(config), dispatcher)
-    steps = Console(run.simulation, print).play(script.splitlines(), "script") if script else None
-    run.connect(trace, logger)
-    run.play(steps, runner)
+    run = Run(config, dispatcher, history=False)
+    steps = run.to_end()
+    if script:
+        player = Script(Console(run, print))
+        player.load(script.splitlines(), "script")
+        steps = player.play()
+    with Guard(run.interrupt), run:
+        run.connect(trace, logger)
+        run.drive(steps, runner)
     return Result(run.summary)

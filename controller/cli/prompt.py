@@ -25,9 +25,10 @@ from prompt_toolkit.patch_stdout import StdoutProxy
 from prompt_toolkit.utils import is_dumb_terminal
 from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
-from controller.cli.interrupts import press_ctrl_c
 from controller.cli.live.keys import LabKeys
-from controller.cli.stdin import Lines
+from controller.run.console import Console
+from controller.run.interrupts import press_ctrl_c
+from controller.run.live import Lines, Pacing
 from controller.simulation.commands import Parser
 
 OWN_ROWS = 4  # the rule, the advice, the prompt and its completions
@@ -83,28 +84,31 @@ class _Words(Completer):
 
 
 class Prompt:
-    def __init__(self, parser: Parser, lab_keys: LabKeys | None) -> None:
-        self._lines: Lines = Queue()
-        self.lab_keys, self.takes_keys = lab_keys, False  # single keys, in place of words
+    def __init__(self, console: Console, single_keys: bool) -> None:
+        self.lines: Lines = Queue()
+        self._console, self._takes_keys = console, single_keys  # in place of words
+        self._lab_keys = (
+            LabKeys(console.run.site, console.scene) if console.run.config.lab else None
+        )
         self._picture = ""
-        self.page = 0  # of the picture; Page Down counts up, without a limit
+        self._page = 0  # of the picture; Page Down counts up, without a limit
         self._above: StdoutProxy | None = None
         entry = TextArea(
             prompt="> ",
             multiline=False,
-            completer=_Words(parser),
+            completer=_Words(console.parser),
             complete_while_typing=False,
             accept_handler=self._accept,
         )
         keys = KeyBindings()
         keys.add("c-c")(lambda event: press_ctrl_c())
-        keys.add("c-d")(lambda event: self._lines.put("quit"))
+        keys.add("c-d")(lambda event: self.lines.put("quit"))
         keys.add("pagedown")(lambda event: self._turn(1))
         keys.add("pageup")(lambda event: self._turn(-1))
         keys.add(Keys.BracketedPaste)(_paste)
-        if lab_keys:
-            keys.add("f2")(lambda event: setattr(self, "takes_keys", not self.takes_keys))
-            keys.add(Keys.Any, filter=Condition(lambda: self.takes_keys))(self._strike)
+        if self._lab_keys:
+            keys.add("f2")(lambda event: setattr(self, "_takes_keys", not self._takes_keys))
+            keys.add(Keys.Any, filter=Condition(lambda: self._takes_keys))(self._strike)
         rule = Window(char="-", height=1)
         picture = Window(FormattedTextControl(lambda: self._picture), dont_extend_height=True)
         layout = Layout(HSplit([rule, picture, entry, CompletionsToolbar()]), entry)
@@ -115,24 +119,37 @@ class Prompt:
         self._recent: deque[str] = deque(maxlen=REMEMBERED_LINES)
 
     def _accept(self, buffer: Buffer) -> bool:
-        self._lines.put(buffer.text)
+        self.lines.put(buffer.text)
         return False  # do not keep the text
 
     def _strike(self, event: KeyPressEvent) -> None:
-        for line in self.lab_keys.lines(event.data) if self.lab_keys else ():
-            self._lines.put(line)
+        for line in self._lab_keys.lines(event.data) if self._lab_keys else ():
+            self.lines.put(line)
 
     def _turn(self, pages: int) -> None:
-        self.page += pages
+        self._page += pages
 
-    @property
-    def room(self) -> tuple[int, int]:
-        """The rows and the columns that the picture may take."""
+    def _room(self) -> tuple[int, int]:
+        """Returns the rows and the columns that the picture may take."""
         rows, columns = self._app.output.get_size()
         free = rows - OWN_ROWS
         return max(free - NARRATION_ROWS, min(free, LEAST_PICTURE_ROWS), 2), columns
 
-    def show(self, picture: str) -> None:
+    def _advice(self, pacing: Pacing) -> str:
+        if self._lab_keys and self._takes_keys:
+            return self._lab_keys.help
+        things = ["help"]
+        if len(self._console.run.site.banks) > 1:
+            things.append("Page Down for each bank")
+        if self._lab_keys:
+            things.append("F2 for single keys")
+        return f"{pacing.text}; try {', '.join(things)}, or Ctrl-D to quit"
+
+    def show(self, pacing: Pacing) -> None:
+        run = self._console.run
+        pages = [None, *run.site.banks] if len(run.site.banks) > 1 else [None]
+        shafts = self._console.picture.draw(run.now, *self._room(), pages[self._page % len(pages)])
+        picture = f"{shafts}\n{self._advice(pacing)}"
         if picture != self._picture:
             self._picture = picture
             self._app.invalidate()
@@ -161,14 +178,14 @@ class Prompt:
         (self._above or sys.stdout).write(text)
 
     @contextmanager
-    def running(self) -> Iterator[Lines]:
+    def running(self) -> Iterator[None]:
         started = Event()
 
         def run() -> None:
             try:
                 self._app.run(pre_run=started.set, handle_sigint=False, set_exception_handler=False)
             except (EOFError, OSError):  # the terminal has gone
-                self._lines.put("quit")
+                self.lines.put("quit")
             finally:
                 started.set()
 
@@ -179,7 +196,7 @@ class Prompt:
             # A plug-in's prints go the same way, so that they cannot garble the prompt either.
             with StdoutProxy(sleep_between_writes=0.03) as above, redirect_stdout(above):
                 self._above = above
-                yield self._lines
+                yield
         finally:
             self._above = None
             if loop := self._app.loop:

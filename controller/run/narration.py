@@ -1,0 +1,51 @@
+"""Narration, full or brief: events in, entries for a structlog pipeline out."""
+
+from controller.analysis.narration import BriefNarrator
+from controller.analysis.scene import Scene
+from controller.run.model import Model
+from controller.trace.events import UNTOLD_IN_LAB, Event
+from controller.trace.rendering import Entry, Log
+from controller.trace.sentences import Narrator
+
+
+class Narration:
+    """A sink. Each entry has a sentence as its message, `t`, and the `event_name` that it tells of.
+
+    A full one also has the event's other fields, and a brief one its `bank`.
+    """
+
+    def __init__(self, model: Model, log: Log, everything: bool = False) -> None:
+        """With `everything` it also tells the events that a reader is spared."""
+        self._model, self._log = model, log
+        self._untold = UNTOLD_IN_LAB if model.config.lab and not everything else frozenset()
+        self._is_on, self._is_brief = True, False
+        self._full = Narrator(model.site.floors)
+        self._brief: BriefNarrator | None = None  # it costs time, so it is made on demand
+
+    def switch(self, level: str, scene: Scene | None = None) -> None:
+        """Does as the console's `trace`. A run that has begun must give its `scene`."""
+        self._is_on = level != "off"
+        if level in ("brief", "full"):
+            self._is_brief = level == "brief"
+        if self._is_brief and self._brief is None:
+            self._brief = BriefNarrator(self._model.config, self._model.site, scene)
+
+    def __call__(self, events: list[Event]) -> None:
+        # The brief narrator hears everything, so that it is up to date when its turn comes again.
+        brief = self._in_brief(self._brief, events) if self._brief else []
+        if self._is_on:
+            self._log(brief if self._is_brief else self._in_full(events))
+
+    def _in_full(self, events: list[Event]) -> list[Entry]:
+        told = [event._asdict() for event in events if event.event not in self._untold]
+        return [
+            {"event_name": fields["event"], **fields, "event": self._full.tell(dict(fields))}
+            for fields in told
+        ]
+
+    def _in_brief(self, narrator: BriefNarrator, events: list[Event]) -> list[Entry]:
+        bank_of = narrator.scene.bank_of
+        return [
+            {"event": text, "event_name": event.event, "t": t, "bank": bank_of(event)}
+            for t, text, event in narrator.tell(events)
+        ]
