@@ -10,10 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 import controller
-from controller.analysis.monitor.lab.rule_sets import RULE_SETS
 from controller.cli import main
 from controller.config.structure import all_keys
-from controller.lab.scenarios import SCENARIOS
+from controller.lab.scenarios import RULES, SCENARIOS
 from controller.run.model import model_of
 from controller.simulation.commands import WORDS
 from controller.trace.events import EVENTS
@@ -34,7 +33,7 @@ def page(name):
         (all_keys(), page("config.md")),
         (WORDS, page("console.md") + page("faults.md")),
         (model_of(LAB).parser().words, page("lab.md") + page("console.md")),
-        ([*RULE_SETS["ttk4145"], *RULE_SETS["ttk4235"]], page("lab.md")),
+        (RULES, page("lab.md")),
         ([each.name for each in SCENARIOS], page("lab.md")),
         (EVENTS, page("trace.md")),
         (controller.__all__, page("python.md")),

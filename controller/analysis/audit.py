@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from controller.analysis.by_bank import route_by_bank
-from controller.analysis.figures import People, Record, Summary
+from controller.analysis.figures import People, Record, Summary, Violation
 from controller.analysis.loads import Loads
 from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
 from controller.analysis.monitor.legs import LegRules
@@ -25,7 +25,6 @@ from controller.trace.events import Event, RunEnded
 
 if TYPE_CHECKING:
     from controller.analysis.calculation.banks import BankPeak
-    from controller.analysis.monitor.lab.monitor import LabMonitor
 
 
 class Audit:
@@ -42,11 +41,6 @@ class Audit:
         self._departures: dict[str, LobbyDepartures] = {}
         limited = config.building.floor_capacity is not None
         self._turned_away = TurnedAway(config, site, file_times_us) if limited else None
-        self.lab: LabMonitor | None = None
-        if config.lab and config.lab.rules:  # the lab has rules of its own, or none
-            from controller.analysis.monitor.lab import monitor
-
-            self.lab = monitor.LabMonitor(config, site)
         self._safety = SafetyRules(config, site, self._violations)
         self._general: list[object] = [] if config.lab else [self._safety]
         if site.has_legs:
@@ -78,8 +72,6 @@ class Audit:
         for event in events:
             self.recent_events.append(event)
             self._route([event])
-        if self.lab:
-            self.lab.feed(events)
 
     def energy_kwh(self, now: float) -> float | None:
         energy: float | None = self._usage.totals(now, self._site.cars).energy_kwh
@@ -87,6 +79,13 @@ class Audit:
 
     def advance(self, now: float) -> list[str]:
         """Let time pass, and return the findings that the user should hear of at once."""
+        return []
+
+    def violations(self) -> list[Violation]:
+        return list(self._violations.found)
+
+    def judgement(self) -> list[str]:
+        """Returns the lines that judge a user's controller, if one was judged."""
         return []
 
     def summary(self, now: float, cut_off: bool = False) -> Summary:
@@ -108,7 +107,7 @@ class Audit:
             saturated=any(queue.saturated(now) for queue in self._queues.values()),
             idle_beside_queue=None if self._ticks or self._config.lab else max(idle),
             stalled=self._stalled,
-            violations=self.lab.violations() if self.lab else list(self._violations.found),
+            violations=self.violations(),
             classic=self._classic_figures(statistics, now),
             **self._usage.totals(now, self._site.cars),
             floors=statistics.by_floor(),

@@ -9,10 +9,10 @@ from typing import ClassVar, NamedTuple
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, address
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
-from controller.model.addresses import CAR, DISPATCHER, FLOOR
+from controller.model.addresses import CAR, DISPATCHING, FLOOR
 from controller.model.messages import Doorway, Person
 from controller.plant.floor import Floor
 from controller.trace import events as ev
@@ -21,7 +21,7 @@ from devices.door import Door, DoorState
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
-CONDUCTOR = DISPATCHER[0]
+CONDUCTOR = address(DISPATCHING)  # in the last phase, so a tick's people have come
 LONG_QUEUE = 1000
 
 

@@ -14,7 +14,6 @@ from attrs import asdict, evolve
 from controller.config.doubts import doubts, overruled
 from controller.config.files import read_text
 from controller.config.floor_ranges import with_ranges_spelt_out
-from controller.config.lab import check_lab
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_TICKS
 from controller.config.models import MODELS, TRAFFIC_KEYS
 from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config, Network
@@ -270,7 +269,7 @@ def _implied(given: Table, model: str) -> Table:
 
 def _check(config: Config) -> None:
     """What no single key can be blamed for by its type or range."""
-    check_lab(config, Site.of(config))
+    Site.of(config)  # to make it checks the building
     traffic, duration = config.traffic, config.duration
     if traffic.kind not in (kinds := ("none", "file", *MODELS[config.model].generators)):
         raise InputError(f"traffic.kind: the {config.model} model takes {', '.join(kinds)}")

@@ -23,7 +23,6 @@ from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
-from controller.model.lab import DEFAULT_PERIOD_S
 
 
 @frozen
@@ -114,7 +113,7 @@ def load_plugin(
         plugin = Plugin(name, random, instance=instance, in_rounds=config.ticks)
     else:
         with blaming(f"{config._source}: {bank.key('dispatch.algorithm')}"):
-            cls, name, digest, file = _find_class(bank.dispatch.algorithm, built_in)
+            cls, name, digest, file = find_class(bank.dispatch.algorithm, built_in)
         short_name = name.rpartition(":")[2]
         with blaming(f"{config._source}: {bank.key('dispatch.options')}.{short_name}"):
             options = bank.dispatch.options.get(short_name, {})
@@ -124,24 +123,6 @@ def load_plugin(
     if not callable(getattr(plugin.instance, method, None)):
         raise InputError(f"{plugin.name} has no method {method}, which {config.model} calls")
     return plugin
-
-
-def load_program(program: str) -> Plugin:
-    """A controller for the lab. Each car makes its own, so the plug-in's instance is the class."""
-    if ":" not in program:
-        raise InputError(f"{quoted(program)}: expected FILE.py:Name, with the name of its class")
-    cls, name, digest, file = _find_class(program, {})
-    if not callable(getattr(cls, "scan", None)):
-        raise InputError(f"{name} has no method scan; see: hoistway configs ttk4235.py")
-    period_of(plugin := Plugin(name, Random(0), digest, cls, file))
-    return plugin
-
-
-def period_of(program: Plugin) -> float:
-    period = getattr(program.instance, "period", DEFAULT_PERIOD_S)
-    if not (isinstance(period, int | float) and 0.001 <= period <= 1):
-        raise InputError(f"{program.name}: period must be from 0.001 to 1 s, got {quoted(period)}")
-    return period
 
 
 def plugin_file(algorithm: str) -> Path | None:
@@ -154,7 +135,7 @@ def without_folder(algorithm: str) -> str:
     return f"{path.name}:{algorithm.rpartition(':')[2]}" if path else algorithm
 
 
-def _find_class(
+def find_class(
     algorithm: str, built_in: Mapping[str, type]
 ) -> tuple[Any, str, str | None, PluginFile | None]:
     """The class, its name for a trace, the digest of its source, and its file if it is one."""

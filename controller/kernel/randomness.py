@@ -1,7 +1,11 @@
 """One random stream per purpose, so that a draw for one never shifts another."""
 
 from bisect import bisect
+from collections.abc import Sequence
 from random import Random
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def stream(seed: int, purpose: str) -> Random:
@@ -23,3 +27,7 @@ def other_than(random: Random, taken: int, high: int) -> int:
     """Any of 1 to `high` but `taken`, in one draw."""
     other = between(random, 1, high - 1)
     return other + (other >= taken)
+
+
+def one_of(random: Random, options: Sequence[T]) -> T:
+    return options[between(random, 0, len(options) - 1)]

@@ -1,13 +1,15 @@
-"""The console's words in the teaching lab, where each car has a whole panel of its own."""
+"""The console's words and keys in the teaching lab, where each car has a whole panel of its own."""
 
+import shlex
 from typing import Any
 
 from controller.analysis.scene import Scene
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError, quoted
-from controller.model.addresses import LAB
-from controller.model.lab import BUTTONS, Handling, Key, Push, keys_of
+from controller.lab.car import Key, keys_of
+from controller.lab.driver import BUTTONS
+from controller.lab.plant import LAB, Handling, Push
 from controller.simulation.commands import (
     PACE_WORDS,
     WORDS,
@@ -33,6 +35,8 @@ _OWN = {
     "reset": Word("C", "put a car back that was driven out of its shaft"),
 }
 _WIRE_WORDS = ("unplug", "loss")
+# Each row of single keys, from the floor that has the first such button.
+_ROWS = {"up": ("qwertyui", 1), "down": ("sdfghjkl", 2), "cab": ("zxcvbnm,.", 1)}
 
 
 class LabParser(Parser):
@@ -91,3 +95,46 @@ class ServerParser(LabParser):
         if word in _WIRE_WORDS:
             raise InputError(f"there is no {word}: the network between controllers is their own")
         return super()._kinds(word)
+
+
+class LabKeys:
+    """The single keys of the course's simulator."""
+
+    def __init__(self, site: Site, scene: Scene) -> None:
+        self._site, self._scene = site, scene
+        self._car = 1
+        self._held: set[str] = set()
+
+    @property
+    def help(self) -> str:
+        cars = f"digit: panel (now {self._car}), " if len(self._site.cars) > 1 else ""
+        return f"{cars}qwe up, sdf down, zxcv cab, p stop, - obstruct; capitals hold; F2: words"
+
+    def lines(self, typed: str) -> list[str]:
+        """Returns a key's console lines. A capital holds its button until it is struck again."""
+        car, key = self._car, typed.lower()
+        if key in map(str, self._site.cars):
+            self._car = int(key)
+        elif key == "-":
+            return [self._toggle("obstruct")]
+        elif typed == "P" or (key == "p" and ("stop", car) in self._scene.faults):
+            return [self._toggle("stop")]
+        elif key == "p":
+            return [f"stop {car} on", "wait 0.2", f"stop {car} off"]
+        for button, (row, first) in _ROWS.items():
+            last = len(self._site.floors) - (button == "up")
+            if len(key) == 1 and key in row and (floor := first + row.index(key)) <= last:
+                return [
+                    self._push(button, shlex.quote(self._site.floors.name(floor)), typed != key)
+                ]
+        return []
+
+    def _toggle(self, word: str) -> str:
+        return f"{word} {self._car} {'off' if (word, self._car) in self._scene.faults else 'on'}"
+
+    def _push(self, button: str, floor: str, holds: bool) -> str:
+        which = f"{self._car} {button} {floor}"
+        if holds or which in self._held:
+            self._held ^= {which}
+            return f"{'hold' if which in self._held else 'release'} {which}"
+        return f"car {self._car} {floor}" if button == "cab" else f"{button} {floor} {self._car}"

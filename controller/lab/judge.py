@@ -9,7 +9,6 @@ from pathlib import Path
 import trio
 from attrs import define, field, frozen
 
-from controller.analysis.monitor.lab.monitor import Finding
 from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -17,7 +16,8 @@ from controller.errors import InputError, PluginError, quoted, suggestion
 from controller.lab.ports import listen
 from controller.lab.protocol import LOCALHOST
 from controller.lab.real_time import Lag, RealTime
-from controller.lab.scenarios import FLOORS, SCENARIOS, Scenario
+from controller.lab.rules.monitor import LabFinding
+from controller.lab.scenarios import FLOORS, SCENARIOS, LabScenario
 from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
 from controller.simulation.inputs import read_inputs
@@ -33,11 +33,11 @@ STAGGER_S = 0.4  # so that the controllers do not all start in the same moment
 
 
 @define
-class Trial:
+class ScenarioRun:
     """One scenario, as it went."""
 
-    scenario: Scenario
-    findings: list[Finding] = field(factory=list)
+    scenario: LabScenario
+    findings: list[LabFinding] = field(factory=list)
     remarks: list[tuple[int, str]] = field(factory=list)  # on the protocol, each after its car
     unfinished: str | None = "it was not run"
     is_skipped: bool = True
@@ -49,12 +49,12 @@ class Trial:
     logs: list[Path] = field(factory=list)
 
     @property
-    def failure(self) -> Finding | None:
-        return next((each for each in self.findings if each.objection.fails), None)
+    def failure(self) -> LabFinding | None:
+        return next((each for each in self.findings if each.breach.fails), None)
 
 
-def scenarios_for(config: Config, only: Sequence[str]) -> list[Scenario]:
-    """`only` names scenarios, or rules that they test."""
+def scenarios_for(config: Config, only: Sequence[str]) -> list[LabScenario]:
+    """Returns the scenarios that fit the config. `only` names some, or rules that they test."""
     assert config.lab is not None
     site = Site.of(config)
     if len(site.floors) < FLOORS:
@@ -73,7 +73,7 @@ def scenarios_for(config: Config, only: Sequence[str]) -> list[Scenario]:
     return [each for each in fitting if not only or {each.name, *each.rules} & set(only)]
 
 
-def _set_up(config: Config, scenario: Scenario) -> tuple[Simulation, Tester, Trial]:
+def _set_up(config: Config, scenario: LabScenario) -> tuple[Simulation, Tester, ScenarioRun]:
     site, table = Site.of(config), config_table(config)
     for key in ("traffic", "faults", "statistics"):
         table.pop(key, None)
@@ -89,12 +89,12 @@ def _set_up(config: Config, scenario: Scenario) -> tuple[Simulation, Tester, Tri
         "lab.start": "between" if scenario.starts_between else "at_floor",
     }
     simulation = Simulation(read_inputs(config_from(table, settings, config._source)))
-    trial = Trial(scenario, is_skipped=False, trace=[simulation.trace_header()])
+    trial = ScenarioRun(scenario, is_skipped=False, trace=[simulation.trace_header()])
     simulation.sinks.append(json_lines(trial.trace.append))
     return simulation, Tester(simulation), trial
 
 
-def _conclude(trial: Trial, tester: Tester) -> Trial:
+def _conclude(trial: ScenarioRun, tester: Tester) -> ScenarioRun:
     trial.findings = tester.monitor.findings
     trial.unfinished, trial.untested = tester.unfinished, tester.untested
     trial.shared_waits, trial.seconds = tester.shared_waits, tester.now
@@ -102,7 +102,7 @@ def _conclude(trial: Trial, tester: Tester) -> Trial:
     return trial
 
 
-def try_program(config: Config, scenario: Scenario) -> Trial:
+def try_program(config: Config, scenario: LabScenario) -> ScenarioRun:
     simulation, tester, trial = _set_up(config, scenario)
     try:
         run(simulation, tester.play(scenario.play))
@@ -112,7 +112,7 @@ def try_program(config: Config, scenario: Scenario) -> Trial:
 
 
 @frozen
-class Bench:
+class TcpBench:
     """Where a controller is tried over TCP."""
 
     config: Config
@@ -120,16 +120,16 @@ class Bench:
     port: int  # the first; 0 for any that is free
     jobs: int
     logs: Path  # a folder
-    on_done: Callable[[Trial], object]
+    on_done: Callable[[ScenarioRun], object]
 
-    def try_all(self, scenarios: Sequence[Scenario]) -> list[Trial]:
+    def try_all(self, scenarios: Sequence[LabScenario]) -> list[ScenarioRun]:
         try:
             return trio.run(self._try_all, scenarios)
         except BaseExceptionGroup as group:
             raise group.exceptions[0] from None
 
-    async def _try_all(self, scenarios: Sequence[Scenario]) -> list[Trial]:
-        trials = [Trial(scenario) for scenario in scenarios]
+    async def _try_all(self, scenarios: Sequence[LabScenario]) -> list[ScenarioRun]:
+        trials = [ScenarioRun(scenario) for scenario in scenarios]
         room = trio.Semaphore(self.jobs)
 
         async def take_turn(index: int) -> None:
@@ -140,13 +140,13 @@ class Bench:
         async with trio.open_nursery() as nursery:
             for index in range(len(scenarios)):
                 await room.acquire()
-                if any(map(_dooms_the_rest, trials)):
+                if any(map(_stops_the_suite, trials)):
                     break
                 nursery.start_soon(take_turn, index)
                 await trio.sleep(STAGGER_S)
         return trials
 
-    async def _try_until_trusted(self, scenario: Scenario) -> Trial:
+    async def _try_until_trusted(self, scenario: LabScenario) -> ScenarioRun:
         for tries in count(1):
             trial, lags = await self._try(scenario)
             if not (lag := harmful_lag(trial, lags)):
@@ -160,7 +160,7 @@ class Bench:
                 break
         return trial
 
-    async def _try(self, scenario: Scenario) -> tuple[Trial, Sequence[Lag]]:
+    async def _try(self, scenario: LabScenario) -> tuple[ScenarioRun, Sequence[Lag]]:
         # In a thread, so that the labs that are running are not kept waiting.
         simulation, tester, trial = await trio.to_thread.run_sync(_set_up, self.config, scenario)
         trial.logs = [self.logs / f"{scenario.name}-car-{n}.log" for n in simulation.site.cars]
@@ -178,8 +178,8 @@ class Bench:
         return _conclude(trial, tester), [lag for lag in time.lags if lag.until > tester.met_at]
 
 
-def harmful_lag(trial: Trial, lags: Sequence[Lag]) -> Lag | None:
-    """The longest that may have caused a failure, or hidden one."""
+def harmful_lag(trial: ScenarioRun, lags: Sequence[Lag]) -> Lag | None:
+    """Returns the longest lag that may have caused a failure, or hidden one."""
     if not (trial.failure or trial.unfinished):
         return max((lag for lag in lags if lag.seconds > HIDING_LAG_S), default=None)
     near = trial.failure.t - NEAR_S if trial.failure else inf
@@ -188,7 +188,7 @@ def harmful_lag(trial: Trial, lags: Sequence[Lag]) -> Lag | None:
     )
 
 
-def _dooms_the_rest(trial: Trial) -> bool:
-    """Each further scenario would take its longest, only to say the same."""
-    unserved = trial.failure and trial.failure.objection.rule == "service"
+def _stops_the_suite(trial: ScenarioRun) -> bool:
+    """Whether each further scenario would take its longest, only to say the same."""
+    unserved = trial.failure and trial.failure.breach.rule == "service"
     return bool(unserved or trial.never_connected)

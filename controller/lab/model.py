@@ -2,50 +2,60 @@
 
 from collections.abc import Sequence
 
+from attrs import asdict
+
 from controller.analysis.audit import Audit
+from controller.analysis.figures import Violation
 from controller.analysis.scene import Scene
-from controller.config.schema import Config
-from controller.dispatch.plugins import Plugin, load_program
+from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
+from controller.config.schema import Config, Lab
+from controller.config.site import Site
+from controller.dispatch.plugins import Plugin
 from controller.errors import InputError, blaming
-from controller.kernel.actor import Actor
 from controller.kernel.time import SECOND
 from controller.lab.console import LabParser
 from controller.lab.picture import LabPicture
-from controller.model.addresses import CAR, FLOOR, LAB, SWITCHBOARD
-from controller.model.lab import Signal
+from controller.lab.plant import LAB, LabPlant, LabSwitchboard, Signal
+from controller.lab.programs import load_program
+from controller.lab.rules.monitor import LabMonitor
+from controller.model.addresses import SWITCHBOARD
 from controller.model.layout import Layout
-from controller.plant.lab.lab import Forwarder, Lab
 from controller.plant.scheduler import Scheduler
-from controller.plant.switchboard import Switchboard
 from controller.run.model import Model
 from controller.run.world import World
 from controller.simulation.inputs import Inputs
 from controller.trace.events import Event
 
+LAB_FAULTS = ("obstruct", "stop", "breakdown", "unplug")
 TIMEOUT_US_PER_FLOOR = 20 * SECOND  # more than the rules allow, so that they speak first
 
 
 class LabModel(Model):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        assert config.lab is not None
+        self._table = config.lab
+        with blaming(config._source):
+            _check_building(config, self.site, config.lab)
+
     def load_plugins(self, given: object = None) -> list[Plugin]:
         if given is not None:
             raise InputError("the lab takes no algorithm; its controller is lab.program")
-        assert self.config.lab is not None
         with blaming("lab.program"):
-            return [load_program(self.config.lab.program)] if self.config.lab.program else []
+            return [load_program(self._table.program)] if self._table.program else []
 
     def world(self, inputs: Inputs, plugins: Sequence[Plugin]) -> "LabWorld":
         config, site = self.config, self.site
         layout = Layout.of(config, site)
         [bank] = layout.banks.values()
         program = plugins[0] if plugins else None
-        return LabWorld(
-            config,
-            Lab(address=LAB, name="lab", config=config, bank=bank, program=program),
-            self._scheduler(inputs, bank.door_kinds),
-            Switchboard(
-                address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
-            ),
+        plant = LabPlant(address=LAB, name="lab", config=config, bank=bank, program=program)
+        scheduler = self._scheduler(inputs, bank.door_kinds)
+        scheduler.floor_addresses = [LAB] * (len(site.floors) + 1)
+        switchboard = LabSwitchboard(
+            address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
         )
+        return LabWorld(config, plant, scheduler, switchboard)
 
     def audit(self, file_times_us: Sequence[int] = (), skipped_rows: int = 0) -> "LabAudit":
         return LabAudit(self.config, self.site, file_times_us, skipped_rows)
@@ -57,19 +67,32 @@ class LabModel(Model):
         return LabPicture(self.site, scene)
 
 
+def _check_building(config: Config, site: Site, table: Lab) -> None:
+    every_floor = all(len(car.places) == len(site.floors) for car in site.cars.values())
+    if config.banks or site.has_legs or not every_floor or site.banks[0].decks > 1:
+        raise InputError(
+            "the lab's cars have one deck and serve every floor, with no banks or walks; "
+            "start from the config lab"
+        )
+    if len(site.floors) > MAX_LAB_FLOORS or len(site.cars) > MAX_LAB_CARS:
+        raise InputError(f"the lab takes up to {MAX_LAB_FLOORS} floors and {MAX_LAB_CARS} cars")
+    if table.rules == "ttk4235" and len(site.cars) > 1:
+        raise InputError("the rules ttk4235 are for one car; those for several are ttk4145")
+    for kind, rates in asdict(config.faults).items():
+        if rates and kind not in LAB_FAULTS:
+            raise InputError(f"faults.{kind}: the lab has only {', '.join(LAB_FAULTS)}")
+
+
 class LabWorld(World):
     """After `duration` it serves those who are left, until nothing is achieved for too long."""
 
     def __init__(
-        self, config: Config, lab: Lab, scheduler: Scheduler, switchboard: Switchboard
+        self, config: Config, plant: LabPlant, scheduler: Scheduler, switchboard: LabSwitchboard
     ) -> None:
-        forwarders: list[Actor] = [
-            *(Forwarder(address=FLOOR[n], name=f"floor {n}") for n in lab.bank.floors),
-            *(Forwarder(address=CAR[n], name=f"car {n}") for n in lab.bank.cars),
-        ]
-        super().__init__(config, [lab, scheduler, switchboard, *forwarders])
-        self.lab, self._movers, self._drains = lab, (lab, scheduler, switchboard), config.drain
-        self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(lab.bank.floors))
+        super().__init__(config, [plant, scheduler, switchboard])
+        self.plant, self._drains = plant, config.drain
+        self._movers = plant, scheduler, switchboard
+        self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(plant.bank.floors))
         self._disturbed_us = 0
 
     def goes_on_until(self) -> int | None:
@@ -83,7 +106,7 @@ class LabWorld(World):
 
     @property
     def stalled(self) -> bool:
-        return self._drains and self.lab.has_work
+        return self._drains and self.plant.has_work
 
     def disturb(self, to: int, message: object) -> None:
         super().disturb(to, message)
@@ -93,15 +116,33 @@ class LabWorld(World):
         self.clock.inject(LAB, Signal(event))
 
     def positions(self) -> dict[int, float]:
-        return {number: car.position_at(self.clock.now) for number, car in self.lab.cars.items()}
+        return {number: car.position_at(self.clock.now) for number, car in self.plant.cars.items()}
 
 
 class LabAudit(Audit):
-    _told = 0
+    def __init__(
+        self, config: Config, site: Site, file_times_us: Sequence[int], skipped_rows: int
+    ) -> None:
+        super().__init__(config, site, file_times_us, skipped_rows)
+        self.monitor = LabMonitor(config, site) if config.lab and config.lab.rules else None
+        self._told = 0  # findings
+
+    def feed(self, events: list[Event]) -> None:
+        super().feed(events)
+        if self.monitor:
+            self.monitor.feed(events)
 
     def advance(self, now: float) -> list[str]:
-        if not self.lab:
+        if self.monitor is None:
             return []
-        self.lab.advance(now)  # a controller also breaks rules by doing nothing
-        news, self._told = self.lab.findings[self._told :], len(self.lab.findings)
+        self.monitor.advance(now)  # a controller also breaks rules by doing nothing
+        news, self._told = self.monitor.findings[self._told :], len(self.monitor.findings)
         return [finding.text for finding in news]
+
+    def violations(self) -> list[Violation]:
+        return self.monitor.violations() if self.monitor else []
+
+    def judgement(self) -> list[str]:
+        if self.monitor is None:
+            return []
+        return [finding.text for finding in self.monitor.findings] or ["No rule was broken."]

@@ -1,9 +1,8 @@
 """The picture of the lab: each car's shaft beside its own panel."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 from typing import ClassVar
-
-from attrs import Factory, define
 
 from controller.analysis.scene import Scene
 from controller.analysis.shafts.grid import ARROWS
@@ -13,13 +12,15 @@ from controller.trace import events as ev
 _SIGNS = {"up": "^", "down": "v", "cab": "*"}
 
 
-@define
+@dataclass(eq=False)
 class _Panel:
     position: float = 0  # a floor while the car is on its sensor, or else halfway to the next
     motor: ev.Direction | None = None
     connected: bool = False
     indicator: int | None = None
-    lit: set[object] = Factory(set)  # "door", "stop", and pairs of a button and a floor
+    lit: set[object] = field(
+        default_factory=set
+    )  # "door", "stop", and pairs of a button and a floor
 
 
 class LabPicture:
@@ -37,7 +38,7 @@ o    somebody who waits"""
     def draw(
         self, now: float, height: int | None = None, width: int = 0, bank: object = None
     ) -> str:
-        """If it is too tall, it shows the rows around the cars."""
+        """Returns the picture. If it is too tall, it has only the rows around the cars."""
         site, faults = self._site, self._scene.faults
         halves = list(range(2 * len(site.floors), 1, -1))
         notes = list(map(self._describe, site.cars))
@@ -46,14 +47,14 @@ o    somebody who waits"""
             near = sorted(halves, key=self._distance_to_a_car)
             halves = sorted(near[: height - 1 - len(notes)], reverse=True)
         on = ", ".join(f"{kind} {car}" for kind, car in faults)
-        title = f"time {now:.1f}" + f"   on: {on}" * bool(on)
+        title = f"time {now:.1f}   on: {on}" if on else f"time {now:.1f}"
         return "\n".join([title, *map(self._row, halves), *notes])
 
     def _distance_to_a_car(self, half: int) -> float:
         return min(abs(half / 2 - self._panels[car].position) for car in self._site.cars)
 
     def lamps(self) -> dict[int, list[object]]:
-        """By car: those that are lit."""
+        """Returns the lamps that are lit, by car."""
         return {car: sorted(self._panels[car].lit, key=str) for car in self._site.cars}
 
     def _row(self, half: int) -> str:
@@ -77,9 +78,12 @@ o    somebody who waits"""
         parts = [
             f"motor {panel.motor or 'off'}",
             f"door {'open' if 'door' in panel.lit else 'closed'}",
+            f"indicator {shown}",
         ]
-        parts += [f"indicator {shown}", *["STOP LAMP"] * ("stop" in panel.lit)]
-        parts += ["NO CONTROLLER"] * (not panel.connected)
+        if "stop" in panel.lit:
+            parts.append("STOP LAMP")
+        if not panel.connected:
+            parts.append("NO CONTROLLER")
         return f"car {number}: {', '.join(parts)}"
 
     def on_car_halted(self, event: ev.CarHalted) -> None:

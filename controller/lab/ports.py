@@ -10,10 +10,9 @@ import trio
 
 from controller.errors import InputError
 from controller.lab import protocol
+from controller.lab.car import LabCar, Terminals
 from controller.lab.protocol import LAST_PORT
 from controller.lab.real_time import RealTime
-from controller.plant.lab.car import LabCar
-from controller.plant.lab.terminals import Terminals
 from controller.trace.events import OfCar
 
 MAX_WAITING = 4  # clients, behind the one that is served
@@ -25,7 +24,7 @@ _QUICKACK = getattr(socket, "TCP_QUICKACK", None)  # only Linux has it
 
 
 def listen(host: str, first_port: int, cars: int) -> list[socket.socket]:
-    """On ports that follow each other. With 0 as the first, on any that are free."""
+    """Listen on ports that follow each other. With 0 as the first, on any that are free."""
     if first_port + cars - 1 > LAST_PORT:
         raise InputError(f"--port: {cars} cars from port {first_port} go past {LAST_PORT}")
     for _ in range(0 if first_port else 100):
@@ -53,8 +52,8 @@ def _listen(host: str, port: int, cars: int) -> list[socket.socket]:
     return listeners
 
 
-class Port:
-    """It serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
+class CarPort:
+    """Serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
 
     def __init__(
         self, listener: socket.socket, car: LabCar, time: RealTime, say: Callable[[str], None]

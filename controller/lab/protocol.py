@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from controller.model.lab import Hardware
+from controller.lab.driver import Hardware
 
 SIZE = 4
 LOCALHOST = "127.0.0.1"
@@ -57,8 +57,9 @@ def answer(hardware: Hardware, request: bytes) -> bytes:
 
 
 def refusal(request: bytes, error: ValueError) -> tuple[bytes, str]:
-    """The reply and the warning. A read is answered all the same, or its driver would hang."""
+    """Returns the reply and the warning. A read is answered all the same, or it would hang."""
     code = Code(request[0])
-    hint = " (255 is the -1 that the sensor gives between floors)" * ("255" in str(error))
-    text = f"a {code.name.lower().replace('_', ' ')} request was ignored: {error}{hint}"
-    return message(code) * (code is Code.BUTTON), text
+    text = f"a {code.name.lower().replace('_', ' ')} request was ignored: {error}"
+    if "255" in str(error):
+        text += " (255 is the -1 that the sensor gives between floors)"
+    return message(code) if code is Code.BUTTON else b"", text

@@ -1,7 +1,4 @@
-"""What the judge tries. The monitor watches every rule in every scenario.
-
-A scenario's `rules` are those that it is sure to put to the test, so they pass if it ends well.
-"""
+"""What the judge tries, and the table of the rules. Every rule is watched in every scenario."""
 
 from collections.abc import Callable, Generator
 from functools import partial
@@ -10,8 +7,8 @@ from typing import Literal
 
 from attrs import frozen
 
-from controller.analysis.monitor.lab.facts import Call, CarFacts
 from controller.config.schema import RuleSet
+from controller.lab.rules.facts import CarFacts, LabCall
 from controller.lab.tester import Tester
 from controller.simulation.simulation import Steps
 
@@ -20,9 +17,8 @@ FLOORS = 4  # the fewest that the scenarios need
 
 
 @frozen
-class Scenario:
+class LabScenario:
     play: Play
-    rules: tuple[str, ...]
     only_in: RuleSet | None = None
     needs: Literal["nothing", "several cars", "our wires"] = "nothing"
     starts_between: bool = False
@@ -30,6 +26,20 @@ class Scenario:
     @property
     def name(self) -> str:
         return self.play.__name__
+
+    @property
+    def rules(self) -> list[str]:
+        return [name for name, rule in RULES.items() if self.play in rule.tested_by]
+
+
+@frozen
+class LabRule:
+    tested_by: list[Play]  # these are sure to put it to the test, so it passes if they end well
+    only_in: RuleSet | None = None
+
+
+def rules_of(course: RuleSet) -> list[str]:
+    return [name for name, rule in RULES.items() if rule.only_in in (None, course)]
 
 
 def start(t: Tester) -> Steps:
@@ -222,7 +232,7 @@ def cut_off(t: Tester) -> Steps:
     yield from t.call("cab", 2, victim)
     yield from t.until_at_rest()
     yield from t.do(f"unplug {victim.number} off")
-    yield from t.until(lambda: not t.facts.troubled, "the cars to meet again")
+    yield from t.until(lambda: not t.facts.disrupted, "the cars to meet again")
     yield from t.call("up", 1, victim)
 
 
@@ -234,41 +244,60 @@ def packet_loss(t: Tester) -> Steps:
         yield from hall_calls(t)
     yield from t.until_at_rest()
     yield from t.do("loss 0")
-    yield from t.until(lambda: not t.facts.troubled, "the cars to meet again")
+    yield from t.until(lambda: not t.facts.disrupted, "the cars to meet again")
 
 
 def _spread_out(t: Tester) -> Steps:
-    """Car 1 at the top, and the others at the bottom."""
+    """Bring car 1 to the top, and the others to the bottom."""
     yield from t.until_ready()
     for car in t.cars:
         yield from t.bring(car, t.top if car is t.car else 1)
 
 
 def _send_a_car(t: Tester) -> Generator[int, None, CarFacts]:
-    """Gives the car that has set off for a hall call, which every panel shows."""
+    """Returns the car that has set off for a hall call, which every panel shows."""
     yield from _spread_out(t)
-    call = Call("down", t.top - 1, None)
+    call = LabCall("down", t.top - 1, None)
     yield from t.call(call.button, call.floor)
     yield from t.until(lambda: all(call in car.lamps for car in t.cars), "the panels to agree")
     yield from t.until(lambda: any(car.floor is None for car in t.cars), "a car to set off")
     return next(car for car in t.cars if car.floor is None)
 
 
-_BASICS = ("door_only_at_rest", "door_time", "lamp_lights", "lamp_clears", "service")
 SCENARIOS = (
-    Scenario(start, ("finds_floor",), starts_between=True),
-    Scenario(cab_calls, (*_BASICS, "stays_in_shaft", "indicator")),
-    Scenario(hall_calls, _BASICS),
-    Scenario(against, ("no_needless_stop",)),
-    Scenario(both_ways, ("one_direction", "clears_all")),
-    Scenario(obstruction, ("obstruction",)),
-    Scenario(stop_at_floor, ("stop_button",), "ttk4235"),
-    Scenario(stop_between_floors, ("stop_button",), "ttk4235"),
-    Scenario(dead_motor, ("recovery",), "ttk4145"),
-    Scenario(sharing, ("lamps_agree",), "ttk4145", "several cars"),
-    Scenario(takeover_motor, ("takeover",), "ttk4145", "several cars"),
-    Scenario(takeover_door, ("takeover",), "ttk4145", "several cars"),
-    Scenario(kill_and_restart, ("takeover", "recovery"), "ttk4145", "several cars"),
-    Scenario(cut_off, ("network",), "ttk4145", "our wires"),
-    Scenario(packet_loss, ("network",), "ttk4145", "our wires"),
+    LabScenario(start, starts_between=True),
+    LabScenario(cab_calls),
+    LabScenario(hall_calls),
+    LabScenario(against),
+    LabScenario(both_ways),
+    LabScenario(obstruction),
+    LabScenario(stop_at_floor, "ttk4235"),
+    LabScenario(stop_between_floors, "ttk4235"),
+    LabScenario(dead_motor, "ttk4145"),
+    LabScenario(sharing, "ttk4145", "several cars"),
+    LabScenario(takeover_motor, "ttk4145", "several cars"),
+    LabScenario(takeover_door, "ttk4145", "several cars"),
+    LabScenario(kill_and_restart, "ttk4145", "several cars"),
+    LabScenario(cut_off, "ttk4145", "our wires"),
+    LabScenario(packet_loss, "ttk4145", "our wires"),
 )
+# In the order of a verdict. The checks are in `rules/`. The two courses contradict each other.
+RULES = {
+    "stays_in_shaft": LabRule([cab_calls]),
+    "finds_floor": LabRule([start]),
+    "door_only_at_rest": LabRule([cab_calls, hall_calls]),
+    "door_time": LabRule([cab_calls, hall_calls]),
+    "obstruction": LabRule([obstruction]),
+    "lamp_lights": LabRule([cab_calls, hall_calls]),
+    "lamp_clears": LabRule([cab_calls, hall_calls]),
+    "service": LabRule([cab_calls, hall_calls]),
+    "no_needless_stop": LabRule([against]),
+    "one_direction": LabRule([both_ways], "ttk4145"),
+    "clears_all": LabRule([both_ways], "ttk4235"),
+    "indicator": LabRule([cab_calls]),
+    "stop_button": LabRule([stop_at_floor, stop_between_floors]),
+    "lamps_agree": LabRule([sharing], "ttk4145"),
+    "takeover": LabRule([takeover_motor, takeover_door, kill_and_restart], "ttk4145"),
+    "recovery": LabRule([dead_motor, kill_and_restart], "ttk4145"),
+    "network": LabRule([cut_off, packet_loss], "ttk4145"),
+}

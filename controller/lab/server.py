@@ -1,25 +1,34 @@
 """A lab in real time: its ports, and the controllers that it has started."""
 
+import os
+import signal
 import socket
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import psutil
 import trio
+from attrs import define
 
+from controller.errors import quoted
 from controller.lab.model import LabWorld
-from controller.lab.ports import Port
-from controller.lab.process import Process
+from controller.lab.ports import CarPort
+from controller.lab.protocol import FOLDER_VARIABLE
 from controller.lab.real_time import RealTime
 from controller.trace.events import CommandGiven, Event
 
 CONNECT_S = 15  # it may have to be compiled first
 WATCH_EVERY_S = 0.1
 MAX_NOTICES = 20  # for each car
+TAIL_BYTES = 2000
+_MARK = "HOISTWAY_STARTED_AS"  # children inherit it, even those that leave the process group
 
 
 class Controller(NamedTuple):
@@ -28,7 +37,10 @@ class Controller(NamedTuple):
 
 
 class Server:
-    """Make it inside `trio.run`. `notify` gets a car and a remark, each once."""
+    """Serves the cars' ports. Make it inside `trio.run`.
+
+    `notify` gets a car and a remark, each once.
+    """
 
     def __init__(
         self,
@@ -41,23 +53,25 @@ class Server:
         assert isinstance(world, LabWorld)
         self._time, self._controller, self._notify = time, controller, notify
         self._ports = {
-            number: Port(listener, car, time, partial(self._say, number))
-            for (number, car), listener in zip(world.lab.cars.items(), listeners, strict=True)
+            number: CarPort(listener, car, time, partial(self._say, number))
+            for (number, car), listener in zip(world.plant.cars.items(), listeners, strict=True)
         }
-        self._processes: dict[int, Process] = {}
+        self._processes: dict[int, ControllerProcess] = {}
         self._said: dict[int, set[str]] = {number: set() for number in self._ports}
         self.missing: dict[int, str] = {}  # the cars whose controller never came or has died: why
         self._order, self._orders = trio.open_memory_channel[tuple[str, int]](inf)
         time.simulation.sinks.append(self._hear_commands)
 
     async def run(self) -> None:
-        """Until the simulation ends. No controller outlives this."""
+        """Serve until the run ends. No controller outlives this."""
         with ExitStack() as stack:
             if controller := self._controller:
                 folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
                 for car, port in self._ports.items():
                     log = controller.log_of(car)
-                    process = Process.of(controller.command, car, port.number, log, folder)
+                    process = ControllerProcess.of(
+                        controller.command, car, port.number, log, folder
+                    )
                     self._processes[car] = process
                     stack.callback(process.end)
                     process.start()
@@ -115,3 +129,75 @@ class Server:
         if text not in (said := self._said[car]) and len(said) < MAX_NOTICES:
             said.add(text)
             self._notify(car, text)
+
+
+@define
+class ControllerProcess:
+    """One car's controller, as a process that we start and end."""
+
+    command: str  # for the shell, with its blanks filled in
+    log: Path
+    folder: Path  # for its own files; it lasts through a restart
+    _running: "subprocess.Popen[bytes] | None" = None
+
+    @classmethod
+    def of(cls, template: str, car: int, port: int, log: Path, folder: Path) -> "ControllerProcess":
+        for name, value in {"port": port, "id": car, "index": car - 1}.items():
+            template = template.replace(f"{{{name}}}", str(value))
+        log.write_bytes(b"")
+        return cls(template, log, folder)
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            self._running = subprocess.Popen(
+                self.command,
+                shell=True,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | {FOLDER_VARIABLE: str(self.folder), _MARK: self._mark},
+                start_new_session=True,  # so that its children can be found when it has gone
+            )
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether it has been started, and not ended by us."""
+        return self._running is not None
+
+    def exit_text(self, even_if_well: bool) -> str | None:
+        """Says how it ended, if it has ended by itself."""
+        if self._running is None or (status := self._running.poll()) is None:
+            return None
+        if status == 0 and not even_if_well:
+            return None
+        how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+        with self.log.open("rb") as log:
+            log.seek(max(0, self.log.stat().st_size - TAIL_BYTES))
+            lines = log.read().decode(errors="replace").strip().splitlines()
+        return f"the controller {how}" + (f"; its last words: {quoted(lines[-1])}" if lines else "")
+
+    def end(self) -> None:
+        """Kill it with all that it has started: its descendants, its group, and the marked."""
+        if (running := self._running) is None:
+            return
+        self._running = None
+        if running.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                for child in psutil.Process(running.pid).children(recursive=True):
+                    with suppress(psutil.Error):
+                        child.kill()
+        if sys.platform != "win32":
+            with suppress(
+                ProcessLookupError, PermissionError
+            ):  # it is empty; macOS says the second
+                os.killpg(running.pid, signal.SIGKILL)
+        running.kill()
+        running.wait()
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError, SystemError):  # macOS, for a stranger's process
+                if process.environ().get(_MARK) == self._mark:
+                    process.kill()
+
+    @property
+    def _mark(self) -> str:
+        return f"{self.folder.name}/{self.log.name}"  # the folder's name is unique

@@ -1,20 +1,20 @@
-"""The hands and eyes with which a scenario works the lab. It waits for conditions, not times."""
+"""What a scenario can do to the lab, and see of it. It waits for conditions, not times."""
 
 import shlex
 from collections.abc import Callable
 from math import inf
 
-from controller.analysis.monitor.lab.facts import Call, CarFacts
-from controller.analysis.monitor.lab.service import FOR_FLOORS, SERVICE_S
 from controller.kernel.time import SECOND, microseconds
-from controller.lab.model import LabWorld
-from controller.model.lab import Key
+from controller.lab.car import Key
+from controller.lab.model import LabAudit, LabWorld
+from controller.lab.rules.facts import CarFacts, LabCall
+from controller.lab.rules.service import FOR_FLOORS, SERVICE_S
 from controller.simulation.console import Console
 from controller.simulation.simulation import Simulation, Steps
 from controller.trace.events import LabButton
 from devices.floor_sensor import REACH
 
-GLANCE_US = 10_000
+POLL_US = 10_000
 SETTLE_S = 1  # the lab is at rest only if it stays so for this long
 COMEBACK_S = 12  # for a controller that has gone by itself; some restart themselves
 
@@ -31,21 +31,22 @@ class Tester:
     __test__ = False  # it is no test of pytest's
 
     def __init__(self, simulation: Simulation) -> None:
-        assert simulation.audit.lab is not None and isinstance(simulation.world, LabWorld)
-        self._lab = simulation.world.lab
-        self._simulation, self.monitor = simulation, simulation.audit.lab
+        assert isinstance(simulation.world, LabWorld) and isinstance(simulation.audit, LabAudit)
+        assert simulation.audit.monitor is not None
+        self._plant = simulation.world.plant
+        self._simulation, self.monitor = simulation, simulation.audit.monitor
         self._console = Console(simulation, lambda text: None)
         self.facts = self.monitor.facts
         self.cars = list(self.facts.cars.values())
         self.car, self.top = self.cars[0], self.facts.floors
-        self._shaft = self._lab.bank.cars[1].timing.shaft
+        self._shaft = self._plant.bank.cars[1].timing.shaft
         self.missing: Callable[[], str | None] = lambda: None  # why a controller is not there
         self.met_at = inf  # when the first controller connected
         self.has_met_all = False
         self.unfinished: str | None = None
         self.untested: set[str] = set()  # rules that the scenario was for, but did not come to
         self.shared_waits: list[tuple[float, float]] = []  # each as it was, and at best
-        self._patience_s = 10 + SERVICE_S * max(1, self.top / FOR_FLOORS)
+        self._timeout_s = 10 + SERVICE_S * max(1, self.top / FOR_FLOORS)
 
     @property
     def now(self) -> float:
@@ -71,15 +72,15 @@ class Tester:
     def call(self, button: LabButton, floor: int, car: CarFacts | None = None) -> Steps:
         """Press until the lamp is lit, or a door opens there."""
         car, began = car or self.car, self.now
-        call = Call(button, floor, car.number if button == "cab" else None)
-        buttons = self._lab.cars[car.number].buttons
+        call = LabCall(button, floor, car.number if button == "cab" else None)
+        buttons = self._plant.cars[car.number].buttons
         while call not in car.lamps and self.facts.last_open(floor, call.car) < began:
             if not buttons.is_busy(Key(button, floor)):
                 yield from self.press(button, floor, car)
-            yield from self._glance(began, f"{self.facts.lamp_text(call)} to light")
+            yield from self._poll(began, f"{self.facts.lamp_text(call)} to light")
 
     def travel_s(self, origin: int, floor: int) -> float:
-        """From a landing to where that floor's sensor begins."""
+        """Returns the time from a landing to where that floor's sensor begins."""
         edge = floor + (REACH if origin > floor else -REACH) / 1000
         return self._shaft.at_full_speed_us(origin, edge) / SECOND
 
@@ -93,21 +94,21 @@ class Tester:
     def until(self, condition: Callable[[], object], what: str) -> Steps:
         began = self.now
         while not condition():
-            yield from self._glance(began, what)
+            yield from self._poll(began, what)
 
     def until_connected(self) -> Steps:
         began = self.now
         while not all(car.connected for car in self.cars):
             if why := self.missing():
                 raise UnfinishedError(why)
-            yield from self._glance(began, "the controllers to connect")
+            yield from self._poll(began, "the controllers to connect")
         self.has_met_all = True
 
     def until_ready(self) -> Steps:
         yield from self.until_connected()
         facts = self.facts
         yield from self.until(lambda: all(map(facts.is_judged, self.cars)), "a floor to be found")
-        yield from self.until(lambda: facts.bad_network or not facts.troubled, "the cars to meet")
+        yield from self.until(lambda: facts.bad_network or not facts.disrupted, "the cars to meet")
         yield from self.until_at_rest()
 
     def until_open(self, floor: int, car: CarFacts | None = None) -> Steps:
@@ -121,21 +122,21 @@ class Tester:
     def until_at_rest(self) -> Steps:
         began = calm_since = self.now
         while self.now < calm_since + SETTLE_S:
-            yield from self._glance(began, "every call to be served")
-            if not self.facts.is_calm or self.monitor.has_doubts or self._is_pressing():
+            yield from self._poll(began, "every call to be served")
+            if not self.facts.is_calm or self.monitor.has_pending or self._is_pressing():
                 calm_since = self.now
 
     def bring(self, car: CarFacts, floor: int) -> Steps:
-        """Some controllers go to a floor of their own choice when they start."""
+        """Bring a car to a floor: some controllers start by going to one of their own choice."""
         if car.floor != floor:
             yield from self.call("cab", floor, car)
             yield from self.until_at_rest()
 
     def _is_pressing(self) -> bool:
-        return any(car.buttons.any_busy for car in self._lab.cars.values())
+        return any(car.buttons.any_busy for car in self._plant.cars.values())
 
-    def _glance(self, began: float, what: str) -> Steps:
-        yield microseconds(self.now) + GLANCE_US
+    def _poll(self, began: float, what: str) -> Steps:
+        yield microseconds(self.now) + POLL_US
         self.met_at = min([self.met_at, *(car.connected_at for car in self.facts.connected())])
         if self.monitor.failures:
             raise _FailedError
@@ -143,5 +144,5 @@ class Tester:
         if gone and self.now > self.facts.changed_at + COMEBACK_S and (why := self.missing()):
             raise UnfinishedError(why)
         last_progress = max(began, *(car.opened_at for car in self.cars))
-        if self.now > min(last_progress + self._patience_s, began + 3 * self._patience_s):
+        if self.now > min(last_progress + self._timeout_s, began + 3 * self._timeout_s):
             raise UnfinishedError(f"it waited {self.now - began:.0f} s in vain for {what}")

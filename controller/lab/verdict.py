@@ -1,17 +1,22 @@
-"""From the trials to a verdict on each rule."""
+"""From the trials to a verdict on each rule, and that as text, JSON and JUnit XML."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import fsum
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+from xml.etree import ElementTree
 
 from attrs import frozen
 
-from controller.analysis.monitor.lab.monitor import Finding
-from controller.analysis.monitor.lab.rule_sets import RULE_SETS
 from controller.config.schema import RuleSet
-from controller.lab.judge import Trial
+from controller.errors import printable
+from controller.lab.judge import ScenarioRun
+from controller.lab.rules.monitor import LabFinding
+from controller.lab.scenarios import rules_of
 
-Result = Literal["pass", "fail", "not_tested"]
+RuleResult = Literal["pass", "fail", "not_tested"]
+LEAD_S = 5  # the playback opens this long before a failure
+_WORDS = {"pass": "pass", "fail": "FAIL", "not_tested": "not tested"}
 
 
 @frozen
@@ -27,27 +32,27 @@ class Sharing:
 
 
 @frozen
-class Verdict:
+class LabVerdict:
     rule_set: RuleSet
-    trials: Sequence[Trial]
+    trials: Sequence[ScenarioRun]
 
     @property
-    def findings(self) -> list[tuple[Trial, Finding]]:
-        """First causes only. A car that serves no call anyway has not failed to recover, say."""
+    def findings(self) -> list[tuple[ScenarioRun, LabFinding]]:
+        """The first causes. A car that serves no call anyway has not failed to recover, say."""
         found = [(trial, each) for trial in self.trials for each in trial.findings]
-        failed = {each.objection.rule for _, each in found if each.objection.fails}
+        failed = {each.breach.rule for _, each in found if each.breach.fails}
         return [
             (trial, each)
             for trial, each in found
-            if each.objection.symptom == each.objection.rule or each.objection.symptom not in failed
+            if each.breach.symptom == each.breach.rule or each.breach.symptom not in failed
         ]
 
     @property
-    def rules(self) -> dict[str, Result]:
+    def rules(self) -> dict[str, RuleResult]:
         """A rule passes only if every scenario that is for it has come to its end."""
-        failed = {each.objection.rule for _, each in self.findings if each.objection.fails}
-        results: dict[str, Result] = {}
-        for rule in RULE_SETS[self.rule_set]:
+        failed = {each.breach.rule for _, each in self.findings if each.breach.fails}
+        results: dict[str, RuleResult] = {}
+        for rule in rules_of(self.rule_set):
             trials = [each for each in self.trials if rule in each.scenario.rules]
             tested = trials and not any(
                 t.failure or t.unfinished or rule in t.untested for t in trials
@@ -66,3 +71,140 @@ class Verdict:
         waits = [wait for trial in self.trials if not trial.failure for wait in trial.shared_waits]
         waited, best = fsum(wait for wait, _ in waits), fsum(least for _, least in waits)
         return Sharing(round(waited, 2), round(best, 2)) if waited else None
+
+
+class ScenarioFiles(NamedTuple):
+    trace: Path
+    page: Path | None
+    logs: list[Path]
+
+
+Kept = Mapping[str, ScenarioFiles]  # by scenario
+
+
+def trial_line(trial: ScenarioRun) -> str:
+    failure = trial.failure
+    result = (
+        f"fails {failure.breach.rule}" if failure else "unfinished" if trial.unfinished else "ok"
+    )
+    return f"{trial.scenario.name}: {result}"
+
+
+def verdict_text(verdict: LabVerdict, kept: Kept) -> str:
+    rules = verdict.rules
+    parts = ["\n".join(f"{rule:20}{_WORDS[result]}" for rule, result in rules.items())]
+    told = set()
+    for trial, finding in sorted(verdict.findings, key=lambda pair: not pair[1].breach.fails):
+        if (kind := (finding.breach.rule, finding.breach.fails)) not in told:
+            told.add(kind)
+            parts.append(_finding_text(trial, finding, kept))
+    if notes := dict.fromkeys(_notes(verdict, kept)):
+        parts.append("\n".join(notes))
+    if sharing := verdict.sharing:
+        parts.append(
+            f"Sharing: {sharing.score} of 100. Hall calls to idle cars waited "
+            f"{sharing.waited:.1f} s in all; "
+            f"the nearest cars would have taken {sharing.best:.1f} s."
+        )
+    counts = ", ".join(
+        f"{sum(each == r for each in rules.values())} {word.lower()}" for r, word in _WORDS.items()
+    )
+    return "\n\n".join(
+        [*parts, f"Verdict by the rules {verdict.rule_set}: {verdict.word} ({counts})."]
+    )
+
+
+def _finding_text(trial: ScenarioRun, finding: LabFinding, kept: Kept) -> str:
+    breach, scenario = finding.breach, trial.scenario
+    lines = [
+        f"{'FAIL' if breach.fails else 'Warning on'} {breach.rule}: car {breach.car}, "
+        f"at {finding.t:.2f} s of the scenario {scenario.name}",
+        f"  scenario: {scenario.play.__doc__}",
+        f"  expected: {breach.expected}",
+        f"  happened: {breach.happened}",
+    ]
+    if breach.fails and (files := kept.get(scenario.name)) and files.page:
+        lines.append(f"  playback: {files.page}#t={max(0, finding.t - LEAD_S):.0f}")
+        lines.append(f"  trace:    {', '.join(map(str, [files.trace, *files.logs]))}")
+        lines.append(f"  again:    add --only {scenario.name}")
+    return "\n".join(lines)
+
+
+def _notes(verdict: LabVerdict, kept: Kept) -> Iterator[str]:
+    by_reason: dict[str, list[ScenarioRun]] = {}
+    for trial in verdict.trials:
+        yield from (
+            f"Car {car}: {text}." for car, text in trial.remarks if text != trial.unfinished
+        )
+        if trial.unfinished and not trial.failure:
+            by_reason.setdefault(trial.unfinished, []).append(trial)
+    for reason, trials in by_reason.items():
+        files = kept.get(trials[0].scenario.name)
+        see = f" See {', '.join(map(str, files.logs or [files.trace]))}." if files else ""
+        yield f"Unfinished, {', '.join(each.scenario.name for each in trials)}: {reason}.{see}"
+
+
+def verdict_json(verdict: LabVerdict, kept: Kept) -> dict[str, Any]:
+    sharing = verdict.sharing
+    return {
+        "verdict": verdict.word,
+        "rules": verdict.rules,
+        "findings": [_finding_json(trial, each, kept) for trial, each in verdict.findings],
+        "sharing": sharing
+        and {"score": sharing.score, "waited": sharing.waited, "best": sharing.best},
+        "scenarios": [
+            {
+                "name": trial.scenario.name,
+                "result": "fail" if trial.failure else "unfinished" if trial.unfinished else "pass",
+                "reason": trial.unfinished,
+                "seconds": trial.seconds,
+                "remarks": [f"car {car}: {text}" for car, text in trial.remarks],
+            }
+            for trial in verdict.trials
+        ],
+    }
+
+
+def _finding_json(trial: ScenarioRun, finding: LabFinding, kept: Kept) -> dict[str, Any]:
+    breach, files = finding.breach, kept.get(trial.scenario.name)
+    return {
+        "rule": breach.rule,
+        "level": "fail" if breach.fails else "warning",
+        "scenario": trial.scenario.name,
+        "t": finding.t,
+        "car": breach.car,
+        "expected": breach.expected,
+        "happened": breach.happened,
+        "trace": str(files.trace) if files else None,
+        "report": str(files.page) if files and files.page else None,
+    }
+
+
+def junit_xml(verdict: LabVerdict, kept: Kept) -> bytes:
+    """Returns a test case for each rule.
+
+    One that was not tested is skipped; but in an inconclusive verdict it is an error.
+    """
+    name, findings = verdict.rule_set, verdict.findings
+    suite = ElementTree.Element("testsuite", name=name, tests=str(len(verdict.rules)))
+    for rule, result in verdict.rules.items():
+        case = ElementTree.SubElement(suite, "testcase", classname=name, name=rule)
+        reasons = [
+            t.unfinished for t in verdict.trials if t.unfinished and rule in t.scenario.rules
+        ]
+        if result == "fail":
+            trial, finding = next(
+                (t, f) for t, f in findings if (f.breach.rule, f.breach.fails) == (rule, True)
+            )
+            failure = ElementTree.SubElement(case, "failure", message=printable(finding.message))
+            failure.text = printable(_finding_text(trial, finding, kept))
+        elif result == "not_tested" and reasons and verdict.word == "inconclusive":
+            ElementTree.SubElement(case, "error", message=printable(reasons[0]))
+        elif result == "not_tested":
+            ElementTree.SubElement(case, "skipped", message="not tested")
+    for tag, attribute in {"failure": "failures", "error": "errors", "skipped": "skipped"}.items():
+        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
+    (root := ElementTree.Element("testsuites")).append(suite)
+    ElementTree.indent(root)
+    document: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
+    return document + b"\n"

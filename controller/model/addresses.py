@@ -14,4 +14,3 @@ SCHEDULER = address(ARRIVALS)
 # One for each bank, counted from 0.
 GENERATOR = range(address(SERVICES, 1), address(SERVICES, 1 + MAX_BANKS))
 DISPATCHER = range(address(DISPATCHING), address(DISPATCHING, MAX_BANKS))
-LAB = DISPATCHER[0]  # it has no dispatcher, and like one it acts last

@@ -26,15 +26,15 @@ class _Stretch(NamedTuple):
 
 @dataclass(eq=False)
 class Motor(DrivePart):
-    hoist: Hoist
+    hoist: Hoist | None = None  # if that can run the drive too
     _stretch: _Stretch | None = None  # None unless this is what runs the drive
 
     def floor_sensor(self) -> int | None:
-        return floor_at(self.hoist.position)
+        return floor_at(self.hoist.position if self.hoist else self.drive.position)
 
     def position_at(self, now_us: int) -> float:
         if (stretch := self._stretch) is None:
-            return self.hoist.position_at(now_us)
+            return self.hoist.position_at(now_us) if self.hoist else self.drive.position
         share = (now_us - stretch.start_us) / (stretch.end_us - stretch.start_us)
         return self.drive.position + share * (stretch.end - self.drive.position)
 
@@ -48,7 +48,8 @@ class Motor(DrivePart):
                 return
             self._stop(self._stretch)
         if direction is None:
-            self.hoist.halt()
+            if self.hoist:
+                self.hoist.halt()
         elif self._may_start(from_rest=drive.state != "halted"):
             behind = floor if direction == "up" else ceil
             if drive.state == "resting":

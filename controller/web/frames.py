@@ -120,8 +120,7 @@ class Frames:
 
     def _sum_up(self) -> None:
         simulation, began = self._simulation, time.monotonic()
-        lab = simulation.audit.lab
-        state = simulation.published, lab and len(lab.findings)
+        state = simulation.published, len(simulation.audit.violations())
         if state == self._figures_of or (began < self._figures_due and not simulation.ending):
             return
         summary = self._summary = simulation.summary()

@@ -1,7 +1,7 @@
 from controller import load_config
 from controller.config.shipped import shipped_examples
 from controller.lab.judge import scenarios_for, try_program
-from controller.lab.verdict import Verdict
+from controller.lab.verdict import LabVerdict
 from tests.lab import variants
 
 
@@ -21,7 +21,7 @@ def lab(rules, program=None, cars=1, **keys):
 
 def judged(config, only=()):
     trials = [try_program(config, each) for each in scenarios_for(config, only)]
-    return Verdict(config.lab.rules, trials)
+    return LabVerdict(config.lab.rules, trials)
 
 
 def having(result, rules):

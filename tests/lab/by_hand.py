@@ -50,6 +50,6 @@ def by_hand(script, rules=None, end=None, **keys):
 
     run(simulation, steps())
     trace.picture = console.picture.draw(simulation.t)
-    trace.findings = simulation.audit.lab.findings if rules else []
-    trace.facts = simulation.audit.lab.facts if rules else None
+    trace.findings = simulation.audit.monitor.findings if rules else []
+    trace.facts = simulation.audit.monitor.facts if rules else None
     return trace

@@ -59,7 +59,7 @@ def findings(script, rules, end=None, **keys):
 def failures(script, rules, end=None, **keys):
     """The rule and time of each."""
     found = findings(script, rules, end, **keys)
-    return [(each.objection.rule, each.t) for each in found if each.objection.fails]
+    return [(each.breach.rule, each.t) for each in found if each.breach.fails]
 
 
 def failed_rules(script, rules, end=None, **keys):
@@ -68,4 +68,4 @@ def failed_rules(script, rules, end=None, **keys):
 
 def warnings(script, rules, end=None, **keys):
     found = findings(script, rules, end, **keys)
-    return [(each.objection.rule, each.t) for each in found if not each.objection.fails]
+    return [(each.breach.rule, each.t) for each in found if not each.breach.fails]

@@ -69,7 +69,7 @@ def test_news_of_a_served_call_may_take_a_second_longer_to_reach_another_panel(t
 def test_to_turn_it_clears_the_other_direction_three_seconds_later(gap, broken):
     script = BOTH_WAYS + door(7.5, gap + 3) + out(7.5, "up", 2) + out(7.5 + gap, "down", 2)
     found = findings(script, "ttk4145")
-    assert [each.objection.rule for each in found] == broken
+    assert [each.breach.rule for each in found] == broken
     assert all(f"within {gap:.2f} s" in each.message for each in found)
 
 
@@ -151,4 +151,4 @@ def test_a_lamp_that_stays_is_not_held_against_a_stop_that_a_restart_came_after(
 )
 def test_only_a_hall_lamp_that_may_stay_can_be_the_sign_of_a_needless_stop(rules, button, symptom):
     (found,) = findings(call(4, button, 2) + to_floor_2() + door(7.5), rules)
-    assert (found.objection.rule, found.objection.symptom) == ("lamp_clears", symptom)
+    assert (found.breach.rule, found.breach.symptom) == ("lamp_clears", symptom)

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from controller.analysis.monitor.lab.check import Objection
-from controller.analysis.monitor.lab.monitor import Finding
-from controller.lab.judge import Trial, harmful_lag
+from controller.lab.judge import ScenarioRun, harmful_lag
 from controller.lab.real_time import Lag, backlog_after
+from controller.lab.rules.check import Breach
+from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import SCENARIOS
 from tests.lab.bench import example, having, judged, lab, variant
 
@@ -87,8 +87,8 @@ def test_the_examples_survive_fuzzing(hoistway, rules, cars):
     ],
 )
 def test_which_lag_spoils_a_trial(lag, fails_at, harms):
-    findings = [Finding(fails_at, Objection("door_time", 1, "", ""), [])] if fails_at else []
-    assert bool(harmful_lag(Trial(SCENARIOS[0], findings, unfinished=None), [lag])) == harms
+    findings = [LabFinding(fails_at, Breach("door_time", 1, "", ""), [])] if fails_at else []
+    assert bool(harmful_lag(ScenarioRun(SCENARIOS[0], findings, unfinished=None), [lag])) == harms
 
 
 @pytest.mark.parametrize(
@@ -137,6 +137,6 @@ def test_a_program_s_error_names_its_line(in_process, tmp_path):
 @pytest.mark.parametrize(("lateness", "harms"), [(0.002, False), (0.025, True)])
 def test_many_small_delays_spoil_a_failure_but_not_a_pass(lateness, harms):
     lags = [Lag(reduce(backlog_after, [lateness] * 100, 0), 10)]
-    findings = [Finding(50, Objection("service", 1, "", ""), [])]
-    assert bool(harmful_lag(Trial(SCENARIOS[0], findings, unfinished=None), lags)) == harms
-    assert not harmful_lag(Trial(SCENARIOS[0], [], unfinished=None), lags)
+    findings = [LabFinding(50, Breach("service", 1, "", ""), [])]
+    assert bool(harmful_lag(ScenarioRun(SCENARIOS[0], findings, unfinished=None), lags)) == harms
+    assert not harmful_lag(ScenarioRun(SCENARIOS[0], [], unfinished=None), lags)

@@ -50,7 +50,7 @@ def test_a_lamp_may_come_from_the_controller_s_store_as_it_starts(rules, script,
 )
 def test_a_shared_cab_lamp_is_told_from_one_that_nobody_pressed(script, rule):
     [finding] = findings(script, "ttk4145", **TWO)
-    assert (finding.objection.rule, finding.objection.car) == (rule, 2)
+    assert (finding.breach.rule, finding.breach.car) == (rule, 2)
 
 
 @pytest.mark.parametrize(("t", "broken"), [(9.4, []), (9.6, [("lamp_lights", 9.6)])])

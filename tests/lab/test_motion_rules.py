@@ -8,8 +8,8 @@ from tests.lab.stories import call, failures, findings, switch, to_floor_2, warn
 def test_a_car_that_leaves_the_shaft_is_told_where_and_is_judged_again_when_it_is_back():
     script = "1 motor down; 30 > reset 1; 45 lamp cab 3 on;"
     left, lit = findings(script, "ttk4145")
-    assert (left.objection.rule, "past floor 1" in left.message) == ("stays_in_shaft", True)
-    assert (lit.objection.rule, lit.t) == ("lamp_lights", 45)
+    assert (left.breach.rule, "past floor 1" in left.message) == ("stays_in_shaft", True)
+    assert (lit.breach.rule, lit.t) == ("lamp_lights", 45)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_above_four_floors_the_times_grow_in_proportion(floors, limit):
 def test_and_so_do_those_of_a_takeover():
     script = call(5, "up", 3, BOTH) + switch("breakdown", 6, car=2)
     found = findings(script, "ttk4145", 200, building__floors=8, **TWO)
-    assert [(each.t - 6, each.objection.car) for each in found] == [(20, 1), (60, 1)]
+    assert [(each.t - 6, each.breach.car) for each in found] == [(20, 1), (60, 1)]
 
 
 @pytest.mark.parametrize(

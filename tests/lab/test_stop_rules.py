@@ -116,7 +116,7 @@ def test_a_car_with_no_calls_rests(before, rule):
 )
 def test_what_the_stop_button_must_do_within_300_ms(script, words):
     [finding] = findings(script, "ttk4235", 13)
-    assert (finding.objection.rule, finding.t) == ("stop_button", 12.3)
+    assert (finding.breach.rule, finding.t) == ("stop_button", 12.3)
     assert words in finding.message
     assert findings(script, "ttk4145", 13) == []
 

@@ -53,13 +53,13 @@ def test_a_timer_in_whole_seconds_is_named():
 
 def test_an_unanswered_call_is_a_warning_at_30_s_and_a_failure_at_60():
     found = findings(call(5, "up", 3), "ttk4145", 99)
-    assert [(each.t, each.objection.fails) for each in found] == [(35, False), (65, True)]
+    assert [(each.t, each.breach.fails) for each in found] == [(35, False), (65, True)]
 
 
 def test_a_takeover_is_a_warning_at_10_s_and_a_failure_at_30():
     script = call(5, "up", 3, BOTH) + switch("breakdown", 6)
     found = findings(script, "ttk4145", 99, **TWO)
-    assert [(each.t, each.objection.rule) for each in found] == [
+    assert [(each.t, each.breach.rule) for each in found] == [
         (16, "takeover"),
         (36, "takeover"),
     ]
@@ -80,7 +80,7 @@ def test_two_presses_may_be_missed_but_not_three():
 def test_passing_a_lit_call_in_its_own_direction_is_a_warning():
     script = call(5, "up", 2) + "5 motor up; 7.3 show 2"
     [finding] = findings(script, "ttk4145", 9)
-    assert (finding.objection.fails, "went up past" in finding.message) == (False, True)
+    assert (finding.breach.fails, "went up past" in finding.message) == (False, True)
 
 
 def test_a_lamp_that_flickers_has_not_gone_out():
@@ -99,4 +99,4 @@ def test_a_lone_car_may_start_afresh():
 def test_to_clear_the_direction_against_its_cab_calls_is_a_warning():
     more = call(5, "cab", 4) + call(5, "down", 2) + out(7.5, "down", 2)
     [finding] = findings(trip(more=more), "ttk4145")
-    assert (finding.objection.rule, finding.objection.fails) == ("one_direction", False)
+    assert (finding.breach.rule, finding.breach.fails) == ("one_direction", False)

@@ -3,7 +3,7 @@
 import pytest
 
 from controller import Run
-from controller.analysis.monitor.lab.rule_sets import RULE_SETS
+from controller.lab.scenarios import rules_of
 from tests.lab import variants
 from tests.lab.bench import having, judged, lab, variant
 
@@ -38,14 +38,15 @@ def test_a_fault_fails_its_rule_and_no_other(name):
 
 def test_every_rule_has_such_a_fault():
     broken = {(rules, getattr(variants, name).breaks) for name, rules in variants.VARIANTS.items()}
+    every = {(name, rule) for name in ("ttk4145", "ttk4235") for rule in rules_of(name)}
     unjudged = {("ttk4145", "indicator"), ("ttk4145", "stop_button")}
-    assert broken == {(name, rule) for name in RULE_SETS for rule in RULE_SETS[name]} - unjudged
+    assert broken == every - unjudged
 
 
 def test_by_ttk4145_a_dark_indicator_is_only_a_warning():
     verdict = judged(lab("ttk4145", variant("NoIndicator4145")), ["indicator"])
     [(_, finding)] = verdict.findings
-    assert (verdict.word, finding.objection.rule) == ("pass", "indicator")
+    assert (verdict.word, finding.breach.rule) == ("pass", "indicator")
 
 
 @pytest.mark.parametrize("name", ["ReadsNoButtonWhileOpen", "StartsSlowly"])

@@ -10,7 +10,6 @@ import click
 
 from controller.cli.commands.report import write_report
 from controller.cli.interrupts import interruptible
-from controller.cli.judgement import Files, junit_xml, trial_line, verdict_json, verdict_text
 from controller.cli.options import (
     FILE,
     cars_option,
@@ -28,9 +27,16 @@ from controller.config.loading import load_config
 from controller.config.schema import Config, RuleSet
 from controller.config.site import Site
 from controller.errors import InputError
-from controller.lab.judge import Bench, Trial, scenarios_for, try_program
-from controller.lab.scenarios import Scenario
-from controller.lab.verdict import Verdict
+from controller.lab.judge import ScenarioRun, TcpBench, scenarios_for, try_program
+from controller.lab.scenarios import LabScenario
+from controller.lab.verdict import (
+    LabVerdict,
+    ScenarioFiles,
+    junit_xml,
+    trial_line,
+    verdict_json,
+    verdict_text,
+)
 from controller.simulation.outputs import input_files, whole
 
 FAILURES = Path("judge-failures")
@@ -92,9 +98,9 @@ def command(
     if (folder := out or FAILURES).exists() and not folder.is_dir():
         raise InputError(f"--out: {folder} is a file, not a folder")
     warn(config._warnings)
-    done: list[Trial] = []
+    done: list[ScenarioRun] = []
 
-    def show(trial: Trial) -> Trial:
+    def show(trial: ScenarioRun) -> ScenarioRun:
         done.append(trial)
         hint(f"[{len(done)}/{len(scenarios)}] {trial_line(trial)}")
         return trial
@@ -103,13 +109,13 @@ def command(
         if controller:
             jobs = _jobs(config, controller, scenarios, jobs)
             first_port = 0 if "{port}" in controller else port
-            trials = Bench(config, controller, first_port, jobs, Path(logs), show).try_all(
+            trials = TcpBench(config, controller, first_port, jobs, Path(logs), show).try_all(
                 scenarios
             )
         else:
             with redirect_stdout(sys.stderr):  # its prints must not get into the verdict
                 trials = [show(try_program(config, each)) for each in scenarios]
-        verdict = Verdict(rules, trials)
+        verdict = LabVerdict(rules, trials)
         kept = [t for t in trials if not t.is_skipped and (out or t.failure or t.unfinished)]
         files = {trial.scenario.name: _keep(trial, folder) for trial in kept}
     if junit:
@@ -123,7 +129,7 @@ def command(
     return _EXITS[verdict.word]
 
 
-def _jobs(config: Config, controller: str, scenarios: list[Scenario], jobs: int | None) -> int:
+def _jobs(config: Config, controller: str, scenarios: list[LabScenario], jobs: int | None) -> int:
     """The cars of two scenarios would hear each other's broadcasts, so several go in turn."""
     has_port, count = "{port}" in controller, len(scenarios)
     if (jobs or 1) > 1 and not has_port:
@@ -134,7 +140,7 @@ def _jobs(config: Config, controller: str, scenarios: list[Scenario], jobs: int 
     return jobs
 
 
-def _keep(trial: Trial, folder: Path) -> Files:
+def _keep(trial: ScenarioRun, folder: Path) -> ScenarioFiles:
     folder.mkdir(parents=True, exist_ok=True)
     trace = folder / f"{trial.scenario.name}.jsonl"
     with whole(trace) as write:
@@ -143,4 +149,4 @@ def _keep(trial: Trial, folder: Path) -> Files:
     page = None
     if trial.failure:
         write_report(trace, page := trace.with_suffix(".html"), trial.scenario.name, quietly=True)
-    return Files(trace, page, logs)
+    return ScenarioFiles(trace, page, logs)

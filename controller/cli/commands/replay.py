@@ -33,8 +33,8 @@ def command(trace: Path, runner: Runner, overrides: dict[str, Any]) -> int:
     replay.run(runner)
     if (difference := replay.difference) is None:
         print(f"The replay is identical: {replay.matched:,} events.")
-        if lab := replay.simulation.audit.lab:
-            print(printable("\n".join(each.text for each in lab.findings)) or "No rule was broken.")
+        for line in replay.simulation.audit.judgement():
+            print(printable(line))
         return Exit.FINE
     where = f"at line {difference.line}" if difference.line else "after the last line"
     print(f"The replay differs {where}, after {replay.matched:,} equal events.")

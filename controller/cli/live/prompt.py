@@ -26,8 +26,8 @@ from prompt_toolkit.utils import is_dumb_terminal
 from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
 from controller.cli.interrupts import press_ctrl_c
-from controller.cli.live.keys import LabKeys
 from controller.cli.stdin import Lines
+from controller.lab.console import LabKeys
 from controller.simulation.commands import Parser
 
 OWN_ROWS = 4  # the rule, the advice, the prompt and its completions

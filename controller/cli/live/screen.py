@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager, nullcontext
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from controller.cli.live.keys import LabKeys
 from controller.cli.outputs import Output
 from controller.cli.stdin import Lines, read_stdin, stdin_is_terminal
 from controller.cli.terminal import printable
 from controller.errors import InputError
+from controller.lab.console import LabKeys
 from controller.simulation.console import Console
 
 if TYPE_CHECKING:

@@ -11,10 +11,6 @@ from controller.kernel.randomness import between
 T = TypeVar("T")
 
 
-def one_of(random: Random, options: Sequence[T]) -> T:
-    return options[between(random, 0, len(options) - 1)]
-
-
 @frozen
 class Choices:
     """Remembers each choice by name, so that a config can be made again with one of them changed.

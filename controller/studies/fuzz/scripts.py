@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.kernel.randomness import between
+from controller.kernel.randomness import between, one_of
+from controller.lab.fuzz import draw_lab_lines
 from controller.model.faults import FAULTS
-from controller.studies.fuzz.choices import one_of
 from controller.studies.fuzz.configs import DURATIONS_S
-from controller.studies.fuzz.lab_scripts import draw_lab_lines
 
 FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]
 MAX_CROWD = 300  # some cars hold any number

@@ -3,22 +3,40 @@
 import json
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
-from attrs import define, field
-
-from controller.dispatch.plugins import Plugin, period_of
+from controller.dispatch.plugins import Plugin, find_class
+from controller.errors import InputError, quoted
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Wiring
-from controller.model.lab import Driver
-from controller.plant.lab.car import LabCar
-from controller.plant.lab.terminals import Terminals
+from controller.lab.car import LabCar, Terminals
+from controller.lab.driver import Driver
 from controller.trace import events as ev
 
+DEFAULT_PERIOD_S = 0.005  # between two scans
 INBOX = 1000  # messages; like a socket's buffer, it overflows if nobody reads it
+
+
+def load_program(program: str) -> Plugin:
+    """Load a program. Each car makes its own, so the plug-in's instance is the class."""
+    if ":" not in program:
+        raise InputError(f"{quoted(program)}: expected FILE.py:Name, with the name of its class")
+    cls, name, digest, file = find_class(program, {})
+    if not callable(getattr(cls, "scan", None)):
+        raise InputError(f"{name} has no method scan; see: hoistway configs ttk4235.py")
+    period_of(plugin := Plugin(name, Random(0), digest, cls, file))
+    return plugin
+
+
+def period_of(program: Plugin) -> float:
+    period = getattr(program.instance, "period", DEFAULT_PERIOD_S)
+    if not (isinstance(period, int | float) and 0.001 <= period <= 1):
+        raise InputError(f"{program.name}: period must be from 0.001 to 1 s, got {quoted(period)}")
+    return period
 
 
 class ScanTimer(NamedTuple):
@@ -31,7 +49,7 @@ class _Datagram(NamedTuple):
     text: str
 
 
-@define
+@dataclass(eq=False)
 class Programs:
     actor: Actor
     cars: Mapping[int, LabCar]
@@ -39,9 +57,9 @@ class Programs:
     plugin: Plugin  # its instance is the user's class
     wiring: Wiring
     loss: float = field(init=False)
-    stores: dict[int, str] = field(factory=dict)
-    inboxes: defaultdict[int, deque[_Datagram]] = field(factory=lambda: defaultdict(deque))
-    _running: dict[int, tuple["_VirtualDriver", Any]] = field(factory=dict)
+    stores: dict[int, str] = field(default_factory=dict)
+    inboxes: defaultdict[int, deque[_Datagram]] = field(default_factory=lambda: defaultdict(deque))
+    _running: dict[int, tuple["_VirtualDriver", Any]] = field(default_factory=dict)
     _random: Random = field(init=False)
     _period_us: int = field(init=False)
     _due_us: int = 0
@@ -78,7 +96,7 @@ class Programs:
                 self.plugin.guard(driver.now, program.scan)
 
     def broadcast(self, sender: int, text: str) -> None:
-        """Unlike the wires to a dispatcher, these resend nothing: that is the program's job."""
+        """Send a message to the other cars. To resend a lost one is the program's job."""
         for number in self._running:
             if number != sender and self._is_plugged_in(number) and self._is_plugged_in(sender):
                 inbox = self.inboxes[number]

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import permutations
 from math import inf
 
-from attrs import define, field
-
-from controller.analysis.monitor.lab.check import Check, Doubt, Objection
-from controller.analysis.monitor.lab.facts import MEETING_S, RESTART_S, Call, CarFacts
+from controller.lab.rules.check import Breach, Check, PendingBreach
+from controller.lab.rules.facts import MEETING_S, RESTART_S, CarFacts, LabCall
 from controller.trace import events as ev
 
 TRIES, TRIES_WITH_LOSS = 3, 12
@@ -24,16 +23,16 @@ _IGNORED = {
 }
 
 
-@define
-class Lighting(Check):
-    _pressed_since: dict[tuple[int, Call], float] = field(factory=dict)  # by panel
-    _unanswered: Counter[tuple[int, Call]] = field(factory=Counter)
+@dataclass(eq=False)
+class LightingCheck(Check):
+    _pressed_since: dict[tuple[int, LabCall], float] = field(default_factory=dict)  # by panel
+    _unanswered: Counter[tuple[int, LabCall]] = field(default_factory=Counter)
 
     def on_button_pressed(self, event: ev.PanelButton) -> None:
-        self._pressed_since[event.car, Call.of(event)] = event.t
+        self._pressed_since[event.car, LabCall.of(event)] = event.t
 
     def on_button_released(self, event: ev.PanelButton) -> None:
-        facts, car, call = self.facts, self.facts.cars[event.car], Call.of(event)
+        facts, car, call = self.facts, self.facts.cars[event.car], LabCall.of(event)
         since = self._pressed_since.pop((car.number, call), event.t)
         seen = max(facts.unlit_at[call], facts.last_open(call.floor, call.car))
         if call in car.lamps or seen >= since or not self._must_take(car, call, since):
@@ -43,11 +42,9 @@ class Lighting(Check):
         elif not car.faults and facts.changed_at <= since:
             happened = f"the {call.button} button of floor {facts.name(call.floor)} was held"
             happened += f" for {event.t - since:.0f} s, and its lamp stayed dark; is it ever read?"
-            self.object_now(
-                Objection("lamp_lights", car.number, "a press lights its lamp", happened)
-            )
+            self.report(Breach("lamp_lights", car.number, "a press lights its lamp", happened))
 
-    def _must_take(self, car: CarFacts, call: Call, since: float) -> bool:
+    def _must_take(self, car: CarFacts, call: LabCall, since: float) -> bool:
         facts = self.facts
         if since < car.ready_at or facts.stop_is_on(car, facts.now - since):
             return False
@@ -67,7 +64,7 @@ class Lighting(Check):
     def on_button_lamp_set(self, event: ev.ButtonLampSet) -> None:
         if not event.on:
             return
-        facts, car, call = self.facts, self.facts.cars[event.car], Call.of(event)
+        facts, car, call = self.facts, self.facts.cars[event.car], LabCall.of(event)
         self._unanswered.pop((car.number, call), None)
         lamp, rule = facts.lamp_text(call), facts.ignored.get(call)
         if facts.ignores_presses(car) == "finds_floor" and call in facts.pressed_at:
@@ -75,24 +72,24 @@ class Lighting(Check):
         elif self._has_a_reason(car, call):
             return
         if rule:
-            self.object_now(Objection(rule, car.number, _IGNORED[rule], f"{lamp} was lit by one"))
+            self.report(Breach(rule, car.number, _IGNORED[rule], f"{lamp} was lit by one"))
         elif call.car and any(facts.is_asked(call._replace(car=n)) for n in facts.cars):
             expected = "cab lamps are not shared"
             happened = f"{lamp} was lit for a press in another car"
-            self.object_now(Objection("lamps_agree", car.number, expected, happened))
+            self.report(Breach("lamps_agree", car.number, expected, happened))
         else:
             expected, happened = "only a press lights a lamp", f"{lamp} was lit, but not pressed"
-            self.object_now(Objection("lamp_lights", car.number, expected, happened))
+            self.report(Breach("lamp_lights", car.number, expected, happened))
 
-    def _has_a_reason(self, car: CarFacts, call: Call) -> bool:
+    def _has_a_reason(self, car: CarFacts, call: LabCall) -> bool:
         facts = self.facts
         if facts.is_asked(call) or not (facts.is_judged(car) or call in facts.ignored):
             return True
         from_its_store = facts.now < car.connected_at + (RESTART_S if car.restarted else MEETING_S)
-        old_news = facts.troubled or facts.now < facts.served_at[call] + ECHO_S
+        old_news = facts.disrupted or facts.now < facts.served_at[call] + ECHO_S
         return (from_its_store and not facts.ttk4235) or (call in facts.pressed_at and old_news)
 
-    def doubts(self) -> Iterator[Doubt]:
+    def pending(self) -> Iterator[PendingBreach]:
         facts = self.facts
         for (panel, call), presses in self._unanswered.items():
             lossy = facts.bad_network and not call.car
@@ -104,8 +101,8 @@ class Lighting(Check):
                 if facts.cars[panel].floor == call.floor:
                     expected += ", or opens the door of a car that stands there"
                     symptom = "lamp_clears"  # as by a door lamp that is never lit
-                objection = Objection(rule, panel, expected, happened, symptom=symptom)
-                yield Doubt(objection, LIGHTING_S)
+                breach = Breach(rule, panel, expected, happened, symptom=symptom)
+                yield PendingBreach(breach, LIGHTING_S)
         if facts.several and (agree_from := facts.agree_from) < inf:
             for one, other in permutations(facts.cars.values(), 2):
                 for call in (c for c in one.lamps if not c.car and c not in other.lamps):
@@ -114,6 +111,6 @@ class Lighting(Check):
                         f"and dark on panel {other.number} for over {DISAGREEING_S} s"
                     )
                     expected = "hall lamps are the same on all panels"
-                    objection = Objection("lamps_agree", other.number, expected, happened)
+                    breach = Breach("lamps_agree", other.number, expected, happened)
                     start = max(agree_from, one.ready_at, other.ready_at)
-                    yield Doubt(objection, DISAGREEING_S, start)
+                    yield PendingBreach(breach, DISAGREEING_S, start)

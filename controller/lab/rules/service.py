@@ -1,11 +1,10 @@
 """The rule service; and takeover, recovery and network, which are service in spite of a fault."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from attrs import define
-
-from controller.analysis.monitor.lab.check import Check, Doubt, Objection
-from controller.analysis.monitor.lab.facts import RESTART_S, Call, CarFacts
+from controller.lab.rules.check import Breach, Check, PendingBreach
+from controller.lab.rules.facts import RESTART_S, CarFacts, LabCall
 from controller.trace import events as ev
 
 SERVICE_S, FOR_FLOORS = 60, 4  # a taller building gets more, in proportion
@@ -21,8 +20,8 @@ _EXPECTED = {
 }
 
 
-@define
-class Service(Check):
+@dataclass(eq=False)
+class ServiceCheck(Check):
     _held_at: float = 0  # when a press last kept a door open, which others must wait for
     _killed: bool = False
 
@@ -43,9 +42,9 @@ class Service(Check):
             if in_time and call.button in ("cab", car.motor):
                 expected = "a car stops for the calls in its own direction"
                 happened = f"it went {car.motor} past {facts.lamp_text(call)}, which was lit"
-                self.object_now(Objection("service", car.number, expected, happened, fails=False))
+                self.report(Breach("service", car.number, expected, happened, fails=False))
 
-    def doubts(self) -> Iterator[Doubt]:
+    def pending(self) -> Iterator[PendingBreach]:
         facts = self.facts
         healthy = [car for car in facts.cars.values() if facts.is_healthy(car)]
         longer = max(1, facts.floors / FOR_FLOORS)
@@ -61,22 +60,24 @@ class Service(Check):
                     yield from self._unanswered(rule, car, call, *limits, busy_until)
                 limit = SERVICE_S * longer
                 yield from self._unanswered(rule, car, call, limit / 2, limit, start)
-        yield from self._deserted(facts.cars[1])
+        yield from self._abandoned(facts.cars[1])
 
     def _unanswered(
-        self, rule: str, car: CarFacts, call: Call, warning: float, limit: float, start: float
-    ) -> Iterator[Doubt]:
-        for patience in (warning, limit):
-            happened = f"{self.facts.lamp_text(call)} was not answered in {patience:g} s"
-            fails = patience == limit
-            objection = Objection(rule, car.number, _EXPECTED[rule], happened, fails, "service")
-            yield Doubt(objection, patience, start)
+        self, rule: str, car: CarFacts, call: LabCall, warning: float, limit: float, start: float
+    ) -> Iterator[PendingBreach]:
+        for timeout in (warning, limit):
+            happened = f"{self.facts.lamp_text(call)} was not answered in {timeout:g} s"
+            fails = timeout == limit
+            breach = Breach(rule, car.number, _EXPECTED[rule], happened, fails, "service")
+            yield PendingBreach(breach, timeout, start)
 
-    def _deserted(self, car: CarFacts) -> Iterator[Doubt]:
+    def _abandoned(self, car: CarFacts) -> Iterator[PendingBreach]:
         """Of several programs, users end one by hand to try the others. A lone one has crashed."""
         facts = self.facts
         if facts.several or car.connected or self._killed or not car.was_called:
             return
         if car.lamps or any(map(facts.is_asked, facts.pressed_at)):
             happened = "the controller went away with calls to serve, and did not come back"
-            yield Doubt(Objection("service", car.number, _EXPECTED["service"], happened), RESTART_S)
+            yield PendingBreach(
+                Breach("service", car.number, _EXPECTED["service"], happened), RESTART_S
+            )

@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from attrs import define, field
 
 from controller.kernel.actor import Actor
 from controller.kernel.time import SECOND
+from controller.lab.car import Key, LabCar
 from controller.model.addresses import SCHEDULER
 from controller.model.collective import toward
-from controller.model.lab import Key
 from controller.model.messages import Person
-from controller.plant.lab.car import LabCar
 from controller.plant.scheduler import Occupancy
 from controller.trace.events import PersonBoarded, PersonLeft
 
@@ -21,17 +19,17 @@ LOOK_EVERY_US = 2 * SECOND  # whether their lamp is lit
 
 
 class Look(NamedTuple):
-    """A timer."""
+    """A timer: people look at the lamps and the doors."""
 
 
-@define
-class People:
+@dataclass(eq=False)
+class Passengers:
     actor: Actor
     cars: Mapping[int, LabCar]
     last_exit_us: int = 0
-    _waiting: dict[Key, list[Person]] = field(factory=dict)  # by hall button; none is empty
-    _riders: defaultdict[int, list[Person]] = field(factory=lambda: defaultdict(list))
-    _open_since_us: dict[int, int] = field(factory=dict)  # by car
+    _waiting: dict[Key, list[Person]] = field(default_factory=dict)  # by hall button; none is empty
+    _riders: defaultdict[int, list[Person]] = field(default_factory=lambda: defaultdict(list))
+    _open_since_us: dict[int, int] = field(default_factory=dict)  # by car
     _next_look_us: int = 0
     _presses: int = 0
 
@@ -106,7 +104,7 @@ class People:
             self.actor.after(LOOK_EVERY_US, Look())
 
     def _is_in_the_way(self, car: LabCar, floor: int) -> bool:
-        """A press would only keep that car here, unless it is stuck."""
+        """Whether a press would only keep that car here, unless it is stuck."""
         is_full = len(self._riders[car.spec.number]) >= car.spec.capacity
         return car.floor == floor and (is_full or bool(car.open_at)) and not car.sensors.switches
 

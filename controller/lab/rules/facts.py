@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
-
-from attrs import Factory, define
 
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -14,16 +13,17 @@ from controller.trace import events as ev
 RESTART_S = 10  # and after any fault, until several cars have to agree again
 MEETING_S = 3  # the same, when they first start
 AT_REST_S = 0.5
+SPREADING_S = 1  # for a press to reach another car
 STOP_GRACE_S = 4  # where the stop button is not judged, it may hold the door for this long
 
 
-class Call(NamedTuple):
+class LabCall(NamedTuple):
     button: ev.LabButton
     floor: int
     car: int | None  # for a cab call; a hall call is the same on every panel
 
     @classmethod
-    def of(cls, event: ev.PanelButton | ev.ButtonLampSet) -> "Call":
+    def of(cls, event: ev.PanelButton | ev.ButtonLampSet) -> "LabCall":
         return cls(event.button, event.floor, event.car if event.button == "cab" else None)
 
 
@@ -31,7 +31,7 @@ def never() -> float:
     return -inf
 
 
-@define
+@dataclass(eq=False)
 class CarFacts:
     number: int
     connected: bool = False
@@ -41,8 +41,8 @@ class CarFacts:
     ready_at: float = inf  # from when it is judged: it has found a floor, and rested there
     was_called: bool = False  # it has seen a press; until then it may go where it likes
     recovering: str | None = None  # the rule that is to blame if it serves no call again
-    faults: set[str] = Factory(set)
-    fault_changed_at: defaultdict[str, float] = Factory(lambda: defaultdict(never))
+    faults: set[str] = field(default_factory=set)
+    fault_changed_at: defaultdict[str, float] = field(default_factory=lambda: defaultdict(never))
     out_of_shaft: bool = False
     floor: int | None = None  # on the sensor
     last_floor: int | None = None
@@ -52,13 +52,19 @@ class CarFacts:
     door: bool = False
     door_floor: int | None = None  # where it is open, or last was
     opened_at: float = -inf
-    closed_at: defaultdict[int | None, float] = Factory(lambda: defaultdict(never))  # by floor
+    closed_at: defaultdict[int | None, float] = field(
+        default_factory=lambda: defaultdict(never)
+    )  # by floor
     stop_lamp: bool = False
     indicator: int | None = None
-    lamps: dict[Call, float] = Factory(dict)  # those that are lit, each since when
+    lamps: dict[LabCall, float] = field(default_factory=dict)  # those that are lit, each since when
 
-    def calls_at(self, floor: int) -> list[Call]:
-        return [Call("up", floor, None), Call("down", floor, None), Call("cab", floor, self.number)]
+    def calls_at(self, floor: int) -> list[LabCall]:
+        return [
+            LabCall("up", floor, None),
+            LabCall("down", floor, None),
+            LabCall("cab", floor, self.number),
+        ]
 
 
 class Facts:
@@ -68,19 +74,20 @@ class Facts:
         self.ttk4235 = config.lab is not None and config.lab.rules == "ttk4235"
         self.cars = {number: CarFacts(number) for number in site.cars}
         self.several = len(self.cars) > 1
+        self.spreading_s = SPREADING_S if self.several else 0
         self.floors, self.name = len(site.floors), site.floors.name
         self.loss = config.network.loss
         self.changed_at = 0.0  # any fault, or any connection
-        self.pressed_at: dict[Call, float] = {}  # when it was let go; infinite until then
-        self.served_at: defaultdict[Call, float] = defaultdict(never)
-        self.unlit_at: defaultdict[Call, float] = defaultdict(never)
-        self.ignored: dict[Call, str] = {}  # presses that a rule says are not to be taken
+        self.pressed_at: dict[LabCall, float] = {}  # when it was let go; infinite until then
+        self.served_at: defaultdict[LabCall, float] = defaultdict(never)
+        self.unlit_at: defaultdict[LabCall, float] = defaultdict(never)
+        self.ignored: dict[LabCall, str] = {}  # presses that a rule says are not to be taken
         self._slow_wires = config.network.delays[-1] > 0.2
         self._settled_at = 0.0
 
     # Questions.
 
-    def lamp_text(self, call: Call) -> str:
+    def lamp_text(self, call: LabCall) -> str:
         return f"the {call.button} lamp of floor {self.name(call.floor)}"
 
     def is_judged(self, car: CarFacts) -> bool:
@@ -104,27 +111,27 @@ class Facts:
         return inf if trouble or self.bad_network else self._settled_at
 
     @property
-    def troubled(self) -> bool:
+    def disrupted(self) -> bool:
         return self.several and self.now < self.agree_from
 
     @property
     def is_calm(self) -> bool:
         return not any(c.lamps or c.door or c.motor for c in self.cars.values() if c.connected)
 
-    def is_lit(self, call: Call) -> bool:
+    def is_lit(self, call: LabCall) -> bool:
         return any(call in car.lamps for car in self.cars.values())
 
-    def is_asked(self, call: Call) -> bool:
+    def is_asked(self, call: LabCall) -> bool:
         return self.pressed_at.get(call, -inf) > self.served_at[call]
 
-    def is_wanted(self, call: Call, slack: float) -> bool:
+    def is_wanted(self, call: LabCall, slack: float) -> bool:
         return self.is_lit(call) or self.is_asked(call) or self.unlit_at[call] >= self.now - slack
 
     def last_press_at(self, car: CarFacts, floor: int) -> float:
         return max(self.pressed_at.get(call, -inf) for call in car.calls_at(floor))
 
     def last_open(self, floor: int, car: int | None = None) -> float:
-        """When a door was last open there: that of this car, or of any."""
+        """Returns when a door was last open there: that of this car, or of any."""
         return max(
             self.now if each.door and each.door_floor == floor else each.closed_at[floor]
             for each in self.cars.values()
@@ -138,10 +145,12 @@ class Facts:
         return "stop" in car.faults or car.fault_changed_at["stop"] >= self.now - slack
 
     def ignores_presses(self, car: CarFacts) -> str | None:
-        """The rule that says so."""
+        """Returns the rule by which the car must ignore presses now, if there is one."""
         if not (self.ttk4235 and car.connected):
             return None
-        return "stop_button" if "stop" in car.faults else None if car.has_sensed else "finds_floor"
+        if "stop" in car.faults:
+            return "stop_button"
+        return None if car.has_sensed else "finds_floor"
 
     def connected(self) -> Iterator[CarFacts]:
         return (car for car in self.cars.values() if car.connected)
@@ -202,7 +211,7 @@ class Facts:
                     self.served_at[call] = event.t
 
     def on_button_lamp_set(self, event: ev.ButtonLampSet) -> None:
-        car, call = self.cars[event.car], Call.of(event)
+        car, call = self.cars[event.car], LabCall.of(event)
         if event.on:
             car.lamps[call] = event.t
             car.was_called |= call in self.pressed_at
@@ -215,13 +224,13 @@ class Facts:
                 car.recovering = None
 
     def on_button_pressed(self, event: ev.PanelButton) -> None:
-        self.pressed_at[Call.of(event)] = inf
+        self.pressed_at[LabCall.of(event)] = inf
 
     def on_button_read(self, event: ev.PanelButton) -> None:
         self.cars[event.car].was_called = True
 
     def on_button_released(self, event: ev.PanelButton) -> None:
-        call = Call.of(event)
+        call = LabCall.of(event)
         if rule := self.ignores_presses(self.cars[event.car]):
             self.pressed_at.pop(call, None)
             self.ignored[call] = rule

@@ -6,41 +6,64 @@ signals that are played back one by one from a trace give the same events.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, address
 from controller.kernel.randomness import stream
 from controller.kernel.wire import Loss
-from controller.model.addresses import LAB
+from controller.lab.car import FingerTimer, Key, LabCar, keys_of
+from controller.lab.people import Look, Passengers
+from controller.lab.programs import Programs, ScanTimer
+from controller.model.addresses import DISPATCHING
 from controller.model.car_io import Sensors
-from controller.model.lab import Handling, Key, Push, Signal, keys_of
 from controller.model.layout import Bank
 from controller.model.messages import Person, Switch
-from controller.plant.lab.buttons import FingerTimer
-from controller.plant.lab.car import LabCar
-from controller.plant.lab.people import Look, People
-from controller.plant.lab.programs import Programs, ScanTimer
 from controller.plant.motor import MotorTimer
+from controller.plant.switchboard import Switchboard
 from controller.trace.events import HallButton
 
+LAB = address(DISPATCHING)  # in the last phase: it acts when an instant's people and faults are in
+
+
+class Signal(NamedTuple):
+    """From a controller. It holds the event that it is to cause, so a trace can be played back."""
+
+    event: Any
+
+
+class Push(NamedTuple):
+    """A finger on a button, from the console."""
+
+    how: Literal["press", "hold", "release"]
+    car: int
+    key: Key
+
+
+class Handling(NamedTuple):
+    """What an assistant does to a car or its controller, from the console."""
+
+    what: Literal["kill", "restart", "reset"]
+    car: int
+
 
 @dataclass(kw_only=True, eq=False)
-class Forwarder(Actor):
-    """Stands at a car's or a floor's address, for the scheduler and the switchboard."""
+class LabSwitchboard(Switchboard):
+    def _wired_to(self, switch: Switch) -> list[int]:
+        return [LAB]
 
-    def read(self, message: object) -> None:
-        self.send(LAB, message)
+    def _ends_of_wires(self) -> list[int]:
+        return [LAB]
 
 
 @dataclass(kw_only=True, eq=False)
-class Lab(Actor):
+class LabPlant(Actor):
     config: Config
     bank: Bank
     program: Plugin | None
     cars: dict[int, LabCar] = field(default_factory=dict)
-    _people: People = field(init=False)
+    _people: Passengers = field(init=False)
     _programs: Programs | None = None
     _lit_halls: set[Key] = field(default_factory=set)  # on any panel
 
@@ -49,13 +72,10 @@ class Lab(Actor):
         assert table is not None
         random = stream(self.config.seed, "lab/start")
         for number, spec in self.bank.cars.items():
-            car = self.cars[number] = LabCar(
-                self, spec, Sensors(spec.start_floor), bool(table.rules)
-            )
-            car.start(
-                random.random() < 0.5 if table.start == "random" else table.start == "between"
-            )
-        self._people = People(self, self.cars)
+            between = random.random() < 0.5 if table.start == "random" else table.start == "between"
+            self.cars[number] = LabCar(self, spec, Sensors(spec.start_floor), bool(table.rules))
+            self.cars[number].start(between)
+        self._people = Passengers(self, self.cars)
         if self.program:
             self._programs = Programs(self, self.cars, self.take, self.program, self.bank.wiring)
             self._programs.start()
@@ -73,7 +93,7 @@ class Lab(Actor):
         return self._people.last_exit_us
 
     def take(self, event: Any) -> None:
-        """One signal from a controller."""
+        """Obey one signal from a controller."""
         if not (car := self.cars[event.car]).is_news(event):
             return
         car.take(event)
@@ -109,9 +129,12 @@ class Lab(Actor):
 
     def _push(self, push: Push) -> None:
         car = self.cars[push.car]
-        {"press": car.press, "hold": car.buttons.hold, "release": car.buttons.release}[push.how](
-            push.key
-        )
+        if push.how == "press":
+            car.press(push.key)
+        elif push.how == "hold":
+            car.buttons.hold(push.key)
+        else:
+            car.buttons.release(push.key)
         self._settle()
 
     def _handle(self, handling: Handling) -> None:
@@ -137,20 +160,20 @@ class Lab(Actor):
 
     def _move_fingers(self) -> None:
         for car in self.cars.values():
-            car.buttons.notice(self._is_answered)
+            car.buttons.cancel_retries(self._is_answered)
             car.buttons.move_fingers()
 
     def _settle(self) -> None:
         self._people.pass_doors()
         for car in self.cars.values():
-            car.buttons.notice(self._is_answered)
+            car.buttons.cancel_retries(self._is_answered)
 
     def _is_answered(self, panel: int, key: Key) -> bool:
         cars = [self.cars[panel]] if key.button == "cab" else self.cars.values()
         return self.cars[panel].is_lit(key) or any(car.open_at == key.floor for car in cars)
 
     def _show_hall(self, key: Key) -> None:
-        """For pictures and figures, which know of one button on a landing."""
+        """Emit a hall lamp's event, for pictures and figures, which know of only one panel."""
         assert key.button != "cab"
         if any(car.is_lit(key) for car in self.cars.values()) != (key in self._lit_halls):
             self._lit_halls ^= {key}

@@ -1,26 +1,29 @@
 """The rules lamp_clears, one_direction and clears_all; and calls that a fault has lost."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from math import inf
 
-from attrs import define, field
-
-from controller.analysis.monitor.lab.check import AT_ONCE_S, Check, Doubt, Objection
-from controller.analysis.monitor.lab.doors import SHORTEST_S, SPREADING_S
-from controller.analysis.monitor.lab.facts import RESTART_S, Call, CarFacts
+from controller.lab.rules.check import AT_ONCE_S, Breach, Check, PendingBreach
+from controller.lab.rules.doors import SHORTEST_S
+from controller.lab.rules.facts import RESTART_S, SPREADING_S, CarFacts, LabCall
 from controller.trace import events as ev
 
 SLACK_S = 0.5  # a lamp may go out this long before the door opens, or after it closes
 TOGETHER_S = 1  # two lamps that go out within this were cleared by one decision
 
 
-@define
-class Clearing(Check):
+@dataclass(eq=False)
+class ClearingCheck(Check):
     # By panel: since when each lit lamp's call has been known, and when each hall lamp went out.
-    _called_at: dict[tuple[int, Call], float] = field(factory=dict)
-    _cleared_at: dict[tuple[int, Call], float] = field(factory=dict)
-    _lost: dict[Call, Doubt] = field(factory=dict)  # their lamps went out with no door open
-    _too_soon: dict[tuple[int, Call], Objection] = field(factory=dict)  # a stop's second direction
+    _called_at: dict[tuple[int, LabCall], float] = field(default_factory=dict)
+    _cleared_at: dict[tuple[int, LabCall], float] = field(default_factory=dict)
+    _lost: dict[LabCall, PendingBreach] = field(
+        default_factory=dict
+    )  # their lamps went out with no door open
+    _too_soon: dict[tuple[int, LabCall], Breach] = field(
+        default_factory=dict
+    )  # a stop's second direction
 
     def on_lamp_set(self, event: ev.LampSet) -> None:
         for call in list(self._lost):
@@ -28,7 +31,7 @@ class Clearing(Check):
                 del self._lost[call]
 
     def on_button_lamp_set(self, event: ev.ButtonLampSet) -> None:
-        facts, car, call = self.facts, self.facts.cars[event.car], Call.of(event)
+        facts, car, call = self.facts, self.facts.cars[event.car], LabCall.of(event)
         if event.on:
             self._called_at[car.number, call] = min(event.t, facts.pressed_at.get(call, inf))
             self._lost.pop(call, None)
@@ -42,28 +45,30 @@ class Clearing(Check):
             return
         shared = facts.several and not call.car
         # In trouble, news of the car that served it may take any time to come.
-        since = event.t - SLACK_S - SPREADING_S * shared
-        if shared and facts.troubled:
-            since = min(since, called_at - RESTART_S * facts.bad_network)
+        since = event.t - SLACK_S - (SPREADING_S if shared else 0)
+        if shared and facts.disrupted:
+            since = min(since, called_at - RESTART_S if facts.bad_network else called_at)
         if facts.last_open(call.floor, call.car) < since:
             self._lost[call] = self._loss_of(car, call, restarting)
-        elif not (call.car or facts.ttk4235 or facts.troubled or restarting):
+        elif not (call.car or facts.ttk4235 or facts.disrupted or restarting):
             self._check_one_direction(car, call, called_at)
 
-    def _loss_of(self, car: CarFacts, call: Call, restarting: bool) -> Doubt:
-        facts, rule, patience = self.facts, "lamp_clears", SLACK_S
+    def _loss_of(self, car: CarFacts, call: LabCall, restarting: bool) -> PendingBreach:
+        facts, rule, timeout = self.facts, "lamp_clears", SLACK_S
         happened = f"{facts.lamp_text(call)} went out, but no door opened there"
         if restarting:
-            rule, patience = "recovery", RESTART_S
+            rule, timeout = "recovery", RESTART_S
             happened = f"{facts.lamp_text(call)} went out at a restart, and the call was forgotten"
-        elif facts.troubled and not call.car:
-            rule, patience = "network" if facts.bad_network else "lamp_clears", RESTART_S
+        elif facts.disrupted and not call.car:
+            rule, timeout = "network" if facts.bad_network else "lamp_clears", RESTART_S
         elif car.opened_at == -inf:
             happened += " (the door lamp has never been lit, and it is the door)"
         expected = "a lamp stays lit until its call is served"
-        return Doubt(Objection(rule, car.number, expected, happened, True, "lamp_clears"), patience)
+        return PendingBreach(
+            Breach(rule, car.number, expected, happened, True, "lamp_clears"), timeout
+        )
 
-    def _check_one_direction(self, car: CarFacts, call: Call, called_at: float) -> None:
+    def _check_one_direction(self, car: CarFacts, call: LabCall, called_at: float) -> None:
         facts, now = self.facts, self.facts.now
         other = call._replace(button="up" if call.button == "down" else "down")
         self._warn_of_wrong_direction(car, call)
@@ -78,9 +83,9 @@ class Clearing(Check):
                 f"both hall lamps of floor {facts.name(call.floor)} went out "
                 f"within {now - first:.2f} s"
             )
-            self._too_soon[car.number, call] = Objection(rule, car.number, expected, happened)
+            self._too_soon[car.number, call] = Breach(rule, car.number, expected, happened)
 
-    def _warn_of_wrong_direction(self, car: CarFacts, call: Call) -> None:
+    def _warn_of_wrong_direction(self, car: CarFacts, call: LabCall) -> None:
         facts, sign = self.facts, 1 if car.came == "up" else -1
         goes_on = any(
             each.car and (each.floor - call.floor) * sign > 0 and since < car.arrived_at - SLACK_S
@@ -90,22 +95,22 @@ class Clearing(Check):
         if goes_on and alone and car.came not in (None, call.button):
             expected = "a stop clears the hall direction in which the car goes on"
             happened = f"with cab calls further {car.came}, it cleared {facts.lamp_text(call)}"
-            self.object_now(Objection("one_direction", car.number, expected, happened, fails=False))
+            self.report(Breach("one_direction", car.number, expected, happened, fails=False))
 
-    def doubts(self) -> Iterator[Doubt]:
+    def pending(self) -> Iterator[PendingBreach]:
         facts = self.facts
-        for call, doubt in self._lost.items():
+        for call, loss in self._lost.items():
             # A program that is dead or out of reach may still have it.
             keepers = [facts.cars[call.car]] if call.car else facts.cars.values()
             in_reach = all(c.connected and (call.car or "unplug" not in c.faults) for c in keepers)
             if in_reach and not facts.is_lit(call):
-                yield doubt
-        yield from (Doubt(objection, AT_ONCE_S) for objection in self._too_soon.values())
+                yield loss
+        yield from (PendingBreach(breach, AT_ONCE_S) for breach in self._too_soon.values())
         for car in facts.connected():
             if not car.door and car.door_floor and car.ready_at <= car.opened_at:
                 yield from self._left_lit(car, car.door_floor)
 
-    def _left_lit(self, car: CarFacts, floor: int) -> Iterator[Doubt]:
+    def _left_lit(self, car: CarFacts, floor: int) -> Iterator[PendingBreach]:
         facts, closed_at, here = self.facts, car.closed_at[floor], car.calls_at(floor)
         left = [call for call in here if car.lamps.get(call, inf) < closed_at - SLACK_S]
         cleared = any(facts.unlit_at[call] >= car.opened_at - SLACK_S for call in here)
@@ -120,9 +125,9 @@ class Clearing(Check):
             happened = f"{facts.lamp_text(call)} was still lit after the door had closed there"
             if facts.ttk4235 and cleared and not call.car:
                 expected = "a stop clears every call at that floor"
-                yield Doubt(Objection("clears_all", car.number, expected, happened), SLACK_S)
+                yield PendingBreach(Breach("clears_all", car.number, expected, happened), SLACK_S)
             elif facts.ttk4235 or call.car or not had_a_reason:
                 expected = "a lamp goes out when its call is served"
                 symptom = None if facts.ttk4235 or call.car else "no_needless_stop"
-                objection = Objection("lamp_clears", car.number, expected, happened, True, symptom)
-                yield Doubt(objection, SLACK_S)
+                breach = Breach("lamp_clears", car.number, expected, happened, True, symptom)
+                yield PendingBreach(breach, SLACK_S)

@@ -8,10 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from controller.dispatch.plugins import Plugin, period_of
+from controller.dispatch.plugins import Plugin
 from controller.errors import InputError
+from controller.lab.driver import Driver
+from controller.lab.programs import period_of
 from controller.lab.protocol import SIZE, Code, message
-from controller.model.lab import Driver
 
 Address = tuple[str, int]
 MAX_DATAGRAM = 65_507
@@ -19,7 +20,10 @@ REPLY_S = 10
 
 
 class TcpDriver(Driver):
-    """`peers` has each car's UDP address, its own too."""
+    """The driver of a car at the other end of a TCP connection.
+
+    `peers` has each car's UDP address, its own too.
+    """
 
     def __init__(
         self, hardware: Address, floors: int, car: int, peers: Sequence[Address], store: Path
@@ -74,7 +78,7 @@ class TcpDriver(Driver):
         return bool(self._read(message(Code.OBSTRUCTION))[1])
 
     def save(self, data: Any) -> None:
-        """By way of a draft, so that a kill cannot leave half a file."""
+        """Write the store by way of a draft, so that a kill cannot leave half a file."""
         draft = self._store.with_name(f"{self._store.name}.part")
         draft.write_text(json.dumps(data), encoding="utf-8")
         draft.replace(self._store)
@@ -111,7 +115,7 @@ class TcpDriver(Driver):
 
 
 def drive(plugin: Plugin, driver: TcpDriver) -> NoReturn:
-    """It ends only by an error, or by Ctrl-C."""
+    """Scan a program in real time, until an error or Ctrl-C."""
     period, began = period_of(plugin), time.monotonic()
     program = plugin.guard(0, plugin.instance, driver)
     while True:

@@ -5,9 +5,8 @@ from random import Random
 
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.kernel.randomness import between
-from controller.model.lab import keys_of
-from controller.studies.fuzz.choices import one_of
+from controller.kernel.randomness import between, one_of
+from controller.lab.car import keys_of
 
 SPAN_S = 40  # every scan costs CPU, so a case is short and dense
 LENGTHS_S = [0.5, 2, 4, 8, 15]

@@ -1,45 +1,11 @@
-"""The teaching lab's shared words: its buttons, its mail, and a controller's driver."""
+"""What a controller can do to its car, be it simulated or real: the driver's interface."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-LabButton = Literal["up", "down", "cab"]
+from controller.trace.events import LabButton
+
 BUTTONS: tuple[LabButton, ...] = ("up", "down", "cab")  # by their numbers on the wire
-DEFAULT_PERIOD_S = 0.005  # between two scans of a program
-
-
-class Key(NamedTuple):
-    """One button of a panel."""
-
-    button: LabButton
-    floor: int
-
-
-def keys_of(floors: int) -> list[Key]:
-    missing = (Key("up", floors), Key("down", 1))
-    keys = (Key(button, floor) for floor in range(1, floors + 1) for button in BUTTONS)
-    return [key for key in keys if key not in missing]
-
-
-class Signal(NamedTuple):
-    """From a controller. It holds the event that it is to cause, so a trace can be played back."""
-
-    event: Any
-
-
-class Push(NamedTuple):
-    """From the console."""
-
-    how: Literal["press", "hold", "release"]
-    car: int
-    key: Key
-
-
-class Handling(NamedTuple):
-    """From the console."""
-
-    what: Literal["kill", "restart", "reset"]
-    car: int
 
 
 class Hardware(ABC):
@@ -52,7 +18,7 @@ class Hardware(ABC):
 
     @abstractmethod
     def set_motor(self, direction: int) -> None:
-        """1 is up, -1 down, and 0 stop."""
+        """Turn the motor: 1 is up, -1 down, and 0 stop."""
 
     @abstractmethod
     def set_button_lamp(self, button: int, floor: int, on: bool) -> None: ...
@@ -72,7 +38,7 @@ class Hardware(ABC):
 
     @abstractmethod
     def floor_sensor(self) -> int | None:
-        """None between floors."""
+        """Returns the floor, or None between floors."""
 
     @abstractmethod
     def stop_button(self) -> bool: ...
@@ -104,7 +70,7 @@ class Driver(Hardware):
 
     @abstractmethod
     def load(self) -> Any:
-        """What was last saved, or None."""
+        """Returns what was last saved, or None."""
 
     @abstractmethod
     def broadcast(self, message: Any) -> None:
@@ -112,4 +78,4 @@ class Driver(Hardware):
 
     @abstractmethod
     def receive(self) -> list[tuple[int, Any]]:
-        """The messages that have come since the last call, each after the number of its car."""
+        """Returns the messages that have come since the last call, each after its car's number."""

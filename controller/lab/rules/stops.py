@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from controller.analysis.monitor.lab.check import AT_ONCE_S, Check, Doubt, Objection
-from controller.analysis.monitor.lab.clearing import SLACK_S
-from controller.analysis.monitor.lab.doors import SPREADING_S
-from controller.analysis.monitor.lab.facts import RESTART_S, CarFacts
-from controller.analysis.monitor.lab.service import NOTICE_S
+from controller.lab.rules.check import AT_ONCE_S, Breach, Check, PendingBreach
+from controller.lab.rules.clearing import SLACK_S
+from controller.lab.rules.facts import RESTART_S, CarFacts
+from controller.lab.rules.service import NOTICE_S
 from controller.trace import events as ev
 
 PAUSE_S = 0.2  # a shorter one at a floor is no stop
@@ -15,33 +14,31 @@ ARRIVING_S = 1  # a door that opens this soon after the car came is why it stopp
 _WHILE_HELD = "the stop button halts the car, lights its lamp, deletes all calls and takes none"
 
 
-class Stops(Check):
+class StopCheck(Check):
     def on_lamp_set(self, event: ev.LampSet) -> None:
         facts, car = self.facts, self.facts.cars[event.car]
-        if not (event.lamp == "door" and event.on and car.floor and self._is_its_own_will(car)):
+        if not (event.lamp == "door" and event.on and car.floor and self._is_unprompted(car)):
             return
-        slack, name = SLACK_S + SPREADING_S * facts.several, facts.name(car.floor)
+        slack, name = SLACK_S + facts.spreading_s, facts.name(car.floor)
         wanted = [call.button for call in car.calls_at(car.floor) if facts.is_wanted(call, slack)]
         if not wanted:
             expected = "the door opens only where somebody has called"
             happened = f"it opened at floor {name}, where nobody had"
             if facts.ttk4235 and "obstruct" in car.faults:
                 expected = "with the door closed, the obstruction switch does nothing"
-                self.object_now(
-                    Objection("obstruction", car.number, expected, "it opened the door")
-                )
+                self.report(Breach("obstruction", car.number, expected, "it opened the door"))
             else:
-                self.object_now(self._needless(car, expected, happened))
+                self.report(self._needless(car, expected, happened))
         elif facts.ttk4235 and self._is_against(car, wanted):
             expected = "with calls ahead, a car passes a hall call against its direction"
             happened = f"going {car.came}, it stopped at floor {name} for the {wanted[0]} call"
-            self.object_now(Objection("no_needless_stop", car.number, expected, happened))
+            self.report(Breach("no_needless_stop", car.number, expected, happened))
 
-    def _is_its_own_will(self, car: CarFacts) -> bool:
+    def _is_unprompted(self, car: CarFacts) -> bool:
         facts = self.facts
         starting = not car.was_called and facts.now < car.connected_at + RESTART_S
         may_open = "obstruct" in car.faults and not facts.ttk4235
-        excused = starting or may_open or facts.troubled or facts.stop_is_on(car, SLACK_S)
+        excused = starting or may_open or facts.disrupted or facts.stop_is_on(car, SLACK_S)
         return facts.is_judged(car) and not excused
 
     def _is_against(self, car: CarFacts, wanted: list[ev.LabButton]) -> bool:
@@ -54,22 +51,22 @@ class Stops(Check):
         )
         return ahead and not {"cab", car.came} & set(wanted)
 
-    def _needless(self, car: CarFacts, expected: str, happened: str) -> Objection:
+    def _needless(self, car: CarFacts, expected: str, happened: str) -> Breach:
         if car.recovering != "stop_button":
-            return Objection("no_needless_stop", car.number, expected, happened)
+            return Breach("no_needless_stop", car.number, expected, happened)
         expected = "after the stop button, the car rests until a new call"
-        return Objection("stop_button", car.number, expected, happened, symptom="no_needless_stop")
+        return Breach("stop_button", car.number, expected, happened, symptom="no_needless_stop")
 
-    def doubts(self) -> Iterator[Doubt]:
+    def pending(self) -> Iterator[PendingBreach]:
         for car in self.facts.connected() if self.facts.ttk4235 else ():
             if "stop" in car.faults:
-                for happened in self._amiss_while_held(car):
-                    objection = Objection("stop_button", car.number, _WHILE_HELD, happened)
-                    yield Doubt(objection, AT_ONCE_S, car.ready_at)
+                for happened in self._errors_while_held(car):
+                    breach = Breach("stop_button", car.number, _WHILE_HELD, happened)
+                    yield PendingBreach(breach, AT_ONCE_S, car.ready_at)
             elif car.was_called:
                 yield from self._in_service(car)
 
-    def _amiss_while_held(self, car: CarFacts) -> Iterator[str]:
+    def _errors_while_held(self, car: CarFacts) -> Iterator[str]:
         if car.motor:
             yield "the motor ran on while it was held"
         if not car.stop_lamp:
@@ -78,16 +75,16 @@ class Stops(Check):
         if car.floor and not car.door:
             yield "at a floor, the door was not opened while it was held"
 
-    def _in_service(self, car: CarFacts) -> Iterator[Doubt]:
+    def _in_service(self, car: CarFacts) -> Iterator[PendingBreach]:
         facts = self.facts
         if car.stop_lamp:
             expected, happened = "the stop lamp is lit only while held", "it was lit after that"
-            yield Doubt(
-                Objection("stop_button", car.number, expected, happened), AT_ONCE_S, car.ready_at
+            yield PendingBreach(
+                Breach("stop_button", car.number, expected, happened), AT_ONCE_S, car.ready_at
             )
         if car.motor and not (car.lamps or any(map(facts.is_asked, facts.pressed_at))):
-            objection = self._needless(car, "a car with no calls rests", "it moved with no call")
-            yield Doubt(objection, SLACK_S, car.ready_at)
+            breach = self._needless(car, "a car with no calls rests", "it moved with no call")
+            yield PendingBreach(breach, SLACK_S, car.ready_at)
         pauses = car.floor and car.came and not car.motor and car.opened_at < car.arrived_at
         undisturbed = max(car.ready_at, facts.changed_at) < car.arrived_at and not car.faults
         if car.floor and pauses and undisturbed and car.lamps:
@@ -97,4 +94,6 @@ class Stops(Check):
             ):
                 expected = "a car stops only where somebody has called"
                 happened = f"it stopped at floor {facts.name(car.floor)}, where nobody had"
-                yield Doubt(Objection("no_needless_stop", car.number, expected, happened), PAUSE_S)
+                yield PendingBreach(
+                    Breach("no_needless_stop", car.number, expected, happened), PAUSE_S
+                )

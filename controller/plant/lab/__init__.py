@@ -1,1 +1,0 @@
-"""The teaching lab's plant: bare motors, buttons and lamps, for a user's own controller."""
