@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from controller.config.site import Site
-from controller.trace.events import EVENTS, WITH_BANK, Event
+from controller.trace.events import EVENTS, Event
 from controller.trace.observer import Router, Routes
 
 # For each event, the field that tells whose it is.
 _SUBJECTS = {
-    name: next(
-        (field for field in ("car", "bank") if field in WITH_BANK.get(cls, cls)._fields), None
-    )
+    name: next((field for field in ("car", "bank") if field in cls.__dataclass_fields__), None)
     for name, cls in EVENTS.items()
 }
 

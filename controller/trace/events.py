@@ -1,13 +1,17 @@
 """Every event. One class serves all the events that have the same fields.
 
-With `[banks]`, a hall's events have the further field `bank`; and those of a double deck have
-`deck`. Elsewhere these read as None, and are in no trace.
+A field whose default is None is optional, and is in a trace only where it has a value: `bank`
+with `[banks]`, and `deck` in a double-deck car.
+
+Forks share their events, so none may be changed once it has been emitted.
 """
 
-from collections import namedtuple
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
 
-Direction = Literal["up", "down"]
+from devices.shaft import Direction as Direction
+
 LabButton = Literal["up", "down", "cab"]
 Leaving = Literal["delivered", "transfer", "put_out", "evacuated"]
 Passing = Literal[
@@ -16,209 +20,179 @@ Passing = Literal[
 Ending = Literal["finished", "stalled", "quit", "interrupted", "bad_input", "plugin_failed"]
 
 
-class PersonArrived(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class Event:
+    t: float  # in seconds
+    event: str  # its name in `EVENTS`
+
+    def _asdict(self) -> dict[str, Any]:
+        """Returns its fields as a trace has them. It is public, as a named tuple's is."""
+        return {
+            name: value
+            for name, field in self.__dataclass_fields__.items()
+            if (value := getattr(self, name)) is not None or field.default is not None
+        }
+
+    def __iter__(self) -> Iterator[Any]:
+        """Yields the values that a test from `make-test` compares."""
+        return iter(self._asdict().values())
+
+
+@dataclass(slots=True)
+class PersonArrived(Event):
     person: int
     floor: int
     destination: int
-
-    @property
-    def bank(self) -> str | None:
-        return None
+    bank: str | None = None  # never set
 
 
-class PersonQueued(NamedTuple):
+@dataclass(slots=True)
+class PersonQueued(Event):
     """Only where journeys have legs. Elsewhere `person_arrived` says the same."""
 
-    t: float
-    event: str
     person: int
     floor: int
     destination: int  # of this ride
     bank: str
 
 
-class PersonLeftQueue(NamedTuple):
+@dataclass(slots=True)
+class PersonLeftQueue(Event):
     """For another way. Their wait goes on."""
 
-    t: float
-    event: str
     person: int
     floor: int
     bank: str
 
 
-class PersonWalked(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class PersonWalked(Event):
     person: int
     floor: int
     reason: Leaving
 
 
-class PersonBoarded(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class PersonBoarded(Event):
     person: int
     car: int
     floor: int
-
-    @property
-    def deck(self) -> int | None:
-        return None
+    deck: int | None = None
 
 
-class PersonLeft(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class PersonLeft(Event):
     person: int
     car: int
     floor: int
     reason: Leaving
-
-    @property
-    def deck(self) -> int | None:
-        return None
+    deck: int | None = None
 
 
-class ArrivalDue(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class ArrivalDue(Event):
     floor: int
     until: float
 
 
-class HallButton(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class HallButton(Event):
     floor: int
     direction: Direction
-
-    @property
-    def bank(self) -> str | None:
-        return None
+    bank: str | None = None
 
 
-class DestinationKeyed(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class DestinationKeyed(Event):
     call: int
     floor: int
     destination: int
-
-    @property
-    def bank(self) -> str | None:
-        return None
+    bank: str | None = None
 
 
-class CallAssigned(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class CallAssigned(Event):
     call: int
     floor: int
     direction: Direction
     car: int
-
-    @property
-    def bank(self) -> str | None:
-        return None
+    bank: str | None = None
 
 
-class CallPassed(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class CallPassed(Event):
     call: int
     floor: int
     direction: Direction
     car: int
     reason: Passing
-
-    @property
-    def bank(self) -> str | None:
-        return None
+    bank: str | None = None
 
 
-class CarAtFloor(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class CarAtFloor(Event):
     car: int
     floor: int
-
-    @property
-    def deck(self) -> int | None:
-        return None
+    deck: int | None = None
 
 
-class CarDeparted(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class CarDeparted(Event):
     car: int
     floor: int
     direction: Direction
 
 
-class CarHalted(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class CarHalted(Event):
     car: int
     position: float
 
 
-class LanternLit(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class LanternLit(Event):
     car: int
     floor: int
     direction: Direction
     gongs: int
-
-    @property
-    def deck(self) -> int | None:
-        return None
+    deck: int | None = None
 
 
-class ModeChanged(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class ModeChanged(Event):
     car: int
     mode: str
 
 
-class UnsafeCommand(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class UnsafeCommand(Event):
     car: int
     command: str
     reason: str
 
 
-class Fault(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class Fault(Event):
     kind: str
     car: int | None
     floor: int | None
 
 
-class LossChanged(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class LossChanged(Event):
     share: float
 
 
-class CarState(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class CarState(Event):
     car: int
     state: str
     direction: Direction | None
     person: int | None
 
 
-class OperatorLog(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class OperatorLog(Event):
     car: int
     action: str
     floor: int
@@ -227,86 +201,48 @@ class OperatorLog(NamedTuple):
     outside: tuple[int, ...]
 
 
-class MotorSet(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class MotorSet(Event):
     car: int
     direction: Direction | None
 
 
-class LampSet(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class LampSet(Event):
     car: int
     lamp: Literal["door", "stop"]
     on: bool
 
 
-class ButtonLampSet(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class ButtonLampSet(Event):
     car: int
     button: LabButton
     floor: int
     on: bool
 
 
-class PanelButton(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class PanelButton(Event):
     car: int
     button: LabButton
     floor: int
 
 
-class OfCar(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class OfCar(Event):
     car: int
 
 
-class CommandGiven(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class CommandGiven(Event):
     text: str
 
 
-class RunEnded(NamedTuple):
-    t: float
-    event: str
+@dataclass(slots=True)
+class RunEnded(Event):
     reason: Ending
 
-
-Event = (
-    PersonArrived
-    | PersonQueued
-    | PersonLeftQueue
-    | PersonWalked
-    | PersonBoarded
-    | PersonLeft
-    | ArrivalDue
-    | HallButton
-    | DestinationKeyed
-    | CallAssigned
-    | CallPassed
-    | CarAtFloor
-    | CarDeparted
-    | CarHalted
-    | LanternLit
-    | ModeChanged
-    | UnsafeCommand
-    | Fault
-    | LossChanged
-    | CarState
-    | OperatorLog
-    | MotorSet
-    | LampSet
-    | ButtonLampSet
-    | PanelButton
-    | OfCar
-    | CommandGiven
-    | RunEnded
-)
 
 EVENTS: dict[str, type[Event]] = {
     "person_arrived": PersonArrived,
@@ -381,16 +317,3 @@ UNTOLD_IN_LAB = frozenset(
 )
 
 Queued = PersonArrived | PersonQueued  # somebody begins to wait for a ride
-
-
-def _with_field(name: str, *classes: type[Event]) -> dict[type, Any]:
-    longer = {}
-    for cls in classes:
-        title = f"{cls.__name__}With{name.title()}"
-        # Pickle looks a class up by its name in the module.
-        longer[cls] = globals()[title] = namedtuple(title, [*cls._fields, name])
-    return longer
-
-
-WITH_BANK = _with_field("bank", HallButton, DestinationKeyed, CallAssigned, CallPassed)
-WITH_DECK = _with_field("deck", PersonBoarded, PersonLeft, CarAtFloor, LanternLit)

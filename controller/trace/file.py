@@ -14,7 +14,7 @@ from controller.config.schema import Config
 from controller.config.sections import ONLY_BANK
 from controller.config.site import Site
 from controller.errors import InputError, quoted
-from controller.trace.events import EVENTS, WITH_BANK, WITH_DECK, Event, PersonQueued
+from controller.trace.events import EVENTS, Event, PersonArrived, PersonQueued
 from controller.version import __version__
 
 FORMAT = 1
@@ -92,7 +92,7 @@ class TraceFile:
         ranges = dict.fromkeys(("floor", "destination", "goal", "position"), floors)
         ranges |= {"car": (1, len(self.site.cars)), "person": (1, 2 * MAX_PEOPLE)}
         ranges |= {"inside": floors, "outside": floors, "until": (0, _LATEST_S)}
-        ranges["share"] = (0, 1)
+        ranges |= {"share": (0, 1), "deck": (1, max(bank.decks for bank in self.site.banks))}
         latest, ended, lacks_queues = 0, False, self._lacks_queues()
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
@@ -104,12 +104,13 @@ class TraceFile:
             if str(fields.get("event")) in EVENTS:
                 ranges["t"] = (latest, _LATEST_S)
                 try:
-                    event = self._with_bank_or_deck(_event(fields, ranges), fields)
+                    event = _event(fields, ranges)
+                    self._check_bank(event)
                 except InputError as error:
                     raise InputError(f"{self.path}, line {number}: {error}") from None
                 latest, ended = fields["t"], event.event == "run_ended"
                 yield number, event
-                if lacks_queues and event.event == "person_arrived":
+                if lacks_queues and isinstance(event, PersonArrived):
                     ride = event.person, event.floor, event.destination, self.site.banks[0].name
                     yield number, PersonQueued(event.t, "person_queued", *ride)
         if not ended:
@@ -120,17 +121,10 @@ class TraceFile:
         is_old = str(self.header.get("version")).startswith("1.")
         return is_old and self.site.has_legs and self.site.has_one_ride
 
-    def _with_bank_or_deck(self, event: Any, fields: dict[str, Any]) -> Any:
-        banks, deck = self.config.banks, fields.get("deck")
-        if "bank" in event._fields or (type(event) in WITH_BANK and banks):
-            if (bank := fields.get("bank")) not in list(banks or [ONLY_BANK]):
-                raise InputError(f"{event.event} cannot have bank = {quoted(bank)}")
-            return WITH_BANK[type(event)](*event, bank) if type(event) in WITH_BANK else event
-        if deck is not None and type(event) in WITH_DECK and self.site.cars[event.car].decks > 1:
-            if type(deck) is not int or deck not in (1, 2):
-                raise InputError(f"{event.event} cannot have deck = {quoted(deck)}")
-            return WITH_DECK[type(event)](*event, deck)
-        return event
+    def _check_bank(self, event: Event) -> None:
+        if hasattr(event, "bank") and event.event != "person_arrived":
+            if event.bank not in (self.config.banks or (ONLY_BANK, None)):
+                raise InputError(f"{event.event} cannot have bank = {quoted(event.bank)}")
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -183,4 +177,4 @@ def _event(fields: dict[str, Any], ranges: Mapping[str, tuple[int, int]]) -> Eve
         if not good or (type(value) is str and not value.isprintable()):
             raise InputError(f"{fields['event']} cannot have {key} = {quoted(value)}")
         values.append(value)
-    return EVENTS[fields["event"]]._make(values)
+    return EVENTS[fields["event"]](*values)

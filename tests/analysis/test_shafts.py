@@ -19,10 +19,8 @@ class Picture:
         self.scene = Scene(self.site)
         self._picture = ShaftPicture(config, self.site, self.scene)
 
-    def see(self, name, *fields, bank=None, deck=None):
-        kind = ev.EVENTS[name]
-        longer = ev.WITH_BANK[kind] if bank else ev.WITH_DECK[kind] if deck else kind
-        Router(self.scene, site=self.site)([longer(0, name, *fields, *filter(None, [bank, deck]))])
+    def see(self, name, *fields, **optional):
+        Router(self.scene, site=self.site)([ev.EVENTS[name](0, name, *fields, **optional)])
 
     def lines(self, now=0, *room):
         return self._picture.draw(now, *room).splitlines()

@@ -59,9 +59,10 @@ def step_of_request_queue(
         )
 
     places = [*scene.waiting.values(), *(car.riders for car in scene.cars.values())]
+    everyone = [person for people in places for person in people.values()]
     requests = {
         person.person: f"({name(person.floor)}, {name(person.destination)}, {int(person.t)})"
-        for person in sorted(person for people in places for person in people.values())
+        for person in sorted(everyone, key=lambda person: person.person)
     }
     cars = []
     for car in scene.cars.values():
