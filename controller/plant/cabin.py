@@ -73,9 +73,8 @@ class Cabin(Part):
             scale.step_in()
             readings.load, readings.entered = scale.load, scale.entered
             self._riders.setdefault(person.destination, []).append(person)
-            car, floor = self.spec.number, self.sensors.floor
-            fields = (actor.t, "person_boarded", person.number, car, floor)
-            self.emit_on_deck(self.deck, PersonBoarded, fields)
+            place = self.spec.number, self.sensors.floor, self.deck_field(self.deck)
+            actor.emit(PersonBoarded(actor.t, "person_boarded", person.number, *place))
             readings.beam_clear_us = actor.now + person.transfers[self.spec.door_kind].boarding_us
 
     def _hall(self) -> int:
@@ -90,8 +89,8 @@ class Cabin(Part):
         self.readings.load = self.scale.load
         self.readings.beam_clear_us = actor.now + rider.transfers[self.spec.door_kind].leaving_us
         reason = self._reason_to_leave(rider)
-        fields = (actor.t, "person_left", rider.number, self.spec.number, floor, reason)
-        self.emit_on_deck(self.deck, PersonLeft, fields)
+        car, deck = self.spec.number, self.deck_field(self.deck)
+        actor.emit(PersonLeft(actor.t, "person_left", rider.number, car, floor, reason, deck))
         if reason == "put_out":
             actor.send(self._hall(), PutOut(rider))
             return

@@ -31,6 +31,7 @@ class Panel(Part):
         if floor in self.spec.serves and 0 <= deck < self.spec.decks:
             lamp.switch(on)
             name = "car_button_lit" if on else "car_button_cleared"
-            self.emit_on_deck(deck, CarAtFloor, (self.actor.t, name, self.spec.number, floor))
+            car, on_deck = self.spec.number, self.deck_field(deck)
+            self.actor.emit(CarAtFloor(self.actor.t, name, car, floor, on_deck))
         else:
             self.refuse("light a button", "it has none for that floor")

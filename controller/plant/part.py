@@ -1,12 +1,11 @@
 """What the parts of a car's machinery have in common."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from controller.kernel.actor import Actor
 from controller.model.car_io import Sensors
 from controller.model.layout import CarSpec
-from controller.trace.events import WITH_DECK, CarAtFloor, UnsafeCommand
+from controller.trace.events import CarAtFloor, UnsafeCommand
 
 
 @dataclass(eq=False)
@@ -20,10 +19,9 @@ class Part:
     def announce(self, name: str, floor: int) -> None:
         self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.number, floor))
 
-    def emit_on_deck(self, deck: int, kind: type[Any], fields: tuple[object, ...]) -> None:
-        if deck:
-            kind, fields = WITH_DECK[kind], (*fields, deck + 1)
-        self.actor.emit(kind(*fields))
+    def deck_field(self, deck: int) -> int | None:
+        """Returns an event's `deck`, for a deck that is counted from 0."""
+        return deck + 1 if self.spec.decks > 1 else None
 
     def refuse(self, command: str, reason: str) -> None:
         actor = self.actor

@@ -161,7 +161,6 @@ class TrackRecorder:
                 self.tracks.append("calls", event.t, (*call, bank))
 
     def _call(self, event: Any) -> tuple[int, str] | None:
-        """By the event's name, as one that carries a bank is of another class."""
         if event.event == "hall_button_lit":
             return event.floor, event.direction
         calling = "destination_keyed" if self._shafts else "person_arrived"  # ticks have no buttons

@@ -122,9 +122,9 @@ class TraceFile:
         return is_old and self.site.has_legs and self.site.has_one_ride
 
     def _check_bank(self, event: Event) -> None:
-        if hasattr(event, "bank") and event.event != "person_arrived":
-            if event.bank not in (self.config.banks or (ONLY_BANK, None)):
-                raise InputError(f"{event.event} cannot have bank = {quoted(event.bank)}")
+        banks = self.config.banks or (ONLY_BANK, None)
+        if hasattr(event, "bank") and event.event != "person_arrived" and event.bank not in banks:
+            raise InputError(f"{event.event} cannot have bank = {quoted(event.bank)}")
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -163,7 +163,7 @@ def _allowed(name: str) -> dict[str, tuple[tuple[Any, ...], tuple[Any, ...]]]:
 
 
 def _event(fields: dict[str, Any], ranges: Mapping[str, tuple[int, int]]) -> Event:
-    values = []
+    values: list[Any] = []
     for key, (types, literals) in _allowed(fields["event"]).items():
         value = fields.get(key)
         good = type(value) in types or value in literals

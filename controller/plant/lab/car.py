@@ -1,6 +1,6 @@
 """One car of the lab, with its own panel. Nothing is interlocked: the motor obeys come what may."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from controller.model.lab import Key, keys_of
@@ -69,7 +69,7 @@ class LabCar(Part):
         if signal.event == "button_read":
             self.buttons.note_read(Key(signal.button, signal.floor))
             return
-        self.actor.emit(signal._replace(t=self.actor.t))
+        self.actor.emit(replace(signal, t=self.actor.t))
         match signal.event:
             case "motor_set":
                 self.command = signal.direction
