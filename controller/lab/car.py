@@ -1,7 +1,7 @@
 """One car of the lab, with its own panel. Nothing is interlocked: the motor obeys come what may."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from controller.kernel.actor import Actor
@@ -178,7 +178,7 @@ class LabCar(Part):
         if signal.event == "button_read":
             self.buttons.note_read(Key(signal.button, signal.floor))
             return
-        self.actor.emit(signal._replace(t=self.actor.t))
+        self.actor.emit(replace(signal, t=self.actor.t))
         match signal.event:
             case "motor_set":
                 self.command = signal.direction
