@@ -47,11 +47,14 @@ BUTTONS = timed(
     (120, "independent 5 off"),
 ).split(";")
 
+# For variety. Any other algorithm gets seed 1.
+SEEDS = {"eta": 2, "etd": 3, "destination": 4, "lookahead": 5, "destination_lookahead": 6}
+
 # By name: the config, its overrides, and a script.
 RUNS = {name: (name, {}, []) for name in shipped_configs()}
 RUNS |= {f"{name}, 5 minutes": (name, {"duration": 300, "statistics": {}}, []) for name in LONG}
-for seed, algorithm in enumerate(DISPATCHERS, 1):
-    chosen = {"dispatch.algorithm": algorithm, "seed": seed}
+for algorithm in DISPATCHERS:
+    chosen = {"dispatch.algorithm": algorithm, "seed": SEEDS.get(algorithm, 1)}
     lunch = BRISK_OFFICE | {"duration": 300, "traffic.pattern": "lunch"}
     RUNS[f"{algorithm}, lunch"] = ("office", chosen | lunch, [])
     RUNS[f"{algorithm}, buttons"] = ("office", chosen | BRISK_OFFICE | {"duration": 150}, BUTTONS)

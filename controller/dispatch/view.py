@@ -82,7 +82,7 @@ class View:
         here, run = car.floor, car.run
         if run is None:
             leaves = car.closes_at - self.now
-            return flights(here)[floor] + (leaves if leaves > 0 and floor != here else 0)
+            return flights(here)[floor] + (max(0, leaves) if floor != here else 0)
         ahead = floor >= here if car.direction == "up" else floor <= here
         if ahead and not car.braking:
             return run.start + flights(run.origin)[floor] - self.now

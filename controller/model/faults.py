@@ -22,7 +22,6 @@ class FaultKind:
         return self.wired_to == "car"
 
 
-# New rows go last. A seed of the fuzzer draws from this order.
 _ROWS = (
     FaultKind(
         "obstruct",

@@ -13,6 +13,7 @@ from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.kernel.actor import Actor
+from controller.model.firmware import Firmware
 from controller.model.layout import Bank, Layout
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
@@ -36,14 +37,16 @@ def collective_actors(
     layout: Layout,
     algorithms: Mapping[str, Plugin],
     manual: Manual,
-    watched: Set[str] = frozenset(),
+    watched: Set[str],
+    firmware: Firmware | None,
 ) -> list[Actor]:
     """`watched` are the banks that people weigh against other ways."""
+    firmware = firmware or Firmware(CollectiveCar, CollectiveFloor)
     actors: list[Actor] = []
     for bank in site.banks:
         own, asks = layout.banks[bank.name], _asks_outside(manual, bank.name)
         actors += _of_bank(
-            config, site, bank, own, algorithms[bank.name], asks, bank.name in watched
+            config, site, bank, own, algorithms[bank.name], asks, bank.name in watched, firmware
         )
     return actors
 
@@ -66,6 +69,7 @@ def _of_bank(
     algorithm: Plugin,
     asks: Asks | None,
     watched: bool,
+    firmware: Firmware,
 ) -> Iterator[Actor]:
     traits, named = Traits.of(algorithm.instance), bool(config.banks)
     # Without [banks] and with one deck, the bank's numbers are the building's.
@@ -82,7 +86,7 @@ def _of_bank(
             spec=spec,
             watched=watched,
             bank=bank,
-            program=CollectiveCar(spec, bank, reports_every_change=not traits.follows_runs_only),
+            program=firmware.car(spec, bank, not traits.follows_runs_only),
         )
     keyed_floors = frozenset(bank.floors) if traits.keypads else bank.special_floors
     for floor, (number, deck, address) in bank.entry.items():
@@ -93,7 +97,7 @@ def _of_bank(
             number=number,
             bank=bank,
             deck=deck,
-            program=CollectiveFloor(number, deck, bank, traits.keypads),
+            program=firmware.floor(number, deck, bank, traits.keypads),
             keyed_floors=keyed_floors,
             watched=watched,
             limited=config.building.floor_capacity is not None,

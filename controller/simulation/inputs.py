@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from controller.config.files import decode, read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
+from controller.model.firmware import Firmware
 from controller.traffic.arrivals import Arrivals
 
 
@@ -21,6 +22,7 @@ class Inputs:
     warnings: tuple[str, ...] = ()
     open_ended: bool = False  # the file set the duration, so it ends only when all have come
     skipped_rows: int = 0  # of the arrivals file
+    firmware: Firmware | None = None  # in place of the built-in programs of cars and floors
 
 
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:

@@ -91,7 +91,7 @@ def make_actors(
         program = algorithms.get(ONLY_BANK)
         return [scheduler, switchboard, *lab_actors(config, site, layout, program)]
     watched = journeys.ways.rivals if journeys else frozenset()
-    actors = collective_actors(config, site, layout, algorithms, manual, watched)
+    actors = collective_actors(config, site, layout, algorithms, manual, watched, inputs.firmware)
     return [scheduler, switchboard, *actors]
 
 

@@ -1,14 +1,19 @@
 """Puts a test's own programs into the plant."""
 
-from controller import Run
-from controller.simulation import building as wiring
+from attrs import evolve
+
+from controller.model.firmware import Firmware
+from controller.simulation.console import Console
+from controller.simulation.inputs import read_inputs
+from controller.simulation.running import run
+from controller.simulation.simulation import Simulation
 from tests.bench import Trace, building
 
 
 class Idle:
     """A car's or a floor's program that does nothing."""
 
-    def __init__(self, *arguments, **keywords):
+    def __init__(self, *arguments):
         pass
 
     def start(self, io):
@@ -23,14 +28,13 @@ class Idle:
     notice_landing = notice_door = notice_boarder = supervise = conclude = scan
 
 
-def play_with(monkeypatch, program, script, floor_program=Idle, **keys):
-    monkeypatch.setattr(wiring, "CollectiveCar", program)
-    monkeypatch.setattr(wiring, "CollectiveFloor", floor_program)
-    run = Run(building(**keys))
-    run.send(script.replace(";", "\n"))
-    summary = run.finish()
-    trace = Trace(run.events)
-    trace.summary = summary
+def play_with(program, script, floor_program=Idle, **keys):
+    inputs = evolve(read_inputs(building(**keys)), firmware=Firmware(program, floor_program))
+    simulation, events = Simulation(inputs), []
+    simulation.sinks.append(events.extend)
+    run(simulation, Console(simulation, print).play(script.split(";"), "the script"))
+    trace = Trace(events)
+    trace.summary = simulation.summary()
     return trace
 
 

@@ -38,88 +38,86 @@ NO_BRAKING = "change its stop, but it cannot brake for that floor"
         ([(2.5, OPEN), (3, CLOSE)], "close its door, but it is still opening", []),
     ],
 )
-def test_an_unsafe_command_is_refused_and_reported(monkeypatch, commands, message, stops):
-    trace = play_with(monkeypatch, scripted(*commands), "")
+def test_an_unsafe_command_is_refused_and_reported(commands, message, stops):
+    trace = play_with(scripted(*commands), "")
     [violation] = trace.summary.violations
     assert (violation.rule, violation.t) == ("unsafe_command", commands[-1][0])
     assert violation.message == f"car 1 was told to {message}"
     assert trace.stops == stops
 
 
-def test_the_drive_waits_for_the_landing_door_s_lock(monkeypatch):
+def test_the_drive_waits_for_the_landing_door_s_lock():
     class Hasty(scripted((0, OPEN), (2, CLOSE))):
         def notice_door(self):
             if self.io.sensors.door == "closed":
                 self.io.hoist.go_to(2)
 
-    trace = play_with(monkeypatch, Hasty, "")
+    trace = play_with(Hasty, "")
     assert trace.of("unsafe_command", "reason") == [(3, "a door is not closed")]
 
 
-def test_a_door_does_not_close_on_somebody(monkeypatch):
+def test_a_door_does_not_close_on_somebody():
     def welcome(io):
         io.signs.direction, io.signs.admits = "up", True
         io.door.open()
 
     # The door is open at 1 s, and they take 1 s to step in.
     program = scripted((0, welcome), (1.5, CLOSE), (2, CLOSE))
-    trace = play_with(monkeypatch, program, "person 1 2")
+    trace = play_with(program, "person 1 2")
     assert trace.of("unsafe_command", "reason") == [(1.5, "somebody is in the doorway")]
     assert trace.of("door_closing") == [2]
 
 
 @pytest.mark.parametrize("start", [go_to(5), UP])
-def test_a_dead_drive_stops_and_stays_whatever_the_program_wants(monkeypatch, start):
-    trace = play_with(monkeypatch, scripted((0, start), (4, UP)), "at 3 breakdown 1 on")
+def test_a_dead_drive_stops_and_stays_whatever_the_program_wants(start):
+    trace = play_with(scripted((0, start), (4, UP)), "at 3 breakdown 1 on")
     assert trace.of("car_halted", "position") == [(3, 2.5)]
     assert trace.of("unsafe_command", "reason") == [(4, "the drive is dead")]
 
 
 @pytest.mark.parametrize("start", [go_to(5), UP])
-def test_a_drive_with_no_power_stops_and_stays(monkeypatch, start):
-    trace = play_with(monkeypatch, scripted((0, start), (20, UP)), "at 3 outage on")
+def test_a_drive_with_no_power_stops_and_stays(start):
+    trace = play_with(scripted((0, start), (20, UP)), "at 3 outage on")
     assert trace.of("car_halted", "position") == [(3, 2.5)]
     assert trace.of("unsafe_command", "reason") == [(20, "the drive has no power")]
 
 
 @pytest.mark.parametrize(("then", "noticed"), [("", 8), ("at 3 quit", 3)])
-def test_a_program_that_ignores_the_stop_switch_breaks_a_rule(monkeypatch, then, noticed):
-    trace = play_with(monkeypatch, scripted((0, go_to(5))), f"at 1 stop 1 on; {then}")
+def test_a_program_that_ignores_the_stop_switch_breaks_a_rule(then, noticed):
+    trace = play_with(scripted((0, go_to(5))), f"at 1 stop 1 on; {then}")
     [violation] = trace.summary.violations
     assert (violation.rule, violation.t) == ("motion_with_fault", noticed)
 
 
-def test_a_halt_of_the_program_s_own_is_no_excuse_for_passing_a_rider_s_floor(monkeypatch):
+def test_a_halt_of_the_program_s_own_is_no_excuse_for_passing_a_rider_s_floor():
     def welcome(io):
         io.signs.direction, io.signs.admits = "up", True
         io.door.open()
 
     stop = lambda io: io.motor.turn(None)  # noqa: E731
     program = scripted((0, welcome), (3, CLOSE), (5, UP), (5.5, stop), (5.5, UP), (9, stop))
-    trace = play_with(monkeypatch, program, "person 1 2")
+    trace = play_with(program, "person 1 2")
     assert trace.summary.violations[0].rule == "past_floor"
 
 
-def test_a_door_that_is_closed_and_opened_in_one_scan_stays_open(monkeypatch):
-    trace = play_with(monkeypatch, scripted((0, OPEN), (2, CLOSE), (2, OPEN)), "")
+def test_a_door_that_is_closed_and_opened_in_one_scan_stays_open():
+    trace = play_with(scripted((0, OPEN), (2, CLOSE), (2, OPEN)), "")
     assert trace.of("landing_door_opened") == trace.of("door_opened") == [1, 2]
 
 
-def test_nobody_boards_a_car_that_asks_its_riders_to_leave(monkeypatch):
+def test_nobody_boards_a_car_that_asks_its_riders_to_leave():
     def contradict(io):
         io.signs.direction, io.signs.admits, io.signs.asks_out = "up", True, True
         io.door.open()
 
-    assert (
-        play_with(monkeypatch, scripted((0, contradict)), "person 1 2").of("person_boarded") == []
-    )
+    assert play_with(scripted((0, contradict)), "person 1 2").of("person_boarded") == []
 
 
-def test_a_lamp_that_is_not_there_cannot_be_lit(monkeypatch):
-    trace = play_with(monkeypatch, scripted((0, lambda io: io.panel.light(9, True))), "")
+def test_a_lamp_that_is_not_there_cannot_be_lit():
+    trace = play_with(scripted((0, lambda io: io.panel.light(9, True))), "")
     assert trace.of("unsafe_command", "reason") == [(0, "it has none for that floor")]
 
 
-def test_the_hoist_cannot_halt_what_the_motor_runs(monkeypatch):
-    trace = play_with(monkeypatch, scripted((0, UP), (1, lambda io: io.hoist.halt())), "")
+def test_the_hoist_cannot_halt_what_the_motor_runs():
+    trace = play_with(scripted((0, UP), (1, lambda io: io.hoist.halt())), "")
     assert trace.of("unsafe_command", "reason")[0] == (1, "the bare motor runs the drive")

@@ -136,7 +136,7 @@ class Dispatcher(Actor):
         if not self._bus.up:
             return
         self._has_news = True
-        if new := self._state.update_hall(lit.hall, lit.calls, self._port.uses_packets):
+        if new := self._state.update_hall(lit.hall, lit.calls):
             self._asked_at = None
             for car in self._state.cars.values():
                 self._passing.watch(car, new)

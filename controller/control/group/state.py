@@ -39,13 +39,10 @@ class GroupState:
         self.silent.add(number)
         self._release_calls(number)
 
-    def update_hall(self, hall: int, lit: tuple[Call, ...], slow_wires: bool) -> list[Call]:
+    def update_hall(self, hall: int, lit: tuple[Call, ...]) -> list[Call]:
         """The answer is the calls that are new."""
         for call in self._by_hall.get(hall, ()):
-            if call in lit or not (holder := self.calls.pop(call.id).car):
-                continue
-            # On slow wires, the order for this call may reach the car only after it has left.
-            if slow_wires or not _has_answered(self.cars[holder], call):
+            if call not in lit and (holder := self.calls.pop(call.id).car):
                 self.stale_orders.add(holder)
         self._by_hall[hall] = lit
         new = []
@@ -100,12 +97,6 @@ class GroupState:
 
     def _list_calls(self) -> None:
         self.oldest_first = tuple(self.calls.values())
-
-
-def _has_answered(car: Car, call: Call) -> bool:
-    """If so it has dropped the call by itself, and needs no new orders."""
-    is_there = car.floor == call.floor and car.direction == call.direction
-    return is_there and car.door == "opening" and car.available
 
 
 def _unheard_of(spec: CarSpec, lobby: int) -> Car:

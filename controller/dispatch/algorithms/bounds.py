@@ -18,16 +18,11 @@ def earliest(view: View, car: Car, call: Call, soonest: float) -> float:
     # Floors are counted ahead of the car, so that both directions read alike.
     sign = 1 if direction == "up" else -1
     to_goal, nearest = sign * (goal - here), 0 if car.run else 1
-    in_all = before_goal = farthest = 0
-    for floor in stops:
-        if (ahead := sign * (floor - here)) >= nearest:
-            in_all += 1
-            before_goal += ahead < to_goal
-            if ahead > farthest:
-                farthest = ahead
+    ahead = [sign * (floor - here) for floor in stops if sign * (floor - here) >= nearest]
+    farthest = max(ahead, default=0)
     on_its_way = call.direction == direction and to_goal >= 0
-    if not in_all or on_its_way or to_goal >= farthest:
-        return soonest + before_goal * shortest_stop(view, car) if before_goal else soonest
+    if not ahead or on_its_way or to_goal >= farthest:
+        return soonest + sum(floors < to_goal for floors in ahead) * shortest_stop(view, car)
     turn = here + sign * farthest
     back = view.timing_of(car).flights(turn)[goal]
-    return view.soonest(car, turn) + in_all * shortest_stop(view, car) + back
+    return view.soonest(car, turn) + len(ahead) * shortest_stop(view, car) + back

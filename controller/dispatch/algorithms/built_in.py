@@ -1,3 +1,5 @@
+"""The dispatch algorithms that a config can name."""
+
 from controller.dispatch.algorithms.destination import Destination
 from controller.dispatch.algorithms.eta import Eta
 from controller.dispatch.algorithms.etd import Etd
@@ -5,7 +7,6 @@ from controller.dispatch.algorithms.lookahead.buttons import Lookahead
 from controller.dispatch.algorithms.lookahead.keypads import DestinationLookahead
 from controller.dispatch.algorithms.nearest_car import NearestCar
 
-# New ones go last. The seeds of the pinned digests and the fuzzer's draws follow this order.
 DISPATCHERS: dict[str, type] = {
     "nearest_car": NearestCar,
     "eta": Eta,

@@ -11,7 +11,6 @@ traffic only what the buttons and the load sensors tell.
   gets a reserve of idle cars, in proportion to its traffic.
 """
 
-from functools import partial
 from math import ceil, inf
 
 from controller import Car, View
@@ -30,7 +29,6 @@ class Peaks:
         self._keypads = keypads
         self._boardings = Boardings()
         self._counted: dict[Button, int] = {}
-        self._watched: tuple[Car, ...] = ()  # the reports of the last view
         self._last_starts: dict[int, float] = {}  # of each car's run
         self._left_full: dict[Button, list[float]] = {}  # when cars did, one after another
         self._crowds: dict[Button, bool] = {}  # and whether its button is lit
@@ -39,15 +37,12 @@ class Peaks:
 
     def watch(self, view: View) -> None:
         """Learn from the cars that have set off. To be called with every view."""
-        if view.reports is self._watched:  # `assign` and `park` are often given the same view
-            return
-        self._watched, starts = view.reports, self._last_starts
+        starts = self._last_starts
         for car in view.reports:
             if (run := car.run) and run.start != starts.get(car.number) and car.direction:
                 starts[car.number] = run.start
                 self._note_departure(view, car, (run.origin, car.direction), run.start)
-        if self._left_full or self._crowds:
-            self._find_crowds(view)
+        self._find_crowds(view)
 
     def _find_crowds(self, view: View) -> None:
         self._crowds = {}
@@ -64,7 +59,7 @@ class Peaks:
                 self._takers.pop(button, None)
 
     def park(self, view: View) -> dict[int, Place]:
-        return (self._crowds and self._for_crowds(view)) or self._for_peak(view)
+        return self._for_crowds(view) or self._for_peak(view)
 
     def _for_crowds(self, view: View) -> dict[int, Place]:
         """Every idle car, shared out among the crowds."""
@@ -84,9 +79,8 @@ class Peaks:
         answer: dict[int, Place] = {}
         busy, idle = self._boardings.peak(view.now), list(view.idle_cars)
         for button in busy:
-            # Every reserve is at least one car, so with no more than that its size cannot matter.
-            reserve = self._reserve(view, button, busy) if len(idle) > 1 else 1
-            for car in _take_nearest(view, idle, floor := button[0], reserve):
+            floor = button[0]
+            for car in _take_nearest(view, idle, floor, self._reserve(view, button, busy)):
                 answer[car.number] = floor
         return answer
 
@@ -136,12 +130,10 @@ def _is_loading(car: Car, button: Button) -> bool:
 def _take_nearest(
     view: View, idle: list[Car], floor: int, count: int, among: set[int] | None = None
 ) -> list[Car]:
-    if len(idle) > 1:
-        idle.sort(key=partial(view.soonest, floor=floor))
-    taken: list[Car] = []
-    for car in idle:
-        if len(taken) < count and floor in car.serves and (among is None or car.number in among):
-            taken.append(car)
+    """Returns so many of the idle cars, and takes them off that list."""
+    idle.sort(key=lambda car: view.soonest(car, floor))
+    able = [car for car in idle if floor in car.serves and (among is None or car.number in among)]
+    taken = able[:count]
     for car in taken:
         idle.remove(car)
     return taken
