@@ -36,7 +36,7 @@ class OldestFirst:
         return (view.inside_requests or view.outside_requests or (view.current_floor,))[0]
 
 
-class Frame(NamedTuple):
+class OperatorTurn(NamedTuple):
     goal: int | None  # a new one, for a free car
     outside: tuple[Person, ...]
 
@@ -46,12 +46,12 @@ class OperatedCar(TickCar):
     goal: int = 1
 
     def read(self, message: object) -> None:
-        if isinstance(message, Frame):
+        if isinstance(message, OperatorTurn):
             self._frame(message)
         else:
             super().read(message)
 
-    def _frame(self, frame: Frame) -> None:
+    def _frame(self, frame: OperatorTurn) -> None:
         if frame.goal:
             self.goal = frame.goal
             self._log("set_goal", frame)
@@ -65,7 +65,7 @@ class OperatedCar(TickCar):
             if self.pick_up(each for each in frame.outside if each.origin == self.floor):
                 self._log("pick_up", frame)
 
-    def _log(self, action: str, frame: Frame) -> None:
+    def _log(self, action: str, frame: OperatorTurn) -> None:
         inside = tuple(each.destination for each in self.riders)
         aboard = {each.number for each in self.riders}
         outside = tuple([each.origin for each in frame.outside if each.number not in aboard])
@@ -73,11 +73,13 @@ class OperatedCar(TickCar):
         self.emit(OperatorLog(self.t, "operator_log", *fields))
 
 
-class Loop(Conductor):
-    def turn(self, stage: str, car: int) -> Frame:
+class OperatorConductor(Conductor):
+    def turn(self, stage: str, car: int) -> OperatorTurn:
         outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
         self.warn_if_many(len(outside))
-        return Frame(self._ask_for_goal(car, outside) if self.cars[car].free else None, outside)
+        return OperatorTurn(
+            self._ask_for_goal(car, outside) if self.cars[car].free else None, outside
+        )
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
         assert self.algorithm is not None
@@ -98,7 +100,7 @@ class Loop(Conductor):
         return int(goal)
 
 
-class Requests(TickTraffic):
+class OperatorTraffic(TickTraffic):
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
         traffic = self.config.traffic
         for _ in range(traffic.people if (tick - 1) % traffic.every == 0 else 0):
@@ -107,7 +109,7 @@ class Requests(TickTraffic):
 
 class OperatorModel(TickModel):
     car = OperatedCar
-    conductor = Loop
-    traffic = Requests
+    conductor = OperatorConductor
+    traffic = OperatorTraffic
     built_in = MappingProxyType({"oldest_first": OldestFirst})
     method = METHOD

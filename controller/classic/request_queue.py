@@ -56,7 +56,7 @@ class QueueCar(TickCar):
 
 
 @dataclass(kw_only=True, eq=False)
-class Simulator(Conductor):
+class QueueConductor(Conductor):
     queue: deque[Person] = field(default_factory=deque)
 
     def arrived(self, person: Person) -> None:
@@ -68,7 +68,7 @@ class Simulator(Conductor):
         return Step(self.queue.popleft()) if self.queue else None
 
 
-class Requests(TickTraffic):
+class QueueTraffic(TickTraffic):
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
         if self.random.random() < self.config.traffic.probability:
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
@@ -76,8 +76,8 @@ class Requests(TickTraffic):
 
 class RequestQueueModel(TickModel):
     car = QueueCar
-    conductor = Simulator
-    traffic = Requests
+    conductor = QueueConductor
+    traffic = QueueTraffic
 
     def figures(self, totals: Totals, ticks: int) -> Record:
         wait, count = int(totals.total_wait), totals.boarded

@@ -1,15 +1,17 @@
 """Rounds: people arrive, riders leave, people board, and a plug-in moves every car."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from random import Random
 from types import MappingProxyType
 from typing import NamedTuple
+
+import attrs
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
 from controller.classic.model import TickModel
-from controller.classic.moving_algorithms import ALGORITHMS, ElevatorView, Passenger, Round
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.randomness import between, other_than
@@ -19,11 +21,89 @@ from controller.model.messages import Person
 METHOD = "move_elevators"
 
 
+# What a moving algorithm sees, and the three that are built in.
+
+
+@dataclass(eq=False)
+class Round:
+    """All passengers share one, so that a new round ages them without any being touched."""
+
+    number: int = 0
+
+
+@attrs.frozen(eq=False)
+class Passenger:
+    start: int
+    target: int
+    _came: int
+    _round: Round = attrs.field(repr=False)
+
+    @property
+    def wait_time(self) -> int:
+        return self._round.number - self._came
+
+
+@attrs.frozen
+class ElevatorView:
+    floor: int
+    capacity: int
+    passengers: tuple[Passenger, ...]  # in boarding order
+
+
+Waiting = Mapping[int, Sequence[Passenger]]
+
+
+class RandomMoves:
+    def __init__(self, random: Random) -> None:
+        self._random = random
+
+    def move_elevators(self, elevators: Sequence[ElevatorView], waiting: Waiting) -> list[int]:
+        return [
+            between(self._random, -(car.floor > 1), int(car.floor < len(waiting)))
+            for car in elevators
+        ]
+
+
+class PushyPassenger:
+    def move_elevators(self, elevators: Sequence[ElevatorView], waiting: Waiting) -> list[int]:
+        lowest = min((floor for floor, people in waiting.items() if people), default=None)
+        return [
+            _step(car, car.passengers[0].target if car.passengers else lowest) for car in elevators
+        ]
+
+
+class ShortSighted:
+    def move_elevators(self, elevators: Sequence[ElevatorView], waiting: Waiting) -> list[int]:
+        called = [floor for floor, people in waiting.items() if people]
+        return [
+            _step(car, _closest(car, [each.target for each in car.passengers] or called))
+            for car in elevators
+        ]
+
+
+def _closest(car: ElevatorView, floors: list[int]) -> int | None:
+    return min(floors, key=lambda floor: (abs(floor - car.floor), floor), default=None)
+
+
+def _step(car: ElevatorView, goal: int | None) -> int:
+    return 0 if goal is None else (goal > car.floor) - (goal < car.floor)
+
+
+ALGORITHMS: dict[str, type] = {
+    "random": RandomMoves,
+    "pushy_passenger": PushyPassenger,
+    "short_sighted": ShortSighted,
+}
+
+
+# The cars and their conductor.
+
+
 class Leave(NamedTuple):
     pass
 
 
-class Load(NamedTuple):
+class Board(NamedTuple):
     people: tuple[Person, ...]
 
 
@@ -35,7 +115,7 @@ class RoundsCar(TickCar):
     def read(self, message: object) -> None:
         if isinstance(message, Leave):
             self.drop_off()
-        elif isinstance(message, Load):
+        elif isinstance(message, Board):
             self.pick_up(message.people)
         elif isinstance(message, Move):
             self.move_toward(self.floor + message.step)
@@ -44,7 +124,7 @@ class RoundsCar(TickCar):
 
 
 @dataclass(kw_only=True, eq=False)
-class Rounds(Conductor):
+class RoundsConductor(Conductor):
     _passengers: dict[int, Passenger] = field(
         default_factory=dict
     )  # made once, as queues can be long
@@ -53,12 +133,12 @@ class Rounds(Conductor):
 
     STAGES = ("leave", "load", "move")
 
-    def turn(self, stage: str, car: int) -> Leave | Load | Move:
+    def turn(self, stage: str, car: int) -> Leave | Board | Move:
         if stage == "leave":
             return Leave()
         if stage == "load":
             queue = self.waiting[self.cars[car].floor].values()
-            return Load(tuple(islice(queue, self.site.cars[car].size.capacity)))
+            return Board(tuple(islice(queue, self.site.cars[car].size.capacity)))
         if car == 1:
             self._round.number = self.now // SECOND
             self._moves = tuple(map(int, self._ask_for_moves()))
@@ -97,7 +177,7 @@ class Rounds(Conductor):
         return self._passengers.setdefault(person.number, passenger)
 
 
-class Arrivals(TickTraffic):
+class RoundsTraffic(TickTraffic):
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
         for _ in range(self.config.traffic.people):
             start = between(self.random, 1, self.floors)
@@ -106,8 +186,8 @@ class Arrivals(TickTraffic):
 
 class RoundsModel(TickModel):
     car = RoundsCar
-    conductor = Rounds
-    traffic = Arrivals
+    conductor = RoundsConductor
+    traffic = RoundsTraffic
     built_in = ALGORITHMS
     method = METHOD
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from controller.classic.java_random import JavaRandom
 from controller.classic.model import TickModel
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.config.schema import Config
@@ -12,11 +11,12 @@ from controller.model.collective import toward
 from controller.model.messages import Person
 from controller.trace.events import CarDeparted, CarState, Direction
 
-Waiting = Mapping[int, tuple[Person, ...]]
+Queues = Mapping[int, tuple[Person, ...]]
+_MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 2**48
 
 
 class Turn(NamedTuple):
-    waiting: Waiting  # on the car's floor and, if it has riders to move for, the two beside it
+    waiting: Queues  # on the car's floor and, if it has riders to move for, the two beside it
 
 
 @dataclass(kw_only=True, eq=False)
@@ -36,7 +36,7 @@ class EightStateCar(TickCar):
             fields = (self.number, self.state, self.direction, None)
             self.emit(CarState(self.t, "car_state", *fields))
 
-    def going_my_way(self, waiting: Waiting) -> list[Person]:
+    def going_my_way(self, waiting: Queues) -> list[Person]:
         here = waiting[self.floor]
         return [each for each in here if toward(self.floor, each.destination) == self.direction]
 
@@ -44,18 +44,18 @@ class EightStateCar(TickCar):
         return any(rider.destination == self.floor for rider in self.riders)
 
 
-def idle(car: EightStateCar, waiting: Waiting) -> str:
+def idle(car: EightStateCar, waiting: Queues) -> str:
     if car.riders:
         return "ACCELERATING"
     return "DOORS_OPENING" if waiting[car.floor] else "IDLE_STATE"
 
 
-def open_doors(car: EightStateCar, waiting: Waiting) -> str:
+def open_doors(car: EightStateCar, waiting: Queues) -> str:
     car.move_doors("opening", "open")
     return "UNLOADING_PASSENGERS" if car.has_leavers() else "LOADING_PASSENGERS"
 
 
-def unload(car: EightStateCar, waiting: Waiting) -> str:
+def unload(car: EightStateCar, waiting: Queues) -> str:
     car.drop_off()
     if car.riders:
         loads = bool(car.going_my_way(waiting))
@@ -65,38 +65,38 @@ def unload(car: EightStateCar, waiting: Waiting) -> str:
     return "LOADING_PASSENGERS" if loads else "DOORS_CLOSING"
 
 
-def load(car: EightStateCar, waiting: Waiting) -> str:
+def load(car: EightStateCar, waiting: Queues) -> str:
     if car.direction is None and waiting[car.floor]:
         car.direction = toward(car.floor, waiting[car.floor][0].destination)
     car.pick_up(car.going_my_way(waiting))
     return "DOORS_CLOSING"
 
 
-def close_doors(car: EightStateCar, waiting: Waiting) -> str:
+def close_doors(car: EightStateCar, waiting: Queues) -> str:
     car.move_doors("closing", "closed")
     return "ACCELERATING" if car.riders else "IDLE_STATE"
 
 
-def accelerate(car: EightStateCar, waiting: Waiting) -> str:
+def accelerate(car: EightStateCar, waiting: Queues) -> str:
     assert car.direction is not None  # its first rider set it
     car.emit(CarDeparted(car.t, "car_departed", car.number, car.floor, car.direction))
     return "MOVING"
 
 
-def move(car: EightStateCar, waiting: Waiting) -> str:
+def move(car: EightStateCar, waiting: Queues) -> str:
     car.move_toward(car.floor + (1 if car.direction == "up" else -1))
     return "DECELERATING" if car.has_leavers() or car.going_my_way(waiting) else "MOVING"
 
 
-def decelerate(car: EightStateCar, waiting: Waiting) -> str:
+def decelerate(car: EightStateCar, waiting: Queues) -> str:
     car.announce("car_stopped")
     if not car.riders:
         car.direction = None
     return "DOORS_OPENING"
 
 
-# What a car does in one tick of each state; the answer is its next state.
-STATES: dict[str, Callable[[EightStateCar, Waiting], str]] = {
+# What a car does in one tick of each state. Each returns the next state.
+STATES: dict[str, Callable[[EightStateCar, Queues], str]] = {
     "IDLE_STATE": idle,
     "DOORS_OPENING": open_doors,
     "UNLOADING_PASSENGERS": unload,
@@ -108,14 +108,33 @@ STATES: dict[str, Callable[[EightStateCar, Waiting], str]] = {
 }
 
 
-class Building(Conductor):
+class EightStateConductor(Conductor):
     def turn(self, stage: str, car: int) -> Turn:
         floor, riders = self.cars[car].floor, self.cars[car].riders
         floors = (floor - 1, floor, floor + 1) if riders else (floor,)
         return Turn({each: self.at(each) for each in floors})
 
 
-class Spawner(TickTraffic):
+class JavaRandom:
+    """The generator of `java.util.Random`, from its documented algorithm."""
+
+    def __init__(self, seed: int) -> None:
+        self._state = (seed ^ _MULTIPLIER) % _MODULUS
+
+    def next_int(self, bound: int) -> int:
+        if bound.bit_count() == 1:
+            return bound * self._next_31_bits() >> 31  # the high bits are the better ones
+        while True:
+            block, value = divmod(self._next_31_bits(), bound)
+            if (block + 1) * bound <= 2**31:  # the last, partial block would be unfair
+                return value
+
+    def _next_31_bits(self) -> int:
+        self._state = (self._state * _MULTIPLIER + _INCREMENT) % _MODULUS
+        return self._state >> 17
+
+
+class EightStateTraffic(TickTraffic):
     def __init__(self, config: Config, floors: int) -> None:
         super().__init__(config, floors)
         self._java = JavaRandom(config.seed)
@@ -132,5 +151,5 @@ class Spawner(TickTraffic):
 
 class StateMachineModel(TickModel):
     car = EightStateCar
-    conductor = Building
-    traffic = Spawner
+    conductor = EightStateConductor
+    traffic = EightStateTraffic

@@ -44,7 +44,7 @@ class Standing(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class TickFloor(Floor):
-    """It has no buttons: the conductor is told who waits here."""
+    """A floor with no buttons: the conductor is told who waits here."""
 
     _waiting: set[int] = field(default_factory=set)
 
@@ -96,7 +96,7 @@ class TickCar(Actor):
             self.send(FLOOR[self.floor], Doorway(self.number, state))
 
     def pick_up(self, people: Iterable[Person]) -> int:
-        """Take people in for as long as there is room; the answer is how many."""
+        """Take people in for as long as there is room, and return how many."""
         before = self.scale.load
         for person in people:
             if self.scale.load == self.scale.capacity:
@@ -109,7 +109,7 @@ class TickCar(Actor):
         return self.scale.load - before
 
     def drop_off(self) -> int:
-        """Let out those whose floor this is; the answer is how many."""
+        """Let out those whose floor this is, and return how many."""
         leavers = [rider for rider in self.riders if rider.destination == self.floor]
         for rider in leavers:
             self.scale.step_out()
@@ -133,17 +133,17 @@ class Conductor(Actor):
     STAGES: ClassVar[tuple[str, ...]] = ("all",)  # in each of them, every car has a turn
 
     def turn(self, stage: str, car: int) -> object | None:
-        """The car's mail, if any. The car before has had its turn, and the floors know of it."""
+        """Returns the car's mail, if any. The floors know what the car before it has done."""
         raise NotImplementedError
 
     def arrived(self, person: Person) -> None:
-        """For a model that keeps a queue of its own."""
+        """Hear of a new person, for a model that keeps a queue of its own."""
 
     def at(self, floor: int) -> tuple[Person, ...]:
         return tuple(self.waiting[floor].values()) if floor in self.waiting else ()
 
     def warn_if_many(self, listed: int) -> None:
-        """For a model that lists for its algorithm everybody who waits."""
+        """Warn of a long queue, in a model that lists it for the algorithm at every step."""
         if self.algorithm and listed > LONG_QUEUE:
             self.algorithm.warn_once(
                 f"over {LONG_QUEUE:,} people are waiting, and the {self.config.traits.name} lists "
@@ -193,7 +193,7 @@ class TickTraffic:
         self._drawn: deque[Arrival] = deque()
 
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
-        """The origin and the destination of each person who comes in this tick."""
+        """Yields the origin and the destination of each person who comes in this tick."""
         raise NotImplementedError
 
     def take(self) -> Arrival | None:

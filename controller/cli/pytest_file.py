@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import frozen
 
-from controller.cli.terminal import printable
 from controller.config.floors import Floors
+from controller.errors import printable
 from controller.trace.events import Event
 from controller.trace.sentences import Narrator
 

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from controller.cli import shell
-from controller.cli.terminal import printable
 from controller.config.loading import parse_setting, parse_value
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.kernel.time import SECOND, seconds_text
 from controller.trace.events import CommandGiven, RunEnded
 

@@ -17,12 +17,12 @@ from controller.cli.narration import narration_sink
 from controller.cli.outputs import Output, check_files, check_inputs, keep_earlier
 from controller.cli.recording import Recorder, command_line
 from controller.cli.stdin import Lines, script_from_stdin, stdin_is_terminal
-from controller.cli.terminal import Exit, complain, hint, printable, progress, warn
+from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.loading import config_path, load_config
 from controller.config.schema import PACES, Config
-from controller.errors import InputError, PluginError
+from controller.errors import InputError, PluginError, printable
 from controller.simulation.inputs import read_inputs
 from controller.simulation.outputs import Write, input_files, streamed, whole, writer
 from controller.simulation.run import OpenRun

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from enum import IntEnum
 
+from controller.errors import printable
+
 PROGRESS_AFTER_S, REDRAW_EVERY_S = 0.7, 0.1
 
 
@@ -17,11 +19,6 @@ class Exit(IntEnum):
     INCONCLUSIVE = 3
     INTERRUPTED = 130
     CLOSED_PIPE = 141  # what a shell reports for any program whose reader has gone
-
-
-def printable(text: str) -> str:
-    """Users' text must not be able to steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def hint(message: str) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from controller import InputError, Rig, load_config, simulate
 from controller.analysis.statistics.times import Totals
-from controller.classic.java_random import JavaRandom
+from controller.classic.state_machine import JavaRandom
 from controller.run.model import model_of
 from tests.bench import Trace
 

@@ -101,7 +101,7 @@ def test_a_program_s_run_can_be_forked():
 )
 def test_what_the_lab_cannot_hold_is_refused(source, keys, message):
     with pytest.raises(InputError, match=message):
-        load_config(source, {"lab.start": "random"} | keys)
+        Run(load_config(source, {"lab.start": "random"} | keys))
 
 
 def test_somebody_whose_finger_is_on_the_button_does_not_press_another_panel_too():

@@ -12,9 +12,9 @@ from controller.analysis.calculation.text import NO_TICKS, sheet, sheet_text
 from controller.analysis.zoning.text import zonings_document, zonings_text
 from controller.analysis.zoning.zonings import zonings
 from controller.cli.options import json_option, report_option, set_option, workbook_option
-from controller.cli.terminal import printable, warn
+from controller.cli.terminal import warn
 from controller.config.loading import config_path, load_config, parse_setting
-from controller.errors import InputError, blaming
+from controller.errors import InputError, blaming, printable
 
 
 @click.command("calculate")

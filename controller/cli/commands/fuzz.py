@@ -17,10 +17,10 @@ from controller.cli.options import (
     rules_option,
 )
 from controller.cli.outputs import check_inputs
-from controller.cli.terminal import Exit, hint, printable, progress, warn
+from controller.cli.terminal import Exit, hint, progress, warn
 from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.lab.model import LAB_FAULTS
 from controller.model.faults import FAULTS
 from controller.model.modes import MODES

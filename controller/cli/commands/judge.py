@@ -22,11 +22,11 @@ from controller.cli.options import (
     rules_option,
 )
 from controller.cli.outputs import check_files
-from controller.cli.terminal import Exit, hint, printable, warn
+from controller.cli.terminal import Exit, hint, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config, RuleSet
 from controller.config.site import Site
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.lab.judge import ScenarioRun, TcpBench, scenarios_for, try_program
 from controller.lab.scenarios import LabScenario
 from controller.lab.verdict import (

@@ -10,14 +10,14 @@ from controller.cli.options import FILE
 from controller.cli.outputs import check_files, check_inputs
 from controller.cli.pytest_file import MOST_EVENTS, WATCHED, PytestFile
 from controller.cli.recording import read_command_line
-from controller.cli.terminal import printable, warn
+from controller.cli.terminal import warn
 from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.config.shipped import FOLDER as SHIPPED
 from controller.config.site import Site
-from controller.errors import InputError, blaming
+from controller.errors import InputError, blaming, printable
 from controller.simulation.outputs import input_files, whole
 from controller.simulation.run import Run
 

@@ -6,8 +6,9 @@ import click
 
 from controller.cli.options import FILE, override_options, runner_option
 from controller.cli.outputs import check_inputs
-from controller.cli.terminal import Exit, printable, warn
+from controller.cli.terminal import Exit, warn
 from controller.dispatch.plugins import plugin_file
+from controller.errors import printable
 from controller.simulation.replay import Replay
 from controller.simulation.running import Runner
 from controller.trace.file import TraceFile

@@ -26,10 +26,10 @@ from controller.cli.outputs import Output, check_files
 from controller.cli.recording import set_options
 from controller.cli.run_command import RunCommand
 from controller.cli.stdin import Lines
-from controller.cli.terminal import hint, printable, warn
+from controller.cli.terminal import hint, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.lab.console import ServerParser
 from controller.lab.ports import listen
 from controller.lab.protocol import LOCALHOST

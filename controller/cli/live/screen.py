@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from controller.cli.outputs import Output
 from controller.cli.stdin import Lines, read_stdin, stdin_is_terminal
-from controller.cli.terminal import printable
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.lab.console import LabKeys
 from controller.simulation.console import Console
 

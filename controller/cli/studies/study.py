@@ -17,9 +17,9 @@ from controller.cli.options import FILE, json_option, override_options, report_o
 from controller.cli.outputs import check_files, check_inputs, keep_earlier
 from controller.cli.recording import set_options
 from controller.cli.studies.output import Findings, csv_text, failure_lines, findings_text
-from controller.cli.terminal import Exit, complain, hint, printable, progress, warn
+from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path
-from controller.errors import InputError
+from controller.errors import InputError, printable
 from controller.simulation.outputs import input_files, whole
 from controller.studies.plan import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Plan
 from controller.studies.plugin_files import source_files

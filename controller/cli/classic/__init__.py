@@ -1,1 +1,0 @@
-"""What the question-and-answer programs of the classic systems share."""
