@@ -25,7 +25,7 @@ from prompt_toolkit.patch_stdout import StdoutProxy
 from prompt_toolkit.utils import is_dumb_terminal
 from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
-from controller.cli.live.keys import LabKeys
+from controller.lab.console import LabKeys
 from controller.run.console import Console
 from controller.run.interrupts import press_ctrl_c
 from controller.run.live import Lines, Pacing

@@ -125,8 +125,7 @@ class Frames:
 
     def _sum_up(self) -> None:
         run, began = self._run, time.monotonic()
-        lab = run.audit.lab
-        state = run.published, lab and len(lab.findings)
+        state = run.published, len(run.audit.violations())
         if state == self._figures_of or (began < self._figures_due and not run.ending):
             return
         summary = self._summary = run.summary

@@ -49,6 +49,6 @@ def by_hand(script, rules=None, end=None, **keys):
 
     run.drive(steps())
     trace.picture = console.picture.draw(run.now)
-    trace.findings = run.audit.lab.findings if rules else []
-    trace.facts = run.audit.lab.facts if rules else None
+    trace.findings = run.audit.monitor.findings if rules else []
+    trace.facts = run.audit.monitor.facts if rules else None
     return trace

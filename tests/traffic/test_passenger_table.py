@@ -4,6 +4,7 @@ import pytest
 
 from controller import Run
 from controller.analysis.statistics.passengers import PassengerTable
+from controller.simulation.inputs import read_inputs
 from tests.bench import building
 
 
