@@ -20,6 +20,7 @@ from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import FLOORS, SCENARIOS, LabScenario
 from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
+from controller.run.interrupts import Guard
 from controller.run.run import Run
 from controller.run.steps import Portions
 
@@ -135,13 +136,15 @@ class TcpBench:
             self.on_done(trials[index])
             room.release()
 
-        async with trio.open_nursery() as nursery:
-            for index in range(len(scenarios)):
-                await room.acquire()
-                if any(map(_stops_the_suite, trials)):
-                    break
-                nursery.start_soon(take_turn, index)
-                await trio.sleep(STAGGER_S)
+        scope, token = trio.CancelScope(), trio.lowlevel.current_trio_token()
+        with Guard(lambda: token.run_sync_soon(scope.cancel)), scope:
+            async with trio.open_nursery() as nursery:
+                for index in range(len(scenarios)):
+                    await room.acquire()
+                    if any(map(_stops_the_suite, trials)):
+                        break
+                    nursery.start_soon(take_turn, index)
+                    await trio.sleep(STAGGER_S)
         return trials
 
     async def _try_until_trusted(self, scenario: LabScenario) -> ScenarioRun:

@@ -1,10 +1,8 @@
 """Puts a test's own programs into the plant."""
 
 from attrs import evolve
-from controller.simulation.console import Console
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
 
+from controller import Run
 from controller.model.firmware import Firmware
 from controller.simulation.inputs import read_inputs
 from tests.bench import Trace, building
@@ -30,11 +28,11 @@ class Idle:
 
 def play_with(program, script, floor_program=Idle, **keys):
     inputs = evolve(read_inputs(building(**keys)), firmware=Firmware(program, floor_program))
-    simulation, events = Simulation(inputs), []
-    simulation.sinks.append(events.extend)
-    run(simulation, Console(simulation, print).play(script.split(";"), "the script"))
-    trace = Trace(events)
-    trace.summary = simulation.summary()
+    run = Run(inputs)
+    run.send(script.replace(";", "\n"))
+    summary = run.finish()
+    trace = Trace(run.events)
+    trace.summary = summary
     return trace
 
 

@@ -108,7 +108,7 @@ def by_hand(run):
 
 def assert_figures_are_right(run, twin):
     """They are those of a run that was simply taken as far, with every instant whole."""
-    events = [event for event in run.events if event.event != "run_ended"]
+    summary, events = run.summary, [each for each in run.events if each.event != "run_ended"]
     twin.advance(run.now)
     while twin.decision and (twin.now < run.now or len(twin.events) < len(events)):
         twin.answer(dict.fromkeys(twin.decision.calls, 1))
@@ -116,10 +116,10 @@ def assert_figures_are_right(run, twin):
             twin.advance(run.now)
     if events:  # or it has not begun
         assert events == twin.events
-        if run.ending:
+        if run.events[-1].event == "run_ended":
             twin.send("quit")
-        assert run.summary == twin.summary
-    assert run.summary.violations == []
+        assert summary == twin.summary
+    assert summary.violations == []
 
 
 @pytest.mark.parametrize("manual", [False, True])

@@ -10,7 +10,7 @@ LAB = {"lab.program": f"{shipped_examples()['ttk4235.py']}:Elevator"}
 
 def live(name="three_floor", settings=None):
     run = Run(load_config(name, {"traffic.kind": "none", **(settings or {})}))
-    run._console.go_live()
+    run.script.console.is_attended = True
     return run
 
 
@@ -19,7 +19,7 @@ def test_live_help_is_short_and_names_every_word_and_each_has_more(name, setting
     run = live(name, settings)
     shown = run.send("?")
     assert len(shown.splitlines()) <= 8 and max(map(len, shown.splitlines())) < 80
-    for word in run._console.parser.words:
+    for word in run.script.console.parser.words:
         assert word in shown.replace(",", " ").split()
         assert run.send(f"help {word}").startswith(word)
     assert "somebody who waits" in run.send("help picture")
