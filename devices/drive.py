@@ -27,7 +27,7 @@ class Drive:
     position: float = field(init=False)
 
     def __post_init__(self) -> None:
-        self.position = self.floor
+        self.position = float(self.floor)
 
     def move(self, state: DriveState) -> None:
         if state not in MOVES[self.state]:

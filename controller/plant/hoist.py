@@ -145,7 +145,7 @@ class Hoist(DrivePart):
         if self.drive.state == "starting":
             self._depart()
         else:
-            self.drive.position = self._target
+            self.drive.position = float(self._target)
             self.sensors.run = self._due_us = None
             self._come_to_rest(self._target)
         return True

@@ -65,7 +65,7 @@ def drop_calls_at_a_breakdown(patch):
         if self.cars[number].mode == "broken":
             for hall, calls in list(self._by_hall.items()):
                 if any(self.calls[call.id].car == number for call in calls):
-                    self.update_hall(hall, (), slow_wires=False)
+                    self.update_hall(hall, ())
         hand_over(self, number)
 
     patch(GroupState, "_release_calls", drop)

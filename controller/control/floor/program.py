@@ -92,7 +92,7 @@ class CollectiveFloor:
             takes_people = doorway.admits and doorway.door != "closing"
             if not (takes_people and doorway.direction == request.direction):
                 continue
-            if request.destination in (None, *io.destinations.get(car, ())):
+            if request.destination is None or request.destination in io.destinations.get(car, ()):
                 keyed = self._keyed(car)
                 self._hail(car, request.direction, keyed)
                 has_room |= io.room[car] >= max(1, sum(people for _, people in keyed))
