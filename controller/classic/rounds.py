@@ -44,9 +44,8 @@ class RoundsCar(TickCar):
 
 @dataclass(kw_only=True, eq=False)
 class Rounds(Conductor):
-    _passengers: dict[int, Passenger] = field(
-        default_factory=dict
-    )  # made once, as queues can be long
+    # Made once, as queues can be long.
+    _passengers: dict[int, Passenger] = field(default_factory=dict)
     _moves: tuple[int, ...] = ()
     _round: Round = field(default_factory=Round)
 

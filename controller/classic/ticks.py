@@ -127,9 +127,8 @@ class Conductor(Actor):
     site: Site
     algorithm: Plugin | None
     cars: dict[int, Standing] = field(default_factory=dict)
-    waiting: dict[int, dict[int, Person]] = field(
-        default_factory=dict
-    )  # by floor, then oldest first
+    # By floor, then oldest first.
+    waiting: dict[int, dict[int, Person]] = field(default_factory=dict)
     _turns: deque[tuple[str, int]] = field(default_factory=deque)  # left in this tick: stage, car
 
     STAGES: ClassVar[tuple[str, ...]] = ("all",)  # in each of them, every car has a turn

@@ -83,9 +83,8 @@ class Port:
     loss: float = field(init=False)
     uses_packets: bool = field(init=False)
     _sent: int = 0
-    _unacknowledged: dict[tuple[int, type], Packet] = field(
-        default_factory=dict
-    )  # by recipient and type
+    # By recipient and type.
+    _unacknowledged: dict[tuple[int, type], Packet] = field(default_factory=dict)
     _highest: dict[tuple[int, type], int] = field(default_factory=dict)  # by sender and type
     _random: Random | None = None
 

@@ -22,9 +22,8 @@ class Cabin(Part):
     readings: Sensors  # of its load and its doorway: the car's own sensors, if it has one deck
     deck: int = 0
     last_exit_us: int = 0  # when a ride last ended here
-    _riders: dict[int, list[Person]] = field(
-        default_factory=dict
-    )  # by destination, in boarding order
+    # By destination, in boarding order.
+    _riders: dict[int, list[Person]] = field(default_factory=dict)
     _offer_due: bool = False  # somebody on the landing may want to get in
 
     def room(self) -> int:

@@ -54,12 +54,10 @@ class Hall(Floor):
     _doorways: dict[int, Doorway] = field(default_factory=dict)  # while its door is not closed
     _room: dict[int, int] = field(default_factory=dict)  # counted down as people board
     _destinations: dict[int, list[int]] = field(default_factory=dict)  # the sign over its door
-    _served: dict[int, list[Queue]] = field(
-        default_factory=dict
-    )  # whom it is here for, until it has gone
-    _boarded: Counter[int] = field(
-        default_factory=Counter
-    )  # they occupy the floor until its door closes
+    # Whom it is here for, until it has gone.
+    _served: dict[int, list[Queue]] = field(default_factory=dict)
+    # They occupy the floor until its door closes.
+    _boarded: Counter[int] = field(default_factory=Counter)
 
     def start(self) -> None:
         self._panel, tickets = HallPanel(self, self.number), self._keypad.tickets

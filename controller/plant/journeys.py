@@ -49,9 +49,8 @@ class Journeys:
     _actor: Actor = field(init=False)
     _occupants: dict[int, int] = field(init=False)  # of each floor
     _lookout: Lookout = field(init=False)
-    _waiting: dict[int, _Waiting] = field(
-        default_factory=dict
-    )  # by person, for the banks with a rival
+    # By person, for the banks with a rival.
+    _waiting: dict[int, _Waiting] = field(default_factory=dict)
     _due_to_look: dict[int, None] = field(default_factory=dict)  # these people, in this order
     _transfer_times: dict[str, TransferTimes] = field(default_factory=dict)  # by bank
     _streams: dict[str, Random] = field(default_factory=dict)

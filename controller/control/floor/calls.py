@@ -28,9 +28,8 @@ class HallCalls:
     deck: int
     bank: Bank
     keypads: bool  # if not, only a floor that some cars miss is keyed in, and it lights no arrow
-    by_request: dict[Request, list[Call]] = field(
-        default_factory=dict
-    )  # oldest first; none is empty
+    # Oldest first; none is empty.
+    by_request: dict[Request, list[Call]] = field(default_factory=dict)
     changed: bool = False  # since `take_changes`
     _made: int = 0
 

@@ -18,9 +18,8 @@ _NOT_IDLE = "parked a car that is not idle, which is ignored; keep to view.idle_
 class Parking:
     bank: Bank
     algorithm: Plugin
-    _opened: dict[int, tuple[Direction, int]] = field(
-        default_factory=dict
-    )  # by car: its last `OpenFor`
+    # By car: its last `OpenFor`.
+    _opened: dict[int, tuple[Direction, int]] = field(default_factory=dict)
 
     def ask(self, view: View, state: GroupState, slow_wires: bool) -> dict[int, OpenFor]:
         """The places go into the state. The answer is the cars that are to open."""
