@@ -78,6 +78,7 @@ class _GhostCar:
             car.last_run,
         )
         self.load = float(car.load if car.car_calls else 0)
+        self.bypass_from = bypass_from(car.bypass_load)
         self.riders: dict[int, float] = {}  # by destination
         self.waiting: dict[tuple[int, Direction | None], list[Call]] = {}  # by floor and direction
         self.stops = self.ups = self.downs = 0  # the floors of those two, as in `collective.py`
@@ -118,7 +119,7 @@ class _GhostCar:
             if not car.braking:
                 ups, downs = self._hall_calls()
                 self.floor = next_stop(car.floor, direction, self.stops, ups, downs) or car.floor
-            self.t = run.start + self.timing.flight(run.origin, self.floor)
+            self.t = run.start + self.timing.flights(run.origin)[self.floor]
             self.last_run, self.after_run = direction, True
             if not car.load:
                 self.direction = arriving(self.floor, direction, self.stops, self.ups, self.downs)
@@ -129,15 +130,11 @@ class _GhostCar:
 
     def visit(self) -> Stop | None:
         """Chooses its direction at this floor. Returns the stop that it makes there, if any."""
-        floor = self.floor
-        leaving = self.riders.pop(floor, 0.0)
+        leaving = self.riders.pop(self.floor, 0.0)
         self.load -= leaving
-        ups, downs = self._hall_calls()
         if not (self._has_stops_ahead() or (self.stands_open and self.car.committed)):
-            self.direction = self._heading(ups, downs)
-        if self.will_open or opens(floor, self.direction, self.just_served, self.stops, ups, downs):
-            return self._stop(leaving)
-        return None
+            self.direction = self._heading()
+        return self._stop(leaving) if self.will_open or self._opens() else None
 
     def fly_on(self) -> None:
         timing, direction = self.timing, self.direction
@@ -146,7 +143,7 @@ class _GhostCar:
         first = self.floor + (1 if direction == "up" else -1)
         target = next_stop(first, direction, self.stops, ups, downs)
         assert target is not None
-        self.t += timing.start_delay + timing.flight(self.floor, target)
+        self.t += timing.start_delay + timing.flights(self.floor)[target]
         if self.last_run and self.last_run != direction:
             self.t += timing.turn_time
         self.floor, self.last_run, self.after_run, self.will_open = target, direction, True, True
@@ -201,9 +198,14 @@ class _GhostCar:
 
     def _hall_calls(self) -> tuple[int, int]:
         """Returns the floors of the up and down calls for which it can stop with this load."""
-        return (self.ups, self.downs) if self.load < bypass_from(self.car.bypass_load) else (0, 0)
+        return (self.ups, self.downs) if self.load < self.bypass_from else (0, 0)
 
-    def _heading(self, ups: int, downs: int) -> Direction | None:
+    def _opens(self) -> bool:
+        ups, downs = self._hall_calls()
+        return opens(self.floor, self.direction, self.just_served, self.stops, ups, downs)
+
+    def _heading(self) -> Direction | None:
+        ups, downs = self._hall_calls()
         if self.direction and (way := heading(self.floor, self.direction, self.stops, ups, downs)):
             return way
         calls = [call for calls in self.waiting.values() for call in calls]

@@ -37,15 +37,9 @@ class Outbox:
     notes: dict[int, dict[int, object]] = field(default_factory=dict)  # by recipient, then sender
     events: list[Any] = field(default_factory=list)
 
-    def post(self, letter: Letter) -> None:
-        heappush(self.letters, letter)
-
-    def leave_note(self, to: int, sender: int, message: object) -> None:
-        self.notes.setdefault(to, {})[sender] = message
-
     def extend(self, other: "Outbox") -> None:
         for letter in other.letters:
-            self.post(letter)
+            heappush(self.letters, letter)
         for to, notes in other.notes.items():
             self.notes.setdefault(to, {}).update(notes)
         self.events += other.events
@@ -88,7 +82,7 @@ class Actor:
 
     def send_after(self, delay: int, to: int, message: object) -> None:
         self._serial += 1
-        self.outbox.post((self.now + delay, to, self.address, self._serial, message))
+        heappush(self.outbox.letters, (self.now + delay, to, self.address, self._serial, message))
 
     def after(self, delay: int, message: object) -> None:
         """Sets a timer. Mail cannot be recalled, so `read` must know a stale one."""
@@ -96,7 +90,7 @@ class Actor:
 
     def leave_note(self, to: int, message: object) -> None:
         """Sends mail that wakes nobody and replaces the last note. It is read before any letter."""
-        self.outbox.leave_note(to, self.address, message)
+        self.outbox.notes.setdefault(to, {})[self.address] = message
 
     def emit(self, event: object) -> None:
         if self.translate is None:

@@ -9,7 +9,7 @@ is answered.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from heapq import heappop
+from heapq import heappop, heappush
 from typing import Any
 
 from controller.kernel.actor import ADDRESSES_PER_PHASE, OUTSIDE, Actor, Outbox
@@ -101,10 +101,10 @@ class Clock:
 
     def inject(self, to: int, message: object) -> None:
         self._serial += 1
-        self.outbox.post((self.now, to, OUTSIDE, self._serial, message))
+        heappush(self.outbox.letters, (self.now, to, OUTSIDE, self._serial, message))
 
     def inject_note(self, to: int, message: object) -> None:
-        self.outbox.leave_note(to, OUTSIDE, message)
+        self.outbox.notes.setdefault(to, {})[OUTSIDE] = message
 
     @property
     def events(self) -> list[Any]:

@@ -52,10 +52,10 @@ def first_heading(floor: int, car_calls: Iterable[int], calls: Sequence[Call]) -
 def heading(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction | None:
     """At a landing: go on while there is a reason to, else turn, else rest."""
     calls = stops | ups | downs
-    wanted_up = beyond(floor, "up", calls) != 0 or has_floor(ups, floor)
+    wanted_up = (calls >> (floor + 1)) | (ups >> floor)
     if wanted_up and direction == "up":
         return "up"
-    wanted_down = beyond(floor, "down", calls) != 0 or has_floor(downs, floor)
+    wanted_down = (calls & ((1 << floor) - 1)) | (downs & (1 << floor))
     return "down" if wanted_down else "up" if wanted_up else None
 
 

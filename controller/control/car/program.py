@@ -91,11 +91,13 @@ class CollectiveCar:
 
     def _update_mode(self) -> bool:
         """Returns whether it has changed."""
+        if self._supervisor.settled:
+            return False
         before = self._supervisor.mode
-        changed = self._supervisor.update(self._uplink.isolated)
+        self._supervisor.update(self._uplink.isolated)
         if before.refuses_hall_calls and not self._supervisor.mode.refuses_hall_calls:
             self._uplink.rejoin()
-        return changed
+        return self._supervisor.mode != before
 
     # The machinery.
 

@@ -150,7 +150,7 @@ class Steering:
             or (signs.direction and beyond(floor, signs.direction, calls.stops))
         ):
             signs.direction = self._present_heading()
-        if signs.admits and (answered := calls.answer(floor, signs.direction)):
+        if calls.hall and signs.admits and (answered := calls.answer(floor, signs.direction)):
             stop.answer(answered)
 
     def must_be_open(self) -> bool:

@@ -21,24 +21,24 @@ class Supervisor:
     stop: Stop
     mode: Mode = NORMAL
     refuge: int | None = None  # the floor to which the car is recalled
+    # The mode is normal, and only a disturbance can change that. Meanwhile `update` can be
+    # skipped, which saves a tenth of a run's work.
+    settled: bool = True
     _fire_refuge: int | None = None  # the alarm's floor, for as long as that recall lasts
     _returning: bool = False  # on the generator, to the lobby
     _active: frozenset[str] = frozenset()  # the names of all the modes that apply
     _power_report: PowerReport | None = None  # the last that the generator was sent
-    _settled: bool = True  # the mode is normal, and only a disturbance can change that
 
     @property
     def is_normal(self) -> bool:
         return not self._active
 
     def alert(self) -> None:
-        """Tells it of a disturbance. Until one comes it skips `update`, a tenth of a run's work."""
-        self._settled = False
+        """Tells it of a disturbance."""
+        self.settled = False
 
-    def update(self, isolated: bool) -> bool:
-        """Works out the mode, and returns whether it has changed."""
-        if self._settled:
-            return False
+    def update(self, isolated: bool) -> None:
+        """Works out the mode."""
         sensors = self.io.sensors
         # A recall that has begun is finished for its riders, even if the cause has passed.
         # Otherwise they would be on the wrong side of their floors, with dark buttons.
@@ -69,8 +69,7 @@ class Supervisor:
             actor = self.io.actor
             actor.emit(ModeChanged(actor.t, "mode_changed", self.number, self.mode.name))
         # These two turn into a mode with no further mail: at a landing, or after a time.
-        self._settled = not (self._active or sensors.overweight or sensors.blocked)
-        return self.mode != before
+        self.settled = not (self._active or sensors.overweight or sensors.blocked)
 
     def must_be_open(self, has_stops: bool) -> bool:
         mode = self.mode
