@@ -13,7 +13,6 @@ from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin, load_program
 from controller.errors import InputError, blaming
 from controller.kernel.actor import Actor
-from controller.kernel.randomness import Stock
 from controller.model.addresses import SCHEDULER, SWITCHBOARD
 from controller.model.layout import DoorKind, Layout
 from controller.model.ways import Ways
@@ -92,7 +91,7 @@ def make_actors(
         program = algorithms.get(ONLY_BANK)
         return [scheduler, switchboard, *lab_actors(config, site, layout, program)]
     watched = journeys.ways.rivals if journeys else frozenset()
-    actors = collective_actors(config, site, layout, algorithms, manual, watched)
+    actors = collective_actors(config, site, layout, algorithms, manual, watched, inputs.firmware)
     return [scheduler, switchboard, *actors]
 
 
@@ -121,7 +120,7 @@ def _scheduler(
 def _arrivals(inputs: Inputs, site: Site) -> Source:
     config, traffic = inputs.config, inputs.config.traffic
     if traffic.kind == "poisson":
-        return Stock(PoissonSource(config, site).take)
+        return PoissonSource(config, site)
     per_second = {
         "per_floor": 2 * len(site.floors) / sum(traffic.gap),
         "random": traffic.people / traffic.every,
