@@ -37,7 +37,7 @@ def up_peak(config: Config, riders: float | None = None, bank: str | None = None
     """
     site = Site.of(config)
     named = [each for each in site.banks if bank in (None, each.name)]
-    if config.ticks or len(named) > 1:
+    if not config.traits.uses("doors") or len(named) > 1:
         return None
     return textbook(named[0], rides_by_bank(config, site)[named[0].name], site.levels, riders)
 

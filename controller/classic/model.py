@@ -39,7 +39,9 @@ class TickModel(Model):
     def load_plugins(self, given: object = None) -> list[Plugin]:
         if self.method:
             [bank] = bank_sections(self.config)
-            return [load_plugin(self.config, bank, self.built_in, self.method, given)]
+            return [
+                load_plugin(self.config, bank, self.built_in, self.method, given, in_rounds=True)
+            ]
         if given is not None:
             raise InputError(f"the {self.config.traits.name} takes no algorithm")
         return []

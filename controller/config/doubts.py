@@ -22,7 +22,7 @@ def doubts(config: Config) -> Iterator[str]:
         yield from _shares_of_nobody(config.traffic)
         yield from _trips_to_the_same_floor(config.traffic)
     names = config.building.floors if isinstance(config.building.floors, tuple) else ()
-    if config.building.lobby is None and not config.ticks and "G" in names[1:]:
+    if config.building.lobby is None and config.traits.uses("building.lobby") and "G" in names[1:]:
         yield f'the lobby is the bottom floor, {names[0]}; did you mean building.lobby = "G"?'
     for name in filter(is_no_range, names):
         yield (

@@ -15,9 +15,9 @@ from controller.config.doubts import doubts, overruled
 from controller.config.files import read_text
 from controller.config.floor_ranges import with_ranges_spelt_out
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_TICKS
-from controller.config.models import MODELS, TRAFFIC_KEYS
+from controller.config.models import TRAFFIC_KEYS, ModelTraits
 from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config, Network
-from controller.config.sections import algorithms_named, bank_sections, check_bank_names
+from controller.config.sections import bank_sections, check_bank_names, plugins_named
 from controller.config.shipped import own_or_shipped, shipped_configs
 from controller.config.site import Site
 from controller.config.structure import structure, unstructure
@@ -98,7 +98,7 @@ def config_table(config: Config) -> Table:
     """The keys that mean something in this config's model. `config_from` takes it back."""
     table: Table = {}
     for key, value in _dotted(unstructure(config)):
-        if MODELS[config.model].uses(key):
+        if config.traits.uses(key):
             _put(table, key, value)
     if config.network == Network():  # so that a run on perfect wires keeps its trace's header
         table.pop("network", None)
@@ -172,8 +172,7 @@ def _drop_rival(table: Table, key: str) -> None:
 
 def _check_backslashes(config: Config) -> None:
     """TOML reads "data\\today.csv" without complaint, as a name with a tab in it."""
-    named = {**algorithms_named(config), "lab.program": (config.lab and config.lab.program) or ""}
-    plugins = {key: name.rpartition(":")[0] for key, name in named.items()}
+    plugins = {key: name.rpartition(":")[0] for key, name in plugins_named(config).items()}
     for key, path in {"traffic.path": config.traffic.path or "", **plugins}.items():
         if any(character < " " for character in path) and not os.path.exists(path):  # noqa: PTH110
             raise InputError(f"{key}: there is no file {quoted(path[-70:])}: {BACKSLASH_HINT}")
@@ -216,7 +215,7 @@ def _fill_in_delays(table: Table) -> None:
     They are written into the table, so that a trace's header says what each bank ran with.
     """
     config = structure(table, Config)
-    if config.ticks or config.lab:
+    if not config.traits.real_delays:
         return
     check_bank_names(list(config.banks))
     given = {key for key, value in _dotted(table) if value is not None}
@@ -232,37 +231,36 @@ def _fill_in_delays(table: Table) -> None:
 def _resolve(table: Table, ranges: bool) -> Config:
     whole = structure(table, Config)  # every key is checked, used or not
     check_bank_names(list(whole.banks))
-    model = whole.model
-    traits = MODELS[model]
+    traits = whole.traits
     given = {key: value for key, value in _dotted(table) if value is not None}
     used = {key: value for key, value in given.items() if traits.uses(key)}
     resolved: Table = {}
-    for key, value in {**traits.defaults, **_implied(used, model), **used}.items():
+    for key, value in {**traits.defaults, **_implied(used, traits), **used}.items():
         _put(resolved, key, value)
     config = structure(resolved, Config)
     if ranges:
         config = with_ranges_spelt_out(config)
     _check(config)
-    idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
+    idle = [f"{key} has no effect in the {traits.name}" for key in given if key not in used]
     return evolve(config, _warnings=(*idle, *doubts(config)))
 
 
-def _implied(given: Table, model: str) -> Table:
+def _implied(given: Table, traits: ModelTraits) -> Table:
     """Defaults that depend on what else the config says."""
     implied: Table = {}
     if "traffic.path" in given:
         implied["traffic.kind"] = "file"
-    elif model != "collective":
-        implied["traffic.kind"] = "random"
-    elif any(key.startswith("traffic.") for key in given):
-        implied["traffic.kind"] = "per_floor" if "traffic.gap" in given else "poisson"
+    elif any(key.startswith("traffic.") for key in given) or "random" in traits.generators:
+        implied["traffic.kind"] = "per_floor" if "traffic.gap" in given else traits.generators[0]
     if (implied | given).get("traffic.kind") != "file":
-        implied["duration"] = 3600 if model == "collective" else 100
+        implied["duration"] = traits.time_scale.usual
+    if not traits.uses("drain"):
+        implied["drain"] = False
     if "elevators.rated_load" in given:
         implied["elevators.capacity"] = None
     if "elevators.floor_time" in given:
         implied["elevators.run_overhead"] = 0
-    elif model == "collective":
+    elif traits.uses("elevators.speed"):
         implied |= {f"elevators.{key}": value for key, value in JERK_LIMITED.items()}
     return implied
 
@@ -271,15 +269,19 @@ def _check(config: Config) -> None:
     """What no single key can be blamed for by its type or range."""
     Site.of(config)  # to make it checks the building
     traffic, duration = config.traffic, config.duration
-    if traffic.kind not in (kinds := ("none", "file", *MODELS[config.model].generators)):
-        raise InputError(f"traffic.kind: the {config.model} model takes {', '.join(kinds)}")
+    if traffic.kind not in (kinds := ("none", "file", *config.traits.generators)):
+        raise InputError(f"traffic.kind: the {config.traits.name} takes {', '.join(kinds)}")
     if traffic.kind == "file" and traffic.path is None:
         raise InputError('traffic.path: kind = "file" needs the path of an arrivals file')
     if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
         raise InputError("traffic.gap: expected [shortest, longest], in whole seconds")
     if len(delays := config.network.delays) != 2 or delays[0] > delays[1]:
         raise InputError("network.delay: expected [least, most], in seconds")
-    if config.ticks and duration is not None and (duration % 1 or duration > MAX_TICKS):
+    if (
+        config.time_scale.is_discrete
+        and duration is not None
+        and (duration % 1 or duration > MAX_TICKS)
+    ):
         raise InputError(f"duration: expected a whole number of ticks, at most {MAX_TICKS:,}")
     owners = {f"banks.{name}": asdict(bank) for name, bank in config.banks.items()}
     for key, values in {"dispatch.options": config.dispatch.options, **owners}.items():

@@ -1,5 +1,6 @@
 """What a config may say in each model, and how each counts time. `run/model.py` has the rest."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -10,6 +11,8 @@ from controller.kernel.time import SECOND
 
 ModelName = Literal["collective", "state_machine", "request_queue", "operator", "rounds"]
 TrafficKind = Literal["none", "file", "poisson", "per_floor", "random"]
+
+UNLIMITED = sys.maxsize  # as a capacity
 
 # The keys under [traffic] that only one kind of traffic reads.
 TRAFFIC_KEYS: dict[TrafficKind, tuple[str, ...]] = {
@@ -33,10 +36,16 @@ class TimeScale:
     """Time in seconds: how finely a model counts it, and how it is written."""
 
     unit: str = "s"
+    singular: str = "second"
     word: str = "seconds"  # the unit, in the console's help
     step_us: int = 1  # nothing happens between two steps
     digits: int = 1  # after the point, in a duration
-    longest: int = MAX_SECONDS  # of a run
+    usual: int = 3600  # the length of a run
+    longest: int = MAX_SECONDS
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.step_us == SECOND
 
     def duration(self, time: float) -> str:
         return f"{time:,.1f} s"
@@ -56,7 +65,15 @@ class _Ticks(TimeScale):
 
 
 SECONDS = TimeScale()
-TICKS = _Ticks(unit="ticks", word="rounds", step_us=SECOND, digits=0, longest=MAX_TICKS)
+TICKS = _Ticks(
+    unit="ticks",
+    singular="tick",
+    word="rounds",
+    step_us=SECOND,
+    digits=0,
+    usual=100,
+    longest=MAX_TICKS,
+)
 
 
 @frozen(kw_only=True)
@@ -68,7 +85,9 @@ class ModelTraits:
     time_scale: TimeScale = TICKS
     keys: tuple[str, ...]  # the keys and sections that mean something
     defaults: Mapping[str, Any] = field(factory=dict)
-    generators: tuple[str, ...] = ("random",)
+    generators: tuple[str, ...] = ("random",)  # kinds of traffic, the usual one first
+    fixed_capacity: int | None = None  # of a car, where no key sets it
+    real_delays: bool = False  # whether those that a config leaves out are a real lift's
     first_time: int = 1
     last_tick_before_duration: int = 0  # by so many ticks
     same_floor_trips: bool = False
@@ -89,18 +108,21 @@ MODELS: dict[ModelName, ModelTraits] = {
             *(f"traffic.{key}" for key in (*TRAFFIC_KEYS["poisson"], "gap", "spread")),
         ),
         generators=("poisson", "per_floor"),
+        real_delays=True,
         first_time=0,
     ),
     "state_machine": ModelTraits(
         name="state_machine model",
         implementation="controller.classic.state_machine:StateMachineModel",
         keys=("rules.variant",),
+        fixed_capacity=UNLIMITED,
     ),
     "request_queue": ModelTraits(
         name="request_queue model",
         implementation="controller.classic.request_queue:RequestQueueModel",
         keys=("rules.pickup", "rules.trace", "traffic.probability"),
         same_floor_trips=True,
+        fixed_capacity=1,
         one_arrival_per_tick=True,
     ),
     "operator": ModelTraits(
@@ -120,4 +142,9 @@ MODELS: dict[ModelName, ModelTraits] = {
     ),
 }
 # A table [lab] chooses it, in a config that has the keys of the collective model.
-LAB = evolve(MODELS["collective"], name="lab", implementation="controller.lab.model:LabModel")
+LAB = evolve(
+    MODELS["collective"],
+    name="lab",
+    implementation="controller.lab.model:LabModel",
+    real_delays=False,
+)

@@ -63,6 +63,13 @@ def algorithms_named(config: Config) -> dict[str, str]:
     return {bank.key("dispatch.algorithm"): bank.dispatch.algorithm for bank in banks}
 
 
+def plugins_named(config: Config) -> dict[str, str]:
+    """Returns each key that names an algorithm or a program that will be run, with its value."""
+    if lab := config.lab:
+        return {"lab.program": lab.program} if lab.program else {}
+    return algorithms_named(config) if config.traits.uses("dispatch") else {}
+
+
 def with_algorithms_renamed(config: Config, rename: Callable[[str], str]) -> Config:
     banks = dict(config.banks)
     for name, bank in banks.items():

@@ -1,6 +1,5 @@
 """The building that a config describes, in numbers: one value per floor and per car."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, combinations, pairwise
 
@@ -13,9 +12,6 @@ from controller.config.limits import MAX_CARS, MAX_WALKS
 from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
 from controller.config.sections import bank_sections
 from controller.errors import InputError, blaming
-
-UNLIMITED = sys.maxsize
-_FIXED_CAPACITY = {"state_machine": UNLIMITED, "request_queue": 1}
 
 Walks = Mapping[tuple[int, int], float]  # seconds, by the floors from and to
 
@@ -155,7 +151,7 @@ def _population(
 
 
 def _banks(config: Config, shell: Shell) -> tuple[SiteBank, ...]:
-    if capacity := _FIXED_CAPACITY.get(config.model):
+    if capacity := config.traits.fixed_capacity:
         config = evolve(config, elevators=evolve(config.elevators, capacity=capacity))
     sections = bank_sections(config)
     *firsts, end = accumulate((bank.elevators.count for bank in sections), initial=1)

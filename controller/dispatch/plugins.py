@@ -105,12 +105,13 @@ def load_plugin(
     built_in: Mapping[str, type],
     method: str,
     given: object = None,
+    in_rounds: bool = False,
 ) -> Plugin:
     random = stream(config.seed, "algorithm")
     if given is not None:
         instance = given() if isinstance(given, type) else given
         name = f"<object>:{type(instance).__name__}"
-        plugin = Plugin(name, random, instance=instance, in_rounds=config.ticks)
+        plugin = Plugin(name, random, instance=instance, in_rounds=in_rounds)
     else:
         with blaming(f"{config._source}: {bank.key('dispatch.algorithm')}"):
             cls, name, digest, file = find_class(bank.dispatch.algorithm, built_in)
@@ -118,7 +119,7 @@ def load_plugin(
         with blaming(f"{config._source}: {bank.key('dispatch.options')}.{short_name}"):
             options = bank.dispatch.options.get(short_name, {})
             make = _constructor(cls, options, random)
-            plugin = Plugin(name, random, digest, file=file, make=make, in_rounds=config.ticks)
+            plugin = Plugin(name, random, digest, file=file, make=make, in_rounds=in_rounds)
             plugin.renew(0)
     if not callable(getattr(plugin.instance, method, None)):
         raise InputError(f"{plugin.name} has no method {method}, which {config.model} calls")

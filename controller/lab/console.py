@@ -44,6 +44,9 @@ class LabParser(Parser):
         super().__init__(config, site)
         self.words = _OWN | {"loss": WORDS["loss"]} | self.words
 
+    def single_keys(self, scene: Scene) -> "LabKeys":
+        return LabKeys(self.site, scene)
+
     def _value(self, kind: str, token: str) -> float:
         if kind != "up|down|cab":
             return super()._value(kind, token)

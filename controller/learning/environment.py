@@ -10,6 +10,7 @@ from attrs import evolve
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 
+from controller.collective.model import CollectiveModel
 from controller.config.banks import SiteBank
 from controller.config.loading import load_config
 from controller.config.schema import Config
@@ -19,6 +20,7 @@ from controller.learning.costs import COSTS
 from controller.learning.decision import Mask, checked_action
 from controller.learning.episode import Episode
 from controller.learning.observation import COLUMNS, Observation
+from controller.run.model import model_of
 from controller.simulation.inputs import read_inputs
 
 Info = dict[str, Any]
@@ -107,11 +109,10 @@ def _collective(
     if isinstance(source, Config) and overrides:
         raise InputError("overrides go with a config's name or path; or give them to load_config")
     config = source if isinstance(source, Config) else load_config(source, overrides)
-    if config.ticks or config.lab:
-        what = "lab" if config.lab else f"{config.model} model"
+    if not isinstance(model_of(config), CollectiveModel):
         raise InputError(
-            f"the {what} has no calls to assign; the environment needs a config of the "
-            "collective model, such as crites_barto or office"
+            f"the {config.traits.name} has no calls to assign; the environment needs a config "
+            "of the collective model, such as crites_barto or office"
         )
     return config
 

@@ -2,6 +2,7 @@
 
 from attrs import frozen
 
+from controller.config.models import TimeScale
 from controller.config.schema import Config
 from controller.errors import blaming
 from controller.kernel.time import SECOND
@@ -10,21 +11,21 @@ from controller.traffic.times import DAY, parse_time
 
 @frozen
 class Clock:
-    ticks: bool
+    scale: TimeScale
     zero: float | None  # seconds after midnight
 
     @classmethod
     def of(cls, config: Config) -> "Clock":
-        if config.ticks or config.traffic.start is None:
-            return cls(config.ticks, None)
+        if config.time_scale.is_discrete or config.traffic.start is None:
+            return cls(config.time_scale, None)
         with blaming("traffic.start"):
             kind, start = parse_time(config.traffic.start)
         local = kind in ("a clock time", "a date-time")
-        return cls(False, start % DAY / SECOND if local else None)
+        return cls(config.time_scale, start % DAY / SECOND if local else None)
 
     @property
     def unit(self) -> str:
-        return "ticks" if self.ticks else "s"
+        return self.scale.unit
 
     @property
     def axis_title(self) -> str:
@@ -33,7 +34,7 @@ class Clock:
     def instant(self, t: float) -> str:
         """As the playback writes it."""
         if self.zero is None:
-            return f"tick {t:.0f}" if self.ticks else f"{t:.1f} s"
+            return self.scale.moment(t)
         minutes, seconds = divmod(int(self.zero + t), 60)
         return f"{minutes // 60 % 24:02}:{minutes % 60:02}:{seconds:02}"
 

@@ -211,5 +211,5 @@ def _bin_width(span: float, most_bins: int) -> int:
 
 def _per(width: int, clock: Clock) -> str:
     if width == 1:
-        return "per tick" if clock.ticks else "per second"
+        return f"per {clock.scale.singular}"
     return f"per {width:,} {clock.unit}"

@@ -43,7 +43,7 @@ def run_tables(summary: Summary, site: Site, clock: Clock) -> list[Table]:
     waits = [[site.floors.name(f.floor), *f.wait.values()] for f in reversed(summary.floors)]
     by_floor = "First waits by floor" if site.has_legs else "Waits by floor"
     tables = [_table(f"Times ({clock.unit})", ["time", *summary.wait], times)]
-    if not clock.ticks:
+    if not clock.scale.is_discrete:
         tables.append(_table("The worst 5 minutes (s)", ["time", "highest mean"], worst))
     tables += [
         _cars(summary, site),

@@ -4,7 +4,8 @@ from typing import Any
 
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
-from controller.config.site import UNLIMITED, Site
+from controller.config.models import UNLIMITED
+from controller.config.site import Site
 from controller.report.clock import Clock
 from controller.report.tracks import landing_track
 
@@ -15,7 +16,7 @@ def setting(site: Site, clock: Clock, end: float) -> dict[str, Any]:
         "banks": [_bank(site, bank) for bank in site.banks],
         "cars": list(map(_car, site.cars.values())),
         "walks": site.has_legs,
-        "ticks": clock.ticks,
+        "ticks": clock.scale.is_discrete,
         "clockZero": clock.zero,
         "timeTitle": clock.axis_title,
         "end": end,

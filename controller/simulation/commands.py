@@ -1,7 +1,7 @@
 """The console's words: a line goes in, and a checked command comes out."""
 
 import shlex
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from attrs import frozen
 
@@ -71,6 +71,16 @@ class Command:
     choice: str = ""  # of trace and help
 
 
+class SingleKeys(Protocol):
+    """Keys that act at once, in place of words."""
+
+    @property
+    def help(self) -> str: ...
+
+    def lines(self, typed: str) -> list[str]:
+        """Returns the console lines that a key stands for."""
+
+
 class Parser:
     """Reads the words that every model has. A model with words of its own has a subclass."""
 
@@ -107,6 +117,9 @@ class Parser:
         )
         letter = self._letter(word, values)
         return Command(word, text, at_us, values[0] if values else 0, letter, tuple(values))
+
+    def single_keys(self, scene: Scene) -> SingleKeys | None:
+        return None
 
     def choices(self, word: str) -> list[str]:
         """Returns what may follow `trace` or `help`."""

@@ -18,7 +18,7 @@ from tempfile import TemporaryFile, gettempdir
 from typing import Literal, TextIO
 
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
+from controller.config.sections import plugins_named
 from controller.dispatch.plugins import plugin_file
 from controller.errors import InputError
 
@@ -27,7 +27,7 @@ Write = Callable[[str | bytes], None]
 
 def input_files(config: Config) -> list[Path | None]:
     """A plug-in that is named as a module is among them only once it has been loaded."""
-    names = [*algorithms_named(config).values(), (config.lab and config.lab.program) or ""]
+    names = plugins_named(config).values()
     files = [module_file(name.rpartition(":")[0]) or plugin_file(name) for name in names]
     return files + [Path(name) for name in (config.traffic.path, config._file) if name]
 

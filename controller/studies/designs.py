@@ -77,10 +77,7 @@ def designs_for(plan: Plan, source: str) -> tuple[Criteria, list[Design]]:
 
 
 def _check(plan: Plan, criteria: Criteria, config: Config) -> None:
-    if config.ticks:
-        raise InputError(
-            f'{config._source}: criteria are in seconds, and need model = "collective"'
-        )
+    config.require_seconds("criteria are in seconds")
     for key in (axis.key for axis in plan.axes):
         if key == "drain" or (_is_traffic(key) and key != "traffic.group_size"):
             raise InputError(f"--vary {key}: the criteria set that; edit a copy of them")

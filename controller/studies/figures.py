@@ -43,11 +43,10 @@ def general_figures(variants: Sequence[Variant]) -> list[str]:
 
 
 def default_figures(variants: Sequence[Variant]) -> list[str]:
-    configs = [variant.inputs.config for variant in variants]
     names = ["wait.mean", "wait.p95", "time_to_destination.mean"]
-    if any(config.ticks or not config.drain for config in configs):
+    if not all(variant.inputs.config.drain for variant in variants):
         names.append("people.delivered")  # the times leave out everyone else
-    if not all(config.ticks for config in configs):
+    if any(variant.blank.energy_kwh is not None for variant in variants):
         names.append("energy_kwh")
     # A change to one bank is diluted in the figures of the whole building.
     varied = {key.split(".")[1] for key in variants[0].settings if key.startswith("banks.")}

@@ -26,7 +26,7 @@ class Result:
         tallest = max((Floors.of(config.building.floors) for config in configs), key=len)
         words, unit = figure_words(name, tallest)
         if unit in ("s", "s²"):
-            units = (unit.replace("s", "ticks") if config.ticks else unit for config in configs)
+            units = (unit.replace("s", config.time_scale.unit) for config in configs)
             unit = " or ".join(dict.fromkeys(units))
         rows = compare(samples, name)
         ranking = rank(samples, name, rows, excluded)

@@ -7,8 +7,6 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from controller.config.floors import Floors
-from controller.config.limits import MAX_SECONDS, MAX_TICKS
-from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.errors import InputError
 from controller.kernel.time import SECOND, microseconds
@@ -56,7 +54,7 @@ def read_arrivals(content: str | bytes, path: Path, config: Config) -> ArrivalsF
 def _read(trips: Trips, path: Path, config: Config) -> ArrivalsFile:
     trips.read()
     zero = trips.zero()
-    if config.ticks:
+    if config.time_scale.is_discrete:
         trips.drop_rows_off_the_ticks(zero)
     skipped = _skip_or_refuse(trips, path, config)
     everyone, end = trips.spread_out()
@@ -85,7 +83,7 @@ def within_the_run(
     duration = (
         _covering(latest - zero, name, config) if config.duration is None else config.duration
     )
-    end = zero + microseconds(duration - MODELS[config.model].last_tick_before_duration)
+    end = zero + microseconds(duration - config.traits.last_tick_before_duration)
     first, last = bisect_left(everyone.times, zero), bisect_right(everyone.times, end)
     times, spans, partly = everyone.times, everyone.spans, 0
     if any(spans):
@@ -119,8 +117,8 @@ def _skip_or_refuse(trips: Trips, path: Path, config: Config) -> list[str]:
 
 
 def _covering(latest: int, name: str, config: Config) -> float:
-    duration = ceil(max(0, latest) / SECOND) + MODELS[config.model].last_tick_before_duration
-    if duration > (limit := MAX_TICKS if config.ticks else MAX_SECONDS):
+    duration = ceil(max(0, latest) / SECOND) + config.traits.last_tick_before_duration
+    if duration > (limit := config.time_scale.longest):
         raise InputError(
             f"{name}: its times span more than the limit of {limit:,} s; "
             "look for a wrong date, or set a duration"

@@ -6,10 +6,9 @@ from typing import Any
 
 from controller.config.floors import Floors
 from controller.config.limits import MAX_PEOPLE, MAX_SECONDS
-from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
-from controller.kernel.time import SECOND, microseconds
+from controller.kernel.time import microseconds
 from controller.traffic.arrivals import Arrival, Arrivals
 from controller.traffic.reader import ArrivalsFile, within_the_run
 
@@ -27,13 +26,13 @@ def read_rows(rows: Iterable[Any], config: Config) -> ArrivalsFile:
             arrivals.add(*_arrival(row, floors, config))
         except InputError as error:
             raise InputError(f"{NAME}[{index}]: {error}") from None
-    if MODELS[config.model].one_arrival_per_tick and len(set(arrivals.times)) < len(arrivals):
+    if config.traits.one_arrival_per_tick and len(set(arrivals.times)) < len(arrivals):
         raise InputError(f"{NAME}: the {config.model} model takes one arrival in a tick")
     return within_the_run(arrivals, 0, NAME, config)
 
 
 def _arrival(row: Any, floors: Floors, config: Config) -> Arrival:
-    traits = MODELS[config.model]
+    traits = config.traits
     is_row = hasattr(row, "__len__") and not isinstance(row, str | dict)
     if len(cells := list(row) if is_row else []) != 3:
         hint = "" if is_row else "; of a DataFrame, pass frame.values"
@@ -43,7 +42,7 @@ def _arrival(row: Any, floors: Floors, config: Config) -> Arrival:
         allowed = f"from {traits.first_time} to {MAX_SECONDS:,}"
         raise InputError(f"expected seconds {allowed}, got {quoted(seconds)}")
     time = microseconds(float(seconds))
-    if config.ticks and time % SECOND:
+    if time % config.time_scale.step_us:
         raise InputError(f"the {config.model} model has no fractions of a tick")
     # In an array with fractions of a second, floor 5 has become 5.0.
     origin, destination = (

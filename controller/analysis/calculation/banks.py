@@ -63,7 +63,7 @@ class _Lifts:
 @lru_cache(maxsize=64)
 def _calculate(lifts: _Lifts, riders: float | None) -> dict[str, BankPeak | None]:
     site = Site.of(lifts.config)
-    rides = {} if lifts.config.ticks else rides_by_bank(lifts.config, site)
+    rides = rides_by_bank(lifts.config, site) if lifts.config.traits.uses("doors") else {}
     return {
         bank.name: bank_peak(bank.cars, own, site.levels, lambda car: riders or car.size.capacity)
         if (own := rides.get(bank.name))

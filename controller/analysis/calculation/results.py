@@ -36,7 +36,7 @@ class Results:
         check_riders(riders)
         site = Site.of(config)
         demand = Demand(percent=percent, pattern=None) if percent else demand_of(config)
-        rides = {} if config.ticks else rides_by_bank(config, site)
+        rides = rides_by_bank(config, site) if config.traits.uses("doors") else {}
 
         def result(bank: SiteBank, own: Rides) -> BankResult:
             cars, levels = bank.cars, site.levels

@@ -66,7 +66,11 @@ def sheet(config: Config, riders: float | None = None) -> Sheet:
         cells = [_figure(result, path) for result in results.banks.values()]
         if any(cell is not None for cell in cells):
             rows.append([label, *cells])
-    notes = [f"{NO_TICKS.capitalize()}."] if config.ticks else list(_notes(config, results))
+    notes = (
+        list(_notes(config, results))
+        if config.traits.uses("doors")
+        else [f"{NO_TICKS.capitalize()}."]
+    )
     return Sheet(heads=["bank", *results.banks], rows=rows, notes=notes)
 
 

@@ -14,8 +14,8 @@ from attrs import define
 from controller.analysis.statistics.restricted import restricted_trips
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
+from controller.config.models import UNLIMITED
 from controller.config.schema import Config
-from controller.config.site import UNLIMITED
 from controller.kernel.time import SECOND
 from controller.trace import events as ev
 

@@ -61,8 +61,7 @@ def command(
         check_inputs(config_path(source))
     overrides = dict(map(parse_setting, settings))
     config = load_config(source, overrides)
-    if config.ticks:
-        raise InputError(f'{source}: {NO_TICKS}; it takes model = "collective"')
+    config.require_seconds(NO_TICKS)
     warn(warnings := [f"{source}: {warning}" for warning in config._warnings])
     with blaming("--zones"):
         found = None if zones is None else zonings(config, zones, riders, interval)

@@ -18,10 +18,10 @@ from controller.cli.options import (
 )
 from controller.cli.outputs import check_inputs
 from controller.cli.terminal import Exit, hint, progress, warn
+from controller.collective.model import CollectiveModel
 from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
-from controller.lab.model import LAB_FAULTS
 from controller.model.faults import FAULTS
 from controller.model.modes import MODES
 from controller.run.model import model_of
@@ -81,7 +81,7 @@ def command(
     overrides |= lab_settings(rules, program, cars)
     source = source or ("lab" if program or rules else None)
     config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
-    if config.ticks and not source:
+    if not (source or config.traits.uses("banks")):  # the buildings that it draws have some
         raise InputError(f"to fuzz a tick model, give its config: hoistway fuzz {config.model}")
     if config.lab and not (config.lab.program and config.lab.rules):
         raise InputError("to fuzz in the lab, give both --program FILE.py:Name and --rules")
@@ -125,14 +125,14 @@ def _print_findings(findings: "Findings", config: Config) -> None:
         + f", and {findings.forks:,} forked" * bool(findings.forks)
         + "."
     )
-    if config.ticks:
-        return
     from controller.studies.fuzz.case import LAYOUTS
 
-    modes = [mode.name for mode in MODES[:-1]]
-    kinds = {"layout": list(LAYOUTS), "fault": [*FAULTS, "loss"], "mode": modes}
-    if config.lab:
-        kinds = {"fault": [*LAB_FAULTS, "kill", "loss"]}
+    model, kinds = model_of(config), {}
+    words = model.parser().words
+    if faults := [word for word in (*FAULTS, "kill", "loss") if word in words]:
+        kinds["fault"] = faults
+    if isinstance(model, CollectiveModel):
+        kinds = {"layout": list(LAYOUTS), **kinds, "mode": [mode.name for mode in MODES[:-1]]}
     for what, names in kinds.items():
         counts = ", ".join(f"{name} {findings.reached[f'{what} {name}']}" for name in names)
         print(click.wrap_text(f"Cases that reached each {what}: {counts}.", subsequent_indent="  "))

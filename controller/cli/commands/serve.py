@@ -93,7 +93,7 @@ class _Serve(RunCommand):
         if self.pace not in (None, 1):
             raise InputError("--pace: serve keeps real time, as a controller's timers do")
         given = load_config(self.source, self.overrides)
-        if given.ticks:
+        if not given.traits.uses("lab"):
             raise InputError(
                 f"the {given.model} model has no motor to drive; try: hoistway serve lab"
             )

@@ -68,7 +68,7 @@ def _config(path: Path, source: str | None, overrides: dict[str, Any]) -> Config
     """The config's own start and duration are left out, as they would cut the file."""
     overrides = overrides | {"traffic.path": path}
     config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
-    if config.ticks:
+    if not config.traits.uses("building.population"):
         raise InputError(f"the {config.model} model has no population; name another config")
     start = config.traffic.start if "traffic.start" in overrides else None
     return evolve(

@@ -32,7 +32,7 @@ class LiveConsole:
         self.screen = screen
         self.console = Console(simulation, self.screen.say)
         # Commands are stamped with round times, which keeps a recording readable.
-        self._grain_us = SECOND if simulation.config.ticks else SECOND // 100
+        self._grain_us = max(SECOND // 100, simulation.config.time_scale.step_us)
 
     def run(self, script: Timetable, keyboard: Keyboard, page: "Page | None") -> None:
         with ending_on_error(self._simulation):

@@ -27,8 +27,7 @@ from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
 from controller.cli.interrupts import press_ctrl_c
 from controller.cli.stdin import Lines
-from controller.lab.console import LabKeys
-from controller.simulation.commands import Parser
+from controller.simulation.commands import Parser, SingleKeys
 
 OWN_ROWS = 4  # the rule, the advice, the prompt and its completions
 NARRATION_ROWS = 8  # kept in view, so that `help` fits; but not at the cost of the next
@@ -83,7 +82,7 @@ class _Words(Completer):
 
 
 class Prompt:
-    def __init__(self, parser: Parser, lab_keys: LabKeys | None) -> None:
+    def __init__(self, parser: Parser, lab_keys: SingleKeys | None) -> None:
         self._lines: Lines = Queue()
         self.lab_keys, self.takes_keys = lab_keys, False  # single keys, in place of words
         self._picture = ""

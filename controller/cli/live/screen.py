@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from controller.cli.outputs import Output
 from controller.cli.stdin import Lines, read_stdin, stdin_is_terminal
 from controller.errors import InputError, printable
-from controller.lab.console import LabKeys
 from controller.simulation.console import Console
 
 if TYPE_CHECKING:
@@ -56,9 +55,7 @@ class Screen:
         if not can_drive_terminal():
             self.say("This terminal cannot keep the picture in view; try status, help or quit.")
             return nullcontext(plain_lines())
-        simulation = console.simulation
-        keys = LabKeys(simulation.site, console.scene) if simulation.config.lab else None
-        self._prompt = Prompt(console.parser, keys)
+        self._prompt = Prompt(console.parser, console.parser.single_keys(console.scene))
         self._prompt.takes_keys = single_keys
         return self._prompt.running()
 

@@ -122,7 +122,7 @@ class _Sizing(LimitsStudy):
                 "limit (the lower end, where the limit is a minimum), and in no run did the queue "
                 "keep growing (saturation), a full floor turn people away, anyone get stranded, or "
                 "a safety rule break.",
-                *[DEFINITIONS] * (not config.ticks),
+                *[DEFINITIONS] * config.traits.uses("doors"),
             ],
         )
 

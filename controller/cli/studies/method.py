@@ -13,7 +13,7 @@ CAPTION = "A dot is the mean, a bar its 95% confidence interval, and an orange l
 
 
 def runs_text(config: Config, seeds: Sequence[int]) -> str:
-    unit, times = "steps" if config.ticks else "s", config.statistics
+    unit, times = config.time_scale.unit, config.statistics
     text = f"There are {len(seeds)} runs, with seeds {seeds[0]} to {seeds[-1]}."
     if len(seeds) == 1:
         text = (

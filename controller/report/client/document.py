@@ -70,7 +70,7 @@ class Document:
 
     @property
     def calculation(self) -> Table | None:
-        if self.config.ticks:
+        if not self.config.traits.uses("doors"):
             return None
         worked = sheet(self.config, self.riders)
         return Table("Up-peak calculation", worked.heads, worked.rows, worked.notes, digits=2)

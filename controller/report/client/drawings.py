@@ -7,7 +7,8 @@ from math import ceil, floor, log10
 from attrs import frozen
 
 from controller.config.cars import SiteCar
-from controller.config.site import UNLIMITED, Site
+from controller.config.models import UNLIMITED
+from controller.config.site import Site
 from controller.report.client.document import Plot
 
 DIAGRAM_HEIGHT = 300  # pixels, at most

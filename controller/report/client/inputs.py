@@ -10,8 +10,9 @@ from attrs import asdict
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.demand import mix_and_demand, periods_of
+from controller.config.models import UNLIMITED
 from controller.config.schema import Config, Network
-from controller.config.site import UNLIMITED, Site
+from controller.config.site import Site
 from controller.report.client.document import DASH, Cell, Table
 
 MIX = "incoming / outgoing / interfloor, %"
@@ -55,7 +56,7 @@ _CONTROLS = {
 
 
 def inputs(config: Config, site: Site) -> list[Table]:
-    if config.ticks:
+    if not config.traits.uses("doors"):
         rows: list[list[Cell]] = [["floors", len(site.floors)], ["cars", len(site.cars)]]
         note = "A classic model that moves in whole steps: its times are steps, not seconds."
         return [Table("Building", ["model", config.model], rows, [note])]

@@ -117,7 +117,7 @@ def _details(choices: Choices, config: Config) -> Settings:
 
 
 def _traffic(choices: Choices, building: Config) -> Settings:
-    if building.ticks:
+    if "poisson" not in building.traits.generators:  # it keeps its own
         return {}
     site = Site.of(building)
     options: list[Settings] = [{"traffic.kind": "none"}] * 3

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from controller.config.sections import algorithms_named
+from controller.config.sections import plugins_named
 from controller.kernel.randomness import between
-from controller.kernel.time import seconds_text
+from controller.kernel.time import SECOND, seconds_text
 from controller.run.model import model_of
 from controller.simulation.run import Run
 from controller.studies.fuzz.case import Case
@@ -13,10 +13,7 @@ from controller.studies.fuzz.case import Case
 def can_fork(case: Case) -> bool:
     """This checks hoistway. A user's plug-in need not be one that can be copied."""
     config = case.load_config()
-    if config.lab:
-        return False
-    built_in = model_of(config).built_in
-    return not built_in or set(algorithms_named(config).values()) <= set(built_in)
+    return set(plugins_named(config).values()) <= set(model_of(config).built_in)
 
 
 def fork_problem(case: Case, random: Random) -> str | None:
@@ -36,7 +33,8 @@ def _difference(case: Case, random: Random) -> str | None:
     original.send(before)
     latest = float(after.split()[1]) if after else max(original.now, config.duration or 0)
     pause = (latest - original.now) * max(0, 1.5 * random.random() - 0.5)
-    original.advance(original.now + (int(pause) if config.ticks else int(pause * 1000) / 1000))
+    steps_a_second = min(1000, SECOND // config.time_scale.step_us)
+    original.advance(original.now + int(pause * steps_a_second) / steps_a_second)
     when, fork, events = seconds_text(original.now), original.fork(), list(original.events)
     summary = original.summary
     fork.send(after)

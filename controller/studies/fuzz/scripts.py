@@ -8,8 +8,10 @@ from typing import NamedTuple
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.kernel.randomness import between, one_of
+from controller.kernel.time import SECOND
 from controller.lab.fuzz import draw_lab_lines
 from controller.model.faults import FAULTS
+from controller.run.model import model_of
 from controller.studies.fuzz.configs import DURATIONS_S
 
 FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]
@@ -32,7 +34,7 @@ def draw_script(random: Random, config: Config) -> list[Line]:
         draw.crowd: [0, 0, 0, 0, 1],
         draw.peak: [0, 0, 0, 0, 1],
     }
-    if not config.ticks:
+    if "up" in model_of(config).parser().words:  # it has buttons, and faults too
         counts |= {
             draw.press: [0, 1, 2, 4, 8, 12],
             draw.held_button: [0, 0, 0, 1, 2],
@@ -65,7 +67,7 @@ class _Episodes:
         self._usual_loss = config.network.loss
         self._span = int(min(config.duration or 0, max(DURATIONS_S)))
         # Half seconds, because what goes wrong tends to need two things in one instant.
-        self._steps_a_second = 1 if config.ticks else 2
+        self._steps_a_second = min(2, SECOND // config.time_scale.step_us)
 
     def party(self) -> list[Line]:
         person = self._person(self._time(), self._floors, self._floors)

@@ -33,7 +33,7 @@ def open_survey(content: Content, name: str, config: Config, floors: Floors) -> 
         return None
     if not (titles := [title for title, head in heads.items() if _is_a_survey(head, keys)]):
         return None
-    if config.ticks:
+    if not config.traits.uses("building.population"):
         raise InputError(
             f"{name}: this is a survey of who came in and went out, and the {config.model} model "
             "has no population to draw floors from; give each row an origin and a destination"

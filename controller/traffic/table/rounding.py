@@ -18,8 +18,8 @@ def in_whole_minutes(times: Iterable[int]) -> bool:
 
 
 def rounding_doubts(arrivals: Arrivals, name: str, config: Config) -> Iterator[str]:
-    settled = config.ticks or config.traffic.spread is not None or any(arrivals.spans)
-    if settled or not in_whole_minutes(arrivals.times):
+    settled = config.traffic.spread is not None or any(arrivals.spans)
+    if settled or not config.traits.uses("traffic.spread") or not in_whole_minutes(arrivals.times):
         return
     people = Counter(arrivals.times)
     # A file with only one time is a burst that was meant.

@@ -9,7 +9,6 @@ from attrs import evolve
 
 from controller.config.floors import Floors
 from controller.config.limits import MAX_PEOPLE
-from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
 from controller.kernel.time import SECOND, microseconds
@@ -40,7 +39,7 @@ class Trips:
         self.arrivals, self.bad_rows = Arrivals(), BadRows(table.sheet)
         self.warnings = table.warnings
         self._table, self._config, self._names = table, config, floors
-        self._traits, self._in_ticks = MODELS[config.model], config.ticks
+        self._traits, self._in_ticks = config.traits, config.time_scale.is_discrete
         self.times = TimeColumn(table, config.traffic)
         self.floors = FloorColumns(floors, self._traits.same_floor_trips)
         self._header = None if table.header is None or table.header.is_plain else table.header

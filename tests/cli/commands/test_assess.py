@@ -144,7 +144,7 @@ def test_a_size_page_says_that_nobody_was_measured(in_process, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("assess rounds --criteria iso_office", 'need model = "collective"'),
+        ("assess rounds --criteria iso_office", 'takes model = "collective"'),
         ("assess hall.toml --criteria iso_office --duration 0", "nobody would be measured"),
         ("assess hall.toml --criteria brief.toml --report brief.toml", "brief.toml is an input"),
         ("assess hall.toml --criteria brief.toml --workbook t.csv", "end its name in .xlsx"),
