@@ -10,7 +10,7 @@ import click
 from controller.config.limits import MAX_LAB_CARS
 from controller.config.loading import parse_setting
 from controller.config.schema import RuleSet
-from controller.lab.protocol import FIRST_PORT, LAST_PORT
+from controller.lab.driver import FIRST_PORT, LAST_PORT
 
 FILE = click.Path(path_type=Path, readable=False)
 

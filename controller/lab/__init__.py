@@ -1,1 +1,9 @@
-"""A controller of the user's own: served over TCP, judged by scenarios, or run against hardware."""
+"""The teaching lab: cars with bare motors, for a controller of the user's own.
+
+- `model.py` puts it together, from `plant.py` and `car.py`; `console.py`, `picture.py` and
+  `explain.py` show it.
+- A controller has the verbs in `driver.py`. `programs.py` runs one in virtual time. `server.py` and
+  `ports.py` serve one over TCP, and `client.py` is the other end.
+- `rules/` watches what it does. `judge.py` plays `scenarios.py` through `tester.py`, and
+  `verdict.py` sums up.
+"""

@@ -10,9 +10,8 @@ from typing import Any, NoReturn
 
 from controller.dispatch.plugins import Plugin
 from controller.errors import InputError
-from controller.lab.driver import Driver
+from controller.lab.driver import SIZE, Code, Driver, message
 from controller.lab.programs import period_of
-from controller.lab.protocol import SIZE, Code, message
 
 Address = tuple[str, int]
 MAX_DATAGRAM = 65_507

@@ -13,8 +13,8 @@ from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, quoted, suggestion
+from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen
-from controller.lab.protocol import LOCALHOST
 from controller.lab.real_time import Lag, RealTime
 from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import FLOORS, SCENARIOS, LabScenario

@@ -9,9 +9,9 @@ from typing import Any
 import trio
 
 from controller.errors import InputError
-from controller.lab import protocol
+from controller.lab import driver
 from controller.lab.car import LabCar, Terminals
-from controller.lab.protocol import LAST_PORT
+from controller.lab.driver import LAST_PORT
 from controller.lab.real_time import RealTime
 from controller.trace.events import OfCar
 
@@ -117,7 +117,7 @@ class CarPort:
             if _QUICKACK:  # or a driver with Nagle's algorithm stalls for 40 ms after each write
                 client.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
             pending += chunk
-            whole = len(pending) - len(pending) % protocol.SIZE
+            whole = len(pending) - len(pending) % driver.SIZE
             reply, pending = self._answer(pending[:whole]), pending[whole:]
             if reply and not await self._send(client, reply):
                 self._say("the controller asks, but never reads the replies; it was disconnected")
@@ -135,13 +135,13 @@ class CarPort:
 
     def _answer(self, requests: bytes) -> bytes:
         self._time.catch_up()
-        self._load, replies = len(requests) // protocol.SIZE, b""
-        for start in range(0, len(requests), protocol.SIZE):
-            request = requests[start : start + protocol.SIZE]
+        self._load, replies = len(requests) // driver.SIZE, b""
+        for start in range(0, len(requests), driver.SIZE):
+            request = requests[start : start + driver.SIZE]
             try:
-                replies += protocol.answer(self._terminals, request)
+                replies += driver.answer(self._terminals, request)
             except ValueError as error:
-                reply, text = protocol.refusal(request, error)
+                reply, text = driver.refusal(request, error)
                 replies += reply
                 self._say(text)
         return replies

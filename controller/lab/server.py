@@ -18,9 +18,9 @@ import trio
 from attrs import define
 
 from controller.errors import quoted
+from controller.lab.driver import FOLDER_VARIABLE
 from controller.lab.model import LabWorld
 from controller.lab.ports import CarPort
-from controller.lab.protocol import FOLDER_VARIABLE
 from controller.lab.real_time import RealTime
 from controller.trace.events import CommandGiven, Event
 

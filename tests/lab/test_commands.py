@@ -9,7 +9,7 @@ import pytest
 
 from controller.lab.judge import ScenarioRun, harmful_lag
 from controller.lab.real_time import Lag, backlog_after
-from controller.lab.rules.check import Breach
+from controller.lab.rules import Breach
 from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import SCENARIOS
 from tests.lab.bench import example, having, judged, lab, variant

@@ -7,8 +7,8 @@ from controller.cli.terminal import Exit, complain
 from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.errors import InputError, PluginError, quoted
 from controller.lab.client import Address, TcpDriver, drive
+from controller.lab.driver import FIRST_PORT, FOLDER_VARIABLE, LAST_PORT, LOCALHOST
 from controller.lab.programs import load_program
-from controller.lab.protocol import FIRST_PORT, FOLDER_VARIABLE, LAST_PORT, LOCALHOST
 
 _CAR = click.IntRange(1, MAX_LAB_CARS)
 

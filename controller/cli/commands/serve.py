@@ -31,8 +31,8 @@ from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
 from controller.lab.console import ServerParser
+from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen
-from controller.lab.protocol import LOCALHOST
 from controller.lab.real_time import RealTime
 from controller.lab.server import Controller, Server
 from controller.simulation.console import Console

@@ -6,3 +6,38 @@ a false alarm costs a student more than a missed fault.
 
 Each file's first line names its rules. `RULES` in `lab/scenarios.py` lists them all.
 """
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from controller.lab.rules.facts import Facts
+
+AT_ONCE_S = 0.3  # for an answer that should take no time
+
+
+class Breach(NamedTuple):
+    rule: str
+    car: int
+    expected: str
+    happened: str
+    fails: bool = True  # or else it is a warning
+    symptom: str | None = None  # a rule whose failure elsewhere would explain this one
+
+
+class PendingBreach(NamedTuple):
+    breach: Breach
+    timeout: float
+    not_before: float = 0  # the timeout runs from here, if the breach is older
+
+
+@dataclass(eq=False)
+class Check:
+    """Watches some rules. Its `on_EVENT` methods are called after those of the facts."""
+
+    facts: Facts
+    report: Callable[[Breach], None]
+
+    def pending(self) -> Iterable[PendingBreach]:
+        """Returns the breaches that will be reported if things stay as they are now."""
+        return ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from math import inf
 
-from controller.lab.rules.check import Breach, Check, PendingBreach
+from controller.lab.rules import Breach, Check, PendingBreach
 from controller.lab.rules.facts import MEETING_S, RESTART_S, CarFacts, LabCall
 from controller.trace import events as ev
 

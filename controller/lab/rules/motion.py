@@ -1,15 +1,19 @@
-"""The rules stays_in_shaft, finds_floor, door_only_at_rest and indicator."""
+"""The rules stays_in_shaft, finds_floor, door_only_at_rest, indicator, door_time and obstruction."""
 
 from collections.abc import Iterator
 from math import inf
 
-from controller.lab.rules.check import Breach, Check, PendingBreach
+from controller.lab.rules import Breach, Check, PendingBreach
 from controller.lab.rules.facts import CarFacts
 from controller.trace import events as ev
 
 OVERLAP_S = 0.1  # the door and the motor may be commanded in either order
 FINDING_S = 4  # for each floor, since it may go all the way down first
 INDICATOR_S = 1
+SHORTEST_S, LONGEST_S = 2.8, 3.5  # that a door stays open
+LATE_OBSTRUCTION_S = 0.15  # one that comes later than this before the door closes may be missed
+WHOLE_SECONDS_S = 1.95  # a timer in whole seconds gives from here up to 3
+IDLE_S = 0.5
 
 
 class MotionCheck(Check):
@@ -49,3 +53,61 @@ class MotionCheck(Check):
             happened = f"the indicator showed floor {name(car.indicator)}"
         breach = Breach("indicator", car.number, expected, happened, self.facts.ttk4235)
         return PendingBreach(breach, INDICATOR_S, car.ready_at)
+
+
+class DoorCheck(Check):
+    def on_lamp_set(self, event: ev.LampSet) -> None:
+        facts, car = self.facts, self.facts.cars[event.car]
+        if event.lamp != "door" or event.on or not facts.is_judged(car):
+            return
+        obstructed, changed_at = "obstruct" in car.faults, car.fault_changed_at
+        if obstructed and changed_at["obstruct"] < event.t - LATE_OBSTRUCTION_S:
+            expected = "an open door stays open while the obstruction switch is on"
+            happened = "the door closed while it was obstructed"
+            self.report(Breach("obstruction", car.number, expected, happened))
+        if car.opened_at < car.ready_at or not car.door_floor:
+            return
+        starts = {("door_time", "it opened"): car.opened_at}
+        if facts.ttk4235 and not obstructed:
+            starts["door_time", "the obstruction cleared"] = changed_at["obstruct"]
+        if facts.ttk4235 and "stop" not in car.faults:
+            starts["stop_button", "the stop button was let go"] = changed_at["stop"]
+        (rule, since), start = max(starts.items(), key=lambda pair: pair[1])
+        if (length := event.t - start) < SHORTEST_S:
+            happened = f"the door closed {length:.2f} s after {since}"
+            if length >= WHOLE_SECONDS_S:
+                happened += " (a timer that counts whole seconds gives 2 to 3 s)"
+            expected = f"the door stays open for 3 s after {since}"
+            symptom = "door_time" if rule == "stop_button" else None
+            self.report(Breach(rule, car.number, expected, happened, symptom=symptom))
+
+    def pending(self) -> Iterator[PendingBreach]:
+        facts = self.facts
+        for car in facts.connected():
+            # Late news of a press may hold the door, with no lamp to show for it.
+            if car.door and car.door_floor and not (car.faults or facts.bad_network):
+                yield self._open_too_long(car, car.door_floor)
+            is_called = any(call.floor != car.floor for call in car.lamps)
+            stands = not (car.door or car.motor)
+            if facts.ttk4235 and car.faults == {"obstruct"} and is_called and stands:
+                expected = "with the door closed, the obstruction switch does nothing"
+                happened = "the car stood still, with calls to serve, while the switch was on"
+                breach = Breach("obstruction", car.number, expected, happened, True, "service")
+                yield PendingBreach(breach, IDLE_S, car.ready_at)
+
+    def _open_too_long(self, car: CarFacts, floor: int) -> PendingBreach:
+        facts = self.facts
+        turns = [facts.unlit_at[call] for call in car.calls_at(floor) if call.button != "cab"]
+        start = max(
+            car.ready_at,
+            facts.changed_at,
+            facts.last_press_at(car, floor) + facts.spreading_s,
+            *turns,
+        )
+        happened = (
+            f"the door stayed open for over {LONGEST_S} s with nothing to hold it (if it waits "
+            "for the obstruction to clear, that switch may be read the wrong way round)"
+        )
+        expected = "the door closes after 3 s"
+        breach = Breach("door_time", car.number, expected, happened, symptom="obstruction")
+        return PendingBreach(breach, LONGEST_S, start)

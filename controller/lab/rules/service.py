@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from controller.lab.rules.check import Breach, Check, PendingBreach
+from controller.lab.rules import Breach, Check, PendingBreach
 from controller.lab.rules.facts import RESTART_S, CarFacts, LabCall
 from controller.trace import events as ev
 

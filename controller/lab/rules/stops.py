@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from controller.lab.rules.check import AT_ONCE_S, Breach, Check, PendingBreach
+from controller.lab.rules import AT_ONCE_S, Breach, Check, PendingBreach
 from controller.lab.rules.clearing import SLACK_S
 from controller.lab.rules.facts import RESTART_S, CarFacts
 from controller.lab.rules.service import NOTICE_S
