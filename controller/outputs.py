@@ -17,7 +17,7 @@ from tempfile import TemporaryFile
 from typing import TextIO
 
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
+from controller.config.sections import plugins_named
 from controller.errors import InputError
 
 Write = Callable[[str | bytes], None]
@@ -27,8 +27,7 @@ STDIN, STDOUT, STDERR = 0, 1, 2
 
 def input_files(config: Config) -> list[Path | None]:
     """Returns the files that a run reads. A plug-in's module counts once it has been imported."""
-    plugins = [*algorithms_named(config).values(), (config.lab and config.lab.program) or ""]
-    places = [name.rpartition(":")[0] for name in plugins]
+    places = [name.rpartition(":")[0] for name in plugins_named(config).values()]
     files = [Path(place) if place.endswith(".py") else module_file(place) for place in places]
     return files + [Path(name) for name in (config.traffic.path, config.file) if name]
 

@@ -12,7 +12,7 @@ from controller.config.limits import MAX_LAB_CARS
 from controller.config.loading import parse_setting
 from controller.config.schema import RuleSet
 from controller.errors import InputError
-from controller.lab.protocol import FIRST_PORT, LAST_PORT
+from controller.lab.driver import FIRST_PORT, LAST_PORT
 
 
 class _Output(click.Path):

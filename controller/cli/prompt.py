@@ -25,7 +25,6 @@ from prompt_toolkit.patch_stdout import StdoutProxy
 from prompt_toolkit.utils import is_dumb_terminal
 from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
-from controller.lab.console import LabKeys
 from controller.run.console import Console
 from controller.run.interrupts import press_ctrl_c
 from controller.run.live import Lines, Pacing
@@ -87,9 +86,7 @@ class Prompt:
     def __init__(self, console: Console, single_keys: bool) -> None:
         self.lines: Lines = Queue()
         self._console, self._takes_keys = console, single_keys  # in place of words
-        self._lab_keys = (
-            LabKeys(console.run.site, console.scene) if console.run.config.lab else None
-        )
+        self._lab_keys = console.parser.single_keys(console.scene)
         self._picture = ""
         self._page = 0  # of the picture; Page Down counts up, without a limit
         self._above: StdoutProxy | None = None

@@ -24,8 +24,8 @@ from controller.config.loading import config_path, load_config
 from controller.config.schema import Config
 from controller.errors import InputError
 from controller.lab.console import ServerParser
+from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen
-from controller.lab.protocol import LOCALHOST
 from controller.lab.real_time import LabTime, ServerConsole
 from controller.lab.server import Controller, Server
 from controller.outputs import check_inputs, check_outputs, input_files
@@ -119,7 +119,7 @@ def command(
 
 def _load(source: str, overrides: dict[str, Any]) -> Config:
     given = load_config(source, overrides)
-    if given.ticks:
+    if not given.traits.uses("lab"):
         raise InputError(f"the {given.model} model has no motor to drive; try: hoistway serve lab")
     if given.lab and given.lab.program:
         raise InputError("lab.program runs in virtual time; to serve it, see hoistway drive")
