@@ -82,6 +82,7 @@ class _Signals:
     def __init__(self) -> None:
         self.first_at: float | None = None
         self._pid = os.getpid()
+        self._timer: threading.Timer | None = None
 
     def forward(self, number: int, frame: FrameType | None) -> None:
         (_guard() or self.handle)(number, frame)
@@ -90,16 +91,23 @@ class _Signals:
         if os.getpid() != self._pid:  # a plug-in's fork, such as a pool's worker, has inherited it
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
-        is_first = self.first_at is None
+        if self._timer:
+            self._timer.cancel()
         if self.first_at is None:
             self.first_at = time.monotonic()
-        # After SIGTERM or SIGHUP, nobody may be there to send a second signal.
-        if (guard := _guard()) and (not is_first or number != signal.SIGINT):
-            again = threading.Timer(GRACE_S, _insist, [guard])
-            again.daemon = True
-            again.start()
-        if is_first or time.monotonic() >= self.first_at + GRACE_S:
-            raise KeyboardInterrupt
+            if number != signal.SIGINT:  # nobody may be there to send a second signal
+                self._repeat_later()
+        elif time.monotonic() < self.first_at + GRACE_S or _in_trio_s_own_code():
+            self._repeat_later()
+            return
+        raise KeyboardInterrupt
+
+    def _repeat_later(self) -> None:
+        """Presses Ctrl-C after the grace, if a run is moving now and has not stopped by then."""
+        if guard := _guard():
+            self._timer = threading.Timer(GRACE_S, _insist, [guard])
+            self._timer.daemon = True
+            self._timer.start()
 
 
 def press_ctrl_c() -> None:
@@ -116,7 +124,7 @@ def _guard() -> Guard | None:
 
 
 def _insist(guard: Guard) -> None:
-    if _guard() is guard:  # the run has still not stopped
+    if _guard() is guard:
         press_ctrl_c()
 
 

@@ -225,3 +225,20 @@ def test_the_lab_takes_the_course_s_single_keys_and_then_words(terminal):
     lab.until("F2 for single keys")
     lab.child.send("quit\r")
     assert lab.status() == 0
+
+
+def test_two_ctrl_c_stop_a_plug_in_that_loops_and_give_the_terminal_back(terminal, tmp_path):
+    (tmp_path / "loops.py").write_text(
+        "class Loops:\n"
+        "    def assign(self, view):\n"
+        "        print('stuck')\n"
+        "        while True: pass\n"
+    )
+    live = terminal("three_floor", "--set", "dispatch.algorithm=loops.py:Loops")
+    live.until("pace 1")
+    live.child.send("up 2\r")
+    live.until("stuck")
+    live.child.send("\x03")
+    time.sleep(0.3)  # or the two might count as one
+    live.child.send("\x03")
+    assert live.status() == 130
