@@ -42,12 +42,13 @@ def test_a_program_and_its_criteria_still_run(monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines() == ["[1]", "[4, 7]", "6", "True"]
 
 
-@pytest.mark.parametrize("folder", ["", "banks", "lab"])
+@pytest.mark.parametrize("folder", ["", "banks", "lab", "../format_2"])
 def test_a_trace_opens_whole(hoistway, tmp_path, folder):
     """It need not replay: a corrected result is no break."""
     trace = STORED / folder / "trace.jsonl"
     lines = [json.loads(line) for line in trace.read_text().splitlines()[1:]]
-    assert [event._asdict() for event in TraceFile.open(trace).events()] == lines
+    read = [event._asdict() for event in TraceFile.open(trace).events()]
+    assert [event for event in read if event in lines] == lines  # format 1 gains some
     hoistway("report", trace, "--out", "r.html")
     assert 'id="playback"' in (tmp_path / "r.html").read_text(encoding="utf-8")
     if folder != "lab":  # nobody came there

@@ -1,27 +1,23 @@
 """The observers that every run has: the monitor and the statistics."""
 
 from collections import deque
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from controller.analysis.by_bank import route_by_bank
-from controller.analysis.figures import People, Record, Summary
-from controller.analysis.loads import Loads
+from controller.analysis.figures import Record, Summary
 from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
 from controller.analysis.monitor.legs import LegRules
 from controller.analysis.monitor.safety import SafetyRules
 from controller.analysis.monitor.service import ServiceRules
 from controller.analysis.monitor.stops import StopRules
 from controller.analysis.monitor.violations import LOOK_BACK, Violations
-from controller.analysis.statistics.departures import LobbyDepartures
-from controller.analysis.statistics.queue import Queue
+from controller.analysis.statistics.queue import BankQueue
 from controller.analysis.statistics.times import Statistics
-from controller.analysis.statistics.turned_away import TurnedAway
-from controller.analysis.statistics.usage import Usage
+from controller.analysis.statistics.usage import CarUsage, LobbyDepartures
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace.events import Event, RunEnded
+from controller.trace.observer import BankRouter
 
 if TYPE_CHECKING:
     from controller.analysis.calculation.banks import BankPeak
@@ -29,19 +25,15 @@ if TYPE_CHECKING:
 
 
 class Audit:
-    def __init__(
-        self, config: Config, site: Site, file_times_us: Sequence[int] = (), skipped_rows: int = 0
-    ) -> None:
+    def __init__(self, config: Config, site: Site, skipped_rows: int = 0) -> None:
         self._config, self._skipped_rows, self._ticks = config, skipped_rows, config.ticks
         self._site = site
         self.recent_events: deque[Event] = deque(maxlen=LOOK_BACK)
         self._violations = Violations(self.recent_events)
         self.statistics = Statistics(config, site)
-        self._usage = Usage(config, site)
-        self._queues = {bank.name: Queue(config, bank) for bank in site.banks}
+        self._usage = CarUsage(config, site)
+        self._queues = {bank.name: BankQueue(config, bank, self._usage) for bank in site.banks}
         self._departures: dict[str, LobbyDepartures] = {}
-        limited = config.building.floor_capacity is not None
-        self._turned_away = TurnedAway(config, site, file_times_us) if limited else None
         self.lab: LabMonitor | None = None
         if config.lab and config.lab.rules:  # the lab has rules of its own, or none
             from controller.analysis.monitor.lab import monitor
@@ -51,22 +43,22 @@ class Audit:
         self._general: list[object] = [] if config.lab else [self._safety]
         if site.has_legs:
             self._general.append(LegRules(config, site, self._violations))
-        self._general += [self.statistics, self._usage, self._turned_away, self]
+        self._general += [self.statistics, self._usage, self]
         of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
-        self._route = route_by_bank(site, self._general, of_bank)
+        self._route = BankRouter(site, self._general, of_bank)
         self._stalled = False
 
     def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
         if config.ticks:
             return [self._queues[bank.name]]
-        loads, violations = Loads(bank), self._violations
-        self._departures[bank.name] = LobbyDepartures(config, bank, loads)
+        violations = self._violations
+        self._departures[bank.name] = LobbyDepartures(config, bank, self._usage)
         if config.lab:
-            return [loads, self._queues[bank.name], self._departures[bank.name]]
-        service = ServiceRules(config, site, bank, loads, violations)
+            return [self._queues[bank.name], self._departures[bank.name]]
         cars = {car.number: self._safety.cars[car.number] for car in bank.cars}
+        service = ServiceRules(config, site, bank, cars, violations)
         return [
-            *(loads, service, StopRules(config, site, bank, loads, violations)),
+            *(service, StopRules(config, site, bank, cars, violations)),
             *(FireRules(config, site, cars, service, violations), GeneratorRule(cars, violations)),
             *(self._queues[bank.name], self._departures[bank.name]),
         ]
@@ -92,7 +84,6 @@ class Audit:
         from controller.analysis.calculation.banks import calculate  # a run starts without it
 
         statistics = statistics or self.statistics
-        turned_away = self._turned_away.count if self._turned_away else 0
         idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
         peaks = {} if self._ticks else calculate(self._config)
         banks = {
@@ -101,7 +92,7 @@ class Audit:
             if bank.name in peaks
         }
         return Summary(
-            people=People(statistics.people(), turned_away=turned_away),
+            people=statistics.people(),
             **statistics.times(now),
             saturated=any(queue.saturated(now) for queue in self._queues.values()),
             idle_beside_queue=None if self._ticks or self._config.lab else max(idle),

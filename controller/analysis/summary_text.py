@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from controller.analysis.figures import Summary, Violation, saturated_banks
-from controller.analysis.statistics.times import TIMES
-from controller.analysis.statistics.window import measured_window
+from controller.analysis.statistics.times import TIMES, measured_window
 from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.kernel.time import seconds_text

@@ -43,6 +43,11 @@ class SiteBank:
         """Those of all its places, from the bottom."""
         return [floor for place in self.places for floor in place]
 
+    @property
+    def special_floors(self) -> frozenset[int]:
+        """Those that some of its cars miss."""
+        return frozenset(n for n in self.floors if any(n not in car.places for car in self.cars))
+
     @classmethod
     def of(cls, bank: BankSections, shell: Shell, first_car: int) -> "SiteBank":
         places = _places(bank, shell)

@@ -17,7 +17,7 @@ from controller.config.floor_ranges import with_ranges_spelt_out
 from controller.config.lab import check_lab
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_TICKS
 from controller.config.models import MODELS, TRAFFIC_KEYS
-from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config, Network
+from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config
 from controller.config.sections import algorithms_named, bank_sections, check_bank_names
 from controller.config.shipped import own_or_shipped, shipped_configs
 from controller.config.site import Site
@@ -29,12 +29,6 @@ Table = dict[str, Any]
 
 _DOT = re.compile(r"(?<!\.)\.(?!\.)")  # between the parts of a key; two dots make a range
 _RIVALS = {"capacity": "rated_load", "rated_load": "capacity"}
-# A table leaves these out at their defaults, so a run that does not use them keeps its header.
-_OPTIONAL = {
-    "building": ("transfer_time", "walks", "deck_walk"),
-    "elevators": ("levelling_delay", "decks"),
-    "doors": ("pre_opening",),
-}
 
 
 def load_config(
@@ -68,14 +62,8 @@ def config_path(source: str | os.PathLike[str]) -> Path:
     return own_or_shipped(source, shipped_configs(), "a shipped config")
 
 
-def config_from(
-    table: Table, overrides: Mapping[str, Any], source: str, *, recorded: bool = False
-) -> Config:
-    """Check a table with its overrides, and fill in the defaults.
-
-    A `recorded` table is from a trace. There each name in `building.floors` is one floor, and a
-    delay that is left out was the ideal one.
-    """
+def config_from(table: Table, overrides: Mapping[str, Any], source: str) -> Config:
+    """Check a table with its overrides, and fill in the defaults."""
     with blaming(source):
         table = plain(table)
         if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
@@ -88,9 +76,8 @@ def config_from(
         if "traffic.path" in overrides and "traffic.kind" not in overrides:
             _put(table, "traffic.kind", "file")
         _anchor_paths(table, Path())
-        if not recorded:
-            _fill_in_delays(table)
-        config = _resolve(table, ranges=not recorded or "building.floors" in overrides)
+        _fill_in_delays(table)
+        config = _resolve(table)
         warnings = (*config._warnings, *overruled(config, overrides))
         return evolve(config, _source=source, _warnings=warnings)
 
@@ -101,13 +88,6 @@ def config_table(config: Config) -> Table:
     for key, value in _dotted(unstructure(config)):
         if MODELS[config.model].uses(key):
             _put(table, key, value)
-    if config.network == Network():  # so that a run on perfect wires keeps its trace's header
-        table.pop("network", None)
-    for section, names in _OPTIONAL.items():
-        own, default = getattr(config, section), getattr(Config(), section)
-        for name in names:
-            if getattr(own, name) == getattr(default, name):
-                table.get(section, {}).pop(name, None)
     return table
 
 
@@ -230,7 +210,7 @@ def _fill_in_delays(table: Table) -> None:
                 _put(table, f"banks.{bank.name}.{key}", own[key])
 
 
-def _resolve(table: Table, ranges: bool) -> Config:
+def _resolve(table: Table) -> Config:
     whole = structure(table, Config)  # every key is checked, used or not
     check_bank_names(list(whole.banks))
     model = whole.model
@@ -240,9 +220,7 @@ def _resolve(table: Table, ranges: bool) -> Config:
     resolved: Table = {}
     for key, value in {**traits.defaults, **_implied(used, model), **used}.items():
         _put(resolved, key, value)
-    config = structure(resolved, Config)
-    if ranges:
-        config = with_ranges_spelt_out(config)
+    config = with_ranges_spelt_out(structure(resolved, Config))
     _check(config)
     idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
     return evolve(config, _warnings=(*idle, *doubts(config)))

@@ -48,7 +48,6 @@ class Site:
     banks: tuple[SiteBank, ...]
     cars: Mapping[int, SiteCar]  # by number
     walks: Walks  # stairs and escalators
-    has_one_ride: bool  # whether every journey is one ride in the only bank while all cars work
     has_legs: bool  # whether a journey can be anything but one ride in the only bank
     _regions: tuple[int, ...]  # for each floor, the lowest that can be reached from it
 
@@ -104,7 +103,6 @@ class Site:
             banks=banks,
             cars=cars,
             walks=walks,
-            has_one_ride=has_one_ride,
             has_legs=not has_one_ride or _overlap(served),
             regions=regions_of(len(floors), [*served, *walks]),
         )

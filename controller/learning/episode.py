@@ -24,7 +24,7 @@ class Episode(OpenRun):
         self.cost = COSTS[cost](self.simulation)
         self.queues = TrueQueues(bank) if true_queues else None
         if self.queues:
-            self.simulation.observers.append(Router(self.queues, site=self.simulation.site))
+            self.simulation.observers.append(Router(self.queues))
         self.decision = _steps_of(self.next_decision())  # None at the end
 
     def act(self, action: SupportsIndex) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from controller.config.banks import SiteBank
-from controller.trace.events import PersonBoarded, PersonLeft, PersonLeftQueue, Queued
+from controller.trace.events import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
 
 
 class TrueQueues:
@@ -19,8 +19,8 @@ class TrueQueues:
         """A row for each of the bank's floors, from the bottom: those going down, and up."""
         return self._counts.copy()
 
-    def on_person_queued(self, event: Queued) -> None:
-        if event.bank in (None, self._bank):
+    def on_person_queued(self, event: PersonQueued) -> None:
+        if event.bank == self._bank:
             self._bound_for[event.person] = event.destination
             self._join(event.person, event.floor)
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.config.schema import Config
+from controller.config.sections import ONLY_BANK
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND, microseconds
 from controller.model.addresses import FLOOR
 from controller.model.messages import NewPerson, Person, Transfer, Traveller
 from controller.plant.journeys import Journeys
 from controller.plant.transfer_times import TransferTimes
-from controller.trace.events import ArrivalDue, PersonArrived
+from controller.trace.events import ArrivalDue, PersonArrived, PersonQueued, PersonTurnedAway
 from controller.traffic.arrivals import Arrival, Source
 from controller.traffic.per_floor import PerFloorTraffic
 
@@ -31,6 +32,7 @@ class DuePerson:
     transfers: tuple[Transfer, ...]  # where every journey is one ride
     traveller: Traveller | None  # and elsewhere
     first_due_us: int
+    row: int | None = None  # of the arrivals file
     draws_next: bool = False  # whether their floor's next arrival counts from theirs
 
 
@@ -44,6 +46,7 @@ class Scheduler(Actor):
     open_ended: bool = False  # whoever is put off still comes after `duration`
     _last_arrival_us: int = 0
     _next: Arrival | None = None
+    _taken: int = 0  # from `arrivals`
     _arrived: int = 0
     _occupants: dict[int, int] = field(default_factory=lambda: defaultdict(int))
     _queues: dict[int, deque[DuePerson]] = field(default_factory=dict)
@@ -63,6 +66,11 @@ class Scheduler(Actor):
     @property
     def last_progress_us(self) -> int:
         return max(self._last_arrival_us, self.journeys.last_walk_ends_us if self.journeys else 0)
+
+    def turn_away_the_rest(self, t: float) -> list[PersonTurnedAway]:
+        """Returns the events of those who are still put off when the run ends."""
+        floors = [floor for floor, queue in self._queues.items() for _ in queue]
+        return [PersonTurnedAway(t, "person_turned_away", floor) for floor in floors]
 
     def read(self, message: object) -> None:
         if isinstance(message, Occupancy):
@@ -84,7 +92,11 @@ class Scheduler(Actor):
                 self._come(floor, self._scheduled.pop(floor))
         while self._next and self._next[0] == self.now:
             _, floor, destination = self._next
-            self._come(floor, self._draw(floor, destination, self.now, "transfers"))
+            person = self._draw(floor, destination, self.now, "transfers")
+            self._taken += 1
+            if self.config.traffic.kind == "file":
+                person.row = self._taken
+            self._come(floor, person)
             self._next = self.arrivals.take()
             if self._next and self._next[0] > self.now:
                 self.after(self._next[0] - self.now, Wake())
@@ -124,6 +136,7 @@ class Scheduler(Actor):
         # Arrivals stop at the end, but for people whom the console sends later still.
         while queue and not self.open_ended and queue[0].first_due_us <= self._end < retry:
             queue.popleft()
+            self.emit(PersonTurnedAway(self.t, "person_turned_away", floor))
         if queue:
             self._queues[floor], self._retry_at[floor] = queue, retry
             self.emit(ArrivalDue(self.t, "arrival_rescheduled", floor, retry / SECOND))
@@ -133,10 +146,12 @@ class Scheduler(Actor):
         self._arrived += 1
         self._last_arrival_us = self.now
         number, destination = self._arrived, person.destination
-        self.emit(PersonArrived(self.t, "person_arrived", number, floor, destination))
+        self.emit(PersonArrived(self.t, "person_arrived", number, floor, destination, person.row))
         if self.journeys and person.traveller:
             self.journeys.begin(person.traveller._replace(number=number), floor)
         else:
+            bank = next(iter(self.config.banks), ONLY_BANK)
+            self.emit(PersonQueued(self.t, "person_queued", number, floor, destination, bank))
             self._occupants[floor] += 1
             self.send(FLOOR[floor], Person(number, floor, destination, self.now, person.transfers))
         if person.draws_next:

@@ -1,8 +1,7 @@
 """A report goes through its trace three times, and parsing is most of the work."""
 
 from collections.abc import Iterator
-
-from attrs import define, field
+from dataclasses import dataclass
 
 from controller.trace.events import Event
 from controller.trace.file import TraceFile
@@ -10,9 +9,9 @@ from controller.trace.file import TraceFile
 MAX_REMEMBERED = 500_000  # events; a longer trace is parsed each time, to bound memory
 
 
-@define
+@dataclass
 class RememberedTrace(TraceFile):
-    _events: list[Event] | None = field(default=None, init=False)
+    _events: list[Event] | None = None
 
     def events(self) -> Iterator[Event]:
         return self._read() if self._events is None else iter(self._events)

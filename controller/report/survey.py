@@ -8,10 +8,8 @@ from attrs import frozen
 from controller.analysis.audit import Audit
 from controller.analysis.figures import Summary
 from controller.analysis.statistics.journey import Journey
-from controller.analysis.statistics.running_totals import Waits
 from controller.classic.models import TICK_MODELS
 from controller.classic.ticks import ticks_played
-from controller.kernel.time import microseconds
 from controller.report.faults import FaultLog, Spell
 from controller.trace.events import Ending, RunEnded
 from controller.trace.file import TraceFile
@@ -33,18 +31,17 @@ class Survey:
 
 
 def survey(trace: TraceFile) -> Survey:
-    file_times_us = [*map(microseconds, trace.arrival_times())]
-    audit = Audit(trace.config, trace.site, file_times_us, trace.skipped_rows)
+    audit = Audit(trace.config, trace.site, trace.skipped_rows)
     journeys: list[Journey] = []
     audit.statistics.recorders.append(journeys.append)
-    waits = Waits()  # unlike the summary, it does not count people on foot as waiting
+    waits = audit.statistics.waiting  # unlike the summary, it leaves out people on foot
     faults = FaultLog(trace.site.floors)
-    add_up = Router(waits, faults, site=trace.site)
+    log_faults = Router(faults)
     queue, block_starts, count, t, ending = [(0.0, 0)], list[float](), 0, 0.0, None
     for t, group in groupby(trace.events(), attrgetter("t")):
         instant = list(group)
         audit.feed(instant)
-        add_up(instant)
+        log_faults(instant)
         if (waiting := waits.people) != queue[-1][1]:
             queue.append((t, waiting))
         count += len(instant)

@@ -13,8 +13,8 @@ from controller.config.schema import Config
 from controller.config.site import Site
 from controller.model.timing import building_shaft
 from controller.trace import events as ev
-from controller.trace.observer import Router
-from controller.trace.sentences import PUT_OFF, Narrator
+from controller.trace.observer import Router, bank_of
+from controller.trace.sentences import PUT_OFF, Narrator, untold_events
 from devices.shaft import Shaft
 
 MAX_SENTENCE = 200  # characters; an operator's log lists everyone who waits
@@ -67,7 +67,8 @@ class TrackRecorder:
         self._banks = {bank.name: index for index, bank in enumerate(site.banks)}
         self.told_of: list[int] = []  # for each line of narration, if there are several banks
         self._curves: dict[tuple[Shaft, float, int], tuple[float, ...]] = {}
-        self._update = Router(self.scene, site=site)
+        self._update = Router(self.scene)
+        self._untold = untold_events(site)
         self._missed_events = False
         self._put_off: set[int] = set()  # the floors of which that has been told
         self.snapshot(0)
@@ -80,7 +81,8 @@ class TrackRecorder:
         walked_from = self.scene.on_foot.get(getattr(event, "person", 0))
         self._update([event])
         if self._is_news(event) and event.event not in UNTOLD:
-            self._tell(event)
+            if event.event not in self._untold:
+                self._tell(event)
             self._look(event, walked_from)
 
     def skip(self, event: ev.Event, recorded_until: float) -> None:
@@ -150,7 +152,7 @@ class TrackRecorder:
         if len(text) > MAX_SENTENCE:
             text = f"{text[:MAX_SENTENCE]}…"
         self.tracks.append("narration", event.t, text)
-        bank = self._banks.get(self.scene.bank_of(event) or "")
+        bank = self._banks.get(bank_of(event, self._site) or "")
         if len(self._banks) > 1:
             unbanked = OF_NO_BANK if hasattr(event, "person") else OF_EVERY_BANK
             self.told_of.append(unbanked if bank is None else bank)
@@ -176,7 +178,7 @@ class TrackRecorder:
         if car := getattr(event, "car", None):
             self._look_at_car(car, event.t)
         if floor := getattr(event, "floor", None):
-            if bank := self.scene.bank_of(event):
+            if bank := bank_of(event, self._site):
                 self._look_at_landing(bank, floor, event.t)
             if hasattr(event, "person"):
                 self._look_at_walkers(floor, event.t)

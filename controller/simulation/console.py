@@ -43,7 +43,7 @@ class Console:
         self.waited_until = 0.0
         self._put_off: deque[Command] = deque()  # in a manual run, until a decision is answered
         self._lines_end_us = 0  # the time to which those commands will take the clock
-        simulation.observers.append(Router(self.scene, self.picture, site=simulation.site))
+        simulation.observers.append(Router(self.scene, self.picture))
 
     def go_live(self) -> None:
         """Somebody is watching and typing: be brief, and answer a press that does nothing."""

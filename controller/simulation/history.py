@@ -4,7 +4,6 @@ from typing import Any
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.journey import Journey
-from controller.analysis.statistics.running_totals import Rides, Waits
 from controller.analysis.statistics.times import Statistics
 from controller.simulation.simulation import Simulation
 from controller.trace.events import Event
@@ -18,19 +17,17 @@ class _Events(list[Event]):
 class History:
     def __init__(self, simulation: Simulation) -> None:
         self.events = _Events()
-        self._waits, self._rides = Waits(), Rides()
-        add_up = Router(self._waits, self._rides, site=simulation.site)
-        simulation.observers += [self.events.extend, add_up]
+        simulation.observers.append(self.events.extend)
 
     def stand_ins(self) -> dict[int, object]:
         """For a fork. An event never changes, so only the list is copied."""
         return {id(self.events): _Events(self.events)}
 
     def totals(self, simulation: Simulation) -> Record:
-        now = simulation.t
+        now, statistics = simulation.t, simulation.audit.statistics
         return Record(
-            waited=self._waits.seconds(now),
-            ridden=self._rides.seconds(now),
+            waited=statistics.waiting.seconds(now),
+            ridden=statistics.riding.seconds(now),
             energy_kwh=simulation.audit.energy_kwh(now),
         )
 
@@ -41,7 +38,7 @@ class History:
         statistics, floors = Statistics(simulation.config, simulation.site), simulation.site.floors
         journeys: list[Journey] = []
         statistics.recorders.append(journeys.append)
-        Router(statistics, site=simulation.site)(self.events)
+        Router(statistics)(self.events)
         # A column of a table should be all numbers or all text.
         numbered = all(name.isdecimal() and name == str(int(name)) for name in floors.names)
         names = dict(enumerate(map(int, floors.names) if numbered else floors.names, 1))

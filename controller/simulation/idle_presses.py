@@ -1,6 +1,6 @@
 """The answer to a command that was carried out, but led to no event."""
 
-from controller.analysis.narration.held_doors import what_holds_door
+from controller.analysis.narration import what_holds_door
 from controller.analysis.scene import Scene
 from controller.config.schema import Config
 from controller.config.site import Site

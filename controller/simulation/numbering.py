@@ -40,6 +40,8 @@ class Numbering:
             floors = self._floors[self._deck]
             event.call, event.floor = self._call(event.call), floors[event.floor]
             event.destination, event.bank = floors[event.destination], self._name
+        elif isinstance(event, ev.KeypadsFitted):
+            event.bank = self._name
         elif isinstance(event, ev.CarHalted):
             event.car = self._cars[event.car]
             event.position = round(self._floor_map.in_building(event.position), 3)

@@ -18,6 +18,7 @@ from controller.simulation.lab_commands import parser_for
 from controller.simulation.running import Runner, run
 from controller.simulation.simulation import Simulation, Steps
 from controller.simulation.wiring import built_in_algorithms
+from controller.trace import format_1
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
 from controller.traffic.arrivals import Arrivals
@@ -40,7 +41,8 @@ class Replay:
         for line, self._last in trace.numbered_events():
             if isinstance(self._last, CommandGiven) or self._last.event in SIGNALS:
                 self._commands.append((line, self._last))
-        self._trace, self._recorded = trace, trace.numbered_events()
+        self._trace = trace
+        self._recorded = (each for each in trace.numbered_events() if self._comparable(each[1]))
         self.simulation = Simulation(_inputs(trace, overrides))
         self.simulation.sinks.append(self._compare)
         self.warnings = [*trace.warnings, *self.simulation.inputs.warnings, *self._changes()]
@@ -73,8 +75,11 @@ class Replay:
                 yield from simulation.finish()
             simulation.end(last.reason)
 
+    def _comparable(self, event: Event) -> Event | None:
+        return format_1.comparable(event) if self._trace.header["format"] == 1 else event
+
     def _compare(self, events: list[Event]) -> None:
-        for replayed in events:
+        for replayed in filter(None, map(self._comparable, events)):
             if self.difference:
                 self.simulation.clock.interrupted = True
                 return
@@ -95,7 +100,7 @@ class Replay:
 
 
 def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
-    config = config_from(trace.header["config"], overrides, str(trace.path), recorded=True)
+    config = config_from(trace.header["config"], overrides, str(trace.path))
     built_in = built_in_algorithms(config)
     if config.lab:  # what its controllers did is in the trace
         config = evolve(config, lab=evolve(config.lab, program=None))
@@ -119,14 +124,10 @@ def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
 
 def _recorded_arrivals(trace: TraceFile, config: Config) -> Arrivals:
     arrivals, floors = Arrivals(), Site.of(config).floor_numbers
-    try:
-        for t, origin, destination in trace.header["arrivals"]:
-            if origin not in floors or destination not in floors or t < 0:
-                raise ValueError
-            if origin == destination and not MODELS[config.model].same_floor_trips:
-                raise ValueError
-            if t <= config.duration:
-                arrivals.add(microseconds(t), origin, destination)
-    except (KeyError, TypeError, ValueError):
-        raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building") from None
+    for time, origin, destination in trace.arrivals():
+        stays = origin == destination and not MODELS[config.model].same_floor_trips
+        if stays or max(origin, destination) not in floors:
+            raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building")
+        if time <= microseconds(config.duration or 0):
+            arrivals.add(time, origin, destination)
     return arrivals.in_order()

@@ -47,8 +47,7 @@ class Simulation:
             inputs = evolve(inputs, arrivals=drawn(inputs.arrivals, self.config, self.site))
         self.inputs = inputs
         self.algorithms = load_algorithms(self.config, algorithm)  # by bank
-        file_times_us = inputs.arrivals.times if inputs.arrivals else ()
-        self.audit = Audit(self.config, self.site, file_times_us, inputs.skipped_rows)
+        self.audit = Audit(self.config, self.site, inputs.skipped_rows)
         self.observers: list[Sink] = [self.audit.feed]  # plain data, which a fork copies
         self.sinks: list[Sink] = []  # files and the like, which a fork goes without
         banks = () if self.config.ticks else self.site.banks
@@ -124,9 +123,7 @@ class Simulation:
         for plugin in self.algorithms.values():
             if plugin.digest:
                 files[plugin.name.rpartition(":")[0]] = plugin.digest
-        # It matters only where floors can be full, so other traces do without it.
-        open_ended = self.inputs.open_ended and self.config.building.floor_capacity is not None
-        return header_line(table, files, rows, open_ended, self.inputs.skipped_rows)
+        return header_line(table, files, rows, self.inputs.open_ended, self.inputs.skipped_rows)
 
     def _name_in_trace(self, algorithm: str) -> str:
         name = self._given_name or without_folder(algorithm)
@@ -165,6 +162,7 @@ class Simulation:
         """Only the first call counts."""
         if self.ending is None:
             self.ending = reason
+            self.clock.events.extend(self.world.scheduler.turn_away_the_rest(self.t))
             self.clock.events.append(RunEnded(self.t, "run_ended", reason))
             self.publish()
 

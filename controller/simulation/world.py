@@ -22,6 +22,7 @@ class World:
         """After `duration` it gives up when nothing has been achieved for `patience_us`."""
         self.clock = Clock(actors)
         self.duration_us = microseconds(config.duration or 0)
+        [self.scheduler] = [each for each in actors if isinstance(each, Scheduler)]
         self._drains, self._patience_us = config.drain and not config.ticks, patience_us
         self._gives_up_at_us = self.duration_us + patience_us
         self._places = [each for each in actors if isinstance(each, Elevator | Hall)]

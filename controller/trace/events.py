@@ -1,7 +1,7 @@
 """Every event. One class serves all the events that have the same fields.
 
 A field whose default is None is optional, and is in a trace only where it has a value: `bank`
-with `[banks]`, and `deck` in a double-deck car.
+with `[banks]`, `deck` in a double-deck car, and `row` with an arrivals file.
 
 Forks share their events, so none may be changed once it has been emitted.
 """
@@ -14,7 +14,7 @@ from devices.shaft import Direction as Direction
 
 LabButton = Literal["up", "down", "cab"]
 Leaving = Literal["delivered", "transfer", "put_out", "evacuated"]
-Passing = Literal[
+PassReason = Literal[
     "full", "other_direction", "other_car", "unassigned", "late_order", "fault", "mode"
 ]
 Ending = Literal["finished", "stalled", "quit", "interrupted", "bad_input", "plugin_failed"]
@@ -43,13 +43,20 @@ class PersonArrived(Event):
     person: int
     floor: int
     destination: int
-    bank: str | None = None  # never set
+    row: int | None = None  # of the arrivals file's rows within the run, counted from 1
+
+    def __iter__(self) -> Iterator[Any]:
+        """Leaves out the row, so that a test from `make-test` does not depend on it."""
+        return iter((self.t, self.event, self.person, self.floor, self.destination))
+
+
+@dataclass(slots=True)
+class PersonTurnedAway(Event):
+    floor: int
 
 
 @dataclass(slots=True)
 class PersonQueued(Event):
-    """Only where journeys have legs. Elsewhere `person_arrived` says the same."""
-
     person: int
     floor: int
     destination: int  # of this ride
@@ -58,7 +65,7 @@ class PersonQueued(Event):
 
 @dataclass(slots=True)
 class PersonLeftQueue(Event):
-    """For another way. Their wait goes on."""
+    """They go another way, and their wait goes on."""
 
     person: int
     floor: int
@@ -103,6 +110,11 @@ class HallButton(Event):
 
 
 @dataclass(slots=True)
+class KeypadsFitted(Event):
+    bank: str | None = None
+
+
+@dataclass(slots=True)
 class DestinationKeyed(Event):
     call: int
     floor: int
@@ -125,7 +137,7 @@ class CallPassed(Event):
     floor: int
     direction: Direction
     car: int
-    reason: Passing
+    reason: PassReason
     bank: str | None = None
 
 
@@ -246,6 +258,7 @@ class RunEnded(Event):
 
 EVENTS: dict[str, type[Event]] = {
     "person_arrived": PersonArrived,
+    "person_turned_away": PersonTurnedAway,
     "person_queued": PersonQueued,
     "person_left_queue": PersonLeftQueue,
     "person_walked": PersonWalked,
@@ -255,7 +268,9 @@ EVENTS: dict[str, type[Event]] = {
     "arrival_rescheduled": ArrivalDue,
     "hall_button_lit": HallButton,
     "hall_button_cleared": HallButton,
+    "keypads_fitted": KeypadsFitted,
     "destination_keyed": DestinationKeyed,
+    "destination_cleared": DestinationKeyed,
     "car_button_lit": CarAtFloor,
     "car_button_cleared": CarAtFloor,
     "call_assigned": CallAssigned,
@@ -315,5 +330,3 @@ UNTOLD_IN_LAB = frozenset(
         *("button_read", "button_released"),
     )
 )
-
-Queued = PersonArrived | PersonQueued  # somebody begins to wait for a ride

@@ -1,26 +1,27 @@
-"""The trace file, format 1: a header line, then one event per line."""
+"""The trace file: a header line, and then one event per line."""
 
 import json
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin, get_type_hints
-
-from attrs import define, field
+from typing import Any, Self, get_args
 
 from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_PEOPLE, MAX_SECONDS
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.config.sections import ONLY_BANK
 from controller.config.site import Site
 from controller.errors import InputError, quoted
-from controller.trace.events import EVENTS, Event, PersonArrived, PersonQueued
+from controller.kernel.time import microseconds
+from controller.model.faults import FAULTS
+from controller.model.modes import BY_NAME
+from controller.trace import events as ev
+from controller.trace import format_1
+from controller.traffic.arrivals import Arrival
 from controller.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 
 _LATEST_S = 4 * MAX_SECONDS  # a run may go on past its duration
-_JSON_TYPES: dict[object, list[type]] = {float: [float, int], tuple[int, ...]: [list]}
 
 
 def header_line(
@@ -32,15 +33,11 @@ def header_line(
 ) -> str:
     header = {"format": FORMAT, "version": __version__, "config": config, "files": files}
     if arrivals is not None:
-        header["arrivals"] = arrivals
-    if open_ended:
-        header["open_ended"] = True
-    if skipped_rows:
-        header["skipped_rows"] = skipped_rows
+        header |= {"arrivals": arrivals, "open_ended": open_ended, "skipped_rows": skipped_rows}
     return json.dumps(header) + "\n"
 
 
-@define
+@dataclass
 class TraceFile:
     """A trace being read. Opening one loads no plug-in and no arrivals file."""
 
@@ -48,52 +45,53 @@ class TraceFile:
     header: dict[str, Any]
     config: Config
     site: Site
-    warnings: list[str] = field(factory=list)  # complete once the events have been read
+    warnings: list[str] = field(default_factory=list)  # complete once the events have been read
 
     @classmethod
-    def open(cls, path: Path) -> "TraceFile":
+    def open(cls, path: Path) -> Self:
         header = _parse(next(_lines(path), b""))
         if header is None or "format" not in header or not isinstance(header.get("config"), dict):
             raise InputError(f"{path}, line 1: not a hoistway trace; write one with --trace")
-        if header["format"] != FORMAT:
+        if header["format"] == 1:
+            header["config"] = format_1.upgrade_config(header["config"])
+        elif header["format"] != FORMAT:
             found = quoted(header["format"])
-            raise InputError(f"{path}: trace format {found}; this version reads format {FORMAT}")
-        config = config_from(header["config"], {}, f"{path}, line 1", recorded=True)
+            raise InputError(f"{path}: trace format {found}; this version reads 1 and {FORMAT}")
+        config = config_from(header["config"], {}, f"{path}, line 1")
         if config.duration is None:
             raise InputError(f"{path}, line 1: the config has no duration")
         return cls(path, header, config, Site.of(config))
 
     @property
     def skipped_rows(self) -> int:
-        """Of the arrivals file, if the run had one."""
+        """The number of bad rows that were left out of the arrivals file."""
         count = self.header.get("skipped_rows", 0)
         if type(count) is not int or count < 0:
             raise InputError(f"{self.path}, line 1: skipped_rows is not a number of rows")
         return count
 
-    def arrival_times(self) -> Iterator[float]:
-        """Of the arrivals file's rows, if the run had one."""
+    def arrivals(self) -> Iterator[Arrival]:
+        """Yields the rows of the arrivals file, if the run had one."""
+        floors = self.site.floor_numbers
         try:
-            times = [t for t, _, _ in self.header.get("arrivals", ())]
+            for t, origin, destination in self.header.get("arrivals", ()):
+                if not (0 <= t <= _LATEST_S and origin in floors and destination in floors):
+                    raise ValueError
+                yield microseconds(t), int(origin), int(destination)
         except (TypeError, ValueError):
-            raise InputError(f"{self.path}, line 1: its arrivals are not rows of three") from None
-        for t in times:
-            if type(t) not in (int, float) or not 0 <= t <= _LATEST_S:
-                wrong = f"an arrival cannot have the time {quoted(t)}"
-                raise InputError(f"{self.path}, line 1: {wrong}")
-            yield float(t)
+            raise InputError(f"{self.path}, line 1: its arrivals do not fit the building") from None
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[ev.Event]:
         return (event for _, event in self.numbered_events())
 
-    def numbered_events(self) -> Iterator[tuple[int, Event]]:
-        """Each known event with its line number. Unknown events and fields are skipped."""
-        floors = (1, len(self.site.floors))
-        ranges = dict.fromkeys(("floor", "destination", "goal", "position"), floors)
-        ranges |= {"car": (1, len(self.site.cars)), "person": (1, 2 * MAX_PEOPLE)}
-        ranges |= {"inside": floors, "outside": floors, "until": (0, _LATEST_S)}
-        ranges |= {"share": (0, 1), "deck": (1, max(bank.decks for bank in self.site.banks))}
-        latest, ended, lacks_queues = 0, False, self._lacks_queues()
+    def numbered_events(self) -> Iterator[tuple[int, ev.Event]]:
+        """Yields each event with its line number. Unknown events and fields are skipped."""
+        if self.header["format"] == 1:
+            return format_1.upgrade_events(self._stored(), self.config, self.site, self.arrivals())
+        return self._stored()
+
+    def _stored(self) -> Iterator[tuple[int, ev.Event]]:
+        reader, ended = _EventReader(self.config, self.site), False
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
                 continue
@@ -101,30 +99,87 @@ class TraceFile:
                 if not line.endswith(b"\n"):
                     break  # cut off in mid-line, as by a full disk
                 raise InputError(f"{self.path}, line {number}: not a JSON object")
-            if str(fields.get("event")) in EVENTS:
-                ranges["t"] = (latest, _LATEST_S)
+            if str(fields.get("event")) in ev.EVENTS:
                 try:
-                    event = _event(fields, ranges)
-                    self._check_bank(event)
+                    event = reader.read(fields)
                 except InputError as error:
                     raise InputError(f"{self.path}, line {number}: {error}") from None
-                latest, ended = fields["t"], event.event == "run_ended"
+                ended = event.event == "run_ended"
                 yield number, event
-                if lacks_queues and isinstance(event, PersonArrived):
-                    ride = event.person, event.floor, event.destination, self.site.banks[0].name
-                    yield number, PersonQueued(event.t, "person_queued", *ride)
         if not ended:
             self.warnings = [f"{self.path} has no run_ended event; read as far as it goes"]
 
-    def _lacks_queues(self) -> bool:
-        """In version 1, nobody changed cars in a lone bank of which one car served every floor."""
-        is_old = str(self.header.get("version")).startswith("1.")
-        return is_old and self.site.has_legs and self.site.has_one_ride
 
-    def _check_bank(self, event: Event) -> None:
-        banks = self.config.banks or (ONLY_BANK, None)
-        if hasattr(event, "bank") and event.event != "person_arrived" and event.bank not in banks:
-            raise InputError(f"{event.event} cannot have bank = {quoted(event.bank)}")
+class _EventReader:
+    """Makes events from lines, and refuses a value that would lead an observer astray.
+
+    A field's name tells what it may hold. One that is in none of these tables is text.
+    """
+
+    def __init__(self, config: Config, site: Site) -> None:
+        floors = site.floor_numbers
+        self._whole_numbers = {
+            **dict.fromkeys(("floor", "destination", "goal"), floors),
+            **dict.fromkeys(("person", "row"), range(1, 2 * MAX_PEOPLE)),
+            "car": range(1, len(site.cars) + 1),
+            "deck": range(1, max(bank.decks for bank in site.banks) + 1),
+            "call": range(2**63),
+            "gongs": range(1, 3),
+        }
+        self._spans: dict[str, tuple[float, float]] = {
+            **dict.fromkeys(("t", "until"), (0, _LATEST_S)),
+            "position": (1, len(floors)),
+            "share": (0, 1),
+        }
+        self._words: dict[str, Container[str]] = {
+            "bank": [bank.name for bank in site.banks],
+            "direction": get_args(ev.Direction),
+            "button": get_args(ev.LabButton),
+            "lamp": ("door", "stop"),
+            "mode": BY_NAME,
+            "kind": FAULTS,
+        }
+        self._has_banks = bool(config.banks)
+
+    def read(self, fields: dict[str, Any]) -> ev.Event:
+        kind, values = ev.EVENTS[fields["event"]], list[Any]()
+        for key, declared in kind.__dataclass_fields__.items():
+            if (value := fields.get(key)) is None:
+                optional = declared.default is None and not (key == "bank" and self._has_banks)
+                is_good = optional or key in _MAY_BE_NULL.get(kind, ())
+            else:
+                is_good = self._is_good(kind, key, value)
+            if not is_good:
+                raise InputError(f"{fields['event']} cannot have {key} = {quoted(value)}")
+            values.append(tuple(value) if type(value) is list else value)
+        self._spans["t"] = (fields["t"], _LATEST_S)  # time never goes back
+        return kind(*values)
+
+    def _is_good(self, kind: type[ev.Event], key: str, value: Any) -> bool:
+        if key in self._whole_numbers:
+            return type(value) is int and value in self._whole_numbers[key]
+        if key in self._spans:
+            low, high = self._spans[key]
+            return type(value) in (int, float) and low <= value <= high
+        if key in ("inside", "outside"):
+            return type(value) is list and all(self._is_good(kind, "floor", n) for n in value)
+        if key == "on":
+            return type(value) is bool
+        words = _REASONS.get(kind) if key == "reason" else self._words.get(key)
+        return type(value) is str and (value.isprintable() if words is None else value in words)
+
+
+_MAY_BE_NULL = {
+    ev.Fault: ("car", "floor"),
+    ev.CarState: ("direction", "person"),
+    ev.MotorSet: ("direction",),
+}
+_REASONS = {
+    ev.PersonLeft: get_args(ev.Leaving),
+    ev.PersonWalked: get_args(ev.Leaving),
+    ev.CallPassed: get_args(ev.PassReason),
+    ev.RunEnded: get_args(ev.Ending),
+}
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -142,39 +197,3 @@ def _parse(line: bytes) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
-
-
-@cache
-def _allowed(name: str) -> dict[str, tuple[tuple[Any, ...], tuple[Any, ...]]]:
-    """For each field of an event: the JSON types, and the literal values, that it may have."""
-    allowed = {}
-    for key, hint in get_type_hints(EVENTS[name]).items():
-        types: list[Any] = []
-        values: list[Any] = []
-        for kind in [hint] if get_origin(hint) in (None, Literal, tuple) else get_args(hint):
-            if key == "reason":  # a later version may know more of them
-                types.append(str)
-            elif get_origin(kind) is Literal:
-                values += get_args(kind)
-            else:
-                types += _JSON_TYPES.get(kind, [kind])
-        allowed[key] = (tuple(types), tuple(values))
-    return allowed
-
-
-def _event(fields: dict[str, Any], ranges: Mapping[str, tuple[int, int]]) -> Event:
-    values: list[Any] = []
-    for key, (types, literals) in _allowed(fields["event"]).items():
-        value = fields.get(key)
-        good = type(value) in types or value in literals
-        if good and key in ranges and value is not None:
-            low, high = ranges[key]
-            if type(value) is list:
-                good = all(type(item) is int and low <= item <= high for item in value)
-                value = tuple(value)
-            else:
-                good = low <= value <= high
-        if not good or (type(value) is str and not value.isprintable()):
-            raise InputError(f"{fields['event']} cannot have {key} = {quoted(value)}")
-        values.append(value)
-    return EVENTS[fields["event"]](*values)

@@ -1,13 +1,15 @@
-"""Each event as a sentence that a student can follow."""
+"""Tells each event as a sentence that a student can follow."""
 
 from typing import Any
 
 from controller.config.floors import Floors
+from controller.config.site import Site
 from controller.kernel.time import seconds_text
 from controller.model.faults import FAULTS
 
 SENTENCES = {
     "person_arrived": "Person {person} arrives on floor {floor}, bound for floor {destination}.",
+    "person_turned_away": "Floor {floor} is still occupied: its next person is turned away.",
     "person_queued": "Person {person} waits on floor {floor} for a ride to floor {destination}.",
     "person_left_queue": "Person {person} leaves the queue on floor {floor}, to go another way.",
     "person_walked": "Person {person} has walked to floor {floor}{reason}.",
@@ -17,7 +19,9 @@ SENTENCES = {
     "arrival_rescheduled": "Floor {floor} is occupied: its next person is put off until {until}.",
     "hall_button_lit": "The {direction} button on floor {floor} lights up.",
     "hall_button_cleared": "The {direction} button on floor {floor} goes dark.",
+    "keypads_fitted": "People key in their floor, and are told which car to take.",
     "destination_keyed": "Floor {destination} is keyed in on floor {floor}.",
+    "destination_cleared": "A call for floor {destination} on floor {floor} is cleared.",
     "car_button_lit": "Button {floor} in car {car} lights up.",
     "car_button_cleared": "Button {floor} in car {car} goes dark.",
     "call_assigned": "Car {car} is given the {direction} call on floor {floor}.",
@@ -84,6 +88,13 @@ REASONS = {
 }
 
 
+def untold_events(site: Site) -> frozenset[str]:
+    """Returns the names of the events that are for the record, and that no narration tells."""
+    names = frozenset(("keypads_fitted", "destination_cleared", "person_turned_away"))
+    # Where every journey is one ride, a person's arrival has said it all.
+    return names if site.has_legs else names | {"person_queued"}
+
+
 def position_text(position: float, floors: Floors) -> str:
     below = int(position)
     if below == position:
@@ -116,16 +127,14 @@ class Narrator:
 
 
 def sentence(fields: dict[str, Any], floors: Floors) -> str:
-    """`fields` is an event as a dict, with its name under `event`."""
+    """Returns the sentence for an event, which is given as its `_asdict()`."""
     words = {key: _in_words(key, value, floors) for key, value in fields.items()}
     name = fields["event"]
-    if bank := fields.get("bank"):
+    if "floor" in fields and (bank := fields.get("bank")):
         words["floor"] += f" (bank {bank})"
     if deck := fields.get("deck"):
         words["car"] = car_text(fields["car"], deck)
     if name in ("fault_started", "fault_ended"):
-        if fields["kind"] not in FAULTS:  # from a later version
-            return f"The fault {fields['kind']} has {name.removeprefix('fault_')}."
         fault = FAULTS[fields["kind"]]
         return (fault.begins if name == "fault_started" else fault.ends).format_map(words)
     return SENTENCES[name].format_map(words)

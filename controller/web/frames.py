@@ -12,6 +12,7 @@ from controller.report.tracks import TrackRecorder
 from controller.simulation.console import Console
 from controller.simulation.positions import positions
 from controller.trace.events import Event
+from controller.trace.observer import bank_of
 from controller.trace.sentences import REASONS
 
 Frame = dict[str, Any]  # the keys that begin with TRACK are tracks, each with its time and value
@@ -78,7 +79,7 @@ class Frames:
         recorder.tracks.values.clear()
         recorder.told_of.clear()
         for t, text, event in self._narrator.tell(events):
-            self._narration.append((t, text, recorder.scene.bank_of(event)))
+            self._narration.append((t, text, bank_of(event, recorder.scene.site)))
         lasting["narration"] = tuple(self._narration)
         lasting["waiting"] = self._first_in_each_queue()
         if isinstance(picture := self._console.picture, LabPicture):
@@ -92,7 +93,7 @@ class Frames:
             self._uncontrolled.discard(event.car)
         elif event.event == "controller_disconnected":
             self._uncontrolled.add(event.car)
-        elif event.event.startswith("person_"):
+        elif hasattr(event, "person") and hasattr(event, "floor"):
             if event.person in self._recorder.scene.waiting[event.floor]:
                 self._since.setdefault(event.person, event.t)
             else:

@@ -139,3 +139,15 @@ def test_batches_and_copies_do_not_change_the_lines():
         narrator = pickle.loads(pickle.dumps(narrator))
         lines, seen = lines + narrator.tell(run.events[seen:]), len(run.events)
     assert lines == BriefNarrator(config, Site.of(config)).tell(run.events)
+
+
+def test_no_narration_tells_the_events_that_are_only_for_the_record(in_process, tmp_path):
+    script, keypads = "person 2 1; person 2 3", {"dispatch.algorithm": "destination"}
+    (tmp_path / "script.txt").write_text(script.replace(";", "\n"))
+    settings = {"traffic.kind": "none", "duration": 2} | keypads
+    options = [f"--set={key}={value}" for key, value in settings.items()]
+    in_full = in_process("three_floor", "--script", "script.txt", *options).out
+    for text in (in_full, str(told(script, settings))):
+        assert "Floor 1 is keyed in" in text
+        for words in ("for a ride", "key in their", "is cleared", "person is turned away"):
+            assert words not in text

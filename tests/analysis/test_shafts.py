@@ -20,7 +20,7 @@ class Picture:
         self._picture = ShaftPicture(config, self.site, self.scene)
 
     def see(self, name, *fields, **optional):
-        Router(self.scene, site=self.site)([ev.EVENTS[name](0, name, *fields, **optional)])
+        Router(self.scene)([ev.EVENTS[name](0, name, *fields, **optional)])
 
     def lines(self, now=0, *room):
         return self._picture.draw(now, *room).splitlines()

@@ -30,6 +30,8 @@ def site(**table):
 )
 def test_a_range_of_names_is_spelt_out(given, names):
     assert site(building={"floors": given}).floors.names == tuple(names.split())
+    header = config_table(config(building={"floors": given}))
+    assert Site.of(config_from(header, {}, "a trace")).floors.names == tuple(names.split())
 
 
 @pytest.mark.parametrize(
@@ -38,11 +40,6 @@ def test_a_range_of_names_is_spelt_out(given, names):
 def test_a_floor_that_is_really_called_like_a_range_stays_one(evidence):
     building = {"floors": ["G", "1..3", "roof"], **evidence}
     assert site(building=building).floors.names == ("G", "1..3", "roof")
-
-
-def test_the_floors_of_a_trace_are_never_ranges():
-    recorded = config_from({"building": {"floors": ["G", "1..3"]}}, {}, "test", recorded=True)
-    assert recorded.building.floors == ("G", "1..3")
 
 
 def test_in_a_table_a_later_key_wins_and_the_rest_have_the_default():
@@ -110,12 +107,6 @@ def test_a_config_with_banks_comes_back_from_its_table():
     assert config_from(config_table(first := config(**ZONED)), {}, "again") == first
 
 
-def test_a_table_has_no_new_key_that_the_config_does_not_use():
-    text = repr(config_table(load_config("three_floor")))
-    words = ("banks", "project", "walk", "decks", "transfer_time", "levelling", "pre_")
-    assert [word for word in words if word in text] == []
-
-
 REAL, IDEAL = (0.5, 2, 1.2), (0, 0, 1)
 FIXED, JERKY = {"floor_time": 2}, {"speed": 2}
 
@@ -143,11 +134,6 @@ def test_only_jerk_limited_cars_get_the_delays_of_a_real_lift(table, expected):
     header = config_table(first := config(**table))
     assert delays(first) == expected
     assert delays(config_from(header, {}, "a config")) == expected
-    assert delays(config_from(header, {}, "a trace", recorded=True)) == expected
-
-
-def test_a_trace_that_lacks_a_delay_was_made_with_the_ideal_one():
-    assert delays(config_from({"elevators": JERKY}, {}, "a trace", recorded=True)) == [IDEAL]
 
 
 def test_a_car_s_range_takes_in_only_the_floors_of_its_bank():

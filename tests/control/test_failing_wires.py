@@ -1,7 +1,5 @@
 """The building on wires that lose, repeat and delay."""
 
-import json
-
 import pytest
 
 from controller import InputError, Run, load_config, simulate
@@ -107,11 +105,6 @@ def test_both_runners_agree_and_the_trace_replays(tmp_path):
     replay = Replay(TraceFile.open(path), {})
     replay.run("inline")
     assert (replay.difference, replay.matched > 1000) == (None, True)
-
-
-def test_a_trace_on_perfect_wires_does_not_mention_them(tmp_path):
-    simulate(building(network__loss=0), trace=tmp_path / "t")
-    assert "network" not in json.loads((tmp_path / "t").read_text().splitlines()[0])["config"]
 
 
 @pytest.mark.parametrize(

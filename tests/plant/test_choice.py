@@ -9,10 +9,9 @@ import pytest
 
 from controller import Run, load_config, simulate
 from controller.analysis.scene import Scene
-from controller.analysis.statistics.running_totals import Waits
+from controller.analysis.statistics.times import Statistics
 from controller.config.loading import config_from
 from controller.config.site import Site
-from controller.learning.costs import SquaredWaits
 from controller.learning.queues import TrueQueues
 from controller.trace.observer import Router
 from tests.bench import Trace, building, play
@@ -190,10 +189,11 @@ def test_a_button_that_is_left_lit_is_not_reported_as_people_left(in_process, tm
 async def test_the_running_totals_count_that_wait_once_too():
     keys = {"banks": BESIDE, "building__transfer_time": 10}
     site = Site.of(building(**keys))
-    waits, squared, main = Waits(), SquaredWaits(), TrueQueues(site.banks[0])
+    statistics, main = Statistics(building(**keys), site), TrueQueues(site.banks[0])
     trace = await play(f"person 8 1; {MAIN_DIES}", **keys)
-    Router(waits, squared, main, site=site)(trace)
-    assert (waits.seconds(100), squared.total(100), main.counts().sum()) == (29, 29**2, 0)
+    Router(statistics, main)(trace)
+    waits = statistics.waiting
+    assert (waits.seconds(100), waits.squared_seconds(100), main.counts().sum()) == (29, 29**2, 0)
 
 
 async def test_a_door_that_opened_before_they_had_crossed_does_not_shorten_the_wait():
@@ -215,7 +215,7 @@ async def test_a_place_is_given_up_only_to_save_half_a_minute(floor_time, moves)
 async def test_a_queue_that_all_have_left_is_empty_and_not_saturated():
     trace = await play(f"{';'.join(['person 8 1'] * 60)}; {MAIN_DIES}", banks=BESIDE)
     site = Site.of(building(banks=BESIDE))
-    Router(scene := Scene(site), site=site)(trace)
+    Router(scene := Scene(site))(trace)
     assert (trace.summary.banks.main.saturated, scene.halls["main", 8].waiting) == (False, set())
 
 

@@ -8,7 +8,7 @@ from controller.report.run_tables import bank_table
 from controller.report.survey import survey
 from controller.trace.file import TraceFile
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
-from tests.report.test_run_page import EMPTY, recording_of, rewrite, text_of, track
+from tests.report.test_run_page import EMPTY, recording_of, text_of, track
 
 # They walk to 3 until 21, wait until 31, ride to 1 from 39 to 49, and queue for `high` at 59.
 THREE_LEGS = "at 1 person 4 5"
@@ -103,15 +103,3 @@ def test_the_project_s_texts_stay_text(trace, report):
     page = report(trace("three_floor", EMPTY | {f"project.{k}": v for k, v in texts.items()}))
     assert text_of(page).startswith("<i>Tower a run · ")
     assert "Client <b>A &amp; B Revision 2 of 0 people" in text_of(page)
-
-
-def test_kinds_and_reasons_from_a_later_version(trace, report):
-    path = trace("three_floor", EMPTY, "breakdown 1 on", "at 9 breakdown 1 off")
-
-    def rename(events):
-        *events, last = [e | {"kind": "flood"} if "kind" in e else e for e in events]
-        return [*events, last | {"reason": "melted"}]
-
-    page = report(rewrite(path, rename))
-    assert track(recording_of(page), "faults") == [(0, [["flood", 1]]), (9, [])]
-    assert "The run ends: melted." in text_of(page)

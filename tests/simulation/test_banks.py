@@ -52,6 +52,7 @@ def test_one_named_bank_gives_the_events_of_the_same_building_without_banks(algo
     plain = events(dispatch__algorithm=algorithm)
     named = events(banks={"all": {"dispatch": {"algorithm": algorithm}}})
     with_bank = {event["event"] for event in named if event.pop("bank", None) == "all"}
+    assert {event.pop("bank") for event in plain if event["event"] == "person_queued"} == {"main"}
     assert named == plain
     assert {"hall_button_lit", "hall_button_cleared", "call_assigned"} <= with_bank
 

@@ -55,9 +55,7 @@ def test_a_seed_brings_the_same_people_whatever_the_cars_and_the_console_do(tmp_
         simulate(config, script=script, trace=tmp_path / "t")
         events = read_trace(tmp_path / "t")[1]
         return [
-            (e["t"], e["floor"], e["destination"])
-            for e in events
-            if "destination" in e and "person" in e
+            (e["t"], e["floor"], e["destination"]) for e in events if e["event"] == "person_arrived"
         ]
 
     usual = arrivals()

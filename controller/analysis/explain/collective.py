@@ -1,14 +1,17 @@
-"""A wait under collective control. "Their car" is the one that has their call at the time.
+"""Explains a wait under collective control.
 
-Only the cars that can give them their ride are looked at.
+"Their car" is the one that has their call at the time. Only the cars that can give them their ride
+are looked at.
 """
 
 from attrs import define, field
 
-from controller.analysis.explain.calls import Holder, Request, loses_calls, refuses_calls
-from controller.analysis.explain.witness import Cause, Note, Witness
+from controller.analysis.boarding import ALREADY_CLOSING, why_not_called, why_not_invited
+from controller.analysis.explain.tracker import Cause, WaitNote, WaitTracker
+from controller.analysis.scene import CallScene, loses_calls
 from controller.analysis.summary_text import listed
 from controller.model.collective import bypass_from
+from controller.model.modes import BY_NAME
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS, mode_text, position_text, sentence
 
@@ -18,31 +21,21 @@ NOT_CALLED = "their call is not lit, as another car has answered it"
 
 
 @define
-class CollectiveWitness(Witness):
-    _joined: Note | None = None  # they found their call made, unless they turn out to make it
-    _made: Note | None = None
+class CollectiveWaitTracker(WaitTracker):
+    _joined: WaitNote | None = None  # they found their call made, unless they turn out to make it
     _called: bool = False
     _missed: set[int] = field(factory=set)  # cars whose going by is noted, until they next stop
-    _closing: dict[int, tuple[float, str]] = field(factory=dict)  # since when, and in which mode
-    _mode_since: dict[int, float] = field(factory=dict)
+    _closed_in: dict[int, str] = field(factory=dict)  # the mode in which each door began to close
 
     @property
-    def _request(self) -> Request:
-        return self.calls.request_of(self.wait.floor, self.ride.destination)
-
-    @property
-    def _holder(self) -> Holder | None:
-        """Where several cars are booked for their floor, theirs is the nearest."""
-        booked = {each.car: each for each in self.calls.holders.get(self._request, {}).values()}
-        return booked[self.nearest(reversed(booked))] if booked else None
+    def _call(self) -> CallScene:
+        return self.scene.call_for(self.ride.bank, self.wait.floor, self.ride.destination)
 
     @property
     def _car(self) -> int | None:
-        return self._holder.car if self._holder else None
-
-    @property
-    def _lit(self) -> bool:
-        return self.calls.stands(self._request)
+        """Their car. Where several are booked for their floor, it is the nearest."""
+        booked = self._call.cars
+        return self.nearest(reversed(booked)) if booked else None
 
     def _is_on(self, fault: str, car: int | None = None) -> bool:
         return (fault, car) in self.scene.faults
@@ -64,7 +57,7 @@ class CollectiveWitness(Witness):
     def cause(self) -> Cause:
         if self._is_on("fire"):
             return Cause("the fire alarm was on, and no calls were taken")
-        if not self._lit:
+        if not self._call.is_lit:
             return Cause("a car that did not take them had to go before they could call again")
         if self._is_on("crash"):
             return Cause("the dispatcher was down")
@@ -84,7 +77,7 @@ class CollectiveWitness(Witness):
             return "had its doorway blocked"
         if self._is_on("unplug", number):
             return "was cut off from the dispatcher"
-        if car.direction is None and number in self.calls.held:
+        if car.direction is None and car.held:
             which = "this" if car.position == origin else "another"
             return f"was held at {which} floor by the dispatcher"
         if car.direction is None and car.position == origin:
@@ -111,9 +104,11 @@ class CollectiveWitness(Witness):
     def begin(self, event: ev.Event) -> None:
         self.tell(event)
         self._note_cars()
-        if self._lit:
+        if self._call.is_lit:
             holder = f"car {self._car}" if self._car else "no car"
-            self._joined = Note(event.t, f"Their call has been made already, and {holder} has it.")
+            self._joined = WaitNote(
+                event.t, f"Their call has been made already, and {holder} has it."
+            )
             self._called = True
         self._note_wires()
         for (kind, car), since in self.scene.faults.items():
@@ -124,37 +119,35 @@ class CollectiveWitness(Witness):
     def _note_cars(self) -> None:
         if self.ride.cars and not self.ride.every_car:
             cars, name = self.ride.cars, self.site.floors.name
-            which = f"car{'s' * (len(cars) > 1)} {listed([str(car) for car in cars])}"
+            which = f"{'cars' if len(cars) > 1 else 'car'} {listed([str(car) for car in cars])}"
             trip = f"from floor {name(self.ride.origin)} to floor {name(self.ride.destination)}"
             self.note(f"Only {which} can take them {trip}.")
 
     def _note_wires(self) -> None:
         network = self.config.network
-        if loss := network.loss if self.calls.loss is None else self.calls.loss:
+        if loss := network.loss if self.scene.loss is None else self.scene.loss:
             self.note(f"The wires to the dispatcher are losing {loss:.0%} of their packets.")
         if delay := max(network.delays):
             self.note(f"The wires to the dispatcher take up to {delay:g} s.")
 
     def on_hall_button_lit(self, event: ev.HallButton) -> None:
-        if self._request == Request(event.floor, event.direction):
-            self._call(f"The {event.direction} button is pressed")
+        theirs = (event.floor, event.direction) == (self.wait.floor, self._call.direction)
+        if theirs and self._call.destination is None:
+            self._note_call(f"The {event.direction} button is pressed")
 
     def on_destination_keyed(self, event: ev.DestinationKeyed) -> None:
         theirs = (event.floor, event.destination) == (self.wait.floor, self.ride.destination)
-        if theirs and not self.calls.is_lit(self._request):
-            self._call(f"Floor {self.site.floors.name(event.destination)} is keyed in")
+        if theirs and not self._call.is_lit:
+            self._note_call(f"Floor {self.site.floors.name(event.destination)} is keyed in")
 
-    def _call(self, how: str) -> None:
-        # A run's first keyed call lights a button just before it shows that there are keypads.
-        if self._made and self._made.t == self.now:
-            self.notes.remove(self._made)
+    def _note_call(self, how: str) -> None:
         again = self._called and self.now > self.wait.began
         self.note(f"{how} again." if again else f"{how}.")
-        self._made, self._joined, self._called = self.notes[-1], None, True
+        self._joined, self._called = None, True
 
     def on_call_assigned(self, event: ev.CallAssigned) -> None:
-        if self.calls.request_behind(event) == self._request:
-            if before := self.calls.holders.get(self._request, {}).get(event.call):
+        if self.scene.call_behind(event) is self._call:
+            if before := self._call.bookings.get(event.call):
                 self.note(f"The call is reassigned from car {before.car} to car {event.car}.")
             elif self._car is None:
                 self.note(f"Car {event.car} is given the call.")
@@ -162,11 +155,11 @@ class CollectiveWitness(Witness):
                 self.note(f"Car {event.car} is booked for their floor too.")
 
     def on_call_taken_back(self, event: ev.CallAssigned) -> None:
-        if self.calls.request_behind(event) == self._request:
+        if self.scene.call_behind(event) is self._call:
             self.note(f"The call is taken back from car {event.car}.")
 
     def on_car_held(self, event: ev.OfCar) -> None:
-        if event.car == self._car and self._lit:
+        if event.car == self._car and self._call.is_lit:
             self.tell(event)
 
     on_car_released = on_car_held
@@ -177,7 +170,7 @@ class CollectiveWitness(Witness):
         self.note(self._fault_text(event))
 
     def _fault_text(self, event: ev.Fault) -> str:
-        """An alarm's floor is the recall floor only for the cars that serve it."""
+        """Returns its sentence, without a recall floor that is not that of all their cars."""
         cars = (self.site.cars[car] for car in self.ride.cars)
         if event.kind == "fire" and not all(event.floor in car.places for car in cars):
             return "The fire alarm sounds."
@@ -189,8 +182,7 @@ class CollectiveWitness(Witness):
     on_loss_changed = on_fault_ended
 
     def on_mode_changed(self, event: ev.ModeChanged) -> None:
-        self._mode_since[event.car] = event.t
-        if event.car == self._car and self._lit:
+        if event.car == self._car and self._call.is_lit:
             self.tell(event)
             if loses_calls(event.mode):
                 self.note(f"Car {event.car} loses the call.")
@@ -203,13 +195,12 @@ class CollectiveWitness(Witness):
     # Cars that go by.
 
     def on_call_passed(self, event: ev.CallPassed) -> None:
-        if self.calls.request_behind(event) == self._request:
-            why = REASONS.get(event.reason) or event.reason.replace("_", " ")
-            full = event.reason == "full"
-            self._miss(event.car, "passes", self._fullness(event.car) if full else why)
+        if self.scene.call_behind(event) is self._call:
+            why = self._fullness(event.car) if event.reason == "full" else REASONS[event.reason]
+            self._miss(event.car, "passes", why)
 
     def on_door_closing(self, event: ev.CarAtFloor) -> None:
-        self._closing[event.car] = (event.t, self.scene.cars[event.car].mode)
+        self._closed_in[event.car] = self.scene.cars[event.car].mode
 
     def on_door_closed(self, event: ev.CarAtFloor) -> None:
         if event.floor == self.wait.floor:
@@ -230,7 +221,8 @@ class CollectiveWitness(Witness):
         if position not in car.places or position in car.upper_floors:
             return f"starts again {position_text(position, floors)}"
         place = car.places.get(event.floor, (event.floor,))
-        return f"leaves floor{'s' * (len(place) > 1)} {' and '.join(map(floors.name, place))}"
+        names = " and ".join(map(floors.name, place))
+        return f"leaves floors {names}" if len(place) > 1 else f"leaves floor {names}"
 
     def _aboard(self, car: int) -> str:
         load = self.load(car)
@@ -239,7 +231,7 @@ class CollectiveWitness(Witness):
         return f"{load.theirs or 'nobody'} on their deck and {load.other or 'nobody'} on the other"
 
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
-        """No `call_passed` is recorded while the dispatcher is down or the button is dark."""
+        """Notes a pass that has no `call_passed`: the dispatcher was down, or the button dark."""
         car = self.scene.cars[event.car]
         low, high = sorted((car.position, event.floor))
         crossed = low < self.ride.stop < high and car.departed > self.wait.began
@@ -252,13 +244,13 @@ class CollectiveWitness(Witness):
         self.note(f"Car {car} {how}: {why}.")
 
     def _why_not(self, number: int, direction: ev.Direction | None) -> str:
-        if refuses_calls(mode := self.scene.cars[number].mode):
+        if BY_NAME[mode := self.scene.cars[number].mode].refuses_hall_calls:
             return f"it is {mode_text(mode)}"
-        if direction != self._request.direction:
+        if direction != self._call.direction:
             return REASONS["other_direction"]
         if self._too_full_for_calls(number):
             return self._fullness(number)
-        if self._answered_by_another:
+        if not self._call.is_lit:
             return NOT_CALLED
         if self._is_on("crash"):
             return "the dispatcher is down"
@@ -267,36 +259,29 @@ class CollectiveWitness(Witness):
         return REASONS["other_car" if self._car else "unassigned"]
 
     def _why_shut_out(self, number: int) -> str:
-        car, holder = self.scene.cars[number], self._holder
-        closing_since, closing_mode = self._closing.get(number, (self.wait.began, car.mode))
-        for mode in (car.mode, closing_mode):
-            if refuses_calls(mode):
+        car, wait, ride = self.scene.cars[number], self.wait, self.ride
+        for mode in (car.mode, self._closed_in.get(number, car.mode)):
+            if BY_NAME[mode].refuses_hall_calls:
                 return f"it is {mode_text(mode)}"
-        if car.lantern not in (self._request.direction, None):
-            return REASONS["other_direction"]
-        if self.is_full(number):
-            return self._fullness(number)
-        if self.calls.keypads and self._car != number:
-            return REASONS["other_car" if holder else "unassigned"]
-        chances = (self.wait.began, self._mode_since.get(number), holder and holder.since)
-        if any(t is not None and closing_since <= t for t in chances):
-            if self.site.cars[number].doors.reopen and self._too_full_for_calls(number):
-                return "it was already closing, and too full to reopen"
-            if self.site.cars[number].doors.reopen and self._asked_to_reopen(number, closing_since):
-                return "it was already closing, and had been reopened too often or for too long"
-            return "it was already closing"
+        if why := why_not_invited(self.scene, number, wait.floor, ride.destination):
+            return why
+        why = why_not_called(
+            self.scene, number, ride.bank, wait.floor, ride.destination, wait.began
+        )
+        if why:
+            return why + self._why_not_reopened(number) if why == ALREADY_CLOSING else why
         if self.load(number).other >= self.site.cars[number].size.capacity:
             return OTHER_DECK_FULL
-        return NOT_CALLED if self._answered_by_another and car.lantern is None else UNKNOWN
+        return UNKNOWN if self._call.is_lit else NOT_CALLED
 
-    @property
-    def _answered_by_another(self) -> bool:
-        """A building with one bank of like cars keeps the wording of the first release."""
-        return (self.site.has_legs or self.calls.has_special_floors) and not self._lit
-
-    def _asked_to_reopen(self, number: int, closing_since: float) -> bool:
-        """They pressed a button while a car that was showing their way was closing."""
-        in_service = self._mode_since.get(number, -1) < closing_since
-        showing = self.scene.cars[number].lantern == self._request.direction
-        pressed = self._request.destination is None
-        return closing_since <= self.wait.began and showing and in_service and pressed
+    def _why_not_reopened(self, number: int) -> str:
+        car, call = self.scene.cars[number], self._call
+        if not self.site.cars[number].doors.reopen:
+            return ""
+        if self._too_full_for_calls(number):
+            return ", and it was too full to reopen"
+        # A press reopens a car that is in service, and shows that direction.
+        pressed = call.destination is None and car.closing_since <= self.wait.began
+        if pressed and car.lantern == call.direction and car.mode_since < car.closing_since:
+            return ", and had been reopened too often or for too long"
+        return ""

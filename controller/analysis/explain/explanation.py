@@ -1,37 +1,36 @@
-"""Why a person waited so long, from the events alone."""
+"""Explains why a person waited so long, from the events alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from heapq import nlargest
 from typing import Any
 
-from attrs import Factory, define, evolve, frozen
+from attrs import Factory, define, frozen
 
-from controller.analysis.explain.calls import CallBooks
-from controller.analysis.explain.collective import CollectiveWitness
-from controller.analysis.explain.doorways import with_open_doors
-from controller.analysis.explain.lab import LabWitness
-from controller.analysis.explain.ride import Ride
-from controller.analysis.explain.ticks import TickWitness
+from controller.analysis.boarding import why_not_invited
+from controller.analysis.explain.collective import CollectiveWaitTracker
+from controller.analysis.explain.lab import LabWaitTracker
+from controller.analysis.explain.ticks import TickWaitTracker
+from controller.analysis.explain.tracker import AwaitedRide, WaitNote, WaitPart, WaitTracker
 from controller.analysis.explain.way import Stage, TraceEnd, way_of
-from controller.analysis.explain.witness import Note, Part, Witness
 from controller.analysis.scene import Scene
 from controller.analysis.statistics.journey import Journey, Wait
 from controller.analysis.statistics.times import Statistics
-from controller.trace.events import Event, Queued
+from controller.trace import events as ev
 from controller.trace.file import TraceFile
 from controller.trace.observer import Router
 
 
 @frozen
 class Explanation:
-    """Of one wait. Whoever changes cars, or is put out on the way, has several."""
+    """The explanation of one wait. Whoever changes cars, or is put out on the way, has several."""
 
     journey: Journey
     wait: Wait
-    ride: Ride
+    ride: AwaitedRide
     seconds: float  # until the end of the trace, if the wait never ended
-    parts: Sequence[Part]  # longest first; they add up to `seconds`
-    notes: Sequence[Note]
+    parts: Sequence[WaitPart]  # longest first; they add up to `seconds`
+    notes: Sequence[WaitNote]
     put_out_before: bool
     put_out_after: bool
     trace_end: TraceEnd
@@ -39,7 +38,7 @@ class Explanation:
 
 @frozen
 class Account:
-    """Of one person."""
+    """All that is explained of one person."""
 
     journey: Journey
     way: Sequence[Stage]  # empty in a building where every journey is one ride
@@ -48,11 +47,11 @@ class Account:
 
 
 def read_journeys(trace: TraceFile) -> tuple[list[Journey], float]:
-    """Everyone's journey, and the time at which the trace ends."""
+    """Returns everyone's journey, and the time at which the trace ends."""
     statistics, end = Statistics(trace.config, trace.site), 0.0
     journeys: list[Journey] = []
     statistics.recorders.append(journeys.append)
-    feed = Router(statistics, site=trace.site)
+    feed = Router(statistics)
     for event in trace.events():
         feed([event])
         end = event.t
@@ -60,7 +59,7 @@ def read_journeys(trace: TraceFile) -> tuple[list[Journey], float]:
 
 
 def longest_waits(journeys: Sequence[Journey], end: float, count: int) -> list[Journey]:
-    """By all their waits together, ended or not. Warm-up and cool-down do not count."""
+    """Returns the measured journeys whose waits, ended or not, add up to the most."""
     measured = [each for each in journeys if each.measured] or journeys
     return nlargest(count, measured, key=lambda journey: round(journey.total_wait(end), 6))
 
@@ -68,76 +67,79 @@ def longest_waits(journeys: Sequence[Journey], end: float, count: int) -> list[J
 def accounts(
     trace: TraceFile, journeys: Sequence[Journey], end: float, live: bool = False
 ) -> list[Account]:
-    """Goes through the trace again: only now is it known where each of their waits ends.
+    """Returns their accounts. It reads the trace again: only now is the end of each wait known.
 
     `live` is for a trace that is still being written. Its `end` may be later than its last event.
     """
-    site, scene = trace.site, Scene(trace.site)
-    books, update_scene = CallBooks(site, scene), Router(scene, site=site)
-    journeys = with_open_doors(trace, journeys, end)
-    followers = {each.person: _Follower(each, trace, end, scene, books) for each in journeys}
+    update_scene = Router(scene := Scene(trace.site))
+    journeys = _with_open_doors(trace, journeys, end)
+    followers = {each.person: _Follower(each, trace, end, scene) for each in journeys}
     ends = (each.journey.left for each in followers.values())
     last = max((end if t is None else t for t in ends), default=0)
-    watching: list[Witness] = []
+    watching: list[WaitTracker] = []
     trace_end: TraceEnd = "live" if live else "cut"
     for event in trace.events():
         if event.t > last:
             break
-        for witness in watching:
-            witness.see(event)
+        for tracker in watching:
+            tracker.see(event)
         watching = [each for each in watching if not each.done]
         follower = followers.get(getattr(event, "person", 0))
         if follower and (begun := follower.follow(event)):
             watching.append(begun)
         update_scene([event])
-        books.update([event])
         if event.event == "run_ended":
             trace_end = "run_ended"
-    for witness in watching:
-        witness.pass_time(witness.until)
+    for tracker in watching:
+        tracker.pass_time(tracker.until)
     return [each.account(trace_end) for each in followers.values()]
 
 
 @define
 class _Follower:
-    """Keeps one person's events, and calls a witness to each of their waits."""
+    """Keeps one person's events, and starts a tracker for each of their waits."""
 
     journey: Journey
     _trace: TraceFile
     _end: float
     _scene: Scene
-    _books: CallBooks
-    _events: list[Event] = Factory(list)
-    _queued: Queued | None = None  # for their present ride
-    _witnesses: list[Witness] = Factory(list)
+    _events: list[ev.Event] = Factory(list)
+    _queued: ev.PersonQueued | None = None  # for their present ride
+    _trackers: list[WaitTracker] = Factory(list)
     _put_out: set[int] = Factory(set)  # the waits that began so, by their index
 
-    def follow(self, event: Any) -> Witness | None:
-        """The answer is the witness of a wait that begins with this event."""
+    def follow(self, event: Any) -> WaitTracker | None:
+        """Returns the tracker of the wait that begins with this event, if one does."""
         config, site = self._trace.config, self._trace.site
         if event.event.startswith("person_"):
             self._events.append(event)
-        if event.event == ("person_queued" if site.has_legs else "person_arrived"):
+        if event.event == "person_queued":
             self._queued = event
         elif event.event == "person_left" and event.reason == "put_out":
-            self._put_out.add(len(self._witnesses))
+            self._put_out.add(len(self._trackers))
         else:
             return None
-        goes_on = self._witnesses and self._witnesses[-1].has_left_queue
-        earlier = self._witnesses.pop() if goes_on else None
-        if self._queued is None or len(self._witnesses) == len(self.journey.waits):
+        goes_on = self._trackers and self._trackers[-1].has_left_queue
+        earlier = self._trackers.pop() if goes_on else None
+        if self._queued is None or len(self._trackers) == len(self.journey.waits):
             return None  # the trace is garbled
-        # A witness sees the part of a wait that is spent in one queue.
-        wait = evolve(self.journey.waits[len(self._witnesses)], floor=event.floor, began=event.t)
-        ride = Ride.of(site, bool(config.banks), self._queued, wait.floor)
-        kind = LabWitness if config.lab else TickWitness if config.ticks else CollectiveWitness
-        calls = self._books.of_bank[ride.bank]
-        witness = kind(self.journey, wait, ride, self._end, config, site, self._scene, calls)
+        # A tracker sees the part of a wait that is spent in one queue.
+        wait = replace(self.journey.waits[len(self._trackers)], floor=event.floor, began=event.t)
+        ride = AwaitedRide.of(site, bool(config.banks), self._queued, wait.floor)
+        kind = (
+            LabWaitTracker
+            if config.lab
+            else TickWaitTracker
+            if config.ticks
+            else CollectiveWaitTracker
+        )
+        tracker = kind(self.journey, wait, ride, self._end, config, site, self._scene)
         if earlier:
-            witness.take_over(earlier)
-        witness.begin(event)
-        self._witnesses.append(witness)
-        return witness
+            tracker.take_over(earlier)
+        # Where every journey is one ride, the story begins with their arrival.
+        tracker.begin(event if site.has_legs or event is not self._queued else self._events[0])
+        self._trackers.append(tracker)
+        return tracker
 
     def account(self, trace_end: TraceEnd) -> Account:
         journey, site, named = self.journey, self._trace.site, bool(self._trace.config.banks)
@@ -153,9 +155,64 @@ class _Follower:
                 put_out_after=index + 1 in self._put_out,
                 trace_end=trace_end,
             )
-            for index, each in enumerate(self._witnesses)
+            for index, each in enumerate(self._trackers)
         ]
         if not site.has_legs:
             return Account(journey, [], waits, trace_end)
         way = way_of(journey, self._events, self._end, site.floors, named, trace_end)
         return Account(journey, way, waits, trace_end)
+
+
+def _with_open_doors(
+    trace: TraceFile, journeys: Sequence[Journey], end: float
+) -> Sequence[Journey]:
+    """Returns these journeys, with the end of each wait or ride for which a door is open.
+
+    A wait or a ride ends as the door begins to open, but the event that shows it comes seconds
+    later, when that person steps through. So where a trace ends in between, the steps are played.
+    """
+    if trace.config.ticks or all(each.left is not None for each in journeys):
+        return journeys
+    statistics, scene = Statistics(trace.config, trace.site), Scene(trace.site)
+    played: dict[int, Journey] = {}
+    statistics.recorders.append(lambda journey: played.setdefault(journey.person, journey))
+    feed = Router(statistics, scene)
+    feed(trace.events())
+    feed(_next_steps(scene, played, end, in_lab=bool(trace.config.lab)))
+    return [_with_ends(each, played[each.person]) for each in journeys]
+
+
+def _next_steps(
+    scene: Scene, journeys: dict[int, Journey], t: float, in_lab: bool
+) -> Iterator[ev.Event]:
+    """Yields who gets out and in, at the doors that are fully open first. The scene must follow."""
+    cars = [n for door in ("open", "opening") for n, car in scene.cars.items() if car.door == door]
+    for number in cars:
+        car = scene.cars[number]
+        for deck, floor in enumerate(scene.site.cars[number].places.get(int(car.position), ()), 1):
+            for person, ride in list(car.riders.items()):
+                if ride.destination == floor:
+                    is_there = person in journeys and journeys[person].destination == floor
+                    reason: ev.Leaving = "delivered" if is_there else "transfer"
+                    yield ev.PersonLeft(t, "person_left", person, number, floor, reason, deck)
+            for person, ride in list(scene.waiting[floor].items()):
+                if _gets_in(scene, number, floor, ride, in_lab):
+                    yield ev.PersonBoarded(t, "person_boarded", person, number, floor, deck)
+
+
+def _gets_in(scene: Scene, car: int, floor: int, ride: ev.PersonQueued, in_lab: bool) -> bool:
+    bank, call = ride.bank, scene.call_for(ride.bank, floor, ride.destination)
+    if bank != scene.site.cars[car].bank or why_not_invited(scene, car, floor, ride.destination):
+        return False
+    if in_lab:  # it has no lanterns
+        return not call.is_lit
+    return scene.cars[car].lantern is not None and (bank not in scene.keypads or car in call.cars)
+
+
+def _with_ends(journey: Journey, played: Journey) -> Journey:
+    """Returns it with the played ends. Nobody has stepped yet, so `boarded` and `left` stay."""
+    waits = [
+        replace(ended, boarded=wait.boarded)
+        for wait, ended in zip(journey.waits, played.waits, strict=False)
+    ]
+    return replace(journey, waits=waits, reached=played.reached)

@@ -2,13 +2,13 @@
 
 from attrs import define
 
-from controller.analysis.explain.witness import Cause, Witness
+from controller.analysis.explain.tracker import Cause, WaitTracker
 from controller.model.collective import toward
 from controller.trace import events as ev
 
 
 @define
-class LabWitness(Witness):
+class LabWaitTracker(WaitTracker):
     @property
     def _button(self) -> tuple[int, str]:
         return self.wait.floor, toward(self.wait.floor, self.journey.destination)

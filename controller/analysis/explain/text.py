@@ -1,4 +1,4 @@
-"""An explanation in words, for the terminal and the report alike."""
+"""Puts an explanation in words, for the terminal and the report alike."""
 
 from itertools import accumulate, pairwise
 
@@ -38,20 +38,21 @@ def _trip(explanation: Explanation, floors: Floors) -> str:
 
 
 def part_rows(explanation: Explanation, ticks: bool) -> list[tuple[str, str]]:
-    """The running total is rounded, not each part, so that the printed parts add up too."""
+    """Returns each part's time and cause. The running total is rounded, so that they add up."""
     if not explanation.parts:
         return []
     totals = [0, *accumulate(part.seconds for part in explanation.parts[:-1]), explanation.seconds]
     rounded = pairwise(round(total, 0 if ticks else 1) for total in totals)
     rows = []
     for (before, after), (_, cause, cars) in zip(rounded, explanation.parts, strict=True):
-        which = f" (car{'s' * (len(cars) > 1)} {', '.join(map(str, cars))})" if cars else ""
+        noun = "cars" if len(cars) > 1 else "car"
+        which = f" ({noun} {', '.join(map(str, cars))})" if cars else ""
         rows.append((duration_text(after - before, ticks), cause + which))
     return rows
 
 
 def remarks(explanation: Explanation, ticks: bool) -> list[str]:
-    """How the journey went on, and whether the statistics count this wait."""
+    """Returns how the journey went on, and whether the statistics count this wait."""
     journey, wait = explanation.journey, explanation.wait
     if wait.ended is None:
         return ["A wait that has not ended is not in the statistics."]
@@ -82,10 +83,8 @@ def _outcome(journey: Journey, trace_end: TraceEnd, ticks: bool) -> list[str]:
         where = "in a car" if journey.outcome == "riding" else "on foot"
         live = trace_end == "live"
         said.append(f"They are {where} now." if live else f"They were still {where} at the end.")
-    elif journey.outcome == "evacuated":
-        said.append("They were evacuated before they reached their floor.")
     else:
-        said.append(f"Their journey ended: {journey.outcome}.")
+        said.append("They were evacuated before they reached their floor.")
     if not journey.measured:
         said.append("They came in the warm-up or cool-down, so the statistics leave them out.")
     return said
@@ -106,7 +105,7 @@ def explanation_text(explanation: Explanation, floors: Floors, ticks: bool) -> s
 
 
 def account_text(account: Account, floors: Floors, ticks: bool) -> str:
-    """Their way, where it can be more than one ride; and then each wait."""
+    """Returns their way, where it can be more than one ride; and then each wait."""
     journey, blocks = account.journey, []
     if account.way:
         origin, destination = floors.name(journey.origin), floors.name(journey.destination)

@@ -4,14 +4,14 @@ from math import inf
 
 from attrs import Factory, define
 
-from controller.analysis.explain.witness import Cause, Witness
+from controller.analysis.explain.tracker import Cause, WaitTracker
 from controller.model.collective import toward
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS
 
 
 @define
-class TickWitness(Witness):
+class TickWaitTracker(WaitTracker):
     _given_to: int | None = None  # in request_queue, where a car is given one request
     _moved: set[int] = Factory(set)  # the cars that are between two floors in this tick
     _moves_until: float = -inf

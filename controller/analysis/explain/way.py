@@ -1,4 +1,4 @@
-"""A person's whole way, in stages that follow each other without a gap."""
+"""Tells a person's whole way, in stages that follow each other without a gap."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
@@ -31,7 +31,7 @@ def way_of(
     named: bool,
     trace_end: TraceEnd,
 ) -> list[Stage]:
-    """`events` are that person's own, and `named` is whether the config names its banks."""
+    """Returns the stages, from that person's `events`. `named` is whether the banks have names."""
     stages, began = [], journey.arrived
     so_far = "so far" if trace_end == "live" else "until the trace ends"
     for ended, text in _stage_ends(journey, events, end, floors, named, so_far):
@@ -43,7 +43,7 @@ def way_of(
 def _stage_ends(
     journey: Journey, events: Sequence[Any], end: float, floors: Floors, named: bool, so_far: str
 ) -> Iterator[tuple[float, str]]:
-    """Waits and the last ride end as in the statistics, when the doors begin to open."""
+    """Yields each stage's end. Waits and the last ride end when the doors begin to open."""
     waits = iter(journey.waits)
     since, lift, doing = journey.arrived, "a car", "is on foot"
     for event in events:
@@ -63,7 +63,7 @@ def _stage_ends(
             yield event.t if wait is None or wait.ended is None else wait.ended, doing
             doing = f"rides in car {car_text(event.car, event.deck)}"
         elif event.event == "person_left":
-            ending = _ENDINGS.get(event.reason, f", and leaves it ({event.reason})")
+            ending = _ENDINGS[event.reason]
             reached = journey.reached if event.reason == "delivered" else None
             yield event.t if reached is None else reached, f"{doing} to floor {floor}{ending}"
             put_out = event.reason == "put_out"

@@ -48,6 +48,11 @@ class WatchedCar:
     def is_open(self) -> bool:
         return any(deck.door != "door_closed" for deck in self.decks)
 
+    @property
+    def is_full(self) -> bool:
+        """Whether it is too full for a hall call, on either deck."""
+        return any(len(deck.riders) >= self.spec.size.bypass_load for deck in self.decks)
+
 
 def _new_car(spec: SiteCar, site: Site) -> WatchedCar:
     decks = [_Deck() for _ in range(spec.decks)]
@@ -211,7 +216,7 @@ class SafetyRules:
         else:
             self._arrived = event.person
 
-    def on_person_queued(self, event: ev.Queued) -> None:
+    def on_person_queued(self, event: ev.PersonQueued) -> None:
         self._waiting[event.person] = (event.floor, event.destination)
 
     def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:

@@ -1,10 +1,11 @@
 """The service rules of one bank: once faults have healed, everything gets done."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from math import sqrt
 from typing import Any
 
-from controller.analysis.loads import Loads
+from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.violations import Violations
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
@@ -42,13 +43,18 @@ def _slowest_tour(car: SiteCar, levels: tuple[float, ...]) -> float:
 
 class ServiceRules:
     def __init__(
-        self, config: Config, site: Site, bank: SiteBank, loads: Loads, violations: Violations
+        self,
+        config: Config,
+        site: Site,
+        bank: SiteBank,
+        watched: Mapping[int, WatchedCar],
+        violations: Violations,
     ) -> None:
-        self.bound, self._loads = service_bound(config, site, bank), loads
+        self.bound, self._watched = service_bound(config, site, bank), watched
         self._report, self._name = violations.report, site.floors.name
         self._has_two_decks = bank.decks > 1
         # Each of these is in order of age, and holds the event that began the wait.
-        self._waiting: dict[int, ev.Queued | ev.PersonLeft] = {}
+        self._waiting: dict[int, ev.PersonQueued | ev.PersonLeft] = {}
         self._riding: dict[int, ev.PersonBoarded] = {}
         self._hall_buttons: dict[tuple[int, str], ev.HallButton] = {}
         self._car_buttons: dict[tuple[int, int], ev.CarAtFloor] = {}
@@ -79,7 +85,7 @@ class ServiceRules:
         self._faults.discard((event.kind, event.car))
         self.on_command(event)
 
-    def on_person_queued(self, event: ev.Queued) -> None:
+    def on_person_queued(self, event: ev.PersonQueued) -> None:
         self._waiting[event.person] = event
         self._idle_runs.clear()
         if event.t >= self._next_audit:
@@ -124,7 +130,7 @@ class ServiceRules:
     def on_car_departed(self, event: ev.CarDeparted) -> None:
         t, car = event.t, event.car
         self._idle_openings[car] = 0
-        if self._loads.is_full(car):
+        if self._watched[car].is_full:
             self._last_full_car = t
         count = self._idle_runs[car] = self._idle_runs.get(car, 0) + 1
         if count == MAX_IDLE_RUNS:

@@ -1,6 +1,8 @@
 """The rules of a sensible stop: a car opens for its own call, and buttons cannot keep it there."""
 
-from controller.analysis.loads import Loads
+from collections.abc import Mapping
+
+from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.violations import Violations
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
@@ -14,15 +16,18 @@ class StopRules:
     """A fault can explain a shut or a reopened door: one of that car, or of the building."""
 
     def __init__(
-        self, config: Config, site: Site, bank: SiteBank, loads: Loads, violations: Violations
+        self,
+        config: Config,
+        site: Site,
+        bank: SiteBank,
+        watched: Mapping[int, WatchedCar],
+        violations: Violations,
     ) -> None:
         self._report, self._name = violations.report, site.floors.name
-        self._cars, self._loads = [car.number for car in bank.cars], loads
+        self._cars = watched
         self._stop_for = {floor: place[0] for place in bank.places for floor in place}.get
-        self._unlike = any(car.places != bank.cars[0].places for car in bank.cars)
         self._faults: set[tuple[str, int | None]] = set()
         self._calls: dict[int | None, dict[int, ev.CallAssigned]] = {}  # surely lit: by stop, id
-        self._directions: dict[int, ev.Direction] = {}  # of each car's last run
         self._owed: dict[int, ev.CallAssigned] = {}  # the call for which a car has stopped
         self._closing_since: dict[int, float] = {}
         self._held_since: dict[int, float] = {}  # the first closing in vain, since someone boarded
@@ -62,35 +67,30 @@ class StopRules:
         if self._faults and self._excused(event.car):
             self._forget_calls_of(event.car)
 
-    def on_call_taken_back(self, event: ev.CallAssigned) -> None:
+    def on_call_taken_back(self, event: ev.CallAssigned | ev.DestinationKeyed) -> None:
         self._calls.get(self._stop_for(event.floor), {}).pop(event.call, None)
 
-    def on_hall_button_cleared(self, event: ev.HallButton | ev.LanternLit) -> None:
+    def on_destination_cleared(self, event: ev.DestinationKeyed) -> None:
+        self.on_call_taken_back(event)
+
+    def on_hall_button_cleared(self, event: ev.HallButton) -> None:
         if calls := self._calls.get(stop := self._stop_for(event.floor)):
             way = event.direction
             self._calls[stop] = {n: call for n, call in calls.items() if call.direction != way}
 
-    def on_lantern_lit(self, event: ev.LanternLit) -> None:
-        """A call for a floor that only some cars serve has no lamp, and any of them answers it."""
-        if self._unlike:
-            self.on_hall_button_cleared(event)
-
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._held_since.pop(event.car, None)
-        self._calls.pop(self._stop_for(event.floor), None)  # a keyed-in call ends without an event
+        self._calls.pop(self._stop_for(event.floor), None)  # any of them may have been theirs
 
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
-        if not (calls := self._calls.get(event.floor)):
-            return
-        car, loads = event.car, self._loads
-        for call in calls.values():
+        car = self._cars[event.car]
+        for call in self._calls.get(event.floor, {}).values():
             # Riders must go on, so with any aboard it owes only a call that goes their way.
-            fits = call.direction == self._directions.get(car) and not loads.is_full(car)
-            if call.car == car and (fits or loads.is_empty(car)) and self._orders_arrive:
-                self._owed[car] = call
+            fits = (call.direction == "up") == car.going_up and not car.is_full
+            if call.car == event.car and (fits or not car.riders) and self._orders_arrive:
+                self._owed[event.car] = call
 
     def on_car_departed(self, event: ev.CarDeparted) -> None:
-        self._directions[event.car] = event.direction
         if call := self._owed.pop(event.car, None):
             which = f"its {call.direction} call on floor {self._name(call.floor)}"
             message = f"car {event.car} stopped for {which} and left without opening"

@@ -1,11 +1,10 @@
-"""Some banks side by side: a column for each shaft and each hall, and a row for each floor."""
+"""Draws banks side by side: a column for each shaft and each hall, and a row for each floor."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from controller.analysis.scene import CarScene, Scene
-from controller.analysis.shafts.whereabouts import Positions
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.site import Site
@@ -16,8 +15,10 @@ EMPTY, NO_DOOR = "      ", "  ::  "
 PEOPLE_SHOWN, PEOPLE_SHOWN_BESIDE_OTHERS = 8, 3
 FOLD_FROM = 4  # floors in an express zone
 
+Positions = Mapping[int, tuple[float, ...]]  # by car: each deck's floor or half floor, lower first
 
-class Row(NamedTuple):
+
+class GridRow(NamedTuple):
     """One floor; or several that are folded; or, for a halted car, half-way between two."""
 
     low: float
@@ -45,7 +46,7 @@ class Grid:
     def heading(self) -> list[str]:
         return [self._line("", map(_title, self.banks))] if self._named else []
 
-    def draw(self, positions: Positions, rows: Iterable[Row] | None = None) -> list[str]:
+    def draw(self, positions: Positions, rows: Iterable[GridRow] | None = None) -> list[str]:
         decks = self._decks(positions)
         rows = {*self.rows, *(row for row, _ in decks)} if rows is None else rows
         return [
@@ -56,11 +57,11 @@ class Grid:
             for row in sorted(rows, reverse=True)
         ]
 
-    def busiest(self, positions: Positions, count: int) -> list[Row]:
-        """The rows with cars come first, then the longest queues, and then lit buttons."""
+    def busiest(self, positions: Positions, count: int) -> list[GridRow]:
+        """Returns the rows with cars, then those with the longest queues, then with lit buttons."""
         with_cars = {row for row, _ in self._decks(positions)}
 
-        def rank(row: Row) -> tuple[bool, int, bool, float]:
+        def rank(row: GridRow) -> tuple[bool, int, bool, float]:
             halls = [self._scene.halls[bank.name, int(row.low)] for bank in self.banks]
             waiting = sum(len(hall.waiting) for hall in halls)
             return row in with_cars, waiting, any(hall.lit for hall in halls), row.low
@@ -68,15 +69,15 @@ class Grid:
         return sorted({*self.rows, *with_cars}, key=rank, reverse=True)[:count]
 
     @staticmethod
-    def floors_in(rows: Iterable[Row]) -> int:
+    def floors_in(rows: Iterable[GridRow]) -> int:
         return sum(len(row.floors) for row in rows)
 
     def _line(self, label: str, columns: Iterable[str]) -> str:
         padded = (text.ljust(width) for text, width in zip(columns, self._widths, strict=True))
         return " ".join([label.rjust(self._margin), *padded]).rstrip()
 
-    def _decks(self, positions: Positions) -> dict[tuple[Row, int], str]:
-        """The picture of each deck, by its row and its car."""
+    def _decks(self, positions: Positions) -> dict[tuple[GridRow, int], str]:
+        """Returns the picture of each deck, by its row and its car."""
         cells = {}
         for number in (car.number for car in self.cars):
             car, rows = self._scene.cars[number], [*map(self._row_at, positions[number])]
@@ -86,29 +87,29 @@ class Grid:
                 cells[row, number] = _deck(car, load)
         return cells
 
-    def _row_at(self, position: float) -> Row:
-        """A car that has halted between the two rows of a fold needs no row of its own."""
+    def _row_at(self, position: float) -> GridRow:
+        """Returns its row. A car that has halted within a fold needs none of its own."""
         for below, above in pairwise(self.rows):
             if below.low < below.high < position < above.low < above.high:
                 return below
         rows = (row for row in self.rows if row.low <= position <= row.high)
-        return next(rows, Row(position, position))
+        return next(rows, GridRow(position, position))
 
-    def _two_rows(self, row: Row) -> list[Row]:
-        """Both decks are in one half of a fold, so one of them takes the other half."""
+    def _two_rows(self, row: GridRow) -> list[GridRow]:
+        """Returns both halves of a fold, for two decks that are in one half."""
         above = [each for each in self.rows if each > row]
         if above and above[0].low < above[0].high:
             return [row, above[0]]
         return [max(each for each in self.rows if each < row), row]
 
-    def _shafts(self, bank: SiteBank, row: Row, decks: dict[tuple[Row, int], str]) -> str:
+    def _shafts(self, bank: SiteBank, row: GridRow, decks: dict[tuple[GridRow, int], str]) -> str:
         cells = [decks.get((row, car.number)) or _shaft(car, row) for car in bank.cars]
         return "".join(
             ("|" if left or right else " ") + (right or EMPTY)
             for left, right in pairwise(["", *cells, ""])
         ).removesuffix(EMPTY)
 
-    def _hall(self, bank: SiteBank, row: Row) -> str:
+    def _hall(self, bank: SiteBank, row: GridRow) -> str:
         if row.low not in self._served[bank.name]:
             return ""
         hall = self._scene.halls[bank.name, int(row.low)]
@@ -118,13 +119,13 @@ class Grid:
         return f"{buttons} {'o' * min(count, self._people)}{more}"
 
 
-def _rows(served: set[int], decks: int) -> Iterator[Row]:
-    """From the bottom. An express zone is folded into one row for each deck."""
+def _rows(served: set[int], decks: int) -> Iterator[GridRow]:
+    """Yields the rows from the bottom. An express zone is folded into one row for each deck."""
     for is_served, group in groupby(range(min(served), max(served) + 1), served.__contains__):
         floors = list(group)
         parts = len(floors) if is_served or len(floors) < FOLD_FROM else decks
         for start, end in pairwise(len(floors) * n // parts for n in range(parts + 1)):
-            yield Row(floors[start], floors[end - 1])
+            yield GridRow(floors[start], floors[end - 1])
 
 
 def _title(bank: SiteBank) -> str:
@@ -132,8 +133,8 @@ def _title(bank: SiteBank) -> str:
     return f"{bank.name}: " + (f"car {first}" if first == last else f"cars {first} to {last}")
 
 
-def _shaft(car: SiteCar, row: Row) -> str:
-    """Nothing, beyond the car's travel."""
+def _shaft(car: SiteCar, row: GridRow) -> str:
+    """Returns a shaft's cell without its car, or nothing beyond the car's travel."""
     if not min(car.places) <= row.low <= max(car.places):
         return ""
     return NO_DOOR if row.floors and row.low not in car.places else EMPTY

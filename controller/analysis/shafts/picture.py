@@ -1,14 +1,15 @@
-"""Put the picture together, in the form that fits the room."""
+"""Puts the picture of the shafts together, in the form that fits the room."""
 
 from collections.abc import Sequence
 
-from controller.analysis.scene import Scene
-from controller.analysis.shafts.grid import Grid
-from controller.analysis.shafts.overview import overview
-from controller.analysis.shafts.whereabouts import Positions, Whereabouts
+from controller.analysis.scene import CarScene, Scene
+from controller.analysis.shafts.grid import ARROWS, Grid, Positions
 from controller.config.banks import SiteBank
+from controller.config.cars import SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
+from controller.kernel.time import SECOND
+from controller.model.timing import building_shaft
 from controller.trace.sentences import position_text
 
 STATUS_WIDTH = 100  # not the terminal's, so that a script prints the same everywhere
@@ -18,7 +19,8 @@ class ShaftPicture:
     def __init__(self, config: Config, site: Site, scene: Scene) -> None:
         self._site, self._scene = site, scene
         self._ticks, self._named = config.ticks, bool(config.banks)
-        self._whereabouts = Whereabouts(config, site)
+        motions = () if config.ticks else {car.motion for car in site.cars.values()}
+        self._shafts = {motion: building_shaft(site.levels, motion) for motion in motions}
 
     def draw(
         self,
@@ -27,14 +29,17 @@ class ShaftPicture:
         width: int = STATUS_WIDTH,
         bank: SiteBank | None = None,
     ) -> str:
-        """Of one bank, or of all.
+        """Returns the picture of one bank, or of all.
 
         Banks that do not fit side by side go below each other; or, if the height is limited, they
         get a line each. If the shafts are too tall, the floors where least happens are left out.
         No car is: where the cars' own rows do not fit, the banks get a line each too.
         """
         banks = [bank] if bank else self._site.banks
-        positions = self._whereabouts.at(self._scene, now)
+        positions = {
+            number: _decks(car, self._estimate_floor(car, self._scene.cars[number], now))
+            for number, car in self._site.cars.items()
+        }
         title, whole = self._title(now), self._grid(banks)
         if height is None:
             parts = [self._lines(grid, positions) for grid in self._stacked(banks, width)]
@@ -43,7 +48,7 @@ class ShaftPicture:
         # Not by where the cars are now, or the form would change as they move.
         spare = height - 1 - len(heading) - whole.most_rows_with_cars
         if spare < 0 or (whole.width if self._named else whole.width_to_buttons) > width:
-            lines = overview(self._site, banks, self._scene, positions, height - 1, width)
+            lines = _overview(self._site, banks, self._scene, positions, height - 1, width)
             return "\n".join([title, *lines])
         lines = self._lines(whole, positions)
         if len(lines) >= height:
@@ -52,6 +57,24 @@ class ShaftPicture:
             title += f"   ({whole.floors_in(rows)} of {whole.floors_in(whole.rows)} floors)"
             lines = [*heading, *whole.draw(positions, rows), *notes]
         return "\n".join([title, *lines])
+
+    def _estimate_floor(self, spec: SiteCar, car: CarScene, now: float) -> float:
+        """Returns the last floor where its run could have ended, as no event says where it will.
+
+        From a halt until the next landing, a car has a row of its own between two floors.
+        """
+        if car.position % 1:
+            return int(car.position) + 0.5
+        floor = origin = round(car.position)
+        if car.direction and self._shafts:
+            flights = self._shafts[spec.motion].flights_from(origin)
+            step = 1 if car.direction == "up" else -1
+            lowest, highest = min(spec.places), spec.stop_for(max(spec.places))
+            while lowest <= floor + step <= highest:
+                if flights[floor + step].duration_us / SECOND > now - car.departed:
+                    break
+                floor += step
+        return floor
 
     def _grid(self, banks: Sequence[SiteBank]) -> Grid:
         return Grid(self._site, banks, self._scene, self._named)
@@ -97,3 +120,45 @@ class ShaftPicture:
         if car.mode != "normal":
             parts.append(car.mode.replace("_", " ").upper())
         return f"car {number}: {', '.join(parts)}"
+
+
+def _decks(car: SiteCar, lower: float) -> tuple[float, ...]:
+    """Returns each deck's position. A pair need not be neighbours; the nearest gives the gap."""
+    if car.decks == 1:
+        return (lower,)
+    below, above = min(car.places.values(), key=lambda place: abs(place[0] - lower))
+    return lower, min(lower + above - below, max(car.places))
+
+
+def _overview(
+    site: Site,
+    banks: Sequence[SiteBank],
+    scene: Scene,
+    positions: Positions,
+    height: int,
+    width: int,
+) -> list[str]:
+    """Returns a line for each bank, where the shafts are too many to draw."""
+    margin = max(len("bank"), *(len(bank.name) for bank in banks))
+    lines = [f"{'bank':{margin}} waiting  each car's floor (and load)"]
+    for bank in banks:
+        floors = bank.floors
+        waiting = sum(len(scene.halls[bank.name, floor].waiting) for floor in floors)
+        label = f"{bank.name:{margin}} {waiting:7} "
+        # Every cell of a bank is as wide as any, so that nothing jumps while the cars move.
+        name_width = max(map(len, site.floors.names[floors[0] - 1 : floors[-1]]))
+        cells = []
+        for number in (each.number for each in bank.cars):
+            car, floor = scene.cars[number], site.floors.name(int(positions[number][0]))
+            flag, arrow = " " if car.mode == "normal" else "!", ARROWS[car.direction or car.lantern]
+            loads = "+".join(f"{min(load, 99):2}" for load in car.loads)
+            cells.append(f"{flag}{floor:>{name_width}}{arrow}({loads})")
+        per_line = max(1, (width - len(label)) // len(cells[0]))
+        for start in range(0, len(cells), per_line):
+            lines.append(label + "".join(cells[start : start + per_line]))
+            label = " " * len(label)
+    if len(lines) > height:
+        del lines[0]  # the cars matter more than their heading
+    if len(lines) > height:
+        lines[height - 1 :] = [f"and {len(lines) - height + 1} more lines; status shows all"]
+    return lines

@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 
-from controller.analysis.statistics.file_rows import FileRows
 from controller.analysis.statistics.journey import Journey
 from controller.config.floors import Floors
 from controller.config.schema import Config
@@ -19,7 +18,7 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 def csv_line(cells: Iterable[object]) -> str:
-    """A row for a spreadsheet. An apostrophe keeps text from being taken for a formula."""
+    """Returns a row for a spreadsheet. An apostrophe keeps text from being taken for a formula."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerow(
         f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells
@@ -33,7 +32,7 @@ _NUMBER_OR_DATE = re.compile(r"(?!-?[1-9]\d*$|0$)-?\d[\d\s.,:/%eE-]*(?<![eE])")
 
 
 def passenger_row(journey: Journey, name: Callable[[int], object]) -> dict[str, object]:
-    """Times are seconds, and None for what has not happened. `name` gives a floor's name."""
+    """Returns a person's cells: seconds, or None for what has not happened. `name` names floors."""
 
     def span(start: float | None, end: float | None) -> float | None:
         return None if start is None or end is None else round(float(end - start), 6)
@@ -56,7 +55,6 @@ class PassengerTable:
         self._floors, self._write = Floors.of(config.building.floors), write
         self._unwritten: deque[Journey] = deque()
         self._arrivals = arrivals = arrivals or Arrivals()
-        self._file_rows = FileRows(arrivals, config.duration or 0)
         self._clock = arrivals.wall_clock or WallClock.starting_at(config.traffic.start)
         others = arrivals.other_columns
         own = [*PASSENGER_COLUMNS, "clock_time"] if self._clock else [*PASSENGER_COLUMNS]
@@ -84,8 +82,8 @@ class PassengerTable:
         self._write(csv_line([*row, *self._from_the_file(journey)]))
 
     def _from_the_file(self, journey: Journey) -> list[str]:
-        """The clock time is the row's own, even for someone who was put off: it is for joining."""
-        arrivals, index = self._arrivals, self._file_rows.index_of(journey)
+        """Returns the other cells of their row, and its time, even if they were put off."""
+        arrivals, index = self._arrivals, None if journey.row is None else journey.row - 1
         time = microseconds(journey.arrived) if index is None else arrivals.times[index]
         cells = [self._clock.text(time)] if self._clock else []
         if others := arrivals.other_columns:
@@ -96,7 +94,7 @@ class PassengerTable:
 
 
 def _header(own: list[str], others: list[str]) -> list[str]:
-    """A name gets a prefix if it is taken, or if it would be read back as a count."""
+    """Returns all names. One gets a prefix if it is taken, or would be read back as a count."""
     names, taken = list(own), set(own)
     for name in others:
         while name.casefold() in taken or candidates("count", [name]):

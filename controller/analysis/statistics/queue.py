@@ -1,4 +1,4 @@
-"""What the queue says of a run: whether it was saturated, and whether cars stood idle beside it.
+"""Tells from a bank's queue whether a run was saturated, and whether cars stood idle beside it.
 
 Where cars or decks serve different floors, a bank's queue is looked at in parts. For saturation a
 part is the people who need certain cars, and for idleness the people whom certain cars could take.
@@ -7,11 +7,11 @@ part is the people who need certain cars, and for idleness the people whom certa
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import fsum, inf
 
-from attrs import define
-
 from controller.analysis.statistics.restricted import restricted_trips
+from controller.analysis.statistics.usage import CarUsage
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.schema import Config
@@ -25,7 +25,7 @@ SATURATED_MEAN_WAIT_S = 120
 LONG_MEAN_WAIT_S = 30
 
 
-class _Part(ABC):
+class _QueuePart(ABC):
     """Some of those who wait. They have not changed since `_now`, so what follows is known."""
 
     def __init__(self, cars: Sequence[SiteCar], decks: int) -> None:
@@ -57,7 +57,7 @@ class _Part(ABC):
         return max(self._now, self._sum_joined_us / len(self._joined_us) / SECOND + mean_wait_s)
 
 
-class _Need(_Part):
+class _Need(_QueuePart):
     """The people who need one of these cars; with `deck`, only those who need that deck."""
 
     def __init__(self, config: Config, cars: Sequence[SiteCar], deck: int | None) -> None:
@@ -96,7 +96,7 @@ class _Need(_Part):
         return since
 
 
-class _Work(_Part):
+class _Work(_QueuePart):
     """The people whom these cars, which serve the same floors, could take."""
 
     def __init__(self, cars: Sequence[SiteCar]) -> None:
@@ -111,11 +111,10 @@ class _Work(_Part):
         self._long_s, self._now = self.long_until(now), now
 
 
-@define(eq=False)
-class _Car:
+@dataclass(eq=False)
+class _IdleTimer:
     work: _Work
     starting_s: float
-    load: int = 0
     mode: str = "normal"
     at_rest: bool = True  # at a landing, with its door closed
     _idle_s: float = 0.0  # in the spells that are over
@@ -127,17 +126,17 @@ class _Car:
             return self._idle_s
         return self._idle_s + max(0, self.work.long_until(now) - self._idle_from - self.starting_s)
 
-    def begin_spell(self, now: float) -> None:
+    def begin_spell(self, now: float, load: int) -> None:
         self._idle_s = self.idle_s(now)
-        idle = self.at_rest and not self.load and self.mode == "normal"
+        idle = self.at_rest and not load and self.mode == "normal"
         self._idle_from = self.work.long_until(now) if idle else None
 
 
-class Queue:
+class BankQueue:
     """Everyone who waits for one bank, on whichever floor."""
 
-    def __init__(self, config: Config, bank: SiteBank) -> None:
-        self._bank = bank
+    def __init__(self, config: Config, bank: SiteBank, usage: CarUsage) -> None:
+        self._bank, self._usage = bank, usage
         self._destinations: dict[int, int] = {}  # of their ride, by person; for being put out
         subsets = [
             [car for car in bank.cars if car.number in trips.cars]
@@ -152,7 +151,7 @@ class Queue:
             by_floors[tuple(car.places)].append(car)
         self._work = [_Work(cars) for cars in by_floors.values()]
         self._cars = {
-            car.number: _Car(work, car.motion.start_delay + car.motion.turn_time)
+            car.number: _IdleTimer(work, car.motion.start_delay + car.motion.turn_time)
             for work, cars in zip(self._work, by_floors.values(), strict=True)
             for car in cars
         }
@@ -164,7 +163,7 @@ class Queue:
         """The seconds for which cars stood idle while a carload for them had waited 30 s each."""
         return round(fsum(car.idle_s(now) for car in self._cars.values()), 6)
 
-    def on_person_queued(self, event: ev.Queued) -> None:
+    def on_person_queued(self, event: ev.PersonQueued) -> None:
         self._destinations[event.person] = event.destination
         self._join(event, event.destination)
 
@@ -174,10 +173,8 @@ class Queue:
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._leave(event.person, event.t)
-        self._cars[event.car].load += 1
 
     def on_person_left(self, event: ev.PersonLeft) -> None:
-        self._cars[event.car].load -= 1
         if event.reason == "put_out":
             self._join(event, self._destinations.get(event.person, event.floor))
         else:
@@ -186,23 +183,27 @@ class Queue:
     def on_door_closed(self, event: ev.CarAtFloor) -> None:
         car = self._cars[event.car]
         car.at_rest = True
-        car.begin_spell(event.t)
+        car.begin_spell(event.t, self._usage.load(event.car))
 
     def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
         car = self._cars[event.car]
         car.at_rest = False
-        car.begin_spell(event.t)
+        car.begin_spell(event.t, self._usage.load(event.car))
 
-    on_car_stopped, on_car_departed = on_door_closed, on_door_opening
+    def on_car_stopped(self, event: ev.CarAtFloor) -> None:
+        self.on_door_closed(event)
+
+    def on_car_departed(self, event: ev.CarDeparted) -> None:
+        self.on_door_opening(event)
 
     def on_mode_changed(self, event: ev.ModeChanged) -> None:
         for need in self._needs:
             need.change_mode(event)
         car = self._cars[event.car]
         car.mode = event.mode
-        car.begin_spell(event.t)
+        car.begin_spell(event.t, self._usage.load(event.car))
 
-    def _join(self, event: ev.Queued | ev.PersonLeft, destination: int) -> None:
+    def _join(self, event: ev.PersonQueued | ev.PersonLeft, destination: int) -> None:
         floor = event.floor
         cars = [car for car in self._bank.cars if car.can_make(floor, destination)]
         able = {car.number for car in cars}

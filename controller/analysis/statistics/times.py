@@ -1,17 +1,15 @@
-"""People's times, from events. A finished person leaves a few numbers behind."""
+"""Works out people's times from events. A finished person leaves a few numbers behind."""
 
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from copy import deepcopy
+from dataclasses import dataclass
 from math import inf
 
-from attrs import define
-
 from controller.analysis.figures import People, Record, figures, mean
-from controller.analysis.statistics.journey import Journey, Wait
+from controller.analysis.statistics.journey import Journey, Stopwatch, Wait
 from controller.analysis.statistics.restricted import key_of_trip, restricted_trips
-from controller.analysis.statistics.window import PERIOD_S, measured_window, worst_period
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.model.modes import BY_NAME
@@ -22,16 +20,32 @@ from controller.trace.events import (
     PersonBoarded,
     PersonLeft,
     PersonLeftQueue,
+    PersonQueued,
+    PersonTurnedAway,
     PersonWalked,
-    Queued,
 )
 
+PERIOD_S = 300
 TIMES = ("wait", "wait_to_board", "total_wait", "transit", "time_to_destination", "time_to_exit")
 
 
-@define(eq=False)
+def measured_window(config: Config) -> tuple[float, float]:
+    """Returns the times between which somebody must arrive to be measured."""
+    cool_down = config.statistics.cool_down
+    return config.statistics.warm_up, (config.duration or 0) - cool_down if cool_down else inf
+
+
+def worst_period(periods: Iterable[int], times: Iterable[float]) -> float | None:
+    """Returns the highest mean of the times in any one period."""
+    by_period = defaultdict(list)
+    for period, time in zip(periods, times, strict=True):
+        by_period[period].append(time)
+    return max((mean(each) or 0.0 for each in by_period.values()), default=None)
+
+
+@dataclass(eq=False)
 class Totals:
-    """Over everyone, measured or not: what the tick models' own figures are made of."""
+    """Sums over everyone, measured or not, of which the tick models make their own figures."""
 
     arrived: int = 0
     boarded: int = 0
@@ -42,7 +56,7 @@ class Totals:
     longest: float = 0
 
 
-class Times:
+class MeasuredTimes:
     """The measured times of whole journeys, or of the rides in one bank."""
 
     def __init__(self) -> None:
@@ -58,7 +72,7 @@ class Times:
                     self._periods[name].append(int(journey.arrived // PERIOD_S))
 
     def figures(self, riders_waits: Iterable[float]) -> Record:
-        """`riders_waits` are the total waits of those who are still in a car."""
+        """Returns its figures. `riders_waits` are the total waits of those still in a car."""
         times = {**self.seconds, "total_wait": [*self.seconds["total_wait"], *riders_waits]}
         waits = times["wait"]
         return Record(
@@ -74,49 +88,59 @@ class Times:
 
 
 class Statistics:
+    """Follows everyone's journey, and keeps their times."""
+
     def __init__(self, config: Config, site: Site) -> None:
         self.recorders: list[Callable[[Journey], object]] = []  # each is given every new journey
         self.totals = Totals()
+        # These count everyone, in the warm-up too: until they board, until they get out, and
+        # until they are where they will stay. A walk between two queues counts once it has ended.
+        self.waiting, self.riding, self.under_way = Stopwatch(), Stopwatch(), Stopwatch()
         self._site, self._ticks = site, config.ticks
         self._from, self._until = measured_window(config)
         self._open: dict[int, Journey] = {}
         self._doors_began: dict[int, float] = {}
         self._takes_people_from = dict.fromkeys(site.cars, 0.0)
-        self._waiting = 0
         self._outcomes: dict[str, int] = defaultdict(int)
-        self._times = Times()
+        self._times = MeasuredTimes()
         self._wait_floors = array("H")  # of each of its waits
-        self._ride_times = {bank.name: Times() for bank in site.banks}
+        self._ride_times = {bank.name: MeasuredTimes() for bank in site.banks}
         self._restricted_times = {
-            bank.name: {trips.key: Times() for trips in restricted_trips(bank)}
+            bank.name: {trips.key: MeasuredTimes() for trips in restricted_trips(bank)}
             for bank in site.banks
         }
 
     def on_person_arrived(self, event: PersonArrived) -> None:
         t, person, floor, destination = event.t, event.person, event.floor, event.destination
         measured = self._from <= t <= self._until
-        journey = self._open[person] = Journey(person, t, floor, destination, measured, [])
+        journey = Journey(person, t, floor, destination, event.row, measured, [])
+        self._open[person] = journey
         self.totals.arrived += 1
-        self._waiting += 1
+        self.under_way.start(t)
         for record in self.recorders:
             record(journey)
 
-    def on_person_queued(self, event: Queued) -> None:
+    def on_person_turned_away(self, event: PersonTurnedAway) -> None:
+        self._outcomes["turned_away"] += 1
+
+    def on_person_queued(self, event: PersonQueued) -> None:
         if (journey := self._open.get(event.person)) is None:
             return
-        bank = event.bank or self._site.banks[0].name
-        if (wait := journey.leg) and wait.ended is None:  # they come from another queue
-            wait.floor, wait.bank, wait.destination = event.floor, bank, event.destination
+        if (wait := journey.leg) and wait.moved is not None:  # they come from another queue
+            self.waiting.resume(wait.began, stopped=wait.moved)
+            wait.floor, wait.bank, wait.destination = event.floor, event.bank, event.destination
             wait.moved = event.t
         else:
-            journey.leg = Wait(event.floor, bank, event.t, destination=event.destination)
+            journey.leg = Wait(event.floor, event.bank, event.t, destination=event.destination)
             journey.waits.append(journey.leg)
+            self.waiting.start(event.t)
 
     def on_person_left_queue(self, event: PersonLeftQueue) -> None:
         journey = self._open.get(event.person)
         if journey and journey.leg and journey.outcome == "waiting":
             journey.leg = journey.waits[-1]  # if they were put out, that ride is over
             journey.leg.moved = event.t
+            self.waiting.stop(journey.leg.began, event.t)
 
     def on_person_walked(self, event: PersonWalked) -> None:
         journey = self._open.get(event.person)
@@ -124,7 +148,6 @@ class Statistics:
             if (wait := journey.leg) and wait.moved is not None:  # they left it for the stairs
                 self._end_wait(journey, wait.moved, ended=wait.moved)
                 wait.boarded = None
-            self._waiting -= 1
             self._finish(journey, event.t, "delivered")
             self._deliver(journey, event.t, reached=event.t)
 
@@ -135,7 +158,7 @@ class Statistics:
         self._doors_began.pop(event.car, None)
 
     def on_mode_changed(self, event: ModeChanged) -> None:
-        if event.mode not in BY_NAME or BY_NAME[event.mode].refuses_people:
+        if BY_NAME[event.mode].refuses_people:
             self._takes_people_from[event.car] = inf
         elif self._takes_people_from[event.car] == inf:
             self._takes_people_from[event.car] = event.t
@@ -146,8 +169,9 @@ class Statistics:
         if journey is None or journey.outcome != "waiting" or journey.leg is None:
             return  # the monitor reports it
         journey.outcome = "riding"
-        self._waiting -= 1
         wait = journey.waits[-1]
+        self.waiting.stop(wait.began, t)
+        self.riding.start(t)
         opened = t if self._ticks else self._doors_began.get(car, t)
         # A car may have stood open out of service all the while, and of no use to them.
         ended = max(wait.moved or wait.began, opened, min(self._takes_people_from[car], t))
@@ -158,17 +182,17 @@ class Statistics:
         t, person, car, reason = event.t, event.person, event.car, event.reason
         if (journey := self._open.get(person)) is None or journey.outcome != "riding":
             return
+        self.riding.stop(journey.waits[-1].boarded or 0, t)
         if reason == "put_out":
             journey.outcome = "waiting"
             journey.waits.append(Wait(event.floor, self._site.cars[car].bank, t))
-            self._waiting += 1
+            self.waiting.start(t)
             return
         reached = t if self._ticks else self._doors_began.get(car, t)
         if reason in ("delivered", "transfer"):
             self._time_ride(journey, t, reached)
         if reason == "transfer":
             journey.outcome, journey.leg = "waiting", None
-            self._waiting += 1
             return
         self._finish(journey, t, reason)
         if reason == "delivered":
@@ -212,6 +236,7 @@ class Statistics:
         del self._open[journey.person]
         journey.outcome, journey.left = outcome, t
         self._outcomes[outcome] += 1
+        self.under_way.stop(journey.arrived, t)
         if journey.waits:
             self._times.add(journey, total_wait=journey.total_wait(t))
 
@@ -231,12 +256,13 @@ class Statistics:
             arrived=self.totals.arrived,
             delivered=self._outcomes["delivered"],
             evacuated=self._outcomes["evacuated"],
-            waiting=self._waiting,
-            riding=len(self._open) - self._waiting,
+            waiting=len(self._open) - self.riding.people,  # on foot too
+            riding=self.riding.people,
+            turned_away=self._outcomes["turned_away"],
         )
 
     def times(self, now: float, bank: str | None = None) -> Record:
-        """The figures of whole journeys, or of the rides in one bank."""
+        """Returns the figures of whole journeys, or of the rides in one bank."""
         riders_waits, unfinished_waits = [], []
         for journey in self._open.values():
             if journey.leg is None or bank not in (None, journey.leg.bank):
@@ -250,7 +276,7 @@ class Statistics:
         return Record(times.figures(riders_waits), longest_unfinished_wait=longest)
 
     def restricted_times(self, bank: str) -> Record:
-        """The figures of the rides that only some of a bank's cars can make, by those cars."""
+        """Returns the figures of the rides that only some of a bank's cars can make, by cars."""
         names = "wait", "transit", "time_to_destination"
         return Record(
             {
@@ -260,7 +286,7 @@ class Statistics:
         )
 
     def cut_off(self, now: float) -> "Statistics":
-        """A copy in which every journey ends now, so each time counts as far as it has got."""
+        """Returns a copy in which every journey ends now, so a time counts as far as it has got."""
         cut = deepcopy(self, {id(self._site): self._site, id(self.recorders): []})
         for journey in list(cut._open.values()):
             if journey.leg:
@@ -269,7 +295,7 @@ class Statistics:
                 cut._time_ride(journey, now, reached=now)
             cut._finish(journey, now, "cut_off")
             cut._deliver(journey, now, reached=now)
-        cut._waiting = 0
+        cut.riding.people = 0
         return cut
 
     def by_floor(self) -> list[Record]:

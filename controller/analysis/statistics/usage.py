@@ -1,15 +1,16 @@
-"""What each car did, and an estimate of its energy. docs/buildings.md has the model."""
+"""Counts what the cars do, and estimates their energy. docs/buildings.md has the model."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from math import fsum
 
-from attrs import define
-
 from controller.analysis.figures import Record
+from controller.analysis.statistics.times import measured_window
+from controller.config.banks import SiteBank
 from controller.config.cars import PERSON_KG
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.trace.events import CarAtFloor, CarDeparted, PersonBoarded, PersonLeft
+from controller.trace.events import CarAtFloor, CarDeparted, CarHalted, PersonBoarded, PersonLeft
 
 COUNTERWEIGHT_SHARE = 0.45
 EFFICIENCY = 0.75
@@ -18,8 +19,8 @@ START_WH_PER_RATED_KG = 10 / 1500
 STANDBY_W = 200
 
 
-@define(eq=False)
-class _Car:
+@dataclass(eq=False)
+class _CarLog:
     floor: int
     rated_kg: float
     load: int = 0
@@ -35,14 +36,17 @@ class _Car:
     last_move: tuple[float, int] = (-2, 0)  # in a tick model: when, and which way
 
 
-class Usage:
+class CarUsage:
     def __init__(self, config: Config, site: Site) -> None:
         self._levels, self._ticks = site.levels, config.ticks
         self._opens_on_arrival = not (config.ticks or config.lab)
         self._cars = {
-            number: _Car(car.start_floor, car.size.rated_kg * car.decks)
+            number: _CarLog(car.start_floor, car.size.rated_kg * car.decks)
             for number, car in site.cars.items()
         }
+
+    def load(self, car: int) -> int:
+        return self._cars[car].load
 
     def on_person_boarded(self, event: PersonBoarded) -> None:
         car = self._cars[event.car]
@@ -86,7 +90,7 @@ class Usage:
         car.stopped_empty = None
 
     def totals(self, now: float, numbers: Iterable[int]) -> Record:
-        """The figures of these cars together."""
+        """Returns the figures of these cars together."""
         cars = [self._cars[number] for number in numbers]
         energy = round(fsum(_kilowatt_hours(car, now) for car in cars), 6)
         return Record(
@@ -112,7 +116,56 @@ class Usage:
         ]
 
 
-def _kilowatt_hours(car: _Car, now: float) -> float:
+def _kilowatt_hours(car: _CarLog, now: float) -> float:
     starting = car.starts * START_WH_PER_RATED_KG * car.rated_kg
     watt_hours = (car.lifted_joules / EFFICIENCY + STANDBY_W * now) / 3600 + starting
     return round(watt_hours / 1000, 6)
+
+
+@dataclass(eq=False)
+class _Series:
+    count: int = 0
+    first: float = 0
+    last: float = 0
+
+    def add(self, t: float) -> None:
+        self.first, self.last = self.first if self.count else t, t
+        self.count += 1
+
+
+class LobbyDepartures:
+    """Measures a bank's interval, round trip and load, as cars leave its lobby with riders."""
+
+    def __init__(self, config: Config, bank: SiteBank, usage: CarUsage) -> None:
+        self._lobby, self._usage = bank.lobby, usage
+        self._from, self._until = measured_window(config)
+        self._halted: set[int] = set()  # such a car starts again between floors
+        self._all, self._by_car = _Series(), {car.number: _Series() for car in bank.cars}
+        self._carried = 0
+
+    def on_car_halted(self, event: CarHalted) -> None:
+        self._halted.add(event.car)
+
+    def on_car_departed(self, event: CarDeparted) -> None:
+        car = event.car
+        if car in self._halted:
+            self._halted.remove(car)
+        elif event.floor == self._lobby:
+            t, load = event.t, self._usage.load(car)
+            if load and self._from <= t <= self._until:
+                self._all.add(t)
+                self._by_car[car].add(t)
+                self._carried += load
+
+    def figures(self) -> Record:
+        count = self._all.count
+        return Record(
+            interval=_mean_gap(self._all),
+            round_trip=_mean_gap(*self._by_car.values()),
+            lobby_load=round(self._carried / count, 6) if count else None,
+        )
+
+
+def _mean_gap(*series: _Series) -> float | None:
+    gaps = sum(each.count - 1 for each in series if each.count)
+    return round(fsum(each.last - each.first for each in series) / gaps, 6) if gaps else None

@@ -87,7 +87,7 @@ class Dialog:
         self.simulation = Simulation(read_inputs(self.config))
         warn(self.simulation.inputs.warnings)
         scene = Scene(self.simulation.site)
-        self.simulation.sinks += [self.events.extend, Router(scene, site=self.simulation.site)]
+        self.simulation.sinks += [self.events.extend, Router(scene)]
         return scene
 
     def play(self, ticks: Iterable[int], show: Callable[[int], object]) -> None:

@@ -6,14 +6,15 @@ from controller.analysis.scene import Scene
 from controller.analysis.statistics.times import Totals
 from controller.config.floors import Floors
 from controller.trace.events import Event, PersonArrived, PersonBoarded
-from controller.trace.sentences import sentence
+from controller.trace.sentences import sentence, untold_events
 
 HEADINGS = {"up": "MOVING_UP", "down": "MOVING_DOWN", None: "NOT_MOVING"}
 
 
 def second_of_three_floor(events: list[Event], scene: Scene, floors: Floors) -> Iterator[str]:
     for event in events:
-        yield sentence(event._asdict(), floors)
+        if event.event not in untold_events(scene.site):
+            yield sentence(event._asdict(), floors)
     for car in scene.cars.values():
         if car.direction:
             yield f"Elevator is moving {car.direction}"

@@ -14,6 +14,7 @@ from controller.cli.terminal import Exit, hint
 from controller.config.limits import MAX_TICKS
 from controller.simulation.wiring import built_in_algorithms, load_algorithms
 from controller.trace.rendering import narration
+from controller.trace.sentences import untold_events
 
 
 def three_floor(dialog: Dialog) -> None:
@@ -101,7 +102,8 @@ def _ask_for_building(dialog: Dialog) -> None:
 
 def _narrate_to_the_end(dialog: Dialog) -> None:
     dialog.begin()
-    narrate = narration(dialog.floors, lambda text: print(text, end=""))
+    untold = untold_events(dialog.simulation.site)
+    narrate = narration(dialog.floors, lambda text: print(text, end=""), untold)
     dialog.play(range(int(dialog.config.duration or 0) + 1), lambda tick: narrate(dialog.events))
     print(f"\n{summary_text(dialog.simulation.summary(), dialog.floors)}")
 

@@ -57,13 +57,16 @@ class HallCalls:
         calls = self.by_request[request := Request(call.direction, call.destination)]
         calls.remove(call)
         self.changed = True
+        self._announce("destination_cleared", call)
         if not calls:
             self.clear(request)
 
     def clear(self, request: Request) -> None:
-        if self.by_request.pop(request, None) is None:
+        if (calls := self.by_request.pop(request, None)) is None:
             return
         self.changed = True
+        for call in calls:
+            self._announce("destination_cleared", call)
         same_way = (other for other in self.by_request if other.direction == request.direction)
         if not any(self._lights_arrow(other) for other in same_way):
             self.io.panel.light(request.direction, False)
@@ -89,11 +92,13 @@ class HallCalls:
         identity = (self._made * len(bank.floors) + self.floor - 1) * bank.decks + self.deck + 1
         cars = bank.cars_for(self.floor, request.direction, destination)
         self._made += 1
-        self.by_request.setdefault(request, []).append(
-            Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)
-        )
+        call = Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)
+        self.by_request.setdefault(request, []).append(call)
         self.changed = True
-        if destination:
-            actor.emit(
-                DestinationKeyed(actor.t, "destination_keyed", identity, self.floor, destination)
-            )
+        self._announce("destination_keyed", call)
+
+    def _announce(self, name: str, call: Call) -> None:
+        """Emits the event for a keyed-in call. A button's lamp tells of its own."""
+        if call.destination:
+            actor = self.io.actor
+            actor.emit(DestinationKeyed(actor.t, name, call.id, self.floor, call.destination))

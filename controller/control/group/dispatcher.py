@@ -30,7 +30,7 @@ from controller.model.messages import (
     Switch,
 )
 from controller.model.picture import Call, Car
-from controller.trace.events import CallAssigned
+from controller.trace.events import CallAssigned, KeypadsFitted
 
 _WRONG_CAR = (
     "gave a call to a car that cannot serve it, so such calls go to the soonest car that can; "
@@ -85,6 +85,8 @@ class Dispatcher(Actor):
         self._parking = Parking(self.bank, self.algorithm)
         self._timekeeping = Timekeeping(self, self.algorithm)
         self._boot()
+        if self._traits.keypads:
+            self.emit(KeypadsFitted(self.t, "keypads_fitted"))
 
     def _boot(self) -> None:
         self._state = GroupState(self.bank)

@@ -48,7 +48,7 @@ class PassingWatch:
             self.actor.emit(events.CallPassed(self.actor.t, "call_passed", *fields))
 
 
-def _reason(car: Car, call: Call) -> events.Passing:
+def _reason(car: Car, call: Call) -> events.PassReason:
     if not car.in_service:
         return "fault" if BY_NAME[car.mode].fault else "mode"
     if car.direction != call.direction:

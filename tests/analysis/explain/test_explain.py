@@ -99,14 +99,14 @@ def test_the_example_in_the_docs(explained):
 
 def test_a_car_that_stops_here_on_its_way_in_the_other_direction(explained):
     *_, third = explained("three_floor", PLAIN, "person 1 2", "person 1 3", "at 14 person 2 1")
-    assert (21, "Car 1 closes its door without them: it is going the other way.") in told(third)
+    assert (21, "Car 1 closes its door without them: it is going up, not down.") in told(third)
     assert spent(third)["their car was at this floor, but not taking them"] == 7
 
 
 def test_doors_that_were_already_closing(explained):
     settings = PLAIN | {"doors.closing": 2, "doors.reopen": False}
     _, late = explained("three_floor", settings, "person 1 2", "at 9 person 1 3")
-    assert (10, "Car 1 closes its door without them: it was already closing.") in told(late)
+    assert (10, "Car 1 closes its door without them: its door was already closing.") in told(late)
 
 
 def test_doors_that_close_as_the_car_comes_back_into_service(explained):
@@ -154,6 +154,13 @@ def test_with_keypads_only_the_call_for_their_destination_is_theirs(explained):
             f"Floor {floor} is keyed in.",
             "Car 1 is given the call.",
         ]
+
+
+def test_a_keyed_in_call_is_answered_though_its_arrow_stays_lit_for_others(explained):
+    # The car is there from 10 to 18, and fills. Person 4's call keeps the arrow lit.
+    lines = [*["person 3 5"] * 3, "person 3 6"]
+    _, _, third, _ = explained("three_floor", PLAIN | {"dispatch.algorithm": "destination"}, *lines)
+    assert spent(third)["a car that did not take them had to go before they could call again"] == 8
 
 
 def test_an_idle_state_machine_does_not_come_for_anyone(explained, tmp_path):

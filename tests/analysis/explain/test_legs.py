@@ -206,18 +206,6 @@ def test_put_out_on_the_second_ride(people):
     assert "was put out and waited 60.0 s more on floor 3 for bank high" in people.texts[0]
 
 
-def test_kinds_and_reasons_of_a_later_version(people, path):
-    people({}, "obstruct 1 on", "at 1 obstruct 1 off", "at 1 person 1 5", "at 2 person 3 1")
-    text = path.read_text().replace('"fault_ended"', '"later"')
-    for word in ("obstruct", "other_direction", "delivered"):
-        text = text.replace(f'"{word}"', '"new_word"')
-    path.write_text(text)
-    said = read(path)[1][1]
-    assert "2.0 s earlier: The fault new_word has started." in said
-    assert "Car 1 passes: new word." in said
-    assert said.endswith("Their journey ended: new_word.")
-
-
 @pytest.mark.slow
 def test_a_garbled_trace_is_still_explained(people, path):
     banks = {"banks.a.elevators": {"decks": 2}, "banks.b.elevators": {"count": 2}}

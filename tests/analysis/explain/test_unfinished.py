@@ -1,9 +1,9 @@
 """A journey that goes on is explained as the finished one will be, up to that moment."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
-from attrs import evolve
 
 from controller import load_config, simulate
 from controller.analysis.explain.explanation import accounts, read_journeys
@@ -43,11 +43,11 @@ def so_far(trace, t, live=True):
 def up_to(t, journey):
     """A finished journey, with the cars that took them, whose waits are followed only so far."""
     waits = [
-        evolve(each, ended=each.began + min(each.seconds(t), t - each.began))
+        replace(each, ended=each.began + min(each.seconds(t), t - each.began))
         for each in journey.waits
         if each.began <= t
     ]
-    return evolve(journey, waits=waits, left=t)
+    return replace(journey, waits=waits, left=t)
 
 
 def moments(trace, end):

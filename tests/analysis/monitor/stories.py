@@ -34,7 +34,8 @@ def boards(car, floor, *destinations):
     return ";".join([opens(car, floor), *people, closes(car, floor)])
 
 
-def events_of(story):
+def events_of(story, queues=True):
+    """With `queues`, whoever arrives joins the queue for their one ride."""
     t, events = 0.0, []
     for name, *words in (part.split() for part in story.split(";")):
         if name.startswith("@"):
@@ -46,12 +47,15 @@ def events_of(story):
                 int(word) if word.isdigit() else None if word == "-" else word for word in words
             ]
             events.append(EVENTS[name](t, name, *values))
+            if name == "person_arrived" and queues:
+                events.append(EVENTS["person_queued"](t, "person_queued", *values, "main"))
     return events
 
 
 def audited(story, config=CONFIG):
-    audit = Audit(config, Site.of(config))
-    audit.feed(events_of(story))
+    site = Site.of(config)
+    audit = Audit(config, site)
+    audit.feed(events_of(story, queues=not site.has_legs))
     return audit
 
 

@@ -95,8 +95,7 @@ def test_the_first_opening_of_a_stop_is_no_reopening():
     assert broken(story) == []
 
 
-@pytest.mark.parametrize(("serves", "owed"), [(["1..8"], True), (["1..7"], False)])
-def test_another_car_s_lantern_ends_a_call_only_where_cars_are_unlike(serves, owed):
-    story = f"call_assigned 6 6 down 2; lantern_lit 1 6 down 2; {ARRIVES}; {LEAVES}"
-    keys = {"elevators__serves": [serves, ["1..8"], ["1..8"]]}
-    assert broken(story, **keys) == (shut("down") if owed else [])
+@pytest.mark.parametrize(("call", "owed"), [(6, False), (14, True)])
+def test_a_keyed_in_call_is_owed_until_it_is_cleared(call, owed):
+    story = f"call_assigned 6 6 down 2; destination_cleared {call} 6 1; {ARRIVES}; {LEAVES}"
+    assert broken(story) == (shut("down") if owed else [])

@@ -35,7 +35,7 @@ def test_it_shows_no_event_that_has_no_car_for_car_1_either():
 
 def test_it_ends_at_the_very_event_though_an_equal_one_came_before():
     story = "person_arrived 1 2 3; person_arrived 1 2 3"
-    assert shown(story) == [(0, "person_arrived")] * 2
+    assert shown(story) == [(0, "person_arrived"), (0, "person_queued"), (0, "person_arrived")]
 
 
 def test_it_ends_at_its_event_wherever_that_is_in_the_batch():

@@ -1,15 +1,12 @@
-"""Follow one person's wait: note what happens, and put every microsecond down to one cause."""
+"""Follows one person's wait: notes what happens, and puts every microsecond down to one cause."""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from attrs import define, field
+from attrs import define, field, frozen
 
-from controller.analysis.explain.calls import CallBook
-from controller.analysis.explain.decks import Load
-from controller.analysis.explain.ride import Ride
 from controller.analysis.scene import Scene
 from controller.analysis.statistics.journey import Journey, Wait
 from controller.config.schema import Config
@@ -21,7 +18,7 @@ from controller.trace.sentences import sentence
 CHANGING_QUEUES = "they had left one queue, and were on their way to another"
 
 
-class Note(NamedTuple):
+class WaitNote(NamedTuple):
     t: float
     text: str
 
@@ -31,26 +28,60 @@ class Cause(NamedTuple):
     car: int | None = None
 
 
-class Part(NamedTuple):
+class WaitPart(NamedTuple):
     seconds: float
     cause: str
     cars: tuple[int, ...]
 
 
+class DeckLoads(NamedTuple):
+    """How full a car is. Its program goes by the fuller deck, but only `theirs` limits who fits."""
+
+    theirs: int  # on the deck that stops at their floor
+    other: int
+
+
+@frozen
+class AwaitedRide:
+    """The ride that somebody waits for, and the cars that can give it."""
+
+    bank: str
+    named: bool  # whether the config names its banks
+    origin: int
+    destination: int
+    stop: int  # where a car is when it serves the origin: the lower floor of a double deck's pair
+    cars: tuple[int, ...]  # those of the bank that serve both floors
+    every_car: bool  # whether that is all of them
+
+    @classmethod
+    def of(cls, site: Site, named: bool, queued: ev.PersonQueued, origin: int) -> "AwaitedRide":
+        """Returns the ride from `origin`, which is not where they queued if they were put out."""
+        [bank] = [each for each in site.banks if each.name == queued.bank]
+        cars = [car for car in bank.cars if car.can_make(origin, queued.destination)]
+        return cls(
+            bank=bank.name,
+            named=named,
+            origin=origin,
+            destination=queued.destination,
+            stop=cars[0].stop_for(origin) if cars else origin,
+            cars=tuple(car.number for car in cars),
+            every_car=len(cars) == len(bank.cars),
+        )
+
+
 @define
-class Witness(ABC):
-    """It sees each event first, so the scene and the calls are as they were just before it."""
+class WaitTracker(ABC):
+    """Follows a wait in one queue. It sees each event first, with the scene as it was before."""
 
     journey: Journey
     wait: Wait
-    ride: Ride
+    ride: AwaitedRide
     end: float  # of the trace
     config: Config
     site: Site
     scene: Scene
-    calls: CallBook
-    notes: list[Note] = field(factory=list, init=False)
-    earlier_notes: list[Note] = field(factory=list, init=False)
+    notes: list[WaitNote] = field(factory=list, init=False)
+    earlier_notes: list[WaitNote] = field(factory=list, init=False)
     done: bool = field(default=False, init=False)
     now: float = field(init=False)  # the wait is accounted for up to here
     has_left_queue: bool = field(default=False, init=False)
@@ -65,7 +96,7 @@ class Witness(ABC):
 
     @abstractmethod
     def cause(self) -> Cause:
-        """What keeps the person waiting from `now` on.
+        """Returns what keeps the person waiting from `now` on.
 
         It must not depend on what comes later, such as the car that they board in the end. Then
         the parts of a wait that goes on are those of the finished wait, up to that moment.
@@ -90,7 +121,7 @@ class Witness(ABC):
 
     @abstractmethod
     def begin(self, event: ev.Event) -> None:
-        """With the event by which they come to this landing."""
+        """Makes the first notes, from the event by which they come to this landing."""
 
     def pass_time(self, t: float) -> None:
         if t > self.now:
@@ -98,29 +129,29 @@ class Witness(ABC):
             self._spent_us[cause] += microseconds(t) - microseconds(self.now)
             self.now = t
 
-    def take_over(self, earlier: "Witness") -> None:
+    def take_over(self, earlier: "WaitTracker") -> None:
         """Adds what was seen of the same wait, in the queue that they have left."""
         self.earlier_notes = earlier.earlier_notes + earlier.notes
         self._spent_us += earlier._spent_us
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[WaitPart]:
         spent_us: Counter[str] = Counter()
         cars: dict[str, tuple[int, ...]] = defaultdict(tuple)
         for (text, car), us in self._spent_us.items():
             spent_us[text] += us
             if car:
                 cars[text] = tuple(sorted((*cars[text], car)))
-        return [Part(us / SECOND, text, cars[text]) for text, us in spent_us.most_common()]
+        return [WaitPart(us / SECOND, text, cars[text]) for text, us in spent_us.most_common()]
 
     def note(self, text: str) -> None:
-        self.notes.append(Note(self.now, text))
+        self.notes.append(WaitNote(self.now, text))
 
     def tell(self, event: ev.Event) -> None:
         fields = event._asdict() | ({} if self.ride.named else {"bank": None})
-        self.notes.append(Note(event.t, sentence(fields, self.site.floors)))
+        self.notes.append(WaitNote(event.t, sentence(fields, self.site.floors)))
 
     def nearest(self, cars: Iterable[int]) -> int:
-        """Of those that are travelling toward them, or else of all. The first wins a tie."""
+        """Returns the nearest of those that approach them, or else of all. The first wins a tie."""
 
         def remoteness(car: int) -> tuple[bool, float]:
             return not self.approaches(car), abs(self.scene.cars[car].position - self.ride.stop)
@@ -132,8 +163,10 @@ class Witness(ABC):
         above = self.ride.stop - car.position
         return above > 0 if car.direction == "up" else car.direction == "down" and above < 0
 
-    def load(self, car: int) -> Load:
-        return Load.of(self.site.cars[car], self.scene.cars[car], self.wait.floor)
+    def load(self, car: int) -> DeckLoads:
+        lower, upper = (*self.scene.cars[car].loads, 0)[:2]
+        is_upstairs = self.wait.floor in self.site.cars[car].upper_floors
+        return DeckLoads(upper, lower) if is_upstairs else DeckLoads(lower, upper)
 
     def is_full(self, car: int) -> bool:
         return self.load(car).theirs >= self.site.cars[car].size.capacity
