@@ -23,6 +23,7 @@ from controller.simulation.simulation import Simulation, Steps
 from controller.trace.events import Event
 from controller.trace.observer import Router
 from controller.trace.rendering import narration
+from controller.trace.sentences import untold_events
 
 
 def read_answer(question: str) -> int | float | str:
@@ -89,7 +90,7 @@ class Dialog:
         for warning in self.simulation.inputs.warnings:
             self.hint(f"warning: {warning}")
         scene = Scene(self.simulation.site)
-        self.simulation.sinks += [self.events.extend, Router(scene, site=self.simulation.site)]
+        self.simulation.sinks += [self.events.extend, Router(scene)]
         return scene
 
     def play(self, ticks: Iterable[int], show: Callable[[int], object]) -> None:
@@ -193,7 +194,8 @@ def _ask_for_building(dialog: Dialog) -> None:
 
 def _narrate_to_the_end(dialog: Dialog) -> None:
     dialog.begin()
-    narrate = narration(dialog.floors, lambda text: print(text, end=""))
+    untold = untold_events(dialog.simulation.site)
+    narrate = narration(dialog.floors, lambda text: print(text, end=""), untold)
     dialog.play(range(int(dialog.config.duration or 0) + 1), lambda tick: narrate(dialog.events))
     print(f"\n{summary_text(dialog.simulation.summary(), dialog.floors)}")
 

@@ -68,8 +68,8 @@ class TickModel(Model):
         )
         return World(config, [self._scheduler(inputs, ((0, 0),)), *cars, *floors, conductor])
 
-    def audit(self, file_times_us: Sequence[int] = (), skipped_rows: int = 0) -> Audit:
-        return TickAudit(self, file_times_us, skipped_rows)
+    def audit(self, skipped_rows: int = 0) -> Audit:
+        return TickAudit(self, skipped_rows)
 
     def _arrivals(self, inputs: Inputs) -> Source:
         traffic = self.config.traffic
@@ -80,8 +80,8 @@ class TickModel(Model):
 
 
 class TickAudit(Audit):
-    def __init__(self, model: TickModel, file_times_us: Sequence[int], skipped_rows: int) -> None:
-        super().__init__(model.config, model.site, file_times_us, skipped_rows)
+    def __init__(self, model: TickModel, skipped_rows: int) -> None:
+        super().__init__(model.config, model.site, skipped_rows)
         self._model = model
 
     def _classic_figures(self, statistics: Statistics, now: float) -> Record:

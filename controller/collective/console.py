@@ -1,6 +1,6 @@
 """The console's words for the buttons of halls and cars, and why a press did nothing."""
 
-from controller.analysis.narration.held_doors import what_holds_door
+from controller.analysis.narration import what_holds_door
 from controller.analysis.scene import Scene
 from controller.config.schema import Config
 from controller.config.site import Site

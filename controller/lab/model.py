@@ -57,8 +57,8 @@ class LabModel(Model):
         )
         return LabWorld(config, plant, scheduler, switchboard)
 
-    def audit(self, file_times_us: Sequence[int] = (), skipped_rows: int = 0) -> "LabAudit":
-        return LabAudit(self.config, self.site, file_times_us, skipped_rows)
+    def audit(self, skipped_rows: int = 0) -> "LabAudit":
+        return LabAudit(self.config, self.site, skipped_rows)
 
     def parser(self) -> LabParser:
         return LabParser(self.config, self.site)
@@ -120,10 +120,8 @@ class LabWorld(World):
 
 
 class LabAudit(Audit):
-    def __init__(
-        self, config: Config, site: Site, file_times_us: Sequence[int], skipped_rows: int
-    ) -> None:
-        super().__init__(config, site, file_times_us, skipped_rows)
+    def __init__(self, config: Config, site: Site, skipped_rows: int) -> None:
+        super().__init__(config, site, skipped_rows)
         self.monitor = LabMonitor(config, site) if config.lab and config.lab.rules else None
         self._told = 0  # findings
 

@@ -68,9 +68,9 @@ class Model(ABC):
         """Make a world whose clock stops whenever calls are to be assigned."""
         raise InputError(f"the {self.config.traits.name} has no calls to assign by hand")
 
-    def audit(self, file_times_us: Sequence[int] = (), skipped_rows: int = 0) -> Audit:
+    def audit(self, skipped_rows: int = 0) -> Audit:
         """Make the observers that check the rules and keep the figures."""
-        return Audit(self.config, self.site, file_times_us, skipped_rows)
+        return Audit(self.config, self.site, skipped_rows)
 
     def parser(self) -> Parser:
         """Make the reader of the console's words."""
