@@ -1,61 +1,56 @@
 """The observers that every run has: the monitor and the statistics."""
 
 from collections import deque
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import ClassVar
 
 from controller.analysis.figures import Record, Summary, Violation
-from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
-from controller.analysis.monitor.legs import LegRules
-from controller.analysis.monitor.safety import SafetyRules
-from controller.analysis.monitor.service import ServiceRules
-from controller.analysis.monitor.stops import StopRules
 from controller.analysis.monitor.violations import LOOK_BACK, Violations
 from controller.analysis.statistics.queue import BankQueue
 from controller.analysis.statistics.times import Statistics
 from controller.analysis.statistics.usage import CarUsage, LobbyDepartures
-from controller.config.banks import SiteBank
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace.events import Event, RunEnded
 from controller.trace.observer import BankRouter
 
-if TYPE_CHECKING:
-    from controller.analysis.calculation.banks import BankPeak
+Observers = tuple[list[object], Mapping[str, list[object]]]  # of the building, and by bank
 
 
 class Audit:
-    def __init__(self, config: Config, site: Site, skipped_rows: int = 0) -> None:
-        self._config, self._skipped_rows, self._ticks = config, skipped_rows, config.ticks
-        self._site = site
+    """Keeps the figures. A model's subclass adds the rules that it is to be checked by."""
+
+    MEANINGLESS: ClassVar[tuple[str, ...]] = ()  # figures that are None in this model
+    USAGE: ClassVar[type[CarUsage]] = CarUsage
+    checks_rules = True
+
+    def __init__(
+        self,
+        config: Config,
+        site: Site,
+        capacities: Callable[[], Mapping[str, Record]],
+        skipped_rows: int,
+    ) -> None:
+        """`capacities` gives the calculated figures of each bank that the summary is to list."""
+        self._config, self._site = config, site
+        self._capacities, self._skipped_rows = capacities, skipped_rows
         self.recent_events: deque[Event] = deque(maxlen=LOOK_BACK)
         self._violations = Violations(self.recent_events)
         self.statistics = Statistics(config, site)
-        self._usage = CarUsage(config, site)
-        self._queues = {bank.name: BankQueue(config, bank, self._usage) for bank in site.banks}
-        self._departures: dict[str, LobbyDepartures] = {}
-        self._safety = SafetyRules(config, site, self._violations)
-        self._general: list[object] = [] if config.lab else [self._safety]
-        if site.has_legs:
-            self._general.append(LegRules(config, site, self._violations))
-        self._general += [self.statistics, self._usage, self]
-        of_bank = {bank.name: self._observers_of(config, site, bank) for bank in site.banks}
-        self._route = BankRouter(site, self._general, of_bank)
+        usage = self._usage = self.USAGE(site)
+        self._queues = {bank.name: BankQueue(config, bank, usage) for bank in site.banks}
+        self._departures = {bank.name: LobbyDepartures(config, bank, usage) for bank in site.banks}
+        general, own = self._own_observers()
+        of_bank = {
+            name: [*own.get(name, ()), queue, self._departures[name]]
+            for name, queue in self._queues.items()
+        }
+        self._route = BankRouter(site, [*general, self.statistics, usage, self], of_bank)
         self._stalled = False
 
-    def _observers_of(self, config: Config, site: Site, bank: SiteBank) -> list[object]:
-        if config.ticks:
-            return [self._queues[bank.name]]
-        violations = self._violations
-        self._departures[bank.name] = LobbyDepartures(config, bank, self._usage)
-        if config.lab:
-            return [self._queues[bank.name], self._departures[bank.name]]
-        cars = {car.number: self._safety.cars[car.number] for car in bank.cars}
-        service = ServiceRules(config, site, bank, cars, violations)
-        return [
-            *(service, StopRules(config, site, bank, cars, violations)),
-            *(FireRules(config, site, cars, service, violations), GeneratorRule(cars, violations)),
-            *(self._queues[bank.name], self._departures[bank.name]),
-        ]
+    def _own_observers(self) -> Observers:
+        """Make the model's own observers. They get each event before the statistics do."""
+        return [], {}
 
     def on_run_ended(self, event: RunEnded) -> None:
         self._stalled = event.reason == "stalled"
@@ -66,7 +61,8 @@ class Audit:
             self._route([event])
 
     def energy_kwh(self, now: float) -> float | None:
-        energy: float | None = self._usage.totals(now, self._site.cars).energy_kwh
+        totals = self._blanked(self._usage.totals(now, self._site.cars))
+        energy: float | None = totals.energy_kwh
         return energy
 
     def advance(self, now: float) -> list[str]:
@@ -82,44 +78,43 @@ class Audit:
 
     def summary(self, now: float, cut_off: bool = False) -> Summary:
         """With `cut_off`, a time that has not ended counts as far as it has got."""
-        from controller.analysis.calculation.banks import calculate  # a run starts without it
-
         statistics = self.statistics.cut_off(now) if cut_off else self.statistics
-        idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
-        peaks = {} if self._ticks else calculate(self._config)
+        queues = self._queues.values()
         banks = {
-            bank.name: self._bank_figures(bank, statistics, peaks[bank.name], now)
-            for bank in self._site.banks
-            if bank.name in peaks
+            bank: self._blanked(self._bank_figures(bank, statistics, calculated, now))
+            for bank, calculated in self._capacities().items()
         }
-        return Summary(
+        summary = Summary(
             people=statistics.people(),
             **statistics.times(now),
-            saturated=any(queue.saturated(now) for queue in self._queues.values()),
-            idle_beside_queue=None if self._ticks or self._config.lab else max(idle),
+            saturated=any(queue.saturated(now) for queue in queues),
+            idle_beside_queue=max(queue.idle_beside_queue(now) for queue in queues),
             stalled=self._stalled,
             violations=self.violations(),
-            classic=self._classic_figures(statistics, now),
+            classic=self._classic_figures(now, cut_off),
             **self._usage.totals(now, self._site.cars),
             floors=statistics.by_floor(),
-            cars=self._usage.by_car(now),
+            cars=[self._blanked(car) for car in self._usage.by_car(now)],
             banks=Record(banks),
             skipped_rows=self._skipped_rows,
         )
+        return Summary(self._blanked(summary))
 
-    def _classic_figures(self, statistics: Statistics, now: float) -> Record:
+    def _classic_figures(self, now: float, cut_off: bool) -> Record:
         return Record()
 
     def _bank_figures(
-        self, bank: SiteBank, statistics: Statistics, peak: "BankPeak | None", now: float
+        self, bank: str, statistics: Statistics, calculated: Record, now: float
     ) -> Record:
-        name = bank.name
+        cars = [number for number, car in self._site.cars.items() if car.bank == bank]
         return Record(
-            **statistics.times(now, name),
-            **self._usage.totals(now, (car.number for car in bank.cars)),
-            **self._departures[name].figures(),
-            only_cars=statistics.restricted_times(name),
-            capacity=peak.capacity if peak else None,
-            capacity_percent=peak.capacity_percent if peak else None,
-            saturated=self._queues[name].saturated(now),
+            **statistics.times(now, bank),
+            **self._usage.totals(now, cars),
+            **self._departures[bank].figures(),
+            only_cars=statistics.restricted_times(bank),
+            **calculated,
+            saturated=self._queues[bank].saturated(now),
         )
+
+    def _blanked(self, figures: Record) -> Record:
+        return Record(figures | {name: None for name in self.MEANINGLESS if name in figures})

@@ -4,15 +4,36 @@ No one actor knows the reason: the hall sees only signs, the car's program only 
 the dispatcher only who has the call. The scene has all three.
 """
 
-from math import inf
+from typing import ClassVar
 
+from controller.analysis.explain.tracker import WaitTracker
 from controller.analysis.scene import Scene
 from controller.model.collective import toward
 from controller.model.modes import BY_NAME
-from controller.trace.events import Direction
+from controller.trace.events import Direction, PersonQueued
 from controller.trace.sentences import mode_text
 
-ALREADY_CLOSING = "its door was already closing"
+
+class Explainer:
+    """Gives the reasons that depend on the model. Each scene is from just before the event."""
+
+    tracker: ClassVar[type[WaitTracker]]
+
+    def why_shut_out(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> str | None:
+        """Returns why a door closes on somebody who could see nothing against getting in."""
+        return None
+
+    def why_passed(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> str | None:
+        """Returns why a car that has no doors moves on without somebody."""
+        return None
+
+    def what_holds_door(self, scene: Scene, car: int) -> str | None:
+        """Returns what keeps a door from closing, whatever its car's program wants."""
+        return None
+
+    def gets_in(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> bool:
+        """Whether the signs tell somebody to get into an open car that could take them."""
+        return False
 
 
 def why_not_invited(scene: Scene, number: int, floor: int, destination: int) -> str | None:
@@ -32,19 +53,6 @@ def why_no_room(scene: Scene, number: int, floor: int) -> str | None:
     if scene.cars[number].loads[floor in spec.upper_floors] < spec.size.capacity:
         return None
     return "it is full" if spec.decks == 1 else "their deck is full"
-
-
-def why_not_called(
-    scene: Scene, number: int, bank: str, floor: int, destination: int, came: float
-) -> str | None:
-    """Returns why a door has closed on somebody who could see nothing against getting in."""
-    car, call = scene.cars[number], scene.call_for(bank, floor, destination)
-    if bank in scene.keypads and number not in call.cars:
-        if call.cars:
-            return "their call is for another car"
-        return "no car has their call yet" if call.is_lit else None
-    first_chance = max(came, call.cars.get(number, -inf), car.mode_since)
-    return ALREADY_CLOSING if first_chance >= car.closing_since else None
 
 
 def other_way_text(direction: Direction) -> str:

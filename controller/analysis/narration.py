@@ -6,23 +6,18 @@ It takes the events an instant at a time. `_Merger` makes one line of those that
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 from controller.analysis.boarding import (
-    other_way_text,
-    why_no_room,
-    why_not_called,
+    Explainer,
     why_not_invited,
 )
 from controller.analysis.scene import Scene
 from controller.analysis.summary_text import listed
-from controller.config.schema import Config
-from controller.config.site import Site
 from controller.model.collective import toward
 from controller.trace import events as ev
 from controller.trace.observer import Router
-from controller.trace.sentences import PUT_OFF, Narrator, untold_events
+from controller.trace.sentences import PUT_OFF, Narrator
 
 # These follow from a line that is told, or can be seen in the picture.
 UNTOLD = frozenset(
@@ -32,13 +27,8 @@ UNTOLD = frozenset(
     )
 )
 NAMED = 3  # people in a line; the rest are counted
-WITHOUT_DOORS = {
-    "request_queue": "it is serving another request",
-    "operator": "it stops only at its goal",
-    "rounds": None,  # only a full car leaves anyone behind
-}
 
-Why = Callable[[int, int, ev.PersonQueued], str | None]  # from a car, a floor, and the ride
+Why = Callable[[Scene, int, int, ev.PersonQueued], str | None]  # of a car, a floor and a ride
 
 
 class NarratedLine(NamedTuple):
@@ -81,14 +71,14 @@ class _Draft:
 
 
 class BriefNarrator:
-    """Makes lines of every event, in order. To join a run that has begun, give it a `scene`."""
+    """Makes lines of every event, in order. It keeps the scene up to date itself."""
 
-    def __init__(self, config: Config, site: Site, scene: Scene | None = None) -> None:
-        self.scene = deepcopy(scene) if scene else Scene(site)
+    def __init__(self, scene: Scene, explainer: Explainer, untold: frozenset[str]) -> None:
+        self.scene = scene
         self._update_scene = Router(self.scene)
-        self._merger = _Merger(config, site, self.scene)
-        self._left_behind = _LeftBehind(config, site, self.scene)
-        self._held_doors = _HeldDoors(config, self.scene)
+        self._merger = _Merger(scene, untold)
+        self._left_behind = _LeftBehind(scene, explainer)
+        self._held_doors = _HeldDoors(scene, explainer)
 
     def tell(self, events: Iterable[ev.Event]) -> list[NarratedLine]:
         """Returns their lines. Only whole instants, as in a run's batches, can be merged."""
@@ -121,12 +111,10 @@ def _instants(events: Iterable[ev.Event]) -> Iterator[list[ev.Event]]:
 class _Merger:
     """Tells an event by its method `_EVENT`, if it has one, or else by its usual sentence."""
 
-    def __init__(self, config: Config, site: Site, scene: Scene) -> None:
-        self._scene, self._name = scene, site.floors.name
-        self._untold = UNTOLD | untold_events(site)
-        if config.lab:
-            self._untold |= ev.UNTOLD_IN_LAB
-        self._narrator = Narrator(site.floors)
+    def __init__(self, scene: Scene, untold: frozenset[str]) -> None:
+        self._scene, self._name = scene, scene.site.floors.name
+        self._untold = UNTOLD | untold
+        self._narrator = Narrator(scene.site.floors)
         self._put_off: set[int] = set()  # the floors whose next person is known to be put off
 
     def tell(self, event: ev.Event, draft: _Draft) -> None:
@@ -258,9 +246,8 @@ class _LeftBehind:
     person is told of once in a stop, and not at all if the events do not show why.
     """
 
-    def __init__(self, config: Config, site: Site, scene: Scene) -> None:
-        self._site, self._scene = site, scene
-        self._model, self._in_lab = config.model, bool(config.lab)
+    def __init__(self, scene: Scene, explainer: Explainer) -> None:
+        self._site, self._scene, self._explainer = scene.site, scene, explainer
         self._told: defaultdict[int, set[int]] = defaultdict(set)  # by car: whom, in this stop
 
     def tell(self, event: ev.Event, draft: _Draft) -> None:
@@ -268,8 +255,8 @@ class _LeftBehind:
             return
         if event.event == "door_closed" and event.deck != 2:
             self._tell(event.car, event, draft, self._why_shut_out)
-        elif self._model in WITHOUT_DOORS:
-            self._tell(event.car, event, draft, self._why_passed)
+        elif event.event == "car_moved":
+            self._tell(event.car, event, draft, self._explainer.why_passed)
         self._told.pop(event.car, None)
 
     def conclude(self, events: list[ev.Event], draft: _Draft) -> None:
@@ -283,7 +270,7 @@ class _LeftBehind:
                 changed |= {car.number: event for car in cars if car.bank == event.bank}
         for car, event in changed.items():
             if self._scene.cars[car].door == "open":
-                self._tell(car, event, draft, self._why_not_now)
+                self._tell(car, event, draft, _why_not_now)
 
     def _tell(self, car: int, event: ev.Event, draft: _Draft, why: Why) -> None:
         scene, spec = self._scene, self._site.cars[car]
@@ -291,33 +278,21 @@ class _LeftBehind:
         # Rounded, as a door in the lab may open a little way off the floor.
         for floor in spec.places.get(round(scene.cars[car].position), ()):
             for person in sorted(scene.halls[spec.bank, floor].waiting - self._told[car]):
-                if reason := why(car, floor, scene.waiting[floor][person]):
+                if reason := why(scene, car, floor, scene.waiting[floor][person]):
                     by_reason[reason].append(person)
         for reason, people in by_reason.items():
             self._told[car].update(people)
             draft.add(event, f"{_people_do(people)} not board car {car}: {reason}.")
 
-    def _why_not_now(self, number: int, floor: int, ride: ev.PersonQueued) -> str | None:
-        return why_not_invited(self._scene, number, floor, ride.destination)
+    def _why_shut_out(
+        self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued
+    ) -> str | None:
+        seen = _why_not_now(scene, car, floor, ride)
+        return seen or self._explainer.why_shut_out(scene, car, floor, ride)
 
-    def _why_shut_out(self, number: int, floor: int, ride: ev.PersonQueued) -> str | None:
-        if reason := self._why_not_now(number, floor, ride):
-            return reason
-        car, way = self._scene.cars[number], toward(floor, ride.destination)
-        if self._in_lab:
-            aims = {*car.buttons, *(rider.destination for rider in car.riders.values())} - {floor}
-            other = {toward(floor, aim) for aim in aims} - {way}
-            return f"it has a floor to go {other.pop()} to" if other else None
-        if car.state:  # the eight states
-            if car.state.direction and car.state.direction != way:
-                return other_way_text(car.state.direction)
-            return "they came too late for its loading"
-        return why_not_called(self._scene, number, ride.bank, floor, ride.destination, ride.t)
 
-    def _why_passed(self, number: int, floor: int, ride: ev.PersonQueued) -> str | None:
-        takes_many = self._model != "request_queue"
-        full = why_no_room(self._scene, number, floor) if takes_many else None
-        return full or WITHOUT_DOORS[self._model]
+def _why_not_now(scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
+    return why_not_invited(scene, car, floor, ride.destination)
 
 
 def _people_do(people: list[int]) -> str:
@@ -329,28 +304,19 @@ def _people_do(people: list[int]) -> str:
     return f"Persons {listed(names)} do"
 
 
-def what_holds_door(scene: Scene, car: int) -> str | None:
-    if scene.cars[car].door == "closed":
-        return None
-    if ("obstruct", car) in scene.faults:
-        return "something blocks the doorway"
-    return "the car is overloaded" if ("overload", car) in scene.faults else None
-
-
 class _HeldDoors:
     """Tells why a door stays open. No event comes when a door fails to close."""
 
-    def __init__(self, config: Config, scene: Scene) -> None:
-        self._scene = scene
-        self._in_lab = bool(config.lab)  # there, nothing but the controller holds a door
+    def __init__(self, scene: Scene, explainer: Explainer) -> None:
+        self._scene, self._explainer = scene, explainer
         self._told: dict[int, str | None] = {}  # by car
 
     def conclude(self, events: list[ev.Event], draft: _Draft) -> None:
-        if self._in_lab or not (self._scene.faults or self._told):
+        if not (self._scene.faults or self._told):
             return
         for car, event in {car: e for e in events if (car := getattr(e, "car", None))}.items():
             told = self._told.pop(car, None)
-            if why := what_holds_door(self._scene, car):
+            if why := self._explainer.what_holds_door(self._scene, car):
                 self._told[car] = why
                 if why != told:
                     draft.add(event, f"The door of car {car} cannot close: {why}.")

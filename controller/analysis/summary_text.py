@@ -85,14 +85,12 @@ def unmeasured(summaries: Sequence[Summary], config: Config | None = None) -> It
 
 
 def _unmeasured_times(config: Config) -> str:
-    from controller.analysis.explain.text import duration_text
-
     start, end = measured_window(config)
     times = []
     if config.statistics.warm_up:
-        times.append(f"in the warm-up (before {duration_text(start, config.ticks)})")
+        times.append(f"in the warm-up (before {config.time_scale.duration(start)})")
     if config.statistics.cool_down:
-        times.append(f"in the cool-down (after {duration_text(max(end, 0), config.ticks)})")
+        times.append(f"in the cool-down (after {config.time_scale.duration(max(end, 0))})")
     return " or ".join(times)
 
 
@@ -113,7 +111,9 @@ def cell_text(value: object) -> str:
     return "-" if value is None else f"{value:.1f}" if isinstance(value, float) else str(value)
 
 
-def summary_text(summary: Summary, floors: Floors, config: Config | None = None) -> str:
+def summary_text(
+    summary: Summary, floors: Floors, config: Config | None = None, checked: bool = True
+) -> str:
     people = summary.people
     rare = ("evacuated", "turned_away")
     counts = [
@@ -147,8 +147,7 @@ def summary_text(summary: Summary, floors: Floors, config: Config | None = None)
         parts[-1] += f"\nIn all: {'; '.join(counts)}."
     if summary.classic:
         parts.append("\n".join(f"{name}: {value}" for name, value in summary.classic.items()))
-    unjudged = config and config.lab and not config.lab.rules
-    clean = "No rules were checked; see --rules." if unjudged else "No rule was broken."
+    clean = "No rule was broken." if checked else "No rules were checked; see --rules."
     parts += [violation_text(each, floors) for each in summary.violations] or [clean]
     return "\n\n".join(parts)
 

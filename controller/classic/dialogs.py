@@ -3,13 +3,13 @@
 import io
 import secrets
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from controller.analysis.scene import Scene
 from controller.analysis.summary_text import summary_text, violation_text
-from controller.classic import notation
+from controller.classic.model import Totals
 from controller.config.floors import Floors
 from controller.config.limits import MAX_LINE_CHARACTERS, MAX_TICKS
 from controller.config.loading import load_config
@@ -20,10 +20,12 @@ from controller.run.model import model_of
 from controller.simulation.inputs import read_inputs
 from controller.simulation.running import run
 from controller.simulation.simulation import Simulation, Steps
-from controller.trace.events import Event
+from controller.trace.events import Event, PersonArrived, PersonBoarded
 from controller.trace.observer import Router
 from controller.trace.rendering import narration
-from controller.trace.sentences import untold_events
+from controller.trace.sentences import sentence, untold_events
+
+HEADINGS = {"up": "MOVING_UP", "down": "MOVING_DOWN", None: "NOT_MOVING"}
 
 
 def read_answer(question: str) -> int | float | str:
@@ -117,7 +119,7 @@ def three_floor(dialog: Dialog) -> None:
 
     def show(second: int) -> None:
         print(f"time = {second}")
-        for line in notation.second_of_three_floor(dialog.events, scene, dialog.floors):
+        for line in _second_of_three_floor(dialog.events, scene, dialog.floors):
             print(line)
 
     dialog.play(range(int(dialog.config.duration or 0)), show)
@@ -131,7 +133,7 @@ def state_machine(dialog: Dialog) -> None:
     scene, played = dialog.begin(), 0
 
     def show(tick: int) -> None:
-        print(notation.tick_of_state_machine(dialog.events, scene, dialog.floors))
+        print(_tick_of_state_machine(dialog.events, scene, dialog.floors))
 
     show(0)
     while ticks := read_number(
@@ -152,12 +154,12 @@ def request_queue(dialog: Dialog) -> None:
     dialog.ask("Please enter the number of elevators:", "elevators.count")
     length = "Please enter the length of the simulation (in time units):"
     dialog.ask(length, "duration", at_least=1)
-    scene = dialog.begin()
+    scene, totals = dialog.begin(), Totals()
+    dialog.simulation.sinks.append(Router(totals))
 
     def show(step: int) -> None:
         if dialog.config.rules.trace:
-            totals = dialog.simulation.audit.statistics.totals
-            print(notation.step_of_request_queue(step, dialog.events, scene, dialog.floors, totals))
+            print(_step_of_request_queue(step, dialog.events, scene, dialog.floors, totals))
 
     dialog.play(range(1, int(dialog.config.duration or 0) + 1), show)
     figures = dialog.simulation.summary().classic
@@ -194,7 +196,7 @@ def _ask_for_building(dialog: Dialog) -> None:
 
 def _narrate_to_the_end(dialog: Dialog) -> None:
     dialog.begin()
-    untold = untold_events(dialog.simulation.site)
+    untold = dialog.simulation.model.untold
     narrate = narration(dialog.floors, lambda text: print(text, end=""), untold)
     dialog.play(range(int(dialog.config.duration or 0) + 1), lambda tick: narrate(dialog.events))
     print(f"\n{summary_text(dialog.simulation.summary(), dialog.floors)}")
@@ -203,3 +205,70 @@ def _narrate_to_the_end(dialog: Dialog) -> None:
 DIALOGS = {
     each.__name__: each for each in (three_floor, state_machine, request_queue, operator, rounds)
 }
+
+
+# One tick of a system, in the notation of its description.
+
+
+def _second_of_three_floor(events: list[Event], scene: Scene, floors: Floors) -> Iterator[str]:
+    for event in events:
+        if event.event not in untold_events(scene.site):
+            yield sentence(event._asdict(), floors)
+    for car in scene.cars.values():
+        if car.direction:
+            yield f"Elevator is moving {car.direction}"
+        else:
+            yield f"Elevator is waiting on Floor {floors.name(round(car.position))}"
+
+
+def _tick_of_state_machine(events: list[Event], scene: Scene, floors: Floors) -> str:
+    name, width = floors.name, max(2, *map(len, floors.names))
+    lines = [
+        f"Adding passenger with destination {name(event.destination)} to floor {name(event.floor)}"
+        for event in events
+        if isinstance(event, PersonArrived)
+    ]
+    for floor, people in reversed(scene.waiting.items()):
+        shafts = "".join(" X |" if car.position == floor else "   |" for car in scene.cars.values())
+        queue = "".join(f" {name(person.destination)}" for person in people.values())
+        lines.append(f"{name(floor):>{width}}: |{shafts}{queue}")
+    for number, car in scene.cars.items():
+        state, direction = (
+            (car.state.state, car.state.direction) if car.state else ("IDLE_STATE", None)
+        )
+        riders = ", ".join(name(person.destination) for person in car.riders.values())
+        lines.append(
+            f"Elevator {number} - Floor {name(int(car.position))} - {state} - "
+            f"{HEADINGS[direction]} - Passengers [{riders}]"
+        )
+    return "\n".join(lines)
+
+
+def _step_of_request_queue(
+    step: int, events: list[Event], scene: Scene, floors: Floors, totals: Totals
+) -> str:
+    name, news = floors.name, "Nothing arrives"
+    for event in events:
+        if isinstance(event, PersonArrived):
+            trip = f"from Floor {name(event.floor)} to Floor {name(event.destination)}"
+            news = f"A request arrives {trip}"
+    lines = [f"Step {step}: {news}"]
+    if any(isinstance(event, PersonBoarded) for event in events):
+        lines.append(
+            f"Total Wait Time = {int(totals.total_wait)}, Total Requests = {totals.boarded}"
+        )
+
+    places = [*scene.waiting.values(), *(car.riders for car in scene.cars.values())]
+    everyone = [person for people in places for person in people.values()]
+    requests = {
+        person.person: f"({name(person.floor)}, {name(person.destination)}, {int(person.t)})"
+        for person in sorted(everyone, key=lambda person: person.person)
+    }
+    cars = []
+    for car in scene.cars.values():
+        state, person = (car.state.state, car.state.person) if car.state else ("IDLE", None)
+        cars.append(
+            f"[Floor {name(int(car.position))}, {state}, {requests.pop(person or 0, '---')}]"
+        )
+    lines += [f"Requests: {', '.join(requests.values())}".rstrip(), f"Elevators: {', '.join(cars)}"]
+    return "\n".join(lines)

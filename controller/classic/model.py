@@ -1,11 +1,17 @@
 """A tick model as a `Model`. Each of the four names its own parts in a subclass."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from math import inf
 from typing import ClassVar
 
-from controller.analysis.audit import Audit
+from controller.analysis.audit import Audit, Observers
+from controller.analysis.boarding import Explainer
 from controller.analysis.figures import Record
-from controller.analysis.statistics.times import Statistics, Totals
+from controller.analysis.monitor.safety import SafetyRules
+from controller.analysis.statistics.usage import CarUsage
+from controller.classic.explain import TickExplainer
 from controller.classic.ticks import (
     CONDUCTOR,
     Conductor,
@@ -15,12 +21,20 @@ from controller.classic.ticks import (
     tick_range,
 )
 from controller.config.sections import bank_sections
+from controller.config.site import Site
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.errors import InputError
 from controller.model.addresses import CAR, FLOOR
 from controller.run.model import Model
 from controller.run.world import World
 from controller.simulation.inputs import Inputs
+from controller.trace.events import (
+    CarAtFloor,
+    CarDeparted,
+    PersonArrived,
+    PersonBoarded,
+    PersonLeft,
+)
 from controller.traffic.arrivals import Source
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
@@ -31,8 +45,12 @@ class TickModel(Model):
     conductor: ClassVar[type[Conductor]]
     traffic: ClassVar[type[TickTraffic]]
     method: ClassVar[str | None] = None  # the one that its plug-ins have, if it takes any
+    explainer: ClassVar[Explainer] = TickExplainer()
+    # For the monitor.
+    has_doors: ClassVar[bool] = False  # people pass only when they are open
+    has_direction: ClassVar[bool] = False  # a car never carries a rider away from their floor
 
-    def figures(self, totals: Totals, ticks: int) -> Record:
+    def figures(self, totals: "Totals", ticks: int) -> Record:
         """Returns the figures that the classic system itself reports."""
         return Record()
 
@@ -79,12 +97,86 @@ class TickModel(Model):
         return self.traffic(self.config, len(self.site.floors))
 
 
-class TickAudit(Audit):
-    def __init__(self, model: TickModel, skipped_rows: int) -> None:
-        super().__init__(model.config, model.site, skipped_rows)
-        self._model = model
+@dataclass(eq=False)
+class Totals:
+    """Sums over everybody, measured or not, of which the classic systems make their figures."""
 
-    def _classic_figures(self, statistics: Statistics, now: float) -> Record:
+    arrived: int = 0
+    boarded: int = 0
+    total_wait: float = 0
+    finished: int = 0
+    total_time: float = 0
+    shortest: float = inf
+    longest: float = 0
+    # When each person came.
+    _waiting: dict[int, float] = field(default_factory=dict)
+    _riding: dict[int, float] = field(default_factory=dict)
+
+    def on_person_arrived(self, event: PersonArrived) -> None:
+        self.arrived += 1
+        self._waiting[event.person] = event.t
+
+    def on_person_boarded(self, event: PersonBoarded) -> None:
+        self._board(event.person, event.t)
+
+    def on_person_left(self, event: PersonLeft) -> None:
+        self._finish(event.person, event.t)
+
+    def cut_off(self, now: float) -> "Totals":
+        """Returns a copy in which every journey ends now."""
+        cut = deepcopy(self)
+        for person in [*self._waiting, *self._riding]:
+            cut._board(person, now)
+            cut._finish(person, now)
+        return cut
+
+    def _board(self, person: int, t: float) -> None:
+        if person in self._waiting:
+            came = self._riding[person] = self._waiting.pop(person)
+            self.boarded += 1
+            self.total_wait += t - came
+
+    def _finish(self, person: int, t: float) -> None:
+        if person in self._riding:
+            time = t - self._riding.pop(person)
+            self.finished += 1
+            self.total_time += time
+            self.shortest, self.longest = min(self.shortest, time), max(self.longest, time)
+
+
+class TickUsage(CarUsage):
+    """Counts as a start every move that does not go on from one in the tick before."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self._last_moves: dict[int, tuple[float, int]] = {}  # by car: when, and which way
+
+    def on_car_departed(self, event: CarDeparted) -> None:
+        """Its first move follows, and is counted."""
+
+    def on_car_moved(self, event: CarAtFloor) -> None:
+        car = self._cars[event.car]
+        step = event.floor - car.floor
+        if self._last_moves.get(event.car) != (event.t - 1, step):
+            car.starts += 1
+        self._last_moves[event.car] = event.t, step
+        self.on_car_stopped(event)
+
+
+class TickAudit(Audit):
+    MEANINGLESS = ("distance", "empty_runs", "energy_kwh", "idle_beside_queue")
+    USAGE = TickUsage
+
+    def __init__(self, model: TickModel, skipped_rows: int) -> None:
+        self._model, self.totals = model, Totals()
+        super().__init__(model.config, model.site, capacities=dict, skipped_rows=skipped_rows)
+
+    def _own_observers(self) -> Observers:
+        model = self._model
+        safety = SafetyRules(model.site, self._violations, model.has_doors, model.has_direction)
+        return [safety, self.totals], {}
+
+    def _classic_figures(self, now: float, cut_off: bool) -> Record:
         ticks = tick_range(self._model.config)
         played = len(ticks[: int(now) + 1 - ticks.start])
-        return self._model.figures(statistics.totals, played)
+        return self._model.figures(self.totals.cut_off(now) if cut_off else self.totals, played)

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from controller.analysis.scene import Scene
+from controller.classic.explain import TickExplainer, TickWaitTracker
 from controller.classic.model import TickModel
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.randomness import between
 from controller.model.messages import Person
-from controller.trace.events import OperatorLog
+from controller.trace.events import CarAtFloor, OperatorLog, PersonQueued
 
 METHOD = "pick_floor_to_stop_at"
 
@@ -107,9 +109,29 @@ class OperatorTraffic(TickTraffic):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
+class OperatorWaitTracker(TickWaitTracker):
+    def on_operator_log(self, event: OperatorLog) -> None:
+        theirs = event.car == self._car or event.goal == self.wait.floor
+        if theirs and event.action == "set_goal" and event.goal != event.floor:
+            self.note(f"Car {event.car} is sent to floor {self.site.floors.name(event.goal)}.")
+
+    def _why_left(self, move: CarAtFloor) -> str:
+        if self.is_full(move.car):
+            return super()._why_left(move)
+        return "it stops only at its goal, which is another floor"
+
+
+class OperatorExplainer(TickExplainer):
+    tracker = OperatorWaitTracker
+
+    def why_passed(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> str | None:
+        return super().why_passed(scene, car, floor, ride) or "it stops only at its goal"
+
+
 class OperatorModel(TickModel):
     car = OperatedCar
     conductor = OperatorConductor
     traffic = OperatorTraffic
+    explainer = OperatorExplainer()
     built_in = MappingProxyType({"oldest_first": OldestFirst})
     method = METHOD

@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from attrs import define
+
 from controller.analysis.figures import Record
-from controller.analysis.statistics.times import Totals
-from controller.classic.model import TickModel
+from controller.analysis.scene import Scene
+from controller.classic.explain import TickExplainer, TickWaitTracker
+from controller.classic.model import TickModel, Totals
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.kernel.randomness import between
 from controller.model.messages import Person
-from controller.trace.events import CarState
+from controller.trace.events import CarAtFloor, CarState, PersonQueued
+
+BUSY = "it is serving another request"
 
 
 class Step(NamedTuple):
@@ -74,10 +79,38 @@ class QueueTraffic(TickTraffic):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
+@define
+class QueueWaitTracker(TickWaitTracker):
+    """Their car is the one that is given their request."""
+
+    _given_to: int | None = None
+
+    @property
+    def _car(self) -> int | None:
+        return self._given_to
+
+    def on_car_state(self, event: CarState) -> None:
+        if event.person == self.journey.person:
+            self._given_to = event.car
+            self.note(f"Car {event.car} is given their request.")
+
+    def _why_left(self, move: CarAtFloor) -> str:
+        return BUSY
+
+
+class QueueExplainer(TickExplainer):
+    tracker = QueueWaitTracker
+
+    def why_passed(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> str | None:
+        return BUSY
+
+
 class RequestQueueModel(TickModel):
     car = QueueCar
     conductor = QueueConductor
     traffic = QueueTraffic
+    explainer = QueueExplainer()
+    has_direction = True
 
     def figures(self, totals: Totals, ticks: int) -> Record:
         wait, count = int(totals.total_wait), totals.boarded

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import attrs
 
 from controller.analysis.figures import Record
-from controller.analysis.statistics.times import Totals
-from controller.classic.model import TickModel
+from controller.classic.model import TickModel, Totals
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.randomness import between, other_than

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from controller.analysis.boarding import other_way_text
+from controller.analysis.scene import Scene
+from controller.classic.explain import TickExplainer, TickWaitTracker
 from controller.classic.model import TickModel
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.config.schema import Config
 from controller.model.collective import toward
 from controller.model.messages import Person
-from controller.trace.events import CarDeparted, CarState, Direction
+from controller.trace.events import CarDeparted, CarState, Direction, PersonQueued
 
 Queues = Mapping[int, tuple[Person, ...]]
 _MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 2**48
@@ -149,7 +152,28 @@ class EightStateTraffic(TickTraffic):
                     break
 
 
+class EightStateWaitTracker(TickWaitTracker):
+    def _why_elsewhere(self, car: int) -> str:
+        state = self.scene.cars[car].state
+        if state is None or state.state == "IDLE_STATE":
+            return "their car was idle at another floor: it moves only for its riders"
+        return super()._why_elsewhere(car)
+
+
+class EightStateExplainer(TickExplainer):
+    tracker = EightStateWaitTracker
+
+    def why_shut_out(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> str | None:
+        state = scene.cars[car].state
+        if state and state.direction and state.direction != toward(floor, ride.destination):
+            return other_way_text(state.direction)
+        return "they came too late for its loading"
+
+
 class StateMachineModel(TickModel):
     car = EightStateCar
     conductor = EightStateConductor
     traffic = EightStateTraffic
+    explainer = EightStateExplainer()
+    has_doors = True
+    has_direction = True

@@ -5,10 +5,9 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from controller.simulation.simulation import Simulation
-from controller.trace.events import UNTOLD_IN_LAB, Event
+from controller.trace.events import Event
 from controller.trace.observer import Sink
 from controller.trace.rendering import narrated, narration
-from controller.trace.sentences import untold_events
 
 if TYPE_CHECKING:
     from controller.simulation.console import Console
@@ -17,9 +16,7 @@ if TYPE_CHECKING:
 def narration_sink(
     simulation: Simulation, console: "Console | None", write: Callable[[str], None]
 ) -> Sink:
-    untold = untold_events(simulation.site)
-    if simulation.config.lab:
-        untold |= UNTOLD_IN_LAB
+    untold = simulation.model.untold
     in_full = cache(lambda: narration(simulation.site.floors, write, untold))  # made when wanted
     if console is None:
         return in_full()

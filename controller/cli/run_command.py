@@ -102,7 +102,9 @@ class RunCommand:
         if self.as_json:
             stdout.write(json.dumps(summary, indent=2) + "\n")
         else:
-            text = summary_text(summary, simulation.site.floors, simulation.config)
+            text = summary_text(
+                summary, simulation.site.floors, simulation.config, simulation.audit.checks_rules
+            )
             stdout.write("\n" * (not self.quiet) + text + "\n")
         if self.report and self.report_trace:
             from controller.cli.commands.report import write_report

@@ -1,7 +1,7 @@
 """The console's words for the buttons of halls and cars, and why a press did nothing."""
 
-from controller.analysis.narration import what_holds_door
 from controller.analysis.scene import Scene
+from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
@@ -126,7 +126,7 @@ def _after_open(scene: Scene, number: int) -> str:
 
 def _after_close(scene: Scene, number: int) -> str:
     car = scene.cars[number]
-    if why := what_holds_door(scene, number):
+    if why := CollectiveExplainer().what_holds_door(scene, number):
         return f"The door of car {number} cannot close: {why}."
     if car.door in ("closing", "closed"):
         return nothing_changes(f"the door of car {number} is {car.door} already")

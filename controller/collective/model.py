@@ -1,11 +1,17 @@
-"""The collective model, and the rule for when a run of it is over."""
+"""The collective model: its actors, the rules that it is checked by, and when its run is over."""
 
 from collections.abc import Sequence
 from copy import deepcopy
 
-from controller.analysis.monitor.service import service_bound
+from controller.analysis.audit import Audit, Observers
+from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
+from controller.analysis.monitor.legs import LegRules
+from controller.analysis.monitor.safety import SafetyRules
+from controller.analysis.monitor.service import ServiceRules, service_bound
+from controller.analysis.monitor.stops import StopRules
 from controller.collective.actors import bank_actors
 from controller.collective.console import CollectiveParser
+from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
 from controller.config.sections import bank_sections
 from controller.config.site import Site
@@ -36,6 +42,7 @@ TIMEOUT_IN_BOUNDS = 1.25
 
 class CollectiveModel(Model):
     built_in = DISPATCHERS
+    explainer = CollectiveExplainer()
 
     def load_plugins(self, given: object = None) -> list[Plugin]:
         """Load an algorithm for each bank.
@@ -69,6 +76,9 @@ class CollectiveModel(Model):
         ]
         return CollectiveWorld(config, site, actors)
 
+    def audit(self, skipped_rows: int = 0) -> Audit:
+        return CollectiveAudit(self.config, self.site, self._capacities, skipped_rows)
+
     def parser(self) -> CollectiveParser:
         return CollectiveParser(self.config, self.site)
 
@@ -81,6 +91,26 @@ def _copy_for_bank(given: object, bank: str) -> object:
             f"the algorithm cannot be copied for bank {bank} ({error}); "
             "give its class instead, and each bank makes its own"
         ) from error
+
+
+class CollectiveAudit(Audit):
+    def _own_observers(self) -> Observers:
+        config, site, violations = self._config, self._site, self._violations
+        safety = SafetyRules(site, violations)
+        general: list[object] = [safety]
+        if site.has_legs:
+            general.append(LegRules(config, site, violations))
+        of_bank: dict[str, list[object]] = {}
+        for bank in site.banks:
+            cars = {car.number: safety.cars[car.number] for car in bank.cars}
+            service = ServiceRules(config, site, bank, cars, violations)
+            of_bank[bank.name] = [
+                service,
+                StopRules(config, site, bank, cars, violations),
+                FireRules(config, site, cars, service, violations),
+                GeneratorRule(cars, violations),
+            ]
+        return general, of_bank
 
 
 class CollectiveWorld(World):

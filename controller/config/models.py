@@ -37,6 +37,7 @@ class TimeScale:
 
     unit: str = "s"
     singular: str = "second"
+    heading: str = "time"  # of a column of times
     word: str = "seconds"  # the unit, in the console's help
     step_us: int = 1  # nothing happens between two steps
     digits: int = 1  # after the point, in a duration
@@ -68,6 +69,7 @@ SECONDS = TimeScale()
 TICKS = _Ticks(
     unit="ticks",
     singular="tick",
+    heading="tick",
     word="rounds",
     step_us=SECOND,
     digits=0,

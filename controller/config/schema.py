@@ -293,7 +293,3 @@ class Config:
         """Refuse a tick model, at the entrance of a command that needs speeds and door times."""
         if self.time_scale != SECONDS:
             raise InputError(f'{self._source}: {reason}; it takes model = "collective"')
-
-    @property
-    def ticks(self) -> bool:
-        return self.model != "collective"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from controller.analysis.audit import Audit
 from controller.analysis.figures import Violation
@@ -14,10 +14,11 @@ from controller.dispatch.plugins import Plugin
 from controller.errors import InputError, blaming
 from controller.kernel.time import SECOND
 from controller.lab.console import LabParser
+from controller.lab.explain import LabExplainer
 from controller.lab.picture import LabPicture
 from controller.lab.plant import LAB, LabPlant, LabSwitchboard, Signal
 from controller.lab.programs import load_program
-from controller.lab.rules.monitor import LabMonitor
+from controller.lab.rules.monitor import UNTOLD, LabMonitor
 from controller.model.addresses import SWITCHBOARD
 from controller.model.layout import Layout
 from controller.plant.scheduler import Scheduler
@@ -31,6 +32,8 @@ TIMEOUT_US_PER_FLOOR = 20 * SECOND  # more than the rules allow, so that they sp
 
 
 class LabModel(Model):
+    explainer = LabExplainer()
+
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         assert config.lab is not None
@@ -57,8 +60,20 @@ class LabModel(Model):
         )
         return LabWorld(config, plant, scheduler, switchboard)
 
+    def config_for_replay(self) -> Config:
+        return evolve(self.config, lab=evolve(self._table, program=None))
+
     def audit(self, skipped_rows: int = 0) -> "LabAudit":
-        return LabAudit(self.config, self.site, skipped_rows)
+        return LabAudit(self, skipped_rows)
+
+    @property
+    def untold(self) -> frozenset[str]:
+        return super().untold | UNTOLD
+
+    def description(self) -> list[str]:
+        program, rules = self._table.program, self._table.rules
+        name = f"the lab, with {program or 'a controller over TCP'}"
+        return [name, f"rules {rules}" if rules else "no rules checked"]
 
     def parser(self) -> LabParser:
         return LabParser(self.config, self.site)
@@ -120,9 +135,14 @@ class LabWorld(World):
 
 
 class LabAudit(Audit):
-    def __init__(self, config: Config, site: Site, skipped_rows: int) -> None:
-        super().__init__(config, site, skipped_rows)
-        self.monitor = LabMonitor(config, site) if config.lab and config.lab.rules else None
+    """Checks the course's rules, or none."""
+
+    MEANINGLESS = ("empty_runs", "idle_beside_queue")
+
+    def __init__(self, model: LabModel, skipped_rows: int) -> None:
+        super().__init__(model.config, model.site, model._capacities, skipped_rows)
+        self.checks_rules = model._table.rules is not None
+        self.monitor = LabMonitor(model.config, model.site) if self.checks_rules else None
         self._told = 0  # findings
 
     def feed(self, events: list[Event]) -> None:

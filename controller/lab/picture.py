@@ -54,8 +54,10 @@ o    somebody who waits"""
         return min(abs(half / 2 - self._panels[car].position) for car in self._site.cars)
 
     def lamps(self) -> dict[int, list[object]]:
-        """Returns the lamps that are lit, by car."""
         return {car: sorted(self._panels[car].lit, key=str) for car in self._site.cars}
+
+    def uncontrolled(self) -> list[int]:
+        return [car for car in self._site.cars if not self._panels[car].connected]
 
     def _row(self, half: int) -> str:
         floors = self._site.floors

@@ -8,6 +8,7 @@ from typing import Any
 
 from controller.report.survey import BLOCK, Survey
 from controller.report.tracks import TrackRecorder
+from controller.run.model import model_of
 from controller.trace.file import TraceFile
 
 MAX_EVENTS = 300_000
@@ -38,7 +39,7 @@ def _choose_blocks(starts: Sequence[float], waits: Sequence[float], budget: int)
 def _record(
     trace: TraceFile, blocks: set[int], end: float, followed: Collection[int]
 ) -> dict[str, Any]:
-    recorder = TrackRecorder(trace.config, trace.site, followed)
+    recorder = TrackRecorder(model_of(trace.config), followed)
     spans, recording = [[0.0, end]], True
     for index, event in enumerate(trace.events()):
         if (index // BLOCK in blocks) != recording:

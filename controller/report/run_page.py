@@ -7,12 +7,11 @@ from typing import Any
 import tomli_w
 from attrs import asdict
 
-from controller.analysis.explain.explanation import Account, Explanation, accounts, longest_waits
-from controller.analysis.explain.text import duration_text, headline, part_rows, remarks
+from controller.analysis.explain.explanation import Account, Explanation, longest_waits
+from controller.analysis.explain.text import headline, part_rows, remarks
 from controller.analysis.figures import Summary
 from controller.analysis.summary_text import cautions, unfinished_text, unmeasured, violation_text
 from controller.config.loading import config_table
-from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.errors import blaming
 from controller.report.clock import Clock
@@ -23,6 +22,7 @@ from controller.report.run_charts import run_charts
 from controller.report.run_tables import bank_table, run_tables
 from controller.report.setting import has_express, setting
 from controller.report.survey import Survey, survey
+from controller.run.model import Model, model_of
 from controller.trace.file import TraceFile
 from controller.trace.sentences import REASONS
 
@@ -35,7 +35,7 @@ def run_page(
     trace: TraceFile, title: str, warnings: Sequence[str] = (), now: float | None = None
 ) -> str:
     """`now` is the time of a run whose trace is still being written."""
-    config, site = trace.config, trace.site
+    config, site, model = trace.config, trace.site, model_of(trace.config)
     with blaming(f"{trace.path}, line 1"):
         clock = Clock.of(config)
     run = survey(trace)
@@ -43,7 +43,7 @@ def run_page(
     longest = longest_waits(run.journeys, end, LONGEST_WAITS)
     # A wait that would be shown as 0.0 s has nothing to explain.
     longest = [each for each in longest if round(each.total_wait(end), 1)]
-    explained = accounts(trace, longest, end, live)
+    explained = model.explain(trace, longest, end, live)
     waits = [wait for each in explained for wait in _waits(each, trace)]
     followed = {each["person"] for each in waits}
     recorded = playback(trace, run, [each["began"] for each in waits], followed)
@@ -54,8 +54,8 @@ def run_page(
         "run.html",
         title=heading or title,
         project=project,
-        description=f"{title} · " * bool(heading) + _description(trace, run),
-        tiles=_tiles(run.summary, config.ticks, site.has_legs),
+        description=f"{title} · " * bool(heading) + _description(model, run.end),
+        tiles=_tiles(run.summary, config.time_scale.unit, site.has_legs),
         notices=_notices(run, config, site.has_legs, live),
         warnings=warnings,
         faults=run.faults[:LISTED_FAULTS],
@@ -75,19 +75,14 @@ def run_page(
     )
 
 
-def _description(trace: TraceFile, run: Survey) -> str:
-    config, cars = trace.config, len(trace.site.cars)
-    facts = [f"{config.model} model", f"{len(trace.site.floors)} floors"]
-    facts.append(f"{cars} car{'s' * (cars > 1)}")
-    if len(banks := trace.site.banks) > 1:
-        facts[-1] += f" in {len(banks)} banks"
-    if config.lab:
-        facts[0] = f"the lab, with {config.lab.program or 'a controller over TCP'}"
-        facts.append(f"rules {config.lab.rules}" if config.lab.rules else "no rules checked")
-    elif MODELS[config.model].uses("dispatch"):
-        algorithms = dict.fromkeys(bank.sections.dispatch.algorithm for bank in banks)
-        facts.append(f"algorithm{'s' * (len(algorithms) > 1)} {', '.join(algorithms)}")
-    return " · ".join([*facts, f"seed {config.seed}", duration_text(run.end, config.ticks)])
+def _description(model: Model, end: float) -> str:
+    config, site = model.config, model.site
+    cars = f"{len(site.cars)} cars" if len(site.cars) > 1 else "1 car"
+    if len(site.banks) > 1:
+        cars += f" in {len(site.banks)} banks"
+    name, *control = model.description()
+    facts = [name, f"{len(site.floors)} floors", cars, *control, f"seed {config.seed}"]
+    return " · ".join([*facts, config.time_scale.duration(end)])
 
 
 def _config_text(config: Config) -> str:
@@ -97,9 +92,9 @@ def _config_text(config: Config) -> str:
         return json.dumps(config_table(config), indent=2)
 
 
-def _tiles(summary: Summary, ticks: bool, legs: bool) -> list[tuple[str, str]]:
+def _tiles(summary: Summary, unit: str, legs: bool) -> list[tuple[str, str]]:
     def time(value: float | None) -> str:
-        return "-" if value is None else f"{value:,.1f} {'ticks' if ticks else 's'}"
+        return "-" if value is None else f"{value:,.1f} {unit}"
 
     people, wait = summary.people, "first wait" if legs else "wait"
     delivered = f"of {people.arrived:,} people delivered"
@@ -142,12 +137,14 @@ def _waits(account: Account, trace: TraceFile) -> list[dict[str, Any]]:
     """One person's. If their way is more than a wait and a ride, it comes with the first."""
     waits = [_wait(each, trace) for each in account.waits if round(each.seconds, 1)]
     if waits and len(account.way) > 2:
-        waits[0]["way"] = [(duration_text(s, False), text) for _, s, text in account.way]
+        waits[0]["way"] = [
+            (trace.config.time_scale.duration(s), text) for _, s, text in account.way
+        ]
     return waits
 
 
 def _wait(explanation: Explanation, trace: TraceFile) -> dict[str, Any]:
-    ticks, notes = trace.config.ticks, list(explanation.notes)
+    scale, notes = trace.config.time_scale, list(explanation.notes)
     left_out = max(0, len(notes) - 2 * NOTES_AT_EACH_END)
     del notes[NOTES_AT_EACH_END : NOTES_AT_EACH_END + left_out]
     shares = [part.seconds / explanation.seconds for part in explanation.parts]
@@ -155,11 +152,11 @@ def _wait(explanation: Explanation, trace: TraceFile) -> dict[str, Any]:
         "bank": explanation.ride.bank if len(trace.site.banks) > 1 else None,
         "person": explanation.journey.person,
         "began": explanation.wait.began,
-        "headline": headline(explanation, trace.site.floors, ticks),
+        "headline": headline(explanation, trace.site.floors, scale),
         "way": [],
-        "parts": list(zip(part_rows(explanation, ticks), shares, strict=True)),
+        "parts": list(zip(part_rows(explanation, scale), shares, strict=True)),
         "notes": notes,
         "left_out": left_out,
         "gap_after": NOTES_AT_EACH_END,
-        "remarks": remarks(explanation, ticks),
+        "remarks": remarks(explanation, scale),
     }

@@ -9,12 +9,12 @@ from math import inf
 from typing import Any
 
 from controller.analysis.scene import Scene
-from controller.config.schema import Config
 from controller.config.site import Site
 from controller.model.timing import building_shaft
+from controller.run.model import Model
 from controller.trace import events as ev
 from controller.trace.observer import Router, bank_of
-from controller.trace.sentences import PUT_OFF, Narrator, untold_events
+from controller.trace.sentences import PUT_OFF, Narrator
 from devices.shaft import Shaft
 
 MAX_SENTENCE = 200  # characters; an operator's log lists everyone who waits
@@ -56,11 +56,12 @@ class TrackRecorder:
     Each of the people in `followed` gets a track of where they are.
     """
 
-    def __init__(self, config: Config, site: Site, followed: Collection[int] = ()) -> None:
-        self._config, self._site, self._followed = config, site, followed
+    def __init__(self, model: Model, followed: Collection[int] = ()) -> None:
+        site = self._site = model.site
+        self._followed = followed
         self._have_come: set[int] = set()  # of those followed
         self.scene, self.tracks = Scene(site), Tracks()
-        cars = {} if config.ticks else site.cars
+        cars = site.cars if model.config.traits.uses("elevators.speed") else {}
         shafts = {car.motion: building_shaft(site.levels, car.motion) for car in cars.values()}
         self._shafts = {number: shafts[car.motion] for number, car in cars.items()}
         self._narrator = Narrator(site.floors)
@@ -68,7 +69,7 @@ class TrackRecorder:
         self.told_of: list[int] = []  # for each line of narration, if there are several banks
         self._curves: dict[tuple[Shaft, float, int], tuple[float, ...]] = {}
         self._update = Router(self.scene)
-        self._untold = untold_events(site)
+        self._untold = model.untold
         self._missed_events = False
         self._put_off: set[int] = set()  # the floors of which that has been told
         self.snapshot(0)
@@ -83,6 +84,8 @@ class TrackRecorder:
         if self._is_news(event) and event.event not in UNTOLD:
             if event.event not in self._untold:
                 self._tell(event)
+            if call := self._call(event):
+                self.tracks.append("calls", event.t, (*call, self._bank_of(event)))
             self._look(event, walked_from)
 
     def skip(self, event: ev.Event, recorded_until: float) -> None:
@@ -143,24 +146,20 @@ class TrackRecorder:
 
     def _tell(self, event: ev.Event) -> None:
         text = self._narrator.tell(event._asdict())
-        if self._config.lab and event.event in ev.UNTOLD_IN_LAB:
-            if call := self._call(event):
-                self.tracks.append("calls", event.t, (*call, 0))
-            return
         if isinstance(event, ev.ArrivalDue) and event.event == "arrival_rescheduled":
             text = PUT_OFF.format(self._site.floors.name(event.floor))
         if len(text) > MAX_SENTENCE:
             text = f"{text[:MAX_SENTENCE]}…"
         self.tracks.append("narration", event.t, text)
-        bank = self._banks.get(bank_of(event, self._site) or "")
         if len(self._banks) > 1:
+            bank = self._bank_of(event)
             unbanked = OF_NO_BANK if hasattr(event, "person") else OF_EVERY_BANK
             self.told_of.append(unbanked if bank is None else bank)
-        match event:
-            case ev.Fault():
-                self.tracks.append("fault marks", event.t, (event.car, text))
-            case _ if call := self._call(event):
-                self.tracks.append("calls", event.t, (*call, bank))
+        if isinstance(event, ev.Fault):
+            self.tracks.append("fault marks", event.t, (event.car, text))
+
+    def _bank_of(self, event: ev.Event) -> int | None:
+        return self._banks.get(bank_of(event, self._site) or "")
 
     def _call(self, event: Any) -> tuple[int, str] | None:
         if event.event == "hall_button_lit":

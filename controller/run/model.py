@@ -6,15 +6,23 @@ each, and how each counts time, is needed sooner: see `config/models.py`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
 from controller.analysis.audit import Audit
+from controller.analysis.boarding import Explainer
+from controller.analysis.calculation.banks import calculate
+from controller.analysis.explain.explanation import Account, accounts
+from controller.analysis.figures import Record
+from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene
 from controller.analysis.shafts import Picture, ShaftPicture
+from controller.analysis.statistics.journey import Journey
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config
+from controller.config.sections import plugins_named
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.view import View
@@ -27,6 +35,8 @@ from controller.plant.transfer_times import TransferTimes
 from controller.run.world import World
 from controller.simulation.commands import Parser
 from controller.simulation.inputs import Inputs
+from controller.trace.file import TraceFile
+from controller.trace.sentences import untold_events
 from controller.traffic.arrivals import Arrivals, ListedSource, Source
 from controller.traffic.per_floor import PerFloorTraffic
 from controller.traffic.poisson import PoissonSource
@@ -52,9 +62,12 @@ class Model(ABC):
     """Makes the parts of a run of one config. It holds nothing that changes."""
 
     built_in: ClassVar[Mapping[str, type]] = {}  # the algorithms that a config can name
+    explainer: ClassVar[Explainer]
 
     def __init__(self, config: Config) -> None:
         self.config, self.site = config, Site.of(config)
+
+    # To run it.
 
     @abstractmethod
     def load_plugins(self, given: object = None) -> list[Plugin]:
@@ -68,9 +81,41 @@ class Model(ABC):
         """Make a world whose clock stops whenever calls are to be assigned."""
         raise InputError(f"the {self.config.traits.name} has no calls to assign by hand")
 
+    def config_for_replay(self) -> Config:
+        """Returns the config without what the trace stands in for."""
+        return self.config
+
+    # To observe it.
+
+    @abstractmethod
     def audit(self, skipped_rows: int = 0) -> Audit:
         """Make the observers that check the rules and keep the figures."""
-        return Audit(self.config, self.site, skipped_rows)
+
+    @property
+    def untold(self) -> frozenset[str]:
+        """The names of the events that no narration tells."""
+        return untold_events(self.site)
+
+    def narrator(self, scene: Scene | None = None) -> BriefNarrator:
+        """Make the brief narration. To join a run that has begun, give its scene."""
+        own = deepcopy(scene) if scene else Scene(self.site)
+        return BriefNarrator(own, self.explainer, self.untold)
+
+    def explain(
+        self, trace: TraceFile, journeys: Sequence[Journey], end: float, live: bool = False
+    ) -> list[Account]:
+        """Returns why these people waited so long. A `live` trace is still being written."""
+        return accounts(trace, self.explainer, journeys, end, live)
+
+    def description(self) -> list[str]:
+        """Returns a few phrases for a heading: its name, and then what controls the cars."""
+        phrases = [self.config.traits.name]
+        if names := dict.fromkeys(plugins_named(self.config).values()):
+            noun = "algorithms" if len(names) > 1 else "algorithm"
+            phrases.append(f"{noun} {', '.join(names)}")
+        return phrases
+
+    # For the console.
 
     def parser(self) -> Parser:
         """Make the reader of the console's words."""
@@ -79,6 +124,18 @@ class Model(ABC):
     def picture(self, scene: Scene) -> Picture:
         """Make what `status` draws. It must be given the events, after the scene."""
         return ShaftPicture(self.config, self.site, scene)
+
+    # For the subclasses.
+
+    def _capacities(self) -> dict[str, Record]:
+        """Calculate what each bank can carry, for the summary."""
+        return {
+            bank: Record(
+                capacity=peak.capacity if peak else None,
+                capacity_percent=peak.capacity_percent if peak else None,
+            )
+            for bank, peak in calculate(self.config).items()
+        }
 
     def _scheduler(
         self, inputs: Inputs, door_kinds: tuple[DoorKind, ...], journeys: Journeys | None = None

@@ -116,7 +116,8 @@ class Console:
             case "status":
                 self._say(self.picture.draw(simulation.t))
             case "stats":
-                self._say(summary_text(simulation.summary(), simulation.site.floors))
+                floors, checked = simulation.site.floors, simulation.audit.checks_rules
+                self._say(summary_text(simulation.summary(), floors, checked=checked))
             case "help":
                 topic = command.choice or ("" if self._live else "all")
                 self._say(help_text(self.parser, self.picture, topic))
@@ -141,8 +142,7 @@ class Console:
         if level in ("brief", "full"):
             self.brief = level == "brief"
         if self.brief and self.brief_narrator is None:
-            simulation = self.simulation
-            self.brief_narrator = BriefNarrator(simulation.config, simulation.site, self.scene)
+            self.brief_narrator = self.simulation.model.narrator(self.scene)
 
     def run_to(self, time_us: int) -> Steps:
         _check_time(time_us, self.simulation.clock.now)

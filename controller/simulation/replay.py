@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from controller.config.loading import config_from
-from controller.config.models import MODELS
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
+from controller.config.sections import plugins_named
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
@@ -99,15 +98,14 @@ class Replay:
 
 def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
     config = config_from(trace.header["config"], overrides, str(trace.path))
-    built_in = model_of(config).built_in
-    if config.lab:  # what its controllers did is in the trace
-        config = evolve(config, lab=evolve(config.lab, program=None))
-    for key, name in () if config.lab else algorithms_named(config).items():
+    model = model_of(config)
+    config = model.config_for_replay()
+    for key, name in plugins_named(config).items():
         if name.startswith("<manual>:"):
             raise InputError(
                 f"{trace.path} is of a manual run, whose answers a trace does not hold"
             )
-        if built_in and name not in built_in and key not in overrides:
+        if name not in model.built_in and key not in overrides:
             raise InputError(
                 f"{trace.path} was made with the plug-in {quoted(Path(name).name)}. "
                 "Reading a trace never runs code; "
@@ -123,7 +121,7 @@ def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
 def _recorded_arrivals(trace: TraceFile, config: Config) -> Arrivals:
     arrivals, floors = Arrivals(), Site.of(config).floor_numbers
     for time, origin, destination in trace.arrivals():
-        stays = origin == destination and not MODELS[config.model].same_floor_trips
+        stays = origin == destination and not config.traits.same_floor_trips
         if stays or max(origin, destination) not in floors:
             raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building")
         if time <= microseconds(config.duration or 0):

@@ -321,12 +321,3 @@ SIGNALS = frozenset(
         *("motor_set", "lamp_set", "button_lamp_set", "indicator_set"),
     )
 )
-
-# In the lab these only echo what the controller did, or are too small to tell.
-UNTOLD_IN_LAB = frozenset(
-    (
-        *("door_opening", "door_opened", "door_closing", "door_closed", "floor_left"),
-        *("hall_button_lit", "hall_button_cleared", "car_button_lit", "car_button_cleared"),
-        *("button_read", "button_released"),
-    )
-)

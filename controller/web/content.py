@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from controller.analysis.explain.explanation import accounts, read_journeys
+from controller.analysis.explain.explanation import read_journeys
 from controller.analysis.explain.text import account_text
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -16,6 +16,7 @@ from controller.report.page import render
 from controller.report.remembered_trace import RememberedTrace
 from controller.report.run_page import run_page
 from controller.report.setting import has_express, setting
+from controller.run.model import model_of
 from controller.simulation.commands import Parser
 
 _CLOCK_WORDS = ("pause", "resume", "step", "pace", "quit")
@@ -69,8 +70,8 @@ class Content:
         if not (chosen := [each for each in journeys if each.person == person]):
             return f"There is no person {person}."
         now = max(now, end)  # the run may have gone on since the last frame
-        [account] = accounts(trace, chosen[:1], now, live=True)
-        text = account_text(account, self._site.floors, self._config.ticks)
+        [account] = model_of(trace.config).explain(trace, chosen[:1], now, live=True)
+        text = account_text(account, self._site.floors, self._config.time_scale)
         return f"As of time {now:.1f}:\n\n{text}"
 
     def report(self, now: float) -> str:

@@ -5,9 +5,7 @@ from collections import deque
 from typing import Any
 
 from controller.analysis.figures import Summary
-from controller.analysis.narration import BriefNarrator
 from controller.analysis.summary_text import violation_text
-from controller.lab.picture import LabPicture
 from controller.report.tracks import TrackRecorder
 from controller.simulation.console import Console
 from controller.trace.events import Event
@@ -26,13 +24,12 @@ _DRAWN = ("car ", "door ", "buttons ", "landing ", "on foot ", "faults")
 class Frames:
     def __init__(self, console: Console) -> None:
         self._console, self._simulation = console, console.simulation
-        self._recorder = TrackRecorder(self._simulation.config, self._simulation.site)
+        self._recorder = TrackRecorder(self._simulation.model)
         # What changes only with events.
         self._lasting: Frame = {"loss": self._simulation.config.network.loss}
-        self._narrator = BriefNarrator(self._simulation.config, self._simulation.site)
+        self._narrator = self._simulation.model.narrator()
         self._narration: deque[tuple[float, str, str | None]] = deque(maxlen=NARRATION_LINES)
         self._since: dict[int, float] = {}  # of all who wait, the earliest first
-        self._uncontrolled = set(self._simulation.site.cars if self._simulation.config.lab else ())
         self._summary: Summary
         self._figures_due = 0.0
         self._figures_of: object = None
@@ -48,7 +45,7 @@ class Frames:
         self.latest = {
             **self._lasting,
             **{f"{TRACK}path {n}": (0, (0, (round(at, 3),))) for n, at in where.items()},
-            **dict(map(self._without_controller, self._uncontrolled)),
+            **dict(map(self._without_controller, self._console.picture.uncontrolled())),
             "figures": self._figures(),
             "answer": self._console.last_answer,
             "t": simulation.t,
@@ -81,17 +78,12 @@ class Frames:
             self._narration.append((t, text, bank_of(event, recorder.scene.site)))
         lasting["narration"] = tuple(self._narration)
         lasting["waiting"] = self._first_in_each_queue()
-        if isinstance(picture := self._console.picture, LabPicture):
-            lasting["panels"] = picture.lamps()
+        lasting["panels"] = self._console.picture.lamps()
 
     def _follow(self, event: Any) -> None:
         """What the playback's tracks do not hold."""
         if event.event == "loss_changed":
             self._lasting["loss"] = event.share
-        elif event.event == "controller_connected":
-            self._uncontrolled.discard(event.car)
-        elif event.event == "controller_disconnected":
-            self._uncontrolled.add(event.car)
         elif hasattr(event, "person") and hasattr(event, "floor"):
             if event.person in self._recorder.scene.waiting[event.floor]:
                 self._since.setdefault(event.person, event.t)
@@ -110,7 +102,7 @@ class Frames:
     def _figures(self) -> list[tuple[str, str]]:
         """Unlike the summary's, the longest wait may be one that goes on."""
         people, wait = self._summary.people, self._summary.wait
-        unit, longest = "ticks" if self._simulation.config.ticks else "s", wait.max
+        unit, longest = self._simulation.config.time_scale.unit, wait.max
         if self._since:
             longest = max(longest or 0, self._simulation.t - next(iter(self._since.values())))
         times = {"mean wait": wait.mean, "longest wait": longest}

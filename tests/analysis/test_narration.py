@@ -5,9 +5,8 @@ import pickle
 import pytest
 
 from controller import Run, load_config
-from controller.analysis.narration import BriefNarrator
 from controller.config.shipped import shipped_examples
-from controller.config.site import Site
+from controller.run.model import model_of
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
 
 ROOMY = {"traffic.kind": "none", "building.floor_capacity": 9}
@@ -19,7 +18,7 @@ def told(script, settings=ROOMY, name="three_floor"):
     run = Run(config)
     run.send(script.replace(";", "\n"))
     run.finish()
-    lines = BriefNarrator(config, Site.of(config)).tell(run.events)
+    lines = model_of(config).narrator().tell(run.events)
     return [(t, text) for t, text, event in lines if event.event not in ("command", "run_ended")]
 
 
@@ -132,13 +131,13 @@ def test_the_lab_tells_of_the_motor_only_when_the_car_does_not_obey():
 
 def test_batches_and_copies_do_not_change_the_lines():
     config = load_config("three_floor")
-    run, narrator = Run(config), BriefNarrator(config, Site.of(config))
+    run, narrator = Run(config), model_of(config).narrator()
     lines, seen = [], 0
     for t in range(0, 130, 7):
         run.advance(t)
         narrator = pickle.loads(pickle.dumps(narrator))
         lines, seen = lines + narrator.tell(run.events[seen:]), len(run.events)
-    assert lines == BriefNarrator(config, Site.of(config)).tell(run.events)
+    assert lines == model_of(config).narrator().tell(run.events)
 
 
 def test_no_narration_tells_the_events_that_are_only_for_the_record(in_process, tmp_path):

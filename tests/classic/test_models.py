@@ -3,7 +3,7 @@ from copy import deepcopy
 import pytest
 
 from controller import InputError, Rig, load_config, simulate
-from controller.analysis.statistics.times import Totals
+from controller.classic.model import Totals
 from controller.classic.state_machine import JavaRandom
 from controller.run.model import model_of
 from tests.bench import Trace

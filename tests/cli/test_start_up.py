@@ -11,7 +11,7 @@ NOT_IN_A_PLAIN_RUN = [
     *("controller.classic", "controller.studies", "controller.report", "controller.web"),
     *("controller.lab.model", "controller.lab.judge"),
     *("controller.traffic.reader", "controller.traffic.table", "controller.traffic.dates"),
-    *("controller.analysis.explain.explanation", "controller.learning"),
+    "controller.learning",
     *("structlog", "asyncio", "jinja2", "prompt_toolkit", "psutil", "numpy", "cloudpickle"),
 ]
 

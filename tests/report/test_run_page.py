@@ -10,6 +10,7 @@ from controller.report.clock import Clock
 from controller.report.run_charts import run_charts
 from controller.report.survey import survey
 from controller.report.tracks import TrackRecorder
+from controller.run.model import model_of
 from controller.trace.file import TraceFile
 from controller.trace.sentences import PUT_OFF
 from tests.buildings import TWO_BANKS
@@ -245,7 +246,7 @@ def test_a_put_off_arrival_is_told_once_and_without_a_time(trace):
     file = TraceFile.open(
         trace("three_floor", {"traffic.kind": "none"}, "person 3 1", "person 3 1")
     )
-    recorder = TrackRecorder(file.config, file.site)
+    recorder = TrackRecorder(model_of(file.config))
     for event in file.events():
         recorder.see(event)
     texts = list(recorder.tracks.values)

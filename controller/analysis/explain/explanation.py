@@ -7,10 +7,7 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
-from controller.analysis.boarding import why_not_invited
-from controller.analysis.explain.collective import CollectiveWaitTracker
-from controller.analysis.explain.lab import LabWaitTracker
-from controller.analysis.explain.ticks import TickWaitTracker
+from controller.analysis.boarding import Explainer, why_not_invited
 from controller.analysis.explain.tracker import AwaitedRide, WaitNote, WaitPart, WaitTracker
 from controller.analysis.explain.way import Stage, TraceEnd, way_of
 from controller.analysis.scene import Scene
@@ -65,15 +62,15 @@ def longest_waits(journeys: Sequence[Journey], end: float, count: int) -> list[J
 
 
 def accounts(
-    trace: TraceFile, journeys: Sequence[Journey], end: float, live: bool = False
+    trace: TraceFile, explainer: Explainer, journeys: Sequence[Journey], end: float, live: bool
 ) -> list[Account]:
     """Returns their accounts. It reads the trace again: only now is the end of each wait known.
 
     `live` is for a trace that is still being written. Its `end` may be later than its last event.
     """
     update_scene = Router(scene := Scene(trace.site))
-    journeys = _with_open_doors(trace, journeys, end)
-    followers = {each.person: _Follower(each, trace, end, scene) for each in journeys}
+    journeys = _with_open_doors(trace, explainer, journeys, end)
+    followers = {each.person: _Follower(each, trace, explainer, end, scene) for each in journeys}
     ends = (each.journey.left for each in followers.values())
     last = max((end if t is None else t for t in ends), default=0)
     watching: list[WaitTracker] = []
@@ -101,6 +98,7 @@ class _Follower:
 
     journey: Journey
     _trace: TraceFile
+    _explainer: Explainer
     _end: float
     _scene: Scene
     _events: list[ev.Event] = Factory(list)
@@ -126,14 +124,9 @@ class _Follower:
         # A tracker sees the part of a wait that is spent in one queue.
         wait = replace(self.journey.waits[len(self._trackers)], floor=event.floor, began=event.t)
         ride = AwaitedRide.of(site, bool(config.banks), self._queued, wait.floor)
-        kind = (
-            LabWaitTracker
-            if config.lab
-            else TickWaitTracker
-            if config.ticks
-            else CollectiveWaitTracker
+        tracker = self._explainer.tracker(
+            self.journey, wait, ride, self._end, config, site, self._scene
         )
-        tracker = kind(self.journey, wait, ride, self._end, config, site, self._scene)
         if earlier:
             tracker.take_over(earlier)
         # Where every journey is one ride, the story begins with their arrival.
@@ -164,26 +157,26 @@ class _Follower:
 
 
 def _with_open_doors(
-    trace: TraceFile, journeys: Sequence[Journey], end: float
+    trace: TraceFile, explainer: Explainer, journeys: Sequence[Journey], end: float
 ) -> Sequence[Journey]:
     """Returns these journeys, with the end of each wait or ride for which a door is open.
 
     A wait or a ride ends as the door begins to open, but the event that shows it comes seconds
     later, when that person steps through. So where a trace ends in between, the steps are played.
     """
-    if trace.config.ticks or all(each.left is not None for each in journeys):
+    if not trace.config.traits.uses("doors") or all(each.left is not None for each in journeys):
         return journeys
     statistics, scene = Statistics(trace.config, trace.site), Scene(trace.site)
     played: dict[int, Journey] = {}
     statistics.recorders.append(lambda journey: played.setdefault(journey.person, journey))
     feed = Router(statistics, scene)
     feed(trace.events())
-    feed(_next_steps(scene, played, end, in_lab=bool(trace.config.lab)))
+    feed(_next_steps(scene, explainer, played, end))
     return [_with_ends(each, played[each.person]) for each in journeys]
 
 
 def _next_steps(
-    scene: Scene, journeys: dict[int, Journey], t: float, in_lab: bool
+    scene: Scene, explainer: Explainer, journeys: dict[int, Journey], t: float
 ) -> Iterator[ev.Event]:
     """Yields who gets out and in, at the doors that are fully open first. The scene must follow."""
     cars = [n for door in ("open", "opening") for n, car in scene.cars.items() if car.door == door]
@@ -196,17 +189,12 @@ def _next_steps(
                     reason: ev.Leaving = "delivered" if is_there else "transfer"
                     yield ev.PersonLeft(t, "person_left", person, number, floor, reason, deck)
             for person, ride in list(scene.waiting[floor].items()):
-                if _gets_in(scene, number, floor, ride, in_lab):
+                if (
+                    ride.bank == scene.site.cars[number].bank
+                    and not why_not_invited(scene, number, floor, ride.destination)
+                    and explainer.gets_in(scene, number, floor, ride)
+                ):
                     yield ev.PersonBoarded(t, "person_boarded", person, number, floor, deck)
-
-
-def _gets_in(scene: Scene, car: int, floor: int, ride: ev.PersonQueued, in_lab: bool) -> bool:
-    bank, call = ride.bank, scene.call_for(ride.bank, floor, ride.destination)
-    if bank != scene.site.cars[car].bank or why_not_invited(scene, car, floor, ride.destination):
-        return False
-    if in_lab:  # it has no lanterns
-        return not call.is_lit
-    return scene.cars[car].lantern is not None and (bank not in scene.keypads or car in call.cars)
 
 
 def _with_ends(journey: Journey, played: Journey) -> Journey:

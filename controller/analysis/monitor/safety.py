@@ -9,12 +9,9 @@ from attrs import Factory, define
 
 from controller.analysis.monitor.violations import Violations
 from controller.config.cars import SiteCar
-from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace import events as ev
 
-MODELS_WITH_DOORS = ("collective", "state_machine")
-MODELS_WITH_DIRECTION = ("collective", "state_machine", "request_queue")
 RECALLING_FAULTS = ("fire", "outage")
 HALTING_FAULTS = ("stop", "breakdown")
 
@@ -61,10 +58,12 @@ def _new_car(spec: SiteCar, site: Site) -> WatchedCar:
 
 
 class SafetyRules:
-    def __init__(self, config: Config, site: Site, violations: Violations) -> None:
+    def __init__(
+        self, site: Site, violations: Violations, has_doors: bool = True, has_direction: bool = True
+    ) -> None:
+        """A car that `has_direction` must never carry a rider away from their floor."""
         self._report, self._name = violations.report, site.floors.name
-        self._has_doors = config.model in MODELS_WITH_DOORS
-        self._has_direction = config.model in MODELS_WITH_DIRECTION
+        self._has_doors, self._has_direction = has_doors, has_direction
         self.cars = {number: _new_car(car, site) for number, car in site.cars.items()}
         self._waiting: dict[int, tuple[int, int]] = {}  # person -> floor, destination
         self._destinations: dict[int, int] = {}  # of each rider

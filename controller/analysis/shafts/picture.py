@@ -26,6 +26,12 @@ class Picture(Protocol):
         self, now: float, height: int | None = ..., width: int = ..., bank: SiteBank | None = ...
     ) -> str: ...
 
+    def lamps(self) -> dict[int, list[object]]:
+        """Returns the lit lamps of each car that has a whole panel of its own."""
+
+    def uncontrolled(self) -> list[int]:
+        """Returns the cars that are without a controller."""
+
 
 class ShaftPicture:
     LEGEND: ClassVar = """\
@@ -39,8 +45,10 @@ o     somebody who waits
 
     def __init__(self, config: Config, site: Site, scene: Scene) -> None:
         self._site, self._scene = site, scene
-        self._ticks, self._named = config.ticks, bool(config.banks)
-        motions = () if config.ticks else {car.motion for car in site.cars.values()}
+        self._shows_doors, self._named = config.traits.uses("doors"), bool(config.banks)
+        motions = {car.motion for car in site.cars.values()}
+        if not config.traits.uses("elevators.speed"):  # then a car is always at a floor
+            motions.clear()
         self._shafts = {motion: building_shaft(site.levels, motion) for motion in motions}
 
     def draw(
@@ -97,6 +105,12 @@ o     somebody who waits
                 floor += step
         return floor
 
+    def lamps(self) -> dict[int, list[object]]:
+        return {}
+
+    def uncontrolled(self) -> list[int]:
+        return []
+
     def _grid(self, banks: Sequence[SiteBank]) -> Grid:
         return Grid(self._site, banks, self._scene, self._named)
 
@@ -132,7 +146,7 @@ o     somebody who waits
             parts.append(f"going {car.direction}")
         if car.state:
             parts.append(car.state.state)
-        elif not self._ticks:
+        elif self._shows_doors:
             parts.append(f"door {car.door}")
         lower, *upper = car.loads
         parts.append(f"{lower} aboard" + (f" below and {upper[0]} above" if upper else ""))

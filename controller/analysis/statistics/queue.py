@@ -62,7 +62,7 @@ class _Need(_QueuePart):
 
     def __init__(self, config: Config, cars: Sequence[SiteCar], deck: int | None) -> None:
         super().__init__(cars, decks=1 if deck else cars[0].decks)
-        self.deck, self._ticks = deck, config.ticks
+        self.deck, self._in_seconds = deck, not config.time_scale.is_discrete
         self._patience = min(SATURATED_FOR_S, max((config.duration or 0) / 2, 30))
         self._serving = set(self.cars)  # with none, long waits say nothing of the traffic
         self._overlong_since: float | None = None
@@ -89,7 +89,7 @@ class _Need(_QueuePart):
         since = inf
         if len(self._joined_us) > self._all_carloads:
             since = self._now
-        elif self._serving and not self._ticks:
+        elif self._serving and self._in_seconds:
             since = self._long_from(SATURATED_MEAN_WAIT_S)
         if since == self._now and self._overlong_since is not None:
             return self._overlong_since

@@ -4,7 +4,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from copy import deepcopy
-from dataclasses import dataclass
 from math import inf
 
 from controller.analysis.figures import People, Record, figures, mean
@@ -43,19 +42,6 @@ def worst_period(periods: Iterable[int], times: Iterable[float]) -> float | None
     return max((mean(each) or 0.0 for each in by_period.values()), default=None)
 
 
-@dataclass(eq=False)
-class Totals:
-    """Sums over everyone, measured or not, of which the tick models make their own figures."""
-
-    arrived: int = 0
-    boarded: int = 0
-    total_wait: float = 0
-    finished: int = 0
-    total_time: float = 0
-    shortest: float = inf
-    longest: float = 0
-
-
 class MeasuredTimes:
     """The measured times of whole journeys, or of the rides in one bank."""
 
@@ -92,11 +78,11 @@ class Statistics:
 
     def __init__(self, config: Config, site: Site) -> None:
         self.recorders: list[Callable[[Journey], object]] = []  # each is given every new journey
-        self.totals = Totals()
         # These count everyone, in the warm-up too: until they board, until they get out, and
         # until they are where they will stay. A walk between two queues counts once it has ended.
         self.waiting, self.riding, self.under_way = Stopwatch(), Stopwatch(), Stopwatch()
-        self._site, self._ticks = site, config.ticks
+        self._site, self._arrived = site, 0
+        self._doors_take_time = config.traits.uses("doors")
         self._from, self._until = measured_window(config)
         self._open: dict[int, Journey] = {}
         self._doors_began: dict[int, float] = {}
@@ -115,7 +101,7 @@ class Statistics:
         measured = self._from <= t <= self._until
         journey = Journey(person, t, floor, destination, event.row, measured, [])
         self._open[person] = journey
-        self.totals.arrived += 1
+        self._arrived += 1
         self.under_way.start(t)
         for record in self.recorders:
             record(journey)
@@ -152,7 +138,8 @@ class Statistics:
             self._deliver(journey, event.t, reached=event.t)
 
     def on_door_opening(self, event: CarAtFloor) -> None:
-        self._doors_began.setdefault(event.car, event.t)
+        if self._doors_take_time:
+            self._doors_began.setdefault(event.car, event.t)
 
     def on_door_closed(self, event: CarAtFloor) -> None:
         self._doors_began.pop(event.car, None)
@@ -172,7 +159,7 @@ class Statistics:
         wait = journey.waits[-1]
         self.waiting.stop(wait.began, t)
         self.riding.start(t)
-        opened = t if self._ticks else self._doors_began.get(car, t)
+        opened = self._doors_began.get(car, t)
         # A car may have stood open out of service all the while, and of no use to them.
         ended = max(wait.moved or wait.began, opened, min(self._takes_people_from[car], t))
         wait.car = car
@@ -188,7 +175,7 @@ class Statistics:
             journey.waits.append(Wait(event.floor, self._site.cars[car].bank, t))
             self.waiting.start(t)
             return
-        reached = t if self._ticks else self._doors_began.get(car, t)
+        reached = self._doors_began.get(car, t)
         if reason in ("delivered", "transfer"):
             self._time_ride(journey, t, reached)
         if reason == "transfer":
@@ -208,9 +195,6 @@ class Statistics:
             self._times.add(journey, **times)
             if journey.measured:
                 self._wait_floors.append(wait.floor)
-            if self._ticks:
-                self.totals.boarded += 1
-                self.totals.total_wait += t - journey.arrived
 
     def _time_ride(self, journey: Journey, t: float, reached: float) -> None:
         wait = journey.leg
@@ -245,15 +229,10 @@ class Statistics:
         self._times.add(journey, time_to_destination=reached - journey.arrived, time_to_exit=time)
         if (wait_ended := journey.wait_ended) is not None:
             self._times.add(journey, transit=reached - wait_ended)
-        if self._ticks:
-            totals = self.totals
-            totals.finished += 1
-            totals.total_time += time
-            totals.shortest, totals.longest = min(totals.shortest, time), max(totals.longest, time)
 
     def people(self) -> People:
         return People(
-            arrived=self.totals.arrived,
+            arrived=self._arrived,
             delivered=self._outcomes["delivered"],
             evacuated=self._outcomes["evacuated"],
             waiting=len(self._open) - self.riding.people,  # on foot too

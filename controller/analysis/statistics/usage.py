@@ -33,13 +33,11 @@ class _CarLog:
     metres: float = 0
     load_floors: int = 0
     lifted_joules: float = 0
-    last_move: tuple[float, int] = (-2, 0)  # in a tick model: when, and which way
 
 
 class CarUsage:
-    def __init__(self, config: Config, site: Site) -> None:
-        self._levels, self._ticks = site.levels, config.ticks
-        self._opens_on_arrival = not (config.ticks or config.lab)
+    def __init__(self, site: Site) -> None:
+        self._levels = site.levels
         self._cars = {
             number: _CarLog(car.start_floor, car.size.rated_kg * car.decks)
             for number, car in site.cars.items()
@@ -59,14 +57,7 @@ class CarUsage:
         self._cars[event.car].load -= 1
 
     def on_car_departed(self, event: CarDeparted) -> None:
-        self._cars[event.car].starts += not self._ticks
-
-    def on_car_moved(self, event: CarAtFloor) -> None:
-        car = self._cars[event.car]
-        step = event.floor - car.floor
-        car.starts += car.last_move != (event.t - 1, step)
-        car.last_move = (event.t, step)
-        self.on_car_stopped(event)
+        self._cars[event.car].starts += 1
 
     def on_car_stopped(self, event: CarAtFloor) -> None:
         car, floor = self._cars[event.car], event.floor
@@ -92,11 +83,10 @@ class CarUsage:
     def totals(self, now: float, numbers: Iterable[int]) -> Record:
         """Returns the figures of these cars together."""
         cars = [self._cars[number] for number in numbers]
-        energy = round(fsum(_kilowatt_hours(car, now) for car in cars), 6)
         return Record(
-            energy_kwh=None if self._ticks else energy,
+            energy_kwh=round(fsum(_kilowatt_hours(car, now) for car in cars), 6),
             starts=sum(car.starts for car in cars),
-            empty_runs=sum(car.empty_runs for car in cars) if self._opens_on_arrival else None,
+            empty_runs=sum(car.empty_runs for car in cars),
             floors_travelled=sum(car.floors for car in cars),
         )
 
@@ -106,11 +96,11 @@ class CarUsage:
                 car=number,
                 starts=car.starts,
                 floors_travelled=car.floors,
-                distance=None if self._ticks else round(car.metres, 3),
+                distance=round(car.metres, 3),
                 people=car.people,
                 mean_load=round(car.load_floors / car.floors, 3) if car.floors else None,
                 max_load=car.max_load,
-                energy_kwh=None if self._ticks else _kilowatt_hours(car, now),
+                energy_kwh=_kilowatt_hours(car, now),
             )
             for number, car in self._cars.items()
         ]

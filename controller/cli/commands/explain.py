@@ -2,13 +2,14 @@ from pathlib import Path
 
 import click
 
-from controller.analysis.explain.explanation import accounts, longest_waits, read_journeys
-from controller.analysis.explain.text import account_text, duration_text
+from controller.analysis.explain.explanation import longest_waits, read_journeys
+from controller.analysis.explain.text import account_text
 from controller.analysis.statistics.journey import Journey
 from controller.cli.options import FILE
 from controller.cli.outputs import check_inputs
 from controller.cli.terminal import Exit, warn
 from controller.errors import InputError
+from controller.run.model import model_of
 from controller.trace.file import TraceFile
 
 
@@ -35,12 +36,12 @@ def command(path: Path, person: int | None) -> int:
     else:
         print("Nobody arrived in this run, so there is no wait to explain.")
         return Exit.FINE
-    floors, ticks = trace.site.floors, trace.config.ticks
-    [account] = accounts(trace, [journey], end)
-    print(account_text(account, floors, ticks))
+    floors, scale = trace.site.floors, trace.config.time_scale
+    [account] = model_of(trace.config).explain(trace, [journey], end)
+    print(account_text(account, floors, scale))
     if person is None and journey.waits and not _was_served(journey):
         for served in longest_waits(list(filter(_was_served, journeys)), end, 1):
-            wait = duration_text(served.total_wait(end), ticks)
+            wait = scale.duration(served.total_wait(end))
             print(f"The longest wait that did end is {wait}: see --person {served.person}.")
     return Exit.FINE
 

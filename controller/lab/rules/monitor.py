@@ -15,10 +15,18 @@ from controller.lab.rules.lighting import LightingCheck
 from controller.lab.rules.motion import DoorCheck, MotionCheck
 from controller.lab.rules.service import ServiceCheck
 from controller.lab.rules.stops import StopCheck
-from controller.trace.events import UNTOLD_IN_LAB, Event
+from controller.trace.events import Event
 from controller.trace.observer import Router
 
 MAX_FINDINGS = 200
+# These events only echo what the controller did, or are too small to tell.
+UNTOLD = frozenset(
+    (
+        *("door_opening", "door_opened", "door_closing", "door_closed", "floor_left"),
+        *("hall_button_lit", "hall_button_cleared", "car_button_lit", "car_button_cleared"),
+        *("button_read", "button_released"),
+    )
+)
 CHECKS = (MotionCheck, DoorCheck, LightingCheck, ClearingCheck, StopCheck, ServiceCheck)
 
 
@@ -82,7 +90,7 @@ class LabMonitor:
     def feed(self, events: list[Event]) -> None:
         for event in events:
             self.advance(event.t)
-            if event.event not in UNTOLD_IN_LAB:
+            if event.event not in UNTOLD:
                 self._recent.append(event)
             if event.event == "controller_connected":  # perhaps it has been mended
                 self._silent = False

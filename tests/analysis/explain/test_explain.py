@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 from controller import load_config, simulate
-from controller.analysis.explain.collective import UNKNOWN
-from controller.analysis.explain.explanation import accounts, longest_waits, read_journeys
+from controller.analysis.explain.explanation import longest_waits, read_journeys
 from controller.analysis.explain.text import explanation_text, part_rows
+from controller.collective.explain import UNKNOWN
 from controller.config.floors import Floors
+from controller.config.models import SECONDS
+from controller.run.model import model_of
 from controller.trace.file import TraceFile
 
 # A floor takes 5 s, and a stop 8 s: the doors move at once and stay open that long.
@@ -35,7 +37,11 @@ at 290 outage off
 
 
 def explain(trace, journeys, end):
-    return [wait for account in accounts(trace, journeys, end) for wait in account.waits]
+    return [
+        wait
+        for account in model_of(trace.config).explain(trace, journeys, end)
+        for wait in account.waits
+    ]
 
 
 @pytest.fixture
@@ -94,7 +100,7 @@ def test_left_behind_by_a_full_car(explained):
 def test_the_example_in_the_docs(explained):
     *_, third = explained("three_floor", PLAIN, "person 1 3", "person 1 3", "at 4 person 2 3")
     docs = (Path(__file__).parents[3] / "docs" / "report.md").read_text(encoding="utf-8")
-    assert explanation_text(third, Floors.of(3), ticks=False) in docs
+    assert explanation_text(third, Floors.of(3), SECONDS) in docs
 
 
 def test_a_car_that_stops_here_on_its_way_in_the_other_direction(explained):
@@ -210,7 +216,7 @@ def test_the_parts_add_up_to_the_wait_in_the_statistics(explained, config, setti
     assert fsum(served) / len(served) == pytest.approx(figures.mean, abs=1e-6)
     for each in everyone:
         assert fsum(spent(each).values()) == pytest.approx(each.seconds, abs=1e-6)
-        printed = [float(amount.split()[0]) for amount, _ in part_rows(each, ticks=False)]
+        printed = [float(amount.split()[0]) for amount, _ in part_rows(each, SECONDS)]
         assert fsum(printed) == pytest.approx(round(each.seconds, 1))
         assert not any(UNKNOWN in text for _, text in each.notes)
 
@@ -227,7 +233,7 @@ def test_a_garbled_trace_is_still_explained(explained, tmp_path):
         trace = TraceFile.open(path)
         journeys, end = read_journeys(trace)
         for each in explain(trace, longest_waits(journeys, end, 50), end):
-            read += bool(explanation_text(each, trace.site.floors, ticks=False))
+            read += bool(explanation_text(each, trace.site.floors, trace.config.time_scale))
     assert read
 
 
@@ -265,7 +271,7 @@ def test_every_wait_of_someone_who_is_put_out_is_explained(explained):
     first, second = explained("three_floor", PLAIN, *lines)
     assert (first.seconds, second.seconds) == (0, 195)
     assert spent(second) == {"no car had the call: none was in the dispatcher's service": 195}
-    text = explanation_text(second, Floors.of(6), ticks=False)
+    text = explanation_text(second, Floors.of(6), SECONDS)
     assert text.startswith("Person 1 was put out and waited 195.0 s more on floor 1 for floor 5.")
     assert "Their 2 waits came to 195.0 s." in text
     assert explained.summary.total_wait.max == 195

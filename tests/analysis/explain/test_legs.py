@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from controller import load_config, simulate
-from controller.analysis.explain.collective import NOT_CALLED, UNKNOWN
-from controller.analysis.explain.explanation import accounts, read_journeys
+from controller.analysis.explain.explanation import read_journeys
 from controller.analysis.explain.text import account_text
+from controller.collective.explain import NOT_CALLED, UNKNOWN
+from controller.run.model import model_of
 from controller.trace.file import TraceFile
 from tests.analysis.explain.test_explain import FAULTS, PLAIN, spent, told
 
@@ -26,8 +27,8 @@ DOUBLE = {"elevators.decks": 2}
 
 def read(path):
     trace = TraceFile.open(path)
-    found = accounts(trace, *read_journeys(trace))
-    return found, [account_text(each, trace.site.floors, ticks=False) for each in found]
+    found = model_of(trace.config).explain(trace, *read_journeys(trace))
+    return found, [account_text(each, trace.site.floors, trace.config.time_scale) for each in found]
 
 
 @pytest.fixture

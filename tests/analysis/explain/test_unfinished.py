@@ -6,9 +6,10 @@ from random import Random
 import pytest
 
 from controller import load_config, simulate
-from controller.analysis.explain.explanation import accounts, read_journeys
+from controller.analysis.explain.explanation import read_journeys
 from controller.analysis.explain.text import account_text
 from controller.report.remembered_trace import RememberedTrace
+from controller.run.model import model_of
 from tests.analysis.explain.test_explain import BUSY, FAULTS, PLAIN, spent
 from tests.analysis.explain.test_legs import DOUBLE, UNLIKE, ZONES
 from tests.lab.test_commands import example
@@ -37,7 +38,9 @@ def traced(tmp_path):
 
 def so_far(trace, t, live=True):
     cut = Cut(trace, t)
-    return accounts(cut, [each for each in read_journeys(cut)[0] if each.left is None], t, live)
+    return model_of(cut.config).explain(
+        cut, [each for each in read_journeys(cut)[0] if each.left is None], t, live
+    )
 
 
 def up_to(t, journey):
@@ -90,12 +93,16 @@ def test_the_parts_so_far_are_those_of_the_finished_wait(traced, case):
     *run, surprises_allowed = CASES[case]
     trace = traced(*run)
     journeys, end = read_journeys(trace)
-    finished = {each.journey.person: each for each in accounts(trace, journeys, end)}
+    finished = {
+        each.journey.person: each for each in model_of(trace.config).explain(trace, journeys, end)
+    }
     checked = surprises = 0
     for t in moments(trace, min(end, 300)):
         found = so_far(trace, t)
         wholes = [finished[each.journey.person] for each in found]
-        expected = accounts(trace, [up_to(t, each.journey) for each in wholes], t)
+        expected = model_of(trace.config).explain(
+            trace, [up_to(t, each.journey) for each in wholes], t
+        )
         for account, whole, same in zip(found, wholes, expected, strict=True):
             seconds = [each.seconds for each in same.waits]
             if [each.seconds for each in account.waits] != pytest.approx(seconds):
@@ -110,7 +117,7 @@ def test_the_parts_so_far_are_those_of_the_finished_wait(traced, case):
 
 def text_at(trace, t, person=1, live=True):
     [account] = [each for each in so_far(trace, t, live) if each.journey.person == person]
-    return account_text(account, trace.site.floors, ticks=False)
+    return account_text(account, trace.site.floors, trace.config.time_scale)
 
 
 def test_an_open_door_ends_the_wait_of_those_who_fit_in(traced):
@@ -127,7 +134,7 @@ def test_of_two_booked_cars_theirs_is_the_nearer_until_it_has_left_them(traced):
         "three_floor", PLAIN | keys | {"elevators.start_floor": [6, 4]}, "person 2 1\n" * 3
     )
     assert "9.0 s  their car was travelling toward them (car 2)" in text_at(trace, 9, person=3)
-    *_, third = accounts(trace, *read_journeys(trace))
+    *_, third = model_of(trace.config).explain(trace, *read_journeys(trace))
     assert (third.journey.car, third.waits[0].parts[0].cars) == (1, (1, 2))
 
 
@@ -146,12 +153,12 @@ def test_only_a_run_that_has_ended_leaves_somebody_never_served(traced, in_proce
     trace = traced("three_floor", PLAIN, "breakdown 1 on\nperson 2 3\nat 60 quit")
     assert "was still waiting where the trace ends" in text_at(trace, 30, live=False)
     assert "was never served, after waiting 60.0 s" in in_process("explain", trace.path).out
-    [on_the_page] = accounts(trace, *read_journeys(trace), live=True)
-    assert "so far" not in account_text(on_the_page, trace.site.floors, ticks=False)
+    [on_the_page] = model_of(trace.config).explain(trace, *read_journeys(trace), live=True)
+    assert "so far" not in account_text(on_the_page, trace.site.floors, trace.config.time_scale)
 
 
 def test_a_car_that_stands_open_out_of_service_ends_no_wait(traced):
     trace = traced("three_floor", PLAIN, "fire on\nat 5 person 1 3\nat 45 fire off")
-    [account] = accounts(trace, *read_journeys(trace))
+    [account] = model_of(trace.config).explain(trace, *read_journeys(trace))
     assert spent(account.waits[0]) == {"the fire alarm was on, and no calls were taken": 40}
     assert traced.summary.wait.max == 40

@@ -1,7 +1,7 @@
 """Feeds the monitor a story: events with their fields in order, and `@9` to move the time."""
 
-from controller.analysis.audit import Audit
 from controller.config.site import Site
+from controller.run.model import model_of
 from controller.trace.events import EVENTS
 from tests.bench import building
 
@@ -54,7 +54,7 @@ def events_of(story, queues=True):
 
 def audited(story, config=CONFIG):
     site = Site.of(config)
-    audit = Audit(config, site)
+    audit = model_of(config).audit()
     audit.feed(events_of(story, queues=not site.has_legs))
     return audit
 

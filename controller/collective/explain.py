@@ -4,11 +4,13 @@
 are looked at.
 """
 
+from math import inf
+
 from attrs import define, field
 
-from controller.analysis.boarding import ALREADY_CLOSING, why_not_called, why_not_invited
+from controller.analysis.boarding import Explainer, why_not_invited
 from controller.analysis.explain.tracker import Cause, WaitNote, WaitTracker
-from controller.analysis.scene import CallScene, loses_calls
+from controller.analysis.scene import CallScene, Scene, loses_calls
 from controller.analysis.summary_text import listed
 from controller.model.collective import bypass_from
 from controller.model.modes import BY_NAME
@@ -16,6 +18,7 @@ from controller.trace import events as ev
 from controller.trace.sentences import REASONS, mode_text, position_text, sentence
 
 UNKNOWN = "the trace does not say why"
+ALREADY_CLOSING = "its door was already closing"
 OTHER_DECK_FULL = "its other deck is full"
 NOT_CALLED = "their call is not lit, as another car has answered it"
 
@@ -265,7 +268,7 @@ class CollectiveWaitTracker(WaitTracker):
                 return f"it is {mode_text(mode)}"
         if why := why_not_invited(self.scene, number, wait.floor, ride.destination):
             return why
-        why = why_not_called(
+        why = _why_not_called(
             self.scene, number, ride.bank, wait.floor, ride.destination, wait.began
         )
         if why:
@@ -285,3 +288,35 @@ class CollectiveWaitTracker(WaitTracker):
         if pressed and car.lantern == call.direction and car.mode_since < car.closing_since:
             return ", and had been reopened too often or for too long"
         return ""
+
+
+class CollectiveExplainer(Explainer):
+    tracker = CollectiveWaitTracker
+
+    def why_shut_out(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
+        return _why_not_called(scene, car, ride.bank, floor, ride.destination, ride.t)
+
+    def what_holds_door(self, scene: Scene, car: int) -> str | None:
+        if scene.cars[car].door == "closed":
+            return None
+        if ("obstruct", car) in scene.faults:
+            return "something blocks the doorway"
+        return "the car is overloaded" if ("overload", car) in scene.faults else None
+
+    def gets_in(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> bool:
+        call = scene.call_for(ride.bank, floor, ride.destination)
+        is_theirs = ride.bank not in scene.keypads or car in call.cars
+        return is_theirs and scene.cars[car].lantern is not None
+
+
+def _why_not_called(
+    scene: Scene, number: int, bank: str, floor: int, destination: int, came: float
+) -> str | None:
+    """Returns why a door has closed on somebody who could see nothing against getting in."""
+    car, call = scene.cars[number], scene.call_for(bank, floor, destination)
+    if bank in scene.keypads and number not in call.cars:
+        if call.cars:
+            return "their call is for another car"
+        return "no car has their call yet" if call.is_lit else None
+    first_chance = max(came, call.cars.get(number, -inf), car.mode_since)
+    return ALREADY_CLOSING if first_chance >= car.closing_since else None

@@ -2,7 +2,9 @@
 
 from attrs import define
 
+from controller.analysis.boarding import Explainer
 from controller.analysis.explain.tracker import Cause, WaitTracker
+from controller.analysis.scene import Scene
 from controller.model.collective import toward
 from controller.trace import events as ev
 
@@ -47,3 +49,18 @@ class LabWaitTracker(WaitTracker):
         self.tell(event)
 
     on_fault_ended = on_controller_connected = on_controller_disconnected = on_fault_started
+
+
+class LabExplainer(Explainer):
+    """Goes by the lamps, as there are no lanterns. Only its controller holds a door."""
+
+    tracker = LabWaitTracker
+
+    def why_shut_out(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
+        riders = scene.cars[car].riders.values()
+        aims = {*scene.cars[car].buttons, *(rider.destination for rider in riders)} - {floor}
+        other = {toward(floor, aim) for aim in aims} - {toward(floor, ride.destination)}
+        return f"it has a floor to go {other.pop()} to" if other else None
+
+    def gets_in(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> bool:
+        return not scene.call_for(ride.bank, floor, ride.destination).is_lit

@@ -1,10 +1,13 @@
 """A wait in a tick model. There are no calls, so "their car" is the nearest at the time."""
 
 from math import inf
+from typing import ClassVar
 
 from attrs import Factory, define
 
+from controller.analysis.boarding import Explainer, why_no_room
 from controller.analysis.explain.tracker import Cause, WaitTracker
+from controller.analysis.scene import Scene
 from controller.model.collective import toward
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS
@@ -12,14 +15,11 @@ from controller.trace.sentences import REASONS
 
 @define
 class TickWaitTracker(WaitTracker):
-    _given_to: int | None = None  # in request_queue, where a car is given one request
     _moved: set[int] = Factory(set)  # the cars that are between two floors in this tick
     _moves_until: float = -inf
 
     @property
     def _car(self) -> int | None:
-        if self.config.model == "request_queue":
-            return self._given_to
         return self.nearest(self.ride.cars)
 
     def pass_time(self, t: float) -> None:
@@ -36,10 +36,10 @@ class TickWaitTracker(WaitTracker):
             return Cause(f"their car was travelling {how}", car)
         if self.scene.cars[car].position == self.wait.floor:
             return Cause("their car was at this floor, not yet loading", car)
-        state = self.scene.cars[car].state
-        if self.config.model == "state_machine" and (not state or state.state == "IDLE_STATE"):
-            return Cause("their car was idle at another floor: it moves only for its riders", car)
-        return Cause("their car was stopped at another floor", car)
+        return Cause(self._why_elsewhere(car), car)
+
+    def _why_elsewhere(self, car: int) -> str:
+        return "their car was stopped at another floor"
 
     def begin(self, event: ev.Event) -> None:
         self.tell(event)
@@ -50,33 +50,30 @@ class TickWaitTracker(WaitTracker):
 
     on_person_left = on_person_boarded
 
-    def on_car_state(self, event: ev.CarState) -> None:
-        if event.person == self.journey.person:
-            self._given_to = event.car
-            self.note(f"Car {event.car} is given their request.")
-
-    def on_operator_log(self, event: ev.OperatorLog) -> None:
-        theirs = event.car == self._car or event.goal == self.wait.floor
-        if theirs and event.action == "set_goal" and event.goal != event.floor:
-            self.note(f"Car {event.car} is sent to floor {self.site.floors.name(event.goal)}.")
-
     def on_car_moved(self, event: ev.CarAtFloor) -> None:
         self._moved.add(event.car)
         self._moves_until = event.t + 1
         if self.scene.cars[event.car].position == self.wait.floor:
             floor = self.site.floors.name(self.wait.floor)
-            self.note(f"Car {event.car} leaves floor {floor} without them: {self._why(event)}.")
+            self.note(
+                f"Car {event.car} leaves floor {floor} without them: {self._why_left(event)}."
+            )
         elif event.car in (self._car, self.wait.car) and event.floor == self.wait.floor:
             self.tell(event)
 
-    def _why(self, move: ev.CarAtFloor) -> str:
-        origin, model = self.wait.floor, self.config.model
-        if model == "request_queue":
-            return "it is serving another request"
+    def _why_left(self, move: ev.CarAtFloor) -> str:
         if self.is_full(move.car):
             return REASONS["full"]
-        if model == "operator":
-            return "it stops only at its goal, which is another floor"
+        origin = self.wait.floor
         if toward(origin, move.floor) != toward(origin, self.journey.destination):
             return REASONS["other_direction"]
         return "they came too late for it to load them"
+
+
+class TickExplainer(Explainer):
+    """For cars that take everybody for whom they have room. Another model has a subclass."""
+
+    tracker: ClassVar[type[TickWaitTracker]] = TickWaitTracker
+
+    def why_passed(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
+        return why_no_room(scene, car, floor)
