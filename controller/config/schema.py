@@ -192,7 +192,7 @@ class Traffic:
 
 
 @frozen(kw_only=True)
-class Statistics:
+class MeasuredPeriod:
     warm_up: Time = 0.0
     cool_down: Time = 0.0
 
@@ -259,7 +259,7 @@ class Config:
     dispatch: Dispatch = Dispatch()
     banks: Mapping[str, BankTable] = field(factory=dict)
     traffic: Traffic = Traffic()
-    statistics: Statistics = Statistics()
+    statistics: MeasuredPeriod = MeasuredPeriod()
     rules: Rules = Rules()
     faults: Faults = Faults()
     network: Network = Network()

@@ -27,6 +27,8 @@ from controller.version import __version__
 
 @frozen
 class Difference:
+    """The first event of a replay that is not the trace's. None is the lack of one."""
+
     line: int | None
     recorded: Event | None
     replayed: Event | None

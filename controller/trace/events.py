@@ -141,11 +141,16 @@ class CallPassed(Event):
     bank: str | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class CarAtFloor(Event):
     car: int
     floor: int
     deck: int | None = None
+
+    # Most events are of this class, and mypyc compiles only an `__init__` that is written out.
+    def __init__(self, t: float, event: str, car: int, floor: int, deck: int | None = None) -> None:
+        self.t, self.event = t, event
+        self.car, self.floor, self.deck = car, floor, deck
 
 
 @dataclass(slots=True)

@@ -1,13 +1,8 @@
-"""The rules for a fire and for a power cut. They go by the switches, not by a car's own mode.
-
-They need no event until the first command or fault, as they ask the other rules where the cars are
-and which buttons are lit. So a calm run spends no time on them.
-"""
+"""The rules for a fire and for a power cut. They go by the switches, not by a car's own mode."""
 
 import shlex
 from collections.abc import Mapping
-
-from attrs import define
+from dataclasses import dataclass
 
 from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.service import ServiceRules
@@ -18,8 +13,8 @@ from controller.config.site import Site
 from controller.trace import events as ev
 
 
-@define(eq=False)
-class _Car:
+@dataclass(eq=False)
+class _Recall:
     spec: SiteCar
     refuge: int | None = None
     halted: bool = False  # by a fault
@@ -39,7 +34,7 @@ class FireRules:
     ) -> None:
         self._report, self._site, self._drains = violations.report, site, config.drain
         self._watched, self._service = watched, service
-        self._cars = {number: _Car(car.spec) for number, car in watched.items()}
+        self._cars = {number: _Recall(car.spec) for number, car in watched.items()}
         self._alarm = False
         self._alarms_given: set[str] = set()  # the commands, which name the floors
         self._alarm_at = self._calm_since = 0.0
@@ -50,8 +45,8 @@ class FireRules:
         if event.text.startswith("fire on "):
             self._alarms_given.add(event.text.removeprefix("fire on "))
 
-    def _refuge_of(self, car: _Car) -> int | None:
-        """Worked out apart from the fire panel, so that a mistake there shows."""
+    def _refuge_of(self, car: _Recall) -> int | None:
+        """Works out its refuge apart from the fire panel, so that a mistake there shows."""
         site, spec = self._site, car.spec
         safe = [floor for floor, place in spec.places.items() if not any(map(self._burns, place))]
         first = site.recall_floor if site.recall_floor in spec.places else spec.lobby
@@ -111,7 +106,7 @@ class FireRules:
         car = self._cars[event.car]
         car.recalled, car.halted = self._alarm and self._was_free_to_choose(car, event.t), False
 
-    def _was_free_to_choose(self, car: _Car, t: float) -> bool:
+    def _was_free_to_choose(self, car: _Recall, t: float) -> bool:
         """A start that was under way when the alarm came cannot be called off."""
         starting_s = car.spec.motion.start_delay + car.spec.motion.turn_time
         return not car.halted and t > self._alarm_at + starting_s + 1e-6
@@ -158,11 +153,14 @@ class GeneratorRule:
             self._check(event)
             self._outage_since = None
 
-    def on_car_stopped(self, event: ev.CarAtFloor | ev.CarHalted | ev.RunEnded) -> None:
-        """It hears of this before the safety rules do, so for them the car still moves."""
+    def on_car_stopped(self, event: ev.CarAtFloor) -> None:
+        self._check(event)  # the safety rules hear of it later, so for them the car still moves
+
+    def on_car_halted(self, event: ev.CarHalted) -> None:
         self._check(event)
 
-    on_car_halted = on_run_ended = on_car_stopped
+    def on_run_ended(self, event: ev.RunEnded) -> None:
+        self._check(event)
 
     def _check(self, event: ev.Event) -> None:
         if self._outage_since is not None and event.t > self._outage_since:

@@ -1,6 +1,6 @@
 """The rules for journeys of several legs: each begins where the last one ended."""
 
-from attrs import define
+from dataclasses import dataclass
 
 from controller.analysis.monitor.violations import Violations
 from controller.config.schema import Config
@@ -12,7 +12,7 @@ TOLERANCE_S = 1e-5
 _Step = ev.PersonQueued | ev.PersonLeftQueue | ev.PersonLeft | ev.PersonWalked
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class _Traveller:
     destination: int
     floor: int

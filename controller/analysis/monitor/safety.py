@@ -4,8 +4,7 @@ An excuse comes from a fault that was switched on, never from the mode that a ca
 """
 
 from collections import deque
-
-from attrs import Factory, define
+from dataclasses import dataclass, field
 
 from controller.analysis.monitor.violations import Violations
 from controller.config.cars import SiteCar
@@ -19,16 +18,16 @@ RECALLING_FAULTS = ("fire", "outage")
 HALTING_FAULTS = ("stop", "breakdown")
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class _Deck:
     door: str = "door_closed"  # its last door event
     landing_open: bool = False
     # The moves that the landing door must match: when, which, and on which floor.
-    owed: deque[tuple[float, str, int]] = Factory(deque)
-    riders: set[int] = Factory(set)
+    owed: deque[tuple[float, str, int]] = field(default_factory=deque)
+    riders: set[int] = field(default_factory=set)
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class WatchedCar:
     spec: SiteCar
     floor: int
@@ -38,11 +37,11 @@ class WatchedCar:
     halted: bool = False  # by a fault, and not yet under way again
     moving_since: float | None = None
     must_halt_at: float | None = None  # when a fault came that stops the drive
-    recalls: set[str] = Factory(set)  # those faults that have been on since it was last empty
+    recalls: set[str] = field(default_factory=set)  # that have been on since it was last empty
     excused: bool = False  # this run may take riders anywhere
     going_up: bool = True
-    riders: dict[int, int] = Factory(dict)  # person -> where the car must stop for them
-    faults: set[str] = Factory(set)
+    riders: dict[int, int] = field(default_factory=dict)  # person -> where it must stop for them
+    faults: set[str] = field(default_factory=set)
 
     @property
     def is_open(self) -> bool:
@@ -153,7 +152,7 @@ class SafetyRules:
     def _check_riders(
         self, rule: str, event: ev.CarDeparted | ev.CarAtFloor, car: WatchedCar, floor: int
     ) -> None:
-        """No rider's floor may lie behind `floor`."""
+        """Reports a rider whose floor lies behind `floor`."""
         hindmost = min(car.riders.values()) if car.going_up else max(car.riders.values())
         if hindmost < floor if car.going_up else hindmost > floor:
             person = next(person for person, bound in car.riders.items() if bound == hindmost)
@@ -193,7 +192,8 @@ class SafetyRules:
         if not (deck.owed and deck.owed.popleft() == move):
             self._report_apart(event, event.car)
 
-    on_landing_door_closed = on_landing_door_opened
+    def on_landing_door_closed(self, event: ev.CarAtFloor) -> None:
+        self.on_landing_door_opened(event)
 
     def on_run_ended(self, event: ev.RunEnded) -> None:
         for number, car in self.cars.items():

@@ -19,7 +19,7 @@ AUDITS_PER_BOUND = 8
 
 
 def service_bound(config: Config, site: Site, bank: SiteBank) -> float:
-    """Two of the slowest tours there can be: every floor both ways, the whole load changing."""
+    """Returns the time of two of the slowest tours: every floor both ways, all riders changing."""
     wires = 4 * max(config.network.delays)  # a call, an order, a report and a new order
     return 2 * (max(_slowest_tour(car, site.levels) for car in bank.cars) + wires) + 60
 
@@ -67,12 +67,12 @@ class ServiceRules:
         self._idle_runs: dict[int, int] = {}
 
     def lit_since(self) -> float | None:
-        """Of the button that has been lit for longest."""
+        """Returns when the button lit up that has been lit for longest."""
         lit: list[ev.Event] = [*self._hall_buttons.values(), *self._car_buttons.values()]
         return min((event.t for event in lit), default=None)
 
     def on_command(self, event: ev.Event) -> None:
-        """A press can hold a door, and so restarts the clocks, as a fault does."""
+        """Restarts the clocks, as a fault does: a press can hold a door."""
         self._calm_since = event.t
         self._idle_openings.clear()
         self._idle_runs.clear()

@@ -49,7 +49,7 @@ class StopRules:
         self._faults.discard((event.kind, event.car))
 
     def _forget_calls_of(self, car: int) -> None:
-        """It may have lost them, and no event would say so."""
+        """Drops the calls that it may have lost, as no event would say so."""
         for floor, calls in self._calls.items():
             self._calls[floor] = {n: call for n, call in calls.items() if call.car != car}
 
