@@ -73,6 +73,7 @@ BANKS |= {"banks.b.dispatch.algorithm": "destination"}
         (KEYPADS | {"elevators.count": 2}, "person 3 1; person 3 1; person 3 1"),
         (KEYPADS | UNLIKE, "person 2 6"),
         (UNLIKE, "person 2 6; person 2 6; person 2 6"),
+        (UNLIKE | {"elevators.start_floor": [2, 6]}, "person 2 6; at 1 person 2 4"),
         (UNLIKE, "up 3; person 3 6"),
         (UNLIKE, "fire on; person 3 4; person 3 6; at 20 fire off"),
         (UNLIKE, "person 3 6; at 1 fire on; at 20 fire off"),
@@ -93,6 +94,21 @@ def test_the_events_that_it_lacked_are_inferred(tmp_path, keys, script):
         return sorted((tuple(e)[1:] if e.event in untimed else tuple(e) for e in read), key=str)
 
     assert events(written_as_format_1(path)) == events(path)
+
+
+class OneCarEach:
+    keypads = True
+
+    def assign(self, view):
+        return dict(zip(view.calls, view.calls[0].cars, strict=False))
+
+
+def test_a_keyed_in_call_whose_people_took_another_car_ends_with_its_lamp(tmp_path):
+    keys = {"elevators.count": 2, "elevators.capacity": [4, 2], "elevators.start_floor": [2, 6]}
+    config, path = load_config("three_floor", PLAIN | keys), tmp_path / "run.jsonl"
+    simulate(config, OneCarEach(), script="person 3 1\n" * 3, trace=path)
+    events = TraceFile.open(written_as_format_1(path)).events()
+    assert [event.t for event in events if event.event == "destination_cleared"] == [5, 5]
 
 
 def test_the_rows_of_a_file_that_never_came_were_turned_away(tmp_path, in_process):
