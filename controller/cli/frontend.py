@@ -167,7 +167,7 @@ class Frontend:
         if options.as_json:
             self._stdout.write(json.dumps(summary, indent=2) + "\n")
         else:
-            text = summary_text(summary, run.site.floors, run.config)
+            text = summary_text(summary, run.site.floors, run.config, run.audit.checks_rules)
             self._stdout.write(f"{text}\n" if options.quiet else f"\n{text}\n")
         if options.report and self._own_trace:
             write_report(self._own_trace, options.report, self._title, cut_short, run.warnings)

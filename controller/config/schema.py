@@ -200,7 +200,7 @@ class Traffic:
 
 
 @frozen(kw_only=True)
-class Statistics:
+class MeasuredPeriod:
     warm_up: Time = 0.0
     cool_down: Time = 0.0
 
@@ -267,7 +267,7 @@ class Config:
     dispatch: Dispatch = Dispatch()
     banks: Mapping[str, BankTable] = field(factory=dict)
     traffic: Traffic = Traffic()
-    statistics: Statistics = Statistics()
+    statistics: MeasuredPeriod = MeasuredPeriod()
     rules: Rules = Rules()
     faults: Faults = Faults()
     network: Network = Network()
@@ -294,7 +294,3 @@ class Config:
         """Refuse a tick model, at the entrance of a command that needs speeds and door times."""
         if self.time_scale != SECONDS:
             raise InputError(f'{self.source}: {reason}; it takes model = "collective"')
-
-    @property
-    def ticks(self) -> bool:
-        return self.model != "collective"

@@ -16,9 +16,8 @@ from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
-from controller.learning.costs import COSTS
 from controller.learning.decision import Mask, checked_action
-from controller.learning.episode import Episode
+from controller.learning.episode import COSTS, Episode
 from controller.learning.observation import COLUMNS, Observation
 from controller.run.model import model_of
 from controller.simulation.inputs import read_inputs
@@ -67,7 +66,7 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
         if seed is None:
             seed = int(self.np_random.integers(*DRAWN_SEEDS))
         inputs = evolve(self._inputs, config=evolve(self._inputs.config, seed=seed))
-        self._episode = episode = Episode(inputs, self._bank, self._reward, self._true_queues)
+        self._episode = episode = Episode(inputs, self._bank, self._true_queues)
         self._paid = self._paid_until = 0.0  # so the first step pays for the time before it too
         self._can_step = True
         info = self._with_queues(episode, {"now": episode.run.now, "seed": seed})
@@ -80,7 +79,7 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
         self._can_step = False  # it stays so if Ctrl-C cuts the step short, as its reward is lost
         if episode.decision:  # or no call ever came, which `reset` has no way to say
             episode.act(action)
-        cost = episode.cost(now := episode.run.now)
+        cost, now = COSTS[self._reward](episode.run), episode.run.now
         reward, elapsed = self._paid - cost, now - self._paid_until
         self._paid, self._paid_until = cost, now
         info = self._with_queues(episode, {"now": now, "elapsed": elapsed})

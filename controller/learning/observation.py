@@ -25,7 +25,7 @@ ETA = 1  # its column
 def observe(
     view: View, call: Call, held: Sequence[Sequence[Call]], allowed: Sequence[bool]
 ) -> Observation:
-    """For each car: the other hall calls that it has `held`, and whether it is `allowed`.
+    """Returns a row for each car, from its other hall calls, `held`, and whether it is `allowed`.
 
     The time and the counts of calls are cut off at 1. No other column can pass it.
     """
@@ -70,7 +70,7 @@ def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float
 def _forecast(
     view: View, call: Call, car: Car, held: Sequence[Call], expect: Expectation
 ) -> tuple[float, int]:
-    """The seconds until the car would open for the call, and how many it would answer later."""
+    """Returns the seconds until the car would open for the call, and how many calls come later."""
     if held:
         timing = view.timing_of(car)
         route = predict(car, [*held, call], view.now, timing, expect, car.expecting, call)

@@ -36,7 +36,7 @@ class Console:
         # Why the last press did nothing, after a count of events that tells equal answers apart.
         self.last_answer: tuple[int, str] | None = None
         self.waited_until = 0.0  # a recording must go on so long
-        run.observers.append(Router(self.scene, self.picture, site=run.site))
+        run.observers.append(Router(self.scene, self.picture))
 
     def say(self, text: str) -> None:
         if self._say:
@@ -60,7 +60,7 @@ class Console:
             case "status":
                 self.say(self.picture.draw(run.now))
             case "stats":
-                self.say(summary_text(run.summary, run.site.floors))
+                self.say(summary_text(run.summary, run.site.floors, checked=run.audit.checks_rules))
             case "help":
                 topic = command.choice or ("" if self.is_attended else "all")
                 self.say(help_text(self.parser, self.picture, topic))

@@ -33,6 +33,4 @@ def trace_header(inputs: Inputs, plugins: Sequence[Plugin], given: str | None, m
     for plugin in plugins:
         if plugin.digest:
             files[plugin.name.rpartition(":")[0]] = plugin.digest
-    # It matters only where floors can be full, so other traces do without it.
-    open_ended = inputs.open_ended and config.building.floor_capacity is not None
-    return header_line(table, files, rows, open_ended, inputs.skipped_rows)
+    return header_line(table, files, rows, inputs.open_ended, inputs.skipped_rows)

@@ -3,7 +3,8 @@
 from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene
 from controller.run.model import Model
-from controller.trace.events import UNTOLD_IN_LAB, Event
+from controller.trace.events import Event
+from controller.trace.observer import bank_of
 from controller.trace.rendering import Entry, Log
 from controller.trace.sentences import Narrator
 
@@ -17,7 +18,7 @@ class Narration:
     def __init__(self, model: Model, log: Log, everything: bool = False) -> None:
         """With `everything` it also tells the events that a reader is spared."""
         self._model, self._log = model, log
-        self._untold = UNTOLD_IN_LAB if model.config.lab and not everything else frozenset()
+        self._untold = frozenset() if everything else model.untold
         self._is_on, self._is_brief = True, False
         self._full = Narrator(model.site.floors)
         self._brief: BriefNarrator | None = None  # it costs time, so it is made on demand
@@ -28,7 +29,7 @@ class Narration:
         if level in ("brief", "full"):
             self._is_brief = level == "brief"
         if self._is_brief and self._brief is None:
-            self._brief = BriefNarrator(self._model.config, self._model.site, scene)
+            self._brief = self._model.narrator(scene)
 
     def __call__(self, events: list[Event]) -> None:
         # The brief narrator hears everything, so that it is up to date when its turn comes again.
@@ -44,8 +45,8 @@ class Narration:
         ]
 
     def _in_brief(self, narrator: BriefNarrator, events: list[Event]) -> list[Entry]:
-        bank_of = narrator.scene.bank_of
+        site = self._model.site
         return [
-            {"event": text, "event_name": event.event, "t": t, "bank": bank_of(event)}
+            {"event": text, "event_name": event.event, "t": t, "bank": bank_of(event, site)}
             for t, text, event in narrator.tell(events)
         ]

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from attrs import evolve
 
 from controller.analysis.figures import Record, Summary
+from controller.analysis.statistics.passengers import passenger_rows
 from controller.config.schema import Config
 from controller.control.group.dispatcher import Answer
 from controller.dispatch.answers import wrong_in_assignment
@@ -26,7 +27,6 @@ from controller.model.picture import Call
 from controller.outputs import check_outputs, input_files, module_file, streamed
 from controller.run.console import Console
 from controller.run.header import trace_header
-from controller.run.history import History
 from controller.run.interrupts import Guard
 from controller.run.model import Manual, model_of
 from controller.run.narration import Narration
@@ -53,6 +53,10 @@ def python_warning(text: str) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith("controller."):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, stacklevel=level)
+
+
+class _History(list[Event]):
+    """A class of its own, as pickle allows no stand-in for a plain list."""
 
 
 class Run:
@@ -98,8 +102,7 @@ class Run:
         else:
             self.world = self.model.world(inputs, self.plugins)
         self.clock = self.world.clock
-        file_times_us = inputs.arrivals.times if inputs.arrivals else ()
-        self.audit = self.model.audit(file_times_us, inputs.skipped_rows)
+        self.audit = self.model.audit(inputs.skipped_rows)
 
         self.observers: list[Sink] = [self.audit.feed]  # plain data, which a fork copies
         self.sinks: list[Sink] = []  # files and the like, which a fork goes without
@@ -111,8 +114,11 @@ class Run:
         self._manual, self._has_own_dispatcher = manual, dispatcher is not None
         self._warn, self._files = warn, ExitStack()
         self._is_moving, self._is_torn = False, False
-        self._history = History(self) if history else None
-        self._script = Script(Console(self)) if history else None
+        self._history: _History | None = None
+        self._script: Script | None = None
+        if history:
+            self._history, self._script = _History(), Script(Console(self))
+            self.observers.append(self._history.extend)
         self._note_warnings(inputs.warnings)
         self.connect(trace, logger)
 
@@ -138,19 +144,23 @@ class Run:
     @property
     def events(self) -> list[Any]:
         """Every event so far, with the field names of the trace."""
-        return _kept(self._history).events
+        return _kept(self._history)
 
     @property
     def totals(self) -> Record:
         """Seconds `waited` and `ridden` by everyone so far, and `energy_kwh`."""
         self._check_has_figures()
-        return _kept(self._history).totals(self)
+        return Record(
+            waited=self.audit.statistics.waiting.seconds(self.now),
+            ridden=self.audit.statistics.riding.seconds(self.now),
+            energy_kwh=self.audit.energy_kwh(self.now),
+        )
 
     @property
     def passengers(self) -> list[dict[str, Any]]:
         """A row for each person so far, with the columns of `--passengers`."""
         self._check_has_figures()
-        return _kept(self._history).passengers(self)
+        return passenger_rows(self.config, self.site, self.events)
 
     @property
     def script(self) -> Script:
@@ -219,8 +229,8 @@ class Run:
         self._check_not_moving()
         recent = self.audit.recent_events  # an event never changes, so they are shared
         stand_ins: dict[int, object] = {id(recent): recent.copy()}
-        if self._history:
-            stand_ins |= self._history.stand_ins()
+        if self._history is not None:
+            stand_ins[id(self._history)] = _History(self._history)
         try:
             return duplicate(holder, stand_ins, [each.file for each in self.plugins if each.file])
         except Exception as error:
@@ -348,9 +358,11 @@ class Run:
     def end(self, reason: Ending) -> None:
         """Gives the trace its last line. Only the first call counts."""
         if self.ending is None:
-            self.ending = reason
-            self.clock.events.append(RunEnded(self.now, "run_ended", reason))
-            self.publish()
+            with Guard(self.interrupt):
+                self.ending = reason
+                self.clock.events.extend(self.world.scheduler.turn_away_the_rest(self.now))
+                self.clock.events.append(RunEnded(self.now, "run_ended", reason))
+                self.publish()
 
     async def _drive_in_tasks(self, steps: Iterable[int]) -> None:
         async with self.open_runner() as runner:

@@ -7,6 +7,7 @@ from controller.config.schema import Config
 from controller.kernel.actor import Actor
 from controller.kernel.clock import Clock
 from controller.kernel.time import microseconds
+from controller.plant.scheduler import Scheduler
 from controller.trace.events import Event
 
 
@@ -15,6 +16,7 @@ class World:
 
     def __init__(self, config: Config, actors: list[Actor]) -> None:
         self.clock = Clock(actors)
+        [self.scheduler] = [each for each in actors if isinstance(each, Scheduler)]
         self.duration_us = microseconds(config.duration or 0)
 
     def goes_on_until(self) -> int | None:

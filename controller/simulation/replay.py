@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from controller.config.loading import config_from
-from controller.config.models import MODELS
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
+from controller.config.sections import plugins_named
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
@@ -17,6 +16,7 @@ from controller.run.model import model_of
 from controller.run.run import Run
 from controller.run.steps import RunnerName, Steps
 from controller.simulation.inputs import Inputs, read_inputs
+from controller.trace import format_1
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
 from controller.traffic.arrivals import Arrivals
@@ -25,6 +25,8 @@ from controller.version import __version__
 
 @frozen
 class Difference:
+    """The first event of a replay that is not the trace's. None is the lack of one."""
+
     line: int | None
     recorded: Event | None
     replayed: Event | None
@@ -39,7 +41,8 @@ class Replay:
         for line, self._last in trace.numbered_events():
             if isinstance(self._last, CommandGiven) or self._last.event in SIGNALS:
                 self._commands.append((line, self._last))
-        self._trace, self._recorded = trace, trace.numbered_events()
+        self._trace = trace
+        self._recorded = (each for each in trace.numbered_events() if self._comparable(each[1]))
         self.rerun = Run(_inputs(trace, overrides), history=False, warn=None)
         self.rerun.sinks.append(self._compare)
         self.warnings = [*trace.warnings, *self.rerun.inputs.warnings, *self._changes()]
@@ -71,8 +74,11 @@ class Replay:
                 yield from run.to_end()
             run.end(last.reason)
 
+    def _comparable(self, event: Event) -> Event | None:
+        return format_1.comparable(event) if self._trace.header["format"] == 1 else event
+
     def _compare(self, events: list[Event]) -> None:
-        for replayed in events:
+        for replayed in filter(None, map(self._comparable, events)):
             if self.difference:
                 self.rerun.interrupt()
                 return
@@ -93,16 +99,15 @@ class Replay:
 
 
 def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
-    config = config_from(trace.header["config"], overrides, str(trace.path), recorded=True)
-    built_in = model_of(config).built_in
-    if config.lab:  # what its controllers did is in the trace
-        config = evolve(config, lab=evolve(config.lab, program=None))
-    for key, name in () if config.lab else algorithms_named(config).items():
+    config = config_from(trace.header["config"], overrides, str(trace.path))
+    model = model_of(config)
+    config = model.config_for_replay()
+    for key, name in plugins_named(config).items():
         if name.startswith("<manual>:"):
             raise InputError(
                 f"{trace.path} is of a manual run, whose answers a trace does not hold"
             )
-        if built_in and name not in built_in and key not in overrides:
+        if name not in model.built_in and key not in overrides:
             raise InputError(
                 f"{trace.path} was made with the plug-in {quoted(Path(name).name)}. "
                 "Reading a trace never runs code; "
@@ -117,14 +122,10 @@ def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
 
 def _recorded_arrivals(trace: TraceFile, config: Config) -> Arrivals:
     arrivals, floors = Arrivals(), Site.of(config).floor_numbers
-    try:
-        for t, origin, destination in trace.header["arrivals"]:
-            if origin not in floors or destination not in floors or t < 0:
-                raise ValueError
-            if origin == destination and not MODELS[config.model].same_floor_trips:
-                raise ValueError
-            if t <= config.duration:
-                arrivals.add(microseconds(t), origin, destination)
-    except (KeyError, TypeError, ValueError):
-        raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building") from None
+    for time, origin, destination in trace.arrivals():
+        stays = origin == destination and not config.traits.same_floor_trips
+        if stays or max(origin, destination) not in floors:
+            raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building")
+        if time <= microseconds(config.duration or 0):
+            arrivals.add(time, origin, destination)
     return arrivals.in_order()

@@ -6,7 +6,6 @@ from typing import Any
 
 from controller.analysis.figures import Summary
 from controller.analysis.summary_text import violation_text
-from controller.lab.picture import LabPicture
 from controller.report.tracks import TrackRecorder
 from controller.run.console import Console
 from controller.run.narration import Narration
@@ -26,14 +25,13 @@ _DRAWN = ("car ", "door ", "buttons ", "landing ", "on foot ", "faults")
 class Frames:
     def __init__(self, console: Console) -> None:
         self._console, self._run = console, console.run
-        self._recorder = TrackRecorder(self._run.config, self._run.site)
+        self._recorder = TrackRecorder(self._run.model)
         # What changes only with events.
         self._lasting: Frame = {"loss": self._run.config.network.loss}
         self._narrate = Narration(self._run.model, log_to(own_logger(self._keep_line)))
         self._narrate.switch("brief")
         self._narration: deque[tuple[float, str, str | None]] = deque(maxlen=NARRATION_LINES)
         self._since: dict[int, float] = {}  # of all who wait, the earliest first
-        self._uncontrolled = set(self._run.site.cars if self._run.config.lab else ())
         self._summary: Summary
         self._figures_due = 0.0
         self._figures_of: object = None
@@ -49,7 +47,7 @@ class Frames:
         self.latest = {
             **self._lasting,
             **{f"{TRACK}path {n}": (0, (0, (round(at, 3),))) for n, at in where.items()},
-            **dict(map(self._without_controller, self._uncontrolled)),
+            **dict(map(self._without_controller, self._console.picture.uncontrolled())),
             "figures": self._figures(),
             "answer": self._console.last_answer,
             "t": run.now,
@@ -60,7 +58,7 @@ class Frames:
         return self.latest
 
     def _without_controller(self, car: int) -> tuple[str, object]:
-        """It is drawn as a mode, with the badge of any car in trouble."""
+        """Returns its track with this as its mode, with the badge of any car in trouble."""
         t, (loads, arrow, _, state) = self._lasting[key := f"{TRACK}car {car}"]
         return key, (t, (loads, arrow, "no_controller", state))
 
@@ -81,22 +79,17 @@ class Frames:
         self._narrate(events)
         lasting["narration"] = tuple(self._narration)
         lasting["waiting"] = self._first_in_each_queue()
-        if isinstance(picture := self._console.picture, LabPicture):
-            lasting["panels"] = picture.lamps()
+        lasting["panels"] = self._console.picture.lamps()
 
     def _keep_line(self, _logger: Any, _method: str, entry: Entry) -> Entry:
         self._narration.append((entry["t"], entry["event"], entry["bank"]))
         return entry
 
     def _follow(self, event: Any) -> None:
-        """What the playback's tracks do not hold."""
+        """Keeps what the playback's tracks do not hold."""
         if event.event == "loss_changed":
             self._lasting["loss"] = event.share
-        elif event.event == "controller_connected":
-            self._uncontrolled.discard(event.car)
-        elif event.event == "controller_disconnected":
-            self._uncontrolled.add(event.car)
-        elif event.event.startswith("person_"):
+        elif hasattr(event, "person") and hasattr(event, "floor"):
             if event.person in self._recorder.scene.waiting[event.floor]:
                 self._since.setdefault(event.person, event.t)
             else:
@@ -112,9 +105,9 @@ class Frames:
         return sorted(queues, key=lambda queue: queue["person"])
 
     def _figures(self) -> list[tuple[str, str]]:
-        """Unlike the summary's, the longest wait may be one that goes on."""
+        """Returns names and texts. The longest wait may be one that still goes on."""
         people, wait = self._summary.people, self._summary.wait
-        unit, longest = "ticks" if self._run.config.ticks else "s", wait.max
+        unit, longest = self._run.config.time_scale.unit, wait.max
         if self._since:
             longest = max(longest or 0, self._run.now - next(iter(self._since.values())))
         times = {"mean wait": wait.mean, "longest wait": longest}
@@ -132,7 +125,5 @@ class Frames:
         floors = run.site.floors
         self._lasting["broken"] = [violation_text(each, floors) for each in summary.violations]
         took = time.monotonic() - began
-        self._figures_of, self._figures_due = (
-            state,
-            began + max(FIGURES_EVERY_S, took / FIGURES_SHARE),
-        )
+        self._figures_of = state
+        self._figures_due = began + max(FIGURES_EVERY_S, took / FIGURES_SHARE)
