@@ -17,7 +17,7 @@ from controller.model.picture import Call
 Mask = NDArray[np.bool_]
 
 
-class Decision:
+class OpenDecision:
     def __init__(self, view: View) -> None:
         self.answer: dict[Call, int] = {}
         self.view = view

@@ -7,7 +7,7 @@ from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.protocol import Algorithm
 from controller.dispatch.view import View
 from controller.errors import InputError, quoted, suggestion
-from controller.learning.decision import Decision, Mask
+from controller.learning.decision import Mask, OpenDecision
 from controller.learning.observation import Observation
 from controller.model.picture import Call
 
@@ -36,7 +36,7 @@ def as_dispatcher(
         def assign(self, view: View) -> dict[Call, int]:
             if watch := getattr(self._base, "watch", None):  # as in a manual run
                 watch(view)
-            decision = Decision(view)
+            decision = OpenDecision(view)
             while decision.is_open:
                 decision.choose(policy(decision.observation(), decision.mask()))
             return decision.answer

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from controller.config.banks import SiteBank
-from controller.learning.decision import Decision, has_a_step
+from controller.learning.decision import OpenDecision, has_a_step
 from controller.run.model import ManualBank
 from controller.run.run import Run
 from controller.simulation.inputs import Inputs
@@ -42,9 +42,9 @@ class Episode:
             self.run.answer(self.decision.answer)
             self.decision = self._next_decision()
 
-    def _next_decision(self) -> Decision | None:
+    def _next_decision(self) -> OpenDecision | None:
         view = self.run.next_decision()
-        return None if view is None else Decision(view)
+        return None if view is None else OpenDecision(view)
 
 
 class TrueQueues:

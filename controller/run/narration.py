@@ -5,7 +5,7 @@ from controller.analysis.scene import Scene
 from controller.run.model import Model
 from controller.trace.events import Event
 from controller.trace.observer import bank_of
-from controller.trace.rendering import Entry, Log
+from controller.trace.rendering import Log, LogEntry
 from controller.trace.sentences import Narrator
 
 
@@ -37,14 +37,14 @@ class Narration:
         if self._is_on:
             self._log(brief if self._is_brief else self._in_full(events))
 
-    def _in_full(self, events: list[Event]) -> list[Entry]:
+    def _in_full(self, events: list[Event]) -> list[LogEntry]:
         told = [event._asdict() for event in events if event.event not in self._untold]
         return [
             {"event_name": fields["event"], **fields, "event": self._full.tell(dict(fields))}
             for fields in told
         ]
 
-    def _in_brief(self, narrator: BriefNarrator, events: list[Event]) -> list[Entry]:
+    def _in_brief(self, narrator: BriefNarrator, events: list[Event]) -> list[LogEntry]:
         site = self._model.site
         return [
             {"event": text, "event_name": event.event, "t": t, "bank": bank_of(event, site)}

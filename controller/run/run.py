@@ -37,7 +37,7 @@ from controller.simulation.copying import duplicate
 from controller.simulation.inputs import Inputs, read_inputs
 from controller.trace.events import CommandGiven, Ending, Event, RunEnded
 from controller.trace.observer import Sink
-from controller.trace.rendering import Write, json_lines, log_to
+from controller.trace.rendering import WriteText, json_lines, log_to
 from controller.traffic.survey.drawing import drawn
 
 if TYPE_CHECKING:
@@ -261,7 +261,7 @@ class Run:
         if logger is not None:  # last, so that the trace is written even if it raises
             self.sinks.append(Narration(self.model, log_to(logger), everything=True))
 
-    def trace_to(self, write: Write) -> None:
+    def trace_to(self, write: WriteText) -> None:
         given = self.plugins[0].name if self._has_own_dispatcher else None
         write(trace_header(self.inputs, self.plugins, given, bool(self._manual)))
         self.sinks.append(json_lines(write))

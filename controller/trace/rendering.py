@@ -10,10 +10,10 @@ from typing import Any
 from controller.trace.events import Event
 from controller.trace.observer import Sink
 
-Entry = MutableMapping[str, Any]  # structlog's event dict; its `event` is the message
-Log = Callable[[list[Entry]], None]
-Processor = Callable[[Any, str, Entry], Any]
-Write = Callable[[str], object]
+LogEntry = MutableMapping[str, Any]  # structlog's event dict; its `event` is the message
+Log = Callable[[list[LogEntry]], None]
+Processor = Callable[[Any, str, LogEntry], Any]
+WriteText = Callable[[str], object]
 
 
 def narrated(t: float, text: str) -> str:
@@ -21,20 +21,20 @@ def narrated(t: float, text: str) -> str:
     return f"{t:9.2f}  {text}"
 
 
-def text_lines(write: Write) -> Log:
+def text_lines(write: WriteText) -> Log:
     """Returns a log that writes the narration as the terminal shows it."""
 
-    def render(_logger: Any, _method: str, entry: Entry) -> str:
+    def render(_logger: Any, _method: str, entry: LogEntry) -> str:
         return narrated(entry["t"], entry["event"])
 
     return _writing(write, render)
 
 
-def json_lines(write: Write) -> Sink:
+def json_lines(write: WriteText) -> Sink:
     """Returns a sink that writes the events as a trace has them."""
     from structlog.processors import JSONRenderer
 
-    def time_first(_logger: Any, _method: str, entry: Entry) -> Entry:
+    def time_first(_logger: Any, _method: str, entry: LogEntry) -> LogEntry:
         return {"t": entry["t"], "event": entry["event"], **entry}
 
     log = _writing(write, time_first, JSONRenderer(ensure_ascii=False))
@@ -48,7 +48,7 @@ def json_lines(write: Write) -> Sink:
 def log_to(logger: Any) -> Log:
     """Returns a log that hands each entry to a structlog logger, such as a user's own."""
 
-    def log(entries: list[Entry]) -> None:
+    def log(entries: list[LogEntry]) -> None:
         for entry in entries:
             logger.info(entry.pop("event"), **entry)
 
@@ -70,10 +70,10 @@ def own_logger(*processors: Processor) -> Any:
     ).bind()
 
 
-def _writing(write: Write, *processors: Processor) -> Log:
+def _writing(write: WriteText, *processors: Processor) -> Log:
     logger = cache(lambda: own_logger(*processors))
 
-    def log(entries: list[Entry]) -> None:
+    def log(entries: list[LogEntry]) -> None:
         if entries:  # in one write, as each is flushed
             info = logger().info
             write("".join([f"{info(**entry)}\n" for entry in entries]))

@@ -12,7 +12,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from controller.errors import InputError
-from controller.web.content import Content
+from controller.web.content import PageContent
 from controller.web.frames import Frame, Frames
 
 MAX_TABS = 16
@@ -28,7 +28,7 @@ _HEADERS = {
 
 
 class App:
-    def __init__(self, frames: Frames, content: Content, enter: Callable[[str], None]) -> None:
+    def __init__(self, frames: Frames, content: PageContent, enter: Callable[[str], None]) -> None:
         self._frames, self._content, self._enter = frames, content, enter
         self._tabs = 0
         self._one_at_a_time = trio.CapacityLimiter(1)  # slow work takes its CPU from the run

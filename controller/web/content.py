@@ -23,7 +23,7 @@ _CLOCK_WORDS = ("pause", "resume", "step", "pace", "quit")
 
 
 @frozen
-class Content:
+class PageContent:
     title: str
     parser: Parser
     trace: Path  # it is still being written
@@ -56,7 +56,7 @@ class Content:
         )
 
     def checked(self, line: str) -> str:
-        """A line from a tab, in its standard spelling."""
+        """Returns a line from a tab in its standard spelling."""
         command = self.parser.parse(line)
         if not command or command.at_us is not None:
             raise InputError("the page takes one command, for now")

@@ -10,7 +10,7 @@ from controller.report.tracks import TrackRecorder
 from controller.run.console import Console
 from controller.run.narration import Narration
 from controller.trace.events import Event
-from controller.trace.rendering import Entry, log_to, own_logger
+from controller.trace.rendering import LogEntry, log_to, own_logger
 from controller.trace.sentences import REASONS
 
 Frame = dict[str, Any]  # the keys that begin with TRACK are tracks, each with its time and value
@@ -81,7 +81,7 @@ class Frames:
         lasting["waiting"] = self._first_in_each_queue()
         lasting["panels"] = self._console.picture.lamps()
 
-    def _keep_line(self, _logger: Any, _method: str, entry: Entry) -> Entry:
+    def _keep_line(self, _logger: Any, _method: str, entry: LogEntry) -> LogEntry:
         self._narration.append((entry["t"], entry["event"], entry["bank"]))
         return entry
 

@@ -13,7 +13,7 @@ from controller.run.live import Lines, LiveConsole
 from controller.run.recording import Recorder
 from controller.trace.observer import Router
 from controller.web.app import App
-from controller.web.content import Content
+from controller.web.content import PageContent
 from controller.web.frames import Frames
 from controller.web.server import serving
 
@@ -28,7 +28,7 @@ class Page:
         self._clicks: Lines = Queue(maxsize=1000)
         self._recorded: list[str] = []
         self._quit_clicked, self._left = False, Event()
-        self._content = Content(title, live.console.parser, trace, self._recording)
+        self._content = PageContent(title, live.console.parser, trace, self._recording)
         live.run.sinks.append(Router(Recorder(self._recorded.append, live.console, repeat)))
         live.sources.append(self._clicks)
         live.views.append(lambda pacing: self._frames.publish(pacing.pace, pacing.paused))

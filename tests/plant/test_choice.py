@@ -6,13 +6,13 @@ from math import fsum
 from random import Random
 
 import pytest
-from controller.learning.episode import TrueQueues
 
 from controller import Run, load_config, simulate
 from controller.analysis.scene import Scene
 from controller.analysis.statistics.times import Statistics
 from controller.config.loading import config_from
 from controller.config.site import Site
+from controller.learning.episode import TrueQueues
 from controller.trace.observer import Router
 from tests.bench import Trace, building, play
 

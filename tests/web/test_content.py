@@ -3,7 +3,7 @@
 from math import inf
 
 from controller import Run, load_config
-from controller.web.content import Content
+from controller.web.content import PageContent
 from controller.web.frames import Frames
 from tests.buildings import TWO_BANKS
 
@@ -25,7 +25,7 @@ def content_after(script, settings, folder):
     run.trace_to(lines.append)
     run.send(script)
     (trace := folder / "trace.jsonl").write_text("".join(lines))
-    return Content("a run", run.model.parser(), trace, str)
+    return PageContent("a run", run.model.parser(), trace, str)
 
 
 def test_nothing_speaks_of_an_end_while_the_run_goes_on(tmp_path):
