@@ -56,7 +56,7 @@ def up_to(t, journey):
 def moments(trace, end):
     """At random, and just after doors have begun to open."""
     random = Random(1)
-    if trace.config.ticks:
+    if trace.config.time_scale.is_discrete:
         return random.sample(range(int(end)), 12)
     opened = [e.t + 0.1 for e in trace.events() if e.event == "door_opening" and e.t < end]
     times = [*random.choices(opened, k=8), *(random.uniform(0, end) for _ in range(8))]
