@@ -30,7 +30,9 @@ from cosmic_ray.mutating import mutate_code
 
 ROOT = Path(__file__).parents[1]
 PARTS = ("controller/plant", "controller/control", "controller/analysis/monitor", "devices")
+LAB = ("rules/*.py", "car.py", "plant.py", "programs.py")
 TARGETS = [path for part in PARTS for path in sorted(ROOT.glob(f"{part}/**/*.py"))]
+TARGETS += [path for files in LAB for path in sorted(ROOT.glob(f"controller/lab/{files}"))]
 # The other default tests are about the command line and its files.
 FOLDERS = ("devices", "plant", "control", "model", "analysis", "dispatch", "classic", "lab")
 TESTS = [

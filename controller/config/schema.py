@@ -282,8 +282,8 @@ class Config:
 
     @property
     def traits(self) -> ModelTraits:
-        """This is where the model is chosen."""
-        return LAB if self.lab else MODELS[self.model]
+        """What is known of its model before that is made. This is where the model is chosen."""
+        return LAB if self.lab and self.model == "collective" else MODELS[self.model]
 
     @property
     def time_scale(self) -> TimeScale:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from controller import Run
 from controller.lab.judge import ScenarioRun, harmful_lag
 from controller.lab.real_time import Lag, backlog_after
 from controller.lab.rules import Breach
@@ -140,3 +141,15 @@ def test_many_small_delays_spoil_a_failure_but_not_a_pass(lateness, harms):
     findings = [LabFinding(50, Breach("service", 1, "", ""), [])]
     assert bool(harmful_lag(ScenarioRun(SCENARIOS[0], findings, unfinished=None), lags)) == harms
     assert not harmful_lag(ScenarioRun(SCENARIOS[0], [], unfinished=None), lags)
+
+
+def test_a_tick_model_does_not_become_the_lab(in_process):
+    command = ["judge", "rounds", "--rules=ttk4235", "--program", example("ttk4235")]
+    assert "the rounds model has no motor to drive" in in_process(*command, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("rules", "said"), [(None, "No rules were checked"), ("ttk4235", "No rule was broken")]
+)
+def test_stats_says_whether_any_rule_was_checked(rules, said):
+    assert said in Run(lab(rules, example("ttk4235"))).send("stats")
