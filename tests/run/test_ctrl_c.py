@@ -171,7 +171,7 @@ def test_at_any_moment_it_leaves_a_rig_s_figures_right():
 
         return work
 
-    rigs, config = [], load_config("three_floor", {"duration": 30, "traffic.gap": [2, 5]})
+    rigs, config = [], load_config("office", {"duration": 15})
     for moment in spread(new_work, 20)[1:]:
         assert interrupted(new_work(), moment)[0]
         assert_figures_are_right(rigs[-1], Run(config))
