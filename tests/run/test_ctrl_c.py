@@ -155,21 +155,39 @@ def test_after_two_at_any_moments_the_figures_are_right_or_refused():
     assert 0 < refused < len(moments)
 
 
-def test_at_any_moment_it_leaves_a_rig_s_figures_right():
-    async def use(rig):
-        async with rig, trio.open_nursery() as nursery:
-            nursery.start_soon(rig.finish)  # not in the main task, to which trio would give it
+def finish_under_trio(rig):
+    """Not in the main task, to which trio would give a Ctrl-C."""
 
+    async def finish():
+        async with rig:
+            await rig.finish()
+
+    async def main():
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(finish)
+
+    try:
+        trio.run(main)
+    except BaseExceptionGroup as group:
+        raise group.exceptions[0] from None
+
+
+def test_in_trio_s_own_code_it_leaves_a_rig_its_figures():
+    def press_once(view, call):
+        if view.now > 60 and not pressed:
+            pressed.append(True)
+            trio.lowlevel.current_trio_token().run_sync_soon(signal.raise_signal, signal.SIGINT)
+
+    pressed = []
+    with pytest.raises(KeyboardInterrupt):
+        finish_under_trio(rig := Rig(OFFICE, Spy(press_once)))
+    assert (rig.events[-1].reason, rig.summary.violations) == ("interrupted", [])
+
+
+def test_at_any_moment_it_leaves_a_rig_s_figures_right():
     def new_work():
         rigs.append(rig := Rig(config))
-
-        def work():
-            try:
-                trio.run(use, rig)
-            except BaseExceptionGroup as group:
-                raise group.exceptions[0] from None
-
-        return work
+        return lambda: finish_under_trio(rig)
 
     rigs, config = [], load_config("office", {"duration": 15})
     for moment in spread(new_work, 20)[1:]:
@@ -227,14 +245,7 @@ def hang(view, call):
     raise AssertionError("it was not stopped")
 
 
-async def finish_in_a_rig(rig):
-    async with rig:
-        await rig.finish()
-
-
-@pytest.mark.parametrize(
-    ("kind", "finish"), [(Run, Run.finish), (Rig, lambda rig: trio.run(finish_in_a_rig, rig))]
-)
+@pytest.mark.parametrize(("kind", "finish"), [(Run, Run.finish), (Rig, finish_under_trio)])
 def test_a_second_one_stops_a_plug_in_that_hangs_and_there_are_no_figures(kind, finish):
     with pytest.raises(KeyboardInterrupt):
         finish(run := kind(OFFICE, Spy(hang)))
