@@ -78,7 +78,9 @@ def _add_keypads(events: Iterable[Numbered], site: Site) -> Iterator[Numbered]:
                 pressed.add(event.bank)
             elif isinstance(event, ev.DestinationKeyed):
                 bank = event.bank or site.banks[0].name
-                lit_lamp = before.event == "hall_button_lit" and bank not in pressed
+                way = toward(event.floor, event.destination)
+                lamp = ev.HallButton(t, "hall_button_lit", event.floor, way, event.bank)
+                lit_lamp = before == lamp and bank not in pressed
                 if bank not in fitted and (lit_lamp or event.destination not in special[bank]):
                     fitted.add(bank)
                     yield line, ev.KeypadsFitted(t, "keypads_fitted", event.bank)

@@ -64,6 +64,8 @@ KEYPADS = {"dispatch.algorithm": "destination"}
 UNLIKE = {"elevators.count": 2, "elevators.serves": [["1..5"], ["1..6"]]}
 BANKS = {"banks.a.serves": ["1..3"], "banks.b.serves": ["3..6"]}
 BANKS |= {"banks.b.dispatch.algorithm": "destination"}
+BESIDE = {"banks.a.serves": ["1..3"], "banks.b.serves": ["3..6"], "banks.b.elevators.count": 2}
+BESIDE |= {"banks.b.elevators.serves": [["3..5"], ["3..6"]]}
 
 
 @pytest.mark.parametrize(
@@ -78,6 +80,7 @@ BANKS |= {"banks.b.dispatch.algorithm": "destination"}
         (UNLIKE, "fire on; person 3 4; person 3 6; at 20 fire off"),
         (UNLIKE, "person 3 6; at 1 fire on; at 20 fire off"),
         (BANKS, "person 1 5"),
+        (BESIDE, "fire on; person 2 1; person 4 6; at 20 fire off"),
         ({"elevators.count": 3, "elevators.serves": [["1..6"], ["1..4"], ["4..6"]]}, "person 2 5"),
         ({"building.floor_capacity": 1}, "person 2 1; person 2 3; person 3 1; person 2 4; quit"),
         ({"building.floor_capacity": 1, "traffic.kind": "per_floor", "traffic.gap": [5, 5]}, ""),
