@@ -3,7 +3,7 @@
 A position is a floor number with a fraction: 2.5 is half-way from floor 2 to floor 3.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -21,9 +21,9 @@ class Flight(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Shaft(ABC):
+class Shaft:  # mypyc cannot compile a dataclass that is an `ABC`
     levels: tuple[float, ...]  # each floor's height above the bottom one
-    levelling: float = field(default=0, kw_only=True)  # seconds added to the end of every flight
+    levelling: float = field(default=0.0, kw_only=True)  # seconds added to the end of every flight
     _timetable: dict[int, tuple[Flight, ...]] = field(default_factory=dict, init=False, repr=False)
     # By origin, with a minus for the way down: for each floor ahead, from when on the flight can
     # choose none up to it.
