@@ -13,7 +13,7 @@ class Lantern:
     direction: Direction | None = None
 
     def show(self, direction: Direction) -> int:
-        """Light one arrow; the answer is how often the gong sounds."""
+        """Lights one arrow, and returns how often the gong sounds."""
         if direction == self.direction:
             raise IllegalMoveError(f"the lantern already shows {direction}")
         self.direction = direction

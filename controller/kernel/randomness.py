@@ -15,11 +15,11 @@ def between(random: Random, low: int, high: int) -> int:
 
 
 def by_weight(random: Random, running_sums: list[float]) -> int:
-    """A number from 1 on, as `choices` would draw it by weights with these running sums."""
+    """Draws a number from 1 on, as `choices` would by weights with these running sums."""
     return 1 + bisect(running_sums, random.random() * running_sums[-1], 0, len(running_sums) - 1)
 
 
 def other_than(random: Random, taken: int, high: int) -> int:
-    """Any of 1 to `high` but `taken`, in one draw."""
+    """Draws any of 1 to `high` but `taken`, in one draw."""
     other = between(random, 1, high - 1)
     return other + (other >= taken)

@@ -8,5 +8,5 @@ def microseconds(seconds: float) -> int:
 
 
 def seconds_text(seconds: float) -> str:
-    """Seconds in the fewest digits that read back as the same microsecond."""
+    """Writes seconds in the fewest digits that read back as the same microsecond."""
     return f"{seconds:.6f}".rstrip("0").rstrip(".")

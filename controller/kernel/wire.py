@@ -24,6 +24,8 @@ RESEND_US = SECOND // 5
 # At this loss, five keep-alives a second are as likely as not to be missed for three seconds.
 DEAD_FROM_LOSS = 0.95
 
+SILENCE_US = 3 * SECOND
+
 
 @dataclass(frozen=True)
 class Wiring:
@@ -37,7 +39,7 @@ class Wiring:
         return not (self.loss or self.duplicate or self.delay_us[1])
 
     def delays_us(self, random: Random, loss: float) -> Iterator[int]:
-        """How long each copy of one packet takes. A lost packet has none."""
+        """Yields how long each copy of one packet takes. A lost packet has none."""
         if random.random() >= loss:
             for _ in range(2 if random.random() < self.duplicate else 1):
                 least, most = self.delay_us
@@ -75,7 +77,7 @@ WIRE_MAIL: Final = (Packet, Ack, Resend, Loss)
 
 
 @dataclass(eq=False)
-class Port:
+class WireEnd:
     """One actor's end of all its wires. Its owner gives it all `WIRE_MAIL`, through `take`."""
 
     actor: Actor
@@ -103,7 +105,7 @@ class Port:
             self.actor.send(to, message)
 
     def take(self, mail: Packet | Ack | Resend | Loss) -> object | None:
-        """The answer is the message in it, if there is one that is news."""
+        """Handles the wires' own mail. Returns the message in it, if that is new."""
         if isinstance(mail, Packet):
             return self._unpack(mail)
         if isinstance(mail, Loss):
@@ -157,3 +159,27 @@ class Port:
         random = self._random = self._random or stream(self.wiring.seed, f"wire/{self.actor.name}")
         for delay in self.wiring.delays_us(random, self.loss):
             self.actor.send_after(delay, to, mail)
+
+
+@dataclass(eq=False)
+class Link:
+    """A supervised connection: each end gives up after `SILENCE_US` without keep-alives.
+
+    The keep-alives are not simulated one by one, which would make an idle hour costly. A timer
+    set when the link is cut runs out when they would have been missed.
+    """
+
+    up: bool = True
+    _cuts: int = 0
+
+    def cut(self) -> int:
+        """Takes the link down, and returns the token for that timer."""
+        self.up = False
+        self._cuts += 1
+        return self._cuts
+
+    def restore(self) -> None:
+        self.up = True
+
+    def silent_since(self, token: int) -> bool:
+        return not self.up and token == self._cuts

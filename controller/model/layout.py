@@ -73,7 +73,7 @@ class Bank:
     def cars_for(
         self, floor: int, direction: Direction, destination: int | None = None
     ) -> tuple[int, ...]:
-        """Those that can serve such a call."""
+        """Returns the cars that can serve such a call."""
         key = (floor, direction, destination)
         if key not in self._able:
             self._able[key] = tuple(

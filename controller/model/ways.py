@@ -54,7 +54,7 @@ class Start(NamedTuple):
 
 
 class Ways:
-    """It changes only by remembering what it has worked out, so all copies of a world share it."""
+    """Finds ways. It changes only by remembering them, so all copies of a world share it."""
 
     def __init__(self, building: Building, site: Site, layout: Layout) -> None:
         self.site, self.layout = site, layout
@@ -72,7 +72,6 @@ class Ways:
         self._trips: dict[tuple[Start, int, Closed], list[Way]] = {}
         self._searches: dict[tuple[Start, Closed], dict[int, Way]] = {}
         self._regions: dict[Closed, tuple[int, ...]] = {}
-        self._rides: dict[tuple[str, Place, Closed], dict[Place, int]] = {}
         # The banks for which there is ever another way. Only of these need people take notice.
         self.rivals = frozenset(bank.name for bank in site.banks if self._has_rival(bank))
 
@@ -80,7 +79,7 @@ class Ways:
         return Start(origin, ON_FOOT, self.site.entrances[origin - 1] > 0)
 
     def between(self, start: Start, destination: int, closed: Closed = frozenset()) -> list[Way]:
-        """The cheapest first. There may be none."""
+        """Returns the ways, cheapest first. There may be none."""
         if (ways := self._trips.get(key := (start, destination, closed))) is None:
             ways = _remember(self._trips, key, self._find(*key), _TRIPS_TO_REMEMBER)
         return ways
@@ -133,7 +132,7 @@ class Ways:
         return len(apart) < len(bank.places) or bool(self.layout.banks[bank.name].special_floors)
 
     def _search(self, start: Start, closed: Closed) -> dict[int, Way]:
-        """The cheapest way to each floor."""
+        """Returns the cheapest way to each floor."""
         reached = {(start.floor, start.bank): Way(0, ())}
         cheapest: dict[int, Way] = {}
         heap = [(0, (start.floor, start.bank))]
@@ -158,10 +157,10 @@ class Ways:
     def _steps(
         self, point: Point, start: Start, closed: Closed, reached: dict[Point, Way]
     ) -> Iterator[tuple[Point, Way]]:
-        """A walk of its own costs a microsecond extra.
+        """Yields each ride and walk from that point, with the point at which it ends.
 
-        So no way goes round in walks that take no time; and of the equally quick ways to change
-        decks, the one wins that `_ride` offers.
+        A walk of its own costs a microsecond extra. So no way goes round in walks that take no
+        time; and of the equally quick ways to change decks, the one wins that `_ride` offers.
         """
         floor, last_bank = point
         walks = list(self._walks[floor])
@@ -188,7 +187,7 @@ class Ways:
     def _ride(
         self, bank: str, start: Place, target: Place, floor: int, end: int, from_entrance: bool
     ) -> tuple[Leg, ...]:
-        """With the walk to the other deck's floor, if one is needed."""
+        """Returns a ride, with the walk to the other deck's floor, if one is needed."""
         deck = target.index(end) if from_entrance else start.index(floor)
         ride = Ride(bank, start[deck], target[deck])
         if ride.origin != floor:
@@ -206,27 +205,25 @@ class Ways:
         return (end, arrives_by), Way(ride_us + on_foot_us, legs)
 
     def _rides_from(self, name: str, start: Place, closed: Closed) -> dict[Place, int]:
-        """Each place that one of the bank's cars goes to, with the cost in the quickest of them."""
-        key = name, start, closed.intersection(self._cars[name])
-        if (costs := self._rides.get(key)) is None:
-            bank, costs = self.layout.banks[name], {}
-            origin = bank.entry[start[0]].floor
-            cars = zip(self._cars[name], bank.cars.values(), strict=True)
-            # Like cars share their timing, so one of each kind will do.
-            for car in {id(car.timing): car for n, car in cars if n not in closed}.values():
-                timing = car.timing
-                fixed = RIDE_PENALTY_S + timing.start_delay + timing.opening + timing.closing
-                for target in car.serves if origin in car.serves else ():
-                    place = bank.places[target - 1]
-                    cost = microseconds(fixed + timing.flight(origin, target))
-                    costs[place] = min(cost, costs.get(place, cost))
-            costs.pop(start, None)
-            _remember(self._rides, key, costs, _TRIPS_TO_REMEMBER)
+        """Returns each place that the bank's cars go to, with the cost in the quickest of them."""
+        bank = self.layout.banks[name]
+        costs: dict[Place, int] = {}
+        origin = bank.entry[start[0]].floor
+        cars = zip(self._cars[name], bank.cars.values(), strict=True)
+        # Like cars share their timing, so one of each kind will do.
+        for car in {id(car.timing): car for n, car in cars if n not in closed}.values():
+            timing = car.timing
+            fixed = RIDE_PENALTY_S + timing.start_delay + timing.opening + timing.closing
+            for target in car.serves if origin in car.serves else ():
+                place = bank.places[target - 1]
+                cost = microseconds(fixed + timing.flight(origin, target))
+                costs[place] = min(cost, costs.get(place, cost))
+        costs.pop(start, None)
         return costs
 
 
 def _floors_left_on_foot(origin: int, legs: Iterable[Leg]) -> set[int]:
-    """Since the last ride, with the one that they have come to."""
+    """Returns the floors that they have been on since their last ride."""
     floors = {origin}
     for leg in legs:
         floors = {leg.destination} if isinstance(leg, Ride) else floors | {leg.floor}

@@ -15,8 +15,8 @@ Legs = tuple[Leg, ...]
 
 
 @dataclass(frozen=True)
-class Decision:
-    """Of one person, on one floor, at one moment."""
+class WayChooser:
+    """Chooses for one person, on one floor, at one moment."""
 
     ways: Ways
     lookout: Lookout

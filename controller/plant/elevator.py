@@ -11,9 +11,8 @@ from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import CarPress, Doorway, Indicator, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
-from controller.plant.cabin import Cabin
+from controller.plant.cabin import Cabin, DoubleDeck
 from controller.plant.door_operator import DoorOperator, DoorTimer
-from controller.plant.double_deck import DoubleDeck
 from controller.plant.hoist import Hoist, HoistTimer
 from controller.plant.motor import Motor, MotorTimer
 from controller.plant.panel import Panel

@@ -9,7 +9,7 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.kernel.actor import Wake
+from controller.kernel.actor import Actor, Wake
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import SteppedUp
 from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
@@ -26,13 +26,42 @@ from controller.plant.boarding import (
     Requeued,
 )
 from controller.plant.floor import Floor
-from controller.plant.hall_panel import HallPanel
 from controller.plant.scheduler import Occupancy
+from controller.trace.events import HallButton
+from devices.button import Button
 from devices.keypad import Keypad
+from devices.lamp import Lamp
 from devices.shaft import Direction
 
 
-class Queue(NamedTuple):
+@dataclass(eq=False)
+class HallPanel:
+    """A floor's up and down buttons, and their lamps."""
+
+    actor: Actor
+    floor: int
+    _buttons: dict[Direction, Button] = field(
+        default_factory=lambda: {"up": Button(), "down": Button()}
+    )
+    _lamps: dict[Direction, Lamp] = field(default_factory=lambda: {"up": Lamp(), "down": Lamp()})
+
+    def is_lit(self, direction: Direction) -> bool:
+        return self._lamps[direction].on
+
+    def press(self, direction: Direction) -> None:
+        self._buttons[direction].press(self.actor.now)
+
+    def is_down(self, direction: Direction) -> bool:
+        return self._buttons[direction].is_down(self.actor.now)
+
+    def light(self, direction: Direction, on: bool) -> None:
+        if on != (lamp := self._lamps[direction]).on:
+            lamp.switch(on)
+            name = "hall_button_lit" if on else "hall_button_cleared"
+            self.actor.emit(HallButton(self.actor.t, name, self.floor, direction))
+
+
+class QueueKey(NamedTuple):
     """Names the people who wait for the same thing."""
 
     direction: Direction
@@ -49,13 +78,13 @@ class Hall(Floor):
     watched: bool = False  # whether it needs to hear who waits, as the bank has a rival
     _panel: HallPanel = field(init=False)
     _keypad: Keypad = field(default_factory=Keypad)
-    _waiting: dict[Queue, deque[Person]] = field(default_factory=dict)  # none is empty
+    _waiting: dict[QueueKey, deque[Person]] = field(default_factory=dict)  # none is empty
     # By car.
     _doorways: dict[int, Doorway] = field(default_factory=dict)  # while its door is not closed
     _room: dict[int, int] = field(default_factory=dict)  # counted down as people board
     _destinations: dict[int, list[int]] = field(default_factory=dict)  # the sign over its door
     # Whom it is here for, until it has gone.
-    _served: dict[int, list[Queue]] = field(default_factory=dict)
+    _served: dict[int, list[QueueKey]] = field(default_factory=dict)
     # They occupy the floor until its door closes.
     _boarded: Counter[int] = field(default_factory=Counter)
 
@@ -99,7 +128,7 @@ class Hall(Floor):
         destination = person.destination
         direction: Direction = "up" if destination > self.number else "down"
         keys_in = destination in self.keyed_floors
-        queue = Queue(direction, destination) if keys_in else Queue(direction)
+        queue = QueueKey(direction, destination) if keys_in else QueueKey(direction)
         self._waiting.setdefault(queue, deque()).append(person)
         sees_room = False
         for car, doorway in self._doorways.items():
@@ -172,9 +201,9 @@ class Hall(Floor):
         car, direction = doorway.car, doorway.direction
         served_others = self._served.pop(car, None)
         if doorway.admits and direction:
-            served = self._served[car] = [Queue(direction)]
+            served = self._served[car] = [QueueKey(direction)]
             if car in self._destinations:
-                served += [Queue(direction, floor) for floor in self._destinations[car]]
+                served += [QueueKey(direction, floor) for floor in self._destinations[car]]
             if self._waits_for(car):
                 self.send(self.bank.cars[car].address, SteppedUp(direction))
         if served_others:

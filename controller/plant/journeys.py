@@ -16,7 +16,7 @@ from controller.kernel.time import SECOND
 from controller.model.messages import Indicator, LookRound, Person, Ride, Transfer, Traveller, Walk
 from controller.model.ways import Ways
 from controller.plant.boarding import Boarded, LeaveQueue, Onward, Requeued
-from controller.plant.decisions import Decision, Legs
+from controller.plant.decisions import Legs, WayChooser
 from controller.plant.lookout import Lookout
 from controller.plant.transfer_times import TransferTimes
 from controller.trace.events import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
@@ -87,19 +87,19 @@ class Journeys:
         luck = self._streams[purpose].random()
         return Traveller(0, destination, start.from_entrance, luck, transfers)
 
-    def _decide(self, traveller: Traveller, floor: int) -> Decision:
-        return Decision(self.ways, self._lookout, traveller, floor, self._actor.now)
+    def _chooser(self, traveller: Traveller, floor: int) -> WayChooser:
+        return WayChooser(self.ways, self._lookout, traveller, floor, self._actor.now)
 
     # From leg to leg.
 
     def begin(self, traveller: Traveller, floor: int) -> None:
-        self._go(traveller, floor, self._decide(traveller, floor).way_on())
+        self._go(traveller, floor, self._chooser(traveller, floor).way_on())
 
     def _end_ride(self, onward: Onward) -> None:
         traveller, bank, floor, legs = onward
         if bank in self.ways.rivals or any(map(self._has_rival, legs)):
             traveller = _having_left(traveller, bank)
-            legs = self._decide(traveller, floor).way_on(bank, legs)
+            legs = self._chooser(traveller, floor).way_on(bank, legs)
         self._go(traveller, floor, legs)
 
     def _end_walk(self, walk: WalkEnds) -> None:
@@ -111,7 +111,7 @@ class Journeys:
             if not legs:
                 return
             if self._has_rival(legs[0]):
-                legs = self._decide(traveller, floor).ride_after_walk(legs)
+                legs = self._chooser(traveller, floor).ride_after_walk(legs)
         self._go(traveller, floor, legs)
 
     def _has_rival(self, leg: Ride | Walk) -> bool:
@@ -171,7 +171,7 @@ class Journeys:
         """Lets those whose time has come leave their queue. All mail must have been read."""
         for waiting in [self._waiting[n] for n in self._due_to_look if n in self._waiting]:
             traveller, ride = waiting.traveller, waiting.ride
-            if legs := self._decide(traveller, ride.origin).better_way(ride):
+            if legs := self._chooser(traveller, ride.origin).better_way(ride):
                 self._leave_queue(traveller.number, ride)
                 self._go(_having_left(traveller, ride.bank), ride.origin, legs)
             else:
@@ -180,7 +180,7 @@ class Journeys:
 
     def _look_later(self, waiting: _Waiting) -> None:
         actor, traveller, ride = self._actor, waiting.traveller, waiting.ride
-        if self._decide(traveller, ride.origin).has_other_way(ride):
+        if self._chooser(traveller, ride.origin).has_other_way(ride):
             delay_us = max(LOOK_EVERY_US, (actor.now - waiting.since_us) // SECOND // 4 * SECOND)
             waiting.looks_us = actor.now + delay_us
             actor.after(delay_us, LookRound(traveller.number))

@@ -6,7 +6,7 @@ import pytest
 
 from controller import InputError, Run, load_config, simulate
 from controller.dispatch.algorithms.built_in import DISPATCHERS
-from controller.kernel.wire import Port
+from controller.kernel.wire import WireEnd
 from controller.simulation.replay import Replay
 from controller.trace.file import TraceFile
 from tests.bench import Trace, building, play
@@ -34,7 +34,7 @@ def test_the_same_people_come_and_all_are_delivered(algorithm):
 
 @pytest.mark.parametrize("kind", ["FloorCalls", "Orders", "Car"])
 async def test_one_lost_message_costs_a_quiet_building_one_resending(monkeypatch, kind):
-    lost, transmit = [], Port._transmit
+    lost, transmit = [], WireEnd._transmit
 
     def lose_the_first(port, to, mail):
         if type(getattr(mail, "message", None)).__name__ == kind and not lost:
@@ -42,7 +42,7 @@ async def test_one_lost_message_costs_a_quiet_building_one_resending(monkeypatch
         else:
             transmit(port, to, mail)
 
-    monkeypatch.setattr(Port, "_transmit", lose_the_first)
+    monkeypatch.setattr(WireEnd, "_transmit", lose_the_first)
     trace = await play("up 3", network__duplicate=1)
     assert trace.stops == [(4.2, 3)]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from controller.kernel.actor import Actor, Outbox
-from controller.kernel.wire import RESEND_US, Ack, Loss, Packet, Port, Resend, Wiring
+from controller.kernel.wire import RESEND_US, Ack, Loss, Packet, Resend, WireEnd, Wiring
 
 
 class State(NamedTuple):
@@ -17,7 +17,7 @@ class Other(NamedTuple):
 
 
 def port(address, **wiring):
-    return Port(Actor(address=address, name=f"end {address}"), Wiring(**wiring))
+    return WireEnd(Actor(address=address, name=f"end {address}"), Wiring(**wiring))
 
 
 def sent(port, kind=None):

@@ -14,7 +14,7 @@ from controller import load_config
 from controller.control.car import steering
 from controller.control.group.dispatcher import Dispatcher
 from controller.control.group.state import GroupState
-from controller.kernel.wire import Port
+from controller.kernel.wire import WireEnd
 from controller.model import layout
 from controller.plant import double_deck, journeys
 from controller.plant.cabin import Cabin
@@ -105,25 +105,25 @@ def leave_the_landing_door_shut(patch):
 
 
 def resend_only_once(patch):
-    take = Port.take
+    take = WireEnd.take
 
     def once(self, mail):
         if type(mail).__name__ == "Resend" and self._is_pending(*mail):
             self._transmit(mail.to, self._unacknowledged.pop((mail.to, mail.kind)))
         return take(self, mail)
 
-    patch(Port, "take", once)
+    patch(WireEnd, "take", once)
 
 
 def take_any_acknowledgement_for_the_newest(patch):
-    take = Port.take
+    take = WireEnd.take
 
     def careless(self, mail):
         if type(mail).__name__ == "Ack":
             self._unacknowledged.pop((mail.sender, mail.kind), None)
         return take(self, mail)
 
-    patch(Port, "take", careless)
+    patch(WireEnd, "take", careless)
 
 
 def share_the_load_sensor_with_a_fork(patch):

@@ -3,7 +3,7 @@
 Each part alone writes its own fields:
 
 - `Calls`: the floors that the car has been asked to visit.
-- `Stop`: the door, from the wish to open it until it has closed.
+- `StopSequence`: the door, from the wish to open it until it has closed.
 - `Supervisor`: the mode, which says what faults and switches forbid.
 - `Steering`: the direction and the drive. It asks the three above.
 - `Uplink`: reports to the dispatcher, and its orders.
@@ -12,14 +12,13 @@ Each part alone writes its own fields:
 from dataclasses import dataclass, field
 
 from controller.control.car.calls import Calls
-from controller.control.car.reopenings import Reopenings
 from controller.control.car.steering import Steering
-from controller.control.car.stop import Stop
+from controller.control.car.stop import Reopenings, StopSequence
 from controller.control.car.supervisor import Supervisor
 from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import Wake
 from controller.kernel.time import microseconds
-from controller.kernel.wire import WIRE_MAIL, Loss, Port
+from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd
 from controller.model.car_io import CarIO, SteppedUp
 from controller.model.collective import bypass_from
 from controller.model.layout import Bank, CarSpec
@@ -45,23 +44,23 @@ class CollectiveCar:
     reports_every_change: bool
     _io: CarIO = field(init=False)
     _calls: Calls = field(init=False)
-    _stop: Stop = field(init=False)
+    _stop: StopSequence = field(init=False)
     _supervisor: Supervisor = field(init=False)
     _steering: Steering = field(init=False)
     _uplink: Uplink = field(init=False)
-    _port: Port = field(init=False)
+    _port: WireEnd = field(init=False)
 
     def start(self, io: CarIO) -> None:
         spec, timing, terminals = self.spec, self.spec.timing, (io, io.sensors, io.signs)
         reopenings = Reopenings(microseconds(timing.opening), spec.hall_reopenings)
         self._io, self._calls = io, Calls(io.panel, spec.decks)
         delays_us = microseconds(timing.dwell), microseconds(timing.closing_delay)
-        self._stop = Stop(*terminals, spec.capacity, *delays_us, reopenings)
+        self._stop = StopSequence(*terminals, spec.capacity, *delays_us, reopenings)
         self._supervisor = Supervisor(io, spec.number, spec.lobby, self.bank.generator, self._stop)
         self._steering = Steering(
             *terminals, bypass_from(spec.bypass_load), self._calls, self._stop, self._supervisor
         )
-        self._port = Port(io.actor, self.bank.wiring)
+        self._port = WireEnd(io.actor, self.bank.wiring)
         self._uplink = Uplink(
             io, self._port, spec, self.bank.dispatcher, self._steering, self.reports_every_change
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from controller.control.car.calls import Calls
-from controller.control.car.stop import Stop
+from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
 from controller.model.car_io import CarIO, Sensors, Signs
 from controller.model.collective import (
@@ -22,24 +22,24 @@ from devices.shaft import Direction
 
 @dataclass(eq=False)
 class Steering:
-    """It owns the hoist, and the sign `direction`."""
+    """Commands the hoist, and sets the sign `direction`."""
 
     io: CarIO
     sensors: Sensors
     signs: Signs
     bypass_from: float
     calls: Calls
-    stop: Stop
+    stop: StopSequence
     supervisor: Supervisor
 
     def is_available(self) -> bool:
-        """Whether it can take a hall call now."""
+        """Returns whether it can take a hall call now."""
         return self.sensors.load < self.bypass_from and not self.supervisor.mode.refuses_hall_calls
 
     # Inputs.
 
     def open_for(self, direction: Direction) -> None:
-        """The dispatcher expects a queue here that has no button lit, as another car is loading."""
+        """Opens an idle car for a queue that has no button lit, as another car is loading."""
         sensors, calls = self.sensors, self.calls
         idle = sensors.drive == "resting" and sensors.locked and not (calls.stops or calls.hall)
         if idle and self.is_available():
@@ -47,7 +47,7 @@ class Steering:
             self.stop.want_open()
 
     def hear(self, direction: Direction) -> None:
-        """Somebody at this floor wants to go that way: takes that direction, if it can."""
+        """Takes the direction that somebody at this floor wants, if it can."""
         signs, stop = self.signs, self.stop
         if signs.direction not in (direction, None) or not signs.admits:
             return
@@ -100,7 +100,7 @@ class Steering:
             hoist.retarget(next_stop(first, direction, stops, ups, downs) or first)
 
     def _choose_next_move(self) -> None:
-        """At a landing, with both doors closed."""
+        """Opens, sets off or stays. It is at a landing, with both doors closed."""
         stop, mode, floor = self.stop, self.supervisor.mode, self.sensors.floor
         if (stop.state == "due" and not mode.recalls) or self.must_be_open():
             stop.open()
@@ -133,7 +133,7 @@ class Steering:
             self.io.hoist.go_to(target)
 
     def _scan_at_stop(self) -> None:
-        """At a landing, with the door not closed."""
+        """Answers this floor's calls, and sets the arrow, while the door is not closed."""
         sensors, calls, stop = self.sensors, self.calls, self.stop
         mode, floor, signs = self.supervisor.mode, sensors.floor, self.signs
         if has_floor(calls.stops, floor) and (sensors.door != "closing" or not mode.recalls):
@@ -157,7 +157,10 @@ class Steering:
         return self.supervisor.must_be_open(bool(self.calls.stops))
 
     def keeps_door_open(self) -> bool:
-        """Whatever the dwell says. The close button ends a hold on the door, but not on the car."""
+        """Returns whether the door stays open, whatever the dwell says.
+
+        The close button ends a hold on the door, but not on the car.
+        """
         if self.calls.awaits_orders:  # back in service: a call here may be among them
             return True
         if not self.supervisor.is_normal:
@@ -165,18 +168,18 @@ class Steering:
         return self.calls.hold and self._may_be_held() and self.stop.state == "dwelling"
 
     def _may_be_held(self) -> bool:
-        """A full car may not: those whom it cannot take would call no other until it had gone."""
+        """Returns False for a full car: those it leaves would call no other until it had gone."""
         return self.sensors.load < self.stop.capacity and self.supervisor.is_normal
 
     def _floors(self) -> tuple[int, int, int]:
-        """Its own stops, and the up and down calls that it can take now."""
+        """Returns its own stops, and the up and down calls that it can take now."""
         calls = self.calls
         if calls.hall and self.is_available():
             return calls.stops, calls.ups, calls.downs
         return calls.stops, 0, 0
 
     def _without_spent_floor(self, stops: int, ups: int, downs: int) -> tuple[int, int]:
-        """With the doors closed. A floor that has kept the car too long waits for its return."""
+        """Returns the hall calls, less those of a floor that has kept the car too long."""
         reopenings, elsewhere = self.stop.reopenings, ~just(self.sensors.floor)
         if not (stops | ups | downs) & elsewhere:
             reopenings.reset()

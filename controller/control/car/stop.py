@@ -14,10 +14,12 @@ An input that a state does not list leaves it as it is.
 from dataclasses import dataclass
 from typing import Literal
 
-from controller.control.car.reopenings import HOLD_LIMIT_US, Reopenings
+from controller.kernel.time import SECOND
 from controller.model.car_io import CarIO, Sensors, Signs
 from controller.model.modes import Mode
 from controller.model.picture import Call
+
+HOLD_LIMIT_US = 20 * SECOND
 
 State = Literal["none", "due", "dwelling", "hurried", "closing", "reopening", "ended"]
 Input = Literal["wanted", "hurry", "open", "close", "closed", "move_on"]
@@ -40,8 +42,49 @@ TRANSITIONS: dict[State, dict[Input, State]] = {
 
 
 @dataclass(eq=False)
-class Stop:
-    """It owns the door, and the signs `admits`, `answered` and `dwell_over`."""
+class Reopenings:
+    """A call button at the car's own floor reopens its door, but cannot keep the car for ever.
+
+    Once the door has been reopened, somebody has to pass. If nobody does, the car leaves at most
+    20 s later than it would have, however often the button is pressed.
+    """
+
+    opening_us: int
+    hall_limit: int | None  # how often hall presses may reopen the door at one stop
+    must_close_by_us: int | None = None  # set from the first reopening until somebody passes
+    _closing_since_us: int = 0
+    _by_hall: int = 0
+
+    def begin_closing(self, now: int) -> None:
+        self._closing_since_us = now
+
+    def spent(self, now: int) -> bool:
+        """Returns whether the door could not open again in the time that is left."""
+        return self.must_close_by_us is not None and now + self.opening_us >= self.must_close_by_us
+
+    def grant(self, now: int) -> bool:
+        if self.spent(now):
+            return False
+        if self.must_close_by_us is None:
+            self.must_close_by_us = self._closing_since_us + HOLD_LIMIT_US
+        return True
+
+    def grant_hall_press(self, now: int) -> bool:
+        granted = self._by_hall != self.hall_limit and self.grant(now)
+        self._by_hall += granted
+        return granted
+
+    def end_stop(self) -> None:
+        self._by_hall = 0
+
+    def reset(self) -> None:
+        """Lifts the limit: somebody has passed, the car has left, or it has nowhere else to be."""
+        self.must_close_by_us = None
+
+
+@dataclass(eq=False)
+class StopSequence:
+    """Commands the door, and sets the signs `admits`, `answered` and `dwell_over`."""
 
     io: CarIO
     sensors: Sensors
@@ -71,7 +114,7 @@ class Stop:
         self._notice_hold()
 
     def reopen_for_hall_call(self) -> bool:
-        """Whether it does: presses must not keep the car for ever."""
+        """Reopens, and returns True, unless presses have kept the car for too long."""
         if granted := self.reopenings.grant_hall_press(self.io.actor.now):
             self.want_open()
         return granted
@@ -102,7 +145,7 @@ class Stop:
         self.reopenings.end_stop()
 
     def _notice_hold(self) -> None:
-        """The door must obey its button and its beam, so the car gives up its calls instead."""
+        """Times a held door. It must obey its button and beam, so the car gives up its calls."""
         now = self.io.actor.now
         if self._held_since_us is None:
             self._held_since_us = now
@@ -117,7 +160,7 @@ class Stop:
         self.io.door.open()
 
     def scan(self, mode: Mode, must_be_open: bool) -> bool:
-        """With the door not closed. The answer is whether it is now opening or open."""
+        """Scans a door that is not closed. Returns whether it is now opening or open."""
         sensors, signs = self.sensors, self.signs
         if not sensors.blocked:
             self._blocked_since_us = None
@@ -146,7 +189,7 @@ class Stop:
         return max(time_us, self.sensors.beam_clear_us + self.closing_delay_us)
 
     def close_if_due(self, mode: Mode) -> None:
-        """With the door open, and nobody waiting to pass."""
+        """Closes the open door, or asks for a scan when that is due. Nobody waits to pass."""
         now, due = self.io.actor.now, 0
         if self.state == "dwelling" and not mode.recalls:
             due = self.dwell_until_us

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from controller.control.car.stop import Stop
+from controller.control.car.stop import StopSequence
 from controller.model.car_io import CarIO
 from controller.model.faults import FAULTS
 from controller.model.messages import PowerReport
@@ -12,13 +12,13 @@ from controller.trace.events import ModeChanged
 
 @dataclass(eq=False)
 class Supervisor:
-    """It owns the signs `asks_out` and `in_service`."""
+    """Keeps the mode, and sets the signs `asks_out` and `in_service`."""
 
     io: CarIO
     number: int
     lobby: int
     generator: int  # its address
-    stop: Stop
+    stop: StopSequence
     mode: Mode = NORMAL
     refuge: int | None = None  # the floor to which the car is recalled
     # The mode is normal, and only a disturbance can change that. Meanwhile `update` can be

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.control.car.steering import Steering
-from controller.control.link import SILENCE_US, Link
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
-from controller.kernel.wire import Port
+from controller.kernel.wire import SILENCE_US, Link, WireEnd
 from controller.model.car_io import CarIO
 from controller.model.layout import CarSpec
 from controller.model.messages import Connection, FloorCalls, Keyed, OpenFor, Orders
@@ -21,7 +20,7 @@ class LinkTimer(NamedTuple):
 @dataclass(eq=False)
 class Uplink:
     io: CarIO
-    port: Port
+    port: WireEnd
     spec: CarSpec
     dispatcher: int  # its address
     steering: Steering
@@ -40,7 +39,7 @@ class Uplink:
         return self._link.up and self._dispatcher_alive
 
     def check_link(self) -> None:
-        """A dead wire is to the car as a pulled plug."""
+        """Notices that the link has failed or is back. A dead wire is like a pulled plug."""
         works = not ("unplug" in self.io.sensors.switches or self.port.is_dead)
         if works and not self._link.up:
             self._link.restore()
@@ -49,7 +48,7 @@ class Uplink:
             self.io.actor.after(SILENCE_US, LinkTimer(self._link.cut()))
 
     def rejoin(self) -> None:
-        """Back in service, ask for fresh orders. If none can come, silence ends the wait."""
+        """Back in service, asks for fresh orders. If none can come, silence ends the wait."""
         if self._link.up and not self.isolated:
             self.steering.calls.await_orders()
             self._tell_connection(up=True)
@@ -90,7 +89,7 @@ class Uplink:
             self._go_it_alone()
 
     def _go_it_alone(self) -> None:
-        """The simple rule: answer every call on the riser that it can serve."""
+        """Takes, for want of orders, every call on the riser that it can serve."""
         self.isolated = True
         lit = [call for calls in self._riser.values() for call in calls]
         own = tuple(call for call in lit if self.spec.number in call.cars)

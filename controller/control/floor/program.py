@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from controller.control.floor.calls import HallCalls, Request
-from controller.kernel.wire import WIRE_MAIL, Port
+from controller.kernel.wire import WIRE_MAIL, WireEnd
 from controller.model.collective import toward
 from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
 from controller.model.layout import Bank
@@ -30,13 +30,13 @@ class CollectiveFloor:
     keypads: bool  # everyone keys in their floor, and boards only the car that they are told
     _io: FloorIO = field(init=False)
     _calls: HallCalls = field(init=False)
-    _port: Port = field(init=False)
+    _port: WireEnd = field(init=False)
     _fire: bool = False  # no call is taken under an alarm
     _riser: bool = False  # whether the cars get a copy of the calls
 
     def start(self, io: FloorIO) -> None:
         self._io, self._calls = io, HallCalls(io, self.floor, self.deck, self.bank, self.keypads)
-        self._port = Port(io.actor, self.bank.wiring)
+        self._port = WireEnd(io.actor, self.bank.wiring)
 
     def read(self, message: object) -> None:
         if isinstance(message, Doorway):

@@ -4,19 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.control.group.parking import Parking
+from controller.control.group.optional_answers import ParkingOrders, Timekeeping
 from controller.control.group.passing import PassingTimer, PassingWatch
 from controller.control.group.state import GroupState
-from controller.control.group.substitutes import car_that_can
-from controller.control.group.timekeeping import Timekeeping
-from controller.control.link import SILENCE_US, Link
 from controller.dispatch.answers import wrong_in_assignment
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.kernel.actor import OUTSIDE, Actor, Wake
 from controller.kernel.time import SECOND
-from controller.kernel.wire import WIRE_MAIL, Ack, Loss, Packet, Port, Resend
+from controller.kernel.wire import SILENCE_US, WIRE_MAIL, Ack, Link, Loss, Packet, Resend, WireEnd
 from controller.model.layout import Bank
 from controller.model.messages import (
     Alarm,
@@ -67,9 +64,9 @@ class Dispatcher(Actor):
     _is_always_asked: bool = field(init=False)  # even when there is no call
     _state: GroupState = field(init=False)  # lost in a crash
     _passing: PassingWatch = field(init=False)
-    _parking: Parking = field(init=False)
+    _parking: ParkingOrders = field(init=False)
     _timekeeping: Timekeeping = field(init=False)
-    _port: Port = field(init=False)
+    _port: WireEnd = field(init=False)
     _bus: Link = field(default_factory=Link)  # down while it is crashed: it then ignores all mail
     _cut_off: set[int] = field(default_factory=set)  # the cars whose links are silent
     _orders: dict[int, Orders] = field(default_factory=dict)  # the last that each car was sent
@@ -81,8 +78,8 @@ class Dispatcher(Actor):
     _has_news: bool = False
 
     def start(self) -> None:
-        self._port = Port(self, self.bank.wiring)
-        self._parking = Parking(self.bank, self.algorithm)
+        self._port = WireEnd(self, self.bank.wiring)
+        self._parking = ParkingOrders(self.bank, self.algorithm)
         self._timekeeping = Timekeeping(self, self.algorithm)
         self._boot()
 
@@ -263,7 +260,7 @@ class Dispatcher(Actor):
             number = answer.get(call, call.car)
             if number and number not in call.cars:
                 self.algorithm.warn_once(f"{who} {_WRONG_CAR}")
-                number = car_that_can(self._view(), call) or call.car
+                number = _car_that_can(self._view(), call) or call.car
             if number == call.car:
                 continue
             if number and not state.cars[number].in_service:
@@ -293,3 +290,12 @@ class Dispatcher(Actor):
             self._riser = on
             for hall in self.bank.every_hall:
                 self.send(hall, Riser(on))
+
+
+def _car_that_can(view: View, call: Call) -> int | None:
+    """Returns the soonest car that can serve the call. One that has it, and has room, keeps it."""
+    if call.car and view.is_available(call.car):
+        return call.car
+    able = [car for car in view.cars if car.in_service and car.number in call.cars]
+    best = min(able, key=lambda car: (not car.available, view.eta(car, call)), default=None)
+    return best.number if best else None

@@ -40,7 +40,7 @@ class PassingWatch:
                     self.actor.after(delay, passing)
 
     def confirm(self, passing: PassingTimer) -> None:
-        """Since the timer was set, the call may have gone, or the car chosen to stop."""
+        """Emits the event, unless the call has gone meanwhile, or the car has chosen to stop."""
         self._watched.discard(passing)
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
         if call and (run := car.run) and run.start == passing.run_start and run.passes(call.floor):

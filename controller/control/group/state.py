@@ -19,7 +19,7 @@ class GroupState:
         self._by_hall: dict[int, tuple[Call, ...]] = {}
 
     def update_car(self, car: Car) -> Car:
-        """The answer is what was known before."""
+        """Takes a car's report, and returns the one before."""
         number = car.number
         before, self.cars[number] = self.cars[number], car
         if number in self.silent:
@@ -40,7 +40,7 @@ class GroupState:
         self._release_calls(number)
 
     def update_hall(self, hall: int, lit: tuple[Call, ...]) -> list[Call]:
-        """The answer is the calls that are new."""
+        """Takes a hall's calls, and returns those that are new."""
         for call in self._by_hall.get(hall, ()):
             if call not in lit and (holder := self.calls.pop(call.id).car):
                 self.stale_orders.add(holder)
@@ -75,17 +75,17 @@ class GroupState:
                 del self.parking[number]
 
     def is_parking(self) -> bool:
-        """Whether some car has yet to report that it is where it was sent."""
+        """Returns whether some car has yet to report that it is where it was sent."""
         cars = self.cars
         return any(cars[n].run or cars[n].floor != floor for n, floor in self.parking.items())
 
     def could_assign(self) -> bool:
-        """Whether some call has no car, though one that can serve it is in service."""
+        """Returns whether some call has no car, though one that can serve it is in service."""
         waiting = (call for call in self.oldest_first if call.car is None)
         return any(self.cars[car].in_service for call in waiting for car in call.cars)
 
     def needs_silent_cars(self) -> bool:
-        """Whether one of them serves floors that no car in service does."""
+        """Returns whether one of them serves floors that no car in service does."""
         serving = [set(car.serves) for car in self.cars.values() if car.in_service]
         silent = (self.cars[number].serves for number in self.silent)
         return any(not any(own.issuperset(floors) for own in serving) for floors in silent)

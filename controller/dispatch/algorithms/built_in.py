@@ -1,10 +1,8 @@
 """The dispatch algorithms that a config can name."""
 
-from controller.dispatch.algorithms.destination import Destination
-from controller.dispatch.algorithms.eta import Eta
-from controller.dispatch.algorithms.etd import Etd
-from controller.dispatch.algorithms.lookahead.buttons import Lookahead
-from controller.dispatch.algorithms.lookahead.keypads import DestinationLookahead
+from controller.dispatch.algorithms.destination import Destination, DestinationLookahead
+from controller.dispatch.algorithms.greedy import Eta, Etd
+from controller.dispatch.algorithms.lookahead import Lookahead
 from controller.dispatch.algorithms.nearest_car import NearestCar
 
 DISPATCHERS: dict[str, type] = {

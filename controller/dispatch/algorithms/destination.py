@@ -2,9 +2,9 @@
 
 from math import inf
 
-from controller import Call, Car, Direction, View
-from controller.dispatch.algorithms.etd import Etd
-from controller.dispatch.algorithms.greedy import Plan, likely_route
+from controller import Call, Car, Direction, Stop, View
+from controller.dispatch.algorithms.greedy import CallsByCar, Etd, likely_route
+from controller.dispatch.algorithms.pricing import check_option
 
 MAX_CALLS = 16  # for one car; or its capacity, if that is more
 
@@ -22,7 +22,7 @@ class Destination(Etd):
         self._in_service: set[int] = set()
 
     def due(self, view: View) -> list[Call]:
-        """People stand at the door of the car that they were told, so a call seldom moves."""
+        """Returns few calls that have a car: people stand at the door that they were told."""
         # A car that returns to service is new to every booking, so all are made again.
         before, self._in_service = self._in_service, {c.number for c in view.cars if c.in_service}
         if self._in_service - before:
@@ -61,7 +61,7 @@ class Destination(Etd):
         """A full car may: its calls were booked for when it has room."""
         return car.in_service
 
-    def best_car(self, view: View, plan: Plan, call: Call) -> int | None:
+    def best_car(self, view: View, plan: CallsByCar, call: Call) -> int | None:
         if (call.floor, call.direction, call.cars) in self._booked_up:
             return call.car
         self._booked[call.id] = call.keyed
@@ -93,3 +93,34 @@ def _cuts_in(other: Call, call: Call) -> bool:
         and other.floor != call.floor
         and other.direction == call.direction == ("up" if other.floor < call.floor else "down")
     )
+
+
+class DestinationLookahead(Destination):
+    """Destination dispatch, with a thought for the people who have yet to come."""
+
+    def __init__(
+        self,
+        *,
+        busy: float = 10,
+        squared_busy: float = 0.1,
+        memory: float = 200,
+        parking: str = "spread",
+    ) -> None:
+        for name, value in {"busy": busy, "squared_busy": squared_busy, "memory": memory}.items():
+            check_option(name, value)
+        self._busy, self._squared_busy, self.memory = busy, squared_busy, memory
+        super().__init__(parking)
+
+    def watch(self, view: View) -> None:
+        super().watch(view)
+        self._rates.learn(view)
+
+    def price(self, view: View, car: Car, route: list[Stop]) -> float:
+        """Until its route ends, a car is less use to those who come meanwhile.
+
+        `destination` spends a whole car's minute to save one person a few seconds.
+        """
+        busy_s = route[-1].until - view.now if route else 0
+        rate_per_car = self._rates.total / len(view.reports)
+        lost = rate_per_car * busy_s * (self._busy + self._squared_busy * busy_s)
+        return super().price(view, car, route) + lost

@@ -1,23 +1,26 @@
-"""What `eta`, `etd` and `destination` share: each call goes to the car that costs least."""
+"""`eta` and `etd`, and what `destination` shares: each call goes to the car that costs least."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from math import inf
+from math import fsum, inf
 
 from controller import Call, Car, Stop, View
-from controller.dispatch.algorithms.ages import Ages
-from controller.dispatch.algorithms.bounds import earliest
+from controller.dispatch.algorithms.estimates import Ages, earliest, shortest_stop
 from controller.dispatch.algorithms.parking import Parking
-from controller.dispatch.algorithms.peaks import Place
+from controller.dispatch.algorithms.peaks import ParkingPlace
 from controller.dispatch.algorithms.rates import Rates
 
 REVIEW_EVERY_S = 3.0  # how long a call keeps its car before others are priced again
 HANDOVER_PRICE_S = 3.0  # it rises by this with each, so that no call swings to and fro for long
 OVERDUE_S = 40.0
 
-Plan = dict[int | None, list[Call]]  # by car
+CallsByCar = dict[int | None, list[Call]]
+
+# A stop also delays calls that have yet to be made: so many for each call that a car has now, on
+# average, and at most so many. Without this, calls are spread over more stops, and all wait longer.
+COMING_CALLS, MAX_COMING_CALLS = 2.0, 1.5
 
 
 class Greedy(ABC):
@@ -26,7 +29,7 @@ class Greedy(ABC):
     overdue_weight = 0.1  # the price of the square of a wait's part beyond `OVERDUE_S`
     memory = 400.0  # seconds over which the traffic is learned, where that is needed
     # An attribute, not a method: one that never parks goes without, and is then asked less often.
-    park: Callable[[View], Mapping[int, Place]]
+    park: Callable[[View], Mapping[int, ParkingPlace]]
 
     def __init__(self, parking: str = "auto") -> None:
         self._rates, self._ages = Rates(self.memory), Ages()
@@ -38,10 +41,10 @@ class Greedy(ABC):
 
     @abstractmethod
     def price(self, view: View, car: Car, route: list[Stop]) -> float:
-        """The seconds that this route costs its people from now on."""
+        """Returns the seconds that this route costs its people from now on."""
 
     def cost(self, view: View, car: Car, others: list[Call], call: Call) -> float:
-        """Seconds that it costs to add `call` to a car with `others`."""
+        """Returns the seconds that it costs to add `call` to a car with `others`."""
         return self.price_with(view, car, [*others, call]) - self.price_with(view, car, others)
 
     def price_with(self, view: View, car: Car, calls: list[Call]) -> float:
@@ -51,7 +54,7 @@ class Greedy(ABC):
         return self._priced[key]
 
     def full_price(self, view: View, car: Car, route: list[Stop]) -> float:
-        """The route's `price`, plus what it adds to the waits that are already long."""
+        """Returns the route's `price`, plus what it adds to the waits that are already long."""
         overdue = 0.0
         for stop in route:
             for call in stop.calls:
@@ -60,7 +63,7 @@ class Greedy(ABC):
         return self.price(view, car, route) + self.overdue_weight * overdue
 
     def least_ride(self, view: View, call: Call) -> float:
-        """The least that `cost` can add to the time that a car takes to come."""
+        """Returns the least that `cost` can add to the time that a car takes to come."""
         return 0.0
 
     def watch(self, view: View) -> None:
@@ -72,7 +75,7 @@ class Greedy(ABC):
         if not (due := self.due(view)):
             return {}
         self._priced.clear()
-        plan: Plan = defaultdict(list)
+        plan: CallsByCar = defaultdict(list)
         for call in view.calls:
             plan[call.car].append(call)
         answer = {}
@@ -85,7 +88,7 @@ class Greedy(ABC):
         return answer
 
     def due(self, view: View) -> list[Call]:
-        """The calls that need a car, or that might by now be better off with another."""
+        """Returns the calls that need a car, or that might by now be better off with another."""
         now, before, self._reviewed_at, due = view.now, self._reviewed_at, {}, []
         for call in view.calls:
             reviewed_at = before.get(call.id, now)
@@ -97,10 +100,10 @@ class Greedy(ABC):
         return due
 
     def may_keep_calls(self, car: Car) -> bool:
-        """If not, any car that can take one of its calls gets it, whatever that costs."""
+        """Returns False if its calls must go to any car that can take them, whatever that costs."""
         return car.available
 
-    def best_car(self, view: View, plan: Plan, call: Call) -> int | None:
+    def best_car(self, view: View, plan: CallsByCar, call: Call) -> int | None:
         cars, floor, best, lowest = view.cars, call.floor, call.car, inf
         if best is not None and self.may_keep_calls(holder := cars[best - 1]):
             if holder.braking and holder.floor == floor:
@@ -126,7 +129,7 @@ class Greedy(ABC):
 
 
 def likely_destination(view: View, call: Call) -> int:
-    """If it is not keyed in: the lobby, or else half-way."""
+    """Returns the floor that was keyed in; or else the lobby, or half-way."""
     if call.destination is not None:
         return call.destination
     if call.direction == "up":
@@ -135,9 +138,41 @@ def likely_destination(view: View, call: Call) -> int:
 
 
 def likely_people(view: View, call: Call, at: float) -> tuple[float, Sequence[int]]:
-    """One behind a button, or those who have keyed in; and where they go."""
+    """Returns how many wait, and for where: one at a button, or those who have keyed in."""
     return 1 if call.destination is None else call.keyed, (likely_destination(view, call),)
 
 
 def likely_route(view: View, car: Car, calls: list[Call]) -> list[Stop]:
     return view.route(car, calls, partial(likely_people, view))
+
+
+class Eta(Greedy):
+    """Estimated time of arrival: the wait for a car, plus the delay to the calls that it has."""
+
+    def price(self, view: View, car: Car, route: list[Stop]) -> float:
+        waits = fsum([len(stop.calls) * (stop.at - view.now) for stop in route])
+        coming = min(COMING_CALLS * (len(view.calls) - 1) / len(view.cars), MAX_COMING_CALLS)
+        return waits + coming * len(route) * shortest_stop(view, car)
+
+
+class Etd(Greedy):
+    """Estimated time to destination: the newcomer's journey plus the delay to everyone else."""
+
+    def least_ride(self, view: View, call: Call) -> float:
+        """Returns the newcomer's ride, if the quickest kind of car flies straight there."""
+        floor, destination = call.floor, likely_destination(view, call)
+        # A car that stands open there has made its stop already, or most of it.
+        stops = all(car.floor != floor or car.door == "closed" for car in view.reports)
+        kinds = {id(view.timing_of(car)): car for car in view.reports}  # like cars share a timing
+        return min(
+            stops * shortest_stop(view, car) + view.timing_of(car).flights(floor)[destination]
+            for car in kinds.values()
+        )
+
+    def price(self, view: View, car: Car, route: list[Stop]) -> float:
+        """Returns the seconds that all the route's people have yet to spend."""
+        end = route[-1].until - view.now if route else 0
+        # Whoever does not fit waits for this whole route, and then for another like it.
+        return fsum(
+            [stop.leaving * (stop.at - view.now) + stop.left_behind * 2 * end for stop in route]
+        )

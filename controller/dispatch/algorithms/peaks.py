@@ -11,12 +11,17 @@ traffic only what the buttons and the load sensors tell.
   gets a reserve of idle cars, in proportion to its traffic.
 """
 
-from math import ceil, inf
+from math import ceil, exp, fsum, inf
 
 from controller import Car, View
-from controller.dispatch.algorithms.boardings import Boardings, Button
+from controller.dispatch.algorithms.estimates import FloorAndWay
 
-Place = int | Button  # where a car parks; with a direction, it also opens there
+MEMORY_S = 150.0  # boardings fade with this time constant
+BUSY_PEOPLE, BUSY_SHARE = 4.0, 0.12  # of the remembered boardings, to make one floor busy
+PEAK_PEOPLE, PEAK_SHARE = 8.0, 0.6  # and for the busy floors together to make a peak
+ONE_WAY_SHARE = 0.97
+
+ParkingPlace = int | FloorAndWay  # where a car parks; with a direction, it also opens there
 
 # A reserve has a car for each person who comes in so many seconds. In one-way traffic it can be
 # generous: each car has to come back empty anyway, and is missed nowhere else.
@@ -24,15 +29,56 @@ RESERVE_S, ONE_WAY_RESERVE_S = 2.5, 14.0
 DOORWAY_OVERLOAD = 1.18  # another car opens when people come this much faster than they can board
 
 
+class Boardings:
+    """A fading memory of who has boarded where, and whether that makes a peak."""
+
+    def __init__(self) -> None:
+        self._people: dict[FloorAndWay, float] = {}  # as they were remembered at `_since`
+        self._since = 0.0
+
+    def add(self, now: float, button: FloorAndWay, new: int) -> None:
+        left = self._left(now)
+        self._people = {each: people * left for each, people in self._people.items()}
+        self._people[button] = self._people.get(button, 0) + new
+        self._since = now
+
+    def peak(self, now: float) -> list[FloorAndWay]:
+        """Returns the busy buttons, most first; or none, if they do not make a peak."""
+        people, left = self._people, self._left(now)
+        total = fsum(people.values()) * left
+        least = max(BUSY_PEOPLE, BUSY_SHARE * total)
+        busy = [button for button in people if people[button] * left >= least]
+        if fsum(people[button] for button in busy) * left < max(PEAK_PEOPLE, PEAK_SHARE * total):
+            return []
+        return sorted(busy, key=lambda button: -people[button])
+
+    def is_one_way(self, busy: list[FloorAndWay]) -> bool:
+        """Returns whether nearly everybody goes the way of that peak, or is part of it."""
+        people, (_, way) = self._people, busy[0]
+        with_it = fsum(people[button] for button in people if button[1] == way or button in busy)
+        return with_it >= ONE_WAY_SHARE * fsum(people.values())
+
+    def remembered(self, button: FloorAndWay, now: float) -> float:
+        return self._people.get(button, 0) * self._left(now)
+
+    def rate(self, button: FloorAndWay, now: float) -> float:
+        """People a second. Early in a run the memory is not yet as long as it will be."""
+        return self.remembered(button, now) / (MEMORY_S * (1 - exp(-max(now, 1) / MEMORY_S)))
+
+    def _left(self, now: float) -> float:
+        """Returns the share of `_people` that has not faded by now."""
+        return exp((self._since - now) / MEMORY_S)
+
+
 class Peaks:
     def __init__(self, keypads: bool = False) -> None:
         self._keypads = keypads
         self._boardings = Boardings()
-        self._counted: dict[Button, int] = {}
+        self._counted: dict[FloorAndWay, int] = {}
         self._last_starts: dict[int, float] = {}  # of each car's run
-        self._left_full: dict[Button, list[float]] = {}  # when cars did, one after another
-        self._crowds: dict[Button, bool] = {}  # and whether its button is lit
-        self._takers: dict[Button, set[int]] = {}  # the cars that go where a crowd is bound
+        self._left_full: dict[FloorAndWay, list[float]] = {}  # when cars did, one after another
+        self._crowds: dict[FloorAndWay, bool] = {}  # and whether its button is lit
+        self._takers: dict[FloorAndWay, set[int]] = {}  # the cars that go where a crowd is bound
         self._opened: set[int] = set()  # the cars that were told to, since they last set off
 
     def watch(self, view: View) -> None:
@@ -58,12 +104,12 @@ class Peaks:
                 del self._left_full[button]
                 self._takers.pop(button, None)
 
-    def park(self, view: View) -> dict[int, Place]:
+    def park(self, view: View) -> dict[int, ParkingPlace]:
         return self._for_crowds(view) or self._for_peak(view)
 
-    def _for_crowds(self, view: View) -> dict[int, Place]:
+    def _for_crowds(self, view: View) -> dict[int, ParkingPlace]:
         """Every idle car, shared out among the crowds."""
-        answer: dict[int, Place] = {}
+        answer: dict[int, ParkingPlace] = {}
         idle = list(view.idle_cars)
         for served, button in enumerate(self._crowds):
             share = ceil(len(idle) / (len(self._crowds) - served))
@@ -75,8 +121,8 @@ class Peaks:
                     self._opened.add(car.number)
         return answer
 
-    def _for_peak(self, view: View) -> dict[int, Place]:
-        answer: dict[int, Place] = {}
+    def _for_peak(self, view: View) -> dict[int, ParkingPlace]:
+        answer: dict[int, ParkingPlace] = {}
         busy, idle = self._boardings.peak(view.now), list(view.idle_cars)
         for button in busy:
             floor = button[0]
@@ -84,11 +130,11 @@ class Peaks:
                 answer[car.number] = floor
         return answer
 
-    def _reserve(self, view: View, button: Button, busy: list[Button]) -> int:
+    def _reserve(self, view: View, button: FloorAndWay, busy: list[FloorAndWay]) -> int:
         reserve_s = ONE_WAY_RESERVE_S if self._boardings.is_one_way(busy) else RESERVE_S
         return ceil(self._boardings.rate(button, view.now) * reserve_s)
 
-    def _to_open(self, view: View, cars: list[Car], button: Button) -> list[Car]:
+    def _to_open(self, view: View, cars: list[Car], button: FloorAndWay) -> list[Car]:
         """Of the cars that are sent to a crowd, those that should load beside the called one.
 
         It is sparing, as cars that share the tail of a queue all go off half full.
@@ -111,7 +157,7 @@ class Peaks:
             kept_shut = 0  # this crowd is all the traffic, so no car need be saved for later
         return here[: max(0, doorways - max(1, len(loading)), len(here) - kept_shut)]
 
-    def _note_departure(self, view: View, car: Car, button: Button, start: float) -> None:
+    def _note_departure(self, view: View, car: Car, button: FloorAndWay, start: float) -> None:
         self._opened.discard(car.number)
         if car.load >= car.capacity:
             self._left_full.setdefault(button, []).append(start)
@@ -123,7 +169,7 @@ class Peaks:
             self._boardings.add(view.now, button, new)
 
 
-def _is_loading(car: Car, button: Button) -> bool:
+def _is_loading(car: Car, button: FloorAndWay) -> bool:
     return car.in_service and car.door != "closed" and (car.floor, car.direction) == button
 
 

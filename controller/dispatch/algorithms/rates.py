@@ -7,7 +7,7 @@ for which a button is lit counts as watched only then. A rate is people over tim
 from math import exp, fsum
 
 from controller import Call, View
-from controller.dispatch.algorithms.boardings import Button
+from controller.dispatch.algorithms.estimates import FloorAndWay
 
 LEARN_EVERY_S = 1.0
 PRIOR_BOARDINGS = 10.0  # at each button, so that its first few people do not decide its share
@@ -31,16 +31,16 @@ class Memory:
         return self.people / max(self.watched, 1)
 
 
-class Flow:
+class ButtonFlow:
     """A class of buttons. A long memory gives it a steady rate, and a short one notices a surge."""
 
-    def __init__(self, buttons: list[Button], memory: float) -> None:
+    def __init__(self, buttons: list[FloorAndWay], memory: float) -> None:
         self.boardings = dict.fromkeys(buttons, 0)
         self.shares = {button: 1 / len(buttons) for button in buttons}
         self.memories = Memory(memory), Memory(SHORT_MEMORY * memory)
 
-    def count_boardings(self, view: View) -> dict[Button, int]:
-        """The answer is the new ones."""
+    def count_boardings(self, view: View) -> dict[FloorAndWay, int]:
+        """Reads the load sensors' counts, and returns the new boardings."""
         before, now = self.boardings, {button: view.boardings(*button) for button in self.boardings}
         if now == before:
             return {}
@@ -53,9 +53,8 @@ class Flow:
     def rate(self) -> float:
         long, short = self.memories
         gap = short.rate - long.rate
-        variance = long.rate / max(
-            2 * short.watched, 1
-        )  # of the short rate, if nothing has changed
+        # Of the short rate, if nothing has changed.
+        variance = long.rate / max(2 * short.watched, 1)
         trust = gap**2 / (gap**2 + SURGE_DEVIATIONS**2 * variance) if gap**2 else 0
         return long.rate + trust * gap
 
@@ -64,13 +63,13 @@ class Rates:
     """Three flows (up from the lobby, other ups, downs), each shared out by past use."""
 
     def __init__(self, memory: float) -> None:
-        self.by_button: dict[Button, float] = {}  # people a second
+        self.by_button: dict[FloorAndWay, float] = {}  # people a second
         self.total = 0.0
         self._memory = memory
-        self._flows: list[Flow] = []
+        self._flows: list[ButtonFlow] = []
         self._announced: dict[Call, int] = {}  # the people known to be behind each lit call
-        self._awaited: dict[Button, int] = {}  # of those, the ones yet to board
-        self._unwatched: dict[Button, float] = {}  # seconds, for each button that is lit
+        self._awaited: dict[FloorAndWay, int] = {}  # of those, the ones yet to board
+        self._unwatched: dict[FloorAndWay, float] = {}  # seconds, for each button that is lit
         self._learned_at = 0.0
 
     def by_floor(self) -> list[float]:
@@ -103,17 +102,17 @@ class Rates:
         self.total = fsum(self.by_button.values())
 
     def _list_buttons(self, view: View) -> None:
-        ups: list[Button] = [(floor, "up") for floor in range(1, view.floors)]
-        downs: list[Button] = [(floor, "down") for floor in range(2, view.floors + 1)]
+        ups: list[FloorAndWay] = [(floor, "up") for floor in range(1, view.floors)]
+        downs: list[FloorAndWay] = [(floor, "down") for floor in range(2, view.floors + 1)]
         self.by_button = dict.fromkeys(ups + downs, 0.0)
         self._awaited = dict.fromkeys(ups + downs, 0)
         from_lobby = [button for button in ups if button[0] == view.lobby]
         classes = from_lobby, [button for button in ups if button[0] != view.lobby], downs
-        self._flows = [Flow(buttons, self._memory) for buttons in classes]
+        self._flows = [ButtonFlow(buttons, self._memory) for buttons in classes]
 
-    def _count_presses(self, view: View) -> dict[Button, int]:
+    def _count_presses(self, view: View) -> dict[FloorAndWay, int]:
         before, self._announced = self._announced, {c: max(1, c.keyed) for c in view.calls}
-        pressed: dict[Button, int] = {}
+        pressed: dict[FloorAndWay, int] = {}
         for call, people in self._announced.items():
             if (new := people - before.get(call, 0)) > 0:
                 button = (call.floor, call.direction)
@@ -121,7 +120,7 @@ class Rates:
                 self._awaited[button] += new
         return pressed
 
-    def _count_time(self, view: View) -> dict[Button, float]:
+    def _count_time(self, view: View) -> dict[FloorAndWay, float]:
         """Seconds watched at each button, beyond those that have passed. A keypad shows all."""
         before = self._unwatched
         self._unwatched = {

@@ -4,9 +4,8 @@ from statistics import mean
 import pytest
 
 from controller import load_config, simulate
-from controller.dispatch.algorithms.ages import Ages
-from controller.dispatch.algorithms.eta import Eta
-from controller.dispatch.algorithms.greedy import likely_people
+from controller.dispatch.algorithms.estimates import Ages
+from controller.dispatch.algorithms.greedy import Eta, likely_people
 from tests.bench import BRISK_OFFICE, play, timed
 
 

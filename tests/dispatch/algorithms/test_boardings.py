@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from controller.dispatch.algorithms.boardings import Boardings
+from controller.dispatch.algorithms.peaks import Boardings
 
 LOBBY, CANTEEN = (1, "up"), (5, "down")
 DAY = 86_400

@@ -4,7 +4,7 @@ import pytest
 
 from controller import load_config, simulate
 from controller.dispatch.algorithms.destination import Destination
-from controller.dispatch.algorithms.etd import Etd
+from controller.dispatch.algorithms.greedy import Etd
 
 LUNCH = {
     "duration": 600,

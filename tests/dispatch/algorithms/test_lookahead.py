@@ -4,9 +4,8 @@ from statistics import mean
 import pytest
 
 from controller import InputError, Run, compare, load_config, simulate
-from controller.dispatch.algorithms.bounds import earliest
-from controller.dispatch.algorithms.eta import Eta
-from controller.dispatch.algorithms.greedy import likely_people
+from controller.dispatch.algorithms.estimates import earliest
+from controller.dispatch.algorithms.greedy import Eta, likely_people
 from controller.dispatch.algorithms.rates import Rates
 from tests.bench import building
 

@@ -1,1 +1,0 @@
-"""Look-ahead dispatch: learn the traffic, price whole assignments, and search among them."""
