@@ -1,7 +1,7 @@
 """A car's end of its link to the dispatcher, and what the car does when that falls silent."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from controller.control.car.steering import Steering
 from controller.kernel.actor import Wake
@@ -32,8 +32,8 @@ class Uplink:
     _link: Link = field(default_factory=Link)
     _riser: dict[int, tuple[Call, ...]] = field(default_factory=dict)  # each hall's calls
     # These two are only ever compared, to tell whether a report has anything new.
-    _plan: object = None  # the present run, or else the present rest
-    _news: object = None  # the last report, or the part of it that the algorithm follows
+    _plan: Any = None  # the present run, or else the present rest
+    _news: Any = None  # the last report, or the part of it that the algorithm follows
 
     def _listens(self) -> bool:
         return self._link.up and self._dispatcher_alive
