@@ -16,8 +16,8 @@ from controller.control.group.dispatcher import Dispatcher
 from controller.control.group.state import GroupState
 from controller.kernel.wire import WireEnd
 from controller.model import layout
-from controller.plant import double_deck, journeys
-from controller.plant.cabin import Cabin
+from controller.plant import journeys
+from controller.plant.cabin import Cabin, DoubleDeck
 from controller.plant.hall import Hall
 from controller.simulation import copying
 from controller.studies.fuzz.campaign import Batch, fuzz
@@ -135,7 +135,7 @@ def send_any_car(patch):
 
 
 def forget_the_upper_deck_s_riders(patch):
-    patch.setattr(double_deck.DoubleDeck, "let_out", lambda self: self.cabins[0].let_out())
+    patch.setattr(DoubleDeck, "let_out", lambda self: self.cabins[0].let_out())
 
 
 def skip_the_walks(patch):
