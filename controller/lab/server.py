@@ -11,24 +11,39 @@ from functools import partial
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 import trio
 from attrs import define
 
-from controller.errors import quoted
+from controller.config.loading import load_config
+from controller.config.schema import Config
+from controller.errors import InputError, quoted
 from controller.lab.driver import FOLDER_VARIABLE
 from controller.lab.model import LabWorld
 from controller.lab.ports import CarPort
 from controller.lab.real_time import LabTime
 from controller.trace.events import CommandGiven, Event
 
+DAY_S = 86_400  # for which people go on coming, in a run that has no end
 CONNECT_S = 15  # it may have to be compiled first
 WATCH_EVERY_S = 0.1
 MAX_NOTICES = 20  # for each car
 TAIL_BYTES = 2000
 _MARK = "HOISTWAY_STARTED_AS"  # children inherit it, even those that leave the process group
+
+
+def load_served_config(source: str, overrides: dict[str, Any]) -> Config:
+    """Loads a config as a lab for controllers outside, which goes on until it is stopped."""
+    given = load_config(source, overrides)
+    if not given.traits.uses("lab"):
+        raise InputError(f"the {given.model} model has no motor to drive; try: hoistway serve lab")
+    if given.lab and given.lab.program:
+        raise InputError("lab.program runs in virtual time; to serve it, see hoistway drive")
+    settings = {"lab.start": given.lab.start if given.lab else "random", "drain": False}
+    endless = {"duration": DAY_S} if given.traffic.kind != "file" else {}
+    return load_config(source, {**endless, **overrides, **settings})
 
 
 class Controller(NamedTuple):

@@ -20,19 +20,16 @@ from controller.cli.options import (
     run_options,
 )
 from controller.cli.terminal import hint, warn
-from controller.config.loading import config_path, load_config
-from controller.config.schema import Config
+from controller.config.loading import config_path
 from controller.errors import InputError
 from controller.lab.console import ServerParser
 from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen
 from controller.lab.real_time import LabTime, ServerConsole
-from controller.lab.server import Controller, Server
+from controller.lab.server import Controller, Server, load_served_config
 from controller.outputs import check_inputs, check_outputs, input_files
 from controller.run.console import Console
 from controller.run.interrupts import interruptible
-
-DAY_S = 86_400  # for which people go on coming, in a run that has no end
 
 
 @click.command("serve")
@@ -84,7 +81,7 @@ def command(
     repeat = shell.join(["hoistway", "serve", source, *again])
     with interruptible(), ExitStack() as stack:
         check_inputs(config_path(source), options.script)
-        config = _load(source, overrides)
+        config = load_served_config(source, overrides)
         frontend = Frontend(options, config, Path(source).name, repeat, stack)
         run, screen = frontend.run, frontend.screen
         attended = options.has_page or not (options.script or options.no_console)
@@ -103,29 +100,20 @@ def command(
             run.warnings.append(text := f"car {car}: {text}")
             screen.warn(text)
 
-        async def serve() -> None:
-            await Server(LabTime(run, live.steps_to), listeners, program, notify).run()
-
         with ExitStack() as ports:
             listeners = list(map(ports.enter_context, listen(host, port, len(run.site.cars))))
             with frontend.showing(console):
                 _introduce(listeners, program)
                 with frontend.attending(live, keys):
-                    trio.run(serve)
+                    trio.run(Server(LabTime(run, live.steps_to), listeners, program, notify).run)
         if options.trace:
             hint("The trace repeats exactly. To run the controller again does not.")
         return frontend.conclude()
 
 
-def _load(source: str, overrides: dict[str, Any]) -> Config:
-    given = load_config(source, overrides)
-    if not given.traits.uses("lab"):
-        raise InputError(f"the {given.model} model has no motor to drive; try: hoistway serve lab")
-    if given.lab and given.lab.program:
-        raise InputError("lab.program runs in virtual time; to serve it, see hoistway drive")
-    settings = {"lab.start": given.lab.start if given.lab else "random", "drain": False}
-    endless = {"duration": DAY_S} if given.traffic.kind != "file" else {}
-    return load_config(source, {**endless, **overrides, **settings})
+for parameter in command.params:
+    if isinstance(parameter, click.Option) and parameter.name in ("pace", "runner"):
+        parameter.hidden = True  # they leave no choice here
 
 
 def _introduce(listeners: list[socket.socket], controller: Controller | None) -> None:
