@@ -52,7 +52,7 @@ class Controller(NamedTuple):
 
 
 class Server:
-    """Serves the cars' ports. Make it inside `trio.run`.
+    """Serves the cars' ports.
 
     `notify` gets a car and a remark, each once.
     """
