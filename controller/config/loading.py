@@ -245,7 +245,7 @@ def _implied(given: Table, traits: ModelTraits) -> Table:
 
 def _check(config: Config) -> None:
     """What no single key can be blamed for by its type or range."""
-    Site.of(config)  # to make it checks the building
+    Site.of(config)  # this checks the building
     traffic, duration = config.traffic, config.duration
     if traffic.kind not in (kinds := ("none", "file", *config.traits.generators)):
         raise InputError(f"traffic.kind: the {config.traits.name} takes {', '.join(kinds)}")
