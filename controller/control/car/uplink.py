@@ -1,13 +1,12 @@
 """A car's end of its link to the dispatcher, and what the car does when that falls silent."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from controller.control.car.steering import Steering
-from controller.control.link import SILENCE_US, Link
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
-from controller.kernel.wire import Port
+from controller.kernel.wire import SILENCE_US, Link, WireEnd
 from controller.model.car_io import CarIO
 from controller.model.layout import CarSpec
 from controller.model.messages import Connection, FloorCalls, Keyed, OpenFor, Orders
@@ -21,7 +20,7 @@ class LinkTimer(NamedTuple):
 @dataclass(eq=False)
 class Uplink:
     io: CarIO
-    port: Port
+    port: WireEnd
     spec: CarSpec
     dispatcher: int  # its address
     steering: Steering
@@ -33,14 +32,14 @@ class Uplink:
     _link: Link = field(default_factory=Link)
     _riser: dict[int, tuple[Call, ...]] = field(default_factory=dict)  # each hall's calls
     # These two are only ever compared, to tell whether a report has anything new.
-    _plan: object = None  # the present run, or else the present rest
-    _news: object = None  # the last report, or the part of it that the algorithm follows
+    _plan: Any = None  # the present run, or else the present rest
+    _news: Any = None  # the last report, or the part of it that the algorithm follows
 
     def _listens(self) -> bool:
         return self._link.up and self._dispatcher_alive
 
     def check_link(self) -> None:
-        """A dead wire is to the car as a pulled plug."""
+        """Notices that the link has failed or is back. A dead wire is like a pulled plug."""
         works = not ("unplug" in self.io.sensors.switches or self.port.is_dead)
         if works and not self._link.up:
             self._link.restore()
@@ -49,7 +48,7 @@ class Uplink:
             self.io.actor.after(SILENCE_US, LinkTimer(self._link.cut()))
 
     def rejoin(self) -> None:
-        """Back in service, ask for fresh orders. If none can come, silence ends the wait."""
+        """Back in service, asks for fresh orders. If none can come, silence ends the wait."""
         if self._link.up and not self.isolated:
             self.steering.calls.await_orders()
             self._tell_connection(up=True)
@@ -90,7 +89,7 @@ class Uplink:
             self._go_it_alone()
 
     def _go_it_alone(self) -> None:
-        """The simple rule: answer every call on the riser that it can serve."""
+        """Takes, for want of orders, every call on the riser that it can serve."""
         self.isolated = True
         lit = [call for calls in self._riser.values() for call in calls]
         own = tuple(call for call in lit if self.spec.number in call.cars)
