@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from random import Random
+from types import MappingProxyType
 from typing import NamedTuple
 
 from attrs import frozen
 
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.analysis.scene import Scene
+from controller.classic.explain import TickExplainer, TickWaitTracker
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.randomness import between
 from controller.model.messages import Person
-from controller.trace.events import OperatorLog
+from controller.trace.events import CarAtFloor, OperatorLog, PersonQueued
 
 METHOD = "pick_floor_to_stop_at"
 
@@ -34,7 +38,7 @@ class OldestFirst:
         return (view.inside_requests or view.outside_requests or (view.current_floor,))[0]
 
 
-class Frame(NamedTuple):
+class OperatorTurn(NamedTuple):
     goal: int | None  # a new one, for a free car
     outside: tuple[Person, ...]
 
@@ -44,12 +48,12 @@ class OperatedCar(TickCar):
     goal: int = 1
 
     def read(self, message: object) -> None:
-        if isinstance(message, Frame):
+        if isinstance(message, OperatorTurn):
             self._frame(message)
         else:
             super().read(message)
 
-    def _frame(self, frame: Frame) -> None:
+    def _frame(self, frame: OperatorTurn) -> None:
         if frame.goal:
             self.goal = frame.goal
             self._log("set_goal", frame)
@@ -63,7 +67,7 @@ class OperatedCar(TickCar):
             if self.pick_up(each for each in frame.outside if each.origin == self.floor):
                 self._log("pick_up", frame)
 
-    def _log(self, action: str, frame: Frame) -> None:
+    def _log(self, action: str, frame: OperatorTurn) -> None:
         inside = tuple(each.destination for each in self.riders)
         aboard = {each.number for each in self.riders}
         outside = tuple([each.origin for each in frame.outside if each.number not in aboard])
@@ -71,10 +75,13 @@ class OperatedCar(TickCar):
         self.emit(OperatorLog(self.t, "operator_log", *fields))
 
 
-class Loop(Conductor):
-    def turn(self, stage: str, car: int) -> Frame:
+class OperatorConductor(Conductor):
+    def turn(self, stage: str, car: int) -> OperatorTurn:
         outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
-        return Frame(self._ask_for_goal(car, outside) if self.cars[car].free else None, outside)
+        self.warn_if_many(len(outside))
+        return OperatorTurn(
+            self._ask_for_goal(car, outside) if self.cars[car].free else None, outside
+        )
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
         assert self.algorithm is not None
@@ -95,18 +102,36 @@ class Loop(Conductor):
         return int(goal)
 
 
-class Requests(TickTraffic):
+class OperatorTraffic(TickTraffic):
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
         traffic = self.config.traffic
         for _ in range(traffic.people if (tick - 1) % traffic.every == 0 else 0):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-MODEL = TickModel(
-    car=OperatedCar,
-    conductor=Loop,
-    traffic=Requests,
-    algorithms={"oldest_first": OldestFirst},
-    method=METHOD,
-    lists_everyone=lambda algorithm: True,
-)
+class OperatorWaitTracker(TickWaitTracker):
+    def on_operator_log(self, event: OperatorLog) -> None:
+        theirs = event.car == self._car or event.goal == self.wait.floor
+        if theirs and event.action == "set_goal" and event.goal != event.floor:
+            self.note(f"Car {event.car} is sent to floor {self.site.floors.name(event.goal)}.")
+
+    def _why_left(self, move: CarAtFloor) -> str:
+        if self.is_full(move.car):
+            return super()._why_left(move)
+        return "it stops only at its goal, which is another floor"
+
+
+class OperatorExplainer(TickExplainer):
+    tracker = OperatorWaitTracker
+
+    def why_passed(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> str | None:
+        return super().why_passed(scene, car, floor, ride) or "it stops only at its goal"
+
+
+class OperatorModel(TickModel):
+    car = OperatedCar
+    conductor = OperatorConductor
+    traffic = OperatorTraffic
+    explainer = OperatorExplainer()
+    built_in = MappingProxyType({"oldest_first": OldestFirst})
+    method = METHOD

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from attrs import define
+
 from controller.analysis.figures import Record
-from controller.analysis.statistics.times import Totals
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.analysis.scene import Scene
+from controller.classic.explain import TickExplainer, TickWaitTracker
+from controller.classic.model import TickModel, Totals
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.kernel.randomness import between
 from controller.model.messages import Person
-from controller.trace.events import CarState
+from controller.trace.events import CarAtFloor, CarState, PersonQueued
+
+BUSY = "it is serving another request"
 
 
 class Step(NamedTuple):
@@ -55,7 +61,7 @@ class QueueCar(TickCar):
 
 
 @dataclass(kw_only=True, eq=False)
-class Simulator(Conductor):
+class QueueConductor(Conductor):
     queue: deque[Person] = field(default_factory=deque)
 
     def arrived(self, person: Person) -> None:
@@ -67,16 +73,48 @@ class Simulator(Conductor):
         return Step(self.queue.popleft()) if self.queue else None
 
 
-class Requests(TickTraffic):
+class QueueTraffic(TickTraffic):
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
         if self.random.random() < self.config.traffic.probability:
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-def figures(totals: Totals, ticks: int) -> Record:
-    wait, count = int(totals.total_wait), totals.boarded
-    hundredths = (200 * wait + count) // (2 * count) if count else 0  # halves round up
-    return Record(total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100)
+@define
+class QueueWaitTracker(TickWaitTracker):
+    """Their car is the one that is given their request."""
+
+    _given_to: int | None = None
+
+    @property
+    def _car(self) -> int | None:
+        return self._given_to
+
+    def on_car_state(self, event: CarState) -> None:
+        if event.person == self.journey.person:
+            self._given_to = event.car
+            self.note(f"Car {event.car} is given their request.")
+
+    def _why_left(self, move: CarAtFloor) -> str:
+        return BUSY
 
 
-MODEL = TickModel(car=QueueCar, conductor=Simulator, traffic=Requests, figures=figures)
+class QueueExplainer(TickExplainer):
+    tracker = QueueWaitTracker
+
+    def why_passed(self, scene: Scene, car: int, floor: int, ride: PersonQueued) -> str | None:
+        return BUSY
+
+
+class RequestQueueModel(TickModel):
+    car = QueueCar
+    conductor = QueueConductor
+    traffic = QueueTraffic
+    explainer = QueueExplainer()
+    has_direction = True
+
+    def figures(self, totals: Totals, ticks: int) -> Record:
+        wait, count = int(totals.total_wait), totals.boarded
+        hundredths = (200 * wait + count) // (2 * count) if count else 0  # halves round up
+        return Record(
+            total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100
+        )

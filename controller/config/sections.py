@@ -63,13 +63,23 @@ def algorithms_named(config: Config) -> dict[str, str]:
     return {bank.key("dispatch.algorithm"): bank.dispatch.algorithm for bank in banks}
 
 
+def plugins_named(config: Config) -> dict[str, str]:
+    """Returns each key that names an algorithm or a program that will be run, with its value."""
+    if lab := config.lab:
+        return {"lab.program": lab.program} if lab.program else {}
+    return algorithms_named(config) if config.traits.uses("dispatch") else {}
+
+
 def with_algorithms_renamed(config: Config, rename: Callable[[str], str]) -> Config:
     banks = dict(config.banks)
     for name, bank in banks.items():
         if bank.dispatch and (own := bank.dispatch.get("algorithm")):
             banks[name] = evolve(bank, dispatch={**bank.dispatch, "algorithm": rename(own)})
     dispatch = evolve(config.dispatch, algorithm=rename(config.dispatch.algorithm))
-    return evolve(config, dispatch=dispatch, banks=banks)
+    lab = config.lab
+    if lab and lab.program:
+        lab = evolve(lab, program=rename(lab.program))
+    return evolve(config, dispatch=dispatch, banks=banks, lab=lab)
 
 
 def check_bank_names(names: list[str]) -> None:

@@ -9,11 +9,10 @@ from typing import Any
 import trio
 
 from controller.errors import InputError
-from controller.lab import protocol
-from controller.lab.protocol import LAST_PORT
+from controller.lab import driver
+from controller.lab.car import LabCar, Terminals
+from controller.lab.driver import LAST_PORT
 from controller.lab.real_time import RealTime
-from controller.plant.lab.car import LabCar
-from controller.plant.lab.terminals import Terminals
 from controller.trace.events import OfCar
 
 MAX_WAITING = 4  # clients, behind the one that is served
@@ -25,7 +24,7 @@ _QUICKACK = getattr(socket, "TCP_QUICKACK", None)  # only Linux has it
 
 
 def listen(host: str, first_port: int, cars: int) -> list[socket.socket]:
-    """On ports that follow each other. With 0 as the first, on any that are free."""
+    """Listen on ports that follow each other. With 0 as the first, on any that are free."""
     if first_port + cars - 1 > LAST_PORT:
         raise InputError(f"--port: {cars} cars from port {first_port} go past {LAST_PORT}")
     for _ in range(0 if first_port else 100):
@@ -53,8 +52,8 @@ def _listen(host: str, port: int, cars: int) -> list[socket.socket]:
     return listeners
 
 
-class Port:
-    """It serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
+class CarPort:
+    """Serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
 
     def __init__(
         self, listener: socket.socket, car: LabCar, time: RealTime, say: Callable[[str], None]
@@ -118,7 +117,7 @@ class Port:
             if _QUICKACK:  # or a driver with Nagle's algorithm stalls for 40 ms after each write
                 client.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
             pending += chunk
-            whole = len(pending) - len(pending) % protocol.SIZE
+            whole = len(pending) - len(pending) % driver.SIZE
             reply, pending = self._answer(pending[:whole]), pending[whole:]
             if reply and not await self._send(client, reply):
                 self._say("the controller asks, but never reads the replies; it was disconnected")
@@ -136,13 +135,13 @@ class Port:
 
     def _answer(self, requests: bytes) -> bytes:
         self._time.catch_up()
-        self._load, replies = len(requests) // protocol.SIZE, b""
-        for start in range(0, len(requests), protocol.SIZE):
-            request = requests[start : start + protocol.SIZE]
+        self._load, replies = len(requests) // driver.SIZE, b""
+        for start in range(0, len(requests), driver.SIZE):
+            request = requests[start : start + driver.SIZE]
             try:
-                replies += protocol.answer(self._terminals, request)
+                replies += driver.answer(self._terminals, request)
             except ValueError as error:
-                reply, text = protocol.refusal(request, error)
+                reply, text = driver.refusal(request, error)
                 replies += reply
                 self._say(text)
         return replies

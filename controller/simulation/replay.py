@@ -4,20 +4,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from controller.config.loading import config_from
-from controller.config.models import MODELS
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
+from controller.config.sections import plugins_named
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
+from controller.run.model import model_of
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.simulation.lab_commands import parser_for
 from controller.simulation.running import Runner, run
 from controller.simulation.simulation import Simulation, Steps
-from controller.simulation.wiring import built_in_algorithms
 from controller.trace import format_1
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
@@ -60,12 +58,11 @@ class Replay:
 
     def _steps(self) -> Steps:
         simulation, last = self.simulation, self._last
-        parser = parser_for(simulation.config, simulation.site)
+        parser = simulation.model.parser()
         for line, event in self._commands:
             yield microseconds(event.t)
             if not isinstance(event, CommandGiven):
-                if simulation.config.lab:
-                    yield from simulation.signal(event)
+                yield from simulation.signal(event)
                 continue
             with blaming(f"{self._trace.path}, line {line}"):
                 if not (command := parser.parse(event.text)) or not command.letter:
@@ -95,7 +92,7 @@ class Replay:
         header, changes = self._trace.header, []
         if (version := header.get("version")) != __version__:
             changes.append(f"the trace is from version {quoted(version)}; this is {__version__}")
-        for plugin in self.simulation.algorithms.values():
+        for plugin in self.simulation.plugins:
             if plugin.digest and plugin.digest not in str(header.get("files")):
                 changes.append(f"{plugin.name} is not the file with which the trace was made")
         return list(dict.fromkeys(changes))
@@ -103,15 +100,14 @@ class Replay:
 
 def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
     config = config_from(trace.header["config"], overrides, str(trace.path))
-    built_in = built_in_algorithms(config)
-    if config.lab:  # what its controllers did is in the trace
-        config = evolve(config, lab=evolve(config.lab, program=None))
-    for key, name in () if config.lab else algorithms_named(config).items():
+    model = model_of(config)
+    config = model.config_for_replay()
+    for key, name in plugins_named(config).items():
         if name.startswith("<manual>:"):
             raise InputError(
                 f"{trace.path} is of a manual run, whose answers a trace does not hold"
             )
-        if built_in and name not in built_in and key not in overrides:
+        if name not in model.built_in and key not in overrides:
             raise InputError(
                 f"{trace.path} was made with the plug-in {quoted(Path(name).name)}. "
                 "Reading a trace never runs code; "
@@ -127,7 +123,7 @@ def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
 def _recorded_arrivals(trace: TraceFile, config: Config) -> Arrivals:
     arrivals, floors = Arrivals(), Site.of(config).floor_numbers
     for time, origin, destination in trace.arrivals():
-        stays = origin == destination and not MODELS[config.model].same_floor_trips
+        stays = origin == destination and not config.traits.same_floor_trips
         if stays or max(origin, destination) not in floors:
             raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building")
         if time <= microseconds(config.duration or 0):

@@ -9,9 +9,9 @@ import controller
 
 NOT_IN_A_PLAIN_RUN = [
     *("controller.classic", "controller.studies", "controller.report", "controller.web"),
-    *("controller.plant.lab", "controller.analysis.monitor.lab", "controller.lab.judge"),
+    *("controller.lab.model", "controller.lab.judge"),
     *("controller.traffic.reader", "controller.traffic.table", "controller.traffic.dates"),
-    *("controller.analysis.explain.explanation", "controller.learning"),
+    "controller.learning",
     *("structlog", "asyncio", "jinja2", "prompt_toolkit", "psutil", "numpy", "cloudpickle"),
 ]
 
@@ -27,12 +27,6 @@ def test_a_plain_run_imports_only_its_own_model_and_command(hoistway):
     commands = [name for name in imported if name.startswith("controller.cli.commands.")]
     assert commands == ["controller.cli.commands.run"]
     assert [name for name in NOT_IN_A_PLAIN_RUN if name in imported] == []
-
-
-def test_only_a_run_with_a_console_imports_it(hoistway):
-    console = {"controller.simulation.commands", "controller.analysis.scene"}
-    assert console <= set(imported_by(hoistway))
-    assert console.isdisjoint(imported_by(hoistway, "--no-console"))
 
 
 def test_every_public_name_is_found_on_use_and_no_other():

@@ -1,6 +1,7 @@
 """Puts the picture of the shafts together, in the form that fits the room."""
 
 from collections.abc import Sequence
+from typing import ClassVar, Protocol
 
 from controller.analysis.scene import CarScene, Scene
 from controller.analysis.shafts.grid import ARROWS, Grid, Positions
@@ -15,11 +16,39 @@ from controller.trace.sentences import position_text
 STATUS_WIDTH = 100  # not the terminal's, so that a script prints the same everywhere
 
 
+class Picture(Protocol):
+    """A drawing in text of the building as it is now."""
+
+    LEGEND: ClassVar[str]
+    SHORT_LEGEND: ClassVar[str]  # one line
+
+    def draw(
+        self, now: float, height: int | None = ..., width: int = ..., bank: SiteBank | None = ...
+    ) -> str: ...
+
+    def lamps(self) -> dict[int, list[object]]:
+        """Returns the lit lamps of each car that has a whole panel of its own."""
+
+    def uncontrolled(self) -> list[int]:
+        """Returns the cars that are without a controller."""
+
+
 class ShaftPicture:
+    LEGEND: ClassVar = """\
+[ 2]  a closed car with 2 riders; < 2> is opening, ] 2[ open, > 2< closing
+^ v   beside a car, the way that it goes; right of the shafts, a lit button
+o     somebody who waits
+!     a car that is not in normal mode
+::    a floor that the car passes without a door
+3^(2) where shafts do not fit: a car at floor 3, going up, with 2 riders"""
+    SHORT_LEGEND: ClassVar = "[ 1] car with 1 rider, ] 1[ open, ^ v its way or a call, o a person"
+
     def __init__(self, config: Config, site: Site, scene: Scene) -> None:
         self._site, self._scene = site, scene
-        self._ticks, self._named = config.ticks, bool(config.banks)
-        motions = () if config.ticks else {car.motion for car in site.cars.values()}
+        self._shows_doors, self._named = config.traits.uses("doors"), bool(config.banks)
+        motions = {car.motion for car in site.cars.values()}
+        if not config.traits.uses("elevators.speed"):  # then a car is always at a floor
+            motions.clear()
         self._shafts = {motion: building_shaft(site.levels, motion) for motion in motions}
 
     def draw(
@@ -76,6 +105,12 @@ class ShaftPicture:
                 floor += step
         return floor
 
+    def lamps(self) -> dict[int, list[object]]:
+        return {}
+
+    def uncontrolled(self) -> list[int]:
+        return []
+
     def _grid(self, banks: Sequence[SiteBank]) -> Grid:
         return Grid(self._site, banks, self._scene, self._named)
 
@@ -111,7 +146,7 @@ class ShaftPicture:
             parts.append(f"going {car.direction}")
         if car.state:
             parts.append(car.state.state)
-        elif not self._ticks:
+        elif self._shows_doors:
             parts.append(f"door {car.door}")
         lower, *upper = car.loads
         parts.append(f"{lower} aboard" + (f" below and {upper[0]} above" if upper else ""))

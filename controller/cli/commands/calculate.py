@@ -12,9 +12,9 @@ from controller.analysis.calculation.text import NO_TICKS, sheet, sheet_text
 from controller.analysis.zoning.text import zonings_document, zonings_text
 from controller.analysis.zoning.zonings import zonings
 from controller.cli.options import json_option, report_option, set_option, workbook_option
-from controller.cli.terminal import printable, warn
+from controller.cli.terminal import warn
 from controller.config.loading import config_path, load_config, parse_setting
-from controller.errors import InputError, blaming
+from controller.errors import InputError, blaming, printable
 
 
 @click.command("calculate")
@@ -61,8 +61,7 @@ def command(
         check_inputs(config_path(source))
     overrides = dict(map(parse_setting, settings))
     config = load_config(source, overrides)
-    if config.ticks:
-        raise InputError(f'{source}: {NO_TICKS}; it takes model = "collective"')
+    config.require_seconds(NO_TICKS)
     warn(warnings := [f"{source}: {warning}" for warning in config._warnings])
     with blaming("--zones"):
         found = None if zones is None else zonings(config, zones, riders, interval)

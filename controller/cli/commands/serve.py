@@ -26,12 +26,13 @@ from controller.cli.outputs import Output, check_files
 from controller.cli.recording import set_options
 from controller.cli.run_command import RunCommand
 from controller.cli.stdin import Lines
-from controller.cli.terminal import hint, printable, warn
+from controller.cli.terminal import hint, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.errors import InputError
+from controller.errors import InputError, printable
+from controller.lab.console import ServerParser
+from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen
-from controller.lab.protocol import LOCALHOST
 from controller.lab.real_time import RealTime
 from controller.lab.server import Controller, Server
 from controller.simulation.console import Console
@@ -92,7 +93,7 @@ class _Serve(RunCommand):
         if self.pace not in (None, 1):
             raise InputError("--pace: serve keeps real time, as a controller's timers do")
         given = load_config(self.source, self.overrides)
-        if given.ticks:
+        if not given.traits.uses("lab"):
             raise InputError(
                 f"the {given.model} model has no motor to drive; try: hoistway serve lab"
             )
@@ -112,7 +113,7 @@ class _Serve(RunCommand):
 
     def _play(self, lines: list[str] | None, stdout: Output, running: ExitStack) -> None:
         simulation, screen = self.simulation, self._screen(stdout)
-        console = Console(simulation, screen.say, over_tcp=True)
+        console = Console(simulation, screen.say, ServerParser(simulation.config, simulation.site))
         script = Timetable(console, lines or [], str(self.script))
         controller = None
         if self.controller:

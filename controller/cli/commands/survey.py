@@ -9,12 +9,12 @@ from attrs import evolve
 from controller.cli.options import FILE, json_option, override_options
 from controller.cli.outputs import check_inputs
 from controller.cli.survey_text import survey_text
-from controller.cli.terminal import Exit, printable, warn
+from controller.cli.terminal import Exit, warn
 from controller.config.limits import MAX_PERIOD_SECONDS
 from controller.config.loading import config_from, config_path, config_table, load_config
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.errors import InputError, blaming
+from controller.errors import InputError, blaming, printable
 from controller.kernel.time import SECOND, microseconds
 from controller.simulation.inputs import read_inputs
 from controller.traffic.arrivals import Arrivals
@@ -68,7 +68,7 @@ def _config(path: Path, source: str | None, overrides: dict[str, Any]) -> Config
     """The config's own start and duration are left out, as they would cut the file."""
     overrides = overrides | {"traffic.path": path}
     config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
-    if config.ticks:
+    if not config.traits.uses("building.population"):
         raise InputError(f"the {config.model} model has no population; name another config")
     start = config.traffic.start if "traffic.start" in overrides else None
     return evolve(

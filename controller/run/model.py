@@ -1,0 +1,176 @@
+"""What a model is: all that differs between collective control, the tick models and the lab.
+
+`model_of` chooses one by the config, and nothing else asks which it has. What a config may say in
+each, and how each counts time, is needed sooner: see `config/models.py`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import ClassVar, NamedTuple
+
+from controller.analysis.audit import Audit
+from controller.analysis.boarding import Explainer
+from controller.analysis.calculation.banks import calculate
+from controller.analysis.explain.explanation import Account, accounts
+from controller.analysis.figures import Record
+from controller.analysis.narration import BriefNarrator
+from controller.analysis.scene import Scene
+from controller.analysis.shafts import Picture, ShaftPicture
+from controller.analysis.statistics.journey import Journey
+from controller.config.limits import MAX_PEOPLE
+from controller.config.schema import Config
+from controller.config.sections import plugins_named
+from controller.config.site import Site
+from controller.dispatch.plugins import Plugin
+from controller.dispatch.view import View
+from controller.errors import InputError, blaming
+from controller.model.addresses import SCHEDULER
+from controller.model.layout import DoorKind
+from controller.plant.journeys import Journeys
+from controller.plant.scheduler import Scheduler
+from controller.plant.transfer_times import TransferTimes
+from controller.run.world import World
+from controller.simulation.commands import Parser
+from controller.simulation.inputs import Inputs
+from controller.trace.file import TraceFile
+from controller.trace.sentences import untold_events
+from controller.traffic.arrivals import Arrivals, ListedSource, Source
+from controller.traffic.per_floor import PerFloorTraffic
+from controller.traffic.poisson import PoissonSource
+
+
+class ManualBank(NamedTuple):
+    """One bank that is manual, and only for the views that are `wanted`: to stop costs time."""
+
+    name: str
+    wanted: Callable[[View], bool]
+
+
+Manual = bool | ManualBank  # with True, every bank is, for every view
+
+
+def model_of(config: Config) -> "Model":
+    """Returns the config's model. It is found by name, as the models build on this package."""
+    implementation: type[Model] = resolve_name(config.traits.implementation)
+    return implementation(config)
+
+
+class Model(ABC):
+    """Makes the parts of a run of one config. It holds nothing that changes."""
+
+    built_in: ClassVar[Mapping[str, type]] = {}  # the algorithms that a config can name
+    explainer: ClassVar[Explainer]
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.site = config, Site.of(config)
+
+    # To run it.
+
+    @abstractmethod
+    def load_plugins(self, given: object = None) -> list[Plugin]:
+        """Load the algorithms or the program. What is `given` takes the place of the config's."""
+
+    @abstractmethod
+    def world(self, inputs: Inputs, plugins: Sequence[Plugin]) -> World:
+        """Make the actors, and the rule for when their run is over."""
+
+    def manual_world(self, inputs: Inputs, plugins: Sequence[Plugin], manual: Manual) -> World:
+        """Make a world whose clock stops whenever calls are to be assigned."""
+        raise InputError(f"the {self.config.traits.name} has no calls to assign by hand")
+
+    def config_for_replay(self) -> Config:
+        """Returns the config without what the trace stands in for."""
+        return self.config
+
+    # To observe it.
+
+    @abstractmethod
+    def audit(self, skipped_rows: int = 0) -> Audit:
+        """Make the observers that check the rules and keep the figures."""
+
+    @property
+    def untold(self) -> frozenset[str]:
+        """The names of the events that no narration tells."""
+        return untold_events(self.site)
+
+    def narrator(self, scene: Scene | None = None) -> BriefNarrator:
+        """Make the brief narration. To join a run that has begun, give its scene."""
+        own = deepcopy(scene) if scene else Scene(self.site)
+        return BriefNarrator(own, self.explainer, self.untold)
+
+    def explain(
+        self, trace: TraceFile, journeys: Sequence[Journey], end: float, live: bool = False
+    ) -> list[Account]:
+        """Returns why these people waited so long. A `live` trace is still being written."""
+        return accounts(trace, self.explainer, journeys, end, live)
+
+    def description(self) -> list[str]:
+        """Returns a few phrases for a heading: its name, and then what controls the cars."""
+        phrases = [self.config.traits.name]
+        if names := dict.fromkeys(plugins_named(self.config).values()):
+            noun = "algorithms" if len(names) > 1 else "algorithm"
+            phrases.append(f"{noun} {', '.join(names)}")
+        return phrases
+
+    # For the console.
+
+    def parser(self) -> Parser:
+        """Make the reader of the console's words."""
+        return Parser(self.config, self.site)
+
+    def picture(self, scene: Scene) -> Picture:
+        """Make what `status` draws. It must be given the events, after the scene."""
+        return ShaftPicture(self.config, self.site, scene)
+
+    # For the subclasses.
+
+    def _capacities(self) -> dict[str, Record]:
+        """Calculate what each bank can carry, for the summary."""
+        return {
+            bank: Record(
+                capacity=peak.capacity if peak else None,
+                capacity_percent=peak.capacity_percent if peak else None,
+            )
+            for bank, peak in calculate(self.config).items()
+        }
+
+    def _scheduler(
+        self, inputs: Inputs, door_kinds: tuple[DoorKind, ...], journeys: Journeys | None = None
+    ) -> Scheduler:
+        """Make the actor that brings the people, which every world has."""
+        config, site, per_floor = self.config, self.site, None
+        with blaming(config._source):
+            arrivals = self._arrivals(inputs)
+            if config.traffic.kind == "per_floor":
+                self._check_crowd(2 * len(site.floors) / sum(config.traffic.gap))
+                with blaming("traffic.kind: per_floor sends people between all floors"):
+                    site.check_trips(site.floor_numbers, site.floor_numbers)
+                per_floor = PerFloorTraffic(config.seed, site.floor_numbers, config.traffic.gap)
+        return Scheduler(
+            address=SCHEDULER,
+            name="scheduler",
+            config=config,
+            arrivals=arrivals,
+            transfer_times=TransferTimes(config.seed, door_kinds),
+            journeys=journeys,
+            per_floor=per_floor,
+            open_ended=inputs.open_ended,
+        )
+
+    def _arrivals(self, inputs: Inputs) -> Source:
+        if self.config.traffic.kind == "poisson":
+            return PoissonSource(self.config, self.site)
+        listed = inputs.arrivals or Arrivals()
+        if self.site.has_legs:
+            trips = dict.fromkeys(zip(listed.origins, listed.destinations, strict=True))
+            with blaming(Path(self.config.traffic.path or "").name):
+                for origin, destination in trips:
+                    self.site.check_trips([origin], [destination])
+        return ListedSource(listed)
+
+    def _check_crowd(self, per_second: float) -> None:
+        if (expected := per_second * (self.config.duration or 0)) > MAX_PEOPLE:
+            raise InputError(f"traffic: about {expected:,.0f} people; the limit is {MAX_PEOPLE:,}")
