@@ -90,5 +90,5 @@ class ServerConsole(LiveConsole):
             self.run.end("finished")
 
     def _enter(self, command: Command) -> Steps:
-        """A time that has passed means now."""
+        """Carries out a typed command. A time that has passed means now."""
         return self._typed.enter(evolve(command, at_us=max(command.at_us or 0, self.run.clock.now)))

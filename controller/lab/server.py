@@ -52,10 +52,7 @@ class Controller(NamedTuple):
 
 
 class Server:
-    """Serves the cars' ports.
-
-    `notify` gets a car and a remark, each once.
-    """
+    """Serves the cars' ports. `notify` gets a car and a remark, each once."""
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Console:
-    """Make it before the run moves: its picture follows the events."""
+    """Performs commands. Make it before the run moves, as its picture follows the events."""
 
     def __init__(
         self,

@@ -32,7 +32,7 @@ class Pacing(NamedTuple):
 
 
 class LiveConsole:
-    """Load its `script`, add `sources` of lines and `views`, and then `play`."""
+    """Plays a run in real time. First load its `script`, and add `sources` and `views`."""
 
     def __init__(
         self, console: Console, reject: Callable[[str, InputError], object], pace: float = 1
@@ -87,7 +87,7 @@ class LiveConsole:
                     yield source.get_nowait()
 
     def _enter(self, command: Command) -> Steps:
-        """A `wait` or an `at` jumps ahead."""
+        """Carries out a typed command. A `wait` or an `at` jumps ahead."""
         before_us = self.run.clock.now
         yield from self._typed.enter(command)
         if command.word == "pace":

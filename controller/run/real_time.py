@@ -12,7 +12,7 @@ from controller.run.steps import Steps
 
 
 class RealTime:
-    """`steps_to` gives the steps up to a time, and that is a multiple of `grain_us`."""
+    """Drives a run. `steps_to` gives the steps up to a time, which is a multiple of `grain_us`."""
 
     tick_s = 0.025
 

@@ -4,7 +4,7 @@ import pytest
 import trio
 import trio.testing
 
-from controller import PluginError, Rig, load_config
+from controller import PluginError, Rig, Run, load_config
 
 QUIET = load_config("three_floor", {"traffic.kind": "none"})
 BUSY = load_config("three_floor", {"duration": 400})
@@ -42,8 +42,11 @@ async def test_a_cancellation_around_the_whole_rig_ends_it():
 
     await cancel_when(lambda: rig.now > 50, use)
     assert rig.now < 100
-    with pytest.raises(RuntimeError, match="no figures"):  # its tasks were stopped half-way
-        rig.summary  # noqa: B018
+    (undisturbed := Run(BUSY)).advance(rig.now)
+    try:  # the order of trio's tasks decides whether the instant was finished
+        assert (rig.summary, rig.events) == (undisturbed.summary, undisturbed.events)
+    except RuntimeError as error:
+        assert "no figures" in str(error)
 
 
 async def test_a_plug_in_s_failure_is_not_lost_in_a_cancellation():
