@@ -17,12 +17,12 @@ from controller.config.schema import Config
 from controller.errors import InputError, printable
 from controller.kernel.time import SECOND
 from controller.run.model import model_of
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation, Steps
+from controller.run.narration import Narration
+from controller.run.run import Run
+from controller.run.steps import Steps
 from controller.trace.events import Event, PersonArrived, PersonBoarded
 from controller.trace.observer import Router
-from controller.trace.rendering import narration
+from controller.trace.rendering import text_lines
 from controller.trace.sentences import sentence, untold_events
 
 HEADINGS = {"up": "MOVING_UP", "down": "MOVING_DOWN", None: "NOT_MOVING"}
@@ -51,7 +51,7 @@ def read_number(question: str, most: int) -> int:
 class Dialog:
     """Asks for a config and plays it. Each answer is checked as a key, by the config's ranges."""
 
-    simulation: Simulation
+    run: Run
 
     def __init__(self, name: str, overrides: dict[str, Any], hint: Callable[[str], None]) -> None:
         self._name, self.overrides = name, overrides
@@ -63,7 +63,7 @@ class Dialog:
 
     @property
     def floors(self) -> Floors:
-        return self.simulation.site.floors
+        return self.run.site.floors
 
     def ask(
         self,
@@ -88,11 +88,9 @@ class Dialog:
                 return
 
     def begin(self) -> Scene:
-        self.simulation = Simulation(read_inputs(self.config))
-        for warning in self.simulation.inputs.warnings:
-            self.hint(f"warning: {warning}")
-        scene = Scene(self.simulation.site)
-        self.simulation.sinks += [self.events.extend, Router(scene)]
+        self.run = Run(self.config, history=False, warn=lambda text: self.hint(f"warning: {text}"))
+        scene = Scene(self.run.site)
+        self.run.sinks += [self.events.extend, Router(scene)]
         return scene
 
     def play(self, ticks: Iterable[int], show: Callable[[int], object]) -> None:
@@ -102,10 +100,10 @@ class Dialog:
                 show(tick)
                 self.events.clear()
 
-        run(self.simulation, steps(), "trio")
+        self.run.drive(steps(), "trio")
 
     def report_violations(self) -> bool:
-        violations = self.simulation.summary().violations if hasattr(self, "simulation") else []
+        violations = self.run.summary.violations if hasattr(self, "run") else []
         for violation in violations:
             self.hint(violation_text(violation, self.floors))
         return bool(violations)
@@ -155,14 +153,14 @@ def request_queue(dialog: Dialog) -> None:
     length = "Please enter the length of the simulation (in time units):"
     dialog.ask(length, "duration", at_least=1)
     scene, totals = dialog.begin(), Totals()
-    dialog.simulation.sinks.append(Router(totals))
+    dialog.run.sinks.append(Router(totals))
 
     def show(step: int) -> None:
         if dialog.config.rules.trace:
             print(_step_of_request_queue(step, dialog.events, scene, dialog.floors, totals))
 
     dialog.play(range(1, int(dialog.config.duration or 0) + 1), show)
-    figures = dialog.simulation.summary().classic
+    figures = dialog.run.summary.classic
     print(f"Total Wait Time: {figures.total_wait_time}")
     print(f"Total Requests: {figures.total_requests}")
     print(f"Average Wait Time: {figures.average_wait_time:.2f}")
@@ -196,10 +194,9 @@ def _ask_for_building(dialog: Dialog) -> None:
 
 def _narrate_to_the_end(dialog: Dialog) -> None:
     dialog.begin()
-    untold = dialog.simulation.model.untold
-    narrate = narration(dialog.floors, lambda text: print(text, end=""), untold)
+    narrate = Narration(dialog.run.model, text_lines(lambda text: print(text, end="")))
     dialog.play(range(int(dialog.config.duration or 0) + 1), lambda tick: narrate(dialog.events))
-    print(f"\n{summary_text(dialog.simulation.summary(), dialog.floors)}")
+    print(f"\n{summary_text(dialog.run.summary, dialog.floors)}")
 
 
 DIALOGS = {

@@ -10,7 +10,7 @@ from controller.kernel.time import microseconds
 from controller.model.layout import Bank
 from controller.model.picture import Call, Car
 from controller.model.timing import Timing
-from devices.shaft import Direction
+from devices.shaft import Direction as Direction  # public: see `controller/__init__.pyi`
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,7 @@ class LabModel(Model):
         super().__init__(config)
         assert config.lab is not None
         self._table = config.lab
-        with blaming(config._source):
+        with blaming(config.source):
             _check_building(config, self.site, config.lab)
 
     def load_plugins(self, given: object = None) -> list[Plugin]:

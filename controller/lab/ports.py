@@ -12,7 +12,7 @@ from controller.errors import InputError
 from controller.lab import driver
 from controller.lab.car import LabCar, Terminals
 from controller.lab.driver import LAST_PORT
-from controller.lab.real_time import RealTime
+from controller.lab.real_time import LabTime
 from controller.trace.events import OfCar
 
 MAX_WAITING = 4  # clients, behind the one that is served
@@ -56,7 +56,7 @@ class CarPort:
     """Serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
 
     def __init__(
-        self, listener: socket.socket, car: LabCar, time: RealTime, say: Callable[[str], None]
+        self, listener: socket.socket, car: LabCar, time: LabTime, say: Callable[[str], None]
     ) -> None:
         self.number: int = listener.getsockname()[1]
         self.car, self._listener, self._time, self._say = car, listener, time, say

@@ -11,24 +11,39 @@ from functools import partial
 from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 import trio
 from attrs import define
 
-from controller.errors import quoted
+from controller.config.loading import load_config
+from controller.config.schema import Config
+from controller.errors import InputError, quoted
 from controller.lab.driver import FOLDER_VARIABLE
 from controller.lab.model import LabWorld
 from controller.lab.ports import CarPort
-from controller.lab.real_time import RealTime
+from controller.lab.real_time import LabTime
 from controller.trace.events import CommandGiven, Event
 
+DAY_S = 86_400  # for which people go on coming, in a run that has no end
 CONNECT_S = 15  # it may have to be compiled first
 WATCH_EVERY_S = 0.1
 MAX_NOTICES = 20  # for each car
 TAIL_BYTES = 2000
 _MARK = "HOISTWAY_STARTED_AS"  # children inherit it, even those that leave the process group
+
+
+def load_served_config(source: str, overrides: dict[str, Any]) -> Config:
+    """Loads a config as a lab for controllers outside, which goes on until it is stopped."""
+    given = load_config(source, overrides)
+    if not given.traits.uses("lab"):
+        raise InputError(f"the {given.model} model has no motor to drive; try: hoistway serve lab")
+    if given.lab and given.lab.program:
+        raise InputError("lab.program runs in virtual time; to serve it, see hoistway drive")
+    settings = {"lab.start": given.lab.start if given.lab else "random", "drain": False}
+    endless = {"duration": DAY_S} if given.traffic.kind != "file" else {}
+    return load_config(source, {**endless, **overrides, **settings})
 
 
 class Controller(NamedTuple):
@@ -37,19 +52,16 @@ class Controller(NamedTuple):
 
 
 class Server:
-    """Serves the cars' ports. Make it inside `trio.run`.
-
-    `notify` gets a car and a remark, each once.
-    """
+    """Serves the cars' ports. `notify` gets a car and a remark, each once."""
 
     def __init__(
         self,
-        time: RealTime,
+        time: LabTime,
         listeners: Sequence[socket.socket],
         controller: Controller | None,
         notify: Callable[[int, str], None],
     ) -> None:
-        world = time.simulation.world
+        world = time.run.world
         assert isinstance(world, LabWorld)
         self._time, self._controller, self._notify = time, controller, notify
         self._ports = {
@@ -60,7 +72,7 @@ class Server:
         self._said: dict[int, set[str]] = {number: set() for number in self._ports}
         self.missing: dict[int, str] = {}  # the cars whose controller never came or has died: why
         self._order, self._orders = trio.open_memory_channel[tuple[str, int]](inf)
-        time.simulation.sinks.append(self._hear_commands)
+        time.run.sinks.append(self._hear_commands)
 
     async def run(self) -> None:
         """Serve until the run ends. No controller outlives this."""
@@ -81,7 +93,7 @@ class Server:
                         nursery.start_soon(port.serve)
                         nursery.start_soon(self._watch, car)
                     nursery.start_soon(self._kill_and_restart)
-                    await self._time.run()
+                    await self._time.keep()
                     nursery.cancel_scope.cancel()
             except BaseExceptionGroup as group:
                 raise group.exceptions[0] from None
@@ -116,7 +128,7 @@ class Server:
             self.missing.pop(car, None)
             if port.car.connected or (process and not process.is_wanted):
                 continue
-            is_late = self._time.simulation.t > CONNECT_S
+            is_late = self._time.run.now > CONNECT_S
             # A launcher may exit, and leave a child to connect.
             why = process.exit_text(port.has_had_a_client or is_late) if process else None
             if is_late and not (why or port.has_had_a_client):

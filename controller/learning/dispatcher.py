@@ -7,7 +7,7 @@ from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.protocol import Algorithm
 from controller.dispatch.view import View
 from controller.errors import InputError, quoted, suggestion
-from controller.learning.decision import Decision, Mask
+from controller.learning.decision import Mask, OpenDecision
 from controller.learning.observation import Observation
 from controller.model.picture import Call
 
@@ -17,7 +17,7 @@ Policy = Callable[[Observation, Mask], SupportsIndex]
 def as_dispatcher(
     policy: Policy, base: str | Callable[..., object] = "eta", **options: object
 ) -> type[Algorithm]:
-    """A dispatcher's class, which gives each call to the car `policy(observation, mask)`.
+    """Returns a dispatcher's class, which gives each call to the car `policy(observation, mask)`.
 
     `base` and its `options` are the algorithm that supplies the parking and the keypads, as the
     config's does in the environment: a built-in name, or a class.
@@ -36,7 +36,7 @@ def as_dispatcher(
         def assign(self, view: View) -> dict[Call, int]:
             if watch := getattr(self._base, "watch", None):  # as in a manual run
                 watch(view)
-            decision = Decision(view)
+            decision = OpenDecision(view)
             while decision.is_open:
                 decision.choose(policy(decision.observation(), decision.mask()))
             return decision.answer

@@ -142,7 +142,7 @@ class Model(ABC):
     ) -> Scheduler:
         """Make the actor that brings the people, which every world has."""
         config, site, per_floor = self.config, self.site, None
-        with blaming(config._source):
+        with blaming(config.source):
             arrivals = self._arrivals(inputs)
             if config.traffic.kind == "per_floor":
                 self._check_crowd(2 * len(site.floors) / sum(config.traffic.gap))

@@ -17,7 +17,7 @@ from controller.traffic.arrivals import Arrivals
 @frozen
 class Inputs:
     config: Config  # its duration is set
-    arrivals: Arrivals | None = None  # `Simulation` draws what a survey leaves open
+    arrivals: Arrivals | None = None  # `Run` draws what a survey leaves open
     arrivals_digest: str | None = None
     warnings: tuple[str, ...] = ()
     open_ended: bool = False  # the file set the duration, so it ends only when all have come
@@ -27,7 +27,7 @@ class Inputs:
 
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     """`rows` are arrivals from memory. They take the place of the config's traffic."""
-    warnings = tuple(f"{config._source}: {warning}" for warning in config._warnings)
+    warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
     file = digest = None
     if rows is not None:
         from controller.traffic.rows import NAME, read_rows

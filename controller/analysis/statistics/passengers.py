@@ -7,9 +7,13 @@ from collections import deque
 from collections.abc import Callable, Iterable
 
 from controller.analysis.statistics.journey import Journey
+from controller.analysis.statistics.times import Statistics
 from controller.config.floors import Floors
 from controller.config.schema import Config
+from controller.config.site import Site
 from controller.kernel.time import microseconds, seconds_text
+from controller.trace.events import Event
+from controller.trace.observer import Router
 from controller.traffic.arrivals import Arrivals
 from controller.traffic.table.names import PASSENGER_COLUMNS, candidates
 from controller.traffic.wall_clock import WallClock
@@ -46,6 +50,17 @@ def passenger_row(journey: Journey, name: Callable[[int], object]) -> dict[str, 
         journey.outcome,
     )
     return dict(zip(PASSENGER_COLUMNS, cells, strict=True))
+
+
+def passenger_rows(config: Config, site: Site, events: list[Event]) -> list[dict[str, object]]:
+    """Returns a row for each person in these events, for a data frame."""
+    statistics, journeys = Statistics(config, site), list[Journey]()
+    statistics.recorders.append(journeys.append)
+    Router(statistics)(events)
+    # A column of a table should be all numbers or all text.
+    numbered = all(name.isdecimal() and name == str(int(name)) for name in site.floors.names)
+    names = dict(enumerate(map(int, site.floors.names) if numbered else site.floors.names, 1))
+    return [passenger_row(journey, names.__getitem__) for journey in journeys]
 
 
 class PassengerTable:

@@ -1,7 +1,6 @@
 """`hoistway calculate`: the up-peak figures of each bank, without a run."""
 
 import json
-import os
 from pathlib import Path
 
 import click
@@ -15,6 +14,7 @@ from controller.cli.options import json_option, report_option, set_option, workb
 from controller.cli.terminal import warn
 from controller.config.loading import config_path, load_config, parse_setting
 from controller.errors import InputError, blaming, printable
+from controller.outputs import check_inputs
 
 
 @click.command("calculate")
@@ -54,15 +54,11 @@ def command(
     if interval is not None and zones is None:
         raise InputError("--interval is the limit for --zones; give that too")
     check_riders(riders)
-    # The check is slow to import, and is needed only if standard output goes to a file.
-    if os.path.isfile(1):  # noqa: PTH113
-        from controller.cli.outputs import check_inputs
-
-        check_inputs(config_path(source))
+    check_inputs(config_path(source))
     overrides = dict(map(parse_setting, settings))
     config = load_config(source, overrides)
     config.require_seconds(NO_TICKS)
-    warn(warnings := [f"{source}: {warning}" for warning in config._warnings])
+    warn(warnings := [f"{source}: {warning}" for warning in config.warnings])
     with blaming("--zones"):
         found = None if zones is None else zonings(config, zones, riders, interval)
     if report or workbook:
