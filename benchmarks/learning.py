@@ -15,7 +15,7 @@ import gymnasium
 from dispatchers import SEEDS, interval
 
 from controller import load_config, simulate
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from controller.studies.intervals import estimate
 
 STEPS_A_SECOND, TRAINING_S = 2000, 120

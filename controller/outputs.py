@@ -16,8 +16,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TextIO
 
+from controller.config.banks import algorithms_named
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
 from controller.errors import InputError
 
 Write = Callable[[str | bytes], None]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from controller.trace.file import TraceFile
 
 STORED = Path(__file__).with_name("format_1")

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from controller import load_config
-from controller.config.shipped import shipped_configs
+from controller.config.files import shipped_configs
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.simulation.console import Console
 from controller.simulation.inputs import read_inputs

@@ -11,8 +11,7 @@ from attrs import frozen
 
 from controller.analysis.calculation.demand import Rides, people_bound_for, rides_by_bank
 from controller.analysis.calculation.team import PERIOD_S, stop_time
-from controller.config.banks import SiteBank
-from controller.config.cars import Motion
+from controller.config.banks import Motion, SiteBank
 from controller.config.schema import Config
 from controller.config.site import Site
 from devices.motion import Profile

@@ -14,7 +14,7 @@ from controller.classic.ticks import (
     TickTraffic,
     tick_range,
 )
-from controller.config.sections import bank_sections
+from controller.config.banks import bank_sections
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.errors import InputError
 from controller.model.addresses import CAR, FLOOR

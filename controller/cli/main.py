@@ -59,6 +59,7 @@ def hoistway() -> None:
 
 
 def main() -> NoReturn:
+    """Set up the process, run the command, and exit with its status."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # For `package.module:Name` in the working folder. Last, so a user's random.py hides nothing.
     sys.path.append("")
@@ -77,6 +78,7 @@ def main() -> NoReturn:
 
 
 def _run(arguments: list[str]) -> int:
+    """Returns the command's exit status, having printed any error."""
     try:
         with hoistway.make_context("hoistway", arguments) as context:
             status = hoistway.invoke(context)

@@ -52,7 +52,7 @@ runner_option = click.option(
 
 
 def override_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Adds --seed, --duration and --set. The command gets them as one dict, `overrides`."""
+    """Add --seed, --duration and --set. The command gets them as one dict, `overrides`."""
 
     @click.option("--seed", type=int, metavar="N", help="The same seed gives the same run.")
     @click.option("--duration", type=float, metavar="S", help="When the arrivals stop.")
@@ -70,7 +70,7 @@ def override_options(command: Callable[..., int]) -> Callable[..., int]:
 
 
 def run_options(command: Callable[..., int]) -> Callable[..., int]:
-    """The console and the outputs of one run."""
+    """Add the options for the console and the outputs of one run."""
     options = [
         click.option("--script", type=FILE, metavar="FILE", help="Take console lines from a file."),
         click.option("--trace", type=OUTPUT, help="Write every event as JSON Lines."),
@@ -125,5 +125,6 @@ port_option = click.option(
 
 
 def lab_settings(rules: str | None, program: str | None, cars: int | None = None) -> dict[str, Any]:
+    """Returns the overrides that the lab's options stand for."""
     settings = {"lab.rules": rules, "lab.program": program, "elevators.count": cars}
     return {key: value for key, value in settings.items() if value is not None}

@@ -6,8 +6,8 @@ from copy import deepcopy
 from controller.analysis.monitor.service import service_bound
 from controller.collective.actors import bank_actors
 from controller.collective.console import CollectiveParser
+from controller.config.banks import bank_sections
 from controller.config.schema import Config
-from controller.config.sections import bank_sections
 from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin

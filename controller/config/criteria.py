@@ -6,13 +6,10 @@ from typing import Annotated, Literal
 
 from attrs import asdict, frozen
 
-from controller.config.demand import check_mix
-from controller.config.files import read_text
+from controller.config.files import own_or_shipped, parse_table, read_text, shipped_criteria
 from controller.config.limits import MAX_CASES, MAX_CONFIG_BYTES
-from controller.config.schema import Amount, Percent, Range, Time
-from controller.config.shipped import own_or_shipped, shipped_criteria
+from controller.config.schema import Amount, Percent, Range, Time, check_mix
 from controller.config.structure import structure
-from controller.config.toml import parse_table
 from controller.errors import InputError, blaming, quoted
 
 Demand = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
@@ -34,7 +31,7 @@ class Limits:
 
 @frozen(kw_only=True)
 class Case:
-    """It has either a mix and a demand, or the config's own traffic."""
+    """Traffic to simulate: either a mix and a demand, or the config's own traffic."""
 
     name: str
     mix: tuple[Amount, ...] | None = None
@@ -45,7 +42,7 @@ class Case:
 
     @property
     def alternatives(self) -> list[dict[str, float]]:
-        """To meet any one of them will do."""
+        """Returns the sets of limits. To meet any one of them will do."""
         each = self.limits if isinstance(self.limits, tuple) else [self.limits]
         return [limits.given for limits in each]
 
@@ -62,7 +59,7 @@ class CalculatedLimits:
 
 @frozen(kw_only=True)
 class Margins:
-    """The demands are points above each case's own."""
+    """When a bank is marginal or oversized. The demands are points above each case's own."""
 
     marginal_demand: Demand = 1.0
     marginal_factor: Annotated[float, Range(1, 10)] = 1.2
@@ -82,7 +79,7 @@ class Criteria:
 
     @property
     def calculated_demand(self) -> float | None:
-        """The demand at which the calculation's interval is judged."""
+        """Returns the demand at which the calculation's interval is judged."""
         demands = [self.calculation.capacity_percent, *(case.demand for case in self.cases)]
         return next(filter(None, demands), None)
 
@@ -92,7 +89,7 @@ def criteria_path(source: str) -> Path:
 
 
 def load_criteria(source: str) -> Criteria:
-    """A TOML file, or a shipped set by its bare name."""
+    """Load a TOML file, or a shipped set by its bare name."""
     text = read_text(criteria_path(source), MAX_CONFIG_BYTES)
     with blaming(source):
         table = parse_table(text)

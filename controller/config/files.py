@@ -1,10 +1,44 @@
-"""Reading a user's text file, with every failure turned into one clear message."""
+"""Finding and reading input files, the user's or the shipped ones, and reading and writing TOML."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from controller.errors import InputError
+import tomli
+
+from controller.errors import InputError, printable, quoted, suggestion
+
+_INSTALLED = Path(__file__).with_name("shipped")
+SHIPPED = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[2] / "configs"
+
+_BACKSLASH_HINT = (
+    "; in double quotes a backslash starts an escape, such as \\t for a tab; "
+    "write a path with / or in single quotes"
+)
+
+
+def shipped_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
+
+
+def shipped_examples() -> dict[str, Path]:
+    return {path.name: path for path in sorted(SHIPPED.glob("examples/*.py"))}
+
+
+def shipped_criteria() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(SHIPPED.glob("criteria/*.toml"))}
+
+
+def own_or_shipped(source: str | os.PathLike[str], shipped: Mapping[str, Path], what: str) -> Path:
+    """Returns the shipped file that a bare name means, unless the user has one of that name."""
+    path = Path(source)
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return path
+    if path.name not in shipped:
+        hint = suggestion(path.name, shipped)
+        raise InputError(f"{quoted(str(source))} is neither a file nor {what}; {hint}")
+    return shipped[path.name]
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -18,7 +52,10 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
                 data = file.read(size or max_bytes + 1)  # a pipe has no size
             size = len(data)
     except (OSError, ValueError) as error:
-        raise InputError(f"{path}: cannot read it: {getattr(error, 'strerror', error)}") from None
+        # TOML reads "data\today.csv" without complaint, as a name with a tab in it.
+        hint = _BACKSLASH_HINT if any(character < " " for character in str(path)) else ""
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"{printable(str(path))}: cannot read it: {reason}{hint}") from None
     if size > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes:,} bytes")
     return data
@@ -30,6 +67,19 @@ def decode(data: bytes, path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1  # `start` skips a byte order mark
         raise InputError(f"{path}, line {line}: not UTF-8 text; save it as UTF-8") from None
+
+
+def parse_table(text: str) -> dict[str, Any]:
+    """Read TOML 1.1. `tomllib` does so only from Python 3.15, and a config must mean one thing."""
+    try:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        # An escaped closing quote, as in "data\", can carry the error to the end of the text.
+        line = text.rstrip().split("\n")[: error.lineno][-1]
+        hint = _BACKSLASH_HINT if "\\" in line else ""
+        raise InputError(f"not valid TOML: {error}{hint}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid TOML: {error}") from None
 
 
 def toml_value(value: Any) -> str:

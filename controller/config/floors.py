@@ -1,12 +1,16 @@
-"""Floor names. People read and write these; everything inside uses numbers from 1."""
+"""Floor names and ranges of them. People read and write these; all inside uses numbers from 1."""
 
+import re
 from collections.abc import Iterable
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from controller.config.limits import MAX_FLOORS
-from controller.config.schema import FloorName
-from controller.errors import InputError, quoted
+from controller.config.schema import Building, Config, FloorName
+from controller.errors import InputError, blaming, quoted
+
+# In `building.floors`, where a range makes names: 1..24, B3..B1, L1..12 and -2..5.
+_RANGE = re.compile(r"(\D*?)(-?\d{1,9}) *\.\. *\1?(-?\d{1,9})")
 
 
 @frozen
@@ -50,13 +54,13 @@ class Floors:
             raise InputError(f"there is no floor {quoted(name)}; the floors are {known}") from None
 
     def span(self, name: FloorName) -> range:
-        """One floor, or for "A..B" every floor from A to B. A floor with such a name wins."""
+        """Returns one floor, or for "A..B" all from A to B, unless a floor has that name."""
         first, dots, last = (text := str(name).strip()).partition("..")
         ends = sorted(map(self.number, (first, last) if dots and text not in self else (name,)))
         return range(ends[0], ends[-1] + 1)
 
     def listed(self, numbers: Iterable[int]) -> str:
-        """For a message: "G, 13..24"."""
+        """Returns such a text as "G, 13..24"."""
         runs: list[list[int]] = []
         for number in sorted(numbers):
             if runs and runs[-1][-1] == number - 1:
@@ -64,3 +68,53 @@ class Floors:
             else:
                 runs.append([number])
         return ", ".join("..".join(map(self.name, run)) for run in runs)
+
+
+def with_ranges_spelt_out(config: Config) -> Config:
+    """Replace each range in `building.floors` by its names.
+
+    A floor may really be called "1..3", so it stays one if another key treats it as one.
+    """
+    building, start = config.building, config.elevators.start_floor
+    if not isinstance(names := building.floors, tuple) or key_that_counts_names(building):
+        return config
+    singled_out = [building.lobby, building.recall_floor, building.alternate_floor]
+    singled_out += start if isinstance(start, tuple) else [start]
+    plain = _folded(names)
+    floors: list[FloorName] = []
+    for name in names:
+        with blaming("building.floors"):
+            spelt_out = _spelt_out(name, MAX_FLOORS - len(floors))
+        repeats = spelt_out and _folded(spelt_out) <= plain
+        floors += spelt_out if spelt_out and not (repeats or name in singled_out) else [name]
+    return evolve(config, building=evolve(building, floors=tuple(floors)))
+
+
+def is_range(name: FloorName) -> bool:
+    """Returns whether it has the form of a range in `building.floors`, as "G..10" has not."""
+    return bool(_RANGE.fullmatch(str(name).strip()[:100]))
+
+
+def key_that_counts_names(building: Building) -> str | None:
+    """Returns a key whose list fits only if each entry of `building.floors` is one floor."""
+    names, heights, population = building.floors, building.floor_height, building.population
+    if isinstance(names, tuple) and isinstance(heights, tuple) and len(heights) == len(names) - 1:
+        return "building.floor_height"
+    if isinstance(names, tuple) and isinstance(population, tuple) and len(population) == len(names):
+        return "building.population"
+    return None
+
+
+def _folded(names: Iterable[FloorName]) -> set[str]:
+    return {str(name).strip().casefold() for name in names}
+
+
+def _spelt_out(name: FloorName, room: int) -> list[str]:
+    if not (match := _RANGE.fullmatch(str(name).strip()[:100])):
+        return []
+    prefix, first, last = match[1], int(match[2]), int(match[3])
+    if abs(last - first) >= room:
+        raise InputError(f"{quoted(name)} takes it past the limit of {MAX_FLOORS} floors")
+    step = 1 if last >= first else -1
+    width = max(len(end) if end.startswith("0") else 1 for end in (match[2], match[3]))
+    return [f"{prefix}{number:0{width}}" for number in range(first, last + step, step)]

@@ -1,7 +1,6 @@
 """From a file and overrides to a checked config."""
 
 import datetime
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -9,20 +8,16 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, evolve
+from attrs import evolve
 
-from controller.config.doubts import doubts, overruled
-from controller.config.files import read_text
-from controller.config.floor_ranges import with_ranges_spelt_out
-from controller.config.lab import check_lab
-from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_TICKS
+from controller.config.banks import bank_sections, check_bank_names
+from controller.config.checks import check, overruled
+from controller.config.files import own_or_shipped, parse_table, read_text, shipped_configs
+from controller.config.floors import with_ranges_spelt_out
+from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING
 from controller.config.models import MODELS, TRAFFIC_KEYS
 from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config, Network
-from controller.config.sections import algorithms_named, bank_sections, check_bank_names
-from controller.config.shipped import own_or_shipped, shipped_configs
-from controller.config.site import Site
 from controller.config.structure import structure, unstructure
-from controller.config.toml import BACKSLASH_HINT, parse_table
 from controller.errors import InputError, blaming, quoted, suggestion
 
 Table = dict[str, Any]
@@ -53,14 +48,12 @@ def load_config(
 
 
 def reload_config(config: Config, overrides: Mapping[str, Any]) -> Config:
-    """From its file as that was when it was loaded, with these overrides in place of its own."""
+    """Load it again from its file as that was then, with these overrides in place of its own."""
     return _load(config.file_table, overrides, config.source, config.file)
 
 
 def _load(table: Table, overrides: Mapping[str, Any], source: str, file: str | None) -> Config:
     config = config_from(table, overrides, source)
-    with blaming(source):
-        _check_backslashes(config)
     return evolve(config, file=file, file_table=table, overrides=plain(overrides))
 
 
@@ -112,7 +105,7 @@ def config_table(config: Config) -> Table:
 
 
 def parse_setting(text: str) -> tuple[str, Any]:
-    """`KEY=VALUE` from the command line."""
+    """Read `KEY=VALUE` from the command line."""
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise InputError(f"{quoted(text)}: expected KEY=VALUE, such as elevators.count=4")
@@ -120,7 +113,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 
 def parse_value(text: str) -> Any:
-    """The value is TOML, or else a string. A time or a date stays as it was typed."""
+    """Read TOML, or else a string. A time or a date stays as it was typed."""
     try:
         value = parse_table(f"value = {text}")["value"]
     except InputError:
@@ -129,7 +122,7 @@ def parse_value(text: str) -> Any:
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """A copy, with Python's own numbers and lists in place of NumPy's."""
+    """Returns a copy, with Python's own numbers and lists in place of NumPy's."""
     if depth > MAX_NESTING:
         raise InputError(f"keys and lists are nested deeper than the limit of {MAX_NESTING}")
     if isinstance(value, Mapping):
@@ -146,7 +139,7 @@ def _drop_generated_traffic(table: Table) -> None:
 
 
 def _check_banks_exist(table: Table, overrides: Mapping[str, Any]) -> None:
-    """Else a misspelt name would add a bank that serves every floor."""
+    """Refuse a misspelt name, which would add a bank that serves every floor."""
     banks = table.get("banks")
     if not isinstance(banks, dict) or not banks or "banks" in overrides:
         return
@@ -162,22 +155,13 @@ def _check_banks_exist(table: Table, overrides: Mapping[str, Any]) -> None:
 
 
 def _drop_rival(table: Table, key: str) -> None:
-    """To override a car's size in kilograms replaces its size in people, and the reverse."""
+    """Drop a car's size in people if it is overridden in kilograms, and the reverse."""
     *path, name = _DOT.split(key)
     section: Any = table
     for part in path:
         section = section.get(part) if isinstance(section, dict) else None
     if path[-1:] == ["elevators"] and name in _RIVALS and isinstance(section, dict):
         section.pop(_RIVALS[name], None)
-
-
-def _check_backslashes(config: Config) -> None:
-    """TOML reads "data\\today.csv" without complaint, as a name with a tab in it."""
-    named = {**algorithms_named(config), "lab.program": (config.lab and config.lab.program) or ""}
-    plugins = {key: name.rpartition(":")[0] for key, name in named.items()}
-    for key, path in {"traffic.path": config.traffic.path or "", **plugins}.items():
-        if any(character < " " for character in path) and not os.path.exists(path):  # noqa: PTH110
-            raise InputError(f"{key}: there is no file {quoted(path[-70:])}: {BACKSLASH_HINT}")
 
 
 def _put(table: Table, key: str, value: Any) -> None:
@@ -243,13 +227,13 @@ def _resolve(table: Table, ranges: bool) -> Config:
     config = structure(resolved, Config)
     if ranges:
         config = with_ranges_spelt_out(config)
-    _check(config)
+    warnings = check(config)
     idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
-    return evolve(config, warnings=(*idle, *doubts(config)))
+    return evolve(config, warnings=(*idle, *warnings))
 
 
 def _implied(given: Table, model: str) -> Table:
-    """Defaults that depend on what else the config says."""
+    """Returns the defaults that depend on what else the config says."""
     implied: Table = {}
     if "traffic.path" in given:
         implied["traffic.kind"] = "file"
@@ -266,25 +250,3 @@ def _implied(given: Table, model: str) -> Table:
     elif model == "collective":
         implied |= {f"elevators.{key}": value for key, value in JERK_LIMITED.items()}
     return implied
-
-
-def _check(config: Config) -> None:
-    """What no single key can be blamed for by its type or range."""
-    check_lab(config, Site.of(config))
-    traffic, duration = config.traffic, config.duration
-    if traffic.kind not in (kinds := ("none", "file", *MODELS[config.model].generators)):
-        raise InputError(f"traffic.kind: the {config.model} model takes {', '.join(kinds)}")
-    if traffic.kind == "file" and traffic.path is None:
-        raise InputError('traffic.path: kind = "file" needs the path of an arrivals file')
-    if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
-        raise InputError("traffic.gap: expected [shortest, longest], in whole seconds")
-    if len(delays := config.network.delays) != 2 or delays[0] > delays[1]:
-        raise InputError("network.delay: expected [least, most], in seconds")
-    if config.ticks and duration is not None and (duration % 1 or duration > MAX_TICKS):
-        raise InputError(f"duration: expected a whole number of ticks, at most {MAX_TICKS:,}")
-    owners = {f"banks.{name}": asdict(bank) for name, bank in config.banks.items()}
-    for key, values in {"dispatch.options": config.dispatch.options, **owners}.items():
-        try:
-            json.dumps(values, allow_nan=False)  # they go into the trace
-        except (TypeError, ValueError):
-            raise InputError(f"{key}: use finite numbers, text, lists and tables") from None

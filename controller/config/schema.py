@@ -52,6 +52,14 @@ JERK_LIMITED = {"speed": 2.5, "acceleration": 1.0, "jerk": 1.5}  # unless `floor
 REAL_DELAYS = {"elevators.start_delay": 0.5, "doors.closing_delay": 2.0, "doors.transfer": 1.2}
 # With `floor_time`, in a tick model and in the lab. These are the defaults of the fields below.
 IDEAL_DELAYS = {"elevators.start_delay": 0.0, "doors.closing_delay": 0.0, "doors.transfer": 1.0}
+# Shares of incoming, outgoing and between floors; demand in % of the population per 5 minutes.
+PATTERNS: dict[Pattern, tuple[tuple[float, ...], float]] = {
+    "up_peak": ((85, 10, 5), 12),
+    "lunch": ((45, 45, 10), 13),
+    "down_peak": ((10, 85, 5), 12),
+    "hotel": ((50, 50, 0), 12),
+    "residential": ((50, 50, 0), 7),
+}
 
 
 @frozen(kw_only=True)
@@ -147,7 +155,7 @@ class Period:
     matrix: Matrix | None = None
 
     def key(self, name: str) -> str:
-        """For a message."""
+        """Returns one of its keys, as a message names it."""
         at = self.at if isinstance(self.at, str) else f"{self.at:.10g}"
         return f"traffic.profile.{name}, in the period at {at}"
 
@@ -238,7 +246,7 @@ class Network:
 
     @property
     def delays(self) -> tuple[float, ...]:
-        """The least and the most."""
+        """Returns the least and the most."""
         return self.delay if isinstance(self.delay, tuple) else (self.delay, self.delay)
 
 
@@ -298,3 +306,26 @@ class Config:
     @property
     def ticks(self) -> bool:
         return self.model != "collective"
+
+
+def check_mix(key: str, mix: tuple[float, ...]) -> None:
+    if len(mix) != 3 or not any(mix):
+        raise InputError(f"{key}: expected three shares: incoming, outgoing, between floors")
+
+
+def periods_of(traffic: Traffic) -> tuple[Period, ...]:
+    return traffic.profile or (Period(at=0),)
+
+
+def mix_and_demand(traffic: Traffic, period: Period) -> tuple[tuple[float, ...], float]:
+    """Returns what holds in a period. The mix is as written: its shares may have any sum."""
+    mix, demand = PATTERNS["up_peak"]
+    has_matrix = period.matrix is not None or traffic.matrix is not None
+    if has_matrix or (traffic.rates and not traffic.profile):
+        demand = 0  # a matrix or rates bring only their own people, unless a demand is given
+    for level in (traffic, period):
+        if level.pattern is not None:
+            mix, demand = PATTERNS[level.pattern]
+        mix = mix if level.mix is None else level.mix
+        demand = demand if level.demand is None else level.demand
+    return mix, demand

@@ -6,12 +6,10 @@ from itertools import accumulate, combinations, pairwise
 
 from attrs import evolve, frozen
 
-from controller.config.banks import Shell, SiteBank
-from controller.config.cars import SiteCar, one_each
+from controller.config.banks import SiteBank, SiteCar, bank_sections, one_each
 from controller.config.floors import Floors
 from controller.config.limits import MAX_CARS, MAX_WALKS
 from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
-from controller.config.sections import bank_sections
 from controller.errors import InputError, blaming
 
 UNLIMITED = sys.maxsize
@@ -23,7 +21,7 @@ Walks = Mapping[tuple[int, int], float]  # seconds, by the floors from and to
 def by_floor(
     key: str, table: Mapping[str, float], floors: Floors, default: float = 0.0
 ) -> tuple[float, ...]:
-    """Where the table's ranges overlap, the later one wins."""
+    """Returns a value for each floor. Where the table's ranges overlap, the later one wins."""
     with blaming(key):
         numbered = {floor: value for name, value in table.items() for floor in floors.span(name)}
     return tuple(numbered.get(floor, default) for floor in range(1, len(floors) + 1))
@@ -57,7 +55,7 @@ class Site:
         return range(1, len(self.floors) + 1)
 
     def check_trips(self, origins: Iterable[int], destinations: Iterable[int]) -> None:
-        """There must be a way from each of these floors to each of those."""
+        """Raise unless there is a way from each of these floors to each of those."""
         name, regions = self.floors.name, dict[int, int]()
         for floor in destinations:
             regions.setdefault(self._regions[floor - 1], floor)
@@ -84,20 +82,26 @@ class Site:
     @classmethod
     def of(cls, config: Config) -> "Site":
         building = config.building
-        shell = _shell(building)
-        floors = shell.floors
-        lobby_alone = {floors.name(shell.lobby): 100.0}
+        with blaming("building.floors"):
+            floors = Floors.of(building.floors)
+        lobby, recall_floor, alternate_floor = _lobby_and_refuges(building, floors)
+        levels = _levels(building, floors)
+        lobby_alone = {floors.name(lobby): 100.0}
         shares = lobby_alone if building.entrances is None else building.entrances
         usual_entrances = entrance_shares("building.entrances", shares, floors)
         entrances = _entrances_at_any_time(config.traffic, floors, usual_entrances)
         population = _population(building, floors, entrances)
-        banks, walks = _banks(config, shell), _walks(building, floors)
+        banks, walks = _banks(config, floors, levels, lobby), _walks(building, floors)
         cars = {car.number: car for bank in banks for car in bank.cars}
         through = any(len(car.places) == len(floors) and car.decks == 1 for car in cars.values())
         has_one_ride = through and len(banks) == 1 and not walks
         served = dict.fromkeys(tuple(car.places) for car in cars.values())
         return cls(
-            **shell._asdict(),
+            floors=floors,
+            levels=levels,
+            lobby=lobby,
+            recall_floor=recall_floor,
+            alternate_floor=alternate_floor,
             usual_entrances=usual_entrances,
             entrances=entrances,
             population=population,
@@ -110,10 +114,7 @@ class Site:
         )
 
 
-def _shell(building: Building) -> Shell:
-    with blaming("building.floors"):
-        floors = Floors.of(building.floors)
-
+def _lobby_and_refuges(building: Building, floors: Floors) -> tuple[int, int, int]:
     def floor(key: str, name: FloorName | None, default: int) -> int:
         with blaming(key):
             return default if name is None else floors.number(name)
@@ -124,18 +125,22 @@ def _shell(building: Building) -> Shell:
     alternate = floor("building.alternate_floor", building.alternate_floor, beside)
     if alternate == recall:
         raise InputError("building.alternate_floor: it must differ from the recall floor")
+    return lobby, recall, alternate
+
+
+def _levels(building: Building, floors: Floors) -> tuple[float, ...]:
     key, given = "building.floor_height", building.floor_height
     if isinstance(given, Mapping):
         heights = by_floor(key, given, floors, FLOOR_HEIGHT)[:-1]
     else:
         heights = one_each(key, given, len(floors) - 1, "gap")
-    return Shell(floors, tuple(accumulate(heights, initial=0.0)), lobby, recall, alternate)
+    return tuple(accumulate(heights, initial=0.0))
 
 
 def _entrances_at_any_time(
     traffic: Traffic, floors: Floors, shares: tuple[float, ...]
 ) -> tuple[float, ...]:
-    """A car park that is used only in the morning has no offices in the afternoon either."""
+    """Add each period's entrances: a car park of the morning has no offices in the afternoon."""
     for period in traffic.profile if traffic.kind == "poisson" else ():
         if period.entrances is not None:
             own = entrance_shares(period.key("entrances"), period.entrances, floors)
@@ -154,18 +159,23 @@ def _population(
     return tuple(0.0 if share else given for share in entrances)
 
 
-def _banks(config: Config, shell: Shell) -> tuple[SiteBank, ...]:
+def _banks(
+    config: Config, floors: Floors, levels: Sequence[float], lobby: int
+) -> tuple[SiteBank, ...]:
     if capacity := _FIXED_CAPACITY.get(config.model):
         config = evolve(config, elevators=evolve(config.elevators, capacity=capacity))
     sections = bank_sections(config)
     *firsts, end = accumulate((bank.elevators.count for bank in sections), initial=1)
     if end - 1 > MAX_CARS:
         raise InputError(f"banks: they have {end - 1} cars in all, and the limit is {MAX_CARS}")
-    return tuple(SiteBank.of(bank, shell, n) for bank, n in zip(sections, firsts, strict=True))
+    return tuple(
+        SiteBank.of(bank, floors, levels, lobby, n)
+        for bank, n in zip(sections, firsts, strict=True)
+    )
 
 
 def _walks(building: Building, floors: Floors) -> Walks:
-    """A walk that lists more than two floors takes its seconds from each to the next."""
+    """Returns each walk's seconds. With more than two floors, they are from each to the next."""
     walks: dict[tuple[int, int], float] = {}
     with blaming("building.walks"):
         if len(building.walks) > MAX_WALKS:
@@ -187,7 +197,7 @@ def _overlap(served: Iterable[Sequence[int]]) -> bool:
 
 
 def regions_of(floors: int, links: Iterable[Sequence[int]]) -> tuple[int, ...]:
-    """For each floor, the lowest that those links lead to."""
+    """Returns, for each floor, the lowest that those links lead to."""
     regions = list(range(1, floors + 1))
     for link in links:
         if len(merged := {regions[floor - 1] for floor in link}) > 1:

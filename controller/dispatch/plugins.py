@@ -16,8 +16,8 @@ from typing import Any
 
 from attrs import define, field, frozen
 
+from controller.config.banks import BankSections
 from controller.config.schema import Config
-from controller.config.sections import BankSections
 from controller.dispatch.plugin_file import PluginFile
 from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming, quoted

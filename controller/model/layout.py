@@ -10,8 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.config.banks import SiteBank
-from controller.config.cars import Place, SiteCar
+from controller.config.banks import Place, SiteBank, SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.kernel.time import microseconds

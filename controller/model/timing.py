@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from controller.config.cars import Motion, SiteCar
+from controller.config.banks import Motion, SiteCar
 from controller.kernel.time import SECOND
 from devices.express_shaft import ExpressShaft, FloorMap
 from devices.shaft import JerkLimitedShaft, Shaft, TimedShaft

@@ -13,8 +13,7 @@ from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple, TypeVar
 
-from controller.config.banks import SiteBank
-from controller.config.cars import Place
+from controller.config.banks import Place, SiteBank
 from controller.config.schema import Building
 from controller.config.site import Site, regions_of
 from controller.kernel.time import microseconds

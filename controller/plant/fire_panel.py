@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from controller.config.cars import Place, SiteCar
+from controller.config.banks import Place, SiteCar
 from controller.config.site import Site
 from controller.model.addresses import CAR
 from controller.model.layout import Layout

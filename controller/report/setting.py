@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.site import UNLIMITED, Site
 from controller.report.clock import Clock
 from controller.report.tracks import landing_track

@@ -11,8 +11,7 @@ from itertools import chain
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.config.site import Site

@@ -6,10 +6,10 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from controller.config.banks import algorithms_named
 from controller.config.loading import config_from
 from controller.config.models import MODELS
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds

@@ -10,8 +10,8 @@ from pathlib import Path
 from attrs import evolve
 
 from controller.analysis.figures import Summary
+from controller.config.banks import with_algorithms_renamed
 from controller.config.loading import config_table
-from controller.config.sections import with_algorithms_renamed
 from controller.dispatch.plugins import without_folder
 from controller.kernel.time import SECOND
 from controller.run.model import Manual, model_of

@@ -11,10 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
 
+from controller.config.banks import algorithms_named, with_algorithms_renamed
 from controller.config.files import read_bytes
 from controller.config.limits import MAX_CONFIG_BYTES
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named, with_algorithms_renamed
 from controller.dispatch.plugins import plugin_file, without_folder
 from controller.errors import InputError
 

@@ -8,10 +8,10 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from attrs import define, field
 
+from controller.config.banks import ONLY_BANK
 from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_PEOPLE, MAX_SECONDS
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.config.sections import ONLY_BANK
 from controller.config.site import Site
 from controller.errors import InputError, quoted
 from controller.trace.events import EVENTS, WITH_BANK, WITH_DECK, Event, PersonQueued

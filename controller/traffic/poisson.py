@@ -10,10 +10,17 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from controller.config.demand import check_mix, mix_and_demand, periods_of
 from controller.config.floors import Floors
 from controller.config.limits import MAX_PEOPLE
-from controller.config.schema import Config, Matrix, Period, Traffic
+from controller.config.schema import (
+    Config,
+    Matrix,
+    Period,
+    Traffic,
+    check_mix,
+    mix_and_demand,
+    periods_of,
+)
 from controller.config.site import Site, by_floor, entrance_shares
 from controller.errors import InputError, blaming
 from controller.kernel.randomness import by_weight, stream

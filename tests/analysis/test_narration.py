@@ -6,7 +6,7 @@ import pytest
 
 from controller import Run, load_config
 from controller.analysis.narration import BriefNarrator
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from controller.config.site import Site
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
 

@@ -255,6 +255,10 @@ def test_a_wrong_building_names_its_key_and_the_remedy(table, message):
     ("table", "message"),
     [
         ({"building": {"floors": ["B", "G..10"]}}, "'G..10' is one floor"),
+        (
+            {"building": {"floors": ["G", "1..24"], "population": [0, 100]}},
+            "'1..24' is one floor, as the list in building.population counts it so",
+        ),
         (bank(serves=[1, 4, 7, 10], elevators={"decks": 2}), "its decks are 10.5 m apart"),
     ],
 )

@@ -1,8 +1,8 @@
 import pytest
 
 from controller import InputError, load_config, simulate
+from controller.config.files import shipped_configs
 from controller.config.loading import config_from, config_table, parse_setting
-from controller.config.shipped import shipped_configs
 from controller.config.site import Site
 from controller.trace.file import TraceFile
 
@@ -29,6 +29,7 @@ def test_every_shipped_config_runs_and_survives_a_round_trip(name):
         (b"seed = 1\n# caf\xe9", "line 2: not UTF-8"),
         (b"\xef\xbb\xbfseed = 1\n\n# \xe9", "line 3: not UTF-8"),  # after a byte order mark
         ("sed = 1", "sed: unknown key; did you mean seed?"),
+        ("source = 'a'", "source: unknown key"),
         ("floors = 3", "did you mean building.floors?"),
         ("[doors]\ndwel = 1", "doors.dwel: unknown key; did you mean dwell?"),
         ("doors = 3", "doors: expected a table"),
@@ -166,8 +167,8 @@ def test_every_python_reads_toml_1_1(tmp_path):
     ],
 )
 def test_a_backslash_in_a_path_gets_a_hint(tmp_path, line):
-    with pytest.raises(InputError, match=r"b\.toml: .*write a path with / or in single quotes"):
-        load(tmp_path, f"seed = 1\n{line}\n")
+    with pytest.raises(InputError, match=r"write a path with / or in single quotes"):
+        simulate(load(tmp_path, f"seed = 1\n{line}\n"))
     load(tmp_path, line.replace('"', "'"))
 
 

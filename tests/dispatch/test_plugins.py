@@ -5,7 +5,7 @@ import numpy
 import pytest
 
 from controller import InputError, PluginError, load_config, simulate
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from tests.bench import building, play, read_trace
 
 

@@ -1,5 +1,5 @@
 from controller import load_config
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from controller.lab.judge import scenarios_for, try_program
 from controller.lab.verdict import Verdict
 from tests.lab import variants

@@ -2,7 +2,7 @@
 
 from runpy import run_path
 
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 
 One = run_path(shipped_examples()["ttk4235.py"])["Elevator"]
 _several = run_path(shipped_examples()["ttk4145.py"])

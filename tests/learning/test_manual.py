@@ -7,7 +7,7 @@ from runpy import run_path
 import pytest
 
 from controller import load_config, simulate
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from tests.test_docs import page
 
 pytestmark = pytest.mark.slow

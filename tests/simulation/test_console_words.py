@@ -3,7 +3,7 @@
 import pytest
 
 from controller import InputError, Run, load_config
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 
 LAB = {"lab.program": f"{shipped_examples()['ttk4235.py']}:Elevator"}
 

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from controller import load_config, simulate
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.simulation.replay import Replay
 from controller.trace.file import TraceFile

@@ -9,7 +9,7 @@ import structlog
 from structlog.testing import LogCapture
 
 from controller import PluginError, Run, load_config
-from controller.config.shipped import shipped_configs
+from controller.config.files import shipped_configs
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.kernel.inline_runner import InlineRunner
 from tests.bench import Trace, building, read_trace

@@ -11,9 +11,8 @@ from controller.analysis.calculation.demand import Rides
 from controller.analysis.calculation.peak import peak_period
 from controller.analysis.calculation.sharing import share_out
 from controller.analysis.calculation.team import Team
-from controller.config.cars import SiteCar
-from controller.config.demand import mix_and_demand
-from controller.config.schema import Config, Pattern
+from controller.config.banks import SiteCar
+from controller.config.schema import Config, Pattern, mix_and_demand
 
 TOLERANCE = 1e-7  # of the demand
 MAX_STEPS = 50

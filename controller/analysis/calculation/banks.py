@@ -9,7 +9,7 @@ from attrs import astuple, field, frozen
 from controller.analysis.calculation.demand import Rides, rides_by_bank
 from controller.analysis.calculation.sharing import share_out
 from controller.analysis.calculation.team import RidersIn, Team, Working
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError

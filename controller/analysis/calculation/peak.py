@@ -2,8 +2,7 @@
 
 from math import fsum
 
-from controller.config.demand import mix_and_demand, periods_of
-from controller.config.schema import Config, Period, Traffic
+from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.config.site import Site, entrance_shares
 
 

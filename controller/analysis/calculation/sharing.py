@@ -11,7 +11,7 @@ from math import fsum
 
 from controller.analysis.calculation.demand import Rides
 from controller.analysis.calculation.team import RidersIn, Team
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 
 TOLERANCE = 1e-8  # of the bank's people
 MAX_ROUNDS = 100

@@ -9,7 +9,7 @@ from attrs import astuple, frozen
 
 from controller.analysis.calculation.demand import Rides
 from controller.analysis.calculation.trip import Trip
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.kernel.time import SECOND
 from controller.model.timing import building_shaft
 

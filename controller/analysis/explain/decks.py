@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from controller.analysis.scene import CarScene
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 
 
 class Load(NamedTuple):

@@ -13,7 +13,7 @@ from controller.analysis.explain.decks import Load
 from controller.analysis.scene import Scene
 from controller.analysis.statistics.journey import Journey
 from controller.analysis.statistics.times import Statistics
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.site import Site
 from controller.trace import events as ev
 from controller.trace.file import TraceFile

@@ -12,7 +12,7 @@ from attrs import define
 from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.service import ServiceRules
 from controller.analysis.monitor.violations import Violations
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace import events as ev

@@ -8,7 +8,7 @@ from collections import deque
 from attrs import Factory, define
 
 from controller.analysis.monitor.violations import Violations
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace import events as ev

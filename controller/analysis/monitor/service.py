@@ -6,8 +6,7 @@ from typing import Any
 
 from controller.analysis.loads import Loads
 from controller.analysis.monitor.violations import Violations
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace import events as ev

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from controller.analysis.scene import CarScene, Scene
 from controller.analysis.shafts.whereabouts import Positions
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.site import Site
 
 DOORS = {"closed": "[]", "opening": "<>", "open": "][", "closing": "><"}

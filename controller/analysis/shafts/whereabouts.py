@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from controller.analysis.scene import CarScene, Scene
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.kernel.time import SECOND

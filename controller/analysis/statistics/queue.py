@@ -12,8 +12,7 @@ from math import fsum, inf
 from attrs import define
 
 from controller.analysis.statistics.restricted import restricted_trips
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.schema import Config
 from controller.config.site import UNLIMITED
 from controller.kernel.time import SECOND

@@ -6,7 +6,7 @@ from math import fsum
 from attrs import define
 
 from controller.analysis.figures import Record
-from controller.config.cars import PERSON_KG
+from controller.config.banks import PERSON_KG
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace.events import CarAtFloor, CarDeparted, PersonBoarded, PersonLeft

@@ -11,7 +11,7 @@ from controller.analysis.calculation.banks import bank_peak
 from controller.analysis.calculation.demand import Rides, people_bound_for
 from controller.analysis.calculation.team import PERIOD_S, stop_time
 from controller.analysis.up_peak import at_full_speed, lost_on_a_run
-from controller.config.cars import Motion, SiteCar
+from controller.config.banks import Motion, SiteCar
 
 SPEEDS = (1.6, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 9, 10)  # m/s
 TRAVEL_TIME_S = 25  # from the lobby to a zone's top at full speed

@@ -7,9 +7,9 @@ from typing import Any
 
 from attrs import asdict
 
+from controller.config.banks import BankSections
 from controller.config.floors import Floors
 from controller.config.schema import BankTable, Config
-from controller.config.sections import BankSections
 
 _NAMES = {1: ["main"], 2: ["low", "high"], 3: ["low", "mid", "high"]}
 

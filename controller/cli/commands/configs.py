@@ -8,7 +8,7 @@ import click
 from controller.cli.interrupts import interruptible
 from controller.cli.options import OUTPUT
 from controller.cli.terminal import hint
-from controller.config.shipped import shipped_configs, shipped_criteria, shipped_examples
+from controller.config.files import shipped_configs, shipped_criteria, shipped_examples
 from controller.errors import InputError, quoted, suggestion
 from controller.outputs import atomic_write, check_outputs, keep_earlier
 

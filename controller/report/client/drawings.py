@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 
 from attrs import frozen
 
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.site import UNLIMITED, Site
 from controller.report.client.document import Plot
 

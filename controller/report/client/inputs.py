@@ -7,10 +7,8 @@ from pathlib import Path
 
 from attrs import asdict
 
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
-from controller.config.demand import mix_and_demand, periods_of
-from controller.config.schema import Config, Network
+from controller.config.banks import SiteBank, SiteCar
+from controller.config.schema import Config, Network, mix_and_demand, periods_of
 from controller.config.site import UNLIMITED, Site
 from controller.report.client.document import DASH, Cell, Table
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from controller.config.banks import algorithms_named
 from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
-from controller.config.sections import algorithms_named
 from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.algorithms.parking import PARKING

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from controller.config.sections import algorithms_named
+from controller.config.banks import algorithms_named
 from controller.kernel.randomness import between
 from controller.kernel.time import seconds_text
 from controller.run.model import model_of

@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 from controller import shell
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from controller.run.recording import read_command_line
 from controller.shell import command_line
 

@@ -94,7 +94,7 @@ def test_a_forecast_shortens_waits_and_journeys_with_keypads_at_lunch():
 def test_the_tuning_example_runs(capsys):
     from runpy import run_path
 
-    from controller.config.shipped import shipped_examples
+    from controller.config.files import shipped_examples
 
     example = run_path(str(shipped_examples()["tune.py"]))
     tuned = example["tune"](1, 1, [load_config("office", {"duration": 120})])

@@ -1,36 +1,84 @@
-"""What is legal in a config but probably not meant: mostly, keys that have no effect."""
+"""What no key's own type or range can catch.
 
+Keys that contradict each other are errors. What is legal but probably not meant, mostly a key that
+has no effect, gets a warning.
+"""
+
+import json
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from operator import gt
 
-from controller.config.cars import for_each_car
-from controller.config.demand import mix_and_demand, periods_of
-from controller.config.floor_ranges import is_no_range
-from controller.config.models import TRAFFIC_KEYS
-from controller.config.schema import Config, Matrix, Traffic
-from controller.config.sections import bank_sections
+from attrs import asdict
+
+from controller.config.banks import bank_sections, for_each_car
+from controller.config.floors import is_range, key_that_counts_names
+from controller.config.lab import check_lab
+from controller.config.limits import MAX_TICKS
+from controller.config.models import MODELS, TRAFFIC_KEYS
+from controller.config.schema import Config, Matrix, Traffic, mix_and_demand, periods_of
 from controller.config.site import Site
-from controller.errors import quoted
+from controller.errors import InputError, quoted
 
 DECK_HEIGHTS_M = (2.5, 7)  # a person's headroom, and a tall lobby
 
 
-def doubts(config: Config) -> Iterator[str]:
+def check(config: Config) -> list[str]:
+    """Raise `InputError` for keys that do not fit together. Returns the warnings."""
+    site = Site.of(config)  # which checks the floors, banks and cars
+    check_lab(config, site)
+    traffic, duration = config.traffic, config.duration
+    if traffic.kind not in (kinds := ("none", "file", *MODELS[config.model].generators)):
+        raise InputError(f"traffic.kind: the {config.model} model takes {', '.join(kinds)}")
+    if traffic.kind == "file" and traffic.path is None:
+        raise InputError('traffic.path: kind = "file" needs the path of an arrivals file')
+    if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
+        raise InputError("traffic.gap: expected [shortest, longest], in whole seconds")
+    if len(delays := config.network.delays) != 2 or delays[0] > delays[1]:
+        raise InputError("network.delay: expected [least, most], in seconds")
+    if config.ticks and duration is not None and (duration % 1 or duration > MAX_TICKS):
+        raise InputError(f"duration: expected a whole number of ticks, at most {MAX_TICKS:,}")
+    owners = {f"banks.{name}": asdict(bank) for name, bank in config.banks.items()}
+    for key, values in {"dispatch.options": config.dispatch.options, **owners}.items():
+        try:
+            json.dumps(values, allow_nan=False)  # they go into the trace
+        except (TypeError, ValueError):
+            raise InputError(f"{key}: use finite numbers, text, lists and tables") from None
+    return [
+        *_traffic_warnings(config),
+        *_floor_warnings(config),
+        *_misspelt_options(site),
+        *_early_openings(site),
+        *_unlikely_decks(site),
+    ]
+
+
+def _traffic_warnings(config: Config) -> Iterator[str]:
     yield from _idle_traffic_keys(config.traffic)
     if config.traffic.kind == "poisson":
         yield from _overruled_tables(config)
         yield from _shares_of_nobody(config.traffic)
         yield from _trips_to_the_same_floor(config.traffic)
+
+
+def _floor_warnings(config: Config) -> Iterator[str]:
     names = config.building.floors if isinstance(config.building.floors, tuple) else ()
     if config.building.lobby is None and not config.ticks and "G" in names[1:]:
         yield f'the lobby is the bottom floor, {names[0]}; did you mean building.lobby = "G"?'
-    for name in filter(is_no_range, names):
-        yield (
-            f"building.floors: {quoted(name)} is one floor, as a range runs between numbers, "
-            'such as "1..10" or "B3..B1"; list the other names singly'
-        )
-    # Options for other algorithms are normal in a comparison; a near miss is a slip.
-    banks = bank_sections(config)
+    for name in names:
+        one_floor = f"building.floors: {quoted(name)} is one floor"
+        if ".." in str(name) and not is_range(name):
+            yield (
+                f"{one_floor}, as a range runs between numbers, "
+                'such as "1..10" or "B3..B1"; list the other names singly'
+            )
+        elif is_range(name) and (key := key_that_counts_names(config.building)):
+            yield f"{one_floor}, as the list in {key} counts it so; for a range, make that a table"
+
+
+def _misspelt_options(site: Site) -> Iterator[str]:
+    """Warn only of a near miss: options for other algorithms are normal in a comparison."""
+    banks = [bank.sections for bank in site.banks]
     in_use = [bank.dispatch.algorithm.rpartition(":")[2] for bank in banks]
     slips = {
         f"{bank.key('dispatch.options')}.{other} has no effect; did you mean {name}?": None
@@ -40,14 +88,16 @@ def doubts(config: Config) -> Iterator[str]:
         if get_close_matches(other.lower(), [name.lower()], cutoff=0.8)
     }
     yield from slips
-    for bank in banks:
-        pairs = zip(
-            *(for_each_car(bank, f"doors.{k}") for k in ("pre_opening", "opening")), strict=True
+
+
+def _early_openings(site: Site) -> Iterator[str]:
+    for bank in (each.sections for each in site.banks):
+        early, opening = (
+            for_each_car(bank, "doors.pre_opening"),
+            for_each_car(bank, "doors.opening"),
         )
-        if any(early > opening for early, opening in pairs):
+        if any(map(gt, early, opening)):
             yield f"{bank.key('doors.pre_opening')} is more than doors.opening, and counts as that"
-    if any(bank.elevators.decks > 1 for bank in banks):
-        yield from _unlikely_decks(Site.of(config))
 
 
 def _unlikely_decks(site: Site) -> Iterator[str]:
@@ -63,7 +113,7 @@ def _unlikely_decks(site: Site) -> Iterator[str]:
 
 
 def overruled(config: Config, overrides: Iterable[str]) -> Iterator[str]:
-    """A top-level key is only a default for the banks."""
+    """Warn of an overridden top-level key that is only a default, which no bank takes."""
     banks = bank_sections(config)
     for key in overrides:
         own = [bank.key(key) for bank in banks] if key.count(".") == 1 else [key]
@@ -117,7 +167,7 @@ def _shares_of_nobody(traffic: Traffic) -> Iterator[str]:
 
 
 def _trips_to_the_same_floor(traffic: Traffic) -> Iterator[str]:
-    """Within a range they are left out silently: `"1..9" = {"1..9" = 1}` is plainly meant."""
+    """Warn only of single floors: `"1..9" = {"1..9" = 1}` is plainly meant."""
     matrices: dict[str, Matrix | None] = {"traffic.matrix": traffic.matrix}
     matrices |= {period.key("matrix"): period.matrix for period in traffic.profile}
     for key, matrix in matrices.items():
