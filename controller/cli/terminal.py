@@ -41,6 +41,7 @@ def progress(what: str) -> Iterator[Callable[[float, float], None]]:
         return
     from tqdm import tqdm  # slow to import
 
+    tqdm.monitor_interval = 0  # no thread of its own, which could take a signal meant for ours
     # The cursor goes back to the start, so that a warning is written over the bar.
     layout = what + " [{bar:10}] {percentage:3.0f}%, {remaining:>7} left\r"
     with tqdm(bar_format=layout, delay=PROGRESS_AFTER_S, leave=False, miniters=0) as bar:

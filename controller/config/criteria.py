@@ -8,11 +8,11 @@ from attrs import asdict, frozen
 
 from controller.config.files import own_or_shipped, parse_table, read_text, shipped_criteria
 from controller.config.limits import MAX_CASES, MAX_CONFIG_BYTES
-from controller.config.schema import Amount, Percent, Range, Time, check_mix
+from controller.config.schema import Amount, Percent, Range, RunTime, check_mix
 from controller.config.structure import structure
 from controller.errors import InputError, blaming, quoted
 
-Demand = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
+DemandPercent = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
 Seconds = Annotated[float, Range(0.1, 3600)]
 
 
@@ -35,7 +35,7 @@ class Case:
 
     name: str
     mix: tuple[Amount, ...] | None = None
-    demand: Demand | None = None
+    demand: DemandPercent | None = None
     traffic: Literal["own"] | None = None
     attractions: Mapping[str, Percent] | None = None  # in place of the config's
     limits: Limits | tuple[Limits, ...]
@@ -53,7 +53,7 @@ class Case:
 
 @frozen(kw_only=True)
 class CalculatedLimits:
-    capacity_percent: Demand | None = None
+    capacity_percent: DemandPercent | None = None
     interval: Seconds | None = None
 
 
@@ -61,9 +61,9 @@ class CalculatedLimits:
 class Margins:
     """When a bank is marginal or oversized. The demands are points above each case's own."""
 
-    marginal_demand: Demand = 1.0
+    marginal_demand: DemandPercent = 1.0
     marginal_factor: Annotated[float, Range(1, 10)] = 1.2
-    oversized_demand: Demand = 2.0
+    oversized_demand: DemandPercent = 2.0
 
 
 @frozen(kw_only=True)
@@ -71,9 +71,9 @@ class Criteria:
     cases: tuple[Case, ...]
     title: str = "Own"
     modelled_on: str | None = None
-    duration: Time = 7200.0
-    warm_up: Time = 900.0
-    cool_down: Time = 300.0
+    duration: RunTime = 7200.0
+    warm_up: RunTime = 900.0
+    cool_down: RunTime = 300.0
     calculation: CalculatedLimits = CalculatedLimits()
     margins: Margins | None = None
 

@@ -77,7 +77,7 @@ def parse_table(text: str) -> dict[str, Any]:
         # An escaped closing quote, as in "data\", can carry the error to the end of the text.
         line = text.rstrip().split("\n")[: error.lineno][-1]
         hint = _BACKSLASH_HINT if "\\" in line else ""
-        raise InputError(f"not valid TOML: {error}{hint}") from None
+        raise InputError(f"not valid TOML: {error}: {quoted(line)}{hint}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
 

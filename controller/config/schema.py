@@ -30,17 +30,17 @@ TimeUnit = Literal["microseconds", "milliseconds", "seconds", "minutes", "hours"
 DateOrder = Literal["day_first", "month_first"]
 RuleSet = Literal["ttk4145", "ttk4235"]
 FloorName = int | str
-Time = Annotated[float, Range(0, MAX_SECONDS)]
+RunTime = Annotated[float, Range(0, MAX_SECONDS)]
 Delay = Annotated[float, Range(0, 600)]
 WireDelay = Annotated[float, Range(0, 10)]
 Height = Annotated[float, Range(0.1, 1000)]
 Amount = Annotated[float, Range(0, 100_000)]
-People = Annotated[int, Range(1, 1_000_000)]
+Headcount = Annotated[int, Range(1, 1_000_000)]
 Kinematic = Annotated[float, Range(0.01, 100)]
 FloorTime = Annotated[float, Range(0.001, 600)]
 LoadShare = Annotated[float, Range(0.01, 1)]
 Kilograms = Annotated[float, Range(100, 20_000)]
-Count = Annotated[int, Range(0, 1_000_000)]
+Repeats = Annotated[int, Range(0, 1_000_000)]
 PACES = Range(0.001, 1_000_000)
 Pace = Annotated[float, PACES]
 Percent = Annotated[float, Range(0, 100)]
@@ -86,7 +86,7 @@ class Building:
     lobby: FloorName | None = None
     entrances: Mapping[str, Amount] | None = None
     population: Amount | tuple[Amount, ...] | Mapping[str, Amount] = 60.0
-    floor_capacity: People | None = None
+    floor_capacity: Headcount | None = None
     recall_floor: FloorName | None = None
     alternate_floor: FloorName | None = None
     transfer_time: Delay = 0.0
@@ -99,7 +99,7 @@ class Elevators:
     """Here and in `Doors`, a list has one value for each car."""
 
     count: Annotated[int, Range(1, MAX_CARS)] = 1
-    capacity: People | tuple[People, ...] | None = 10
+    capacity: Headcount | tuple[Headcount, ...] | None = 10
     rated_load: Kilograms | tuple[Kilograms, ...] | None = None
     bypass_load: LoadShare | tuple[LoadShare, ...] = 0.8
     start_floor: FloorName | tuple[FloorName, ...] | None = None
@@ -125,7 +125,7 @@ class Doors:
     closing_delay: Delay | tuple[Delay, ...] = 0.0
     pre_opening: Delay | tuple[Delay, ...] = 0.0
     reopen: bool | tuple[bool, ...] = True
-    max_reopenings: Count | tuple[Count, ...] | None = None
+    max_reopenings: Repeats | tuple[Repeats, ...] | None = None
 
 
 @frozen(kw_only=True)
@@ -146,7 +146,7 @@ class BankTable:
 
 @frozen(kw_only=True)
 class Period:
-    at: Time | str
+    at: RunTime | str
     pattern: Pattern | None = None
     mix: tuple[Amount, ...] | None = None
     demand: Amount | None = None
@@ -209,8 +209,8 @@ class Traffic:
 
 @frozen(kw_only=True)
 class Statistics:
-    warm_up: Time = 0.0
-    cool_down: Time = 0.0
+    warm_up: RunTime = 0.0
+    cool_down: RunTime = 0.0
 
 
 @frozen(kw_only=True)
@@ -265,7 +265,7 @@ class Config:
 
     model: ModelName = "collective"
     seed: Annotated[int, Range(0, 2**63 - 1)] = 1
-    duration: Time | None = None
+    duration: RunTime | None = None
     drain: bool = True
     pace: Pace | None = None
     project: Project = Project()

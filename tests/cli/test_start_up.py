@@ -13,6 +13,7 @@ NOT_IN_A_PLAIN_RUN = [
     *("controller.traffic.reader", "controller.traffic.table", "controller.traffic.dates"),
     *("controller.analysis.explain.explanation", "controller.learning"),
     *("structlog", "asyncio", "jinja2", "prompt_toolkit", "psutil", "numpy", "cloudpickle"),
+    *("tomlkit", "tqdm"),
 ]
 
 

@@ -28,6 +28,7 @@ def test_every_shipped_config_runs_and_survives_a_round_trip(name):
         ("seed = ", "not valid TOML.*line 1|end of document"),
         (b"seed = 1\n# caf\xe9", "line 2: not UTF-8"),
         (b"\xef\xbb\xbfseed = 1\n\n# \xe9", "line 3: not UTF-8"),  # after a byte order mark
+        ("seed =\u00a01", r"column 7\): 'seed =\\xa01'"),  # as pasted from a web page
         ("sed = 1", "sed: unknown key; did you mean seed?"),
         ("source = 'a'", "source: unknown key"),
         ("floors = 3", "did you mean building.floors?"),
