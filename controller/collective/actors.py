@@ -12,6 +12,7 @@ from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.kernel.actor import Actor
+from controller.model.firmware import Firmware
 from controller.model.layout import Bank, Layout
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
@@ -26,13 +27,15 @@ def bank_actors(
     layout: Layout,
     algorithms: Sequence[Plugin],
     manual: Manual,
-    watched: Set[str] = frozenset(),
+    watched: Set[str],
+    firmware: Firmware | None,
 ) -> list[Actor]:
     """Make the actors of all banks. `watched` are those that people weigh against other ways."""
+    firmware = firmware or Firmware(CollectiveCar, CollectiveFloor)
     actors: list[Actor] = []
     for bank, algorithm in zip(site.banks, algorithms, strict=True):
         own, asks = layout.banks[bank.name], _asks_outside(manual, bank.name)
-        actors += _of_bank(config, site, bank, own, algorithm, asks, bank.name in watched)
+        actors += _of_bank(config, site, bank, own, algorithm, asks, bank.name in watched, firmware)
     return actors
 
 
@@ -54,6 +57,7 @@ def _of_bank(
     algorithm: Plugin,
     asks: Asks | None,
     watched: bool,
+    firmware: Firmware,
 ) -> Iterator[Actor]:
     traits, named = Traits.of(algorithm.instance), bool(config.banks)
     # Without [banks] and with one deck, the bank's numbers are the building's.
@@ -70,7 +74,7 @@ def _of_bank(
             spec=spec,
             watched=watched,
             bank=bank,
-            program=CollectiveCar(spec, bank, reports_every_change=not traits.follows_runs_only),
+            program=firmware.car(spec, bank, not traits.follows_runs_only),
         )
     keyed_floors = frozenset(bank.floors) if traits.keypads else bank.special_floors
     for floor, (number, deck, address) in bank.entry.items():
@@ -81,7 +85,7 @@ def _of_bank(
             number=number,
             bank=bank,
             deck=deck,
-            program=CollectiveFloor(number, deck, bank, traits.keypads),
+            program=firmware.floor(number, deck, bank, traits.keypads),
             keyed_floors=keyed_floors,
             watched=watched,
             limited=config.building.floor_capacity is not None,

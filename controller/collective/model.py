@@ -65,7 +65,7 @@ class CollectiveModel(Model):
             Switchboard(
                 address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
             ),
-            *bank_actors(config, site, layout, plugins, manual, watched),
+            *bank_actors(config, site, layout, plugins, manual, watched, inputs.firmware),
         ]
         return CollectiveWorld(config, site, actors)
 

@@ -13,7 +13,6 @@ from attrs import asdict
 
 from controller.config.banks import bank_sections, for_each_car
 from controller.config.floors import is_range, key_that_counts_names
-from controller.config.lab import check_lab
 from controller.config.limits import MAX_TICKS
 from controller.config.models import MODELS, TRAFFIC_KEYS
 from controller.config.schema import Config, Matrix, Traffic, mix_and_demand, periods_of
@@ -26,7 +25,6 @@ DECK_HEIGHTS_M = (2.5, 7)  # a person's headroom, and a tall lobby
 def check(config: Config) -> list[str]:
     """Raise `InputError` for keys that do not fit together. Returns the warnings."""
     site = Site.of(config)  # which checks the floors, banks and cars
-    check_lab(config, site)
     traffic, duration = config.traffic, config.duration
     if traffic.kind not in (kinds := ("none", "file", *MODELS[config.model].generators)):
         raise InputError(f"traffic.kind: the {config.model} model takes {', '.join(kinds)}")
