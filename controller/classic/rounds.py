@@ -10,8 +10,7 @@ from typing import NamedTuple
 import attrs
 
 from controller.analysis.figures import Record
-from controller.analysis.statistics.times import Totals
-from controller.classic.model import TickModel
+from controller.classic.model import TickModel, Totals
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.randomness import between, other_than
@@ -125,9 +124,8 @@ class RoundsCar(TickCar):
 
 @dataclass(kw_only=True, eq=False)
 class RoundsConductor(Conductor):
-    _passengers: dict[int, Passenger] = field(
-        default_factory=dict
-    )  # made once, as queues can be long
+    # Made once, as queues can be long.
+    _passengers: dict[int, Passenger] = field(default_factory=dict)
     _moves: tuple[int, ...] = ()
     _round: Round = field(default_factory=Round)
 

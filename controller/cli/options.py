@@ -12,7 +12,7 @@ from controller.config.limits import MAX_LAB_CARS
 from controller.config.loading import parse_setting
 from controller.config.schema import RuleSet
 from controller.errors import InputError
-from controller.lab.protocol import FIRST_PORT, LAST_PORT
+from controller.lab.driver import FIRST_PORT, LAST_PORT
 
 
 class _Output(click.Path):
@@ -46,8 +46,7 @@ workbook_option = click.option(
 runner_option = click.option(
     "--runner",
     type=click.Choice(["trio", "inline"]),
-    default="trio",
-    help="inline is faster and never live; the events are the same.  [default: trio]",
+    help="inline is faster; the events are the same.  [default: trio, if it narrates or is live]",
 )
 
 

@@ -15,21 +15,15 @@ from controller.config.checks import check, overruled
 from controller.config.files import own_or_shipped, parse_table, read_text, shipped_configs
 from controller.config.floors import with_ranges_spelt_out
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING
-from controller.config.models import MODELS, TRAFFIC_KEYS
-from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config, Network
+from controller.config.models import TRAFFIC_KEYS, ModelTraits
+from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config
 from controller.config.structure import structure, unstructure
 from controller.errors import InputError, blaming, quoted, suggestion
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 _DOT = re.compile(r"(?<!\.)\.(?!\.)")  # between the parts of a key; two dots make a range
 _RIVALS = {"capacity": "rated_load", "rated_load": "capacity"}
-# A table leaves these out at their defaults, so a run that does not use them keeps its header.
-_OPTIONAL = {
-    "building": ("transfer_time", "walks", "deck_walk"),
-    "elevators": ("levelling_delay", "decks"),
-    "doors": ("pre_opening",),
-}
 
 
 def load_config(
@@ -52,7 +46,7 @@ def reload_config(config: Config, overrides: Mapping[str, Any]) -> Config:
     return _load(config.file_table, overrides, config.source, config.file)
 
 
-def _load(table: Table, overrides: Mapping[str, Any], source: str, file: str | None) -> Config:
+def _load(table: TomlTable, overrides: Mapping[str, Any], source: str, file: str | None) -> Config:
     config = config_from(table, overrides, source)
     return evolve(config, file=file, file_table=table, overrides=plain(overrides))
 
@@ -61,14 +55,8 @@ def config_path(source: str | os.PathLike[str]) -> Path:
     return own_or_shipped(source, shipped_configs(), "a shipped config")
 
 
-def config_from(
-    table: Table, overrides: Mapping[str, Any], source: str, *, recorded: bool = False
-) -> Config:
-    """Check a table with its overrides, and fill in the defaults.
-
-    A `recorded` table is from a trace. There each name in `building.floors` is one floor, and a
-    delay that is left out was the ideal one.
-    """
+def config_from(table: TomlTable, overrides: Mapping[str, Any], source: str) -> Config:
+    """Check a table with its overrides, and fill in the defaults."""
     with blaming(source):
         table = plain(table)
         if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
@@ -81,26 +69,18 @@ def config_from(
         if "traffic.path" in overrides and "traffic.kind" not in overrides:
             _put(table, "traffic.kind", "file")
         _anchor_paths(table, Path())
-        if not recorded:
-            _fill_in_delays(table)
-        config = _resolve(table, ranges=not recorded or "building.floors" in overrides)
+        _fill_in_delays(table)
+        config = _resolve(table)
         warnings = (*config.warnings, *overruled(config, overrides))
         return evolve(config, source=source, warnings=warnings)
 
 
-def config_table(config: Config) -> Table:
+def config_table(config: Config) -> TomlTable:
     """The keys that mean something in this config's model. `config_from` takes it back."""
-    table: Table = {}
+    table: TomlTable = {}
     for key, value in _dotted(unstructure(config)):
-        if MODELS[config.model].uses(key):
+        if config.traits.uses(key):
             _put(table, key, value)
-    if config.network == Network():  # so that a run on perfect wires keeps its trace's header
-        table.pop("network", None)
-    for section, names in _OPTIONAL.items():
-        own, default = getattr(config, section), getattr(Config(), section)
-        for name in names:
-            if getattr(own, name) == getattr(default, name):
-                table.get(section, {}).pop(name, None)
     return table
 
 
@@ -132,13 +112,13 @@ def plain(value: Any, depth: int = 0) -> Any:
     return value.tolist() if hasattr(value, "tolist") else deepcopy(value)
 
 
-def _drop_generated_traffic(table: Table) -> None:
+def _drop_generated_traffic(table: TomlTable) -> None:
     if isinstance(traffic := table.get("traffic"), dict):
         generated = {key for kind, keys in TRAFFIC_KEYS.items() if kind != "file" for key in keys}
         table["traffic"] = {key: value for key, value in traffic.items() if key not in generated}
 
 
-def _check_banks_exist(table: Table, overrides: Mapping[str, Any]) -> None:
+def _check_banks_exist(table: TomlTable, overrides: Mapping[str, Any]) -> None:
     """Refuse a misspelt name, which would add a bank that serves every floor."""
     banks = table.get("banks")
     if not isinstance(banks, dict) or not banks or "banks" in overrides:
@@ -154,7 +134,7 @@ def _check_banks_exist(table: Table, overrides: Mapping[str, Any]) -> None:
             )
 
 
-def _drop_rival(table: Table, key: str) -> None:
+def _drop_rival(table: TomlTable, key: str) -> None:
     """Drop a car's size in people if it is overridden in kilograms, and the reverse."""
     *path, name = _DOT.split(key)
     section: Any = table
@@ -164,7 +144,7 @@ def _drop_rival(table: Table, key: str) -> None:
         section.pop(_RIVALS[name], None)
 
 
-def _put(table: Table, key: str, value: Any) -> None:
+def _put(table: TomlTable, key: str, value: Any) -> None:
     *sections, name = _DOT.split(key)
     for section in sections:
         table = table.setdefault(section, {})
@@ -173,7 +153,7 @@ def _put(table: Table, key: str, value: Any) -> None:
     table[name] = plain(value, depth=len(sections) + 1)
 
 
-def _dotted(table: Table) -> Iterator[tuple[str, Any]]:
+def _dotted(table: TomlTable) -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
         if isinstance(value, Mapping):
             yield from ((f"{name}.{key}", inner) for key, inner in value.items())
@@ -181,7 +161,7 @@ def _dotted(table: Table) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _anchor_paths(table: Table, folder: Path) -> None:
+def _anchor_paths(table: TomlTable, folder: Path) -> None:
     """Make file names absolute, so that they mean the same wherever the config goes."""
     values = dict(_dotted(table))
     if isinstance(path := values.get("traffic.path"), str):
@@ -195,13 +175,13 @@ def _anchor_paths(table: Table, folder: Path) -> None:
             dispatch["algorithm"] = str((folder / algorithm).absolute())
 
 
-def _fill_in_delays(table: Table) -> None:
+def _fill_in_delays(table: TomlTable) -> None:
     """Give the delays of a real lift to cars with jerk-limited motion, and ideal ones to the rest.
 
     They are written into the table, so that a trace's header says what each bank ran with.
     """
     config = structure(table, Config)
-    if config.ticks or config.lab:
+    if not config.traits.real_delays:
         return
     check_bank_names(list(config.banks))
     given = {key for key, value in _dotted(table) if value is not None}
@@ -214,39 +194,36 @@ def _fill_in_delays(table: Table) -> None:
                 _put(table, f"banks.{bank.name}.{key}", own[key])
 
 
-def _resolve(table: Table, ranges: bool) -> Config:
+def _resolve(table: TomlTable) -> Config:
     whole = structure(table, Config)  # every key is checked, used or not
     check_bank_names(list(whole.banks))
-    model = whole.model
-    traits = MODELS[model]
+    traits = whole.traits
     given = {key: value for key, value in _dotted(table) if value is not None}
     used = {key: value for key, value in given.items() if traits.uses(key)}
-    resolved: Table = {}
-    for key, value in {**traits.defaults, **_implied(used, model), **used}.items():
+    resolved: TomlTable = {}
+    for key, value in {**traits.defaults, **_implied(used, traits), **used}.items():
         _put(resolved, key, value)
-    config = structure(resolved, Config)
-    if ranges:
-        config = with_ranges_spelt_out(config)
+    config = with_ranges_spelt_out(structure(resolved, Config))
     warnings = check(config)
-    idle = [f"{key} has no effect in the {model} model" for key in given if key not in used]
+    idle = [f"{key} has no effect in the {traits.name}" for key in given if key not in used]
     return evolve(config, warnings=(*idle, *warnings))
 
 
-def _implied(given: Table, model: str) -> Table:
+def _implied(given: TomlTable, traits: ModelTraits) -> TomlTable:
     """Returns the defaults that depend on what else the config says."""
-    implied: Table = {}
+    implied: TomlTable = {}
     if "traffic.path" in given:
         implied["traffic.kind"] = "file"
-    elif model != "collective":
-        implied["traffic.kind"] = "random"
-    elif any(key.startswith("traffic.") for key in given):
-        implied["traffic.kind"] = "per_floor" if "traffic.gap" in given else "poisson"
+    elif any(key.startswith("traffic.") for key in given) or "random" in traits.generators:
+        implied["traffic.kind"] = "per_floor" if "traffic.gap" in given else traits.generators[0]
     if (implied | given).get("traffic.kind") != "file":
-        implied["duration"] = 3600 if model == "collective" else 100
+        implied["duration"] = traits.time_scale.usual
+    if not traits.uses("drain"):
+        implied["drain"] = False
     if "elevators.rated_load" in given:
         implied["elevators.capacity"] = None
     if "elevators.floor_time" in given:
         implied["elevators.run_overhead"] = 0
-    elif model == "collective":
+    elif traits.uses("elevators.speed"):
         implied |= {f"elevators.{key}": value for key, value in JERK_LIMITED.items()}
     return implied

@@ -1,6 +1,5 @@
 """The building that a config describes, in numbers: one value per floor and per car."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, combinations, pairwise
 
@@ -11,9 +10,6 @@ from controller.config.floors import Floors
 from controller.config.limits import MAX_CARS, MAX_WALKS
 from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
 from controller.errors import InputError, blaming
-
-UNLIMITED = sys.maxsize
-_FIXED_CAPACITY = {"state_machine": UNLIMITED, "request_queue": 1}
 
 Walks = Mapping[tuple[int, int], float]  # seconds, by the floors from and to
 
@@ -46,7 +42,6 @@ class Site:
     banks: tuple[SiteBank, ...]
     cars: Mapping[int, SiteCar]  # by number
     walks: Walks  # stairs and escalators
-    has_one_ride: bool  # whether every journey is one ride in the only bank while all cars work
     has_legs: bool  # whether a journey can be anything but one ride in the only bank
     _regions: tuple[int, ...]  # for each floor, the lowest that can be reached from it
 
@@ -108,7 +103,6 @@ class Site:
             banks=banks,
             cars=cars,
             walks=walks,
-            has_one_ride=has_one_ride,
             has_legs=not has_one_ride or _overlap(served),
             regions=regions_of(len(floors), [*served, *walks]),
         )
@@ -162,7 +156,7 @@ def _population(
 def _banks(
     config: Config, floors: Floors, levels: Sequence[float], lobby: int
 ) -> tuple[SiteBank, ...]:
-    if capacity := _FIXED_CAPACITY.get(config.model):
+    if capacity := config.traits.fixed_capacity:
         config = evolve(config, elevators=evolve(config.elevators, capacity=capacity))
     sections = bank_sections(config)
     *firsts, end = accumulate((bank.elevators.count for bank in sections), initial=1)

@@ -13,17 +13,16 @@ from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, quoted, suggestion
+from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen
-from controller.lab.protocol import LOCALHOST
-from controller.lab.real_time import Lag, RealTime
+from controller.lab.real_time import LabTime, Lag
 from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import FLOORS, SCENARIOS, LabScenario
 from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
-from controller.simulation.inputs import read_inputs
-from controller.simulation.running import run
-from controller.simulation.simulation import Simulation
-from controller.trace.rendering import json_lines
+from controller.run.interrupts import Guard
+from controller.run.run import Run
+from controller.run.steps import Portions
 
 TRIES = 3  # of a scenario in which our own side lagged
 HARMFUL_LAG_S = 0.2  # a car may then have run past a sensor, with effects long after
@@ -73,7 +72,7 @@ def scenarios_for(config: Config, only: Sequence[str]) -> list[LabScenario]:
     return [each for each in fitting if not only or {each.name, *each.rules} & set(only)]
 
 
-def _set_up(config: Config, scenario: LabScenario) -> tuple[Simulation, Tester, ScenarioRun]:
+def _set_up(config: Config, scenario: LabScenario) -> tuple[Run, Tester, ScenarioRun]:
     site, table = Site.of(config), config_table(config)
     for key in ("traffic", "faults", "statistics"):
         table.pop(key, None)
@@ -88,10 +87,10 @@ def _set_up(config: Config, scenario: LabScenario) -> tuple[Simulation, Tester, 
         "elevators.start_floor": list(map(site.floors.name, starts)),
         "lab.start": "between" if scenario.starts_between else "at_floor",
     }
-    simulation = Simulation(read_inputs(config_from(table, settings, config.source)))
-    trial = ScenarioRun(scenario, is_skipped=False, trace=[simulation.trace_header()])
-    simulation.sinks.append(json_lines(trial.trace.append))
-    return simulation, Tester(simulation), trial
+    run = Run(config_from(table, settings, config.source), history=False, warn=None)
+    trial = ScenarioRun(scenario, is_skipped=False)
+    run.trace_to(trial.trace.append)
+    return run, Tester(run), trial
 
 
 def _conclude(trial: ScenarioRun, tester: Tester) -> ScenarioRun:
@@ -103,9 +102,9 @@ def _conclude(trial: ScenarioRun, tester: Tester) -> ScenarioRun:
 
 
 def try_program(config: Config, scenario: LabScenario) -> ScenarioRun:
-    simulation, tester, trial = _set_up(config, scenario)
+    run, tester, trial = _set_up(config, scenario)
     try:
-        run(simulation, tester.play(scenario.play))
+        run.drive(tester.play(scenario.play))
     except PluginError as error:
         raise PluginError(f"in the scenario {scenario.name}, {error}") from None
     return _conclude(trial, tester)
@@ -137,13 +136,15 @@ class TcpBench:
             self.on_done(trials[index])
             room.release()
 
-        async with trio.open_nursery() as nursery:
-            for index in range(len(scenarios)):
-                await room.acquire()
-                if any(map(_stops_the_suite, trials)):
-                    break
-                nursery.start_soon(take_turn, index)
-                await trio.sleep(STAGGER_S)
+        scope, token = trio.CancelScope(), trio.lowlevel.current_trio_token()
+        with Guard(lambda: token.run_sync_soon(scope.cancel)), scope:
+            async with trio.open_nursery() as nursery:
+                for index in range(len(scenarios)):
+                    await room.acquire()
+                    if any(map(_stops_the_suite, trials)):
+                        break
+                    nursery.start_soon(take_turn, index)
+                    await trio.sleep(STAGGER_S)
         return trials
 
     async def _try_until_trusted(self, scenario: LabScenario) -> ScenarioRun:
@@ -162,13 +163,13 @@ class TcpBench:
 
     async def _try(self, scenario: LabScenario) -> tuple[ScenarioRun, Sequence[Lag]]:
         # In a thread, so that the labs that are running are not kept waiting.
-        simulation, tester, trial = await trio.to_thread.run_sync(_set_up, self.config, scenario)
-        trial.logs = [self.logs / f"{scenario.name}-car-{n}.log" for n in simulation.site.cars]
+        run, tester, trial = await trio.to_thread.run_sync(_set_up, self.config, scenario)
+        trial.logs = [self.logs / f"{scenario.name}-car-{n}.log" for n in run.site.cars]
         with ExitStack() as stack:
             listeners = listen(LOCALHOST, self.port, len(trial.logs))
             for listener in listeners:
                 stack.enter_context(listener)
-            time = RealTime(simulation, tester.play(scenario.play))
+            time = LabTime(run, Portions(tester.play(scenario.play)).up_to)
             controller = Controller(self.command, lambda car: trial.logs[car - 1])
             server = Server(
                 time, listeners, controller, lambda *remark: trial.remarks.append(remark)

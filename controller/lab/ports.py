@@ -9,10 +9,10 @@ from typing import Any
 import trio
 
 from controller.errors import InputError
-from controller.lab import protocol
+from controller.lab import driver
 from controller.lab.car import LabCar, Terminals
-from controller.lab.protocol import LAST_PORT
-from controller.lab.real_time import RealTime
+from controller.lab.driver import LAST_PORT
+from controller.lab.real_time import LabTime
 from controller.trace.events import OfCar
 
 MAX_WAITING = 4  # clients, behind the one that is served
@@ -56,7 +56,7 @@ class CarPort:
     """Serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
 
     def __init__(
-        self, listener: socket.socket, car: LabCar, time: RealTime, say: Callable[[str], None]
+        self, listener: socket.socket, car: LabCar, time: LabTime, say: Callable[[str], None]
     ) -> None:
         self.number: int = listener.getsockname()[1]
         self.car, self._listener, self._time, self._say = car, listener, time, say
@@ -117,7 +117,7 @@ class CarPort:
             if _QUICKACK:  # or a driver with Nagle's algorithm stalls for 40 ms after each write
                 client.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
             pending += chunk
-            whole = len(pending) - len(pending) % protocol.SIZE
+            whole = len(pending) - len(pending) % driver.SIZE
             reply, pending = self._answer(pending[:whole]), pending[whole:]
             if reply and not await self._send(client, reply):
                 self._say("the controller asks, but never reads the replies; it was disconnected")
@@ -135,13 +135,13 @@ class CarPort:
 
     def _answer(self, requests: bytes) -> bytes:
         self._time.catch_up()
-        self._load, replies = len(requests) // protocol.SIZE, b""
-        for start in range(0, len(requests), protocol.SIZE):
-            request = requests[start : start + protocol.SIZE]
+        self._load, replies = len(requests) // driver.SIZE, b""
+        for start in range(0, len(requests), driver.SIZE):
+            request = requests[start : start + driver.SIZE]
             try:
-                replies += protocol.answer(self._terminals, request)
+                replies += driver.answer(self._terminals, request)
             except ValueError as error:
-                reply, text = protocol.refusal(request, error)
+                reply, text = driver.refusal(request, error)
                 replies += reply
                 self._say(text)
         return replies

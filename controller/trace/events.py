@@ -1,7 +1,7 @@
 """Every event. One class serves all the events that have the same fields.
 
 A field whose default is None is optional, and is in a trace only where it has a value: `bank`
-with `[banks]`, and `deck` in a double-deck car.
+with `[banks]`, `deck` in a double-deck car, and `row` with an arrivals file.
 
 Forks share their events, so none may be changed once it has been emitted.
 """
@@ -14,7 +14,7 @@ from devices.shaft import Direction as Direction
 
 LabButton = Literal["up", "down", "cab"]
 Leaving = Literal["delivered", "transfer", "put_out", "evacuated"]
-Passing = Literal[
+PassReason = Literal[
     "full", "other_direction", "other_car", "unassigned", "late_order", "fault", "mode"
 ]
 Ending = Literal["finished", "stalled", "quit", "interrupted", "bad_input", "plugin_failed"]
@@ -43,13 +43,20 @@ class PersonArrived(Event):
     person: int
     floor: int
     destination: int
-    bank: str | None = None  # never set
+    row: int | None = None  # of the arrivals file's rows within the run, counted from 1
+
+    def __iter__(self) -> Iterator[Any]:
+        """Leaves out the row, so that a test from `make-test` does not depend on it."""
+        return iter((self.t, self.event, self.person, self.floor, self.destination))
+
+
+@dataclass(slots=True)
+class PersonTurnedAway(Event):
+    floor: int
 
 
 @dataclass(slots=True)
 class PersonQueued(Event):
-    """Only where journeys have legs. Elsewhere `person_arrived` says the same."""
-
     person: int
     floor: int
     destination: int  # of this ride
@@ -58,7 +65,7 @@ class PersonQueued(Event):
 
 @dataclass(slots=True)
 class PersonLeftQueue(Event):
-    """For another way. Their wait goes on."""
+    """They go another way, and their wait goes on."""
 
     person: int
     floor: int
@@ -103,6 +110,11 @@ class HallButton(Event):
 
 
 @dataclass(slots=True)
+class KeypadsFitted(Event):
+    bank: str | None = None
+
+
+@dataclass(slots=True)
 class DestinationKeyed(Event):
     call: int
     floor: int
@@ -125,15 +137,20 @@ class CallPassed(Event):
     floor: int
     direction: Direction
     car: int
-    reason: Passing
+    reason: PassReason
     bank: str | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class CarAtFloor(Event):
     car: int
     floor: int
     deck: int | None = None
+
+    # Most events are of this class, and mypyc compiles only an `__init__` that is written out.
+    def __init__(self, t: float, event: str, car: int, floor: int, deck: int | None = None) -> None:
+        self.t, self.event = t, event
+        self.car, self.floor, self.deck = car, floor, deck
 
 
 @dataclass(slots=True)
@@ -246,6 +263,7 @@ class RunEnded(Event):
 
 EVENTS: dict[str, type[Event]] = {
     "person_arrived": PersonArrived,
+    "person_turned_away": PersonTurnedAway,
     "person_queued": PersonQueued,
     "person_left_queue": PersonLeftQueue,
     "person_walked": PersonWalked,
@@ -255,7 +273,9 @@ EVENTS: dict[str, type[Event]] = {
     "arrival_rescheduled": ArrivalDue,
     "hall_button_lit": HallButton,
     "hall_button_cleared": HallButton,
+    "keypads_fitted": KeypadsFitted,
     "destination_keyed": DestinationKeyed,
+    "destination_cleared": DestinationKeyed,
     "car_button_lit": CarAtFloor,
     "car_button_cleared": CarAtFloor,
     "call_assigned": CallAssigned,
@@ -306,14 +326,3 @@ SIGNALS = frozenset(
         *("motor_set", "lamp_set", "button_lamp_set", "indicator_set"),
     )
 )
-
-# In the lab these only echo what the controller did, or are too small to tell.
-UNTOLD_IN_LAB = frozenset(
-    (
-        *("door_opening", "door_opened", "door_closing", "door_closed", "floor_left"),
-        *("hall_button_lit", "hall_button_cleared", "car_button_lit", "car_button_cleared"),
-        *("button_read", "button_released"),
-    )
-)
-
-Queued = PersonArrived | PersonQueued  # somebody begins to wait for a ride

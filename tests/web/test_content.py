@@ -3,7 +3,6 @@
 from math import inf
 
 from controller import Run, load_config
-from controller.trace.rendering import json_lines
 from controller.web.content import Content
 from controller.web.frames import Frames
 from tests.buildings import TWO_BANKS
@@ -13,7 +12,7 @@ def test_the_longest_wait_may_be_one_that_goes_on(monkeypatch):
     monkeypatch.setattr("controller.web.frames.FIGURES_EVERY_S", 0)
     monkeypatch.setattr("controller.web.frames.FIGURES_SHARE", inf)
     run = Run(load_config("three_floor", {"traffic.kind": "none"}))
-    frames = Frames(run._console)
+    frames = Frames(run.script.console)
     run.send("person 2 3\nat 30 stop 1 on\nperson 1 2\nwait 1")
     assert dict(frames.publish(1, False)["figures"])["longest wait"] == "5.0 s"
     run.send("wait 51")
@@ -22,12 +21,11 @@ def test_the_longest_wait_may_be_one_that_goes_on(monkeypatch):
 
 def content_after(script, settings, folder):
     run = Run(load_config("three_floor", settings))
-    simulation = run._console.simulation
-    lines = [simulation.trace_header()]
-    simulation.sinks.append(json_lines(lines.append))
+    lines = []
+    run.trace_to(lines.append)
     run.send(script)
     (trace := folder / "trace.jsonl").write_text("".join(lines))
-    return Content("a run", run._console.parser, trace, str)
+    return Content("a run", run.model.parser(), trace, str)
 
 
 def test_nothing_speaks_of_an_end_while_the_run_goes_on(tmp_path):

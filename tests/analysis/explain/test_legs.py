@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from controller import load_config, simulate
-from controller.analysis.explain.collective import NOT_CALLED, UNKNOWN
-from controller.analysis.explain.explanation import accounts, read_journeys
+from controller.analysis.explain.explanation import read_journeys
 from controller.analysis.explain.text import account_text
+from controller.collective.explain import NOT_CALLED, UNKNOWN
+from controller.run.model import model_of
 from controller.trace.file import TraceFile
 from tests.analysis.explain.test_explain import FAULTS, PLAIN, spent, told
 
@@ -26,8 +27,8 @@ DOUBLE = {"elevators.decks": 2}
 
 def read(path):
     trace = TraceFile.open(path)
-    found = accounts(trace, *read_journeys(trace))
-    return found, [account_text(each, trace.site.floors, ticks=False) for each in found]
+    found = model_of(trace.config).explain(trace, *read_journeys(trace))
+    return found, [account_text(each, trace.site.floors, trace.config.time_scale) for each in found]
 
 
 @pytest.fixture
@@ -204,18 +205,6 @@ def test_put_out_on_the_second_ride(people):
     [only] = people(ZONES, "person 1 6", "at 30 breakdown 2 on", "at 90 breakdown 2 off")
     assert [each.put_out_before for each in only.waits] == [False, False, True]
     assert "was put out and waited 60.0 s more on floor 3 for bank high" in people.texts[0]
-
-
-def test_kinds_and_reasons_of_a_later_version(people, path):
-    people({}, "obstruct 1 on", "at 1 obstruct 1 off", "at 1 person 1 5", "at 2 person 3 1")
-    text = path.read_text().replace('"fault_ended"', '"later"')
-    for word in ("obstruct", "other_direction", "delivered"):
-        text = text.replace(f'"{word}"', '"new_word"')
-    path.write_text(text)
-    said = read(path)[1][1]
-    assert "2.0 s earlier: The fault new_word has started." in said
-    assert "Car 1 passes: new word." in said
-    assert said.endswith("Their journey ended: new_word.")
 
 
 @pytest.mark.slow

@@ -1,1 +1,0 @@
-"""The console of a run that keeps pace with the wall clock."""
