@@ -1,4 +1,8 @@
-"""From a file and overrides to a checked config."""
+"""From a file and overrides to a checked config.
+
+The steps are those of `config_from`: put the overrides into the file's table, make its paths
+absolute, fill in the defaults that depend on other keys, build the `Config`, and check it.
+"""
 
 import datetime
 import os
@@ -59,15 +63,7 @@ def config_from(table: TomlTable, overrides: Mapping[str, Any], source: str) -> 
     """Check a table with its overrides, and fill in the defaults."""
     with blaming(source):
         table = plain(table)
-        if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
-            _drop_generated_traffic(table)  # the file is meant to replace it: nothing to warn of
-        _check_banks_exist(table, overrides)
-        for key in overrides:
-            _drop_rival(table, key)
-        for key, value in overrides.items():
-            _put(table, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
-        if "traffic.path" in overrides and "traffic.kind" not in overrides:
-            _put(table, "traffic.kind", "file")
+        _override(table, overrides)
         _anchor_paths(table, Path())
         _fill_in_delays(table)
         config = _resolve(table)
@@ -76,7 +72,7 @@ def config_from(table: TomlTable, overrides: Mapping[str, Any], source: str) -> 
 
 
 def config_table(config: Config) -> TomlTable:
-    """The keys that mean something in this config's model. `config_from` takes it back."""
+    """Returns the keys that mean something in this config's model. `config_from` takes it back."""
     table: TomlTable = {}
     for key, value in _dotted(unstructure(config)):
         if config.traits.uses(key):
@@ -110,6 +106,18 @@ def plain(value: Any, depth: int = 0) -> Any:
     if type(value) in (list, tuple):
         return type(value)(plain(item, depth + 1) for item in value)
     return value.tolist() if hasattr(value, "tolist") else deepcopy(value)
+
+
+def _override(table: TomlTable, overrides: Mapping[str, Any]) -> None:
+    if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
+        _drop_generated_traffic(table)  # the file is meant to replace it: nothing to warn of
+    _check_banks_exist(table, overrides)
+    for key in overrides:
+        _drop_rival(table, key)
+    for key, value in overrides.items():
+        _put(table, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
+    if "traffic.path" in overrides and "traffic.kind" not in overrides:
+        _put(table, "traffic.kind", "file")
 
 
 def _drop_generated_traffic(table: TomlTable) -> None:
@@ -195,6 +203,7 @@ def _fill_in_delays(table: TomlTable) -> None:
 
 
 def _resolve(table: TomlTable) -> Config:
+    """Build the config from the keys that its model uses, and warn of the others."""
     whole = structure(table, Config)  # every key is checked, used or not
     check_bank_names(list(whole.banks))
     traits = whole.traits
