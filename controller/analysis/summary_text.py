@@ -1,7 +1,6 @@
 """The summary in words and tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
 
 from controller.analysis.figures import Summary, Violation, saturated_banks
 from controller.analysis.statistics.times import TIMES
@@ -9,6 +8,7 @@ from controller.analysis.statistics.window import measured_window
 from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.kernel.time import seconds_text
+from controller.text import banks_text, table_text
 from controller.trace.rendering import narrated
 from controller.trace.sentences import Narrator
 
@@ -20,19 +20,6 @@ _BANK_COLUMNS = {
     "capacity": "capacity",
     "capacity_percent": "capacity %",
 }
-
-
-def listed(names: Sequence[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def banks_text(names: Sequence[str]) -> str:
-    return f"bank{'s' * (len(names) > 1)} {listed(names)}"
-
-
-def cars_text(numbers: Sequence[int]) -> str:
-    return f"{'cars' if numbers[1:] else 'car'} {listed([str(n) for n in numbers])}"
 
 
 def cautions(summary: Summary) -> Iterator[str]:
@@ -95,23 +82,6 @@ def _unmeasured_times(config: Config) -> str:
     if config.statistics.cool_down:
         times.append(f"in the cool-down (after {duration_text(max(end, 0), config.ticks)})")
     return " or ".join(times)
-
-
-def table_text(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """The first column is set to the left, and the others to the right."""
-    from wcwidth import wcswidth  # some characters fill two cells of a terminal, and some none
-
-    lines = [heads, *([cell_text(value) for value in row] for row in rows)]
-    columns = []
-    for index, cells in enumerate(zip_longest(*lines, fillvalue="")):
-        width = max(map(wcswidth, cells))
-        gaps = [(cell, " " * (width - wcswidth(cell))) for cell in cells]
-        columns.append([gap + cell if index else cell + gap for cell, gap in gaps])
-    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
-
-
-def cell_text(value: object) -> str:
-    return "-" if value is None else f"{value:.1f}" if isinstance(value, float) else str(value)
 
 
 def summary_text(summary: Summary, floors: Floors, config: Config | None = None) -> str:

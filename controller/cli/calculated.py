@@ -8,7 +8,6 @@ from attrs import evolve
 
 from controller.analysis.calculation.results import BankResult, Results
 from controller.analysis.calculation.text import beside_the_demand, overfilled, unlike_cars
-from controller.analysis.summary_text import banks_text
 from controller.analysis.zoning.zonings import Zonings
 from controller.cli import shell
 from controller.cli.outputs import check_files
@@ -18,6 +17,7 @@ from controller.config.schema import Config
 from controller.report.client.document import Cell, Document, Mark, Plot, Table
 from controller.report.client.inputs import floors_text, served, traffic_of
 from controller.simulation.outputs import input_files, whole
+from controller.text import banks_text
 
 METHOD = (
     "Every car leaves an entrance with a load, stops wherever a passenger is bound, and comes back "

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from controller.analysis.summary_text import table_text
+from controller.text import table_text
 
 _BAR = 30  # characters, for the busiest period
 _HEADS = ("from", "people", "demand %", "in %", "out %", "between %")

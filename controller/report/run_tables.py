@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from controller.analysis.figures import Record, Summary
 from controller.analysis.statistics.times import TIMES
-from controller.analysis.summary_text import cell_text
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.site import Site
 from controller.report.clock import Clock
+from controller.text import cell_text
 
 CAR_COLUMNS = {
     "car": "car",

@@ -6,7 +6,6 @@ from typing import Literal, get_args
 from attrs import evolve, frozen
 
 from controller.analysis.statistics.restricted import restricted_trips
-from controller.analysis.summary_text import cars_text
 from controller.config.criteria import Case, Criteria, Margins
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -18,6 +17,7 @@ from controller.studies.plan import Plan
 from controller.studies.runs import Sample, Workers, fill_runs
 from controller.studies.size import Limit
 from controller.studies.variants import Variant, with_settings
+from controller.text import cars_text
 
 # From the worst. A bank that passes is graded only by criteria that have margins.
 Verdict = Literal["fails", "unfinished", "marginal", "passes", "oversized", "not used"]

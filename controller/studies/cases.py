@@ -5,11 +5,11 @@ from math import fsum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from controller.analysis.summary_text import listed
 from controller.config.criteria import Case, Criteria
 from controller.config.demand import mix_and_demand, periods_of
 from controller.config.schema import Config, Period, Traffic
 from controller.config.site import Site
+from controller.text import listed
 
 
 class Times(NamedTuple):

@@ -1,6 +1,7 @@
 from controller import Run, load_config
-from controller.analysis.summary_text import summary_text, table_text
+from controller.analysis.summary_text import summary_text
 from controller.config.floors import Floors
+from controller.text import table_text
 from tests.bench import building
 
 BANKS = {"low": {"serves": ["1..4"]}, "high": {"serves": [1, "5..8"]}}

@@ -8,9 +8,9 @@ from textwrap import fill
 from attrs import frozen
 
 from controller.analysis.calculation.results import Results
-from controller.analysis.summary_text import banks_text, cars_text, table_text
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
+from controller.text import banks_text, cars_text, table_text
 
 Cell = str | float | None
 

@@ -7,8 +7,8 @@ from attrs import define, field
 
 from controller.analysis.explain.calls import Holder, Request, loses_calls, refuses_calls
 from controller.analysis.explain.witness import Cause, Note, Witness
-from controller.analysis.summary_text import listed
 from controller.model.collective import bypass_from
+from controller.text import listed
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS, mode_text, position_text, sentence
 

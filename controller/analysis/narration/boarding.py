@@ -12,10 +12,10 @@ from math import inf
 from controller.analysis.explain.calls import CallBook, refuses_people
 from controller.analysis.narration.lines import Draft
 from controller.analysis.scene import Scene
-from controller.analysis.summary_text import listed
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.model.collective import toward
+from controller.text import listed
 from controller.trace import events as ev
 from controller.trace.observer import Router
 from controller.trace.sentences import mode_text

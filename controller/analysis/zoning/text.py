@@ -6,10 +6,10 @@ from typing import Any
 from attrs import asdict
 
 from controller.analysis.calculation.text import paragraphs
-from controller.analysis.summary_text import banks_text, table_text
 from controller.analysis.zoning.needs import SPEEDS, TRAVEL_TIME_S
 from controller.analysis.zoning.tables import banks_toml
 from controller.analysis.zoning.zonings import Zone, Zoning, Zonings
+from controller.text import banks_text, table_text
 
 LARGE_BANK = 8  # cars; in a longer lobby people are slow to reach theirs
 _HEADS = ["bank", "floors", "people", "cars", "m/s", "load", "interval, s", "capacity, %"]

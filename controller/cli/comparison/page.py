@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from controller.analysis.summary_text import listed
 from controller.cli.comparison import words
 from controller.cli.studies.output import Findings
 from controller.cli.studies.study import Study
@@ -12,6 +11,7 @@ from controller.report.study_page import Interval, IntervalChart, study_page
 from controller.studies.results import Result
 from controller.studies.runs import Sample
 from controller.studies.scenarios import Scenario
+from controller.text import listed
 
 HEADS = ["variant", "runs", "mean", "difference from the baseline", "against the baseline"]
 

@@ -5,13 +5,14 @@ from statistics import fmean
 
 from attrs import evolve
 
-from controller.analysis.summary_text import listed, unmeasured
+from controller.analysis.summary_text import unmeasured
 from controller.cli.studies.output import caveats, estimate_text, left_behind, seeds_text
 from controller.studies.compare import Comparison
 from controller.studies.figures import better
 from controller.studies.results import Result
 from controller.studies.runs import Sample
 from controller.studies.scenarios import Scenario
+from controller.text import listed
 
 MOST_NAMED = 6  # variants in one sentence
 _EXCLUDED = {

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from controller.analysis.figure_words import time_words
-from controller.analysis.summary_text import listed
 from controller.cli.criteria import words
 from controller.cli.studies.method import CAPTION, DEFINITIONS, runs_text
 from controller.config.site import Site
@@ -20,6 +19,7 @@ from controller.report.client.inputs import (
 )
 from controller.studies.assess import Assessment, Trial, overload
 from controller.studies.intervals import estimate
+from controller.text import listed
 
 
 def document_of(assessment: Assessment, command: str, warnings: list[str]) -> Document:

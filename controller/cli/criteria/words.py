@@ -6,13 +6,7 @@ from typing import Any
 from attrs import asdict
 
 from controller.analysis.figure_words import time_words
-from controller.analysis.summary_text import (
-    NOTABLE_IDLE_S,
-    banks_text,
-    cell_text,
-    listed,
-    table_text,
-)
+from controller.analysis.summary_text import NOTABLE_IDLE_S
 from controller.cli.studies.output import Findings, caveats, estimate_text, sample_json, seeds_text
 from controller.config.criteria import Case, Criteria
 from controller.studies.assess import (
@@ -27,6 +21,7 @@ from controller.studies.assess import (
 from controller.studies.calculated import Calculated
 from controller.studies.cases import not_run_text
 from controller.studies.runs import Sample
+from controller.text import banks_text, cell_text, listed, table_text
 
 
 def criteria_text(criteria: Criteria) -> str:

@@ -4,7 +4,6 @@ from typing import Any
 
 from attrs import asdict, evolve
 
-from controller.analysis.summary_text import banks_text, listed, table_text
 from controller.cli.criteria import words
 from controller.cli.criteria.document import document_of
 from controller.cli.studies.client_files import client_files
@@ -12,6 +11,7 @@ from controller.cli.studies.study import Study
 from controller.cli.terminal import Exit
 from controller.report.client.document import Cell, Document, Table
 from controller.studies.size_to_criteria import CriteriaSearch, CriteriaStudy
+from controller.text import banks_text, listed, table_text
 
 METHOD = (
     "The search starts each bank at the number of cars that could just carry the demand by "

@@ -7,7 +7,6 @@ from attrs import asdict, frozen
 
 from controller.analysis.calculation.banks import calculate
 from controller.analysis.figure_words import figure_title, figure_words
-from controller.analysis.summary_text import banks_text, cell_text
 from controller.cli.studies.client_files import client_files
 from controller.cli.studies.method import CAPTION, DEFINITIONS, runs_text
 from controller.cli.studies.output import (
@@ -26,6 +25,7 @@ from controller.report.client.inputs import traffic_of
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.runs import Sample
 from controller.studies.size import Limit, LimitsStudy, Search
+from controller.text import banks_text, cell_text
 
 FORMULA = (
     "Round trip and interval (seconds) and capacity (people in 5 minutes) "

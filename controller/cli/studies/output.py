@@ -6,13 +6,13 @@ from typing import Any
 from attrs import frozen
 
 from controller.analysis.statistics.passengers import csv_line
-from controller.analysis.summary_text import banks_text, table_text
 from controller.cli.recording import command_line, value_text
 from controller.cli.terminal import printable
 from controller.studies.intervals import Estimate
 from controller.studies.rows import RunRows
 from controller.studies.runs import Sample
 from controller.studies.variants import Variant, with_settings
+from controller.text import banks_text, table_text
 
 FAILURES_SHOWN = 10
 
