@@ -6,8 +6,8 @@ python benchmarks/parking.py
 from dispatchers import SEEDS, interval
 
 from controller import load_config, simulate
-from controller.analysis.up_peak import up_peak
 from controller.config.site import Site
+from controller.design.calculation import Calculation
 from controller.studies.pool import each_result
 
 POLICIES = ("none", "auto", "lobby")
@@ -18,7 +18,8 @@ def pure(share, cars, keys=()):
     """A pure up-peak, at that share of the formula's capacity."""
     keys = {"traffic.mix": [100, 0, 0], "elevators.count": cars, **dict(keys)}
     config = load_config("office", keys)
-    demand = 100 * share * up_peak(config).capacity / sum(Site.of(config).population)
+    capacity = Calculation.of(config).banks["main"].textbook.capacity
+    demand = 100 * share * capacity / sum(Site.of(config).population)
     return keys | {"traffic.demand": demand}
 
 

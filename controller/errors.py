@@ -9,6 +9,17 @@ class InputError(ValueError):
     """A config, arrivals file, console line or trace cannot be used."""
 
 
+class ArgumentError(InputError):
+    """An argument of a study is at fault. It has its name in Python; a command shows its option."""
+
+    def __init__(self, name: str, problem: str) -> None:
+        super().__init__(name, problem)
+        self.name, self.problem = name, problem
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.problem}"
+
+
 class PluginError(RuntimeError):
     """A user's algorithm raised an exception or gave an illegal answer."""
 

@@ -25,7 +25,7 @@ from controller.config.site import Site
 from controller.trace.events import Event, RunEnded
 
 if TYPE_CHECKING:
-    from controller.analysis.calculation.banks import BankPeak
+    from controller.design.capacity import BankPeak
     from controller.analysis.monitor.lab.monitor import LabMonitor
 
 _NAME = itemgetter(RunEnded._fields.index("event"))  # the same in every event
@@ -113,13 +113,13 @@ class Audit:
         self, now: float, classic: Record | None = None, statistics: Statistics | None = None
     ) -> Summary:
         """`statistics` take the place of its own."""
-        from controller.analysis.calculation.banks import calculate  # a run starts without it
+        from controller.design.capacity import capacities  # a run starts without it
 
         self.catch_up()
         statistics = statistics or self._statistics
         turned_away = self._turned_away.count if self._turned_away else 0
         idle = [queue.idle_beside_queue(now) for queue in self._queues.values()]
-        peaks = {} if self._ticks else calculate(self._config)
+        peaks = {} if self._ticks else capacities(self._config)
         banks = {
             bank.name: self._bank_figures(bank, statistics, peaks[bank.name], now)
             for bank in self._site.banks

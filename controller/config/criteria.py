@@ -53,6 +53,9 @@ class Case:
     def times(self) -> list[str]:
         return list(dict.fromkeys(time for limits in self.alternatives for time in limits))
 
+    def limits_on(self, time: str) -> list[float]:
+        return [limits[time] for limits in self.alternatives if time in limits]
+
 
 @frozen(kw_only=True)
 class CalculatedLimits:

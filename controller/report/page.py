@@ -5,7 +5,6 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
 from controller.version import __version__
 
@@ -24,8 +23,15 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals.update(asset=_asset, plotly=Markup(get_plotlyjs()), version=__version__)
+    environment.globals.update(asset=_asset, plotly=_plotly, version=__version__)
     return environment
+
+
+@cache
+def _plotly() -> Markup:
+    from plotly.offline import get_plotlyjs  # slow to import, and a document has no use for it
+
+    return Markup(get_plotlyjs())
 
 
 def _asset(name: str) -> Markup:

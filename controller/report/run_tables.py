@@ -9,6 +9,7 @@ from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.site import Site
 from controller.report.clock import Clock
+from controller.report.document import Cell, Table
 from controller.text import cell_text
 
 CAR_COLUMNS = {
@@ -31,27 +32,21 @@ BANK_COLUMNS = {
 }
 
 
-class Table(NamedTuple):
-    name: str
-    heads: list[str]
-    rows: list[list[str]]
-
-
 def run_tables(summary: Summary, site: Site, clock: Clock) -> list[Table]:
     times = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
     worst = [[name.replace("_", " "), mean] for name, mean in summary.worst_5_minutes.items()]
     waits = [[site.floors.name(f.floor), *f.wait.values()] for f in reversed(summary.floors)]
     by_floor = "First waits by floor" if site.has_legs else "Waits by floor"
-    tables = [_table(f"Times ({clock.unit})", ["time", *summary.wait], times)]
+    tables = [Table(f"Times ({clock.unit})", ["time", *summary.wait], times)]
     if not clock.ticks:
-        tables.append(_table("The worst 5 minutes (s)", ["time", "highest mean"], worst))
+        tables.append(Table("The worst 5 minutes (s)", ["time", "highest mean"], worst))
     tables += [
         _cars(summary, site),
-        _table(f"{by_floor} ({clock.unit})", ["floor", *summary.wait], waits),
+        Table(f"{by_floor} ({clock.unit})", ["floor", *summary.wait], waits),
     ]
     if summary.classic:
-        own = [[name, str(value)] for name, value in summary.classic.items()]
-        tables.append(_table("The model's own figures", ["figure", "value"], own))
+        own: list[list[Cell]] = [[name, str(value)] for name, value in summary.classic.items()]
+        tables.append(Table("The model's own figures", ["figure", "value"], own))
     return tables
 
 
@@ -60,10 +55,10 @@ def bank_table(summary: Summary, site: Site) -> Table | None:
     if not summary.banks:
         return None
     rows = [_bank(site, bank, summary.banks[bank.name]) for bank in site.banks]
-    return _table("Banks", list(rows[0]), (row.values() for row in rows))
+    return Table("Banks", list(rows[0]), [list(row.values()) for row in rows])
 
 
-def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, object]:
+def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, Cell]:
     return {
         "bank": bank.name,
         "floors": site.floors.listed(bank.floors),
@@ -90,12 +85,8 @@ def _cars(summary: Summary, site: Site) -> Table:
         for figures, car in zip(summary.cars, site.cars.values(), strict=True)
     ]
     rows = [[car[key] for key in columns] for car in cars]
-    return _table("Cars", [CAR_COLUMNS[key] for key in columns], rows)
+    return Table("Cars", [CAR_COLUMNS[key] for key in columns], rows)
 
 
 def _capacity(car: SiteCar) -> str:
     return f"{'2 x ' * (car.decks > 1)}{car.size.capacity}"
-
-
-def _table(name: str, heads: list[str], rows: Iterable[Iterable[Any]]) -> Table:
-    return Table(name, heads, [list(map(cell_text, row)) for row in rows])

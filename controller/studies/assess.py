@@ -1,30 +1,30 @@
 """Is a design good enough? Each bank is judged in each case of a set of criteria."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, get_args
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, Self, get_args
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
 from controller.analysis.statistics.restricted import restricted_trips
-from controller.config.criteria import Case, Criteria, Margins
+from controller.config.criteria import Case, Margins
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.studies.calculated import Calculated, calculated
+from controller.design.calculation import check_banks
 from controller.studies.car_counts import SizedBank
-from controller.studies.designs import Design, designs_for
+from controller.studies.cases import Design, designs_for
 from controller.studies.intervals import Estimate, estimate
-from controller.studies.plan import Plan
-from controller.studies.runs import Sample, Workers, fill_runs
-from controller.studies.size import Limit
+from controller.studies.executor import Executor
+from controller.studies.runs import Sample, fill_runs
+from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import Variant, with_settings
 from controller.text import cars_text
 
 # From the worst. A bank that passes is graded only by criteria that have margins.
-Verdict = Literal["fails", "unfinished", "marginal", "passes", "oversized", "not used"]
+Rating = Literal["fails", "unfinished", "marginal", "passes", "oversized", "not used"]
 
 
 @frozen
-class Rides:
+class RideSet:
     """What is judged: all the rides in a bank, or those that only some of its cars can make."""
 
     bank: str
@@ -33,7 +33,7 @@ class Rides:
     floors: str = ""  # at which those rides begin or end
 
     @classmethod
-    def in_banks(cls, site: Site) -> dict["Rides", list["Rides"]]:
+    def in_banks(cls, site: Site) -> dict["RideSet", list["RideSet"]]:
         """Returns each bank's, with the parts of them that are also judged by themselves."""
         rides = {}
         for bank in site.banks:
@@ -61,7 +61,7 @@ class Rides:
 
 
 @frozen
-class Trial:
+class CaseRuns:
     """One case: at its demand, and at those that grade a bank which passes."""
 
     case: Case
@@ -69,8 +69,8 @@ class Trial:
     higher: Sequence[Sample]  # for "marginal" and for "oversized"; or none
 
     @classmethod
-    def of(cls, case: Case, variant: Variant, margins: Margins | None) -> "Trial":
-        """The config's own traffic has no one demand to raise, so it is not graded."""
+    def of(cls, case: Case, variant: Variant, margins: Margins | None) -> "CaseRuns":
+        """Starts its samples. The config's own traffic has no one demand to raise, so no grade."""
         higher = []
         if margins and case.demand:
             extras = margins.marginal_demand, margins.oversized_demand
@@ -81,23 +81,28 @@ class Trial:
     def config(self) -> Config:
         return self.required.variant.inputs.config
 
+    @property
+    def times(self) -> list[str]:
+        """Those that are reported: the case's own, and two that every reader wants."""
+        return list(dict.fromkeys(["wait", *self.case.times, "time_to_destination"]))
+
 
 @frozen(kw_only=True)
-class Finding:
-    """A bank's is never better than those of its parts, and names the parts that fail."""
+class CaseResult:
+    """How rides fared in a case. A bank is never better than its parts, and names any that fail."""
 
-    rides: Rides
-    trial: Trial
-    verdict: Verdict
+    rides: RideSet
+    runs: CaseRuns
+    verdict: Rating
     shortfalls: Sequence[str]
-    parts: Sequence["Finding"] = ()
+    parts: Sequence["CaseResult"] = ()
 
     @property
     def bank(self) -> str:
         return self.rides.bank
 
     @property
-    def with_parts(self) -> list["Finding"]:
+    def with_parts(self) -> list["CaseResult"]:
         return [self, *self.parts]
 
     @property
@@ -107,7 +112,7 @@ class Finding:
     @property
     def fails_by_scatter(self) -> bool:
         """Its means meet the limits and only an upper end does not, so more runs may pass it."""
-        sample, case = self.trial.required, self.trial.case
+        sample, case = self.runs.required, self.runs.case
         return (
             self.verdict == "fails"
             and not _flags(sample, self.bank)
@@ -115,29 +120,66 @@ class Finding:
         )
 
     def estimate(self, time: str) -> Estimate:
-        return self.rides.mean(self.trial.required, time)
+        return self.rides.mean(self.runs.required, time)
+
+    def to_json(self) -> dict[str, Any]:
+        case = self.runs.case
+        return {
+            "name": case.name,
+            "bank": self.bank,
+            "mix": case.mix,
+            "demand": case.demand,
+            "traffic": case.traffic,
+            "attractions": self.runs.config.traffic.attractions,
+            "limits": case.alternatives,
+            **self._verdict_json(),
+            "trips": [
+                {"floors": part.rides.floors, "cars": part.rides.cars, **part._verdict_json()}
+                for part in self.parts
+            ],
+        }
+
+    def _verdict_json(self) -> dict[str, Any]:
+        def figures(sample: Sample) -> dict[str, Any]:
+            return {time: asdict(self.rides.mean(sample, time)) for time in self.runs.times}
+
+        higher = [
+            {"demand": demand_in(s), "saturated": saturates(s, self.bank), "figures": figures(s)}
+            for s in self.runs.higher
+        ]
+        return {
+            "passes": self.passes,
+            "verdict": self.verdict,
+            "shortfalls": self.shortfalls,
+            "figures": figures(self.runs.required),
+            "higher": higher,
+        }
 
 
-@frozen
-class Assessment:
-    criteria: Criteria
-    design: Design
-    seeds: Sequence[int]
-    trials: Sequence[Trial]
-    rides: Mapping[Rides, Sequence[Rides]]  # each bank's, and their parts
-    feeders: Mapping[str, Sequence[str]]  # by bank, those that bring it its people
-    calculation: Mapping[str, Calculated]  # by bank
+class Assessment(Study):
+    """The result of `assess`; and of each design that `size` tries against criteria."""
+
+    _IN_REPR = ("passes", "verdict", "provisional", "missed_calculation", "not_run")
+
+    def __init__(self, plan: StudyPlan, design: Design, seeds: Sequence[int]) -> None:
+        super().__init__(plan, seeds)
+        self.design, self.criteria = design, design.criteria
+        self.provisional, self.not_run = design.provisional, list(design.not_run)
+        self.cases = [
+            CaseRuns.of(case, variant, self.criteria.margins)
+            for case, variant in zip(self.criteria.cases, design.by_case, strict=True)
+        ]
+        self.rides = RideSet.in_banks(Site.of(self.config))
+        # By bank, those that bring it its people.
+        self._feeders = {bank: SizedBank.of(design.variant, bank).feeders for bank in self.banks}
+        self.calculation = check_banks(self.config, self.criteria)
 
     @classmethod
-    def of(cls, criteria: Criteria, design: Design, seeds: Sequence[int]) -> "Assessment":
-        trials = [
-            Trial.of(case, variant, criteria.margins)
-            for case, variant in zip(criteria.cases, design.by_case, strict=True)
-        ]
-        config = design.variant.inputs.config
-        rides = Rides.in_banks(Site.of(config))
-        feeders = {each.bank: SizedBank.of(design.variant, each.bank).feeders for each in rides}
-        return cls(criteria, design, seeds, trials, rides, feeders, calculated(config, criteria))
+    def of(cls, plan: StudyPlan, criteria: str) -> Self:
+        """Plans the assessment against a shipped set of criteria, or a file."""
+        [design] = designs_for(plan, criteria)
+        samples = 3 * len(design.by_case)  # each at its own demand, and at the two of the margins
+        return cls(plan, design, plan.seeds([design.variant], samples))
 
     @property
     def config(self) -> Config:
@@ -154,89 +196,143 @@ class Assessment:
 
     @property
     def samples(self) -> list[Sample]:
-        return [sample for trial in self.trials for sample in (trial.required, *trial.higher)]
+        return [sample for runs in self.cases for sample in (runs.required, *runs.higher)]
 
     @property
     def margin_seeds(self) -> Sequence[int]:
         """A grade goes by the mean and decides nothing, so it needs fewer runs."""
         return self.seeds[: max(1, len(self.seeds) // 2)]
 
-    def run(self, workers: Workers) -> None:
-        """What decides comes first, in case the study is cut short."""
-        higher = [sample for trial in self.trials for sample in trial.higher]
+    def run(self, executor: Executor) -> None:
+        """Makes the runs that decide first, in case the study is cut short."""
+        higher = [sample for runs in self.cases for sample in runs.higher]
         margins = [(sample, seed) for seed in self.margin_seeds for sample in higher]
-        fill_runs([*self._deciding(self.seeds), *margins], workers)
+        fill_runs([*self._deciding(self.seeds), *margins], executor)
 
-    def run_deciding(self, workers: Workers, seeds: Sequence[int]) -> None:
-        fill_runs(self._deciding(seeds), workers)
+    def run_deciding(self, executor: Executor, seeds: Sequence[int]) -> None:
+        fill_runs(self._deciding(seeds), executor)
 
     def _deciding(self, seeds: Sequence[int]) -> list[tuple[Sample, int]]:
-        return [(trial.required, seed) for seed in seeds for trial in self.trials]
+        return [(runs.required, seed) for seed in seeds for runs in self.cases]
 
-    def findings(self, bank: str | None = None) -> list[Finding]:
-        """One for each bank and case."""
+    def results(self, bank: str | None = None) -> list[CaseResult]:
+        """Judges one bank, or each, in every case."""
         chosen = [rides for rides in self.rides if bank in (None, rides.bank)]
-        return [self._judge(rides, trial) for rides in chosen for trial in self.trials]
+        return [self._judge(rides, runs) for rides in chosen for runs in self.cases]
 
-    def verdict(self, bank: str | None = None) -> Verdict:
-        """The worst of a bank's, or of the building's. No doubt may remain of "oversized"."""
-        if bank is None:
-            return _worst(map(self.verdict, self.banks))
-        verdict = _worst(each.verdict for each in self.findings(bank))
-        in_doubt = self.design.provisional or self.design.not_run or bank in self.missed_calculation
+    def results_in(self, runs: CaseRuns) -> list[CaseResult]:
+        """Judges each bank in one case. After a bank come its parts."""
+        return [each for rides in self.rides for each in self._judge(rides, runs).with_parts]
+
+    @property
+    def verdict(self) -> Rating:
+        """The worst of the banks'."""
+        return _worst(map(self.verdict_of, self.banks))
+
+    def verdict_of(self, bank: str) -> Rating:
+        """Returns the worst of a bank's cases. No doubt may remain of "oversized"."""
+        verdict = _worst(each.verdict for each in self.results(bank))
+        in_doubt = self.provisional or self.not_run or bank in self.missed_calculation
         return "passes" if verdict == "oversized" and in_doubt else verdict
 
     def fails_by_scatter(self, bank: str) -> bool:
-        failed = [each for each in self.findings(bank) if each.verdict == "fails"]
+        failed = [each for each in self.results(bank) if each.verdict == "fails"]
         return bool(failed) and all(each.fails_by_scatter for each in failed)
 
     def holding_back(self, bank: str) -> list[str]:
-        """The banks that saturate in some case, and so keep some of this bank's people from it."""
-        samples = [trial.required for trial in self.trials]
-        return [name for name in self.feeders[bank] if any(saturates(s, name) for s in samples)]
+        """Returns the banks that saturate in some case, and so keep this bank's people from it."""
+        samples = [runs.required for runs in self.cases]
+        return [name for name in self._feeders[bank] if any(saturates(s, name) for s in samples)]
 
     @property
     def passes(self) -> bool:
         """A design that nobody rides in has shown nothing."""
-        return self.verdict() not in ("fails", "unfinished", "not used")
+        return self.verdict not in ("fails", "unfinished", "not used")
 
-    def _judge(self, rides: Rides, trial: Trial) -> Finding:
-        sample = trial.required
-        verdict: Verdict
+    def to_json(self) -> dict[str, Any]:
+        return {"criteria": asdict(self.criteria), "seeds": list(self.seeds), **self.answer_json()}
+
+    def answer_json(self) -> dict[str, Any]:
+        return {
+            "passes": self.passes,
+            "verdict": self.verdict,
+            "provisional": self.provisional,
+            "missed_calculation": self.missed_calculation,
+            "not_run": self.not_run,
+            "cases": [result.to_json() for result in self.results()],
+            "banks": {
+                bank: {
+                    "verdict": self.verdict_of(bank),
+                    "calculation": each._asdict() if each.round_trip else None,
+                }
+                for bank, each in self.calculation.items()
+            },
+            "samples": [
+                {"case": runs.case.name, "demand": demand_in(sample), **self.sample_json(sample)}
+                for runs in self.cases
+                for sample in (runs.required, *runs.higher)
+            ],
+        }
+
+    def _table(self) -> Iterator[FlatRow]:
+        return self.table_rows(self.design.variant.settings)
+
+    def table_rows(self, labels: Mapping[str, Any]) -> Iterator[FlatRow]:
+        cars = {bank.name: len(bank.cars) for bank in Site.of(self.config).banks}
+        for result in (each for bank in self.results() for each in bank.with_parts):
+            case = result.runs.case
+            for time in case.times:
+                yield {
+                    **labels,
+                    "bank": result.bank,
+                    "cars": cars[result.bank],
+                    "trips": result.rides.name if result.rides.cars else "all",
+                    "case": case.name,
+                    "demand": case.demand,
+                    "figure": f"{time}.mean",
+                    "limit": max(case.limits_on(time)),
+                    **asdict(result.estimate(time)),
+                    "verdict": result.verdict,
+                    "shortfalls": ", ".join(result.shortfalls),
+                }
+
+    def _judge(self, rides: RideSet, runs: CaseRuns) -> CaseResult:
+        sample = runs.required
+        verdict: Rating
         if len(sample.outcomes) < len(self.seeds):
             reasons = ["saturated"] if saturates(sample, rides.bank) else []  # no run undoes that
             verdict = "fails" if reasons else "unfinished"
-            return Finding(rides=rides, trial=trial, verdict=verdict, shortfalls=reasons)
-        parts = [self._judge_times(p, trial) for p in self.rides[rides] if p.are_made(sample)]
-        whole = self._judge_times(rides, trial)
+            return CaseResult(rides=rides, runs=runs, verdict=verdict, shortfalls=reasons)
+        parts = [self._judge_times(p, runs) for p in self.rides[rides] if p.are_made(sample)]
+        whole = self._judge_times(rides, runs)
         failed = [part.rides.name for part in parts if not part.passes]
         reasons = [*_flags(sample, rides.bank), *whole.shortfalls, *failed]
         verdict = "fails" if reasons else _worst(each.verdict for each in (whole, *parts))
         return evolve(whole, verdict=verdict, shortfalls=reasons, parts=parts)
 
-    def _judge_times(self, rides: Rides, trial: Trial) -> Finding:
-        verdict: Verdict = "not used"
+    def _judge_times(self, rides: RideSet, runs: CaseRuns) -> CaseResult:
+        verdict: Rating = "not used"
         missed: list[str] = []
-        if rides.are_made(trial.required):
-            missed = _missed_limits(rides, trial)
-            verdict = "fails" if missed else self._grade(rides, trial)
-        return Finding(rides=rides, trial=trial, verdict=verdict, shortfalls=missed)
+        if rides.are_made(runs.required):
+            missed = _missed_limits(rides, runs)
+            verdict = "fails" if missed else self._grade(rides, runs)
+        return CaseResult(rides=rides, runs=runs, verdict=verdict, shortfalls=missed)
 
-    def _grade(self, rides: Rides, trial: Trial) -> Verdict:
+    def _grade(self, rides: RideSet, runs: CaseRuns) -> Rating:
         margins = self.criteria.margins
-        if not (margins and trial.higher and all(each.summaries for each in trial.higher)):
+        if not (margins and runs.higher and all(each.summaries for each in runs.higher)):
             return "passes"
-        if not _copes(trial.higher[0], rides, trial.case, margins.marginal_factor):
+        if not _copes(runs.higher[0], rides, runs.case, margins.marginal_factor):
             return "marginal"
-        highest = trial.higher[1]
-        all_came = not any(saturates(highest, name) for name in self.feeders[rides.bank])
-        return "oversized" if all_came and _copes(highest, rides, trial.case, 1) else "passes"
+        highest = runs.higher[1]
+        all_came = not any(saturates(highest, name) for name in self._feeders[rides.bank])
+        return "oversized" if all_came and _copes(highest, rides, runs.case, 1) else "passes"
 
 
-def plan_assessment(plan: Plan, source: str) -> Assessment:
-    criteria, [design] = designs_for(plan, source)
-    samples = 3 * len(criteria.cases)  # each at its own demand, and at the two of the margins
-    return Assessment.of(criteria, design, plan.seeds([design.variant], samples))
+def demand_in(sample: Sample) -> float | None:
+    """Returns the demand at which a case's sample runs; None for the config's own traffic."""
+    demand: float | None = sample.variant.settings["traffic.demand"]
+    return demand
 
 
 def saturates(sample: Sample, bank: str) -> bool:
@@ -244,17 +340,17 @@ def saturates(sample: Sample, bank: str) -> bool:
 
 
 def overload(sample: Sample, bank: str) -> str | None:
-    """In words, why a bank's times say nothing of this demand."""
+    """Says why a bank's times say nothing of this demand."""
     flags = _flags(sample, bank)
     return next((flag for flag in ("saturated", "people turned away") if flag in flags), None)
 
 
-def _worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return min(verdicts, key=get_args(Verdict).index)
+def _worst(verdicts: Iterable[Rating]) -> Rating:
+    return min(verdicts, key=get_args(Rating).index)
 
 
 def _sample(variant: Variant, case: Case, demand: float | None) -> Sample:
-    """A demand of None leaves the config's own traffic as it is."""
+    """Starts a case's sample. A demand of None leaves the config's own traffic as it is."""
     name = case.name
     if demand is not None:
         name, config = f"{name} at {demand:g}%", variant.inputs.config
@@ -271,7 +367,7 @@ def _sample(variant: Variant, case: Case, demand: float | None) -> Sample:
 
 
 def _flags(sample: Sample, bank: str) -> list[str]:
-    """Those of a sample's flags that count against this bank."""
+    """Returns those of a sample's flags that count against this bank."""
 
     def wait_in(name: str) -> float:
         return estimate(sample.values(f"banks.{name}.wait.mean").values()).mean or 0
@@ -282,17 +378,17 @@ def _flags(sample: Sample, bank: str) -> list[str]:
     return [flag for flag in sample.flags if its_own.get(flag, True)]
 
 
-def _missed_limits(rides: Rides, trial: Trial) -> list[str]:
-    """The times that are too long, by the alternative that is nearest to being met."""
-    means = {time: rides.mean(trial.required, time) for time in trial.case.times}
+def _missed_limits(rides: RideSet, runs: CaseRuns) -> list[str]:
+    """Returns the times that are too long, by the alternative that is nearest to being met."""
+    ends = {time: rides.mean(runs.required, time).upper_end for time in runs.case.times}
     missed = [
-        [time for time, most in limits.items() if not Limit(time, most).met_by(means[time])]
-        for limits in trial.case.alternatives
+        [time for time, most in limits.items() if (end := ends[time]) is None or end > most]
+        for limits in runs.case.alternatives
     ]
     return min(missed, key=len)
 
 
-def _copes(sample: Sample, rides: Rides, case: Case, factor: float) -> bool:
+def _copes(sample: Sample, rides: RideSet, case: Case, factor: float) -> bool:
     means = {time: rides.mean(sample, time).mean or 0 for time in case.times}
     return not overload(sample, rides.bank) and any(
         all(means[time] <= factor * most for time, most in limits.items())

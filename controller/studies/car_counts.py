@@ -9,8 +9,8 @@ from controller.config.banks import SiteBank
 from controller.config.limits import MAX_CARS
 from controller.config.loading import reload_config
 from controller.config.site import Site
-from controller.errors import InputError, quoted, suggestion
-from controller.studies.plan import Plan
+from controller.errors import ArgumentError, InputError, quoted, suggestion
+from controller.studies.study import StudyPlan
 from controller.studies.variants import Variant, with_settings
 
 USUAL_MAX_CARS = 16
@@ -28,13 +28,14 @@ class SizedBank:
         site = Site.of(variant.inputs.config)
         banks = {bank.name: bank for bank in site.banks}
         if name is None and len(banks) > 1:
-            raise InputError(
-                f"this building has {len(banks)} banks, and size takes one at a time; "
-                f"add --bank with one of {', '.join(banks)}, or use --criteria"
+            raise ArgumentError(
+                "bank",
+                f"this building has {len(banks)} banks, and limits size one at a time; "
+                f"name one of {', '.join(banks)}, or give criteria",
             )
         if name is not None and name not in banks:
             hint = suggestion(name, banks)
-            raise InputError(f"--bank {quoted(name)}: there is no such bank; {hint}")
+            raise ArgumentError("bank", f"there is no such bank as {quoted(name)}; {hint}")
         return cls(variant, site, banks[name] if name else site.banks[0])
 
     @property
@@ -64,8 +65,8 @@ class SizedBank:
 
     @property
     def varied_count(self) -> str | None:
-        """A key of `--vary` that sets nothing but this bank's count."""
-        keys = [self._own(_COUNT), *[_COUNT] * (len(self._site.banks) == 1)]
+        """A varied key that sets nothing but this bank's count."""
+        keys = [self._own(_COUNT)] if self._site.banks[1:] else [self._own(_COUNT), _COUNT]
         return next((key for key in keys if key in self._variant.settings), None)
 
     @property
@@ -90,17 +91,16 @@ class SizedBank:
         )
 
     def workable(self, counts: range) -> range:
-        """Without the counts that would cut a floor off."""
+        """Leaves out the counts that would cut a floor off."""
         while cut_off := self._cut_off_in(self.with_cars(counts[0])):
             if len(counts) == 1:
-                raise InputError(
-                    f"--max-cars {counts[-1]}: too few for elevators.serves, as {cut_off}"
-                )
+                problem = f"{counts[-1]} is too few for elevators.serves, as {cut_off}"
+                raise ArgumentError("max_cars", problem)
             counts = counts[1:]
         return counts
 
     def _cut_off_in(self, candidate: Variant) -> str | None:
-        """In words, a trip that only a car which has been left out could make."""
+        """Names a trip that only a car which has been left out could make."""
         site = Site.of(candidate.inputs.config)
         try:
             for car in self._bank.cars:
@@ -110,7 +110,7 @@ class SizedBank:
         return None
 
     def _own(self, key: str) -> str:
-        """A top-level key would change the other banks too."""
+        """Returns the bank's own key, as a top-level one would change the other banks too."""
         return f"banks.{self.name}.{key}" if self._variant.inputs.config.banks else key
 
     def _per_car_lists(self) -> dict[str, tuple[Any, ...]]:
@@ -122,15 +122,15 @@ class SizedBank:
         }
 
 
-def counts_for(plan: Plan, banks: Sequence[SizedBank], fewest: int, most: int | None) -> range:
-    """The counts of cars that `size` may try."""
+def counts_for(plan: StudyPlan, banks: Sequence[SizedBank], fewest: int, most: int | None) -> range:
+    """Returns the counts of cars that `size` may try."""
     if key := banks[0].varied_count:
-        raise InputError(f"--vary {key}: size varies it; use --min-cars and --max-cars")
+        raise ArgumentError("vary", f"size varies {key} itself, from the fewest cars to the most")
     if most is None:
         usual = max(USUAL_MAX_CARS, 2 * banks[0].count, 2 * fewest)
         most = max(min(usual, *(bank.most_cars for bank in banks)), fewest)
     if fewest > most:
-        raise InputError(f"--min-cars {fewest} is more than --max-cars {most}")
+        raise ArgumentError("min_cars", f"{fewest} is more than the most cars to try, {most}")
     if keys := list(dict.fromkeys(key for bank in banks for key in bank.per_car_keys)):
         have = f"{', '.join(keys)} {'have' if keys[1:] else 'has'} a value per car"
         plan.warn([f"{have}: fewer cars take the first ones, and more repeat the last"])

@@ -1,13 +1,22 @@
-"""Judge each variant against the first, figure by figure."""
+"""Which variant is better? Each is judged against a baseline, and ranked, figure by figure.
 
-from collections.abc import Mapping, Sequence
+A variant drops out when it is shown beaten. One that is left alone is the best. Several tie only
+if they are equal on every seed: not to be proved different is no tie.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from statistics import fmean
+from typing import Any, Literal, Self
 
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 
-from controller.studies.figures import better
+from controller.errors import ArgumentError, quoted, suggestion
+from controller.studies.figures import better, check_figures, default_figures
 from controller.studies.intervals import Estimate, differences, estimate, paired_difference
-from controller.studies.runs import Sample
+from controller.studies.executor import Executor
+from controller.studies.runs import Sample, fill
+from controller.studies.study import FlatRow, Study, StudyPlan
 
 # Whole-number figures can differ by the same amount twice by luck. Six times in one direction
 # is the least that a sign test accepts at 95%.
@@ -18,39 +27,200 @@ _DISQUALIFYING = ("people stranded", "violations", "failed runs")
 
 
 @frozen(kw_only=True)
-class Comparison:
+class Contrast:
+    """One variant against a baseline, on one figure."""
+
     estimate: Estimate
     difference: Estimate | None  # None for the baseline
     verdict: str
     flags: tuple[str, ...]  # its own, and the baseline's
 
 
-def compare(samples: Sequence[Sample], name: str) -> list[Comparison]:
-    """One for each sample, in their order."""
+@frozen
+class Ranking:
+    outcome: Literal["best", "tie", "undecided", "trade-off", "not ranked"]
+    unbeaten: Sequence[int] = ()  # the variants go by their index
+
+
+@frozen
+class FigureResult:
+    """All that a comparison found about one figure."""
+
+    name: str  # dotted
+    contrasts: Sequence[Contrast]  # one for each sample
+    ranking: Ranking
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample], name: str, excluded: Collection[int]) -> Self:
+        rows = contrasts(samples, name)
+        return cls(name, rows, _rank(samples, name, rows, excluded))
+
+    def among_best(self, index: int) -> bool | None:
+        """Whether a variant is, or may yet prove, the best. None if there is too little to say."""
+        if self.ranking.outcome == "not ranked":
+            return None
+        if index not in self.ranking.unbeaten:
+            return False
+        return True if self.contrasts[index].estimate.runs > 1 else None
+
+
+@frozen
+class ScenarioResult:
+    """Variants that have one baseline, and one best."""
+
+    label: str  # empty if the whole comparison is one scenario
+    samples: Sequence[Sample]  # the baseline first; their labels leave out the scenario's
+    results: Sequence[FigureResult]
+    excluded: Mapping[int, Sequence[str]]  # the samples that cannot be best, by index, and why
+
+    @property
+    def ranking(self) -> Ranking:
+        return _overall([result.ranking for result in self.results])
+
+    def verdict(self) -> dict[str, Any]:
+        """Returns the rankings as plain data, in which the variants go by their labels."""
+        labels = [sample.variant.label for sample in self.samples]
+
+        def plain(ranking: Ranking) -> dict[str, Any]:
+            unbeaten = [labels[index] for index in ranking.unbeaten]
+            winner = unbeaten[0] if ranking.outcome == "best" else None
+            return {"outcome": ranking.outcome, "winner": winner, "unbeaten": unbeaten}
+
+        return {
+            "scenario": self.label or None,
+            **plain(self.ranking),
+            "excluded": {labels[index]: list(why) for index, why in self.excluded.items()},
+            "figures": {result.name: plain(result.ranking) for result in self.results},
+        }
+
+
+class Comparison(Study):
+    """The result of `compare`. Each value of the key `scenario_key` gets a baseline of its own."""
+
+    _IN_REPR = ("verdicts",)
+
+    def __init__(self, plan: StudyPlan, figures: Sequence[str], scenario_key: str | None) -> None:
+        self._key, self._labels = scenario_key, [""]
+        if scenario_key is not None:
+            _check_key(scenario_key, [axis.key for axis in plan.axes])
+            plan.axes = sorted(plan.axes, key=lambda axis: axis.key != scenario_key)
+            self._labels = [f"{scenario_key}={choice.label}" for choice in plan.axes[0].choices]
+        variants = plan.variants()
+        check_figures("figures", figures, variants)
+        super().__init__(plan, plan.seeds(variants), figures or default_figures(variants))
+        size = len(variants) // len(self._labels)
+        samples = list(map(Sample, variants))
+        self._by_scenario = [samples[n : n + size] for n in range(0, len(samples), size)]
+
+    def run(self, executor: Executor) -> None:
+        fill(self.samples, self.seeds, executor)
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [sample for samples in self._by_scenario for sample in samples]
+
+    @cached_property
+    def scenarios(self) -> list[ScenarioResult]:
+        scenarios = []
+        for label, own in zip(self._labels, self._by_scenario, strict=True):
+            samples = [_within(label, sample) for sample in own]
+            excluded = _exclusions(samples)
+            results = [FigureResult.of(samples, name, excluded) for name in self.figures]
+            scenarios.append(ScenarioResult(label, samples, results, excluded))
+        return scenarios
+
+    @property
+    def verdicts(self) -> list[dict[str, Any]]:
+        """Which variant is best, in each scenario."""
+        return [scenario.verdict() for scenario in self.scenarios]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "seeds": list(self.seeds),
+            **({"scenarios": self._key} if self._key else {}),
+            "verdicts": self.verdicts,
+            "variants": [
+                self._variant_json(scenario, index, sample)
+                for scenario, samples in zip(self.scenarios, self._by_scenario, strict=True)
+                for index, sample in enumerate(samples)
+            ],
+        }
+
+    def _variant_json(self, scenario: ScenarioResult, index: int, sample: Sample) -> dict[str, Any]:
+        figures = {}
+        for result in scenario.results:
+            fields = asdict(result.contrasts[index]) | {"among_best": result.among_best(index)}
+            figures[result.name] = fields.pop("estimate") | fields
+        return {
+            "label": sample.variant.label,
+            "settings": sample.variant.settings,
+            **({"scenario": scenario.label, "baseline": index == 0} if self._key else {}),
+            "figures": figures,
+            **self.sample_json(sample),
+        }
+
+    def _table(self) -> Iterator[FlatRow]:
+        for scenario in self.scenarios:
+            for index, sample in enumerate(scenario.samples):
+                for result in scenario.results:
+                    each = result.contrasts[index]
+                    difference = each.difference or Estimate(0)
+                    yield {
+                        **sample.variant.settings,
+                        "figure": result.name,
+                        **asdict(each.estimate),
+                        "difference": difference.mean,
+                        "difference_low": difference.low,
+                        "difference_high": difference.high,
+                        "verdict": each.verdict,
+                        "among_best": result.among_best(index),
+                        "flags": ", ".join(each.flags),
+                    }
+
+    def _row_labels(self, sample: Sample) -> Mapping[str, Any]:
+        if self._key is None:
+            return sample.variant.settings
+        is_baseline = any(sample is samples[0] for samples in self._by_scenario)
+        return {**sample.variant.settings, "baseline": is_baseline}
+
+
+def _check_key(key: str, varied: Sequence[str]) -> None:
+    if len(varied) < 2:
+        raise ArgumentError("scenarios", "vary a second key, whose values are compared in each")
+    if key not in varied:
+        hint = suggestion(str(key), varied)
+        raise ArgumentError("scenarios", f"{quoted(key)} is not varied; {hint}")
+
+
+def _within(scenario: str, sample: Sample) -> Sample:
+    label = sample.variant.label.removeprefix(f"{scenario} ")
+    return evolve(sample, variant=evolve(sample.variant, label=label))
+
+
+def contrasts(samples: Sequence[Sample], name: str) -> list[Contrast]:
+    """Judges each sample against the first."""
     first, *others = samples
     own = estimate(first.values(name).values())
-    baseline = Comparison(
-        estimate=own, difference=None, verdict="baseline", flags=tuple(first.flags)
-    )
-    return [baseline, *(judge(sample, first, name) for sample in others)]
+    baseline = Contrast(estimate=own, difference=None, verdict="baseline", flags=tuple(first.flags))
+    return [baseline, *(_judge(sample, first, name) for sample in others)]
 
 
-def judge(sample: Sample, baseline: Sample, name: str) -> Comparison:
-    """The two are "not comparable" if the lead may come from people who were not served."""
+def _judge(sample: Sample, baseline: Sample, name: str) -> Contrast:
+    """Gives the verdict: "not comparable" if a lead may come from people who were not served."""
     values, others = sample.values(name), baseline.values(name)
     said, doubts = verdict(name, values, others), []
     flags, inherited = sample.flags, [flag for flag in baseline.flags if flag not in sample.flags]
     if said == "better":
-        doubts = handicaps(sample, baseline)
+        doubts = _handicaps(sample, baseline)
         flags += doubts
     elif said == "worse":
-        doubts = handicaps(baseline, sample)
+        doubts = _handicaps(baseline, sample)
         inherited += doubts
     if not doubts and said in ("better", "worse", "identical"):
         so_far = verdict(name, sample.with_unfinished(name), baseline.with_unfinished(name))
         doubts = [] if so_far == said else ["unfinished times"]
         flags += doubts
-    return Comparison(
+    return Contrast(
         estimate=estimate(values.values()),
         difference=paired_difference(values, others),
         verdict="not comparable" if doubts else said,
@@ -58,8 +228,8 @@ def judge(sample: Sample, baseline: Sample, name: str) -> Comparison:
     )
 
 
-def handicaps(sample: Sample, rival: Sample) -> list[str]:
-    """Why `sample` cannot beat `rival`, whatever its figures."""
+def _handicaps(sample: Sample, rival: Sample) -> list[str]:
+    """Returns why `sample` cannot beat `rival`, whatever its figures."""
     reasons = [flag for flag in sample.flags if flag in _DISQUALIFYING]
     own, others = (each.values("people.turned_away") for each in (sample, rival))
     if sample.turned_away and others and (not rival.turned_away or _exceeds(own, others, by=0)):
@@ -69,8 +239,8 @@ def handicaps(sample: Sample, rival: Sample) -> list[str]:
     return reasons
 
 
-def exclusions(samples: Sequence[Sample]) -> dict[int, list[str]]:
-    """By index, the variants that cannot be best on any figure, and why.
+def _exclusions(samples: Sequence[Sample]) -> dict[int, list[str]]:
+    """Returns, by index, the variants that cannot be best on any figure, and why.
 
     A doubt is enough to void a lead. But this may leave another the winner, so it takes proof.
     """
@@ -78,13 +248,13 @@ def exclusions(samples: Sequence[Sample]) -> dict[int, list[str]]:
     excluded = {}
     for index, sample in enumerate(samples):
         proved = verdict("unserved", sample.unserved, fullest.unserved) == "worse"
-        if reasons := [r for r in handicaps(sample, fullest) if proved or r in _DISQUALIFYING]:
+        if reasons := [r for r in _handicaps(sample, fullest) if proved or r in _DISQUALIFYING]:
             excluded[index] = reasons
     return excluded
 
 
 def _exceeds(values: Mapping[int, float], others: Mapping[int, float], by: float) -> bool:
-    """On average, and either on every seed or beyond the interval."""
+    """Whether they do on average, and either on every seed or beyond the interval."""
     gaps = differences(values, others)
     gap = estimate(gaps)
     return (gap.mean or 0) > by and (min(gaps) > 0 or (gap.low or 0) > 0)
@@ -106,3 +276,45 @@ def verdict(name: str, values: Mapping[int, float], baseline: Mapping[int, float
     if (aim := better(name)) is None:
         return "higher" if difference.mean > 0 else "lower"
     return "better" if (difference.mean > 0) == (aim == "more") else "worse"
+
+
+def _rank(
+    samples: Sequence[Sample], name: str, rows: Sequence[Contrast], excluded: Collection[int]
+) -> Ranking:
+    """Ranks on one figure. A variant is beaten if the rows say so, or if the leader beats it."""
+    contenders = [index for index in range(len(samples)) if index not in excluded]
+    means = {
+        index: fmean(values.values())
+        for index in contenders
+        if (values := samples[index].with_unfinished(name))
+    }
+    if better(name) is None or len(samples) < 2 or not means:
+        return Ranking("not ranked")
+    leader = (max if better(name) == "more" else min)(means, key=means.__getitem__)
+    verdicts = {(index, 0): row.verdict for index, row in enumerate(rows)}
+    for index in contenders:
+        if index != leader:
+            # In the order of the rows, as equal differences are judged by the baseline's scatter.
+            earlier, later = sorted((leader, index))
+            verdicts[later, earlier] = _judge(samples[later], samples[earlier], name).verdict
+    beaten = {later for (later, _), said in verdicts.items() if said == "worse"}
+    beaten |= {earlier for (_, earlier), said in verdicts.items() if said == "better"}
+    unbeaten = [index for index in contenders if index not in beaten]
+    if len(unbeaten) == 1:
+        return Ranking("best", unbeaten)
+    rivals = [(max(leader, each), min(leader, each)) for each in unbeaten if each != leader]
+    equal = leader in unbeaten and all(verdicts[pair] == "identical" for pair in rivals)
+    return Ranking("tie" if equal else "undecided", unbeaten)
+
+
+def _overall(rankings: Sequence[Ranking]) -> Ranking:
+    """Ranks on all figures. Seconds are never weighed against kWh: a winner loses on none."""
+    ranked = [each for each in rankings if each.outcome != "not ranked"]
+    if not ranked:
+        return Ranking("not ranked")
+    unbeaten = [i for i in ranked[0].unbeaten if all(i in each.unbeaten for each in ranked)]
+    if not unbeaten:
+        return Ranking("trade-off")
+    if any(each.outcome == "undecided" for each in ranked):
+        return Ranking("undecided", unbeaten)
+    return Ranking("best" if len(unbeaten) == 1 else "tie", unbeaten)

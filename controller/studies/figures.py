@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from controller.analysis.figures import Summary
-from controller.errors import InputError, quoted, suggestion
+from controller.errors import ArgumentError, quoted, suggestion
 from controller.studies.variants import Variant
 
 _MORE_IS_BETTER = (
@@ -27,7 +27,7 @@ def better(name: str) -> Literal["less", "more"] | None:
 
 
 def figure(summary: Summary, name: str) -> float | None:
-    """None where the run has no such figure. Floors and cars go by number: `cars.2.starts`."""
+    """Returns a figure, if the run has it. Floors and cars go by number: `cars.2.starts`."""
     value: Any = summary
     for part in name.split("."):
         value = dict(_parts(value)).get(part)
@@ -38,7 +38,7 @@ def figure(summary: Summary, name: str) -> float | None:
 
 
 def general_figures(variants: Sequence[Variant]) -> list[str]:
-    """Every name but those of single floors and cars."""
+    """Returns every name but those of single floors and cars."""
     return [name for name in all_figures(variants) if not name.startswith(_LISTS)]
 
 
@@ -57,13 +57,13 @@ def default_figures(variants: Sequence[Variant]) -> list[str]:
     return names + [name for name in classic if better(name)]
 
 
-def check_figures(option: str, names: Sequence[str], variants: Sequence[Variant]) -> None:
+def check_figures(argument: str, names: Sequence[str], variants: Sequence[Variant]) -> None:
     known = all_figures(variants)
     for name in names:
         if name not in known:
             close = known if name.startswith(_LISTS) else general_figures(variants)
             hint = suggestion(f"{name}.mean" if f"{name}.mean" in known else name, close)
-            raise InputError(f"{option} {quoted(name)}: the summary has no such figure; {hint}")
+            raise ArgumentError(argument, f"the summary has no figure {quoted(name)}; {hint}")
 
 
 def all_figures(variants: Sequence[Variant]) -> list[str]:

@@ -21,6 +21,16 @@ class Estimate:
     low: float | None = None
     high: float | None = None
 
+    @property
+    def lower_end(self) -> float | None:
+        """The mean, where there is no interval."""
+        return self.mean if self.low is None else self.low
+
+    @property
+    def upper_end(self) -> float | None:
+        """The mean, where there is no interval."""
+        return self.mean if self.high is None else self.high
+
 
 def estimate(values: Collection[float]) -> Estimate:
     if not values:
@@ -34,7 +44,7 @@ def estimate(values: Collection[float]) -> Estimate:
 
 @cache
 def critical_t(degrees_of_freedom: int) -> float:
-    """Student's t lies within plus or minus this with a chance of CONFIDENCE."""
+    """Returns the bound within which Student's t lies with a chance of CONFIDENCE."""
     import mpmath
 
     def chance_within(t: Any) -> Any:
@@ -46,7 +56,7 @@ def critical_t(degrees_of_freedom: int) -> float:
 
 
 def differences(values: Mapping[int, float], baseline: Mapping[int, float]) -> list[float]:
-    """Seed by seed, over the seeds that both have, so that the luck of the traffic cancels."""
+    """Subtracts seed by seed, where both have a value, so that the traffic's luck cancels."""
     return [round(values[seed] - baseline[seed], DIGITS) for seed in values if seed in baseline]
 
 

@@ -1,19 +1,26 @@
-"""Find the fewest cars that meet every limit."""
+"""Find the fewest cars that meet limits on a summary's figures, under the config's own traffic.
+
+It tries every count from the smallest up. Halving, or starting at a calculated count as a search
+against criteria does, would be quicker. But scatter, and a limit on energy, can fail a count above
+one that passes.
+"""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from math import isfinite, nan
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from math import inf
+from typing import Any, Self
 
-from attrs import define, evolve, field, frozen
+from attrs import asdict, define, evolve, field, frozen
 
-from controller.analysis.figure_words import figure_words
-from controller.config.floors import Floors
-from controller.errors import InputError, quoted
+from controller.design.capacity import BankPeak, capacities
+from controller.errors import ArgumentError, quoted
 from controller.studies.car_counts import SizedBank, counts_for
 from controller.studies.figures import all_figures, better, check_figures
 from controller.studies.intervals import Estimate, estimate
-from controller.studies.plan import Plan
-from controller.studies.runs import Sample, Workers, fill
+from controller.studies.executor import Executor
+from controller.studies.runs import Sample, fill
+from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import Variant
 
 # The times that take in a whole wait. The group is the prefix of a bank's figures, or empty.
@@ -25,24 +32,15 @@ class Limit:
     figure: str
     value: float
 
-    @classmethod
-    def parse(cls, text: str) -> "Limit":
-        name, _, number = text.partition("=")
-        try:
-            value = float(number)
-        except ValueError:
-            value = nan
-        if not isfinite(value) or value < 0:
-            raise InputError(
-                f"--limit {quoted(text)}: expected a figure and a number from 0 up, "
-                "such as wait.mean=25"
-            )
-        if "long_waits." in name and value > 1:
-            raise InputError(f"--limit {quoted(text)}: this is a share; write 0.05 for 5%")
-        return cls(name.strip(), value)
+    def __attrs_post_init__(self) -> None:
+        given = quoted(f"{self.figure}={self.value:g}")
+        if not 0 <= self.value < inf:
+            raise ArgumentError("limits", f"expected a number from 0 up, got {given}")
+        if "long_waits." in self.figure and self.value > 1:
+            raise ArgumentError("limits", f"{given} is a share; write 0.05 for 5%")
 
     def for_bank(self, bank: str | None, known: Collection[str]) -> "Limit":
-        """A bare name is the bank's figure, if it has one. After `building.` it is everyone's."""
+        """Resolves a bare name to the bank's figure, if it has one, and `building.` to all."""
         own = f"banks.{bank}.{self.figure}"
         name = own if bank and own in known else self.figure.removeprefix("building.")
         return evolve(self, figure=name)
@@ -52,100 +50,172 @@ class Limit:
         return better(self.figure) == "more"
 
     def met_by(self, figure: Estimate) -> bool:
-        """Judged on the worse end of the interval, or on the mean where there is none."""
-        end = figure.low if self.is_minimum else figure.high
-        if (worst := figure.mean if end is None else end) is None:
+        """Judges on the worse end of the interval, or on the mean where there is none."""
+        if (worst := figure.lower_end if self.is_minimum else figure.upper_end) is None:
             return False
         return worst >= self.value if self.is_minimum else worst <= self.value
 
     def met_in(self, sample: Sample) -> bool:
-        """By the times that have ended, and also with those that have not."""
+        """Judges by the times that have ended, and also with those that have not."""
         if longest := _LONGEST.fullmatch(self.figure):
             # Nobody knows how long such a wait would have grown, so no other run makes up for it.
             waits = sample.values(f"{longest[1]}longest_unfinished_wait").values()
             if max(waits, default=0) > self.value:
                 return False
-        both = sample.values(self.figure), sample.with_unfinished(self.figure)
-        return all(self.met_by(estimate(values.values())) for values in both)
-
-    @property
-    def bound(self) -> str:
-        return f"at {'least' if self.is_minimum else 'most'} {self.value:g}"
-
-    def in_words(self, floors: Floors) -> str:
-        words, unit = figure_words(self.figure, floors)
-        return f"{words} {self.bound} {unit}".strip()
-
-    def __str__(self) -> str:
-        return f"{self.figure} {self.bound}"
+        return self.met_by(ended(sample, self.figure)) and self.met_by(so_far(sample, self.figure))
 
 
 @define
-class Search:
-    """One variant's climb through the car counts.
-
-    It tries every count from the smallest up. Halving would be quicker, but scatter, and a limit
-    on energy, can fail a count above one that passes.
-    """
+class LimitSearch:
+    """One variant's climb through the car counts."""
 
     variant: Variant
     bank: str
-    feeders: Sequence[str]
-    counts: range
-    candidates: Sequence[Variant]
-    tried: list[Sample] = field(factory=list)
+    feeders: Sequence[str]  # the banks that bring it its people
+    candidates: Mapping[int, Variant]  # by count, from the smallest
+    tried: dict[int, Sample] = field(factory=dict)
     answer: int | None = None
+    settled: bool = False
 
     @classmethod
-    def over(cls, counts: range, variant: Variant, bank: str | None = None) -> "Search":
+    def over(cls, counts: range, variant: Variant, bank: str | None = None) -> Self:
         sized = SizedBank.of(variant, bank)
-        counts = sized.workable(counts)
-        candidates = [sized.with_cars(count) for count in counts]
-        return cls(variant, sized.name, sized.feeders, counts, candidates)
+        candidates = {count: sized.with_cars(count) for count in sized.workable(counts)}
+        return cls(variant, sized.name, sized.feeders, candidates)
 
     @property
-    def finished(self) -> bool:
-        return self.answer is not None or len(self.tried) == len(self.candidates)
+    def last(self) -> Sample | None:
+        return self.tried[max(self.tried)] if self.tried else None
+
+    def try_next(self) -> Sample:
+        count = min(self.candidates) + len(self.tried)
+        self.tried[count] = Sample(self.candidates[count])
+        return self.tried[count]
+
+    def up_peak(self, cars: int) -> BankPeak | None:
+        """Calculates the bank's figures with that many full cars."""
+        return capacities(self.candidates[cars].inputs.config)[self.bank]
 
 
-@frozen
-class LimitsStudy:
-    searches: Sequence[Search]
-    limits: Sequence[Limit]
-    seeds: Sequence[int]
-    counts: range
+class Sizing(Study):
+    """The result of `size`, to limits or to criteria."""
 
-    @classmethod
-    def of(
-        cls, plan: Plan, limits: Sequence[Limit], bank: str | None, fewest: int, most: int | None
-    ) -> "LimitsStudy":
+    _IN_REPR = ("cars", "provisional", "answers")
+
+    @property
+    def provisional(self) -> bool:
+        """Whether the runs were shorter than the criteria ask."""
+        return False
+
+    @property
+    @abstractmethod
+    def cars(self) -> int | None:
+        """The fewest of any variant, in all the banks that were sized."""
+
+    @property
+    @abstractmethod
+    def answers(self) -> list[FlatRow]:
+        """One for each variant and bank."""
+
+
+class LimitSizing(Sizing):
+    def __init__(
+        self,
+        plan: StudyPlan,
+        limits: Sequence[Limit],
+        bank: str | None,
+        fewest: int,
+        most: int | None,
+    ) -> None:
         variants = plan.variants()
         banks = [SizedBank.of(each, bank) for each in variants]
-        limits = [limit.for_bank(bank, all_figures(variants)) for limit in limits]
-        check_figures("--limit", [limit.figure for limit in limits], variants)
-        counts = counts_for(plan, banks, fewest, most)
-        seeds = plan.seeds(variants, len(counts))
-        return cls([Search.over(counts, each, bank) for each in variants], limits, seeds, counts)
+        self.limits = [limit.for_bank(bank, all_figures(variants)) for limit in limits]
+        figures = [limit.figure for limit in self.limits]
+        check_figures("limits", figures, variants)
+        self.counts = counts_for(plan, banks, fewest, most)
+        super().__init__(plan, plan.seeds(variants, len(self.counts)), figures)
+        self.searches = [LimitSearch.over(self.counts, each, bank) for each in variants]
+
+    def run(self, executor: Executor) -> None:
+        while going := [search for search in self.searches if not search.settled]:
+            fill([search.try_next() for search in going], self.seeds, executor)
+            for search in going:
+                count = max(search.tried)
+                if not self.shortfalls(search, search.tried[count]):
+                    search.answer = count
+                search.settled = search.answer is not None or count == max(search.candidates)
 
     @property
     def samples(self) -> list[Sample]:
-        return [sample for search in self.searches for sample in search.tried]
+        return [sample for search in self.searches for sample in search.tried.values()]
 
     @property
-    def figures(self) -> list[str]:
-        return list(dict.fromkeys(limit.figure for limit in self.limits))
+    def cars(self) -> int | None:
+        return min((search.answer for search in self.searches if search.answer), default=None)
 
-    def run(self, workers: Workers) -> None:
-        while going := [search for search in self.searches if not search.finished]:
-            for search in going:
-                search.tried.append(Sample(search.candidates[len(search.tried)]))
-            fill([search.tried[-1] for search in going], self.seeds, workers)
-            for search in going:
-                if not self.shortfalls(search, search.tried[-1]):
-                    search.answer = search.counts[len(search.tried) - 1]
+    @property
+    def answers(self) -> list[FlatRow]:
+        return [
+            {**search.variant.settings, "bank": search.bank, "cars": search.answer}
+            for search in self.searches
+        ]
 
-    def shortfalls(self, search: Search, sample: Sample) -> list[str]:
-        """Why a count does not pass; nothing if it does."""
+    def to_json(self) -> dict[str, Any]:
+        variants = [
+            {
+                "label": search.variant.label,
+                "settings": search.variant.settings,
+                "bank": search.bank,
+                "cars": search.answer,
+                "counts": [self._count_json(search, cars) for cars in search.tried],
+            }
+            for search in self.searches
+        ]
+        limits = [asdict(limit) for limit in self.limits]
+        return {"seeds": list(self.seeds), "limits": limits, "variants": variants}
+
+    def _count_json(self, search: LimitSearch, cars: int) -> dict[str, Any]:
+        sample, up_peak = search.tried[cars], None
+        reasons = self.shortfalls(search, sample)
+        if peak := search.up_peak(cars):
+            up_peak = {
+                "stops": peak.working.stops_out,
+                "highest_floor": peak.working.highest_floor,
+                "round_trip": peak.round_trip,
+                "interval": peak.interval,
+                "capacity": peak.capacity,
+            }
+        return {
+            "cars": cars,
+            "passes": not reasons,
+            "shortfalls": reasons,
+            "figures": {name: asdict(ended(sample, name)) for name in self.figures},
+            "with_unfinished": {name: asdict(so_far(sample, name)) for name in self.figures},
+            "longest_unfinished_wait": self.longest_unfinished_wait(search, sample),
+            "up_peak": up_peak,
+            **self.sample_json(sample),
+        }
+
+    def _table(self) -> Iterator[FlatRow]:
+        for search in self.searches:
+            for cars, sample in search.tried.items():
+                reasons = self.shortfalls(search, sample)
+                for limit in self.limits:
+                    yield {
+                        **search.variant.settings,
+                        "bank": search.bank,
+                        "cars": cars,
+                        "figure": limit.figure,
+                        "limit": limit.value,
+                        **asdict(ended(sample, limit.figure)),
+                        "with_unfinished": so_far(sample, limit.figure).mean,
+                        "longest_unfinished_wait": self.longest_unfinished_wait(search, sample),
+                        "verdict": "fails" if reasons else "passes",
+                        "shortfalls": ", ".join(reasons),
+                    }
+
+    def shortfalls(self, search: LimitSearch, sample: Sample) -> list[str]:
+        """Returns why a count does not pass; nothing if it does."""
         if len(sample.outcomes) < len(self.seeds):
             return ["unfinished"]
         missed = [
@@ -155,16 +225,16 @@ class LimitsStudy:
         ]
         return [*self._flags(search, sample), *dict.fromkeys(missed)]
 
-    def longest_unfinished_wait(self, search: Search, sample: Sample) -> float | None:
-        """Of any run; in the bank that is sized, if only that bank has limits."""
+    def longest_unfinished_wait(self, search: LimitSearch, sample: Sample) -> float | None:
+        """Returns the longest of any run; in the bank that is sized, if only that bank has limits."""
         where = f"banks.{search.bank}." if self._limits_only(search.bank) else ""
         return max(sample.values(f"{where}longest_unfinished_wait").values(), default=0) or None
 
     def _limits_only(self, bank: str) -> bool:
         return all(limit.figure.startswith(f"banks.{bank}.") for limit in self.limits)
 
-    def _flags(self, search: Search, sample: Sample) -> Iterator[str]:
-        """Another bank's queue spoils this bank's own figures only if it holds its people back."""
+    def _flags(self, search: LimitSearch, sample: Sample) -> Iterator[str]:
+        """Yields the flags that count. Another bank's queue must hold this one's people back."""
         for flag in sample.flags:
             if flag != "saturated" or not sample.saturated_banks:
                 yield flag
@@ -174,3 +244,13 @@ class LimitsStudy:
                     yield flag
                 elif name in search.feeders or not self._limits_only(search.bank):
                     yield f"{name} saturated"
+
+
+def ended(sample: Sample, figure: str) -> Estimate:
+    """Estimates a figure from the times that had ended."""
+    return estimate(sample.values(figure).values())
+
+
+def so_far(sample: Sample, figure: str) -> Estimate:
+    """Estimates a figure with the times that had not ended, as far as they had got."""
+    return estimate(sample.with_unfinished(figure).values())

@@ -8,27 +8,30 @@ Banks that share their people fail together, and so may both gain a car where on
 end each of those gives back what the building can spare.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, fsum, inf
+from typing import Any
 
-from attrs import define, field, frozen
+from attrs import asdict, define, field
 
-from controller.analysis.calculation.banks import calculate
-from controller.config.criteria import Criteria
 from controller.config.site import Site
-from controller.studies.assess import Assessment, Rides, saturates
+from controller.design.capacity import capacities
+from controller.studies.assess import Assessment, RideSet, saturates
 from controller.studies.car_counts import SizedBank, counts_for
-from controller.studies.designs import Design, designs_for
-from controller.studies.plan import Plan
-from controller.studies.runs import Sample, Workers
+from controller.studies.cases import Design, designs_for
+from controller.studies.executor import Executor
+from controller.studies.runs import Sample
+from controller.studies.size import Sizing
+from controller.studies.study import FlatRow, StudyPlan
 from controller.studies.variants import Variant
 
 Counts = Mapping[str, int]  # by bank
+_GRADES = ("marginal", "oversized")  # of a pass; only the answer is run at higher demands
 
 
 @define
 class CriteriaSearch:
-    criteria: Criteria
+    plan: StudyPlan
     design: Design
     seeds: Sequence[int]
     allowed: Mapping[str, range]  # the counts of each bank that is to be sized
@@ -36,25 +39,25 @@ class CriteriaSearch:
     unused: list[str] = field(factory=list)  # nobody rides in them, so they keep their cars
     settled: bool = False
 
-    def run(self, workers: Workers) -> None:
+    def run(self, executor: Executor) -> None:
         fewest = {bank: counts[0] for bank, counts in self.allowed.items()}  # not known to fail
         counts: Counts = {bank: self._first_count(bank) for bank in self.allowed}
         while True:
             assessment = self._assessment(counts)
             # One seed is enough to show a saturated count, whose runs are also the slowest.
-            assessment.run_deciding(workers, self.seeds[:1])
+            assessment.run_deciding(executor, self.seeds[:1])
             if all(
-                assessment.verdict(b) != "fails" or n == self.allowed[b][-1]
+                assessment.verdict_of(b) != "fails" or n == self.allowed[b][-1]
                 for b, n in counts.items()
             ):
-                assessment.run_deciding(workers, self.seeds)
-            if any(trial.required.errors or trial.required.violated for trial in assessment.trials):
+                assessment.run_deciding(executor, self.seeds)
+            if any(runs.required.errors or runs.required.violated for runs in assessment.cases):
                 return  # more cars would not mend that
-            if unused := [bank for bank in counts if assessment.verdict(bank) == "not used"]:
+            if unused := [bank for bank in counts if assessment.verdict_of(bank) == "not used"]:
                 self.unused += unused
                 counts = {bank: count for bank, count in counts.items() if bank not in unused}
                 continue
-            failing = [bank for bank in counts if assessment.verdict(bank) == "fails"]
+            failing = [bank for bank in counts if assessment.verdict_of(bank) == "fails"]
             fewest |= {bank: counts[bank] + 1 for bank in failing}
             moved = {b: n + (b in failing and n < self.allowed[b][-1]) for b, n in counts.items()}
             # A saturated bank keeps people from those behind it, whose pass then means nothing.
@@ -64,18 +67,18 @@ class CriteriaSearch:
                 break
             counts = moved
         if not _any_fails(assessment, counts):
-            counts = self._trimmed(counts, workers)
+            counts = self._trimmed(counts, executor)
         self.settled = True
-        self._assessment(counts).run(workers)
+        self._assessment(counts).run(executor)
 
-    def _trimmed(self, counts: Counts, workers: Workers) -> Counts:
-        """The smallest bank goes first, as a car does more in a larger group."""
+    def _trimmed(self, counts: Counts, executor: Executor) -> Counts:
+        """Gives back spare cars: the smallest bank first, as a car does more in a larger group."""
         for bank in sorted(counts, key=lambda bank: counts[bank]):
             while counts[bank] > self.allowed[bank][0]:
                 fewer = {**counts, bank: counts[bank] - 1}
                 if self._is_known_to_fail(bank, fewer):
                     break
-                (assessment := self._assessment(fewer)).run_deciding(workers, self.seeds)
+                (assessment := self._assessment(fewer)).run_deciding(executor, self.seeds)
                 if _any_fails(assessment, fewer):
                     break
                 counts = fewer
@@ -85,7 +88,7 @@ class CriteriaSearch:
         """Whether it has failed with as many cars, its own and those that share its people."""
         banks = [bank, *self.shares_with(bank)]
         return any(
-            assessment.verdict(bank) == "fails" and all(tried[b] >= counts[b] for b in banks)
+            assessment.verdict_of(bank) == "fails" and all(tried[b] >= counts[b] for b in banks)
             for tried, assessment in self.tried
         )
 
@@ -108,7 +111,7 @@ class CriteriaSearch:
         counts, last = self.tried[-1]
         return {
             bank: counts[bank]
-            if self.settled and last.verdict(bank) != "fails" and not last.holding_back(bank)
+            if self.settled and last.verdict_of(bank) != "fails" and not last.holding_back(bank)
             else None
             for bank in self.allowed
             if bank not in self.unused
@@ -129,29 +132,60 @@ class CriteriaSearch:
         designs = [assessment for counts, assessment in self.tried if counts[bank] == count]
         return bool(designs) and designs[-1].fails_by_scatter(bank)
 
-    def unhelped(self, bank: str) -> list[Rides]:
-        """The trips that fail and that no added car can make, as each is like the bank's last."""
+    def unhelped(self, bank: str) -> list[RideSet]:
+        """Returns the failing trips that no added car can make, as each is like the bank's last."""
         cars = Site.of(self.last.config).cars.values()
         last = max(car.number for car in cars if car.bank == bank)
-        failed = [p.rides for each in self.last.findings(bank) for p in each.parts if not p.passes]
+        failed = [p.rides for each in self.last.results(bank) for p in each.parts if not p.passes]
         return [rides for rides in dict.fromkeys(failed) if last not in rides.cars]
 
+    def verdicts_by_count(self) -> dict[tuple[str, int], list[str]]:
+        """Returns how a bank fared with each count in each case, in the last design that had it."""
+        found: dict[tuple[str, int], list[str]] = {}
+        for counts, assessment in self.tried:
+            for bank, count in counts.items():
+                if assessment.verdict_of(bank) == "unfinished":
+                    continue
+                own = (each.verdict for each in assessment.results(bank))
+                verdicts = ["passes" if each in _GRADES else str(each) for each in own]
+                if "fails" not in verdicts and count < (self.answer.get(bank) or 0):
+                    for other in self.shares_with(bank):  # it passed at their cost
+                        for case, each in enumerate(assessment.results(other)):
+                            if each.verdict == "fails":
+                                verdicts[case] = f"{other} fails"
+                found[bank, count] = verdicts
+        banks = list(self.allowed)
+        return {key: found[key] for key in sorted(found, key=lambda k: (banks.index(k[0]), k[1]))}
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "label": self.variant.label,
+            "settings": self.variant.settings,
+            "cars": self.total,
+            "banks": self.answer,
+            "tried": [
+                {"banks": counts, "failing": [b for b in counts if each.verdict_of(b) == "fails"]}
+                for counts, each in self.tried
+            ],
+            "assessment": self.last.answer_json(),
+        }
+
     def _assessment(self, counts: Counts) -> Assessment:
-        """A design that comes round again keeps its runs."""
+        """Returns the assessment of these counts. One that comes round again keeps its runs."""
         known = [each for each in self.tried if each[0] == counts]
         self.tried = [each for each in self.tried if each[0] != counts]
         self.tried += known or [
-            (counts, Assessment.of(self.criteria, self.design.with_cars(counts), self.seeds))
+            (counts, Assessment(self.plan, self.design.with_cars(counts), self.seeds))
         ]
         return self.last
 
     def _first_count(self, bank: str) -> int:
-        """By calculation; or the config's own, where no case has a demand to calculate with."""
-        allowed, peak = self.allowed[bank], calculate(self.variant.inputs.config)[bank]
+        """Calculates the count to start at; or takes the config's, if no case has a demand."""
+        allowed, peak = self.allowed[bank], capacities(self.variant.inputs.config)[bank]
         # Cars carry both ways at once, so the busier way sets the least that could do.
         busier_ways = [
             case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)
-            for case in self.criteria.cases
+            for case in self.design.criteria.cases
             if case.mix and case.demand
         ]
         if not busier_ways:
@@ -163,24 +197,20 @@ class CriteriaSearch:
         return min(max(count, allowed[0]), allowed[-1])
 
 
-@frozen
-class CriteriaStudy:
-    criteria: Criteria
-    searches: Sequence[CriteriaSearch]  # one for each variant
-
-    @classmethod
-    def of(
-        cls, plan: Plan, source: str, bank: str | None, fewest: int, most: int | None
-    ) -> "CriteriaStudy":
-        criteria, designs = designs_for(plan, source)
-        variants, searches = [design.variant for design in designs], []
+class CriteriaSizing(Sizing):
+    def __init__(
+        self, plan: StudyPlan, criteria: str, bank: str | None, fewest: int, most: int | None
+    ) -> None:
+        designs = designs_for(plan, criteria)
+        variants = [design.variant for design in designs]
+        self.searches: list[CriteriaSearch] = []  # one for each variant
         for design, variant in zip(designs, variants, strict=True):
             sized = [SizedBank.of(variant, b) for b in ([bank] if bank else variant.blank.banks)]
             allowed = {b.name: b.workable(counts_for(plan, [b], fewest, most)) for b in sized}
             steps = max(map(len, allowed.values())) + 2
-            seeds = plan.seeds(variants, len(criteria.cases) * steps)
-            searches.append(CriteriaSearch(criteria, design, seeds, allowed))
-        return cls(criteria, searches)
+            seeds = plan.seeds(variants, len(design.by_case) * steps)
+            self.searches.append(CriteriaSearch(plan, design, seeds, allowed))
+        super().__init__(plan, self.searches[0].seeds)
 
     @property
     def samples(self) -> list[Sample]:
@@ -197,15 +227,44 @@ class CriteriaStudy:
         """The first with the fewest cars, of those whose whole building passes if any does."""
         return min(self.begun, key=lambda each: (not each.passes, each.total or inf))
 
-    def run(self, workers: Workers) -> None:
+    def run(self, executor: Executor) -> None:
         for search in self.searches:
-            search.run(workers)
+            search.run(executor)
+
+    @property
+    def cars(self) -> int | None:
+        return self.best.total
+
+    @property
+    def provisional(self) -> bool:
+        return self.best.design.provisional
+
+    @property
+    def answers(self) -> list[FlatRow]:
+        return [
+            {**search.variant.settings, "bank": bank, "cars": count}
+            for search in self.begun
+            for bank, count in search.answer.items()
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "criteria": asdict(self.best.design.criteria),
+            "seeds": list(self.seeds),
+            "provisional": self.provisional,
+            "variants": [search.to_json() for search in self.begun],
+        }
+
+    def _table(self) -> Iterator[FlatRow]:
+        for search in self.searches:
+            for number, (_, assessment) in enumerate(search.tried, 1):
+                yield from assessment.table_rows({**search.variant.settings, "design": number})
 
 
 def _any_fails(assessment: Assessment, counts: Counts) -> bool:
-    return any(assessment.verdict(bank) == "fails" for bank in counts)
+    return any(assessment.verdict_of(bank) == "fails" for bank in counts)
 
 
 def _any_saturated(assessment: Assessment) -> bool:
-    trials, banks = assessment.trials, assessment.banks
-    return any(saturates(trial.required, bank) for trial in trials for bank in banks)
+    cases, banks = assessment.cases, assessment.banks
+    return any(saturates(runs.required, bank) for runs in cases for bank in banks)

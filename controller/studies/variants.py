@@ -1,4 +1,4 @@
-"""From `--vary` to the checked configs that a study runs."""
+"""From the keys that a study varies to the checked configs that it runs."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -8,9 +8,9 @@ from typing import Any
 from attrs import evolve, frozen
 
 from controller.analysis.figures import Summary
-from controller.config.loading import load_config, parse_value, reload_config
+from controller.config.loading import load_config, reload_config
 from controller.config.schema import Config
-from controller.errors import InputError, quoted
+from controller.errors import ArgumentError
 from controller.simulation.inputs import Inputs, read_inputs
 from controller.simulation.simulation import Simulation
 from controller.studies.given import Given, enrol, offering
@@ -41,35 +41,15 @@ class Variant:
     given: Mapping[str, Given]  # the algorithms from Python that its config names
 
 
-def parse_axis(text: str) -> Axis:
-    """`KEY=A,B`. A comma inside a TOML list, table or string separates nothing."""
-    key, equals, rest = text.partition("=")
-    if not equals or not key.strip():
-        raise InputError(f"--vary {quoted(text)}: expected KEY=A,B, such as elevators.count=4,5")
-    values, unclosed = [], ""
-    for piece in rest.split(","):
-        value = (unclosed + piece).strip()
-        if value.startswith(tuple("[{\"'")) and parse_value(value) == value:
-            unclosed += f"{piece},"
-        else:
-            values.append(value)
-            unclosed = ""
-    if unclosed:
-        raise InputError(f"--vary {quoted(text)}: {quoted(unclosed[:-1])} is not valid TOML")
-    if "" in values:
-        raise InputError(f"--vary {quoted(text)}: a value is missing")
-    return Axis(key.strip(), tuple(Choice(v, parse_value(v), parse_value(v)) for v in values))
-
-
 def grid(origin: str | Config, overrides: Mapping[str, Any], axes: Sequence[Axis]) -> list[Variant]:
-    """Every combination, with the last axis changing fastest."""
+    """Makes every combination, with the last axis changing fastest."""
     keys = [axis.key for axis in axes]
     if "seed" in keys:
-        raise InputError("--vary seed: every variant runs on the same seeds; use --seed and --runs")
+        raise ArgumentError("vary", "every variant runs on the same seeds, so seed cannot vary")
     if twice := [key for key in keys if keys.count(key) > 1]:
-        raise InputError(f"--vary {twice[0]}: given twice; list its values together, as KEY=A,B")
+        raise ArgumentError("vary", f"{twice[0]} is given twice; list its values together")
     if (count := prod(len(axis.choices) for axis in axes)) > MAX_VARIANTS:
-        raise InputError(f"--vary: that makes {count:,} variants; the limit is {MAX_VARIANTS}")
+        raise ArgumentError("vary", f"that makes {count:,} variants; the limit is {MAX_VARIANTS}")
     return [
         _variant(origin, overrides, dict(zip(keys, choices, strict=True)))
         for choices in product(*(axis.choices for axis in axes))
@@ -77,7 +57,7 @@ def grid(origin: str | Config, overrides: Mapping[str, Any], axes: Sequence[Axis
 
 
 def with_settings(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings come last, so that they also win over a whole table that was set."""
+    """Adds the settings last, so that they also win over a whole table that was set."""
     return {**{key: value for key, value in overrides.items() if key not in settings}, **settings}
 
 

@@ -6,9 +6,9 @@ import shlex
 import pytest
 
 from controller import load_config, size
-from controller.analysis.calculation.banks import calculate
 from controller.config.loading import parse_setting
 from controller.config.site import Site
+from controller.design.capacity import capacities
 from controller.studies.car_counts import SizedBank
 from controller.studies.size import Search
 from controller.studies.variants import grid
@@ -192,4 +192,4 @@ def test_a_bank_grows_no_further_than_the_others_leave_room(zones):
     [variant] = grid(zones, {"banks.high.elevators.count": 195, "doors.opening": 1}, [])
     bank = SizedBank.of(variant, "low")
     assert bank.most_cars == 5
-    assert len(calculate(bank.with_cars(5).inputs.config)["low"].cars) == 5
+    assert len(capacities(bank.with_cars(5).inputs.config)["low"].cars) == 5

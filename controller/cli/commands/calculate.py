@@ -1,20 +1,20 @@
 """`hoistway calculate`: the up-peak figures of each bank, without a run."""
 
 import json
-import os
 from pathlib import Path
 
 import click
 
-from controller.analysis.calculation.banks import check_riders
-from controller.analysis.calculation.results import Results
-from controller.analysis.calculation.text import NO_TICKS, sheet, sheet_text
-from controller.analysis.zoning.text import zonings_document, zonings_text
-from controller.analysis.zoning.zonings import zonings
+from controller.cli.document import DocumentFiles, table_option
 from controller.cli.options import json_option, report_option, set_option, workbook_option
-from controller.cli.terminal import printable, warn
+from controller.cli.terminal import warn
 from controller.config.loading import config_path, load_config, parse_setting
+from controller.design.calculation import Calculation
+from controller.design.zoning import zonings
 from controller.errors import InputError, blaming
+from controller.outputs import atomic_write, check_inputs, check_outputs, input_files
+from controller.report.calculation import calculation_document, zoning_document
+from controller.report.document_text import to_text
 
 
 @click.command("calculate")
@@ -33,6 +33,7 @@ from controller.errors import InputError, blaming
 @json_option
 @report_option
 @workbook_option
+@table_option
 def command(
     source: str,
     riders: float | None,
@@ -42,6 +43,7 @@ def command(
     as_json: bool,
     report: Path | None,
     workbook: Path | None,
+    table: Path | None,
 ) -> None:
     """Work out each bank's round trip, interval and capacity.
 
@@ -53,29 +55,20 @@ def command(
     """
     if interval is not None and zones is None:
         raise InputError("--interval is the limit for --zones; give that too")
-    check_riders(riders)
-    # The check is slow to import, and is needed only if standard output goes to a file.
-    if os.path.isfile(1):  # noqa: PTH113
-        from controller.cli.outputs import check_inputs
-
-        check_inputs(config_path(source))
-    overrides = dict(map(parse_setting, settings))
-    config = load_config(source, overrides)
-    if config.ticks:
-        raise InputError(f'{source}: {NO_TICKS}; it takes model = "collective"')
-    warn(warnings := [f"{source}: {warning}" for warning in config._warnings])
-    with blaming("--zones"):
-        found = None if zones is None else zonings(config, zones, riders, interval)
-    if report or workbook:
-        from controller.cli.calculated import write_reports
-
-        given = {"--riders": riders, "--zones": zones, "--interval": interval}
-        options = [word for key, n in given.items() if n for word in (key, f"{n:.12g}")]
-        write_reports(
-            [source, *options], overrides, config, found, riders, warnings, report, workbook
-        )
-    if as_json:
-        document = Results.of(config, riders).document()
-        print(json.dumps(document | (zonings_document(found) if found else {}), indent=2))
+    check_inputs(config_path(source))
+    config = load_config(source, dict(map(parse_setting, settings)))
+    config.require_seconds("a tick model has no speeds or door times to calculate with")
+    files = DocumentFiles(report, workbook, table)
+    check_outputs(files.paths, input_files(config))
+    warn(warnings := [f"{source}: {warning}" for warning in config.warnings])
+    calculation = Calculation.of(config, riders)
+    if zones is None:
+        answer, document = calculation.to_json(), calculation_document(calculation)
     else:
-        print(printable(zonings_text(found) if found else sheet_text(sheet(config, riders))))
+        with blaming("--zones"):
+            found = zonings(config, zones, riders, interval)
+        answer, document = calculation.to_json() | found.to_json(), zoning_document(found)
+    for path, content in files.contents(document, warnings):
+        with atomic_write(path) as write:
+            write(content)
+    print(json.dumps(answer, indent=2) if as_json else to_text(document))

@@ -5,18 +5,20 @@ from typing import Any
 import click
 
 from controller.cli.options import workbook_option
-from controller.cli.sizing.to_criteria import size_to_criteria
-from controller.cli.sizing.to_limits import size_to_limits
-from controller.cli.studies.study import study_options
+from controller.cli.study import run_study, study_options
 from controller.config.limits import MAX_CARS
-from controller.errors import InputError
+from controller.errors import InputError, quoted
+from controller.report.sizing import criteria_document, limits_document
 from controller.studies.car_counts import USUAL_MAX_CARS
+from controller.studies.size import Limit, LimitSizing
+from controller.studies.size_to_criteria import CriteriaSizing
 
 _COUNT = click.IntRange(1, MAX_CARS)
 
 
 @click.command("size")
 @click.argument("origin", metavar="CONFIG")
+@click.option("--bank", metavar="NAME", help="The bank to size.  [default with --criteria: all]")
 @click.option("--criteria", metavar="NAME|FILE", help="A set of criteria, as for assess.")
 @click.option(
     "--limit",
@@ -26,7 +28,6 @@ _COUNT = click.IntRange(1, MAX_CARS)
     help="The most that a summary figure may be; the least, for one such as a capacity. "
     "With --bank it is that bank's. Repeatable.",
 )
-@click.option("--bank", metavar="NAME", help="The bank to size.  [default with --criteria: all]")
 @click.option(
     "--vary", multiple=True, metavar="KEY=A,B", help="Size for each of these values. Repeatable."
 )
@@ -63,6 +64,24 @@ def command(
         raise InputError(
             "give either --criteria, such as iso_office, or --limit, such as wait.mean=25"
         )
+    among = bank, min_cars, max_cars
     if criteria is not None:
-        return size_to_criteria(criteria, bank, min_cars, max_cars, options)
-    return size_to_limits(limit_texts, bank, min_cars, max_cars, options)
+        return run_study(
+            lambda plan: CriteriaSizing(plan, criteria, *among), criteria_document, **options
+        )
+    return run_study(
+        lambda plan: LimitSizing(plan, list(map(_limit, limit_texts)), *among),
+        limits_document,
+        **options,
+    )
+
+
+def _limit(text: str) -> Limit:
+    name, _, number = text.partition("=")
+    try:
+        value = float(number)
+    except ValueError:
+        raise InputError(
+            f"--limit {quoted(text)}: expected a figure and a number, such as wait.mean=25"
+        ) from None
+    return Limit(name.strip(), value)

@@ -4,13 +4,13 @@ import sys
 
 import pytest
 import tomli_w
+from controller.analysis.calculation.text import sheet
 
 from controller import load_config
-from controller.analysis.calculation.text import sheet
 from controller.config.loading import config_table
-from tests.analysis.calculation.outside import CASES, config, to_its_digits
-from tests.analysis.test_up_peak import EXAMPLE
 from tests.bench import PLAIN
+from tests.design.outside import CASES, config, to_its_digits
+from tests.design.test_textbook import EXAMPLE
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from statistics import mean
 import pytest
 
 from controller import load_config, simulate
-from controller.analysis.up_peak import up_peak
 from controller.config.site import Site
+from controller.design.calculation import Calculation
 
 ALGORITHMS = ["eta", "etd", "destination", "lookahead"]
 
@@ -21,7 +21,8 @@ def summary(keys):
 def pure_up_peak(keys, share):
     """With that share of the formula's capacity as its demand."""
     config = load_config("office", keys)
-    demand = 100 * share * up_peak(config).capacity / sum(Site.of(config).population)
+    capacity = Calculation.of(config).banks["main"].textbook.capacity
+    demand = 100 * share * capacity / sum(Site.of(config).population)
     return {"duration": 1500, "traffic.mix": [100, 0, 0], "traffic.demand": demand} | keys
 
 

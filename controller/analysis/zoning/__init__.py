@@ -1,1 +1,0 @@
-"""Cutting a building into zones, by the calculation. `zonings.py` is the way in."""

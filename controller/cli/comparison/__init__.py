@@ -1,1 +1,0 @@
-"""What `compare` says, in the terminal and on its page."""

@@ -1,1 +1,0 @@
-"""What `assess` and `size --criteria` share: an assessment in words, and as a report."""

@@ -1,1 +1,0 @@
-"""What `compare`, `assess` and `size` share."""

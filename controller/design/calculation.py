@@ -1,0 +1,153 @@
+"""All that is calculated for a building, and whether it meets the demand or a set of criteria."""
+
+from collections.abc import Mapping, Sequence
+from math import fsum
+from typing import Any, NamedTuple
+
+from attrs import asdict, fields_dict, frozen
+
+from controller.config.banks import SiteBank
+from controller.config.criteria import Criteria
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.design.capacity import AtDemand, BankPeak, at_demand, bank_peak, check_riders
+from controller.design.rides import (
+    PeakDemand,
+    RideCounts,
+    TripWays,
+    choices,
+    demand_of,
+    rides_by_bank,
+)
+from controller.design.textbook import Textbook, textbook
+
+
+@frozen(kw_only=True)
+class BankCalculation:
+    exact: BankPeak
+    textbook: Textbook | None  # where it applies
+    at_demand: AtDemand | None  # if the config has a demand
+
+
+@frozen(kw_only=True)
+class Calculation:
+    """The answer of `calculate`."""
+
+    config: Config
+    site: Site
+    riders: float | None  # on the busier deck, if the cars are not simply full
+    demand: PeakDemand | None
+    banks: Mapping[str, BankCalculation | None]  # None for one that carries nobody
+
+    @classmethod
+    def of(
+        cls, config: Config, riders: float | None = None, percent: float | None = None
+    ) -> "Calculation":
+        """Calculates every bank. `percent` is a demand to take in place of the config's."""
+        check_riders(riders)
+        site = Site.of(config)
+        demand = PeakDemand(percent=percent, pattern=None) if percent else demand_of(config)
+        rides = {} if config.ticks else rides_by_bank(config, site)
+
+        def result(bank: SiteBank, own: RideCounts) -> BankCalculation:
+            cars, levels = bank.cars, site.levels
+            return BankCalculation(
+                exact=bank_peak(cars, own, levels, lambda car: riders or car.size.capacity),
+                textbook=textbook(bank, own, levels, riders),
+                at_demand=at_demand(cars, own, levels, demand.percent) if demand else None,
+            )
+
+        banks = {
+            bank.name: result(bank, own) if (own := rides.get(bank.name)) else None
+            for bank in site.banks
+        }
+        return cls(config=config, site=site, riders=riders, demand=demand, banks=banks)
+
+    @property
+    def short(self) -> list[str]:
+        """The banks that cannot carry the demand with that load."""
+        demand = self.demand.percent if self.demand else 0
+        peaks = {name: result.exact for name, result in self.banks.items() if result}
+        return [name for name, peak in peaks.items() if peak.capacity_percent < demand]
+
+    @property
+    def passes(self) -> bool | None:
+        """A calculation can fail a design. To pass one takes a simulation, so that is None."""
+        return False if self.short else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "riders": self.riders,
+            "demand": self.demand.percent if self.demand else None,
+            "banks": {name: _bank_json(result) for name, result in self.banks.items()},
+        }
+
+
+def _bank_json(result: BankCalculation | None) -> dict[str, Any]:
+    """A bank that carries nobody has the same keys, so that a script can read all alike."""
+    if result is None:
+        return dict.fromkeys([*fields_dict(BankPeak), "textbook", "at_demand"])
+    document = asdict(result)
+    return {**document.pop("exact"), **document}
+
+
+class BankCheck(NamedTuple):
+    """A bank in pure up-peak, against a set of criteria. An idle bank has no figures."""
+
+    round_trip: float | None = None
+    interval: float | None = None  # both intervals count the cars that its people can take instead
+    capacity_percent: float | None = None
+    interval_at_demand: float | None = None  # with cars just full enough for the criteria
+    meets: bool | None = None  # None if the criteria ask nothing
+    shares_with: tuple[str, ...] = ()  # the banks that some of its people can take instead
+
+
+def check_banks(config: Config, criteria: Criteria) -> dict[str, BankCheck]:
+    """Returns each bank's figures, and whether they meet the criteria's."""
+    demand, limits = criteria.calculated_demand, criteria.calculation
+    results = Calculation.of(config, percent=demand)
+    used = {bank: result for bank, result in results.banks.items() if result}
+    trips = [[w for w in trip if used.keys() >= {*w}] for trip in choices(config, results.site)]
+    when_full = {bank: result.exact.interval for bank, result in used.items()}
+    at_demand = {
+        bank: result.at_demand.interval
+        for bank, result in used.items()
+        if demand and result.at_demand and result.at_demand.interval
+    }
+
+    def judge(bank: str) -> BankCheck:
+        full, meets = used[bank].exact, []
+        instead = [_instead_of(bank, trip, when_full) for trip in trips if _takes(bank, trip)]
+        interval, lighter = (_interval(bank, instead, each) for each in (when_full, at_demand))
+        if limits.capacity_percent:
+            meets.append(full.capacity_percent >= limits.capacity_percent)
+        if limits.interval:
+            # Cars with room to spare do not wait to fill, so the interval is judged at the demand.
+            judged = lighter if demand else interval
+            meets.append(judged is not None and judged <= limits.interval)
+        figures = full.round_trip, interval, full.capacity_percent, lighter
+        others = tuple(name for name in used if any(name in each for each in instead))
+        return BankCheck(*figures, all(meets) if meets else None, others)
+
+    return {bank: judge(bank) if bank in used else BankCheck() for bank in results.banks}
+
+
+def _takes(bank: str, trip: TripWays) -> bool:
+    return any(bank in way for way in trip)
+
+
+def _instead_of(bank: str, trip: TripWays, intervals: Mapping[str, float]) -> set[str]:
+    """Returns, for each way that does without the bank, the least frequent bank in its place."""
+    along = {name for way in trip if bank in way for name in way}
+    in_place = ([name for name in way if name not in along] for way in trip)
+    return {max(names, key=lambda name: intervals[name]) for names in in_place if names}
+
+
+def _interval(
+    bank: str, instead: Sequence[set[str]], intervals: Mapping[str, float]
+) -> float | None:
+    """Returns the seconds between cars, for those of its people who have fewest to choose from."""
+    if bank not in intervals:
+        return None
+    rates = (fsum(1 / intervals[n] for n in (bank, *each) if n in intervals) for each in instead)
+    return round(1 / min(rates, default=1 / intervals[bank]), 6)

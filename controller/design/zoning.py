@@ -1,0 +1,298 @@
+"""The ways of cutting a building into zones that need the fewest cars.
+There are too many ways to list: 100 floors make 8 zones in 15 billion. So this is an A* search, in
+which a zone is first given a quick lower bound, and its true cost only when it is on the most
+promising way. The answer is the same as if every way had been tried.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from heapq import heappop, heappush
+from itertools import accumulate, pairwise
+from math import ceil, floor, fsum, inf
+from operator import mul
+from typing import Any
+
+from attrs import asdict, evolve, frozen
+
+from controller.config.cars import Motion, SiteCar
+from controller.config.limits import MAX_CARS
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.design.calculation import Calculation
+from controller.design.capacity import AtDemand, at_demand, bank_peak, check_riders
+from controller.design.rides import RideCounts, demand_of, people_bound_for, rides_by_bank
+from controller.design.team import PERIOD_S, door_and_start_time
+from controller.design.textbook import at_full_speed, lost_on_a_run
+from controller.design.tower import Tower, banks_toml
+from controller.errors import InputError
+from controller.text import counted
+
+MAX_ZONES = 12
+MAX_ZONED_FLOORS = 120
+SMALLEST_ZONE = 0.5  # of an even share of the floors, or else of the people
+SHOWN = 3
+INTERVALS_S = {"hotel": 40, "residential": 60}  # by pattern; modelled on ISO 8100-32
+OFFICE_INTERVAL_S = 30
+SPEEDS = (1.6, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 9, 10)  # m/s
+TRAVEL_TIME_S = 25  # from the lobby to a zone's top at full speed
+LONG_RUN_S = 1e6  # any car reaches full speed on it
+
+ZoneCost = Callable[[range], float]  # of a zone, whose floors are counted from 0
+
+
+@frozen(kw_only=True)
+class Brief:
+    """What every zone is designed to. The cars that one needs are a fraction, to be rounded up."""
+
+    car: SiteCar  # of which each zone gets copies, at its own speed
+    levels: tuple[float, ...]
+    lobby: int
+    percent: float  # the demand
+    interval: float  # the longest allowed
+    riders: float  # the most in a car
+
+    def motion(self, top: int) -> Motion:
+        """A car with a fixed time for each floor has no speed to choose."""
+        if self.car.motion.speed is None:
+            return self.car.motion
+        fitting = round((self.levels[top - 1] - self.levels[self.lobby - 1]) / TRAVEL_TIME_S, 6)
+        speed = next((speed for speed in SPEEDS if speed >= fitting), SPEEDS[-1])
+        return self.car.motion._replace(speed=speed)
+
+    def cars(self, rides: RideCounts, top: int) -> float:
+        riders, interval = self._load_and_interval(fsum(rides.values()))
+        places = {end: (end,) for ends in rides for end in ends}
+        car = evolve(self.car, motion=self.motion(top), places=places)
+        return bank_peak([car], rides, self.levels, lambda _: riders).round_trip / interval
+
+    def cars_at_least(self, rides: RideCounts, top: int) -> float:
+        """Quick, and never more than `cars`.
+
+        As in the textbook, a run takes its time at full speed and a loss for starting and braking.
+        Here each run is given the least loss that it can have.
+        """
+        getting_in = people_bound_for({(to, origin): n for (origin, to), n in rides.items()})
+        getting_out = people_bound_for(rides)
+        if max(getting_in) >= min(getting_out):  # the trip has no two separate ends
+            return 0
+        motion, doors = self.motion(top), self.car.doors
+        riders, interval = self._load_and_interval(fsum(rides.values()))
+        express = at_full_speed(motion, self.levels, max(getting_in), min(getting_out))
+        seconds = 2 * (express + _least_loss(motion, express) + motion.turn_time)
+        # Each end of the trip has its floors in order, away from the express run between the two.
+        for people in (dict(reversed(getting_in.items())), getting_out):
+            stops, flights = self._one_end(people, riders, motion)
+            dwells = stops * floor(riders) / riders  # only whole riders pass through a door
+            standing = max(riders * doors.transfer, dwells * (doors.dwell - doors.closing_delay))
+            seconds += flights + standing + stops * door_and_start_time(self.car)
+        return seconds / interval
+
+    def _one_end(
+        self, people: Mapping[int, float], riders: float, motion: Motion
+    ) -> tuple[float, float]:
+        """The stops among these floors, and at least how long the car flies there."""
+        everybody = fsum(people.values())
+        shares = [count / everybody for count in people.values()]
+        stops = fsum(1 - (1 - share) ** riders for share in shares)
+        gaps = [abs(at_full_speed(motion, self.levels, *ends)) for ends in pairwise(people)]
+        crossed = [1 - nearer**riders for nearer in accumulate(shares[:-1])]
+        losses = (stops - 1) * _least_loss(motion, min(gaps)) if gaps else 0
+        return stops, 2 * fsum(map(mul, crossed, gaps)) + losses
+
+    def _load_and_interval(self, population: float) -> tuple[float, float]:
+        """A car takes all who come in an interval, which must be shorter if they would not fit."""
+        per_second = self.percent / 100 * population / PERIOD_S
+        interval = min(self.interval, self.riders / per_second)
+        return max(1, per_second * interval), interval
+
+
+@frozen(kw_only=True)
+class Zone:
+    floors: str  # from the first to the last for which anybody is bound, by name
+    cars: int
+    speed: float | None  # None with `floor_time`
+    population: float
+    capacity_percent: float | None  # None if everybody turns out to walk or take another bank
+    at_demand: AtDemand | None
+
+
+@frozen(kw_only=True)
+class Zoning:
+    zones: Mapping[str, Zone]  # by name, from the bottom
+    config: Config  # the building with these banks, and those that are kept
+
+    @property
+    def cars(self) -> int:
+        return sum(zone.cars for zone in self.zones.values())
+
+
+@frozen(kw_only=True)
+class Zonings:
+    """The answer of `calculate --zones`."""
+
+    tower: Tower
+    brief: Brief
+    best: Sequence[Zoning]  # the fewest cars first
+    calculation: Calculation  # of the first
+
+    def to_json(self) -> dict[str, Any]:
+        options = [
+            {
+                "cars": zoning.cars,
+                "banks": {name: asdict(zone) for name, zone in zoning.zones.items()},
+                "config": banks_toml(zoning.config.banks),
+            }
+            for zoning in self.best
+        ]
+        return {"interval_limit": self.brief.interval, "zonings": options}
+
+
+def zonings(
+    config: Config, zones: int, riders: float | None = None, interval: float | None = None
+) -> Zonings:
+    """Finds the best zonings. `riders` caps a car's load, and `interval` that at the demand."""
+    check_riders(riders)
+    if not 1 <= zones <= MAX_ZONES:
+        raise InputError(f"expected from 1 to {MAX_ZONES} zones, got {zones}")
+    if interval is not None and not 1 <= interval < inf:
+        raise InputError(f"expected an interval from 1 s up, got {interval:g}")
+    if (demand := demand_of(config)) is None:
+        raise InputError(
+            "the config has no demand to size the zones for; "
+            "try --set traffic.kind=poisson --set traffic.demand=12"
+        )
+    tower = Tower.of(config)
+    _check_floors(len(tower.floors), zones)
+    car = tower.like.cars[0]
+    brief = Brief(
+        car=car,
+        levels=tower.site.levels,
+        lobby=tower.site.lobby,
+        percent=demand.percent,
+        interval=interval or INTERVALS_S.get(demand.pattern or "", OFFICE_INTERVAL_S),
+        riders=min(riders or inf, car.size.capacity),
+    )
+    found = [_zoning(tower, brief, cut) for cut in _best_cuts(tower, brief, zones)]
+    if not (best := sorted(filter(None, found), key=lambda zoning: zoning.cars)):
+        raise InputError(
+            f"the building would need more than the limit of {MAX_CARS} cars; "
+            "try larger cars, more zones or a longer --interval"
+        )
+    first = Calculation.of(best[0].config, riders)
+    return Zonings(tower=tower, brief=brief, best=best, calculation=first)
+
+
+def _check_floors(floors: int, zones: int) -> None:
+    have = f"the building has {counted(floors, 'populated floor')} above its entrances"
+    if floors < zones:
+        raise InputError(f"{have}, and each zone needs one")
+    if floors > MAX_ZONED_FLOORS:
+        raise InputError(
+            f"{have}, and the limit is {MAX_ZONED_FLOORS}; "
+            "zone the part above each sky lobby as a building of its own"
+        )
+
+
+def _best_cuts(tower: Tower, brief: Brief, zones: int) -> list[tuple[range, ...]]:
+    def cost(zone: range) -> float:
+        return _rank(brief.cars(tower.rides_to(zone), tower.top(zone)))
+
+    def at_least(zone: range) -> float:
+        rides = tower.rides_to(zone)
+        # Whole cars would often be fewest with a zone of one floor, which nobody would build.
+        share = max(len(zone) / len(tower.floors), fsum(rides.values()) / everybody)
+        if round(share * zones, 6) < SMALLEST_ZONE:
+            return inf
+        return _rank(brief.cars_at_least(rides, tower.top(zone)))
+
+    everybody = fsum(tower.rides.values())
+    return list(cheapest_cuts(len(tower.floors), zones, cost, at_least, SHOWN))
+
+
+def _rank(needed: float) -> float:
+    """Whole cars decide. Among equal totals, the squares favour even zones with room to spare."""
+    return _whole_cars(needed) + (needed / MAX_CARS) ** 2
+
+
+def _zoning(tower: Tower, brief: Brief, cut: Sequence[range]) -> Zoning | None:
+    """None if it has too many cars for a config.
+
+    The cars are counted afresh, since people choose their own way: where two zones share a
+    populated floor, or stairs join them, that is not always the way that the search assumed.
+    """
+    speeds = [brief.motion(tower.top(zone)).speed for zone in cut]
+    trial = tower.with_zones([(zone, 1, speed) for zone, speed in zip(cut, speeds, strict=True)])
+    rides = list(rides_by_bank(trial, Site.of(trial)).values())
+    counts = [
+        _whole_cars(brief.cars(own, tower.top(zone))) if own else 1
+        for zone, own in zip(cut, rides, strict=False)
+    ]
+    if sum(counts) + sum(car.bank in tower.kept for car in tower.site.cars.values()) > MAX_CARS:
+        return None
+    config = tower.with_zones(list(zip(cut, counts, speeds, strict=True)))
+    site, zones = Site.of(config), {}
+    for zone, bank, own in zip(cut, site.banks, rides, strict=False):
+        peak = bank_peak(bank.cars, own, site.levels, lambda _: brief.riders) if own else None
+        zones[bank.name] = Zone(
+            floors=site.floors.listed(range(tower.floors[zone.start], tower.top(zone) + 1)),
+            cars=len(bank.cars),
+            speed=bank.cars[0].motion.speed,
+            population=round(fsum(own.values()), 6),
+            capacity_percent=peak.capacity_percent if peak else None,
+            at_demand=at_demand(bank.cars, own, site.levels, brief.percent) if own else None,
+        )
+    return Zoning(zones=zones, config=config)
+
+
+def _least_loss(motion: Motion, shortest: float) -> float:
+    """The loss grows with the run, but dips a little just before a car can reach full speed."""
+    return min(lost_on_a_run(motion, shortest), lost_on_a_run(motion, LONG_RUN_S))
+
+
+def _whole_cars(needed: float) -> int:
+    return max(1, ceil(round(needed, 6)))
+
+
+def cheapest_cuts(
+    floors: int, zones: int, cost: ZoneCost, at_least: ZoneCost, wanted: int
+) -> Iterator[tuple[range, ...]]:
+    """Yields the cheapest ways to cut a row of floors into zones, the best first.
+
+    `at_least` is never more than `cost`, or else infinite to rule a zone out.
+    """
+    cost, at_least = cache(cost), cache(at_least)
+
+    def next_zones(start: int, left: int) -> list[range]:
+        """Each leaves a floor for every later zone, and the last goes to the top."""
+        ends = [floors] if left == 1 else range(start + 1, floors - left + 2)
+        return [zone for end in ends if at_least(zone := range(start, end)) < inf]
+
+    @cache
+    def rest_at_least(start: int, left: int) -> float:
+        if not left:
+            return 0
+        ways = (at_least(z) + rest_at_least(z.stop, left - 1) for z in next_zones(start, left))
+        return min(ways, default=inf)
+
+    # Each entry is a way so far: the least that it can come to in the end; where its zones begin
+    # and end; what they cost; and whether the last zone's cost is still to be added to that.
+    heap: list[tuple[float, tuple[int, ...], float, bool]] = [(-inf, (0,), 0, False)]
+    visits: Counter[tuple[int, int]] = Counter()
+    while heap and visits[floors, 0] < wanted:
+        _, cuts, spent, unpriced = heappop(heap)
+        start, left = cuts[-1], zones + 1 - len(cuts)
+        if visits[start, left] == wanted:  # enough cheaper ways have come this far
+            continue
+        if unpriced:
+            spent += cost(range(*cuts[-2:]))
+            heappush(heap, (spent + rest_at_least(start, left), cuts, spent, False))
+            continue
+        visits[start, left] += 1
+        if not left:
+            yield tuple(map(range, cuts, cuts[1:]))
+            continue
+        for zone in next_zones(start, left):
+            least = spent + at_least(zone) + rest_at_least(zone.stop, left - 1)
+            if least < inf:
+                heappush(heap, (least, (*cuts, zone.stop), spent, True))

@@ -1,1 +1,0 @@
-"""The client's report of `assess`, `size` and `calculate`: a page to print, and a workbook."""

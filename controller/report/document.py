@@ -1,0 +1,125 @@
+"""What a study has to say, in no one format.
+
+`comparison`, `assessment`, `sizing` and `calculation` each make a `Document` from a result.
+`document_text` renders it for the terminal, Markdown and LaTeX; `document_page` as HTML; and
+`workbook` for Excel. A text in it is only ever text: each renderer escapes what its format needs.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from attrs import asdict, evolve, field, frozen
+
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.studies.intervals import Estimate
+
+Cell = str | float | Estimate | None
+DASH = "\N{EN DASH}"  # for a cell that has no figure
+
+
+@frozen
+class Table:
+    """A row of one cell is a heading over the rows below it."""
+
+    title: str
+    heads: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    digits: int | None = 1  # after the point; None shows a number as it was typed
+    listing: str = ""  # the TOML that makes what the table describes
+
+    def text(self, cell: Cell, missing: str = DASH) -> str:
+        if isinstance(cell, Estimate):
+            return estimate_text(cell) or missing
+        if isinstance(cell, float):
+            return f"{round(cell, 3):,.10g}" if self.digits is None else f"{cell:,.{self.digits}f}"
+        return missing if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+
+    @property
+    def word_columns(self) -> list[int]:
+        """Those that are set to the left: the first, and a last one that holds no numbers."""
+        last = len(self.heads) - 1
+        worded = all(isinstance(row[last], str) for row in self.rows if row[1:])
+        return [0, last] if worded else [0]
+
+    def parts(self, most_columns: int) -> Iterator["Table"]:
+        """Cuts it evenly to fit the paper. Each part repeats the first column."""
+        others = len(self.heads) - 1
+        count = -(-others // (most_columns - 1))
+        for part in range(count):
+            columns = slice(1 + part * others // count, 1 + (part + 1) * others // count)
+            heads, *rows = [[row[0], *row[columns]] for row in (self.heads, *self.rows)]
+            yield evolve(self, heads=list(map(str, heads)), rows=rows)
+
+
+@frozen
+class Mark:
+    label: str
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    note: str = ""
+    decides: bool = True
+
+    @classmethod
+    def of(cls, label: str, estimate: Estimate, note: str = "") -> "Mark":
+        note = note or ("" if estimate.runs else "no figure")
+        return cls(label, estimate.mean, estimate.low, estimate.high, note)
+
+
+@frozen
+class Plot:
+    """Marks with their confidence intervals, along one scale."""
+
+    title: str
+    marks: Sequence[Mark]
+    lines: Sequence[float] = ()  # across the marks: limits, or the baseline
+    caption: str = ""
+    from_zero: bool = True
+
+
+@frozen(kw_only=True)
+class Document:
+    kind: str  # such as "Lift traffic assessment"
+    config: Config
+    verdicts: Sequence[str]  # the first is the headline
+    passes: bool | None = None  # None where nothing is judged
+    tables: Sequence[Table] = ()
+    notes: Sequence[str] = ()  # on how to read the tables
+    cautions: Sequence[str] = ()  # why a figure cannot be taken at face value
+
+    # The terminal shows none of the rest.
+    command: str = ""
+    notices: Sequence[str] = ()
+    summary: Table | None = None
+    plots: Sequence[Plot] = ()
+    method: Sequence[str] = ()
+    # A report for a client also describes the design.
+    inputs: Sequence[Table] = ()
+    calculation: Table | None = None
+
+    @property
+    def title(self) -> str:
+        return self.config.project.title or Path(self.config._source).stem
+
+    @property
+    def project(self) -> dict[str, str]:
+        """The texts of `[project]` that are given, but for its title."""
+        texts = asdict(self.config.project)
+        return {key: text for key, text in texts.items() if text and key != "title"}
+
+    @property
+    def main_tables(self) -> Sequence[Table]:
+        """The results; or the calculation, where that is all."""
+        return self.tables or ([self.calculation] if self.calculation else [])
+
+
+def estimate_text(estimate: Estimate, sign: str = "") -> str:
+    """Returns "6.64 ± 0.82", or nothing if there is no mean. `sign` is "+" for a difference."""
+    if estimate.mean is None:
+        return ""
+    margin = None if estimate.high is None else estimate.high - estimate.mean
+    digits = 4 if 0 < (margin or abs(estimate.mean)) < 0.05 else 2
+    text = f"{estimate.mean:{sign if estimate.mean else ''}.{digits}f}"
+    return text if margin is None else f"{text} ± {margin:.{digits}f}"

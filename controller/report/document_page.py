@@ -1,0 +1,115 @@
+"""A document as one HTML page with no scripts. Its diagram and charts are plain SVG, to print."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from math import ceil, floor, isclose, log10
+
+from attrs import frozen
+
+from controller.config.cars import SiteCar
+from controller.config.site import UNLIMITED, Site
+from controller.report.document import Document, Plot
+from controller.report.page import render
+
+DIAGRAM_HEIGHT = 300  # pixels, at most
+FLOOR_HEIGHT = 18
+LABEL_HEIGHT = 11
+WIDEST_SCALE = 3  # times the limit: a saturated case would flatten the rest
+
+
+def to_html(document: Document) -> str:
+    return render(
+        "document.html",
+        title=document.title,
+        document=document,
+        diagram=_diagram(Site.of(document.config)) if document.inputs else None,
+        plots=[(plot, Scale.of(plot)) for plot in document.plots],
+    )
+
+
+@frozen
+class Scale:
+    ticks: Sequence[float]
+
+    @classmethod
+    def of(cls, plot: Plot) -> "Scale":
+        values = [x for m in plot.marks for x in (m.value, m.low, m.high) if x is not None]
+        values += [1.1 * line for line in plot.lines]
+        least, most = 0 if plot.from_zero else min(values, default=0), max(values, default=0)
+        if any(plot.lines):
+            most = min(most, WIDEST_SCALE * max(plot.lines))
+        span = most - least or abs(most) or 1
+        power = 10.0 ** floor(log10(span / 5))
+        step = next(n * power for n in (1, 2, 5, 10) if span / (n * power) <= 6)
+        first = floor(least / step)
+        return cls([n * step for n in range(first, max(ceil(most / step), first + 1) + 1)])
+
+    def at(self, value: float) -> str:
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return f"{100 * min(max(share, 0), 1):.2f}%"
+
+    def holds(self, value: float) -> bool:
+        return value <= self.ticks[-1] or isclose(value, self.ticks[-1])
+
+    def text(self, value: float) -> str:
+        digits = 1 if self.ticks[-1] - self.ticks[0] > 5 else 3
+        return f"{value:,.{digits}f}{'' if self.holds(value) else ', off the scale'}"
+
+
+@frozen
+class DrawnShaft:
+    """The cars of a bank that serve the same floors."""
+
+    bank: str
+    cars: int
+    decks: int
+    kind: str  # their size and speed, as far as they share them
+    stretches: Sequence[tuple[float, float]]  # top and height of each run of floors that they serve
+
+    @property
+    def travel(self) -> tuple[float, float]:
+        return self.stretches[-1][0], sum(self.stretches[0])
+
+
+@frozen
+class Diagram:
+    """Which bank serves which floors, in pixels from the top."""
+
+    height: float
+    shafts: Sequence[DrawnShaft]
+    labels: Sequence[tuple[float, str]]
+
+
+def _diagram(site: Site) -> Diagram:
+    count = len(site.floors)
+    step = min(FLOOR_HEIGHT, DIAGRAM_HEIGHT / count)
+    shafts, ends = [], [site.lobby, count, *(bank.lobby for bank in site.banks), 1]
+    for bank in site.banks:
+        for floors in dict.fromkeys(tuple(car.places) for car in bank.cars):
+            runs = list(_runs(floors))
+            ends += [end for run in runs for end in (run[-1], run[0])]
+            cars = [car for car in bank.cars if tuple(car.places) == floors]
+            stretches = [((count - run[-1]) * step, len(run) * step) for run in runs]
+            shafts.append(DrawnShaft(bank.name, len(cars), bank.decks, _kind(cars), stretches))
+    # Lobbies come first, then the ends of the zones, and a name that has no room is left out.
+    named: list[int] = []
+    for each in [*ends, *site.floor_numbers] if step >= LABEL_HEIGHT else ends:
+        if all(abs(each - other) * step >= LABEL_HEIGHT for other in named):
+            named.append(each)
+    labels = [((count - each + 0.5) * step, site.floors.name(each)) for each in named]
+    return Diagram(count * step, shafts, labels)
+
+
+def _kind(cars: Sequence[SiteCar]) -> str:
+    sizes, speeds = {car.size.capacity for car in cars}, {car.motion.speed for car in cars}
+    parts = []
+    if len(sizes) == 1 and UNLIMITED not in sizes:
+        parts.append(f"{sizes.pop() * cars[0].decks} people")
+    if len(speeds) == 1 and (speed := speeds.pop()):
+        parts.append(f"{speed:g} m/s")
+    return ", ".join(parts)
+
+
+def _runs(floors: Sequence[int]) -> Iterator[list[int]]:
+    for _, run in groupby(enumerate(floors), lambda pair: pair[1] - pair[0]):
+        yield [each for _, each in run]

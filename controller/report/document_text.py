@@ -1,0 +1,137 @@
+"""A document as text for the terminal, and its tables as Markdown and as LaTeX."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from textwrap import fill, wrap
+
+from controller.errors import printable
+from controller.report.document import DASH, Document, Table
+from controller.text import table_text
+
+WIDTH = 100  # characters, of a note
+HEAD_WIDTH = 12  # a longer head wraps, unless its column is wide anyway
+
+_LATEX = str.maketrans(
+    {
+        **{char: f"\\{char}" for char in "#$%&_{}"},
+        **{char: f"{{{char}}}" for char in "[*"},  # or the \\ before a row would take them
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "²": r"\textsuperscript{2}",
+    }
+)
+# Anywhere; an underscore, unless it is inside a word; and what would begin a list.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?= )")
+
+
+def to_text(document: Document) -> str:
+    """The verdicts come last, where a terminal leaves them in view; or else the text to paste."""
+    tables = [table for table in document.main_tables if not table.listing]
+    parts = []
+    for table in tables:
+        title = [_one_line(table.title)] if tables[1:] else []
+        parts += ["\n".join([*title, *_columns(table)]), _paragraphs(table.notes)]
+    parts.append("\n".join(filter(None, [_paragraphs(document.notes), *document.cautions])))
+    parts.append("\n".join(document.verdicts))
+    for table in document.main_tables:
+        if table.listing:  # its figures are comments, so that they can be pasted along with it
+            comments = [f"# {line}" for line in (table.title, *_columns(table))]
+            parts.append("\n".join([*comments, table.listing.rstrip()]))
+    return printable("\n\n".join(filter(None, parts)))
+
+
+def to_markdown(document: Document) -> str:
+    return _marked_up(document, _markdown_table, _markdown)
+
+
+def to_latex(document: Document) -> str:
+    """Returns a fragment for `\\input`, which needs no package."""
+    return _marked_up(document, _latex_table, _latex)
+
+
+def _columns(table: Table) -> Iterator[str]:
+    indent = "  " if any(len(row) == 1 for row in table.rows) else ""
+    rows = [[_one_line(table.text(cell, "-")) for cell in row] for row in table.rows]
+    body = [[indent + row[0], *row[1:]] for row in rows if row[1:]]
+    first, *more = heads = _wrapped_heads(table)
+    lines = iter(table_text(first, [*more, *body], table.word_columns).split("\n"))
+    for row in (*heads, *rows):
+        yield next(lines) if row[1:] else row[0]
+
+
+def _wrapped_heads(table: Table) -> list[list[str]]:
+    """Returns the heads as rows, each head ending in the last."""
+    columns = []
+    for index, head in enumerate(table.heads):
+        width = max([HEAD_WIDTH, *(len(table.text(row[index])) for row in table.rows if row[1:])])
+        columns.append(wrap(_one_line(head), width, break_long_words=False, break_on_hyphens=False))
+    depth = max(map(len, columns))
+    padded = [[""] * (depth - len(lines)) + lines for lines in columns]
+    return [list(row) for row in zip(*padded, strict=True)]
+
+
+def _paragraphs(notes: Iterable[str]) -> str:
+    return "\n".join(fill(note, WIDTH, break_on_hyphens=False) for note in notes)
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
+
+
+def _marked_up(
+    document: Document, lines_of: Callable[[Table], Iterator[str]], escaped: Callable[[str], str]
+) -> str:
+    parts = []
+    for table in document.main_tables:
+        parts += ["\n".join(lines_of(table)), *map(escaped, table.notes)]
+    parts += map(escaped, (*document.notes, *document.cautions))
+    return "\n\n".join(parts) + "\n"
+
+
+def _markdown_table(table: Table) -> Iterator[str]:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    columns, left = range(len(table.heads)), table.word_columns
+    if table.title:
+        yield f"### {_markdown(table.title)}\n"
+    yield line(map(_markdown, table.heads))
+    yield line(":--" if column in left else "--:" for column in columns)
+    for row in table.rows:
+        cells = [_markdown(table.text(cell)) for cell in row]
+        yield line(cells if cells[1:] else [f"**{cells[0]}**", *("" for _ in columns[1:])])
+
+
+def _markdown(text: str) -> str:
+    text = _MARKDOWN.sub(r"\\\g<0>", _one_line(text).strip())
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # nor may it begin a numbered list
+
+
+def _latex_table(table: Table) -> Iterator[str]:
+    def line(cells: list[str]) -> str:
+        if len(cells) == 1:
+            return rf"\multicolumn{{{count}}}{{l}}{{\textbf{{{_latex(cells[0])}}}}} \\"
+        return rf"{' & '.join(map(_latex, cells))} \\"
+
+    count, left = len(table.heads), table.word_columns
+    sides = "".join("l" if column in left else "r" for column in range(count))
+    yield rf"\begin{{tabular}}{{{sides}}}"
+    if table.title:
+        yield line([table.title])
+    yield r"\hline"
+    yield from map(line, _wrapped_heads(table))
+    yield r"\hline"
+    for row in table.rows:
+        yield line([table.text(cell) for cell in row])
+    yield r"\hline"
+    yield r"\end{tabular}"
+
+
+def _latex(text: str) -> str:
+    text = re.sub("-(?=-)", "-{}", _one_line(text).translate(_LATEX))  # two would make a dash
+    return text.replace(DASH, "--")

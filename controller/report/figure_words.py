@@ -1,0 +1,85 @@
+"""A summary's dotted names in the trade's words, with their units."""
+
+from controller.config.floors import Floors
+from controller.config.schema import Config
+from controller.text import cars_text
+
+_TIMES = {
+    "wait": "waiting time",
+    "wait_to_board": "waiting time until boarding",
+    "total_wait": "total waiting time",
+    "transit": "transit time",
+    "time_to_destination": "time to destination",
+    "time_to_exit": "time until stepping out",
+}
+_STATISTICS = {
+    "mean": ("mean {}", "s"),
+    "p50": ("median {}", "s"),
+    "p95": ("95th percentile of {}", "s"),
+    "max": ("longest {}", "s"),
+    "count": ("people whose {} was measured", ""),
+}
+_PLACES = {"banks": "in bank", "floors": "on floor", "cars": "of car"}
+_WORDS = {
+    f"{time}.{statistic}": (form.format(words), unit)
+    for time, words in _TIMES.items()
+    for statistic, (form, unit) in _STATISTICS.items()
+} | {
+    "worst_5_minutes.wait": ("mean waiting time in the worst 5 minutes", "s"),
+    "worst_5_minutes.time_to_destination": ("mean time to destination in the worst 5 minutes", "s"),
+    "long_waits.over_60": ("share of waits over 60 s", ""),
+    "long_waits.over_90": ("share of waits over 90 s", ""),
+    "squared_wait_to_board.mean": ("mean squared waiting time until boarding", "s²"),
+    "longest_unfinished_wait": ("longest unfinished wait", "s"),
+    "idle_beside_queue": ("idle time beside a long queue", "s"),
+    "energy_kwh": ("energy", "kWh"),
+    "interval": ("interval between departures", "s"),
+    "round_trip": ("round trip time", "s"),
+    "lobby_load": ("mean load from the lobby", "people"),
+    "capacity": ("handling capacity", "people in 5 min"),
+    "capacity_percent": ("handling capacity", "% in 5 min"),
+    "distance": ("distance", "m"),
+}
+
+
+class FigureWords:
+    """Names the figures of a study's variants."""
+
+    def __init__(self, *configs: Config) -> None:
+        # A figure may be of a floor that only the tallest variant has.
+        self._floors = max((Floors.of(config.building.floors) for config in configs), key=len)
+        self._time_units = list(dict.fromkeys("ticks" if c.ticks else "s" for c in configs))
+
+    def words(self, name: str) -> str:
+        """`banks.low.wait.mean` is the "mean waiting time in bank low"."""
+        bare, where = self._split(name)
+        plain = bare.removeprefix("classic.").replace(".", " ").replace("_", " ")
+        return (_WORDS[bare][0] if bare in _WORDS else plain) + where
+
+    def unit(self, name: str) -> str:
+        _, unit = _WORDS.get(self._split(name)[0], ("", ""))
+        if unit in ("s", "s²"):
+            return " or ".join(unit.replace("s", each) for each in self._time_units)
+        return unit
+
+    def title(self, name: str) -> str:
+        """For a column or a chart: "mean waiting time, s"."""
+        return ", ".join(filter(None, (self.words(name), self.unit(name))))
+
+    def _split(self, name: str) -> tuple[str, str]:
+        """Returns the name without its bank, floor or car, and that place in words."""
+        group, _, rest = name.partition(".")
+        where = ""
+        if group in _PLACES:
+            which, _, name = rest.partition(".")
+            which = self._floors.name(int(which)) if group == "floors" else which
+            where = f" {_PLACES[group]} {which}"
+        if name.startswith("only_cars."):
+            _, cars, name = name.split(".", 2)
+            where += f" on trips for {cars_text(list(map(int, cars.split('+'))))} only"
+        return name, where
+
+
+def time_words(time: str) -> str:
+    """Names the mean of one of a journey's times."""
+    return _WORDS[f"{time}.mean"][0]

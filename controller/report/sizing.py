@@ -1,0 +1,242 @@
+"""A sizing as a document: to limits on the config's own traffic, or to a set of criteria."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from controller.analysis.figures import Summary
+from controller.design.calculation import Calculation
+from controller.report.assessment import assessment_document, verdict_sentences
+from controller.report.calculation import working
+from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text
+from controller.report.figure_words import FigureWords
+from controller.report.inputs import inputs
+from controller.report.notes import CAPTION, DEFINITIONS, left_behind, runs_text, seeds_text
+from controller.studies.runs import Sample
+from controller.studies.size import Limit, LimitSearch, LimitSizing, ended, so_far
+from controller.studies.size_to_criteria import CriteriaSearch, CriteriaSizing
+from controller.text import banks_text, capitalized, counted, listed
+
+LIMITS_METHOD = (
+    "A number passes if the upper end of each 95% confidence interval is within its limit (the "
+    "lower end, where the limit is a minimum), and in no run did the queue keep growing "
+    "(saturation), a full floor turn people away, anyone get stranded, or a safety rule break."
+)
+CRITERIA_METHOD = (
+    "The search starts each bank at the number of cars that could just carry the demand by "
+    "calculation. It adds a car while the bank fails, and takes one away while it passes, until "
+    "all banks pass together and none could lose a car."
+)
+FORMULA = "Round trip, interval and capacity are calculated for pure up-peak with full cars."
+_SECTIONS = ("building", "elevators", "banks")  # their names tell a reader nothing
+
+
+def limits_document(study: LimitSizing) -> Document:
+    """Its inputs are those of the first variant that has an answer, with that many cars."""
+    chosen = next((each for each in study.searches if each.answer), study.searches[0])
+    cars = max(chosen.tried, default=min(chosen.candidates))
+    config = chosen.candidates[cars].inputs.config
+    names = FigureWords(*(search.variant.inputs.config for search in study.searches))
+    notices = []
+    if chosen.variant.label or not chosen.answer:
+        design = " and ".join(filter(None, [chosen.variant.label, counted(cars, "car")]))
+        notices.append(f"The inputs and the calculation below are for {design}.")
+    search = "Each number of cars is simulated in turn, person by person, until one passes."
+    method = [f"{search} {runs_text(config, study.seeds)}", LIMITS_METHOD]
+    return Document(
+        kind="Lift sizing",
+        config=config,
+        verdicts=[_limits_answer(study, search, names) for search in study.searches],
+        passes=study.cars is not None,
+        tables=[_counts_table(study, search, names) for search in study.searches],
+        notes=[seeds_text(study.seeds, "worse"), *([] if config.ticks else [FORMULA])],
+        cautions=list(_on_unfinished(study, names)),
+        notices=notices,
+        plots=[_plot(study, limit, names) for limit in study.limits],
+        method=method if config.ticks else [*method, DEFINITIONS],
+        inputs=inputs(config),
+        calculation=None if config.ticks else working(Calculation.of(config)),
+    )
+
+
+def _limits_answer(study: LimitSizing, search: LimitSearch, names: FigureWords) -> str:
+    text = " ".join([*_found(study, search, names), *_obstacles(study, search)])
+    return f"{search.variant.label}: {text}" if search.variant.label else text
+
+
+def _found(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Iterator[str]:
+    limits = " and ".join(_limit_text(limit, names) for limit in study.limits)
+    where = f" in bank {search.bank}" if search.variant.inputs.config.banks else ""
+    if search.answer is not None:
+        yield f"The fewest cars{where} for {limits}: {search.answer}."
+        if search.answer == study.counts[0] > 1:
+            yield "Fewer were not tried."
+    elif search.settled and search.last:
+        yield f"No count from {min(search.tried)} to {max(search.tried)}{where} passes {limits}."
+        yield from _why_unmeasured(list(search.last.summaries.values()), search.bank)
+        if search.last.turned_away:
+            yield "Even the last turned people away: raise building.floor_capacity."
+    else:
+        yield "No count had passed when the study stopped."
+
+
+def _why_unmeasured(summaries: Sequence[Summary], bank: str) -> Iterator[str]:
+    if not summaries:
+        return
+    if not any(each.time_to_destination.count for each in summaries):
+        why = "nobody travelled"
+        if any(each.people.delivered for each in summaries):
+            why = "all came during the warm-up or the cool-down"
+        elif any(each.people.arrived for each in summaries):
+            why = "nobody was delivered"
+        yield f"Nobody was measured: {why}."
+    elif all(each.banks and not each.banks[bank].wait.count for each in summaries):
+        yield _unused_text([bank])
+
+
+def _unused_text(banks: Sequence[str]) -> str:
+    return (
+        f"Nobody rode in {banks_text(banks)} while the runs were measured, so they cannot show "
+        "how many cars are needed there."
+    )
+
+
+def _obstacles(study: LimitSizing, search: LimitSearch) -> Iterator[str]:
+    if (fewest := min(search.candidates)) > study.counts[0]:
+        yield f"Fewer than {fewest} would cut a floor off (elevators.serves)."
+    saturated = search.last.saturated_banks if search.last else []
+    if others := [name for name in saturated if name != search.bank]:
+        yield f"At the last count, {banks_text(others)} saturated."
+    if feeders := [name for name in others if name in search.feeders]:
+        yield f"Size {banks_text(feeders)} first: this bank's people come that way."
+
+
+def _limit_text(limit: Limit, names: FigureWords) -> str:
+    bound = f"at {'least' if limit.is_minimum else 'most'} {limit.value:g}"
+    return f"{names.words(limit.figure)} {bound} {names.unit(limit.figure)}".strip()
+
+
+def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Table:
+    """A column that would tell nothing is left out."""
+    samples = search.tried.values()
+    columns: list[tuple[str, Sequence[Cell]]] = [("cars", list(search.tried))]
+    if any(len(sample.summaries) < len(study.seeds) for sample in samples):
+        columns.append(("runs", [len(sample.summaries) for sample in samples]))
+    for limit in study.limits:
+        estimates = [ended(sample, limit.figure) for sample in samples]
+        columns.append((names.title(limit.figure), estimates))
+        if any(ends := [each.low if limit.is_minimum else each.high for each in estimates]):
+            columns.append((f"{'lower' if limit.is_minimum else 'upper'} confidence limit", ends))
+    if any(waits := [study.longest_unfinished_wait(search, sample) for sample in samples]):
+        columns.append((names.title("longest_unfinished_wait"), waits))
+    if any(peaks := [search.up_peak(cars) for cars in search.tried]):
+        for name in ("round_trip", "interval", "capacity"):
+            columns.append((names.title(name), [peak and getattr(peak, name) for peak in peaks]))
+    columns.append(("verdict", [_verdict(study, search, sample, names) for sample in samples]))
+    title = ", for ".join(filter(None, ["Numbers of cars tried", search.variant.label]))
+    rows = list(zip(*(cells for _, cells in columns), strict=True))
+    digits = 3 if any(limit.value < 2 for limit in study.limits) else 2
+    return Table(title, [head for head, _ in columns], rows, digits=digits)
+
+
+def _verdict(study: LimitSizing, search: LimitSearch, sample: Sample, names: FigureWords) -> str:
+    if (reasons := study.shortfalls(search, sample)) in ([], ["unfinished"]):
+        return "unfinished" if reasons else "passes"
+    words = {name: names.words(name) for name in study.figures}
+    words |= {f"no {name}": "not measured" for name in study.figures}
+    return f"fails: {', '.join(dict.fromkeys(words.get(each, each) for each in reasons))}"
+
+
+def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
+    marks = []
+    for search in study.searches:
+        for cars, sample in search.tried.items():
+            label = f"{search.variant.label} {counted(cars, 'car')}".strip()
+            marks.append(Mark.of(label, ended(sample, limit.figure), ", ".join(sample.flags)))
+    return Plot(capitalized(names.title(limit.figure)), marks, [limit.value], CAPTION)
+
+
+def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
+    """Explains where the table shows a figure within its limit, and yet the count misses it."""
+    yield from left_behind(study.samples)
+    for sample in study.samples:
+        for limit in study.limits:
+            whole = so_far(sample, limit.figure)
+            if limit.met_by(ended(sample, limit.figure)) and not limit.met_by(whole):
+                figure = f"the {names.words(limit.figure)} is {estimate_text(whole)}"
+                yield f"{sample.variant.label}: with those times, {figure}."
+
+
+def criteria_document(study: CriteriaSizing) -> Document:
+    """The searches' answers, and then the assessment of the best design that they found."""
+    best = study.best
+    answers = [_criteria_answer(search) for search in study.begun]
+    if label := _label(best):
+        why = ", the first that passes with the fewest cars" if best.passes else ""
+        answers.append(f"The assessment is for {label}{why}.")
+    assessed = assessment_document(best.last)
+    return evolve(
+        assessed,
+        kind="Lift sizing and traffic assessment",
+        verdicts=[*answers, *verdict_sentences(best.last)],
+        passes=best.passes,
+        tables=[*assessed.tables, *map(_tried_table, study.begun)],
+        method=[CRITERIA_METHOD, *assessed.method],
+    )
+
+
+def _label(search: CriteriaSearch) -> str:
+    """Names a variant for the client: "rated load 630", and not the dotted key."""
+    settings = search.variant.settings.items()
+    return ", ".join(f"{_key_words(key)} {value}" for key, value in settings)
+
+
+def _key_words(key: str) -> str:
+    return " ".join(part for part in key.split(".") if part not in _SECTIONS).replace("_", " ")
+
+
+def _criteria_answer(search: CriteriaSearch) -> str:
+    text, label = " ".join(_criteria_sentences(search)), _label(search)
+    return f"With {label}: {text}" if label else text
+
+
+def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
+    def in_banks(*banks: str) -> str:
+        return f" in {banks_text(banks)}" if search.last.config.banks else ""
+
+    if found := {bank: count for bank, count in search.answer.items() if count}:
+        counts = listed([f"{count}{in_banks(bank)}" for bank, count in found.items()])
+        total = f", {sum(found.values())} in all" if len(found) > 1 else ""
+        the = "Provisionally, the" if search.design.provisional else "The"
+        yield f"{the} fewest cars that meet every case: {counts}{total}."
+    if at_edge := [bank for bank, n in found.items() if n == search.allowed[bank][0] > 1]:
+        yield f"Fewer were not tried{in_banks(*at_edge)}."
+    if close := [bank for bank, n in found.items() if search.failed_by_scatter(bank, n - 1)]:
+        yield (
+            f"With one car fewer{in_banks(*close)}, the means are within the limits but the "
+            "confidence intervals are not, so more runs may save a car."
+        )
+    if not search.answer:
+        yield f"There is no answer. {_unused_text(search.unused)}"
+    elif search.unused:
+        yield f"Not sized, as nobody rode there: {banks_text(search.unused)}."
+    if not search.settled:
+        yield "The search stopped before it had an answer."
+        return
+    for bank in (bank for bank in search.answer if bank not in found):
+        if feeders := search.last.holding_back(bank):
+            yield f"Bank {bank} cannot be sized behind the saturated {banks_text(feeders)}."
+            continue
+        yield f"No number of cars up to {search.allowed[bank][-1]} passes{in_banks(bank)}."
+        if unhelped := [rides.name for rides in search.unhelped(bank)]:
+            yield f"Added cars cannot make the {listed(unhelped)}; see elevators.serves."
+
+
+def _tried_table(search: CriteriaSearch) -> Table:
+    rows: list[list[Cell]] = [
+        [bank, count, *(None if each == "unfinished" else each for each in verdicts)]
+        for (bank, count), verdicts in search.verdicts_by_count().items()
+    ]
+    title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
+    cases = [case.name for case in search.design.criteria.cases]
+    return Table(title, ["bank", "cars", *cases], rows)

@@ -1,0 +1,62 @@
+"""A document's tables as a workbook, in which numbers are numbers and text is text."""
+
+import io
+from collections.abc import Sequence
+
+from openpyxl import Workbook
+from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
+
+from controller.report.document import Cell, Document, Table
+from controller.studies.intervals import Estimate
+
+FIRST_WIDTH, WIDTH = 40, 20  # characters
+
+
+def to_workbook(document: Document) -> bytes:
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    project = [["title", document.title], *map(list, document.project.items())]
+    notes = [*document.verdicts, *document.notices, *document.cautions, *document.notes]
+    cover = Table(document.kind, [], project, [*notes, f"Made with: {document.command}"])
+    results = filter(None, [cover, document.summary, *document.tables])
+    _fill(book.create_sheet("Results"), list(results))
+    _fill(book.create_sheet("Inputs"), document.inputs)
+    if calculation := document.calculation:
+        _fill(book.create_sheet("Calculation"), [calculation])
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _fill(sheet: Worksheet, tables: Sequence[Table]) -> None:
+    number = 0
+
+    def add(row: Sequence[Cell], digits: int | None = None, bold: bool = False) -> None:
+        nonlocal number
+        number += 1
+        for column, value in enumerate(row, 1):
+            cell = sheet.cell(number, column)
+            if isinstance(value, Estimate):
+                value = value.mean
+            if isinstance(value, str):
+                cell.value = "".join(c if c.isprintable() or c == "\n" else " " for c in value)
+                cell.data_type, cell.number_format = "s", "@"  # or "=1+1" would be a formula
+            else:
+                cell.value = value
+                if isinstance(value, float) and digits:
+                    cell.number_format = f"0.{'0' * digits}"
+            cell.font = Font(bold=bold)
+            if len(row) > 1:
+                side = "left" if column == 1 else "right"
+                cell.alignment = Alignment(horizontal=side, vertical="top", wrap_text=True)
+
+    for table in tables:
+        add([table.title], bold=True)
+        if table.heads:
+            add(table.heads, bold=True)
+        for row in [*table.rows, *([note] for note in table.notes), []]:
+            add(row, table.digits)
+    for column in range(1, sheet.max_column + 1):
+        width = FIRST_WIDTH if column == 1 else WIDTH
+        sheet.column_dimensions[get_column_letter(column)].width = width

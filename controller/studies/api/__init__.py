@@ -1,1 +1,0 @@
-"""`compare`, `size` and `assess` as calls from Python."""
