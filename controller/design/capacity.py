@@ -7,7 +7,7 @@ from typing import Literal
 
 from attrs import astuple, field, frozen
 
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.design.rides import RideCounts, rides_by_bank

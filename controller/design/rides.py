@@ -7,8 +7,7 @@ from statistics import fmean
 
 from attrs import define, frozen
 
-from controller.config.demand import mix_and_demand, periods_of
-from controller.config.schema import Config, Pattern, Period, Traffic
+from controller.config.schema import Config, Pattern, Period, Traffic, mix_and_demand, periods_of
 from controller.config.site import Site, entrance_shares
 from controller.kernel.time import SECOND
 from controller.model.choice import (

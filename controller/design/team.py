@@ -11,7 +11,7 @@ from statistics import fmean
 
 from attrs import astuple, frozen
 
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.design.rides import RideCounts
 from controller.design.trip import RoundTrip
 from controller.kernel.time import SECOND

@@ -9,8 +9,7 @@ from statistics import fmean
 
 from attrs import frozen
 
-from controller.config.banks import SiteBank
-from controller.config.cars import Motion
+from controller.config.banks import Motion, SiteBank
 from controller.design.rides import RideCounts, people_bound_for
 from controller.design.team import PERIOD_S, door_and_start_time
 from devices.motion import Profile

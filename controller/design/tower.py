@@ -1,18 +1,17 @@
 """The part of a building that is to be zoned, and the config that each way of cutting it gives."""
 
-import tomlkit
-from controller.config.files import toml_value
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from math import fsum
 from typing import Any
 
+import tomlkit
 from attrs import asdict, evolve, frozen
 
-from controller.config.banks import SiteBank
+from controller.config.banks import BankSections, SiteBank
+from controller.config.files import toml_value
 from controller.config.floors import Floors
 from controller.config.schema import BankTable, Config
-from controller.config.sections import BankSections
 from controller.config.site import Site
 from controller.design.rides import RideCounts, people_bound_for, rides_by_bank
 from controller.errors import InputError

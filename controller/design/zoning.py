@@ -15,7 +15,7 @@ from typing import Any
 
 from attrs import asdict, evolve, frozen
 
-from controller.config.cars import Motion, SiteCar
+from controller.config.banks import Motion, SiteCar
 from controller.config.limits import MAX_CARS
 from controller.config.schema import Config
 from controller.config.site import Site

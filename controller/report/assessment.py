@@ -7,8 +7,8 @@ from attrs import evolve
 from controller.analysis.summary_text import NOTABLE_IDLE_S
 from controller.config.criteria import Case, Criteria
 from controller.config.site import Site
-from controller.report.calculation import working
 from controller.design.calculation import BankCheck, Calculation
+from controller.report.calculation import working
 from controller.report.document import Cell, Document, Mark, Plot, Table
 from controller.report.figure_words import time_words
 from controller.report.inputs import (

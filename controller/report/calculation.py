@@ -7,7 +7,7 @@ from math import fsum
 from attrs import evolve
 
 from controller.config.schema import Config
-from controller.design.calculation import BankCalculation, Calculation
+from controller.design.calculation import Calculation
 from controller.design.tower import banks_toml
 from controller.design.zoning import SPEEDS, TRAVEL_TIME_S, Zoning, Zonings
 from controller.report.document import Cell, Document, Mark, Plot, Table

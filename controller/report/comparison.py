@@ -9,7 +9,7 @@ from controller.analysis.summary_text import unmeasured
 from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text
 from controller.report.figure_words import FigureWords
 from controller.report.notes import caveats, left_behind, seeds_text
-from controller.studies.compare import Comparison, Contrast, FigureResult, ScenarioResult
+from controller.studies.compare import Comparison, FigureResult, ScenarioResult
 from controller.studies.figures import better
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample

@@ -5,13 +5,12 @@
 `workbook` for Excel. A text in it is only ever text: each renderer escapes what its format needs.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from attrs import asdict, evolve, field, frozen
+from attrs import asdict, evolve, frozen
 
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.studies.intervals import Estimate
 
 Cell = str | float | Estimate | None
@@ -101,7 +100,7 @@ class Document:
 
     @property
     def title(self) -> str:
-        return self.config.project.title or Path(self.config._source).stem
+        return self.config.project.title or Path(self.config.source).stem
 
     @property
     def project(self) -> dict[str, str]:

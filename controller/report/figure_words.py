@@ -48,7 +48,7 @@ class FigureWords:
     def __init__(self, *configs: Config) -> None:
         # A figure may be of a floor that only the tallest variant has.
         self._floors = max((Floors.of(config.building.floors) for config in configs), key=len)
-        self._time_units = list(dict.fromkeys("ticks" if c.ticks else "s" for c in configs))
+        self._time_units = list(dict.fromkeys(config.time_scale.unit for config in configs))
 
     def words(self, name: str) -> str:
         """`banks.low.wait.mean` is the "mean waiting time in bank low"."""

@@ -22,7 +22,7 @@ def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:
 
 
 def runs_text(config: Config, seeds: Sequence[int]) -> str:
-    unit, times = "steps" if config.ticks else "s", config.statistics
+    unit, times = config.time_scale.unit, config.statistics
     text = f"There are {len(seeds)} runs, with seeds {seeds[0]} to {seeds[-1]}."
     if len(seeds) == 1:
         text = (

@@ -1,16 +1,12 @@
 """The tables of a run's summary."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
 
 from controller.analysis.figures import Record, Summary
 from controller.analysis.statistics.times import TIMES
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.site import Site
 from controller.report.clock import Clock
 from controller.report.document import Cell, Table
-from controller.text import cell_text
 
 CAR_COLUMNS = {
     "car": "car",

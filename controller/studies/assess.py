@@ -12,8 +12,8 @@ from controller.config.site import Site
 from controller.design.calculation import check_banks
 from controller.studies.car_counts import SizedBank
 from controller.studies.cases import Design, designs_for
-from controller.studies.intervals import Estimate, estimate
 from controller.studies.executor import Executor
+from controller.studies.intervals import Estimate, estimate
 from controller.studies.runs import Sample, fill_runs
 from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import Variant, with_settings

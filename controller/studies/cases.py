@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from attrs import evolve, frozen
 
 from controller.config.criteria import Case, Criteria, criteria_path, load_criteria
-from controller.config.demand import mix_and_demand, periods_of
-from controller.config.schema import Config, Period, Traffic
+from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.config.site import Site
 from controller.errors import ArgumentError, InputError, blaming, quoted
 from controller.simulation.inputs import read_inputs
@@ -95,10 +94,7 @@ def designs_for(plan: StudyPlan, source: str) -> list[Design]:
 
 
 def _check(plan: StudyPlan, criteria: Criteria, config: Config) -> None:
-    if config.ticks:
-        raise InputError(
-            f'{config._source}: criteria are in seconds, and need model = "collective"'
-        )
+    config.require_seconds("criteria are in seconds")
     for key in (axis.key for axis in plan.axes):
         if key == "drain" or (_is_traffic(key) and key != "traffic.group_size"):
             raise ArgumentError("vary", f"the criteria set {key}; edit a copy of them")
@@ -112,7 +108,7 @@ def _check(plan: StudyPlan, criteria: Criteria, config: Config) -> None:
         with blaming(f"the case {quoted(case.name)}"):
             Attractions.of("attractions", case.attractions or {}, Site.of(config))
             if case.traffic == "own" and config.traffic.kind == "none":
-                raise InputError(f"{config._source} has no traffic of its own; add [traffic] to it")
+                raise InputError(f"{config.source} has no traffic of its own; add [traffic] to it")
         if case.demand and case.demand < 1:
             plan.warn([f"the demand of {case.name} is {case.demand:g}%; for 12%, write 12"])
 

@@ -12,9 +12,9 @@ from typing import Any, Literal, Self
 from attrs import asdict, evolve, frozen
 
 from controller.errors import ArgumentError, quoted, suggestion
+from controller.studies.executor import Executor
 from controller.studies.figures import better, check_figures, default_figures
 from controller.studies.intervals import Estimate, differences, estimate, paired_difference
-from controller.studies.executor import Executor
 from controller.studies.runs import Sample, fill
 from controller.studies.study import FlatRow, Study, StudyPlan
 

@@ -16,9 +16,9 @@ from attrs import asdict, define, evolve, field, frozen
 from controller.design.capacity import BankPeak, capacities
 from controller.errors import ArgumentError, quoted
 from controller.studies.car_counts import SizedBank, counts_for
+from controller.studies.executor import Executor
 from controller.studies.figures import all_figures, better, check_figures
 from controller.studies.intervals import Estimate, estimate
-from controller.studies.executor import Executor
 from controller.studies.runs import Sample, fill
 from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import Variant

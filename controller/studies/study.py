@@ -17,8 +17,8 @@ from controller.config.schema import Config
 from controller.errors import ArgumentError, InputError
 from controller.outputs import input_files
 from controller.shell import command_line
-from controller.studies.figures import figure, general_figures
 from controller.studies.executor import Executor
+from controller.studies.figures import figure, general_figures
 from controller.studies.runs import Sample, StudySummary
 from controller.studies.variants import Axis, Variant, grid, with_settings
 
