@@ -47,7 +47,7 @@ class Calculation:
         check_riders(riders)
         site = Site.of(config)
         demand = PeakDemand(percent=percent, pattern=None) if percent else demand_of(config)
-        rides = {} if config.ticks else rides_by_bank(config, site)
+        rides = rides_by_bank(config, site)
 
         def result(bank: SiteBank, own: RideCounts) -> BankCalculation:
             cars, levels = bank.cars, site.levels

@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import astuple, field, frozen
 
 from controller.config.banks import SiteCar
+from controller.config.models import SECONDS
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.design.rides import RideCounts, rides_by_bank
@@ -77,7 +78,7 @@ class _Lifts:
 @lru_cache(maxsize=64)
 def _capacities(lifts: _Lifts, riders: float | None) -> dict[str, BankPeak | None]:
     site = Site.of(lifts.config)
-    rides = {} if lifts.config.ticks else rides_by_bank(lifts.config, site)
+    rides = rides_by_bank(lifts.config, site) if lifts.config.time_scale == SECONDS else {}
     return {
         bank.name: bank_peak(bank.cars, own, site.levels, lambda car: riders or car.size.capacity)
         if (own := rides.get(bank.name))

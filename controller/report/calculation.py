@@ -290,7 +290,8 @@ def _zoning_notes(found: Zonings) -> Iterator[str]:
     if len({(car.size, car.motion, car.doors) for car in tower.site.cars.values()}) > 1:
         yield f"The cars are otherwise like car {brief.car.number}, of bank {tower.like.name}."
     floors = "floors" if len(tower.entrances) > 1 else "floor"
-    yield f"Every zone serves {floors} {tower.site.floors.listed(tower.entrances)}, where people get in."
+    floors += f" {tower.site.floors.listed(tower.entrances)}"
+    yield f"Every zone serves {floors}, where people get in."
     if tower.kept:
         yield f"Kept as before, and not counted: {banks_text(list(tower.kept))}."
     if max(zone.cars for zone in found.best[0].zones.values()) > LARGE_BANK:

@@ -113,7 +113,7 @@ def _cautions(samples: Sequence[Sample]) -> Iterator[str]:
         yield from caveats(sample)
     yield from left_behind(samples)
     configs = [sample.variant.inputs.config for sample in samples]
-    alike = len({(each.statistics, each.duration, each.ticks) for each in configs}) == 1
+    alike = len({(each.statistics, each.duration, each.time_scale) for each in configs}) == 1
     summaries = [summary for sample in samples for summary in sample.summaries.values()]
     yield from unmeasured(summaries, configs[0] if alike else None)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from attrs import asdict
 
 from controller.config.banks import SiteBank, SiteCar
+from controller.config.models import SECONDS
 from controller.config.schema import Config, Network, mix_and_demand, periods_of
 from controller.config.site import UNLIMITED, Site
 from controller.report.document import DASH, Cell, Table
@@ -55,9 +56,9 @@ _CONTROLS = {
 def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
     """Describes the design. `traffic` takes the place of the config's own."""
     site, traffic = Site.of(config), traffic or traffic_of(config)
-    if config.ticks:
+    if config.time_scale != SECONDS:
         rows: list[list[Cell]] = [["floors", len(site.floors)], ["cars", len(site.cars)]]
-        note = "A classic model that moves in whole steps: its times are steps, not seconds."
+        note = "A classic model that moves in whole steps: its times are ticks, not seconds."
         return [Table("Building", ["model", config.model], rows, [note]), traffic]
     doors = _by_bank("Doors", site, [], _DOORS)
     return [_building(config, site), _lifts(config, site), doors, traffic]
@@ -72,7 +73,7 @@ def served(bank: SiteBank) -> list[int]:
 
 
 def mix_text(mix: Sequence[float]) -> str:
-    return " / ".join(f"{round(100 * share / (fsum(mix) or 1), 1):g}" for share in mix)
+    return " / ".join(f"{round(100 * share / fsum(mix), 1):g}" for share in mix)
 
 
 def traffic_of(config: Config) -> Table:

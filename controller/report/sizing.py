@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from controller.analysis.figures import Summary
+from controller.config.models import SECONDS
 from controller.design.calculation import Calculation
 from controller.report.assessment import assessment_document, verdict_sentences
 from controller.report.calculation import working
@@ -37,7 +38,7 @@ def limits_document(study: LimitSizing) -> Document:
     cars = max(chosen.tried, default=min(chosen.candidates))
     config = chosen.candidates[cars].inputs.config
     names = FigureWords(*(search.variant.inputs.config for search in study.searches))
-    notices = []
+    in_seconds, notices = config.time_scale == SECONDS, []
     if chosen.variant.label or not chosen.answer:
         design = " and ".join(filter(None, [chosen.variant.label, counted(cars, "car")]))
         notices.append(f"The inputs and the calculation below are for {design}.")
@@ -49,13 +50,13 @@ def limits_document(study: LimitSizing) -> Document:
         verdicts=[_limits_answer(study, search, names) for search in study.searches],
         passes=study.cars is not None,
         tables=[_counts_table(study, search, names) for search in study.searches],
-        notes=[seeds_text(study.seeds, "worse"), *([] if config.ticks else [FORMULA])],
+        notes=[seeds_text(study.seeds, "worse"), *([FORMULA] if in_seconds else [])],
         cautions=list(_on_unfinished(study, names)),
         notices=notices,
         plots=[_plot(study, limit, names) for limit in study.limits],
-        method=method if config.ticks else [*method, DEFINITIONS],
+        method=[*method, DEFINITIONS] if in_seconds else method,
         inputs=inputs(config),
-        calculation=None if config.ticks else working(Calculation.of(config)),
+        calculation=working(Calculation.of(config)) if in_seconds else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""`compare`, `size` and `assess` from Python: check the arguments, and run the commands' studies."""
+"""`compare`, `size` and `assess` from Python: check the arguments, and run the study."""
 
 import json
 import os

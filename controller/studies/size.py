@@ -226,7 +226,7 @@ class LimitSizing(Sizing):
         return [*self._flags(search, sample), *dict.fromkeys(missed)]
 
     def longest_unfinished_wait(self, search: LimitSearch, sample: Sample) -> float | None:
-        """Returns the longest of any run; in the bank that is sized, if only that bank has limits."""
+        """Returns the longest of any run; in the sized bank, if only that bank has limits."""
         where = f"banks.{search.bank}." if self._limits_only(search.bank) else ""
         return max(sample.values(f"{where}longest_unfinished_wait").values(), default=0) or None
 

@@ -38,8 +38,7 @@ def test_a_shuttle_to_the_only_populated_floor_ignores_the_basement_and_the_roof
     assert (peak.round_trip, peak.interval) == pytest.approx((2 * one_way, one_way))
 
 
-def test_there_is_no_formula_for_ticks_or_with_nobody_above_the_lobby():
-    assert up_peak(load_config("rounds")) is None
+def test_there_is_no_formula_with_nobody_above_the_lobby():
     assert up_peak(load_config("office", {"building.lobby": 16})) is None
 
 

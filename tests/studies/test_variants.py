@@ -1,7 +1,8 @@
 import pytest
 
 from controller import InputError
-from controller.studies.variants import grid, parse_axis
+from controller.cli.study import parse_axis
+from controller.studies.variants import grid
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,7 @@ def test_a_grid_has_every_combination_and_wins_over_set():
         (["elevators.count"], "expected KEY=A,B"),
         (["elevators.count=1,,2"], "a value is missing"),
         (["elevators.capacity=[1,2"], "not valid TOML"),
-        (["seed=1,2"], "use --seed and --runs"),
+        (["seed=1,2"], "runs on the same seeds"),
         (["drain=true", "drain=false"], "given twice"),
         (["elevators.cuont=1,2"], "did you mean count"),
         (["elevators.count=1,0"], "must be from 1"),
