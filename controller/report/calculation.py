@@ -77,13 +77,13 @@ def calculation_document(calculation: Calculation) -> Document:
 def zoning_document(found: Zonings) -> Document:
     """Lists the options. All else is the calculation of the first."""
     first = calculation_document(found.calculation)
-    why = (
-        "That is for option 1, whose zones need the fewest cars to carry the demand at an interval "
-        f"of at most {found.brief.interval:g} s. Cars are then not full, and so come round sooner."
+    answer = (
+        f"Option 1 has the fewest cars that carry the demand at an interval of at most "
+        f"{found.brief.interval:g} s: {found.best[0].cars}. Full cars would come round later."
     )
     return evolve(
         first,
-        verdicts=[*first.verdicts, why],
+        verdicts=[answer, *first.verdicts],
         tables=[_option(number, zoning) for number, zoning in enumerate(found.best, 1)],
         notes=list(_zoning_notes(found)),
     )

@@ -1,6 +1,5 @@
 """The tables of a run's summary."""
 
-
 from controller.analysis.figures import Record, Summary
 from controller.analysis.statistics.times import TIMES
 from controller.config.banks import SiteBank, SiteCar

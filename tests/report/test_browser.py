@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from controller import load_config
 from controller.report import playback
-from controller.report.run_tables import Table
-from controller.report.study_page import Interval, IntervalChart, study_page
+from controller.report.document import Document, Mark, Plot, Table
+from controller.report.document_page import to_html
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
 
 pytestmark = pytest.mark.slow
@@ -203,14 +204,18 @@ def test_a_supertall_fits_the_page(trace, report, visit):
 
 
 def test_a_study(visit, tmp_path):
-    chart = IntervalChart("<u>", [Interval(name, 2, 1, 3) for name in AWKWARD], 0, "<b>zero</b>")
-    texts = dict.fromkeys(("verdicts", "notes", "cautions", "warnings"), AWKWARD)
-    tables = [Table("<s>", ["<th>"], [[AWKWARD[1]]])]
-    html = study_page(title="<i>", command="compare <x>", charts=[chart], tables=tables, **texts)
-    (tmp_path / "study.html").write_text(html, encoding="utf-8")
+    document = Document(
+        kind="<i>",
+        config=load_config("three_floor"),
+        command="compare <x>",
+        tables=[Table("<s>", ["<th>", "<td>"], [AWKWARD[1:]])],
+        plots=[Plot("<u>", [Mark(name, 2, 1, 3) for name in AWKWARD], [0], "<b>zero</b>")],
+        **dict.fromkeys(("verdicts", "notes", "cautions", "notices"), AWKWARD),
+    )
+    (tmp_path / "study.html").write_text(to_html(document), encoding="utf-8")
     page = visit(tmp_path / "study.html", width=360)
-    assert page.locator(".ytick").all_text_contents() == AWKWARD
-    assert page.locator(".verdicts p").all_text_contents() == AWKWARD
+    assert page.locator(".plot th").all_text_contents() == AWKWARD
+    assert page.locator(".verdict p").all_text_contents() == AWKWARD
     assert page.text_content("figcaption") == "<b>zero</b>"
-    assert page.locator(".errorbar").count() == 3
+    assert page.locator(".span").count() == 3
     assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -7,6 +7,8 @@ import tomlkit
 
 from controller import load_config
 from controller.config.loading import config_table
+from controller.design.calculation import Calculation
+from controller.report.calculation import working
 from tests.bench import PLAIN
 from tests.design.outside import CASES, config, to_its_digits
 from tests.design.test_textbook import EXAMPLE
@@ -115,7 +117,7 @@ def test_a_bank_that_carries_nobody_and_people_who_are_cut_off(calculate):
 
 
 def test_the_sheet_has_a_column_for_each_bank_and_numbers_as_they_are():
-    made = sheet(load_config("zoned_office"), riders=12.5)
+    made = working(Calculation.of(load_config("zoned_office"), riders=12.5))
     rows = {label: cells for label, *cells in made.rows}
     assert made.heads == ["bank", "low", "mid", "high", "car_park"]
     assert (rows["cars"], rows["passengers per trip (P)"]) == ([6, 7, 7, 2], [12.5] * 4)

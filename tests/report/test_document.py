@@ -1,0 +1,160 @@
+"""One document in each of its formats."""
+
+import html
+import io
+import re
+
+import openpyxl
+import pytest
+from attrs import evolve
+from markdown_it import MarkdownIt
+
+from controller import load_config
+from controller.report.document import Document, Mark, Plot, Table
+from controller.report.document_page import Scale, to_html
+from controller.report.document_text import to_latex, to_markdown, to_text
+from controller.report.workbook import to_workbook
+from controller.studies.intervals import Estimate
+
+WAITS = Table(
+    "Waits",
+    ["cars", "mean waiting time, s", "load", "verdict"],
+    [
+        ["morning"],
+        [4, Estimate(3, 40, 37.5, 42.5), 1.26, "fails"],
+        [5, Estimate(0), None, "passes"],
+    ],
+    ["Of all floors."],
+)
+DOCUMENT = Document(
+    kind="Test",
+    config=load_config("three_floor"),
+    verdicts=["Five will do."],
+    tables=[WAITS],
+    cautions=["It saturated."],
+)
+AWKWARD = [
+    *("a|b", "*a* _b_ c_d __e__", "<b>&amp;", "[a](b) ![c](d)", "`a` ~~b~~", "a\\", "a\\|b"),
+    *("# a", "1. a", "- a", "> a", "=1+1"),
+]
+
+
+def with_text(text):
+    """A document that has it as a title, a head, a cell and a note."""
+    return evolve(DOCUMENT, tables=[Table(text, [text, "n"], [[text, 1]], [text])], cautions=[])
+
+
+def test_the_terminal_wraps_long_heads_and_ends_with_the_verdict():
+    assert to_text(DOCUMENT).splitlines() == [
+        "      mean waiting",
+        "cars       time, s  load  verdict",
+        "morning",
+        "  4   40.00 ± 2.50   1.3  fails",
+        "  5              -     -  passes",
+        *("", "Of all floors.", "", "It saturated.", "", "Five will do."),
+    ]
+
+
+def test_a_name_can_neither_steer_the_terminal_nor_break_a_row():
+    assert to_text(with_text("a\x1b\nb")).splitlines()[:2] == ["a\\x1b b  n", "a\\x1b b  1"]
+
+
+def test_markdown():
+    assert to_markdown(DOCUMENT).splitlines() == [
+        *("### Waits", ""),
+        "| cars | mean waiting time, s | load | verdict |",
+        "| :-- | --: | --: | :-- |",
+        "| **morning** |  |  |  |",
+        "| 4 | 40.00 ± 2.50 | 1.3 | fails |",
+        "| 5 | \N{EN DASH} | \N{EN DASH} | passes |",
+        *("", "Of all floors.", "", "It saturated."),
+    ]
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_text_stays_text_in_markdown(text):
+    reader = MarkdownIt().enable(["table", "strikethrough"])
+    page = reader.render(to_markdown(with_text(text)))
+    shown = [html.unescape(each) for each in re.findall(r">([^<\n]+)</", page)]
+    assert shown == [text, text, "n", text, "1", text]
+
+
+def test_latex():
+    assert to_latex(DOCUMENT).splitlines() == [
+        r"\begin{tabular}{lrrl}",
+        r"\multicolumn{4}{l}{\textbf{Waits}} \\",
+        r"\hline",
+        r" & mean waiting &  &  \\",
+        r"cars & time, s & load & verdict \\",
+        r"\hline",
+        r"\multicolumn{4}{l}{\textbf{morning}} \\",
+        r"4 & 40.00 $\pm$ 2.50 & 1.3 & fails \\",
+        r"5 & -- & -- & passes \\",
+        r"\hline",
+        r"\end{tabular}",
+        *("", "Of all floors.", "", "It saturated."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("#$%&_{}", r"\#\$\%\&\_\{\}"),
+        (r"\input{a}", r"\textbackslash{}input\{a\}"),
+        ("~^<>|", r"\textasciitilde{}\textasciicircum{}\textless{}\textgreater{}\textbar{}"),
+        ("[8]*--a", "{[}8]{*}-{}-a"),
+    ],
+)
+def test_text_stays_text_in_latex(text, written):
+    assert to_latex(with_text(text)).count(written) == 4
+
+
+def test_the_page_and_the_workbook_keep_text_as_text():
+    assert to_html(with_text("<b>&amp;")).count("&lt;b&gt;&amp;amp;") == 4
+    sheet = openpyxl.load_workbook(io.BytesIO(to_workbook(with_text("=1+1"))))["Results"]
+    assert [c.data_type for row in sheet for c in row if c.value == "=1+1"] == ["s"] * 4
+
+
+def test_an_interval_is_drawn_around_its_mean_beside_the_line():
+    marks = [Mark.of("4", Estimate(3, -10, -20, 0)), Mark("5", 20), Mark.of("6", Estimate(0))]
+    page = to_html(evolve(DOCUMENT, plots=[Plot("gap", marks, [0], from_zero=False)]))
+    assert re.findall(r'<circle cx="(.*?)"', page) == ["25.00%", "100.00%"]
+    assert re.findall(r'class="span" x1="(.*?)" x2="(.*?)"', page) == [("0.00%", "50.00%")]
+    assert set(re.findall(r'class="limit" x1="(.*?)"', page)) == {"50.00%"}
+    assert "no figure" in page
+
+
+@pytest.mark.parametrize(
+    ("values", "lines", "from_zero", "ends"),
+    [
+        ([71, 76], [], True, (0, 80)),
+        ([71, 76], [], False, (71, 76)),
+        ([900], [20], True, (0, 60)),  # a saturated case would flatten the rest
+        ([0], [0], False, (0, 0.2)),
+        ([None], [], False, (0, 0.2)),
+    ],
+)
+def test_the_scale(values, lines, from_zero, ends):
+    ticks = Scale.of(Plot("", [Mark("", value) for value in values], lines, "", from_zero)).ticks
+    assert (ticks[0], ticks[-1]) == ends
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("compare three_floor --vary doors.dwell=1,2", "doors.dwell=2"),
+        ("size three_floor --limit starts=999 --set building.floor_capacity=99", "passes"),
+        ("assess hotel --criteria iso_hotel", "main"),
+        ("size hotel --criteria iso_hotel", "main"),
+        ("calculate hotel", "round trip time, s"),
+    ],
+)
+def test_every_study_writes_its_table(in_process, tmp_path, command, shown):
+    words = command.split()
+    if words[0] != "calculate":
+        words += ["--duration=100", "--runs=1", "--jobs=1"]
+    for name, between in [("t.md", " | "), ("t.TEX", " & ")]:
+        in_process(*words, "--table", name)
+        rows = [row for row in (tmp_path / name).read_text("utf-8").splitlines() if between in row]
+        assert any(shown in row for row in rows)
+    assert "end its name in .md" in in_process(*words, "--table", "t.txt", status=2).err
