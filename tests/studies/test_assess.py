@@ -1,13 +1,13 @@
 """Verdicts and the search for the fewest cars, on made-up runs whose waits are known."""
 
 import pytest
-
-from controller.analysis.figures import People, Record, Summary
 from controller.cli.sizing.to_criteria import _tried
-from controller.config.site import Site
-from controller.studies.assess import Assessment
 from controller.studies.designs import designs_for
 from controller.studies.plan import Plan
+
+from controller.analysis.figures import People, Record, Summary
+from controller.config.site import Site
+from controller.studies.assess import Assessment
 from controller.studies.size_to_criteria import CriteriaSearch
 from controller.studies.variants import parse_axis
 

@@ -4,11 +4,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from controller.studies.plan import MAX_RUNS
 from scipy.special import stdtrit
 
 from controller.studies.compare import compare, verdict
 from controller.studies.intervals import Estimate, critical_t, estimate, paired_difference
-from controller.studies.plan import MAX_RUNS
 from controller.studies.runs import Sample, fill, local_workers
 from controller.studies.variants import grid, parse_axis
 

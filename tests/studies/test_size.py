@@ -1,10 +1,10 @@
 import json
 
 import pytest
+from controller.studies.plan import Plan
 
 from controller import InputError, load_config, size
 from controller.studies.intervals import Estimate
-from controller.studies.plan import Plan
 from controller.studies.runs import Sample
 from controller.studies.size import Limit, LimitsStudy, Search
 from controller.studies.variants import grid
