@@ -5,10 +5,11 @@ python benchmarks/dispatchers.py [ALGORITHM ...]
 
 import sys
 
+from loky import get_reusable_executor
+
 from controller import load_config, simulate
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.studies.intervals import estimate
-from controller.studies.pool import each_result
 
 SEEDS = range(1, 31)
 CASES = {
@@ -47,6 +48,6 @@ if __name__ == "__main__":
         for algorithm in sys.argv[1:] or DISPATCHERS:
             chosen = keys | {"dispatch.algorithm": algorithm}
             configs = [load_config(name, chosen | {"seed": seed}) for seed in SEEDS]
-            rows = [row for _, row in sorted(each_result(measure, configs, None))]
+            rows = list(get_reusable_executor().map(measure, configs))
             cells = " | ".join(map(interval, zip(*rows, strict=True)))
             print(f"| {case} | `{algorithm}` | {cells} |", flush=True)

@@ -4,11 +4,11 @@ python benchmarks/parking.py
 """
 
 from dispatchers import SEEDS, interval
+from loky import get_reusable_executor
 
 from controller import load_config, simulate
 from controller.analysis.up_peak import up_peak
 from controller.config.site import Site
-from controller.studies.pool import each_result
 
 POLICIES = ("none", "auto", "lobby")
 ENTRANCES = {"building.lobby": 3, "building.entrances": {"1": 10, "2": 20, "3": 70}}
@@ -47,7 +47,7 @@ if __name__ == "__main__":
         for policy in POLICIES:
             chosen = keys | {"duration": 1800, "dispatch.options.eta.parking": policy}
             configs = [load_config("office", chosen | {"seed": seed}) for seed in SEEDS]
-            rows = [row for _, row in sorted(each_result(measure, configs, None))]
+            rows = list(get_reusable_executor().map(measure, configs))
             wait, energy, saturated = zip(*rows, strict=True)
             waits.append(interval(wait) + "*" * any(saturated))
             energies.append(f"{sum(energy) / len(energy):.1f}")

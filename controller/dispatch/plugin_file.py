@@ -9,16 +9,14 @@ from collections.abc import Iterator
 from enum import EnumType
 from io import IOBase
 from os import environ
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from attrs import frozen
 
-from controller.config.files import read_text
-from controller.config.limits import MAX_CONFIG_BYTES
-
 MODULE_NAME = "hoistway_plugin"
+# From Python 3.14 annotations are functions. A class's holds the class's whole dict in its closure.
+_ANNOTATIONS = ("__annotate__", "__annotate_func__")
 
 Place = tuple[str, ...]  # the names that lead from the module to something in it
 Slot = tuple[Place, object, str]  # a place, and the object and attribute that hold its value
@@ -31,10 +29,6 @@ class PluginFile:
     definitions: dict[Place, Any]  # the classes and functions that running it made or imported
 
     @classmethod
-    def read(cls, path: Path) -> "PluginFile":
-        return cls.run(compile(read_text(path, MAX_CONFIG_BYTES), path, "exec", dont_inherit=True))
-
-    @classmethod
     def run(cls, code: CodeType) -> "PluginFile":
         module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
         module.__file__ = code.co_filename
@@ -43,14 +37,19 @@ class PluginFile:
         return cls(code, module, {at: value for at, value in values.items() if _is_code(value)})
 
     def run_again(self) -> "PluginFile":
-        """For a fork. The name stays with this module, so that its objects can still be pickled."""
+        """Returns a twin, for a fork. This module keeps the name, so its objects still pickle."""
         try:
             return self.run(self.code)
         finally:
             sys.modules[MODULE_NAME] = self.module
 
+    def counterparts(self, twin: "PluginFile") -> dict[int, object]:
+        """Returns what the twin has in place of this file and of its definitions, by their `id`."""
+        theirs = {id(old): twin.definitions.get(at, old) for at, old in self.definitions.items()}
+        return {**theirs, id(self): twin}
+
     def variables(self) -> dict[Place, Any]:
-        """All that it can remember things in."""
+        """Returns the module's state: all but the definitions that are as the file made them."""
         values = _values(self.module)
         changed = {
             at for at, value in values.items() if self.definitions.get(at, self) is not value
@@ -75,9 +74,10 @@ def _read(owner: object, name: str) -> Any:
 
 
 def _slots(owner: ModuleType | type | FunctionType, within: Place = ()) -> Iterator[Slot]:
-    """Globals, attributes of the file's own classes, and what its own functions hold."""
+    """Yields globals, attributes of the file's own classes, and what its own functions hold."""
     for name, value in list(vars(owner).items()):
-        if name.startswith(("__", "_abc_")) and not isinstance(value, FunctionType):
+        is_method = isinstance(value, FunctionType) and name not in _ANNOTATIONS
+        if name.startswith(("__", "_abc_")) and not is_method:
             continue  # Python's own
         yield (place := (*within, name)), owner, name
         if isinstance(value, type) and not isinstance(value, EnumType):
@@ -92,14 +92,14 @@ def _slots(owner: ModuleType | type | FunctionType, within: Place = ()) -> Itera
 
 
 def _is_written_in_the_file(function: FunctionType) -> bool:
-    """Not imported, and not made by the likes of `dataclass`."""
+    """Says whether it was neither imported nor made by the likes of `dataclass`."""
     return function.__code__.co_filename == function.__globals__.get("__file__") and (
         function.__globals__["__name__"] == MODULE_NAME
     )
 
 
 def _is_code(value: object) -> bool:
-    """Or something else that a second module gets by running the file, and not as a copy."""
+    """Says whether a twin gets the value by running the file again, and not as a copy."""
     bound_to = getattr(value, "__self__", None) if inspect.isroutine(value) else None
     if not isinstance(bound_to, type | ModuleType | None):
         return False  # such as `draw = rng.random`, which stands for its object

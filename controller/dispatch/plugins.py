@@ -4,100 +4,89 @@ import inspect
 import traceback
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from hashlib import sha256
-from importlib import import_module
-from importlib.util import find_spec
+from dataclasses import dataclass, field
 from numbers import Integral
-from operator import methodcaller
 from pathlib import Path
 from random import Random
-from types import ModuleType
 from typing import Any
-
-from attrs import define, field, frozen
 
 from controller.config.schema import Config
 from controller.config.sections import BankSections
 from controller.dispatch.plugin_file import PluginFile
-from controller.dispatch.view import View
+from controller.dispatch.recipes import Loaded, Recipe, recipe_named
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
 from controller.model.lab import DEFAULT_PERIOD_S
 
-
-@frozen
-class _Recipe:
-    """How to make an algorithm, at the start and again after a crash of the dispatcher."""
-
-    cls: Any
-    options: dict[str, Any]
-    extras: dict[str, Random]
-
-    def __call__(self) -> Any:
-        return self.cls(**deepcopy(self.options), **self.extras)
+IN_SECONDS = "at {} s"
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Plugin:
+    """An algorithm in a run. Whatever its code raises becomes a `PluginError` that names it."""
+
     name: str  # with no folder in it, so that it can go in a trace
     random: Random
     digest: str | None = None  # of the user's file
     instance: Any = None
     file: PluginFile | None = None  # if it was named as file.py:Name
-    warnings: list[str] = field(factory=list)  # of what it has done so far
-    _make: _Recipe | None = field(default=None, repr=False)
-    in_rounds: bool = False  # a tick model has no seconds
+    when: str = IN_SECONDS  # how a message tells the time
+    make: Any = None  # its class; None for an object that cannot be made anew
+    options: dict[str, Any] = field(default_factory=dict)
+    takes_random: bool = False
+    warnings: list[str] = field(default_factory=list)  # of what it has done so far
 
     def warn_once(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def renew(self, t: float) -> None:
-        """Make a named algorithm anew. One that was given as an object is kept."""
-        if self._make is not None:
-            try:
-                self.instance = self._make()
-            except InputError:
-                raise
-            except (Exception, SystemExit) as error:
-                when = "at the start" if self.in_rounds else self._when(t)
-                raise _failure(self.name, when, error) from error
+    def renew(self, t: float | None) -> None:
+        """Makes the algorithm anew: at the start, when `t` is None, or after a crash."""
+        if self.make is None:
+            return
+        keywords = deepcopy(self.options)
+        if self.takes_random:
+            keywords["random"] = self.random
+        try:
+            self.instance = self.make(**keywords)
+        except InputError:  # it has refused an option
+            raise
+        except (Exception, SystemExit) as error:
+            raise _failure(self.name, self._moment(t), error) from error
 
     def ask(self, method: str, t: float, *arguments: object) -> Any:
-        return self.guard(t, methodcaller(method, *arguments), self.instance)
-
-    def ask_about(self, method: str, view: View) -> Any:
-        """Like `ask`, for a method that takes just a view. It is quicker, and is called often."""
+        """Calls a method of the algorithm, and returns its answer."""
         try:
-            return getattr(self.instance, method)(view)
+            return getattr(self.instance, method)(*arguments)
         except (Exception, SystemExit) as error:
-            raise _failure(self.name, self._when(view.now), error) from error
+            raise _failure(self.name, self._moment(t), error) from error
 
     def guard(self, t: float, function: Callable[..., Any], *arguments: object) -> Any:
-        """Like `ask`, for any of the user's code."""
+        """Calls any other code of the user's, as `ask` does."""
         try:
             return function(*arguments)
         except (Exception, SystemExit) as error:
-            raise _failure(self.name, self._when(t), error) from error
+            raise _failure(self.name, self._moment(t), error) from error
 
     def illegal(self, method: str, t: float, answer: object, reason: str) -> PluginError:
+        """Returns the error for an answer that breaks a rule."""
         code = getattr(getattr(self.instance, method), "__code__", None)
         where = f" ({Path(code.co_filename).name}, line {code.co_firstlineno})" if code else ""
         return PluginError(
-            f"plug-in {self.name} failed {self._when(t)}: {method}{where} "
+            f"plug-in {self.name} failed {self._moment(t)}: {method}{where} "
             f"answered {repr(answer)[:300]}, but {reason}"
         )
 
-    def _when(self, t: float) -> str:
-        return f"in round {seconds_text(t)}" if self.in_rounds else f"at {seconds_text(t)} s"
+    def _moment(self, t: float | None) -> str:
+        return "at the start" if t is None else self.when.format(seconds_text(t))
 
 
 def is_whole(value: object, low: int, high: int) -> bool:
-    """NumPy's integers count; True and 2.0 are more likely slips."""
-    if type(value) is int:  # the check for `Integral` is slow
-        return low <= value <= high
-    return isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high
+    """Says whether it is an integer in that range. NumPy's count; True and 2.0 are likely slips."""
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)):
+        return False
+    return low <= int(value) <= high
 
 
 def load_plugin(
@@ -106,34 +95,48 @@ def load_plugin(
     built_in: Mapping[str, type],
     method: str,
     given: object = None,
+    recipes: Mapping[str, Recipe] | None = None,
+    when: str = IN_SECONDS,
 ) -> Plugin:
+    """Makes a bank's algorithm, which must have `method`.
+
+    It is the object that is `given`; or else from the recipe under the key that names the bank's
+    algorithm; or else from that name.
+    """
     random = stream(config.seed, "algorithm")
     if given is not None:
         instance = given() if isinstance(given, type) else given
-        name = f"<object>:{type(instance).__name__}"
-        plugin = Plugin(name, random, instance=instance, in_rounds=config.ticks)
+        plugin = Plugin(f"<object>:{type(instance).__name__}", random, instance=instance, when=when)
     else:
-        with blaming(f"{config._source}: {bank.key('dispatch.algorithm')}"):
-            cls, name, digest, file = _find_class(bank.dispatch.algorithm, built_in)
-        short_name = name.rpartition(":")[2]
+        key = bank.key("dispatch.algorithm")
+        with blaming(f"{config._source}: {key}"):
+            recipe = (recipes or {}).get(key) or recipe_named(bank.dispatch.algorithm, built_in)
+            make, digest, file = _load(recipe)
+        plugin = Plugin(recipe.name, random, digest, file=file, when=when, make=make)
+        short_name = recipe.name.rpartition(":")[2]
         with blaming(f"{config._source}: {bank.key('dispatch.options')}.{short_name}"):
-            options = bank.dispatch.options.get(short_name, {})
-            make = _constructor(cls, options, random)
-            plugin = Plugin(name, random, digest, file=file, make=make, in_rounds=config.ticks)
-            plugin.renew(0)
+            _set_options(plugin, bank.dispatch.options.get(short_name, {}))
+            plugin.renew(None)
     if not callable(getattr(plugin.instance, method, None)):
         raise InputError(f"{plugin.name} has no method {method}, which {config.model} calls")
     return plugin
+
+
+def load_class(name: str) -> Plugin:
+    """Returns a plug-in whose `instance` is the class itself, for a caller that makes several."""
+    recipe = recipe_named(name, {})
+    cls, digest, file = _load(recipe)
+    return Plugin(recipe.name, Random(0), digest, cls, file)
 
 
 def load_program(program: str) -> Plugin:
     """A controller for the lab. Each car makes its own, so the plug-in's instance is the class."""
     if ":" not in program:
         raise InputError(f"{quoted(program)}: expected FILE.py:Name, with the name of its class")
-    cls, name, digest, file = _find_class(program, {})
-    if not callable(getattr(cls, "scan", None)):
-        raise InputError(f"{name} has no method scan; see: hoistway configs ttk4235.py")
-    period_of(plugin := Plugin(name, Random(0), digest, cls, file))
+    plugin = load_class(program)
+    if not callable(getattr(plugin.instance, "scan", None)):
+        raise InputError(f"{plugin.name} has no method scan; see: hoistway configs ttk4235.py")
+    period_of(plugin)
     return plugin
 
 
@@ -144,69 +147,34 @@ def period_of(program: Plugin) -> float:
     return period
 
 
-def plugin_file(algorithm: str) -> Path | None:
-    place = algorithm.rpartition(":")[0]
-    return Path(place) if place.endswith(".py") else None
-
-
-def without_folder(algorithm: str) -> str:
-    path = plugin_file(algorithm)
-    return f"{path.name}:{algorithm.rpartition(':')[2]}" if path else algorithm
-
-
-def _find_class(
-    algorithm: str, built_in: Mapping[str, type]
-) -> tuple[Any, str, str | None, PluginFile | None]:
-    """The class, its name for a trace, the digest of its source, and its file if it is one."""
-    if algorithm in built_in:
-        return built_in[algorithm], algorithm, None, None
-    place, _, class_name = algorithm.rpartition(":")
-    path = plugin_file(algorithm)
-    if not path and not all(part.isidentifier() for part in place.split(".")):
-        raise InputError(
-            f"{quoted(algorithm)} is unknown; "
-            + f"the built-in ones are {', '.join(built_in)}, and " * bool(built_in)
-            + "your own is file.py:Name or package.module:Name"
-        )
-    name = without_folder(algorithm)
+def _load(recipe: Recipe) -> Loaded:
     try:
-        file = PluginFile.read(path) if path else None
-        module = file.module if file else _import(place)
+        return recipe.load()
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise _failure(name, "while loading", error) from error
-    if not callable(cls := getattr(module, class_name, None)):
-        raise InputError(f"{place} has no class {quoted(class_name)}")
-    source = Path(module.__file__ or "")
-    digest = sha256(source.read_bytes()).hexdigest() if source.is_file() else None
-    return cls, name, digest, file
+        raise _failure(recipe.name, "while loading", error) from error
 
 
-def _import(name: str) -> ModuleType:
-    if find_spec(name.partition(".")[0]) is None or find_spec(name) is None:
-        raise InputError(f"there is no module {name}")
-    return import_module(name)
-
-
-def _constructor(cls: Any, options: Mapping[str, Any], random: Random) -> _Recipe:
-    signature = inspect.signature(cls)
-    extras = {"random": random} if "random" in signature.parameters else {}
+def _set_options(plugin: Plugin, options: Mapping[str, Any]) -> None:
+    """Checks them against the constructor's parameters."""
+    signature = inspect.signature(plugin.make)
+    plugin.options, plugin.takes_random = dict(options), "random" in signature.parameters
     try:
-        signature.bind(**options, **extras)
+        signature.bind(**options, **({"random": None} if plugin.takes_random else {}))
     except TypeError as error:
         known = ", ".join(name for name in signature.parameters if name != "random")
         raise InputError(f"{error}; its options are: {known or 'none'}") from None
-    return _Recipe(cls, dict(options), extras)
 
 
 def _failure(name: str, when: str, error: BaseException) -> PluginError:
+    """Returns the error for an exception, with the last line of the user's file that it passed."""
     frames = traceback.extract_tb(error.__traceback__)
     product = str(Path(__file__).parents[1])
     theirs = [frame for frame in frames if not frame.filename.startswith((product, "<"))]
     where = ""
     if theirs and not isinstance(error, SyntaxError):  # that one names its own line
         last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
-        comma = "," * when.startswith("in ")  # as in: in round 3, in mine.py
+        comma = "," if when.startswith("in ") else ""  # as in: in round 3, in mine.py
         where = f"{comma} in {Path(last.filename).name}, line {last.lineno}"
     return PluginError(f"plug-in {name} failed {when}{where}: {type(error).__name__}: {error}")

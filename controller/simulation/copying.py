@@ -1,15 +1,21 @@
-"""Copy a run, for a fork. Pickle does the work, at several times the speed of `deepcopy`.
+"""Copy a run, for a fork, or an algorithm from Python, for a study.
 
-What never changes is not copied but shared: the pickle holds only its index in a list.
+One pickler does both, at several times the speed of `deepcopy`. Code that could hold state is
+copied with the rest. In a fork, what never changes is shared: the pickle holds only its index in a
+list.
 """
 
 import io
 import pickle
 import sys
-from collections.abc import Mapping, Sequence
-from itertools import chain
-from types import CodeType, FunctionType, ModuleType
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import _lru_cache_wrapper, cached_property, lru_cache
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
+
+import cloudpickle
 
 from controller.analysis.backlog import Batch
 from controller.config.banks import SiteBank
@@ -18,6 +24,9 @@ from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.plugin_file import MODULE_NAME, PluginFile
+from controller.dispatch.plugins import Plugin
+from controller.dispatch.recipes import PickledRecipe, is_own_module
+from controller.errors import InputError, PluginError
 from controller.model.layout import Bank, CarSpec, Layout
 from controller.model.modes import Mode
 from controller.model.picture import Call
@@ -29,82 +38,117 @@ from controller.traffic.poisson import Flow
 
 T = TypeVar("T")
 
-_CODE = (type, FunctionType, ModuleType, CodeType, PluginFile)
+_CODE = (type, FunctionType, cached_property, _lru_cache_wrapper)
 _BUILDING = (Config, Site, SiteBank, SiteCar, Floors, Layout, Bank, CarSpec, Ways, Numbering)
-_SHARED = (*_CODE, *_BUILDING, Inputs, Arrivals, Flow, Mode, Call, Batch)
+_UNCHANGING = (*_BUILDING, Inputs, Arrivals, Flow, Mode, Call, Batch, ModuleType, CodeType)
+
+_REGISTRY_LOCK = threading.Lock()  # cloudpickle's list of modules to copy is global
 
 
-def duplicate(original: T, stand_ins: Mapping[int, object], files: Sequence[PluginFile]) -> T:
-    """Where the original has an object whose `id` is in `stand_ins`, the copy has the stand-in."""
-    variables = [file.variables() for file in files]
-    replaced = {*stand_ins, *(id(each) for file in files for each in file.definitions.values())}
-    pickler = _Pickler(stream := io.BytesIO(), replaced)
+def snapshot(algorithm: object) -> PickledRecipe:
+    """Returns a recipe for copies of a class or an object as it is now, which share nothing."""
+    cls = algorithm if isinstance(algorithm, type) else type(algorithm)
+    own = {each.__module__ for each in cls.__mro__ if is_own_module(each.__module__)}
+    try:
+        with _by_value(own):
+            _Pickler(stream := io.BytesIO(), {"__main__", *own}).dump(algorithm)
+        pickle.loads(stream.getvalue())
+    except Exception as error:
+        raise InputError(
+            f"{cls.__name__} cannot be copied for each run ({type(error).__name__}: {error}); "
+            "make that part in __init__ and give the class, or name it as file.py:Name"
+        ) from error
+    return PickledRecipe(cls.__name__, cls is algorithm, stream.getvalue())
+
+
+def duplicate(run: T, stand_ins: Mapping[int, object], plugins: Collection[Plugin]) -> T:
+    """Returns a copy. Where the run has an object whose `id` is in `stand_ins`, it has that."""
+    try:
+        return _duplicate(run, dict(stand_ins), [each.file for each in plugins if each.file])
+    except Exception as error:
+        if not plugins:
+            raise
+        names = " or ".join(dict.fromkeys(each.name for each in plugins))
+        raise PluginError(f"plug-in {names} cannot be copied for a fork: {error}") from error
+
+
+def _duplicate(run: T, stand_ins: dict[int, object], files: list[PluginFile]) -> T:
+    """Each file is run again, for code of the copy's own, and then given a copy of its state."""
+    pickler = _Pickler(stream := io.BytesIO(), (), stand_ins)
+    twins = [(file.run_again(), file.variables()) for file in files]
+    for file, (twin, _) in zip(files, twins, strict=True):
+        stand_ins |= file.counterparts(twin)
+        # A function that the file has made since, such as a lambda, gets the twin's globals.
+        pickler.globals_ref[id(vars(file.module))] = globals_ = object()
+        stand_ins[id(globals_)] = vars(twin.module)
     # One pickler remembers what it has seen, so the pieces still refer to each other.
-    for place, value in chain.from_iterable(each.items() for each in variables):
-        try:
-            pickler.dump(value)
-        except Exception as error:
-            raise TypeError(f"{'.'.join(place)}, in its file: {error}") from error
-    pickler.dump(original)
-    shared = [stand_ins.get(id(each), each) for each in pickler.shared]
-    twins = [file.run_again() for file in files]
-    for file, twin in zip(files, twins, strict=True):
-        shared = _moved(shared, file, twin)
-    unpickler = _Unpickler(stream.getvalue(), shared)
-    for twin, places in zip(twins, variables, strict=True):
-        twin.restore({place: unpickler.load() for place in places})
+    for _, variables in twins:
+        for place, value in variables.items():
+            try:
+                pickler.dump(value)
+            except Exception as error:
+                raise TypeError(f"{'.'.join(place)}, in its file: {error}") from error
+    pickler.dump(run)
+    unpickler = _Unpickler(stream.getvalue(), pickler.shared)
+    for twin, variables in twins:
+        twin.restore({place: unpickler.load() for place in variables})
     copy: T = unpickler.load()
     return copy
 
 
-def _moved(shared: list[Any], file: PluginFile, twin: PluginFile) -> list[Any]:
-    """With the twin's own classes and functions in place of the file's."""
-    counterparts = {id(old): twin.definitions.get(at, old) for at, old in file.definitions.items()}
-    counterparts[id(file)] = twin
-
-    def move(old: Any) -> Any:
-        if id(old) in counterparts:
-            return counterparts[id(old)]
-        if isinstance(old, FunctionType) and old.__globals__ is vars(file.module):  # a lambda
-            new = FunctionType(old.__code__, vars(twin.module), None, old.__defaults__)
-            new.__kwdefaults__ = old.__kwdefaults__
-            return new
-        return old
-
-    return [move(each) for each in shared]
+@contextmanager
+def _by_value(modules: set[str]) -> Iterator[None]:
+    """Has cloudpickle copy these modules' code, with its globals, as it does a notebook's."""
+    with _REGISTRY_LOCK:
+        added = [sys.modules[x] for x in modules - cloudpickle.list_registry_pickle_by_value()]
+        for module in added:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            yield
+        finally:
+            for module in added:
+                cloudpickle.unregister_pickle_by_value(module)
 
 
-def _check_holds_nothing(code: object) -> None:
-    """Code that was made during the run can hold part of it, and would go on changing that."""
-    if isinstance(code, type) and code.__module__ == MODULE_NAME and "<" in code.__qualname__:
-        raise TypeError(f"it holds the local class {code.__qualname__}; define it at the top")
-    if isinstance(code, FunctionType) and "<" in code.__code__.co_qualname:
-        defaults = [*(code.__defaults__ or ()), *(code.__kwdefaults__ or {}).values()]
-        is_plain = all(isinstance(each, int | float | str | None) for each in defaults)
-        by_name = getattr(sys.modules.get(code.__module__), code.__name__, None)
-        if (code.__closure__ or not is_plain) and by_name is not code:
-            name = code.__code__.co_qualname
-            raise TypeError(f"it holds the closure {name}; use a method or functools.partial")
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """With `stand_ins` it shares what it can, and only an `_Unpickler` here can read the result."""
 
+    dispatch_table = dict(cloudpickle.Pickler.dispatch_table)  # noqa: RUF012 (its ChainMap is slow)
 
-def _look_up(index: int) -> object:
-    """Only named in the pickle. `_Unpickler` puts the list in its place."""
-    raise NotImplementedError
-
-
-class _Pickler(pickle.Pickler):
-    def __init__(self, stream: io.BytesIO, replaced: set[int]) -> None:
-        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
+    def __init__(
+        self,
+        stream: io.BytesIO,
+        copied_modules: Collection[str],
+        stand_ins: Mapping[int, object] | None = None,
+    ) -> None:
+        super().__init__(stream)
         self.shared: list[object] = []
-        self._replaced = replaced  # by `id`
+        self._copied_modules, self._stand_ins = copied_modules, stand_ins
+        self._cells: dict[int, CellType] = {}  # by the `id` of the original
 
-    def reducer_override(self, value: object) -> Any:
-        if id(value) not in self._replaced:
-            if value is _look_up or not isinstance(value, _SHARED):
-                return NotImplemented
-            _check_holds_nothing(value)
-        self.shared.append(value)
-        return _look_up, (len(self.shared) - 1,)
+    def reducer_override(self, value: Any) -> Any:
+        if self._stand_ins is not None and (id(value) in self._stand_ins or _can_share(value)):
+            self.shared.append(self._stand_ins.get(id(value), value))
+            return _look_up, (len(self.shared) - 1,)
+        return self._reduce_code(value) if isinstance(value, _CODE) else NotImplemented
+
+    def _reduce_code(self, value: Any) -> Any:
+        """Mends what cloudpickle refuses, or would not keep apart."""
+        if isinstance(value, cached_property):  # it holds a lock before Python 3.12
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        if isinstance(value, _lru_cache_wrapper) and value.__module__ in self._copied_modules:
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        reduced = super().reducer_override(value)
+        if reduced is NotImplemented or len(reduced) == 2:  # it goes by name
+            return reduced
+        make, (*arguments, last), *state = reduced
+        if isinstance(value, type):
+            # By this id, unpickling would find the user's own class and write over its methods.
+            arguments[-1] = None
+        elif value.__closure__:
+            # Else two functions that share a `nonlocal` variable would get one each.
+            last = tuple(self._cells.setdefault(id(x), CellType()) for x in value.__closure__)
+        return make, (*arguments, last), *state
 
 
 class _Unpickler(pickle.Unpickler):
@@ -116,3 +160,28 @@ class _Unpickler(pickle.Unpickler):
         if (module, name) == (__name__, _look_up.__name__):
             return self._shared.__getitem__
         return super().find_class(module, name)
+
+
+def _can_share(value: object) -> bool:
+    """Code that was made during the run can hold part of it, and would go on changing that."""
+    if isinstance(value, type):
+        return value.__module__ != MODULE_NAME
+    if not isinstance(value, FunctionType):
+        return isinstance(value, _UNCHANGING)
+    if value is _look_up or value.__globals__.get("__name__") == MODULE_NAME:
+        return False
+    if "<" not in value.__code__.co_qualname:
+        return True
+    defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+    is_plain = all(isinstance(each, int | float | str | None) for each in defaults)
+    by_name = getattr(sys.modules.get(value.__module__), value.__name__, None)
+    return by_name is value or (is_plain and not value.__closure__)
+
+
+def _look_up(index: int) -> object:
+    """Is only named in the pickle. `_Unpickler` puts the list of shared things in its place."""
+    raise NotImplementedError
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
+    return lru_cache(**parameters)(function)

@@ -1,15 +1,17 @@
 """Everything that a run needs from outside, read and checked before it begins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from controller.config.files import decode, read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
+from controller.config.sections import algorithms_named
+from controller.dispatch.recipes import Recipe, recipe_named
 from controller.traffic.arrivals import Arrivals
 
 
@@ -21,6 +23,18 @@ class Inputs:
     warnings: tuple[str, ...] = ()
     open_ended: bool = False  # the file set the duration, so it ends only when all have come
     skipped_rows: int = 0  # of the arrivals file
+    # By config key, such as dispatch.algorithm: what to load in place of the name there.
+    recipes: Mapping[str, Recipe] = field(factory=dict)
+
+    def own_recipes(self) -> dict[str, Recipe]:
+        """Returns the recipe of each algorithm that is not built in, by config key."""
+        names = algorithms_named(self.config)
+        named = {key: recipe_named(name, {}) for key, name in names.items() if ":" in name}
+        return named | dict(self.recipes)
+
+    def packed(self) -> "Inputs":
+        """Returns inputs that carry the plug-ins' files, for a machine that lacks them."""
+        return evolve(self, recipes={key: x.packed() for key, x in self.own_recipes().items()})
 
 
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:

@@ -19,7 +19,7 @@ from typing import Literal, TextIO
 
 from controller.config.schema import Config
 from controller.config.sections import algorithms_named
-from controller.dispatch.plugins import plugin_file
+from controller.dispatch.recipes import plugin_file
 from controller.errors import InputError
 
 Write = Callable[[str | bytes], None]

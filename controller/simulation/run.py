@@ -136,13 +136,7 @@ class Run:
         stand_ins: dict[int, object] = {id(self._files): ExitStack()}
         if self._keeps_history:
             stand_ins |= self._history.stand_ins()
-        try:
-            return duplicate(self, stand_ins, [each.file for each in plugins if each.file])
-        except Exception as error:
-            if not plugins:
-                raise
-            names = " or ".join(dict.fromkeys(each.name for each in plugins))
-            raise PluginError(f"plug-in {names} cannot be copied for a fork: {error}") from error
+        return duplicate(self, stand_ins, plugins)
 
     def __copy__(self) -> Self:
         return self.fork()

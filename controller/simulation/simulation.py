@@ -16,8 +16,8 @@ from controller.analysis.monitor.service import service_bound
 from controller.config.loading import config_table
 from controller.config.sections import with_algorithms_renamed
 from controller.config.site import Site
-from controller.dispatch.plugins import without_folder
 from controller.dispatch.protocol import near_misses
+from controller.dispatch.recipes import without_folder
 from controller.kernel.time import SECOND, microseconds
 from controller.model.addresses import LAB
 from controller.model.lab import Signal
@@ -46,7 +46,7 @@ class Simulation:
         if inputs.arrivals:  # not drawn when they are read, as a study reads once for all seeds
             inputs = evolve(inputs, arrivals=drawn(inputs.arrivals, self.config, self.site))
         self.inputs = inputs
-        self.algorithms = load_algorithms(self.config, algorithm)  # by bank
+        self.algorithms = load_algorithms(self.config, algorithm, inputs.recipes)  # by bank
         file_times_us = inputs.arrivals.times if inputs.arrivals else ()
         self.audit = Audit(self.config, self.site, file_times_us, inputs.skipped_rows)
         self.observers: list[Sink] = [self.audit.feed]  # plain data, which a fork copies

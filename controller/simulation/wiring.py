@@ -10,7 +10,8 @@ from controller.config.schema import Config
 from controller.config.sections import ONLY_BANK, bank_sections
 from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
-from controller.dispatch.plugins import Plugin, load_plugin, load_program
+from controller.dispatch.plugins import IN_SECONDS, Plugin, load_plugin, load_program
+from controller.dispatch.recipes import Recipe
 from controller.errors import InputError, blaming
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import Stock
@@ -41,7 +42,9 @@ def built_in_algorithms(config: Config) -> Mapping[str, type]:
     return tick_model(config).algorithms if config.ticks else DISPATCHERS
 
 
-def load_algorithms(config: Config, given: object) -> dict[str, Plugin]:
+def load_algorithms(
+    config: Config, given: object, recipes: Mapping[str, Recipe] | None = None
+) -> dict[str, Plugin]:
     """By bank. No two banks share one, nor a module: each counts its own cars and floors."""
     if config.lab:
         if given is not None:
@@ -54,9 +57,10 @@ def load_algorithms(config: Config, given: object) -> dict[str, Plugin]:
             raise InputError(f"the {config.model} model takes no algorithm")
         return {}
     built_in, plugins = built_in_algorithms(config), dict[str, Plugin]()
+    when = "in round {}" if config.ticks else IN_SECONDS
     for bank in bank_sections(config):
         own = _copy_for_bank(given, bank.name) if plugins else given
-        plugins[bank.name] = load_plugin(config, bank, built_in, method, own)
+        plugins[bank.name] = load_plugin(config, bank, built_in, method, own, recipes, when)
     return plugins
 
 

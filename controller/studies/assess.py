@@ -13,9 +13,10 @@ from controller.config.site import Site
 from controller.studies.calculated import Calculated, calculated
 from controller.studies.car_counts import SizedBank
 from controller.studies.designs import Design, designs_for
+from controller.studies.executor import Executor
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.plan import Plan
-from controller.studies.runs import Sample, Workers, fill_runs
+from controller.studies.runs import Sample, fill_runs
 from controller.studies.size import Limit
 from controller.studies.variants import Variant, with_settings
 
@@ -161,14 +162,14 @@ class Assessment:
         """A grade goes by the mean and decides nothing, so it needs fewer runs."""
         return self.seeds[: max(1, len(self.seeds) // 2)]
 
-    def run(self, workers: Workers) -> None:
+    def run(self, executor: Executor) -> None:
         """What decides comes first, in case the study is cut short."""
         higher = [sample for trial in self.trials for sample in trial.higher]
         margins = [(sample, seed) for seed in self.margin_seeds for sample in higher]
-        fill_runs([*self._deciding(self.seeds), *margins], workers)
+        fill_runs([*self._deciding(self.seeds), *margins], executor)
 
-    def run_deciding(self, workers: Workers, seeds: Sequence[int]) -> None:
-        fill_runs(self._deciding(seeds), workers)
+    def run_deciding(self, executor: Executor, seeds: Sequence[int]) -> None:
+        fill_runs(self._deciding(seeds), executor)
 
     def _deciding(self, seeds: Sequence[int]) -> list[tuple[Sample, int]]:
         return [(trial.required, seed) for seed in seeds for trial in self.trials]

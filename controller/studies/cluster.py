@@ -1,53 +1,130 @@
-"""Run a study's jobs on a Dask cluster, whose workers share no disk with the user."""
+"""Make calls on a Dask cluster, whose workers share no disk with the user."""
 
 import asyncio
 import logging
 import pickle
 import threading
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakKeyDictionary
 
-from attrs import evolve
+from distributed import Client, KilledWorker, Security
+from distributed.comm.core import connect
 
 from controller.errors import InputError, quoted
-from controller.simulation.inputs import Inputs
-from controller.studies.plugin_files import pack, unpacked
-from controller.studies.runs import Job, Outcome, Workers, WorkersLostError, run_job
+from controller.studies.executor import POLL_S, A, Executor, R, WorkerDiedError, WorkersLostError
 from controller.version import __version__
-
-T = TypeVar("T")
 
 CONNECT_WITHIN_S = 4
 FIRST_WORKER_WITHIN_S = 10
 WITHOUT_WORKERS_S = 60
-KILLED_ITS_WORKERS = "every worker that took it died"
+SCHEDULER_LOST = "the connection to the cluster's scheduler was lost"
 
 # Loading a plug-in touches sys.modules, and threads would gain nothing on pure Python.
-_ONE_RUN_AT_A_TIME = threading.Lock()
+_ONE_CALL_AT_A_TIME = threading.Lock()
 
 
-@contextmanager
-def cluster_workers(address: str) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
-        ) from None
+class ClusterExecutor(Executor):
+    """Dask repeats the calls of a worker that dies. After Ctrl-C, a call that has begun goes on."""
+
+    is_remote = True
+
+    def __init__(self, address: str) -> None:
+        super().__init__()
+        self._client = _connect(address)
+        self._dask = self._client.get_executor(pure=False)
+        self._functions: WeakKeyDictionary[object, Any] = WeakKeyDictionary()  # as they were sent
+        self._calls: dict[Future[Any], tuple[Any, object]] = {}
+        self._attempts: dict[Future[Any], Future[Any]] = {}  # Dask's futures, by ours
+        self._ended: SimpleQueue[tuple[Future[Any], bool]] = SimpleQueue()
+        self._suspects: deque[Future[Any]] = deque()
+
+    def cancel(self, future: Future[Any]) -> None:
+        super().cancel(future)
+        if attempt := self._attempts.pop(future, None):
+            attempt.cancel()
+
+    def shutdown(self) -> None:
+        with suppress(OSError):
+            self._client.close()  # the scheduler then drops the calls that are left
+
+    def _start(self, function: Callable[[A], R], argument: A) -> Future[R]:
+        if function not in self._functions:
+            # It goes as a task, since scattered data would die with a worker.
+            pickled = pickle.dumps(partial(_call_alone, function))
+            self._functions[function] = self._ask(self._client.submit, bytes, pickled, pure=False)
+        future: Future[R] = Future()
+        self._calls[future] = self._functions[function], argument
+        future.add_done_callback(self._calls.pop)
+        self._attempt(future, is_alone=False)
+        return future
+
+    def _attempt(self, future: Future[Any], is_alone: bool) -> None:
+        attempt = self._ask(self._dask.submit, _version_check(__version__), *self._calls[future])
+        self._attempts[future] = attempt
+        attempt.add_done_callback(lambda _: self._ended.put((future, is_alone)))
+
+    def _next_finished(self) -> Future[Any]:
+        had_workers_at = time.monotonic()
+        while self._finished.empty():
+            if not self._attempts and (suspect := self._suspects.popleft()) in self._pending:
+                self._attempt(suspect, is_alone=True)
+            try:
+                self._settle(*self._ended.get(timeout=POLL_S))
+            except Empty:
+                if self._ask(self._client.nthreads):
+                    had_workers_at = time.monotonic()
+            if time.monotonic() - had_workers_at > WITHOUT_WORKERS_S:  # Dask would wait for ever
+                raise WorkersLostError(f"the cluster has had no workers for {WITHOUT_WORKERS_S} s")
+        return self._finished.get()
+
+    def _settle(self, future: Future[Any], was_alone: bool) -> None:
+        """Gives a future the result of its attempt, unless that must be made again."""
+        if (attempt := self._attempts.pop(future, None)) is None:
+            return
+        if attempt.cancelled() or self._client.status != "running":
+            raise WorkersLostError(SCHEDULER_LOST)
+        error = attempt.exception()
+        if error is None:
+            future.set_result(attempt.result())
+        elif isinstance(error, ImportError):
+            raise WorkersLostError(f"a worker that joined late cannot be used: {error}")
+        elif not isinstance(error, KilledWorker):
+            future.set_exception(error)
+        elif was_alone:
+            future.set_exception(WorkerDiedError("every worker that took it died"))
+        else:
+            # Dask blames every call that was waiting at a worker when it died, not only the one
+            # that killed it. A call that is alone on the cluster can only be blamed for itself.
+            self._suspects.append(future)
+
+    def _ask(self, method: Callable[..., Any], *arguments: object, **keywords: object) -> Any:
+        """Calls a method that needs the scheduler."""
+        try:
+            return method(*arguments, **keywords)
+        except Exception as error:  # Dask has many ways of saying so, some a bare Exception
+            if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
+                raise
+            raise WorkersLostError(SCHEDULER_LOST) from None
+
+
+def _connect(address: str) -> Any:
+    """Returns a client of a cluster that can be used, or raises `InputError`."""
     for name in ("distributed", "distributed.client"):  # they log tracebacks of what we report
         logging.getLogger(name).setLevel(logging.CRITICAL)
     place = f"--cluster {quoted(address)}"
     if not address.rpartition(":")[2].isdigit():
         raise InputError(f"{place}: expected the scheduler's address, as tcp://HOST:PORT")
-    connect: Any = Client  # most of its methods have no types
     credentials = _credentials(address, place)
     try:
-        asyncio.run(_knock(address, credentials))
-        client = connect(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
+        asyncio.run(_probe(address, credentials))
+        client = Client(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
     except OSError:
         doubt = ", or the certificates do not match" if address.startswith("tls://") else ""
         raise InputError(f"{place}: no Dask scheduler answers there{doubt}") from None
@@ -55,19 +132,16 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         raise InputError(f"{place}: cannot connect: {error}") from None
     try:
         _check_workers(client, place)
-        yield partial(_each_outcome, client)
-    finally:
-        with suppress(OSError):
-            client.close()  # the scheduler then drops the jobs that are left
+    except BaseException:
+        client.close()
+        raise
+    return client
 
 
 def _credentials(address: str, place: str) -> dict[str, Any]:
-    """From Dask's own configuration, where its client finds them too."""
-    from distributed import Security
-
-    security: Any = Security  # it has no types
+    """Returns them from Dask's own configuration, where its client finds them too."""
     try:
-        credentials: dict[str, Any] = security().get_connection_args("client")
+        credentials: dict[str, Any] = Security().get_connection_args("client")
     except OSError as error:
         raise InputError(
             f"{place}: cannot load the files in distributed.comm.tls: {error}"
@@ -80,11 +154,8 @@ def _credentials(address: str, place: str) -> dict[str, Any]:
     return credentials
 
 
-async def _knock(address: str, credentials: Mapping[str, Any]) -> None:
-    """A client that failed to connect can hang and print a traceback when it is collected."""
-    from distributed.comm import core
-
-    connect: Any = core.connect  # it has no types
+async def _probe(address: str, credentials: Mapping[str, Any]) -> None:
+    """Connects without a client: one that fails can hang, and print a traceback when collected."""
     comm = await asyncio.wait_for(connect(address, **credentials), CONNECT_WITHIN_S)
     await comm.close()
 
@@ -105,103 +176,23 @@ def _check_workers(client: Any, place: str) -> None:
         raise InputError(f"{place}: a worker has hoistway {others[0]}, and this is {__version__}")
 
 
-def _each_outcome(client: Any, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome], None, None]:
-    try:
-        # Dask blames every run that was waiting at a worker when it died, not only the one
-        # that killed it. A run that is alone on the cluster can only be blamed for itself.
-        suspects = []
-        for index, outcome in _attempt(client, jobs):
-            if outcome == KILLED_ITS_WORKERS:
-                suspects.append(index)
-            else:
-                yield index, outcome
-        for index in sorted(suspects):
-            [(_, outcome)] = _attempt(client, [jobs[index]])
-            yield index, outcome
-    except Exception as error:  # Dask has many ways of saying so, some a bare Exception
-        if client.status == "running" and not isinstance(error, OSError | CancelledError):
-            raise
-        raise WorkersLostError("the connection to the cluster's scheduler was lost") from None
-
-
-def _attempt(client: Any, jobs: Sequence[Job]) -> Iterator[tuple[int, Outcome]]:
-    # Each variant is sent once. It goes as a task, since scattered data would die with a worker.
-    variants = {id(job.inputs): job.inputs for job in jobs}
-    sent = {key: client.submit(bytes, _parcel(each), pure=False) for key, each in variants.items()}
-    arguments = [sent[id(job.inputs)] for job in jobs], [job.seed for job in jobs]
-    futures = client.map(_opener(__version__), *arguments, pure=False)
-    indexes = {future.key: index for index, future in enumerate(futures)}
-    finished: SimpleQueue[Any] = SimpleQueue()
-    fetched: SimpleQueue[tuple[Any, Outcome | Exception]] = SimpleQueue()
-    for future in futures:
-        future.add_done_callback(finished.put)
-    threading.Thread(target=_fetch, args=(finished, fetched), daemon=True).start()
-    try:
-        for _ in jobs:
-            future, result = _next_fetched(client, fetched)
-            outcome = _outcome(future, result)
-            future.release()
-            yield indexes[future.key], outcome
-    finally:
-        finished.put(None)
-
-
-def _fetch(
-    finished: SimpleQueue[Any], fetched: SimpleQueue[tuple[Any, Outcome | Exception]]
-) -> None:
-    """On a thread of its own, as a result that died with its worker waits for another worker."""
-    for future in iter(finished.get, None):
-        try:
-            fetched.put((future, future.result()))
-        except Exception as error:
-            fetched.put((future, error))
-
-
-def _next_fetched(client: Any, fetched: SimpleQueue[T]) -> T:
-    """Dask reruns a dead worker's jobs elsewhere, but would wait for ever if none were left."""
-    seconds_without = 0
-    while seconds_without < WITHOUT_WORKERS_S:
-        with suppress(Empty):
-            return fetched.get(timeout=1)
-        seconds_without = 0 if client.nthreads() else seconds_without + 1
-    raise WorkersLostError(f"the cluster has had no workers for {WITHOUT_WORKERS_S} s")
-
-
-def _outcome(future: Any, result: Outcome | Exception) -> Outcome:
-    from distributed import KilledWorker
-
-    if not isinstance(result, Exception):
-        return result
-    if isinstance(result, KilledWorker):
-        return KILLED_ITS_WORKERS
-    if future.status != "error":  # the fetching failed, not the run
-        raise result
-    if isinstance(result, ImportError):
-        raise WorkersLostError(f"a worker that joined late cannot be used: {result}")
-    return f"the cluster could not run it: {type(result).__name__}: {result}"
-
-
 def _version() -> str:
     return __version__
 
 
-def _parcel(inputs: Inputs) -> bytes:
-    return pickle.dumps(partial(_run, inputs, pack(inputs.config)))
+def _call_alone(function: Callable[[A], R], argument: A) -> R:
+    with _ONE_CALL_AT_A_TIME:
+        return function(argument)
 
 
-def _opener(version: str) -> Callable[[bytes, int], Any]:
+def _version_check(version: str) -> Callable[[bytes, object], object]:
     """Dask sends a nested function as code, so the check runs whatever the worker has installed."""
 
-    def run(parcel: bytes, seed: int) -> Any:
+    def call(function: bytes, argument: object) -> object:
         from controller.version import __version__ as installed
 
         if installed != version:
             raise ImportError(f"it has hoistway {installed}, and this is {version}")
-        return pickle.loads(parcel)(seed)
+        return pickle.loads(function)(argument)
 
-    return run
-
-
-def _run(inputs: Inputs, files: Mapping[str, bytes], seed: int) -> Outcome:
-    with _ONE_RUN_AT_A_TIME, unpacked(inputs.config, files) as config:
-        return run_job(Job(evolve(inputs, config=config), seed))
+    return call

@@ -1,7 +1,10 @@
-"""Run a function over jobs on this machine's cores.
+"""Make calls on this machine's cores, in processes that loky starts and talks to.
 
-The standard pools cannot say which job killed a worker: one waits for it for ever, and the other
-gives up every job. Here each worker holds one job at a time, on a pipe of its own.
+They are new interpreters that do not import the main script. So that needs no `__main__` guard,
+and they inherit no lock from a plug-in's threads, such as PyTorch's.
+
+When one of its workers dies, loky gives up all its calls. So each worker here is a loky executor of
+its own, which a thread hands one call at a time: a death, or a cancellation, costs just that call.
 """
 
 import multiprocessing
@@ -10,186 +13,200 @@ import signal
 import sys
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import nullcontext, suppress
-from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import cache
+from multiprocessing import resource_tracker
+from multiprocessing.util import Finalize
+from pathlib import Path
+from typing import Any
 
-from controller.errors import PluginError
+import loky
+from loky.backend import resource_tracker as loky_tracker
+
+from controller.dispatch.recipes import is_own_module
 from controller.studies import processes
+from controller.studies.executor import A, Executor, R, WorkerDiedError
 
-J = TypeVar("J")
-R = TypeVar("R")
-
-MAX_WORKERS_ON_WINDOWS = 61  # it cannot wait on more pipes at once
-LOOK_FOR_DEATHS_EVERY_S = 0.5
+CHECK_EVERY_S = 0.1
 EXIT_WITHIN_S = 2
+FILES_PER_WORKER = 16  # its pipes, and on macOS its semaphores
 
-# A forked worker would inherit the locks of a plug-in's threads, such as PyTorch's, and hang.
-_SPAWN = multiprocessing.get_context("spawn")
-_ONE_START_AT_A_TIME = threading.Lock()  # a start changes the environment for a moment
-
-
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+# Python starts as with -P, or a `random.py` in the working folder would replace its own.
+SAFE_PATH = "PYTHONSAFEPATH"
+# loky would replace a worker that has grown by 300 MB, as one does that loads a network's weights.
+_ENVIRONMENT = {SAFE_PATH: "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+_ENVIRONMENT_LOCK = threading.Lock()
 
 
-def pool_size(workers: int | None) -> int:
-    size = workers or available_cores()
-    return min(size, MAX_WORKERS_ON_WINDOWS) if sys.platform == "win32" else size
+class ProcessPool(Executor):
+    """Starts up to `size` workers as calls need them; by default, one for each core.
 
-
-def each_result(
-    function: Callable[[J], R],
-    jobs: Sequence[J],
-    workers: int | None,
-    lost: Callable[[str], R] | None = None,
-) -> Generator[tuple[int, R], None, None]:
-    """Yield each job's index and result, in the order in which they finish.
-
-    `workers` is the number of processes: None for one per core, 1 for this process itself.
-    Closing the generator kills them, and so does an exception, be it Ctrl-C or the function's.
-    When a job kills its worker, `lost` makes its result from a message; without `lost`, the
-    message is raised as a `PluginError`.
-    """
-    processes.end_strays_at_exit()
-    if workers == 1:
-        yield from ((index, function(job)) for index, job in enumerate(jobs))
-        return
-    crew = Crew(function)
-    try:
-        yield from crew.each_result(jobs, workers, lost)
-    finally:
-        crew.dismiss()
-
-
-class Crew(Generic[J, R]):
-    """Workers that are started as jobs need them, and stay until they are dismissed.
-
-    Without `with_main` they do not import the main script, so that needs no `__main__` guard.
+    With `keep` they wait for the next pool, as starting them takes longer than a short study.
     """
 
-    def __init__(self, function: Callable[[J], R], with_main: bool = True) -> None:
-        self._function, self._with_main = function, with_main
-        self._workers: list[_Worker] = []
+    def __init__(self, size: int | None = None, keep: bool = False) -> None:
+        super().__init__()
+        self._size, self._keep = size or loky.cpu_count(), keep
+        _start_trackers()
+        _allow_open_files(FILES_PER_WORKER * self._size)
+        self._threads = ThreadPoolExecutor(self._size, initializer=_block_ctrl_c)
+        self._cancelled: dict[Future[Any], threading.Event] = {}
+        self._is_shut_down = False
+        self._surroundings = _surroundings() if keep else None
+        self._idle = _kept_workers(os.getpid()) if keep else []
 
-    def each_result(
-        self, jobs: Sequence[J], workers: int | None, lost: Callable[[str], R] | None
-    ) -> Generator[tuple[int, R], None, None]:
-        """If it does not run to its end, some are still at work: dismiss them."""
-        waiting, size, crew = deque(enumerate(jobs)), pool_size(workers), self._workers
-        for worker in [each for each in crew if not each.process.is_alive()]:
-            worker.kill()  # it died while it waited, which is no job's fault
-            crew.remove(worker)
-        while waiting or any(worker.busy for worker in crew):
-            with _ONE_START_AT_A_TIME, processes.interrupts_held():
-                while len(crew) < size and sum(not each.busy for each in crew) < len(waiting):
-                    with nullcontext() if self._with_main else processes.main_hidden():
-                        crew.append(_Worker(self._function))
-            for worker in crew[:size]:
-                if waiting and not worker.busy:
-                    worker.give(*waiting.popleft())
-            worker = _next_ready([worker for worker in crew if worker.busy])
-            try:
-                result, error = worker.take()
-            except (EOFError, OSError):
-                message = f"the process that ran it died with exit code {worker.kill()}"
-                crew.remove(worker)
-                if lost is None:
-                    raise PluginError(f"a run failed: {message}") from None
-                result, error = lost(message), None
-            if error is not None:
-                raise error
-            yield worker.index, result
+    def cancel(self, future: Future[Any]) -> None:
+        super().cancel(future)
+        if cancelled := self._cancelled.get(future):
+            cancelled.set()
 
-    def dismiss(self) -> None:
-        with _ONE_START_AT_A_TIME, processes.interrupts_held():
-            _dismiss(self._workers)
+    def shutdown(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._is_shut_down = True  # only now, or a thread that stops could take up a waiting call
+        self._threads.shutdown()
+        if not self._keep:
+            _stop(self._idle)
+        elif self._idle:
+            _stop_kept_workers_at_exit(os.getpid())
 
+    def _start(self, function: Callable[[A], R], argument: A) -> Future[R]:
+        cancelled = threading.Event()
+        future = self._threads.submit(self._call, function, argument, cancelled)
+        self._cancelled[future] = cancelled
+        future.add_done_callback(self._cancelled.pop)
+        return future
 
-def _next_ready(busy: Sequence["_Worker"]) -> "_Worker":
-    """One that has a result, or has died."""
-    while True:
-        # A death does not always close the pipe: what a plug-in has forked holds it open too.
-        ready = wait([worker.pipe for worker in busy], timeout=LOOK_FOR_DEATHS_EVERY_S)
-        for worker in busy:
-            if worker.pipe in ready or not worker.process.is_alive():
-                return worker
-
-
-def _dismiss(crew: Sequence["_Worker"]) -> None:
-    """Idle workers get a moment to exit by themselves, so that a plug-in's libraries clean up."""
-    idle = [worker for worker in crew if not worker.busy]
-    for worker in idle:
-        worker.pipe.close()
-    deadline = time.monotonic() + EXIT_WITHIN_S
-    for worker in idle:
-        worker.process.join(max(0, deadline - time.monotonic()))
-    for worker in crew:
+    def _call(self, function: Callable[[A], R], argument: A, cancelled: threading.Event) -> R:
+        worker = self._take_worker()
+        future: Future[R] = worker.executor.submit(function, argument)
+        # loky misses a death while something that a plug-in has forked holds the worker's pipe.
+        while not future.done() and worker.process.is_alive():
+            if cancelled.is_set() or self._is_shut_down:
+                worker.kill()
+                raise CancelledError
+            wait([future], CHECK_EVERY_S)
+        if future.done() and not isinstance(future.exception(), loky.BrokenProcessPool):
+            self._idle.append(worker)
+            return future.result()
         worker.kill()
+        code = worker.process.exitcode
+        raise WorkerDiedError(f"the process that ran it died with exit code {code}")
+
+    def _take_worker(self) -> "_Worker":
+        with suppress(IndexError):
+            while worker := self._idle.pop():
+                # One that died while it waited is no call's fault.
+                if worker.process.is_alive() and worker.surroundings == self._surroundings:
+                    return worker
+                _stop([worker])
+        return _Worker(self._surroundings)
 
 
 class _Worker:
-    def __init__(self, function: Callable[[Any], object]) -> None:
-        self.pipe, theirs = _SPAWN.Pipe()
-        self.index, self.busy = -1, False
-        # Not a daemon, since a daemon may have no children.
-        arguments = function, theirs, os.environ.get(processes.SAFE_PATH)
-        self.process = _SPAWN.Process(target=_work, args=arguments, daemon=False)
-        with theirs, processes.safe_path():
-            self.process.start()
+    def __init__(self, surroundings: object) -> None:
+        self.surroundings = surroundings
+        arguments = os.getpid(), os.environ.get(SAFE_PATH)
+        self.executor = loky.ProcessPoolExecutor(
+            1, initializer=_set_up_worker, initargs=arguments, env=_ENVIRONMENT
+        )
+        self._pid: int = self.executor.submit(os.getpid).result()
+        [self.process] = [x for x in multiprocessing.active_children() if x.pid == self._pid]
 
-    def give(self, index: int, job: object) -> None:
-        self.index, self.busy = index, True
-        with suppress(OSError):  # it is dead, and `take` will tell
-            self.pipe.send(job)
-
-    def take(self) -> Any:
-        if not self.pipe.poll():
-            raise EOFError
-        answer = self.pipe.recv()
-        self.busy = False
-        return answer
-
-    def kill(self) -> int | None:
-        """With all that it has started."""
-        assert self.process.pid is not None
-        if self.process.is_alive():
-            processes.kill_descendants(self.process.pid)
-        self.process.kill()
-        processes.kill_group(self.process.pid)
+    def kill(self) -> None:
+        """Kills it, with all that it has started."""
+        # First, or loky could be left waiting for the rest of a result.
+        self.executor.shutdown(kill_workers=True)
+        if self.process.is_alive():  # it had been asked to exit
+            processes.kill_descendants(self._pid)
+            self.process.terminate()
+        processes.kill_group(self._pid)
         self.process.join()
-        self.pipe.close()
-        return self.process.exitcode
 
 
-def _work(function: Callable[[Any], object], pipe: Connection, safe_path: str | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    processes.lead_a_group()
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def _stop(workers: list[_Worker]) -> None:
+    """Gives idle workers a moment to exit by themselves, so that a plug-in's libraries clean up."""
+    for worker in workers:
+        worker.executor.shutdown(wait=False)
+    deadline = time.monotonic() + EXIT_WITHIN_S
+    while workers:
+        worker = workers.pop()
+        worker.process.join(max(0, deadline - time.monotonic()))
+        worker.kill()
+
+
+def _set_up_worker(parent: int, safe_path: str | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
+    processes.kill_orphans_at_exit()
+    processes.die_with(parent)
     # A plug-in starts its own processes as it would in a single run.
-    processes.restore_safe_path(safe_path)
+    _set_safe_path(safe_path)
     multiprocessing.set_start_method(None, force=True)
     # Standard output is the parent's alone.
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    with suppress(EOFError, OSError):
-        while True:
-            job = pipe.recv()
-            try:
-                pipe.send((function(job), None))
-            except Exception as error:
-                pipe.send((None, error))
-    processes.end_strays()
 
 
-def _die_with_parent() -> None:
-    """A parent that is killed outright has no chance to clean up."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        processes.kill_descendants(os.getpid())
-        processes.kill_group(os.getpid())
-        os._exit(1)
+def _block_ctrl_c() -> None:
+    """A worker inherits this from its thread, for the moment before it can ignore the signal."""
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
+def _start_trackers() -> None:
+    """Starts the processes that free semaphores, which cannot be given an environment."""
+    with _ENVIRONMENT_LOCK:
+        before = os.environ.get(SAFE_PATH)
+        _set_safe_path("1")
+        try:
+            loky_tracker.ensure_running()
+            if sys.platform != "win32":
+                resource_tracker.ensure_running()
+        finally:
+            _set_safe_path(before)
+
+
+def _set_safe_path(value: str | None) -> None:
+    if value is None:
+        os.environ.pop(SAFE_PATH, None)
+    else:
+        os.environ[SAFE_PATH] = value
+
+
+def _allow_open_files(more: int) -> None:
+    """Raises the usual limit of 256 or 1,024, which is too low for a machine of many cores."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < (wanted := more + 128):
+            wanted = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+@cache
+def _kept_workers(pid: int) -> list[_Worker]:
+    """Returns those of this process: one that was forked cannot use its parent's."""
+    return []
+
+
+@cache
+def _stop_kept_workers_at_exit(pid: int) -> None:
+    def stop() -> None:
+        _stop(_kept_workers(os.getpid()))
+
+    # `atexit` is too late. loky waits for them before that, and so does multiprocessing in a child.
+    threading._register_atexit(stop)  # type: ignore[attr-defined]
+    Finalize(None, stop, exitpriority=20)
+
+
+def _surroundings() -> object:
+    """Returns what a worker takes over when it starts. When that changes, it is out of date."""
+    edited = {}
+    for name, module in sys.modules.copy().items():
+        if is_own_module(name):
+            with suppress(OSError):
+                edited[name] = Path(str(module.__file__)).stat().st_mtime_ns
+    with _ENVIRONMENT_LOCK:
+        return Path.cwd(), list(sys.path), dict(os.environ), edited

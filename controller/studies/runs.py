@@ -1,30 +1,24 @@
 """One run of a study, and the sample that a variant's runs make up."""
 
+import multiprocessing
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
 
-from attrs import define, evolve, field, frozen
+from attrs import define, evolve, field
 
 from controller.analysis.figures import Summary, saturated_banks
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
 from controller.simulation.inputs import Inputs
 from controller.simulation.run import OpenRun
+from controller.studies.executor import Executor, InlineExecutor
 from controller.studies.figures import better, figure
-from controller.studies.given import Given, offering, with_plain_names
-from controller.studies.plugin_files import own_packages_afresh
-from controller.studies.pool import each_result
+from controller.studies.pool import ProcessPool
 from controller.studies.variants import Variant
 
 STRANDED_AFTER_S = 120
-
-
-@frozen
-class Job:
-    inputs: Inputs
-    seed: int
-    given: Mapping[str, Given] = field(factory=dict)
 
 
 class StudySummary(Summary):
@@ -36,35 +30,46 @@ class StudySummary(Summary):
 
 
 Outcome = Summary | str  # or why there is none
-Workers = Callable[[Sequence[Job]], Generator[tuple[int, Outcome], None, None]]
 
 
-class WorkersLostError(Exception):
-    """No more runs can be made. Those that have finished still count."""
+def open_executor(jobs: int | None, cluster: str | None = None, keep: bool = False) -> Executor:
+    """Returns the cluster at that address, or `jobs` processes, of which 1 means this one.
+
+    With `keep`, the processes wait for the next study.
+    """
+    if cluster is not None:
+        try:
+            from controller.studies.cluster import ClusterExecutor
+        except ModuleNotFoundError:
+            raise InputError(
+                '--cluster needs Dask; in the project\'s folder, run: pip install ".[cluster]"'
+            ) from None
+        return ClusterExecutor(cluster)
+    # A daemon, such as a worker of the caller's own pool, may start no processes.
+    if jobs == 1 or multiprocessing.current_process().daemon:
+        return InlineExecutor()
+    return ProcessPool(jobs, keep)
 
 
-def run_job(job: Job) -> Outcome:
-    config, began = evolve(job.inputs.config, seed=job.seed), time.process_time()
+def run_seed(inputs: Inputs, seed: int) -> Outcome:
+    """Makes one run, with plug-ins that remember no other."""
+    config, began = evolve(inputs.config, seed=seed), time.process_time()
     warnings: list[str] = []
     try:
-        with own_packages_afresh(config), offering(job.given):
-            run = OpenRun(evolve(job.inputs, config=config))
+        with ExitStack() as stack:
+            for recipe in inputs.own_recipes().values():
+                stack.enter_context(recipe.isolated())
+            run = OpenRun(evolve(inputs, config=config))
             run.simulation.warn = warnings.append
             run.play()
-    except (InputError, PluginError) as error:
-        return with_plain_names(str(error))
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
-        return f"{type(error).__name__}: {error}"
+        return _reason(error)
     summary = StudySummary(run.summary)
     summary.cpu_time = round(time.process_time() - began, 6)
     summary.warnings = warnings
     if summary.people.waiting or summary.people.riding:
         summary.cut_off = run.simulation.summary(cut_off=True)
     return summary
-
-
-def local_workers(processes: int | None) -> Workers:
-    return lambda jobs: each_result(run_job, jobs, processes, lost=str)
 
 
 @define
@@ -174,19 +179,34 @@ def warnings_of(samples: Sequence[Sample]) -> list[str]:
     """Each once, however many runs gave it."""
     summaries = [summary for sample in samples for summary in sample.summaries.values()]
     texts = [text for each in summaries if isinstance(each, StudySummary) for text in each.warnings]
-    return [with_plain_names(text) for text in dict.fromkeys(texts)]
+    return list(dict.fromkeys(texts))
 
 
-def fill(samples: Sequence[Sample], seeds: Sequence[int], workers: Workers) -> None:
-    """Seed by seed, so that a study that is cut short still has pairs to compare."""
-    fill_runs([(sample, seed) for seed in seeds for sample in samples], workers)
+def fill(samples: Sequence[Sample], seeds: Sequence[int], executor: Executor) -> None:
+    """Makes the runs seed by seed, so that a study that is cut short still has pairs to compare."""
+    fill_runs([(sample, seed) for seed in seeds for sample in samples], executor)
 
 
-def fill_runs(wanted: Sequence[tuple[Sample, int]], workers: Workers) -> None:
-    """Make each of these runs, unless its sample has it already."""
-    missing = [(sample, seed) for sample, seed in wanted if not sample.has(seed)]
-    jobs = [Job(sample.variant.inputs, seed, sample.variant.given) for sample, seed in missing]
-    with closing(workers(jobs)) as outcomes:
-        for index, outcome in outcomes:
-            sample, seed = missing[index]
-            sample.add(seed, outcome)
+def fill_runs(wanted: Iterable[tuple[Sample, int]], executor: Executor) -> None:
+    """Makes each of these runs, unless its sample has it already."""
+    runners: dict[int, partial[Outcome]] = {}  # by the sample's `id`
+    runs = {}
+    for sample, seed in wanted:
+        if sample.has(seed):
+            continue
+        if id(sample) not in runners:
+            inputs = sample.variant.inputs
+            runners[id(sample)] = partial(
+                run_seed, inputs.packed() if executor.is_remote else inputs
+            )
+        runs[executor.submit(runners[id(sample)], seed)] = sample, seed
+    for future in executor.as_completed():
+        sample, seed = runs.pop(future)
+        error = future.exception()
+        sample.add(seed, _reason(error) if error else future.result())
+
+
+def _reason(error: BaseException) -> str:
+    """Returns what a study says of a run that failed."""
+    is_worded = isinstance(error, InputError | PluginError)
+    return str(error) if is_worded else f"{type(error).__name__}: {error}"

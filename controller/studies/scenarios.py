@@ -7,11 +7,12 @@ from attrs import evolve, frozen
 
 from controller.errors import InputError, quoted, suggestion
 from controller.studies.compare import exclusions
+from controller.studies.executor import Executor
 from controller.studies.figures import check_figures, default_figures
 from controller.studies.plan import Plan
 from controller.studies.ranking import Ranking, overall
 from controller.studies.results import Result
-from controller.studies.runs import Sample, Workers, fill
+from controller.studies.runs import Sample, fill
 
 
 @frozen
@@ -74,8 +75,8 @@ class ComparisonStudy:
     def _variants_each(self) -> int:
         return len(self.samples) // len(self._labels)
 
-    def run(self, workers: Workers) -> None:
-        fill(self.samples, self.seeds, workers)
+    def run(self, executor: Executor) -> None:
+        fill(self.samples, self.seeds, executor)
 
     def scenarios(self) -> list[Scenario]:
         scenarios, each = [], self._variants_each

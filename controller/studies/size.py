@@ -10,10 +10,11 @@ from controller.analysis.figure_words import figure_words
 from controller.config.floors import Floors
 from controller.errors import InputError, quoted
 from controller.studies.car_counts import SizedBank, counts_for
+from controller.studies.executor import Executor
 from controller.studies.figures import all_figures, better, check_figures
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.plan import Plan
-from controller.studies.runs import Sample, Workers, fill
+from controller.studies.runs import Sample, fill
 from controller.studies.variants import Variant
 
 # The times that take in a whole wait. The group is the prefix of a bank's figures, or empty.
@@ -135,11 +136,11 @@ class LimitsStudy:
     def figures(self) -> list[str]:
         return list(dict.fromkeys(limit.figure for limit in self.limits))
 
-    def run(self, workers: Workers) -> None:
+    def run(self, executor: Executor) -> None:
         while going := [search for search in self.searches if not search.finished]:
             for search in going:
                 search.tried.append(Sample(search.candidates[len(search.tried)]))
-            fill([search.tried[-1] for search in going], self.seeds, workers)
+            fill([search.tried[-1] for search in going], self.seeds, executor)
             for search in going:
                 if not self.shortfalls(search, search.tried[-1]):
                     search.answer = search.counts[len(search.tried) - 1]

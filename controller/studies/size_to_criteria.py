@@ -19,8 +19,9 @@ from controller.config.site import Site
 from controller.studies.assess import Assessment, Rides, saturates
 from controller.studies.car_counts import SizedBank, counts_for
 from controller.studies.designs import Design, designs_for
+from controller.studies.executor import Executor
 from controller.studies.plan import Plan
-from controller.studies.runs import Sample, Workers
+from controller.studies.runs import Sample
 from controller.studies.variants import Variant
 
 Counts = Mapping[str, int]  # by bank
@@ -36,18 +37,18 @@ class CriteriaSearch:
     unused: list[str] = field(factory=list)  # nobody rides in them, so they keep their cars
     settled: bool = False
 
-    def run(self, workers: Workers) -> None:
+    def run(self, executor: Executor) -> None:
         fewest = {bank: counts[0] for bank, counts in self.allowed.items()}  # not known to fail
         counts: Counts = {bank: self._first_count(bank) for bank in self.allowed}
         while True:
             assessment = self._assessment(counts)
             # One seed is enough to show a saturated count, whose runs are also the slowest.
-            assessment.run_deciding(workers, self.seeds[:1])
+            assessment.run_deciding(executor, self.seeds[:1])
             if all(
                 assessment.verdict(b) != "fails" or n == self.allowed[b][-1]
                 for b, n in counts.items()
             ):
-                assessment.run_deciding(workers, self.seeds)
+                assessment.run_deciding(executor, self.seeds)
             if any(trial.required.errors or trial.required.violated for trial in assessment.trials):
                 return  # more cars would not mend that
             if unused := [bank for bank in counts if assessment.verdict(bank) == "not used"]:
@@ -64,18 +65,18 @@ class CriteriaSearch:
                 break
             counts = moved
         if not _any_fails(assessment, counts):
-            counts = self._trimmed(counts, workers)
+            counts = self._trimmed(counts, executor)
         self.settled = True
-        self._assessment(counts).run(workers)
+        self._assessment(counts).run(executor)
 
-    def _trimmed(self, counts: Counts, workers: Workers) -> Counts:
+    def _trimmed(self, counts: Counts, executor: Executor) -> Counts:
         """The smallest bank goes first, as a car does more in a larger group."""
         for bank in sorted(counts, key=lambda bank: counts[bank]):
             while counts[bank] > self.allowed[bank][0]:
                 fewer = {**counts, bank: counts[bank] - 1}
                 if self._is_known_to_fail(bank, fewer):
                     break
-                (assessment := self._assessment(fewer)).run_deciding(workers, self.seeds)
+                (assessment := self._assessment(fewer)).run_deciding(executor, self.seeds)
                 if _any_fails(assessment, fewer):
                     break
                 counts = fewer
@@ -197,9 +198,9 @@ class CriteriaStudy:
         """The first with the fewest cars, of those whose whole building passes if any does."""
         return min(self.begun, key=lambda each: (not each.passes, each.total or inf))
 
-    def run(self, workers: Workers) -> None:
+    def run(self, executor: Executor) -> None:
         for search in self.searches:
-            search.run(workers)
+            search.run(executor)
 
 
 def _any_fails(assessment: Assessment, counts: Counts) -> bool:

@@ -10,10 +10,10 @@ from attrs import evolve, frozen
 from controller.analysis.figures import Summary
 from controller.config.loading import load_config, parse_value, reload_config
 from controller.config.schema import Config
+from controller.dispatch.recipes import Recipe
 from controller.errors import InputError, quoted
 from controller.simulation.inputs import Inputs, read_inputs
 from controller.simulation.simulation import Simulation
-from controller.studies.given import Given, enrol, offering
 
 MAX_VARIANTS = 500
 
@@ -21,7 +21,7 @@ MAX_VARIANTS = 500
 @frozen
 class Choice:
     label: str  # as it was typed, or named
-    value: Any  # for the config; or a `Given`
+    value: Any  # for the config; or a `Recipe`
     setting: Any  # for a result's column
 
 
@@ -38,7 +38,6 @@ class Variant:
     overrides: Mapping[str, Any]  # all that makes it from the config file, the settings too
     inputs: Inputs
     blank: Summary  # from before the run begins: it shows which figures there will be
-    given: Mapping[str, Given]  # the algorithms from Python that its config names
 
 
 def parse_axis(text: str) -> Axis:
@@ -90,19 +89,14 @@ def config_of(origin: str | Config, overrides: Mapping[str, Any]) -> Config:
 def _variant(
     origin: str | Config, overrides: Mapping[str, Any], choices: Mapping[str, Choice]
 ) -> Variant:
-    given: dict[str, Given] = {}
-    values = {
-        key: enrol(choice.value, given) if isinstance(choice.value, Given) else choice.value
-        for key, choice in choices.items()
-    }
-    overrides = with_settings(overrides, values)
-    inputs = read_inputs(config_of(origin, overrides))
-    with offering(given):
-        simulation = Simulation(inputs)  # setting it up checks the plug-in and the traffic
+    values = {key: choice.value for key, choice in choices.items()}
+    recipes = {key: value for key, value in values.items() if isinstance(value, Recipe)}
+    overrides = with_settings(overrides, values | {key: x.name for key, x in recipes.items()})
+    inputs = evolve(read_inputs(config_of(origin, overrides)), recipes=recipes)
+    simulation = Simulation(inputs)  # setting it up checks the plug-in and the traffic
     return Variant(
         label=" ".join(f"{key}={choice.label}" for key, choice in choices.items()),
         settings={key: choice.setting for key, choice in choices.items()},
-        given=given,
         overrides=overrides,
         inputs=evolve(inputs, warnings=tuple(simulation.warnings)),
         blank=simulation.summary(),

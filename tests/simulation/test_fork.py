@@ -84,6 +84,37 @@ TAKES_TURNS = {
             def turn(self):
                 return take()
     """,
+    "in an annotated class": """
+        class Turns:
+            made: int = 0
+            def turn(self) -> int:
+                Turns.made += 1
+                return self.made
+    """,
+    "in closures that it makes": """
+        STEP = 0
+        class Turns:
+            def __init__(self):
+                made = 0
+                def count():
+                    global STEP
+                    nonlocal made
+                    made, STEP = made + 1, STEP + 1
+                self.count, self.made = count, lambda: made
+            def turn(self):
+                self.count()
+                return 2 * self.made() - STEP
+    """,
+    "in a class that it makes": """
+        class Turns:
+            def __init__(self):
+                class Tally:
+                    made = 0
+                self.tally = Tally()
+            def turn(self):
+                type(self.tally).made += 1
+                return self.tally.made
+    """,
     "behind a lambda": """
         import dataclasses, enum, functools, typing
         T, Colour = typing.TypeVar("T"), enum.Enum("Colour", "RED")
@@ -180,24 +211,34 @@ def test_an_algorithm_that_draws_at_random_draws_the_same_in_both():
     assert_forks_alike(run)
 
 
-@pytest.mark.parametrize(
-    ("make", "message"),
-    [
-        (lambda self: threading.Lock(), "lock"),
-        (lambda self: lambda: self, "closure"),
-        (lambda self: lambda me=self: me, "closure"),
-    ],
-)
-def test_an_algorithm_that_cannot_be_copied_says_so_and_goes_on(make, message):
+@pytest.mark.parametrize("make", [lambda it: lambda: it, lambda it: lambda held=it: held])
+def test_an_algorithm_s_closure_holds_the_copy(make):
+    class Turns:
+        def __init__(self):
+            self.made, self.me = 0, make(self)
+
+        def assign(self, view):
+            new = [call for call in view.calls if call.car is None]
+            self.me().made += len(new)
+            return dict.fromkeys(new, self.made)
+
+    run = Run(building(elevators__count=3), Turns())
+    run.send("up 2")
+    for each in (run.fork(), run):
+        each.send("up 3")
+        assert [car for _, car in Trace(each.events).of("call_assigned", "car")] == [1, 2]
+
+
+def test_an_algorithm_that_cannot_be_copied_says_so_and_goes_on():
     class Stubborn:
         def __init__(self):
-            self.held = make(self)
+            self.held = threading.Lock()
 
         def assign(self, view):
             return dict.fromkeys(view.calls, 1)
 
     run = Run(building(), Stubborn(), arrivals=[(0, 2, 1)])
-    with pytest.raises(PluginError, match=f"Stubborn cannot be copied for a fork: .*{message}"):
+    with pytest.raises(PluginError, match=r"Stubborn cannot be copied for a fork: .*lock"):
         run.fork()
     assert run.finish().people.delivered == 1
 

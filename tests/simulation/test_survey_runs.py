@@ -11,7 +11,7 @@ from controller import InputError, Run
 from controller.config.loading import config_from
 from controller.simulation.inputs import read_inputs
 from controller.simulation.simulation import Simulation
-from controller.studies.runs import Job, run_job
+from controller.studies.runs import run_seed
 
 FEW = "time,in,out\n08:00,4,1\n08:01,2,2"
 
@@ -90,7 +90,7 @@ def test_a_study_draws_anew_on_each_seed_without_the_file(config):
     alone = [Run(config(FEW, seed=seed)).finish() for seed in (1, 2)]
     inputs = pickle.loads(pickle.dumps(read_inputs(config(FEW))))  # as it goes to a cluster
     Path(inputs.config.traffic.path).unlink()
-    assert [run_job(Job(inputs, seed)) for seed in (1, 2)] == alone
+    assert [run_seed(inputs, seed) for seed in (1, 2)] == alone
     second = Simulation(evolve(inputs, config=evolve(inputs.config, seed=2)))
     assert list(second.inputs.arrivals) != list(Simulation(inputs).inputs.arrivals)
 

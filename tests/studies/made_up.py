@@ -5,7 +5,6 @@ from copy import deepcopy
 from controller import Run, load_config
 from controller.analysis.figures import Violation
 from controller.studies import runs
-from controller.studies.api import workers
 
 BLANK = Run(load_config("three_floor")).summary
 BROKEN = Violation(rule="a_rule", message="it was broken")
@@ -17,8 +16,8 @@ def answer_with(monkeypatch, figures_of):
     It holds for a study with one job.
     """
 
-    def run_job(job):
-        if isinstance(figures := figures_of(job.inputs.config, job.seed), str):
+    def run_seed(inputs, seed):
+        if isinstance(figures := figures_of(inputs.config, seed), str):
             return figures
         summary = deepcopy(BLANK)
         for name, value in figures.items():
@@ -26,5 +25,4 @@ def answer_with(monkeypatch, figures_of):
             (summary[part] if part else summary)[key] = value
         return summary
 
-    for module in (runs, workers):
-        monkeypatch.setattr(module, "run_job", run_job)
+    monkeypatch.setattr(runs, "run_seed", run_seed)

@@ -236,7 +236,7 @@ class Broken(OneCar):
         (compare, {"dispatchers": []}, "dispatchers: there are none"),
         (compare, {"dispatchers": ["eta", "ate"]}, "'ate' is unknown"),
         (compare, {"dispatchers": ["eta", object()]}, "^object has no method assign"),
-        (compare, {"dispatchers": ["eta", Broken]}, "^plug-in Broken failed at 0"),
+        (compare, {"dispatchers": ["eta", Broken]}, "^plug-in Broken failed at the start"),
         (compare, {"dispatchers": [OneCar(threading.Lock())]}, "OneCar cannot be copied"),
         (compare, {"dispatchers": ["eta"], "vary": {"dispatch.algorithm": ["etd"]}}, "only one"),
         (compare, {"vary": "doors.dwell=1,2"}, "vary: expected a dict"),
@@ -262,7 +262,7 @@ class Broken(OneCar):
     ],
 )
 def test_bad_arguments_are_refused_before_any_run(call, arguments, message, monkeypatch):
-    monkeypatch.setattr("controller.studies.api.workers.run_job", pytest.fail)
+    monkeypatch.setattr("controller.studies.runs.run_seed", pytest.fail)
     with pytest.raises((InputError, PluginError), match=message):
         call(CONFIG, **{"jobs": 1, **arguments})
 

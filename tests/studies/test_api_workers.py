@@ -94,7 +94,7 @@ except KeyboardInterrupt:
     print(workers())
 rows(Mine)
 for idle in multiprocessing.active_children():
-    idle.kill()
+    idle.terminate()
     idle.join()
 print(rows(Mine) == rows(Mine, jobs=1))
 """

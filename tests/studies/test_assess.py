@@ -1,5 +1,7 @@
 """Verdicts and the search for the fewest cars, on made-up runs whose waits are known."""
 
+from functools import partial
+
 import pytest
 
 from controller.analysis.figures import People, Record, Summary
@@ -7,6 +9,7 @@ from controller.cli.sizing.to_criteria import _tried
 from controller.config.site import Site
 from controller.studies.assess import Assessment
 from controller.studies.designs import designs_for
+from controller.studies.executor import InlineExecutor
 from controller.studies.plan import Plan
 from controller.studies.size_to_criteria import CriteriaSearch
 from controller.studies.variants import parse_axis
@@ -28,6 +31,15 @@ def config_for(*arguments):
     return design(*arguments)[1].variant.inputs.config
 
 
+class MadeUpRuns(InlineExecutor):
+    def __init__(self, run_seed):
+        super().__init__()
+        self._run_seed = run_seed
+
+    def submit(self, function, seed):
+        return super().submit(partial(self._run_seed, *function.args), seed)
+
+
 def workers_with(times, log=None, turned_away=0):
     """`times(bank, cars, traffic, seed)` is a wait, or a wait and a time to destination."""
 
@@ -38,19 +50,18 @@ def workers_with(times, log=None, turned_away=0):
             wait={"mean": mean}, time_to_destination={"mean": journey}, saturated=wait == SATURATED
         )
 
-    def workers(jobs):
-        for index, job in enumerate(jobs):
-            config = job.inputs.config
-            cars = {bank.name: len(bank.cars) for bank in Site.of(config).banks}
-            banks = {b: figures(times(b, cars, config.traffic, job.seed)) for b in cars}
-            if log is not None:
-                log.append((*cars.values(), config.traffic.demand, job.seed))
-            saturated = any(bank.saturated for bank in banks.values())
-            people = People(turned_away=turned_away)
-            fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
-            yield index, Summary(fine, banks=banks, saturated=saturated, people=people)
+    def run_seed(inputs, seed):
+        config = inputs.config
+        cars = {bank.name: len(bank.cars) for bank in Site.of(config).banks}
+        banks = {b: figures(times(b, cars, config.traffic, seed)) for b in cars}
+        if log is not None:
+            log.append((*cars.values(), config.traffic.demand, seed))
+        saturated = any(bank.saturated for bank in banks.values())
+        people = People(turned_away=turned_away)
+        fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
+        return Summary(fine, banks=banks, saturated=saturated, people=people)
 
-    return workers
+    return MadeUpRuns(run_seed)
 
 
 def assessed(criteria, times, keys=()):
@@ -119,7 +130,15 @@ def test_a_bank_that_nobody_uses_fails_nothing():
 
 def test_a_study_that_was_cut_short_has_no_verdict():
     assessment = Assessment.of(*design(HOTEL), SEEDS)
-    assessment.run(lambda jobs: workers_with(lambda *_: 1)(jobs[:2]))
+    answers = iter([1, 1])
+
+    def times(*_):
+        if answer := next(answers, None):
+            return answer
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        assessment.run(workers_with(times))
     assert (assessment.verdict(), assessment.passes) == ("unfinished", False)
 
 

@@ -13,8 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 from controller import InputError
-from controller.studies.cluster import cluster_workers
-from controller.studies.runs import Job, WorkersLostError, run_job
+from controller.studies.executor import WorkersLostError
+from controller.studies.runs import Sample, fill_runs, open_executor, run_seed
 from controller.studies.variants import grid, parse_axis
 
 STUDY = ("compare", "three_floor", "--runs", "6", "--json")
@@ -85,9 +85,10 @@ def cluster(launcher):
     return SimpleNamespace(address=address, folder=folder, scheduler=scheduler, workers=workers)
 
 
-def jobs_for(*algorithms, seeds=(1,)):
-    variants = grid("three_floor", {}, [parse_axis(f"dispatch.algorithm={','.join(algorithms)}")])
-    return [Job(variant.inputs, seed) for variant in variants for seed in seeds]
+def runs_of(algorithm, seeds=(1,)):
+    [variant] = grid("three_floor", {}, [parse_axis(f"dispatch.algorithm={algorithm}")])
+    sample = Sample(variant)
+    return [(sample, seed) for seed in seeds]
 
 
 @pytest.fixture
@@ -148,46 +149,60 @@ def test_a_run_that_kills_its_worker_fails_alone(launcher, tmp_path, monkeypatch
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_SATURATION", "inf")
     (tmp_path / "p.py").write_text("import os\nclass Dies:\n def assign(self, view): os._exit(1)")
-    jobs = jobs_for(f"{tmp_path / 'p.py'}:Dies") + jobs_for("eta", seeds=range(4))
+    runs = runs_of(f"{tmp_path / 'p.py'}:Dies") + runs_of("eta", seeds=range(4))
     _, address = launcher.scheduler()
     launcher.worker(address, "--nanny")
-    with cluster_workers(address) as workers:
-        outcomes = dict(workers(jobs))
-    assert outcomes.pop(0) == "every worker that took it died"
-    assert outcomes == {index: run_job(jobs[index]) for index in range(1, 5)}
+    with open_executor(None, address) as executor:
+        fill_runs(runs, executor)
+    killer, innocent = runs[0][0], runs[1][0]
+    assert killer.outcomes == {1: "every worker that took it died"}
+    assert innocent.outcomes == {seed: run_seed(innocent.variant.inputs, seed) for seed in range(4)}
+
+
+@pytest.mark.slow
+def test_calls_are_submitted_and_cancelled_as_results_come(cluster):
+    seen = []
+    with open_executor(None, cluster.address) as executor:
+        unwanted, _ = executor.submit(time.sleep, 3600), executor.submit(abs, 1)
+        for future in executor.as_completed():
+            seen.append(future.result())
+            if seen == [1]:
+                executor.cancel(unwanted)
+                executor.submit(abs, 2)
+    assert seen == [1, 2]
 
 
 @pytest.mark.slow
 def test_a_result_that_is_lost_with_the_last_worker_is_not_awaited(cluster, monkeypatch):
     from distributed import Future
 
-    def too_late(future, result=Future.result):
+    def too_late(future, result=Future._result, **keywords):
         for worker in cluster.workers:
             worker.kill()
             worker.wait()
-        return result(future)
+        return result(future, **keywords)
 
-    monkeypatch.setattr(Future, "result", too_late)
+    monkeypatch.setattr(Future, "_result", too_late)
     monkeypatch.setattr("controller.studies.cluster.WITHOUT_WORKERS_S", 1)
     with (
-        cluster_workers(cluster.address) as workers,
+        open_executor(None, cluster.address) as executor,
         pytest.raises(WorkersLostError, match="has had no workers"),
     ):
-        list(workers(jobs_for("eta")))
+        fill_runs(runs_of("eta"), executor)
 
 
 @pytest.mark.slow
 def test_a_worker_that_joins_late_with_another_version_is_refused(launcher):
     _, address = launcher.scheduler()
     first = launcher.worker(address, "--no-nanny")
-    with cluster_workers(address) as workers:
+    with open_executor(None, address) as executor:
         first.kill()
         (old := launcher.folder / "controller").mkdir()  # `python -m dask` looks here first
         (old / "__init__.py").touch()
         (old / "version.py").write_text("__version__ = '0.0.1'")
         launcher.worker(address, "--no-nanny")
         with pytest.raises(WorkersLostError, match=r"joined late.*it has hoistway 0\.0\.1, and"):
-            list(workers(jobs_for("eta")))
+            fill_runs(runs_of("eta"), executor)
 
 
 @pytest.mark.slow
@@ -251,5 +266,6 @@ def test_a_dead_address(hoistway, tmp_path, listening):
 
 def test_a_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'), cluster_workers(""):
-        pass
+    monkeypatch.delitem(sys.modules, "controller.studies.cluster", raising=False)
+    with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
+        open_executor(None, "")

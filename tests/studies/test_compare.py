@@ -12,7 +12,7 @@ import pytest
 from controller import load_config, simulate
 from controller.studies.compare import compare
 from controller.studies.figures import default_figures, figure
-from controller.studies.runs import Sample, fill, local_workers
+from controller.studies.runs import Sample, fill, open_executor
 from controller.studies.variants import grid, parse_axis
 
 SMALL = ("compare", "three_floor", "--runs", "3")
@@ -58,7 +58,7 @@ def plugins(tmp_path):
 
 def studied(config, vary, **overrides):
     samples = [Sample(each) for each in grid(config, overrides, [parse_axis(vary)])]
-    fill(samples, range(1, 5), local_workers(1))
+    fill(samples, range(1, 5), open_executor(1))
     return samples
 
 

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from controller.studies.compare import compare, verdict
 from controller.studies.intervals import Estimate, critical_t, estimate, paired_difference
 from controller.studies.plan import MAX_RUNS
-from controller.studies.runs import Sample, fill, local_workers
+from controller.studies.runs import Sample, fill, open_executor
 from controller.studies.variants import grid, parse_axis
 
 
@@ -94,6 +94,6 @@ def test_the_interval_covers_a_known_difference_between_simulated_buildings():
     studies, runs, covered = 600, 5, 0
     for study in range(studies):
         samples = [Sample(variant) for variant in variants]
-        fill(samples, range(study * runs, (study + 1) * runs), local_workers(1))
+        fill(samples, range(study * runs, (study + 1) * runs), open_executor(1))
         covered += covers(compare(samples, "transit.mean")[1].difference, 5)
     assert covered / studies == pytest.approx(0.95, abs=0.027)  # three standard errors

@@ -7,7 +7,7 @@ import click
 from controller.cli.options import FILE, override_options, runner_option
 from controller.cli.outputs import check_inputs
 from controller.cli.terminal import Exit, printable, warn
-from controller.dispatch.plugins import plugin_file
+from controller.dispatch.recipes import plugin_file
 from controller.simulation.replay import Replay
 from controller.simulation.running import Runner
 from controller.trace.file import TraceFile

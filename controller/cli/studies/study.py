@@ -3,8 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -21,17 +21,10 @@ from controller.cli.terminal import Exit, complain, hint, printable, progress, w
 from controller.config.loading import config_path
 from controller.errors import InputError
 from controller.simulation.outputs import input_files, whole
+from controller.studies.executor import Executor, WorkersLostError
 from controller.studies.plan import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Plan
-from controller.studies.plugin_files import source_files
-from controller.studies.processes import end_strays_at_exit
-from controller.studies.runs import (
-    Job,
-    Outcome,
-    Workers,
-    WorkersLostError,
-    local_workers,
-    warnings_of,
-)
+from controller.studies.processes import kill_orphans_at_exit
+from controller.studies.runs import open_executor, warnings_of
 from controller.studies.variants import Variant, parse_axis
 
 _OPTIONS: list[Callable[[Any], Any]] = [
@@ -96,27 +89,21 @@ class Study(Plan):
 
     def _grid(self, overrides: Mapping[str, Any], more_inputs: Sequence[Path]) -> list[Variant]:
         check_inputs(config_path(self.source))
-        end_strays_at_exit()  # a plug-in is checked by making it here
+        kill_orphans_at_exit()  # a plug-in is checked by making it here
         with _stdout_to_stderr():
             variants = super()._grid(overrides, more_inputs)
-        configs = [variant.inputs.config for variant in variants]
-        inputs = [
-            path for config in configs for path in (*input_files(config), *source_files(config))
-        ]
+        inputs = [path for variant in variants for path in input_files(variant.inputs.config)]
+        recipes = [each for variant in variants for each in variant.inputs.own_recipes().values()]
+        inputs += [path for recipe in recipes for path in recipe.paths()]
         check_files([self.csv, self.report], [*inputs, *more_inputs], self.workbook)
         return variants
 
-    def run(self, work: Callable[[Workers], None]) -> None:
+    def run(self, work: Callable[[Executor], None]) -> None:
         """Do the work, or as much of it as Ctrl-C and the cluster allow."""
-        with _stdout_to_stderr(), ExitStack() as stack:
-            workers = local_workers(self.jobs)
-            if self.cluster is not None:
-                from controller.studies.cluster import cluster_workers
-
-                workers = stack.enter_context(cluster_workers(self.cluster))
+        with _stdout_to_stderr(), open_executor(self.jobs, self.cluster) as executor:
             try:
-                with progress("Simulating") as update:
-                    work(_counting(workers, update))
+                with progress("Simulating") as executor.on_progress:
+                    work(executor)
             except KeyboardInterrupt:
                 self.told.append("Interrupted. The runs that had finished are kept.")
                 hint(self.told[-1])
@@ -181,16 +168,6 @@ class Study(Plan):
             write(content)
             if self.cut_short:
                 keep_earlier(path)
-
-
-def _counting(workers: Workers, update: Callable[[float, float], None]) -> Workers:
-    def counted(jobs: Sequence[Job]) -> Generator[tuple[int, Outcome], None, None]:
-        with closing(workers(jobs)) as outcomes:
-            for done, outcome in enumerate(outcomes, 1):
-                yield outcome
-                update(done, len(jobs))
-
-    return counted
 
 
 @contextmanager

@@ -195,14 +195,14 @@ class Dispatcher(Actor):
         return False
 
     def _ask(self, view: View) -> Assignment:
-        answer: Assignment = self.algorithm.ask_about("assign", view)
+        answer: Assignment = self.algorithm.ask("assign", view.now, view)
         if (type(answer) is not dict or answer) and (reason := wrong_in_assignment(answer, view)):
             raise self.algorithm.illegal("assign", self.t, answer, reason)
         return answer
 
     def _ask_outside(self, view: View, wanted: bool) -> None:
         if self._traits.watch:  # its `park` may go by what it would have seen in `assign`
-            self.algorithm.ask_about("watch", view)
+            self.algorithm.ask("watch", view.now, view)
         if wanted:
             self.send(OUTSIDE, view)
         else:

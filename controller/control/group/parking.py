@@ -30,7 +30,7 @@ class Parking:
                 state.park(number, None)
         if not idle:
             return {}
-        answer = algorithm.ask_about("park", view)
+        answer = algorithm.ask("park", view.now, view)
         if reason := wrong_in_parking(answer, view):
             raise algorithm.illegal("park", view.now, answer, reason)
         if answer == state.parking and not self._opened:

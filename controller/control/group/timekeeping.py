@@ -40,7 +40,7 @@ class Timekeeping:
 
     def _ask_holds(self, view: View) -> dict[int, int]:
         algorithm, held = self.algorithm, {}
-        answer = algorithm.ask_about("hold_cars", view)
+        answer = algorithm.ask("hold_cars", view.now, view)
         if reason := wrong_in_holding(answer, view):
             raise algorithm.illegal("hold_cars", view.now, answer, reason)
         for number, until in answer.items():
@@ -61,7 +61,7 @@ class Timekeeping:
 
     def _ask_wake(self, view: View) -> list[int]:
         algorithm = self.algorithm
-        answer = algorithm.ask_about("wake_at", view)
+        answer = algorithm.ask("wake_at", view.now, view)
         if reason := wrong_in_waking(answer):
             raise algorithm.illegal("wake_at", view.now, answer, reason)
         if answer is None:

@@ -14,9 +14,9 @@ from typing import Any
 from controller.config.loading import plain, reload_config
 from controller.config.schema import Config
 from controller.dispatch.plugins import is_whole
+from controller.dispatch.recipes import Recipe
 from controller.errors import InputError, PluginError, quoted
-from controller.studies.api.pickling import given
-from controller.studies.given import Given, with_plain_names
+from controller.simulation.copying import snapshot
 from controller.studies.plan import MAX_RUNS, Plan
 from controller.studies.size import Limit
 from controller.studies.variants import MAX_VARIANTS, Axis, Choice
@@ -42,7 +42,7 @@ def in_python_words() -> Iterator[None]:
         yield
     except (InputError, PluginError) as error:
         message = re.sub("|".join(_KEYWORDS), lambda flag: _KEYWORDS[flag[0]], str(error))
-        error.args = (with_plain_names(message),)
+        error.args = (message,)
         raise
 
 
@@ -129,7 +129,7 @@ def _axis(key: object, values: Any, place: str) -> Axis:
 
 def _value(key: str, value: object) -> Any:
     if key.endswith(ALGORITHM) and not isinstance(value, str):
-        return given(value)
+        return snapshot(value)
     return os.fspath(value) if isinstance(value, os.PathLike) else plain(value)
 
 
@@ -137,7 +137,7 @@ def _labelled(values: Iterable[Any]) -> Iterator[Choice]:
     """Objects of one class are told apart by their order: Mine, Mine 2, Mine 3."""
     seen = Counter[str]()
     for value in values:
-        if isinstance(value, Given):
+        if isinstance(value, Recipe):
             seen[value.name] += 1
             label = value.name if seen[value.name] == 1 else f"{value.name} {seen[value.name]}"
             yield Choice(label, value, label)

@@ -11,14 +11,13 @@ from controller.config.limits import MAX_CARS
 from controller.config.schema import Config
 from controller.errors import InputError
 from controller.studies.api import arguments, tables
-from controller.studies.api.workers import kept_workers
 from controller.studies.assess import Verdict, plan_assessment
 from controller.studies.cases import not_run_text
 from controller.studies.designs import Design
-from controller.studies.given import with_plain_names
+from controller.studies.executor import Executor
 from controller.studies.plan import MAX_JOBS, Plan
 from controller.studies.rows import Row, RunRows
-from controller.studies.runs import Sample, Workers, warnings_of
+from controller.studies.runs import Sample, open_executor, warnings_of
 from controller.studies.scenarios import ComparisonStudy
 from controller.studies.size import LimitsStudy
 from controller.studies.size_to_criteria import CriteriaStudy
@@ -78,7 +77,8 @@ def compare(
     with arguments.in_python_words():
         plan = arguments.plan_of(config, dispatchers, vary, seeds)
         study = ComparisonStudy.of(plan, arguments.figure_names(figures), scenarios)
-    study.run(_workers(plan, jobs))
+    with _executor(plan, jobs) as executor:
+        study.run(executor)
     found = study.scenarios()
     return Compared(
         verdicts=[scenario.verdict() for scenario in found],
@@ -122,7 +122,8 @@ def size(
         else:
             study = CriteriaStudy.of(plan, arguments.criteria_name(criteria), bank, fewest, most)
             _warn_of_traffic_not_run(plan, study.searches[0].design)
-    study.run(_workers(plan, jobs))
+    with _executor(plan, jobs) as executor:
+        study.run(executor)
     if isinstance(study, LimitsStudy):
         figures, table = study.figures, tables.limits_table(study)
         found = [(each.variant, {each.bank: each.answer}) for each in study.searches]
@@ -164,7 +165,8 @@ def assess(
         plan = arguments.plan_of(config, _alone(dispatcher), None, seeds)
         assessment = plan_assessment(plan, arguments.criteria_name(criteria))
     _warn_of_traffic_not_run(plan, assessment.design)
-    assessment.run(_workers(plan, jobs))
+    with _executor(plan, jobs) as executor:
+        assessment.run(executor)
     return Assessed(
         passes=assessment.passes,
         verdict=assessment.verdict(),
@@ -189,12 +191,12 @@ def _warn_of_traffic_not_run(plan: Plan, design: Design) -> None:
         plan.warn([not_run_text(design.not_run)])
 
 
-def _workers(plan: Plan, jobs: int | None) -> Workers:
+def _executor(plan: Plan, jobs: int | None) -> Executor:
     """The last step before the runs, so the plan's warnings are given here."""
     processes = None if jobs is None else arguments.whole("jobs", jobs, 1, MAX_JOBS)
     for text in plan.told:
-        warnings.warn(with_plain_names(text), stacklevel=_CALLER)
-    return kept_workers(processes)
+        warnings.warn(text, stacklevel=_CALLER)
+    return open_executor(processes, keep=True)
 
 
 def _rows(

@@ -1,8 +1,8 @@
 """Run seeded cases in batches on all cores, until one fails and has been shrunk."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -20,9 +20,11 @@ from controller.studies.fuzz.forking import can_fork, fork_problem
 from controller.studies.fuzz.scripts import Line, draw_script
 from controller.studies.fuzz.shrink import shrink
 from controller.studies.fuzz.twin import repeats
-from controller.studies.pool import each_result
+from controller.studies.processes import kill_orphans_at_exit
+from controller.studies.runs import open_executor
 
 BATCH_SIZE = 25
+BATCHES_AHEAD = 1024  # one for each of the most workers; all at once would fill the memory
 RERUN_ONE_IN = 8
 FORK_ONE_IN = 4
 DOES_NOT_REPEAT = (
@@ -78,17 +80,19 @@ def fuzz(
     on_progress: Callable[[Findings], object] = lambda findings: None,
 ) -> Findings:
     """Batches are counted in order, so the findings do not depend on which finishes first."""
-    total, early, counted = Findings(), {}, 0
-    batches = [
+    total = Findings()
+    batches = (
         Batch(base, overrides, seed, range(start, min(start + BATCH_SIZE, runs)))
         for start in range(0, runs, BATCH_SIZE)
-    ]
-    with closing(each_result(_run_batch, batches, jobs)) as results:
-        for index, findings in results:
-            early[index] = findings
-            while counted in early and not total.failure:
-                total.add(early.pop(counted))
-                counted += 1
+    )
+    kill_orphans_at_exit()
+    with open_executor(jobs) as executor:
+        futures = deque(executor.submit(_run_batch, x) for x in islice(batches, BATCHES_AHEAD))
+        for _ in executor.as_completed():
+            if batch := next(batches, None):
+                futures.append(executor.submit(_run_batch, batch))
+            while futures and futures[0].done() and not total.failure:
+                total.add(futures.popleft().result())
             on_progress(total)
             if total.failure:
                 break

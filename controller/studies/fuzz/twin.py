@@ -11,7 +11,7 @@ from pathlib import Path
 
 from controller.errors import PluginError
 from controller.studies.fuzz.case import Case, play
-from controller.studies.processes import end_strays, kill_descendants
+from controller.studies.processes import kill_descendants, kill_orphans
 
 HASH_SEEDS = (1, 2, 3, 4)  # with only two, a set of two has the same order half of the time
 
@@ -57,7 +57,7 @@ def _serve() -> None:
         os.dup2(2, 1)  # what a plug-in or its processes print is no digest
         for line in sys.stdin:
             print(play(Case(*json.loads(line)), with_digest=True).digest, file=digests, flush=True)
-    end_strays()
+    kill_orphans()
 
 
 if __name__ == "__main__":
