@@ -254,7 +254,7 @@ def test_a_bank_for_which_no_count_passes_has_no_answer_and_the_other_has():
 
 def test_a_run_that_fails_ends_the_search():
     search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})
-    search.run(lambda jobs: ((index, "it failed") for index in range(len(jobs))))
+    search.run(MadeUpRuns(lambda inputs, seed: "it failed"))
     assert (search.answer, len(search.tried)) == ({"main": None}, 1)
 
 
