@@ -1,15 +1,17 @@
 """Operator: a free car asks a plug-in for one goal, and serves no floor on the way there."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from random import Random
+from types import MappingProxyType
 from typing import NamedTuple
 
-from attrs import define, frozen
+from attrs import frozen
 
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
-from controller.kernel.actor import handles
 from controller.kernel.randomness import between
 from controller.model.messages import Person
 from controller.trace.events import OperatorLog
@@ -34,17 +36,22 @@ class OldestFirst:
         return (view.inside_requests or view.outside_requests or (view.current_floor,))[0]
 
 
-class Frame(NamedTuple):
+class OperatorTurn(NamedTuple):
     goal: int | None  # a new one, for a free car
     outside: tuple[Person, ...]
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class OperatedCar(TickCar):
     goal: int = 1
 
-    @handles(Frame)
-    def _frame(self, frame: Frame) -> None:
+    def read(self, message: object) -> None:
+        if isinstance(message, OperatorTurn):
+            self._frame(message)
+        else:
+            super().read(message)
+
+    def _frame(self, frame: OperatorTurn) -> None:
         if frame.goal:
             self.goal = frame.goal
             self._log("set_goal", frame)
@@ -58,7 +65,7 @@ class OperatedCar(TickCar):
             if self.pick_up(each for each in frame.outside if each.origin == self.floor):
                 self._log("pick_up", frame)
 
-    def _log(self, action: str, frame: Frame) -> None:
+    def _log(self, action: str, frame: OperatorTurn) -> None:
         inside = tuple(each.destination for each in self.riders)
         aboard = {each.number for each in self.riders}
         outside = tuple([each.origin for each in frame.outside if each.number not in aboard])
@@ -66,10 +73,13 @@ class OperatedCar(TickCar):
         self.emit(OperatorLog(self.t, "operator_log", *fields))
 
 
-class Loop(Conductor):
-    def turn(self, stage: str, car: int) -> Frame:
+class OperatorConductor(Conductor):
+    def turn(self, stage: str, car: int) -> OperatorTurn:
         outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
-        return Frame(self._ask_for_goal(car, outside) if self.cars[car].free else None, outside)
+        self.warn_if_many(len(outside))
+        return OperatorTurn(
+            self._ask_for_goal(car, outside) if self.cars[car].free else None, outside
+        )
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
         assert self.algorithm is not None
@@ -90,18 +100,16 @@ class Loop(Conductor):
         return int(goal)
 
 
-class Requests(TickTraffic):
+class OperatorTraffic(TickTraffic):
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
         traffic = self.config.traffic
         for _ in range(traffic.people if (tick - 1) % traffic.every == 0 else 0):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-MODEL = TickModel(
-    car=OperatedCar,
-    conductor=Loop,
-    traffic=Requests,
-    algorithms={"oldest_first": OldestFirst},
-    method=METHOD,
-    lists_everyone=lambda algorithm: True,
-)
+class OperatorModel(TickModel):
+    car = OperatedCar
+    conductor = OperatorConductor
+    traffic = OperatorTraffic
+    built_in = MappingProxyType({"oldest_first": OldestFirst})
+    method = METHOD

@@ -1,18 +1,19 @@
 """Rounds: people arrive, riders leave, people board, and a plug-in moves every car."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
+from random import Random
 from types import MappingProxyType
 from typing import NamedTuple
 
-from attrs import define, field
+import attrs
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
-from controller.classic.moving_algorithms import ALGORITHMS, ElevatorView, Passenger, Round
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
-from controller.kernel.actor import handles
 from controller.kernel.randomness import between, other_than
 from controller.kernel.time import SECOND
 from controller.model.messages import Person
@@ -20,11 +21,89 @@ from controller.model.messages import Person
 METHOD = "move_elevators"
 
 
+# What a moving algorithm sees, and the three that are built in.
+
+
+@dataclass(eq=False)
+class Round:
+    """All passengers share one, so that a new round ages them without any being touched."""
+
+    number: int = 0
+
+
+@attrs.frozen(eq=False)
+class Passenger:
+    start: int
+    target: int
+    _came: int
+    _round: Round = attrs.field(repr=False)
+
+    @property
+    def wait_time(self) -> int:
+        return self._round.number - self._came
+
+
+@attrs.frozen
+class ElevatorView:
+    floor: int
+    capacity: int
+    passengers: tuple[Passenger, ...]  # in boarding order
+
+
+Waiting = Mapping[int, Sequence[Passenger]]
+
+
+class RandomMoves:
+    def __init__(self, random: Random) -> None:
+        self._random = random
+
+    def move_elevators(self, elevators: Sequence[ElevatorView], waiting: Waiting) -> list[int]:
+        return [
+            between(self._random, -(car.floor > 1), int(car.floor < len(waiting)))
+            for car in elevators
+        ]
+
+
+class PushyPassenger:
+    def move_elevators(self, elevators: Sequence[ElevatorView], waiting: Waiting) -> list[int]:
+        lowest = min((floor for floor, people in waiting.items() if people), default=None)
+        return [
+            _step(car, car.passengers[0].target if car.passengers else lowest) for car in elevators
+        ]
+
+
+class ShortSighted:
+    def move_elevators(self, elevators: Sequence[ElevatorView], waiting: Waiting) -> list[int]:
+        called = [floor for floor, people in waiting.items() if people]
+        return [
+            _step(car, _closest(car, [each.target for each in car.passengers] or called))
+            for car in elevators
+        ]
+
+
+def _closest(car: ElevatorView, floors: list[int]) -> int | None:
+    return min(floors, key=lambda floor: (abs(floor - car.floor), floor), default=None)
+
+
+def _step(car: ElevatorView, goal: int | None) -> int:
+    return 0 if goal is None else (goal > car.floor) - (goal < car.floor)
+
+
+ALGORITHMS: dict[str, type] = {
+    "random": RandomMoves,
+    "pushy_passenger": PushyPassenger,
+    "short_sighted": ShortSighted,
+}
+
+
+# The cars and their conductor.
+
+
 class Leave(NamedTuple):
     pass
 
 
-class Load(NamedTuple):
+class Board(NamedTuple):
     people: tuple[Person, ...]
 
 
@@ -33,33 +112,33 @@ class Move(NamedTuple):
 
 
 class RoundsCar(TickCar):
-    @handles(Leave)
-    def _leave(self, leave: Leave) -> None:
-        self.drop_off()
-
-    @handles(Load)
-    def _load(self, load: Load) -> None:
-        self.pick_up(load.people)
-
-    @handles(Move)
-    def _move(self, move: Move) -> None:
-        self.move_toward(self.floor + move.step)
+    def read(self, message: object) -> None:
+        if isinstance(message, Leave):
+            self.drop_off()
+        elif isinstance(message, Board):
+            self.pick_up(message.people)
+        elif isinstance(message, Move):
+            self.move_toward(self.floor + message.step)
+        else:
+            super().read(message)
 
 
-@define(kw_only=True, eq=False)
-class Rounds(Conductor):
-    _passengers: dict[int, Passenger] = field(factory=dict)  # made once, as queues can be long
+@dataclass(kw_only=True, eq=False)
+class RoundsConductor(Conductor):
+    _passengers: dict[int, Passenger] = field(
+        default_factory=dict
+    )  # made once, as queues can be long
     _moves: tuple[int, ...] = ()
-    _round: Round = field(factory=Round)
+    _round: Round = field(default_factory=Round)
 
     STAGES = ("leave", "load", "move")
 
-    def turn(self, stage: str, car: int) -> Leave | Load | Move:
+    def turn(self, stage: str, car: int) -> Leave | Board | Move:
         if stage == "leave":
             return Leave()
         if stage == "load":
             queue = self.waiting[self.cars[car].floor].values()
-            return Load(tuple(islice(queue, self.site.cars[car].size.capacity)))
+            return Board(tuple(islice(queue, self.site.cars[car].size.capacity)))
         if car == 1:
             self._round.number = self.now // SECOND
             self._moves = tuple(map(int, self._ask_for_moves()))
@@ -75,6 +154,7 @@ class Rounds(Conductor):
         # The built-in algorithms ask only whether anyone waits, so a long queue costs them nothing.
         most = 1 if self.algorithm.name in ALGORITHMS else None
         waiting = {f: self._views(islice(q.values(), most)) for f, q in self.waiting.items()}
+        self.warn_if_many(sum(map(len, waiting.values())))
         moves = self.algorithm.ask(METHOD, self.t, elevators, MappingProxyType(waiting))
         if not isinstance(moves, Sequence) or len(moves) != len(elevators):
             reason = f"it must be a list of {len(elevators)} moves, one for each car"
@@ -97,31 +177,27 @@ class Rounds(Conductor):
         return self._passengers.setdefault(person.number, passenger)
 
 
-class Arrivals(TickTraffic):
+class RoundsTraffic(TickTraffic):
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
         for _ in range(self.config.traffic.people):
             start = between(self.random, 1, self.floors)
             yield start, other_than(self.random, start, self.floors)
 
 
-def figures(totals: Totals, ticks: int) -> Record:
-    done = totals.finished
-    return Record(
-        num_iterations=ticks,
-        total_people=totals.arrived,
-        people_completed=done,
-        max_time=int(totals.longest) if done else -1,
-        min_time=int(totals.shortest) if done else -1,
-        avg_time=int(totals.total_time) // done if done else -1,
-    )
+class RoundsModel(TickModel):
+    car = RoundsCar
+    conductor = RoundsConductor
+    traffic = RoundsTraffic
+    built_in = ALGORITHMS
+    method = METHOD
 
-
-MODEL = TickModel(
-    car=RoundsCar,
-    conductor=Rounds,
-    traffic=Arrivals,
-    figures=figures,
-    algorithms=ALGORITHMS,
-    method=METHOD,
-    lists_everyone=lambda algorithm: algorithm not in ALGORITHMS,
-)
+    def figures(self, totals: Totals, ticks: int) -> Record:
+        done = totals.finished
+        return Record(
+            num_iterations=ticks,
+            total_people=totals.arrived,
+            people_completed=done,
+            max_time=int(totals.longest) if done else -1,
+            min_time=int(totals.shortest) if done else -1,
+            avg_time=int(totals.total_time) // done if done else -1,
+        )

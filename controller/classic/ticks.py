@@ -1,23 +1,19 @@
 """What the tick models share. A conductor gives each car its turns, one car at a time."""
 
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import product
 from typing import ClassVar, NamedTuple
 
-from attrs import define, field, frozen
-
-from controller.analysis.figures import Record
-from controller.analysis.statistics.times import Totals
-from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
-from controller.kernel.actor import Actor, handles
+from controller.kernel.actor import Actor, address
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
-from controller.model.addresses import CAR, DISPATCHER, FLOOR
-from controller.model.messages import Disturbed, Doorway, Person
+from controller.model.addresses import CAR, DISPATCHING, FLOOR
+from controller.model.messages import Doorway, Person
 from controller.plant.floor import Floor
 from controller.trace import events as ev
 from controller.traffic.arrivals import Arrival
@@ -25,7 +21,8 @@ from devices.door import Door, DoorState
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
-CONDUCTOR = DISPATCHER[0]
+CONDUCTOR = address(DISPATCHING)  # in the last phase, so a tick's people have come
+LONG_QUEUE = 1000
 
 
 class Tick(NamedTuple):
@@ -45,35 +42,33 @@ class Standing(NamedTuple):
     free: bool
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class TickFloor(Floor):
-    """It has no buttons: the conductor is told who waits here."""
+    """A floor with no buttons: the conductor is told who waits here."""
 
-    _waiting: set[int] = field(factory=set)
+    _waiting: set[int] = field(default_factory=set)
 
-    @handles(Person)
-    def _arrive(self, person: Person) -> None:
-        self._waiting.add(person.number)
-        self.send(CONDUCTOR, person)
-
-    @handles(Taken)
-    def _hand_over(self, taken: Taken) -> None:
-        self._waiting.remove(taken.person.number)
-        self.send(CONDUCTOR, taken)
-
-    @handles(Doorway)
-    def _meet(self, doorway: Doorway) -> None:
-        self.follow(doorway)
+    def read(self, message: object) -> None:
+        if isinstance(message, Person):
+            self._waiting.add(message.number)
+            self.send(CONDUCTOR, message)
+        elif isinstance(message, Taken):
+            self._waiting.remove(message.person.number)
+            self.send(CONDUCTOR, message)
+        elif isinstance(message, Doorway):
+            self.follow(message)
+        else:
+            super().read(message)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class TickCar(Actor):
     number: int
     config: Config
     drive: Drive
     scale: LoadSensor
-    door: Door = field(factory=Door)
-    riders: list[Person] = field(factory=list)  # in boarding order
+    door: Door = field(default_factory=Door)
+    riders: list[Person] = field(default_factory=list)  # in boarding order
     free: bool = True
 
     @property
@@ -101,7 +96,7 @@ class TickCar(Actor):
             self.send(FLOOR[self.floor], Doorway(self.number, state))
 
     def pick_up(self, people: Iterable[Person]) -> int:
-        """Take people in for as long as there is room; the answer is how many."""
+        """Take people in for as long as there is room, and return how many."""
         before = self.scale.load
         for person in people:
             if self.scale.load == self.scale.capacity:
@@ -114,7 +109,7 @@ class TickCar(Actor):
         return self.scale.load - before
 
     def drop_off(self) -> int:
-        """Let out those whose floor this is; the answer is how many."""
+        """Let out those whose floor this is, and return how many."""
         leavers = [rider for rider in self.riders if rider.destination == self.floor]
         for rider in leavers:
             self.scale.step_out()
@@ -124,26 +119,36 @@ class TickCar(Actor):
         return len(leavers)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Conductor(Actor):
     config: Config
     site: Site
     algorithm: Plugin | None
-    cars: dict[int, Standing] = field(factory=dict)
-    waiting: dict[int, dict[int, Person]] = field(factory=dict)  # by floor, then oldest first
-    _turns: deque[tuple[str, int]] = field(factory=deque)  # left in this tick: stage, car
+    cars: dict[int, Standing] = field(default_factory=dict)
+    waiting: dict[int, dict[int, Person]] = field(
+        default_factory=dict
+    )  # by floor, then oldest first
+    _turns: deque[tuple[str, int]] = field(default_factory=deque)  # left in this tick: stage, car
 
     STAGES: ClassVar[tuple[str, ...]] = ("all",)  # in each of them, every car has a turn
 
     def turn(self, stage: str, car: int) -> object | None:
-        """The car's mail, if any. The car before has had its turn, and the floors know of it."""
+        """Returns the car's mail, if any. The floors know what the car before it has done."""
         raise NotImplementedError
 
     def arrived(self, person: Person) -> None:
-        """For a model that keeps a queue of its own."""
+        """Hear of a new person, for a model that keeps a queue of its own."""
 
     def at(self, floor: int) -> tuple[Person, ...]:
         return tuple(self.waiting[floor].values()) if floor in self.waiting else ()
+
+    def warn_if_many(self, listed: int) -> None:
+        """Warn of a long queue, in a model that lists it for the algorithm at every step."""
+        if self.algorithm and listed > LONG_QUEUE:
+            self.algorithm.warn_once(
+                f"over {LONG_QUEUE:,} people are waiting, and the {self.config.traits.name} lists "
+                "them all at every step, so the run gets ever slower; use less traffic or more cars"
+            )
 
     def start(self) -> None:
         self.cars = {number: Standing(number, 1, (), True) for number in self.site.cars}
@@ -159,28 +164,23 @@ class Conductor(Actor):
                 self.send(CAR[car], mail)
                 return
 
-    @handles(Tick)
-    def _begin_tick(self, tick: Tick) -> None:
+    def read(self, message: object) -> None:
+        if isinstance(message, Tick):
+            self._begin_tick()
+        elif isinstance(message, Person):
+            self.waiting[message.origin][message.number] = message
+            self.arrived(message)
+        elif isinstance(message, Taken):
+            del self.waiting[message.person.origin][message.person.number]
+        elif isinstance(message, Standing):
+            self.cars[message.car] = message
+        else:
+            super().read(message)
+
+    def _begin_tick(self) -> None:
         self._turns = deque(product(self.STAGES, self.site.cars))
         if self.now // SECOND + 1 in tick_range(self.config):
             self.after(SECOND, Tick())
-
-    @handles(Person)
-    def _note_arrival(self, person: Person) -> None:
-        self.waiting[person.origin][person.number] = person
-        self.arrived(person)
-
-    @handles(Taken)
-    def _note_boarding(self, taken: Taken) -> None:
-        del self.waiting[taken.person.origin][taken.person.number]
-
-    @handles(Standing)
-    def _note_car(self, standing: Standing) -> None:
-        self.cars[standing.car] = standing
-
-    @handles(Disturbed)
-    def _ignore_console(self, disturbed: Disturbed) -> None:
-        """Every tick is played in full, whatever came before it."""
 
 
 class TickTraffic:
@@ -193,7 +193,7 @@ class TickTraffic:
         self._drawn: deque[Arrival] = deque()
 
     def trips(self, tick: int) -> Iterator[tuple[int, int]]:
-        """The origin and the destination of each person who comes in this tick."""
+        """Yields the origin and the destination of each person who comes in this tick."""
         raise NotImplementedError
 
     def take(self) -> Arrival | None:
@@ -202,43 +202,6 @@ class TickTraffic:
         return self._drawn.popleft() if self._drawn else None
 
 
-@frozen(kw_only=True)
-class TickModel:
-    car: type[TickCar]
-    conductor: type[Conductor]
-    traffic: type[TickTraffic]
-    figures: Callable[[Totals, int], Record] = lambda totals, ticks: Record()
-    algorithms: Mapping[str, type] = field(factory=dict)
-    method: str | None = None  # the one that its plug-ins have
-    # Whether, with this algorithm, each step lists all who wait: a long queue then makes it slow.
-    lists_everyone: Callable[[str], bool] = lambda algorithm: False
-
-    def actors(self, config: Config, site: Site, algorithm: Plugin | None) -> list[Actor]:
-        cars = [
-            self.car(
-                address=CAR[n],
-                name=f"car {n}",
-                number=n,
-                config=config,
-                drive=Drive(len(site.floors), 1),
-                scale=LoadSensor(site.cars[n].size.capacity),
-            )
-            for n in site.cars
-        ]
-        floors = [
-            TickFloor(address=FLOOR[n], name=f"floor {n}", number=n) for n in site.floor_numbers
-        ]
-        conductor = self.conductor(
-            address=CONDUCTOR, name="conductor", config=config, site=site, algorithm=algorithm
-        )
-        return [*cars, *floors, conductor]
-
-
 def tick_range(config: Config) -> range:
-    first = MODELS[config.model].first_time
+    first = config.traits.first_time
     return range(first, first + int(config.duration or 0))
-
-
-def ticks_played(config: Config, t: float) -> int:
-    ticks = tick_range(config)
-    return len(ticks[: int(t) + 1 - ticks.start])

@@ -13,11 +13,10 @@ from typing import Any
 from controller.config.schema import Config
 from controller.config.sections import BankSections
 from controller.dispatch.plugin_file import PluginFile
-from controller.dispatch.recipes import Loaded, Recipe, recipe_named
-from controller.errors import InputError, PluginError, blaming, quoted
+from controller.dispatch.recipes import Loaded, Recipe, Recipes, recipe_named
+from controller.errors import InputError, PluginError, blaming
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
-from controller.model.lab import DEFAULT_PERIOD_S
 
 IN_SECONDS = "at {} s"
 
@@ -95,7 +94,7 @@ def load_plugin(
     built_in: Mapping[str, type],
     method: str,
     given: object = None,
-    recipes: Mapping[str, Recipe] | None = None,
+    recipes: Recipes | None = None,
     when: str = IN_SECONDS,
 ) -> Plugin:
     """Makes a bank's algorithm, which must have `method`.
@@ -127,24 +126,6 @@ def load_class(name: str) -> Plugin:
     recipe = recipe_named(name, {})
     cls, digest, file = _load(recipe)
     return Plugin(recipe.name, Random(0), digest, cls, file)
-
-
-def load_program(program: str) -> Plugin:
-    """A controller for the lab. Each car makes its own, so the plug-in's instance is the class."""
-    if ":" not in program:
-        raise InputError(f"{quoted(program)}: expected FILE.py:Name, with the name of its class")
-    plugin = load_class(program)
-    if not callable(getattr(plugin.instance, "scan", None)):
-        raise InputError(f"{plugin.name} has no method scan; see: hoistway configs ttk4235.py")
-    period_of(plugin)
-    return plugin
-
-
-def period_of(program: Plugin) -> float:
-    period = getattr(program.instance, "period", DEFAULT_PERIOD_S)
-    if not (isinstance(period, int | float) and 0.001 <= period <= 1):
-        raise InputError(f"{program.name}: period must be from 0.001 to 1 s, got {quoted(period)}")
-    return period
 
 
 def _load(recipe: Recipe) -> Loaded:

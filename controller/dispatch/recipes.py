@@ -55,6 +55,10 @@ class Recipe:
         return nullcontext()
 
 
+# By config key, such as dispatch.algorithm: what to load in place of the name there.
+Recipes = Mapping[str, Recipe]
+
+
 @frozen
 class BuiltInRecipe(Recipe):
     cls: type

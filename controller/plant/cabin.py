@@ -1,6 +1,6 @@
 """The riders of one deck, and its side of boarding. They go by the door and the signs."""
 
-from attrs import Factory, define, field
+from dataclasses import dataclass, field
 
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import Sensors, Signs
@@ -13,7 +13,7 @@ from controller.trace.events import Leaving, PersonBoarded, PersonLeft
 from devices.load_sensor import LoadSensor
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Cabin(Part):
     bank: Bank
     signs: Signs
@@ -22,14 +22,15 @@ class Cabin(Part):
     readings: Sensors  # of its load and its doorway: the car's own sensors, if it has one deck
     deck: int = 0
     last_exit_us: int = 0  # when a ride last ended here
-    _riders: dict[int, list[Person]] = field(factory=dict)  # by destination, in boarding order
+    _riders: dict[int, list[Person]] = field(
+        default_factory=dict
+    )  # by destination, in boarding order
     _offer_due: bool = False  # somebody on the landing may want to get in
-    _offer: Offer = Factory(lambda self: Offer(self.spec.number), takes_self=True)
 
     def room(self) -> int:
         """For people on this landing, once those who are bound for it have left."""
-        room, leaving = self.scale.capacity - self.scale.load, self._riders.get(self.sensors.floor)
-        return room + len(leaving) if leaving else room
+        leaving = self._riders.get(self.sensors.floor, [])
+        return self.scale.capacity - self.scale.load + len(leaving)
 
     def overload(self, on: bool) -> None:
         self.scale.overweight = self.sensors.overweight = on
@@ -62,7 +63,7 @@ class Cabin(Part):
             self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
         ):
             self._offer_due, readings.entering = False, True
-            self.actor.send_after(until_free if until_free > 0 else 0, self._hall(), self._offer)
+            self.actor.send_after(max(0, until_free), self._hall(), Offer(self.spec.number))
 
     def take_answer(self, answer: OfferAnswer) -> None:
         actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person
@@ -72,9 +73,8 @@ class Cabin(Part):
             scale.step_in()
             readings.load, readings.entered = scale.load, scale.entered
             self._riders.setdefault(person.destination, []).append(person)
-            car, floor = self.spec.number, self.sensors.floor
-            fields = (actor.t, "person_boarded", person.number, car, floor)
-            self.emit_on_deck(self.deck, PersonBoarded, fields)
+            place = self.spec.number, self.sensors.floor, self.deck_field(self.deck)
+            actor.emit(PersonBoarded(actor.t, "person_boarded", person.number, *place))
             readings.beam_clear_us = actor.now + person.transfers[self.spec.door_kind].boarding_us
 
     def _hall(self) -> int:
@@ -89,8 +89,8 @@ class Cabin(Part):
         self.readings.load = self.scale.load
         self.readings.beam_clear_us = actor.now + rider.transfers[self.spec.door_kind].leaving_us
         reason = self._reason_to_leave(rider)
-        fields = (actor.t, "person_left", rider.number, self.spec.number, floor, reason)
-        self.emit_on_deck(self.deck, PersonLeft, fields)
+        car, deck = self.spec.number, self.deck_field(self.deck)
+        actor.emit(PersonLeft(actor.t, "person_left", rider.number, car, floor, reason, deck))
         if reason == "put_out":
             actor.send(self._hall(), PutOut(rider))
             return

@@ -1,16 +1,14 @@
 """What the parts of a car's machinery have in common."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from attrs import define
-
-from controller.kernel.actor import Actor, build
+from controller.kernel.actor import Actor
 from controller.model.car_io import Sensors
 from controller.model.layout import CarSpec
-from controller.trace.events import WITH_DECK, CarAtFloor, UnsafeCommand
+from controller.trace.events import CarAtFloor, UnsafeCommand
 
 
-@define(eq=False)
+@dataclass(eq=False)
 class Part:
     """It owns some devices, emits their events, and keeps their `Sensors` current."""
 
@@ -19,12 +17,11 @@ class Part:
     sensors: Sensors
 
     def announce(self, name: str, floor: int) -> None:
-        self.actor.emit(build(CarAtFloor, (self.actor.t, name, self.spec.number, floor)))
+        self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.number, floor))
 
-    def emit_on_deck(self, deck: int, kind: type[Any], fields: tuple[object, ...]) -> None:
-        if deck:
-            kind, fields = WITH_DECK[kind], (*fields, deck + 1)
-        self.actor.emit(build(kind, fields))
+    def deck_field(self, deck: int) -> int | None:
+        """Returns an event's `deck`, for a deck that is counted from 0."""
+        return deck + 1 if self.spec.decks > 1 else None
 
     def refuse(self, command: str, reason: str) -> None:
         actor = self.actor

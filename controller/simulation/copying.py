@@ -17,7 +17,6 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from controller.analysis.backlog import Batch
 from controller.config.banks import SiteBank
 from controller.config.cars import SiteCar
 from controller.config.floors import Floors
@@ -40,7 +39,7 @@ T = TypeVar("T")
 
 _CODE = (type, FunctionType, cached_property, _lru_cache_wrapper)
 _BUILDING = (Config, Site, SiteBank, SiteCar, Floors, Layout, Bank, CarSpec, Ways, Numbering)
-_UNCHANGING = (*_BUILDING, Inputs, Arrivals, Flow, Mode, Call, Batch, ModuleType, CodeType)
+_UNCHANGING = (*_BUILDING, Inputs, Arrivals, Flow, Mode, Call, ModuleType, CodeType)
 
 _REGISTRY_LOCK = threading.Lock()  # cloudpickle's list of modules to copy is global
 

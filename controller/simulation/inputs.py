@@ -1,6 +1,6 @@
 """Everything that a run needs from outside, read and checked before it begins."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from controller.config.files import decode, read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
 from controller.config.sections import algorithms_named
-from controller.dispatch.recipes import Recipe, recipe_named
+from controller.dispatch.recipes import Recipe, Recipes, recipe_named
+from controller.model.firmware import Firmware
 from controller.traffic.arrivals import Arrivals
 
 
@@ -23,8 +24,8 @@ class Inputs:
     warnings: tuple[str, ...] = ()
     open_ended: bool = False  # the file set the duration, so it ends only when all have come
     skipped_rows: int = 0  # of the arrivals file
-    # By config key, such as dispatch.algorithm: what to load in place of the name there.
-    recipes: Mapping[str, Recipe] = field(factory=dict)
+    firmware: Firmware | None = None  # in place of the built-in programs of cars and floors
+    recipes: Recipes = field(factory=dict)
 
     def own_recipes(self) -> dict[str, Recipe]:
         """Returns the recipe of each algorithm that is not built in, by config key."""

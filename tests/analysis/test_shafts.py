@@ -3,8 +3,8 @@
 from controller import load_config
 from controller.analysis.scene import Scene
 from controller.analysis.shafts import ShaftPicture
-from controller.analysis.shafts.panels import LabPicture
 from controller.config.site import Site
+from controller.lab.picture import LabPicture
 from controller.trace import events as ev
 from controller.trace.observer import Router
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
@@ -19,10 +19,8 @@ class Picture:
         self.scene = Scene(self.site)
         self._picture = ShaftPicture(config, self.site, self.scene)
 
-    def see(self, name, *fields, bank=None, deck=None):
-        kind = ev.EVENTS[name]
-        longer = ev.WITH_BANK[kind] if bank else ev.WITH_DECK[kind] if deck else kind
-        Router(self.scene, site=self.site)([longer(0, name, *fields, *filter(None, [bank, deck]))])
+    def see(self, name, *fields, **optional):
+        Router(self.scene, site=self.site)([ev.EVENTS[name](0, name, *fields, **optional)])
 
     def lines(self, now=0, *room):
         return self._picture.draw(now, *room).splitlines()

@@ -1,0 +1,140 @@
+"""The console's words and keys in the teaching lab, where each car has a whole panel of its own."""
+
+import shlex
+from typing import Any
+
+from controller.analysis.scene import Scene
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.errors import InputError, quoted
+from controller.lab.car import Key, keys_of
+from controller.lab.driver import BUTTONS
+from controller.lab.plant import LAB, Handling, Push
+from controller.simulation.commands import (
+    PACE_WORDS,
+    WORDS,
+    Command,
+    Mail,
+    Parser,
+    Word,
+    nothing_changes,
+)
+
+_OWN = {
+    "up": Word("F [C]", "press the up button of floor F, on the panel of car C or else 1"),
+    "down": Word("F [C]", "press the down button"),
+    "car": Word("C F", "press the cab button of floor F in car C"),
+    "hold": Word("C up|down|cab F", "hold a button down"),
+    "release": Word("C up|down|cab F", "let it go"),
+    "obstruct": Word("C on|off", "the obstruction switch"),
+    "stop": Word("C on|off", "the stop button"),
+    "breakdown": Word("C on|off", "a dead motor"),
+    "unplug": Word("C on|off", "cut the car's program off from the others"),
+    "kill": Word("C", "kill the car's controller"),
+    "restart": Word("C", "start it anew"),
+    "reset": Word("C", "put a car back that was driven out of its shaft"),
+}
+_WIRE_WORDS = ("unplug", "loss")
+# Each row of single keys, from the floor that has the first such button.
+_ROWS = {"up": ("qwertyui", 1), "down": ("sdfghjkl", 2), "cab": ("zxcvbnm,.", 1)}
+
+
+class LabParser(Parser):
+    def __init__(self, config: Config, site: Site) -> None:
+        super().__init__(config, site)
+        self.words = _OWN | {"loss": WORDS["loss"]} | self.words
+
+    def _value(self, kind: str, token: str) -> float:
+        if kind != "up|down|cab":
+            return super()._value(kind, token)
+        names: list[str] = list(BUTTONS)
+        if token.lower() not in names:
+            raise InputError(f"expected up, down or cab, got {quoted(token)}")
+        return names.index(token.lower())
+
+    def _spell(self, kind: str, value: float) -> str:
+        return BUTTONS[int(value)] if kind == "up|down|cab" else super()._spell(kind, value)
+
+    def _letter(self, word: str, values: list[float]) -> Mail | None:
+        match word, [int(value) for value in values]:
+            case "up" | "down", [floor, *panel]:
+                return self._push("press", panel[0] if panel else 1, word, floor)
+            case "car", [car, floor]:
+                return self._push("press", car, "cab", floor)
+            case "hold" | "release", [car, button, floor]:
+                return self._push(word, car, BUTTONS[button], floor)
+            case "kill" | "restart" | "reset", [car]:
+                what: Any = word
+                return LAB, Handling(what, car)
+        return super()._letter(word, values)
+
+    def _push(self, how: Any, car: int, button: Any, floor: int) -> Mail:
+        if (key := Key(button, floor)) not in keys_of(len(self.site.floors)):
+            raise InputError(f"floor {self.site.floors.name(floor)} has no {button} button")
+        return LAB, Push(how, car, key)
+
+    def why_nothing_happened(self, command: Command, scene: Scene) -> str:
+        if command.word in ("up", "down", "car", "hold"):
+            return nothing_changes("that button is still down")
+        if command.word == "release":
+            return nothing_changes("that button is not held")
+        return super().why_nothing_happened(command, scene)
+
+
+class ServerParser(LabParser):
+    """For a lab whose controllers come over TCP."""
+
+    def __init__(self, config: Config, site: Site) -> None:
+        super().__init__(config, site)
+        for word in PACE_WORDS + _WIRE_WORDS:
+            del self.words[word]
+
+    def _kinds(self, word: str) -> list[str]:
+        if word in PACE_WORDS:
+            raise InputError(f"there is no {word}: a controller's timers run on the wall clock")
+        if word in _WIRE_WORDS:
+            raise InputError(f"there is no {word}: the network between controllers is their own")
+        return super()._kinds(word)
+
+
+class LabKeys:
+    """The single keys of the course's simulator."""
+
+    def __init__(self, site: Site, scene: Scene) -> None:
+        self._site, self._scene = site, scene
+        self._car = 1
+        self._held: set[str] = set()
+
+    @property
+    def help(self) -> str:
+        cars = f"digit: panel (now {self._car}), " if len(self._site.cars) > 1 else ""
+        return f"{cars}qwe up, sdf down, zxcv cab, p stop, - obstruct; capitals hold; F2: words"
+
+    def lines(self, typed: str) -> list[str]:
+        """Returns a key's console lines. A capital holds its button until it is struck again."""
+        car, key = self._car, typed.lower()
+        if key in map(str, self._site.cars):
+            self._car = int(key)
+        elif key == "-":
+            return [self._toggle("obstruct")]
+        elif typed == "P" or (key == "p" and ("stop", car) in self._scene.faults):
+            return [self._toggle("stop")]
+        elif key == "p":
+            return [f"stop {car} on", "wait 0.2", f"stop {car} off"]
+        for button, (row, first) in _ROWS.items():
+            last = len(self._site.floors) - (button == "up")
+            if len(key) == 1 and key in row and (floor := first + row.index(key)) <= last:
+                return [
+                    self._push(button, shlex.quote(self._site.floors.name(floor)), typed != key)
+                ]
+        return []
+
+    def _toggle(self, word: str) -> str:
+        return f"{word} {self._car} {'off' if (word, self._car) in self._scene.faults else 'on'}"
+
+    def _push(self, button: str, floor: str, holds: bool) -> str:
+        which = f"{self._car} {button} {floor}"
+        if holds or which in self._held:
+            self._held ^= {which}
+            return f"{'hold' if which in self._held else 'release'} {which}"
+        return f"car {self._car} {floor}" if button == "cab" else f"{button} {floor} {self._car}"

@@ -1,0 +1,181 @@
+"""The lab as one actor: its cars, its people, and a user's programs if they run in virtual time.
+
+People must see every panel at once, and a controller's read must be answered on the spot, so the
+lab is not cut into an actor for each car and floor. It settles wholly after each signal, and so
+signals that are played back one by one from a trace give the same events.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from controller.config.schema import Config
+from controller.dispatch.plugins import Plugin
+from controller.kernel.actor import Actor, address
+from controller.kernel.randomness import stream
+from controller.kernel.wire import Loss
+from controller.lab.car import FingerTimer, Key, LabCar, keys_of
+from controller.lab.people import Look, Passengers
+from controller.lab.programs import Programs, ScanTimer
+from controller.model.addresses import DISPATCHING
+from controller.model.car_io import Sensors
+from controller.model.layout import Bank
+from controller.model.messages import Person, Switch
+from controller.plant.motor import MotorTimer
+from controller.plant.switchboard import Switchboard
+from controller.trace.events import HallButton
+
+LAB = address(DISPATCHING)  # in the last phase: it acts when an instant's people and faults are in
+
+
+class Signal(NamedTuple):
+    """From a controller. It holds the event that it is to cause, so a trace can be played back."""
+
+    event: Any
+
+
+class Push(NamedTuple):
+    """A finger on a button, from the console."""
+
+    how: Literal["press", "hold", "release"]
+    car: int
+    key: Key
+
+
+class Handling(NamedTuple):
+    """What an assistant does to a car or its controller, from the console."""
+
+    what: Literal["kill", "restart", "reset"]
+    car: int
+
+
+@dataclass(kw_only=True, eq=False)
+class LabSwitchboard(Switchboard):
+    def _wired_to(self, switch: Switch) -> list[int]:
+        return [LAB]
+
+    def _ends_of_wires(self) -> list[int]:
+        return [LAB]
+
+
+@dataclass(kw_only=True, eq=False)
+class LabPlant(Actor):
+    config: Config
+    bank: Bank
+    program: Plugin | None
+    cars: dict[int, LabCar] = field(default_factory=dict)
+    _people: Passengers = field(init=False)
+    _programs: Programs | None = None
+    _lit_halls: set[Key] = field(default_factory=set)  # on any panel
+
+    def start(self) -> None:
+        table = self.config.lab
+        assert table is not None
+        random = stream(self.config.seed, "lab/start")
+        for number, spec in self.bank.cars.items():
+            between = random.random() < 0.5 if table.start == "random" else table.start == "between"
+            self.cars[number] = LabCar(self, spec, Sensors(spec.start_floor), bool(table.rules))
+            self.cars[number].start(between)
+        self._people = Passengers(self, self.cars)
+        if self.program:
+            self._programs = Programs(self, self.cars, self.take, self.program, self.bank.wiring)
+            self._programs.start()
+
+    @property
+    def has_work(self) -> bool:
+        keys = keys_of(len(self.bank.floors))
+        return self._people.any or any(
+            car.open_at or car.buttons.any_busy or any(map(car.is_lit, keys))
+            for car in self.cars.values()
+        )
+
+    @property
+    def last_progress_us(self) -> int:
+        return self._people.last_exit_us
+
+    def take(self, event: Any) -> None:
+        """Obey one signal from a controller."""
+        if not (car := self.cars[event.car]).is_news(event):
+            return
+        car.take(event)
+        if event.event == "button_lamp_set" and event.button != "cab":
+            self._show_hall(Key(event.button, event.floor))
+        self._settle()
+
+    def react(self) -> None:
+        if self._programs:
+            self._programs.scan_if_due()
+
+    def read(self, message: object) -> None:
+        if isinstance(message, Signal):
+            self.take(message.event)
+        elif isinstance(message, Push):
+            self._push(message)
+        elif isinstance(message, Handling):
+            self._handle(message)
+        elif isinstance(message, Switch):
+            self._throw(message)
+        elif isinstance(message, Loss):
+            self._impair_wires(message)
+        elif isinstance(message, Person):
+            self._people.arrive(message)
+        elif isinstance(message, Look):
+            self._people.look()
+        elif isinstance(message, MotorTimer):
+            self._move_cars()
+        elif isinstance(message, FingerTimer):
+            self._move_fingers()
+        elif not isinstance(message, ScanTimer):  # that only makes it react
+            super().read(message)
+
+    def _push(self, push: Push) -> None:
+        car = self.cars[push.car]
+        if push.how == "press":
+            car.press(push.key)
+        elif push.how == "hold":
+            car.buttons.hold(push.key)
+        else:
+            car.buttons.release(push.key)
+        self._settle()
+
+    def _handle(self, handling: Handling) -> None:
+        if handling.what == "reset":
+            self.cars[handling.car].put_back()
+            self._settle()
+        elif self._programs:  # a controller outside is the server's to end and to start
+            self._programs.kill(handling.car)
+            if handling.what == "restart":
+                self._programs.launch(handling.car)
+
+    def _throw(self, switch: Switch) -> None:
+        self.cars[switch.car or 0].throw(switch.kind, switch.on)
+        self._settle()
+
+    def _impair_wires(self, loss: Loss) -> None:
+        if self._programs:
+            self._programs.loss = loss.share
+
+    def _move_cars(self) -> None:
+        for car in self.cars.values():
+            car.move_on()
+
+    def _move_fingers(self) -> None:
+        for car in self.cars.values():
+            car.buttons.cancel_retries(self._is_answered)
+            car.buttons.move_fingers()
+
+    def _settle(self) -> None:
+        self._people.pass_doors()
+        for car in self.cars.values():
+            car.buttons.cancel_retries(self._is_answered)
+
+    def _is_answered(self, panel: int, key: Key) -> bool:
+        cars = [self.cars[panel]] if key.button == "cab" else self.cars.values()
+        return self.cars[panel].is_lit(key) or any(car.open_at == key.floor for car in cars)
+
+    def _show_hall(self, key: Key) -> None:
+        """Emit a hall lamp's event, for pictures and figures, which know of only one panel."""
+        assert key.button != "cab"
+        if any(car.is_lit(key) for car in self.cars.values()) != (key in self._lit_halls):
+            self._lit_halls ^= {key}
+            name = "hall_button_lit" if key in self._lit_halls else "hall_button_cleared"
+            self.emit(HallButton(self.t, name, key.floor, key.button))
