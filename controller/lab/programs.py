@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
-from controller.dispatch.plugins import Plugin, find_class
+from controller.dispatch.plugins import Plugin, load_class
 from controller.errors import InputError, quoted
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
@@ -25,10 +25,10 @@ def load_program(program: str) -> Plugin:
     """Load a program. Each car makes its own, so the plug-in's instance is the class."""
     if ":" not in program:
         raise InputError(f"{quoted(program)}: expected FILE.py:Name, with the name of its class")
-    cls, name, digest, file = find_class(program, {})
-    if not callable(getattr(cls, "scan", None)):
-        raise InputError(f"{name} has no method scan; see: hoistway configs ttk4235.py")
-    period_of(plugin := Plugin(name, Random(0), digest, cls, file))
+    plugin = load_class(program)
+    if not callable(getattr(plugin.instance, "scan", None)):
+        raise InputError(f"{plugin.name} has no method scan; see: hoistway configs ttk4235.py")
+    period_of(plugin)
     return plugin
 
 

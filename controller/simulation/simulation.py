@@ -12,7 +12,7 @@ from attrs import evolve
 from controller.analysis.figures import Summary
 from controller.config.banks import with_algorithms_renamed
 from controller.config.loading import config_table
-from controller.dispatch.plugins import without_folder
+from controller.dispatch.recipes import without_folder
 from controller.kernel.time import SECOND
 from controller.run.model import Manual, model_of
 from controller.simulation.commands import Command
@@ -31,7 +31,7 @@ class Simulation:
         if inputs.arrivals:  # not drawn when they are read, as a study reads once for all seeds
             inputs = evolve(inputs, arrivals=drawn(inputs.arrivals, self.config, self.site))
         self.inputs = inputs
-        self.plugins = self.model.load_plugins(algorithm)
+        self.plugins = self.model.load_plugins(algorithm, inputs.recipes)
         file_times_us = inputs.arrivals.times if inputs.arrivals else ()
         self.audit = self.model.audit(file_times_us, inputs.skipped_rows)
         self.observers: list[Sink] = [self.audit.feed]  # plain data, which a fork copies

@@ -10,7 +10,7 @@ from controller.config.loading import parse_setting
 from controller.config.site import Site
 from controller.design.capacity import capacities
 from controller.studies.car_counts import SizedBank
-from controller.studies.size import Search
+from controller.studies.size import LimitSearch
 from controller.studies.variants import grid
 
 ZONES = """
@@ -180,11 +180,11 @@ def test_what_size_refuses(in_process, words, message):
 
 
 def test_every_list_is_fitted_and_no_count_cuts_a_floor_off():
-    search = Search.over(
+    search = LimitSearch.over(
         range(1, 5), *grid("residential", dict([parse_setting(ONE_TO_THE_ROOF)]), [])
     )
-    assert search.counts == range(3, 5)
-    cars = Site.of(search.candidates[-1].inputs.config).cars
+    assert list(search.candidates) == [3, 4]
+    cars = Site.of(search.candidates[4].inputs.config).cars
     assert [(car.doors.closing, len(car.places)) for car in cars.values()][2:] == [(4, 21)] * 2
 
 

@@ -1,12 +1,13 @@
 import json
+import re
 
 import pytest
-from controller.studies.plan import Plan
 
-from controller import InputError, load_config, size
+from controller import load_config, size
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
-from controller.studies.size import Limit, LimitsStudy, Search
+from controller.studies.size import Limit, LimitSearch, LimitSizing
+from controller.studies.study import StudyPlan
 from controller.studies.variants import grid
 from tests.studies.made_up import BLANK, BROKEN, answer_with
 
@@ -49,7 +50,7 @@ def test_one_bad_run_fails_a_count_whatever_its_figures(searched):
 
 
 def test_a_count_that_was_cut_short_does_not_pass():
-    study = LimitsStudy.of(Plan(origin="office", overrides={}), [Limit("starts", 25)], None, 1, 1)
+    study = LimitSizing(StudyPlan(origin="office", overrides={}), [Limit("starts", 25)], None, 1, 1)
     [search] = study.searches
     sample = Sample(search.variant)
     sample.add(1, BLANK)
@@ -63,14 +64,14 @@ def test_where_more_is_better_the_limit_is_a_minimum():
 
 
 @pytest.mark.parametrize("text", ["wait.mean", "wait.mean=soon", "wait.mean=nan", "wait.mean=-1"])
-def test_bad_limits(text):
-    with pytest.raises(InputError, match=r"such as wait\.mean=25"):
-        Limit.parse(text)
+def test_bad_limits(in_process, text):
+    error = in_process("size", "office", "--limit", text, status=2).err
+    assert re.match(r"error: --limit\b.* expected .*a number", error)
 
 
 def test_a_value_per_car_is_cut_or_its_last_repeated():
-    search = Search.over(range(2, 5), *grid("hotel", {}, []))
-    capacities = [each.inputs.config.elevators.capacity for each in search.candidates]
+    search = LimitSearch.over(range(2, 5), *grid("hotel", {}, []))
+    capacities = [each.inputs.config.elevators.capacity for each in search.candidates.values()]
     assert capacities == [(8, 8), (8, 8, 13), (8, 8, 13, 13)]
 
 
