@@ -59,7 +59,8 @@ def comparison_document(study: Comparison) -> Document:
 def _table(scenario: ScenarioResult, names: FigureWords) -> Table:
     rows: list[list[Cell]] = []
     for result in scenario.results:
-        rows.append([f"{result.name} ({names.title(result.name)})"])
+        name = result.name
+        rows.append([f"{name} ({names.title(name)})" if names.unit(name) else name])
         for sample, each in zip(scenario.samples, result.contrasts, strict=True):
             gap = (estimate_text(each.difference, "+") or None) if each.difference else ""
             verdict = _flagged(each.verdict, each.flags)

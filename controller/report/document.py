@@ -33,7 +33,7 @@ class Table:
             return estimate_text(cell) or missing
         if isinstance(cell, float):
             return f"{round(cell, 3):,.10g}" if self.digits is None else f"{cell:,.{self.digits}f}"
-        return missing if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+        return missing if cell is None else cell if isinstance(cell, str) else f"{cell:,}"
 
     @property
     def word_columns(self) -> list[int]:

@@ -10,6 +10,7 @@ from controller.text import table_text
 
 WIDTH = 100  # characters, of a note
 HEAD_WIDTH = 12  # a longer head wraps, unless its column is wide anyway
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _LATEX = str.maketrans(
     {
@@ -69,7 +70,9 @@ def _wrapped_heads(table: Table) -> list[list[str]]:
     columns = []
     for index, head in enumerate(table.heads):
         width = max([HEAD_WIDTH, *(len(table.text(row[index])) for row in table.rows if row[1:])])
-        columns.append(wrap(_one_line(head), width, break_long_words=False, break_on_hyphens=False))
+        text = re.sub(r" (?=.$)", _NO_BREAK, _one_line(head))  # a unit is not left alone on a line
+        lines = wrap(text, width, break_long_words=False, break_on_hyphens=False)
+        columns.append([line.replace(_NO_BREAK, " ") for line in lines])
     depth = max(map(len, columns))
     padded = [[""] * (depth - len(lines)) + lines for lines in columns]
     return [list(row) for row in zip(*padded, strict=True)]

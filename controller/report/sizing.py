@@ -28,7 +28,11 @@ CRITERIA_METHOD = (
     "calculation. It adds a car while the bank fails, and takes one away while it passes, until "
     "all banks pass together and none could lose a car."
 )
-FORMULA = "Round trip, interval and capacity are calculated for pure up-peak with full cars."
+_CALCULATED = {
+    "round_trip": "calculated round trip, s",
+    "interval": "calculated interval, s",
+    "capacity": "calculated capacity, people in 5 min",
+}
 _SECTIONS = ("building", "elevators", "banks")  # their names tell a reader nothing
 
 
@@ -50,7 +54,7 @@ def limits_document(study: LimitSizing) -> Document:
         verdicts=[_limits_answer(study, search, names) for search in study.searches],
         passes=study.cars is not None,
         tables=[_counts_table(study, search, names) for search in study.searches],
-        notes=[seeds_text(study.seeds, "worse"), *([FORMULA] if in_seconds else [])],
+        notes=[seeds_text(study.seeds, "worse")],
         cautions=list(_on_unfinished(study, names)),
         notices=notices,
         plots=[_plot(study, limit, names) for limit in study.limits],
@@ -130,14 +134,17 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
             columns.append((f"{'lower' if limit.is_minimum else 'upper'} confidence limit", ends))
     if any(waits := [study.longest_unfinished_wait(search, sample) for sample in samples]):
         columns.append((names.title("longest_unfinished_wait"), waits))
+    notes = []
     if any(peaks := [search.up_peak(cars) for cars in search.tried]):
-        for name in ("round_trip", "interval", "capacity"):
-            columns.append((names.title(name), [peak and getattr(peak, name) for peak in peaks]))
+        for name, head in _CALCULATED.items():
+            cells = [getattr(peak, name) if peak else None for peak in peaks]
+            columns.append((head, cells))
+        notes.append("The calculated figures are for pure up-peak, with full cars.")
     columns.append(("verdict", [_verdict(study, search, sample, names) for sample in samples]))
     title = ", for ".join(filter(None, ["Numbers of cars tried", search.variant.label]))
     rows = list(zip(*(cells for _, cells in columns), strict=True))
     digits = 3 if any(limit.value < 2 for limit in study.limits) else 2
-    return Table(title, [head for head, _ in columns], rows, digits=digits)
+    return Table(title, [head for head, _ in columns], rows, notes, digits)
 
 
 def _verdict(study: LimitSizing, search: LimitSearch, sample: Sample, names: FigureWords) -> str:

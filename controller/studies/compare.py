@@ -149,7 +149,8 @@ class Comparison(Study):
     def _variant_json(self, scenario: ScenarioResult, index: int, sample: Sample) -> dict[str, Any]:
         figures = {}
         for result in scenario.results:
-            fields = asdict(result.contrasts[index]) | {"among_best": result.among_best(index)}
+            fields = asdict(result.contrasts[index])
+            fields["among_best"] = result.among_best(index)
             figures[result.name] = fields.pop("estimate") | fields
         return {
             "label": sample.variant.label,

@@ -93,8 +93,8 @@ def test_the_facts_of_each_bank(trace, report):
 def test_the_capacity_of_a_shuttle(trace):
     # A round trip is 2 flights of 50 s and 2 stops of 8 s. It carries 2 x 2 of the 20 people.
     site = TraceFile.open(trace("three_floor", DOUBLE_DECK)).site
-    _, heads, [row] = bank_table(trace.summary, site)
-    cells = dict(zip(heads, row, strict=True))
+    table = bank_table(trace.summary, site)
+    cells = dict(zip(table.heads, map(table.text, *table.rows), strict=True))
     assert (cells["capacity in 5 min"], cells["capacity (%)"]) == ("10.3", "51.7")
 
 

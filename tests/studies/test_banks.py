@@ -47,6 +47,10 @@ def zones(tmp_path):
     return str(tmp_path / "zones.toml")
 
 
+def last_row(text):
+    return text.split("\n\n")[0].splitlines()[-1]
+
+
 def test_compare_a_bank_s_counts_with_its_own_plug_in(in_process, tmp_path):
     names = "banks.low.capacity banks.low.capacity_percent banks.high.interval worst_5_minutes.wait"
     options = [word for name in names.split() for word in ("--figure", name)]
@@ -65,7 +69,7 @@ def test_compare_a_bank_s_counts_with_its_own_plug_in(in_process, tmp_path):
 def test_compare_shows_the_bank_that_varies_and_names_one_that_saturates(in_process):
     vary = ("--vary", "banks.low.doors.dwell=1,2")
     text = in_process("compare", "zones.toml", *vary, *CROWDED_HIGH, *QUICK).out
-    assert "\nbanks.low.wait.mean\n" in text
+    assert "\nbanks.low.wait.mean (mean waiting time in bank low, s)\n" in text
     assert "banks.high.wait" not in text
     assert "2 of 2 runs saturated, in bank high;" in text
 
@@ -101,7 +105,7 @@ def test_another_bank_s_queue_fails_only_limits_beyond_the_bank(
 ):
     options = ("--bank", "low", "--limit", f"{figure}=9999", "--max-cars", 1, *CROWDED_HIGH)
     text = in_process("size", "zones.toml", *options, *QUICK, status=status).out
-    assert text.splitlines()[1].endswith(f"  {verdict}")
+    assert last_row(text).endswith(f"  {verdict}")
     assert "At the last count, bank high saturated" in text
 
 
@@ -143,7 +147,7 @@ def test_a_bank_does_not_pass_on_the_few_whom_a_saturated_shuttle_brings(sky, in
     text = in_process(
         "size", sky, *options, "--set=banks.upper.elevators.capacity=16", status=1
     ).out
-    assert text.splitlines()[1].endswith("fails: shuttle saturated")
+    assert last_row(text).endswith("fails: shuttle saturated")
     assert "Size bank shuttle first" in text
 
 
@@ -157,7 +161,14 @@ def test_but_a_shuttle_can_be_sized_before_the_bank_behind_it(sky, tmp_path):
 def test_the_bank_s_own_queue_always_fails_it(in_process):
     options = ("--bank", "high", "--limit", "banks.high.wait.mean=9999", "--max-cars", 1)
     text = in_process("size", "zones.toml", *options, *CROWDED_HIGH, *QUICK, status=1).out
-    assert text.splitlines()[1].endswith("fails: saturated")
+    assert last_row(text).endswith("fails: saturated")
+
+
+@pytest.mark.parametrize("goal", ["--limit=wait.mean=9", "--criteria=iso_hotel"])
+def test_size_says_why_a_bank_that_nobody_uses_has_no_answer(in_process, goal):
+    options = ("--bank=high", "--set=building.population={4=100}", "--max-cars=2", "--duration=200")
+    text = in_process("size", "zones.toml", goal, *options, *QUICK, status=1).out
+    assert "Nobody rode in bank high while the runs were measured" in text
 
 
 ONE_TO_THE_ROOF = 'elevators.serves=[["B..18"],["G..18"],["B..R"]]'
@@ -166,9 +177,12 @@ ONE_TO_THE_ROOF = 'elevators.serves=[["B..18"],["G..18"],["B..R"]]'
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("zones.toml", "add --bank with one of low, high"),
+        ("zones.toml", "name one of low, high"),
         ("zones.toml --bank hihg", "did you mean high?"),
-        ("zones.toml --bank low --vary banks.low.elevators.count=2", "size varies it"),
+        (
+            "zones.toml --bank low --vary banks.low.elevators.count=2",
+            "--vary: size varies banks.low.elevators.count itself",
+        ),
         (
             f"residential --max-cars 2 --set {ONE_TO_THE_ROOF}",
             "no way leads from floor G to floor R",

@@ -97,7 +97,7 @@ def test_figures_by_name():
 def test_the_table_flags_saturation_and_shows_the_chosen_figures(hoistway):
     options = "--duration 300 --runs 3 --vary elevators.count=1,6 --figure wait_to_board.mean"
     lines = hoistway("compare", "office", *options.split()).stdout.splitlines()
-    assert lines[1] == "wait_to_board.mean"
+    assert lines[1] == "wait_to_board.mean (mean waiting time until boarding, s)"
     assert lines[2].endswith("baseline (saturated)")
     assert lines[3].endswith("better (baseline: saturated)")
     assert lines[4] == ""

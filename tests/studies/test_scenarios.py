@@ -30,11 +30,11 @@ def test_each_scenario_is_the_comparison_that_it_would_be_alone(in_process):
 
 def test_the_table_the_csv_and_the_page_go_by_scenario(in_process, tmp_path):
     lines = in_process(*SCENARIOS, "--csv", "r.csv", "--report", "r.html").out.splitlines()
-    compared = ["  wait.mean", "    doors.dwell=1", "    doors.dwell=9"]
-    assert [line[:17].rstrip() for line in lines[1:9]] == [
+    compared = ["runs", "wait.mean", "doors.dwell=1", "doors.dwell=9"]
+    assert [line.split()[0] for line in lines[:11] if line] == [
         *("elevators.count=1", *compared, "elevators.count=2", *compared)
     ]
-    assert [" baseline" in line for line in lines[1:9]] == [False, False, True, False] * 2
+    assert [n for n, line in enumerate(lines[:11]) if line.endswith(" baseline")] == [3, 9]
     assert lines[-1].startswith("elevators.count=2: Mean waiting time: ")
     baselines = [row for row in rows_of(tmp_path / "r.csv") if row["baseline"] == "true"]
     assert [row["elevators.count"] + row["doors.dwell"] for row in baselines] == [

@@ -93,9 +93,10 @@ def test_nothing_passes(hoistway):
     options = "--limit time_to_destination.mean=1 --runs 2 --max-cars 2"
     options += " --set building.floor_capacity=99"
     lines = hoistway("size", "three_floor", *options.split(), status=1).stdout.splitlines()
-    assert lines[0].split()[-5:] == ["round", "trip", "interval", "capacity", "verdict"]
-    assert [line.endswith("fails: time_to_destination.mean") for line in lines[1:3]] == [True] * 2
-    assert lines[-1] == "No count from 1 to 2 passes time_to_destination.mean at most 1."
+    assert [line[0] for line in lines if line.endswith("fails: mean time to destination")] == [
+        *"12"
+    ]
+    assert lines[-1] == "No count from 1 to 2 passes mean time to destination at most 1 s."
 
 
 @pytest.mark.parametrize("name", ["long_waits.over_60", "banks.main.long_waits.over_60"])

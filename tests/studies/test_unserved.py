@@ -1,6 +1,7 @@
 """No study's verdict profits from people who were not served."""
 
 import json
+import re
 
 import pytest
 
@@ -241,13 +242,9 @@ def test_size_reports_the_unfinished_wait_everywhere(building, in_process, tmp_p
     building(LEFT_WAITING)
     words = f"size b.toml --set dispatch.algorithm={SKIPS} --limit wait.max=21 --max-cars 1"
     words = [*words.split(), "--runs=2", "--jobs=1"]
-    head, row, *rest = in_process(*words, "--report=p.html", status=1).out.splitlines()
-    assert dict(zip(head.split()[2:4], row.split()[2:4], strict=True)) == {
-        "wait.max": "0.00",
-        "longest_unfinished_wait": "60.0",
-    }
-    assert row.endswith("fails: wait.max")
-    assert "elevators.count=1: with those times, wait.max is 60.00." in rest
+    out = in_process(*words, "--report=p.html", status=1).out
+    assert re.search(r"\n1 +0\.00 +60\.00 .* fails: longest waiting time\n", out)
+    assert "elevators.count=1: with those times, the longest waiting time is 60.00." in out
     assert "longest unfinished wait, s" in text_of(tmp_path / "p.html")
     [count] = json.loads(in_process(*words, "--json", status=1).out)["variants"][0]["counts"]
     assert count["longest_unfinished_wait"] == count["with_unfinished"]["wait.max"]["mean"] == 60

@@ -91,7 +91,7 @@ def test_the_page_has_the_project_the_inputs_and_the_trade_s_words(in_process, t
         *("=1+1 <b>Hall</b>", "Example & Sons", "2026-03-04", "Which bank serves which floors"),
         *("rated load, kg 630", "passengers per car 6", "rated speed, m/s 1.6", "dwell, s 3"),
         *("with a population of 120", "=morning 90 / 10 / 0 15 mean waiting time at most 60 s"),
-        *("mean waiting time, s", "The upper end of the 95% confidence interval decides"),
+        *("mean waiting time, s", "95% confidence interval. Its upper end decides"),
         *("Method", "What is not modelled", "claim compliance with no standard"),
     ]:
         assert text in page
@@ -144,14 +144,14 @@ def test_a_size_page_says_that_nobody_was_measured(in_process, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("assess rounds --criteria iso_office", 'need model = "collective"'),
+        ("assess rounds --criteria iso_office", 'it takes model = "collective"'),
         ("assess hall.toml --criteria iso_office --duration 0", "nobody would be measured"),
         ("assess hall.toml --criteria brief.toml --report brief.toml", "brief.toml is an input"),
         ("assess hall.toml --criteria brief.toml --workbook t.csv", "end its name in .xlsx"),
         ("calculate hall.toml --report hall.toml", "hall.toml is an input"),
         ("size hall.toml", "give either --criteria"),
         ("size hall.toml --criteria iso_office --limit wait.mean=9", "give either --criteria"),
-        ("size hall.toml --criteria iso_office --vary traffic.demand=5,6", "the criteria set that"),
+        ("size hall.toml --criteria iso_office --vary traffic.demand=5,6", "criteria set traffic"),
         ("size hall.toml --criteria iso_office --bank low", "there is no such bank"),
     ],
 )
