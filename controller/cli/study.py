@@ -109,12 +109,11 @@ def run_study(
     plan = StudyPlan(origin=origin, overrides=overrides, axes=axes, runs=runs, cpu_time=cpu_time)
     check_inputs(config_path(origin))
     kill_orphans_at_exit()  # planning checks a plug-in by making it here
-    with _stdout_to_stderr():
-        with _naming_options():
-            study = study_of(plan)
-        check_outputs([csv, *files.paths], plan.input_files())
-        warn(plan.warnings)
-        cut_short, told = _run(study, jobs, cluster)
+    with _stdout_to_stderr(), _naming_options():
+        study = study_of(plan)
+    check_outputs([csv, *files.paths], plan.input_files())
+    warn(plan.warnings)
+    cut_short, told = _run(study, jobs, cluster)
     if cut_short and not study.samples:  # a search had yet to choose its first design
         return cut_short
     warn(late := [text for text in warnings_of(study.samples) if text not in plan.warnings])
@@ -151,7 +150,7 @@ def _naming_options() -> Iterator[None]:
 
 def _run(study: Study, jobs: int | None, cluster: str | None) -> tuple[Exit | None, list[str]]:
     """Makes the runs. If Ctrl-C or the cluster cuts that short, returns the status and the news."""
-    with open_executor(jobs, cluster) as executor:
+    with _stdout_to_stderr(), open_executor(jobs, cluster) as executor:
         try:
             with progress("Simulating") as executor.on_progress:
                 study.run(executor)

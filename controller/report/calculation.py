@@ -78,12 +78,12 @@ def zoning_document(found: Zonings) -> Document:
     """Lists the options. All else is the calculation of the first."""
     first = calculation_document(found.calculation)
     answer = (
-        f"Option 1 has the fewest cars that carry the demand at an interval of at most "
-        f"{found.brief.interval:g} s: {found.best[0].cars}. Full cars would come round later."
+        "Option 1 has the fewest cars that carry the demand at an interval of at most "
+        f"{found.brief.interval:g} s: {found.best[0].cars}."
     )
     return evolve(
         first,
-        verdicts=[answer, *first.verdicts],
+        verdicts=[answer, "Cars are then not full, and so come round sooner.", *first.verdicts],
         tables=[_option(number, zoning) for number, zoning in enumerate(found.best, 1)],
         notes=list(_zoning_notes(found)),
     )

@@ -134,7 +134,7 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
             columns.append((f"{'lower' if limit.is_minimum else 'upper'} confidence limit", ends))
     if any(waits := [study.longest_unfinished_wait(search, sample) for sample in samples]):
         columns.append((names.title("longest_unfinished_wait"), waits))
-    notes = []
+    notes = [f"Criteria: {'; '.join(_limit_text(limit, names) for limit in study.limits)}."]
     if any(peaks := [search.up_peak(cars) for cars in search.tried]):
         for name, head in _CALCULATED.items():
             cells = [getattr(peak, name) if peak else None for peak in peaks]
@@ -159,7 +159,7 @@ def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
     marks = []
     for search in study.searches:
         for cars, sample in search.tried.items():
-            label = f"{search.variant.label} {counted(cars, 'car')}".strip()
+            label = ", ".join(filter(None, [search.variant.label, counted(cars, "car")]))
             marks.append(Mark.of(label, ended(sample, limit.figure), ", ".join(sample.flags)))
     return Plot(capitalized(names.title(limit.figure)), marks, [limit.value], CAPTION)
 

@@ -85,7 +85,7 @@ def test_the_facts_of_each_bank(trace, report):
     text = text_of(report(trace("three_floor", TWO_BANKS | settings, THREE_LEGS)))
     assert "2 cars in 2 banks · algorithms eta, etd" in text
     assert "low 1..3 1 eta 10.0 10.0 18.0 28.0 " in text
-    assert "high 1, 5..6 1 etd 0.0 0.0 28.0 28.0 - - 1.0 " in text
+    assert "high 1, 5..6 1 etd 0.0 0.0 28.0 28.0 \N{EN DASH} \N{EN DASH} 1.0 " in text
     assert "highest mean wait 10.0 time to destination 86.0" in text
     assert "2 high 9 " in text
 

@@ -23,6 +23,8 @@ PAGES = {
     "--vary elevators.capacity=2,3,4,5,6 --vary dispatch.algorithm=eta,destination",
     "assess": "assess long.toml --criteria iso_hotel --runs 2 --jobs 1 --duration 300 "
     "--set elevators.count=4",
+    "size": "size office --limit wait.mean=99 --limit wait.p95=999 --min-cars 6 --runs 2 --jobs 1 "
+    "--duration 200 --set statistics={}",
     "calculate": "calculate supertall",
 }
 TICK_MODEL = f"rounds {RUN} --duration 20"

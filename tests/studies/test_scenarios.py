@@ -34,7 +34,7 @@ def test_the_table_the_csv_and_the_page_go_by_scenario(in_process, tmp_path):
     assert [line.split()[0] for line in lines[:11] if line] == [
         *("elevators.count=1", *compared, "elevators.count=2", *compared)
     ]
-    assert [n for n, line in enumerate(lines[:11]) if line.endswith(" baseline")] == [3, 9]
+    assert [n for n, line in enumerate(lines[:11]) if "  baseline" in line] == [3, 9]
     assert lines[-1].startswith("elevators.count=2: Mean waiting time: ")
     baselines = [row for row in rows_of(tmp_path / "r.csv") if row["baseline"] == "true"]
     assert [row["elevators.count"] + row["doors.dwell"] for row in baselines] == [
