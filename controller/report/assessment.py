@@ -10,7 +10,6 @@ from controller.config.site import Site
 from controller.design.calculation import BankCheck, Calculation
 from controller.report.calculation import working
 from controller.report.document import Cell, Document, Mark, Plot, Table
-from controller.report.figure_words import time_words
 from controller.report.inputs import (
     DEMAND,
     MIX,
@@ -22,7 +21,7 @@ from controller.report.inputs import (
     tables_in_words,
     traffic_of,
 )
-from controller.report.notes import CAPTION, DEFINITIONS, caveats, runs_text, seeds_text
+from controller.report.words import CAPTION, DEFINITIONS, caveats, runs_text, seeds_text, time_words
 from controller.studies.assess import Assessment, CaseResult, CaseRuns, Rating, demand_in, overload
 from controller.studies.cases import not_run_text
 from controller.studies.intervals import estimate

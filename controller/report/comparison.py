@@ -7,8 +7,7 @@ from attrs import evolve
 
 from controller.analysis.summary_text import unmeasured
 from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text
-from controller.report.figure_words import FigureWords
-from controller.report.notes import caveats, left_behind, seeds_text
+from controller.report.words import FigureWords, caveats, left_behind, seeds_text
 from controller.studies.compare import Comparison, FigureResult, ScenarioResult
 from controller.studies.figures import better
 from controller.studies.intervals import Estimate

@@ -10,9 +10,15 @@ from controller.design.calculation import Calculation
 from controller.report.assessment import assessment_document, verdict_sentences
 from controller.report.calculation import working
 from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text
-from controller.report.figure_words import FigureWords
 from controller.report.inputs import inputs
-from controller.report.notes import CAPTION, DEFINITIONS, left_behind, runs_text, seeds_text
+from controller.report.words import (
+    CAPTION,
+    DEFINITIONS,
+    FigureWords,
+    left_behind,
+    runs_text,
+    seeds_text,
+)
 from controller.studies.runs import Sample
 from controller.studies.size import Limit, LimitSearch, LimitSizing, ended, so_far
 from controller.studies.size_to_criteria import CriteriaSearch, CriteriaSizing

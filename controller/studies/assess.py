@@ -10,13 +10,12 @@ from controller.config.criteria import Case, Margins
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.design.calculation import check_banks
-from controller.studies.car_counts import SizedBank
 from controller.studies.cases import Design, designs_for
 from controller.studies.executor import Executor
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.runs import Sample, fill_runs
 from controller.studies.study import FlatRow, Study, StudyPlan
-from controller.studies.variants import Variant, with_settings
+from controller.studies.variants import SizedBank, Variant, with_settings
 from controller.text import cars_text
 
 # From the worst. A bank that passes is graded only by criteria that have margins.

@@ -13,9 +13,8 @@ from controller.config.schema import Config, Period, Traffic, mix_and_demand, pe
 from controller.config.site import Site
 from controller.errors import ArgumentError, InputError, blaming, quoted
 from controller.simulation.inputs import read_inputs
-from controller.studies.car_counts import SizedBank
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
-from controller.studies.variants import Variant, config_of, with_settings
+from controller.studies.variants import SizedBank, Variant, config_of, with_settings
 from controller.text import listed
 from controller.traffic.attractions import Attractions
 

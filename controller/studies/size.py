@@ -15,14 +15,14 @@ from attrs import asdict, define, evolve, field, frozen
 
 from controller.design.capacity import BankPeak, capacities
 from controller.errors import ArgumentError, quoted
-from controller.studies.car_counts import SizedBank, counts_for
 from controller.studies.executor import Executor
 from controller.studies.figures import all_figures, better, check_figures
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.runs import Sample, fill
 from controller.studies.study import FlatRow, Study, StudyPlan
-from controller.studies.variants import Variant
+from controller.studies.variants import SizedBank, Variant
 
+USUAL_MAX_CARS = 16
 # The times that take in a whole wait. The group is the prefix of a bank's figures, or empty.
 _LONGEST = re.compile(r"(banks\.[^.]+\.|)(\w*wait\w*|time_to_\w+)\.max")
 
@@ -244,6 +244,21 @@ class LimitSizing(Sizing):
                     yield flag
                 elif name in search.feeders or not self._limits_only(search.bank):
                     yield f"{name} saturated"
+
+
+def counts_for(plan: StudyPlan, banks: Sequence[SizedBank], fewest: int, most: int | None) -> range:
+    """Returns the counts of cars that `size` may try."""
+    if key := banks[0].varied_count:
+        raise ArgumentError("vary", f"size varies {key} itself, from the fewest cars to the most")
+    if most is None:
+        usual = max(USUAL_MAX_CARS, 2 * banks[0].count, 2 * fewest)
+        most = max(min(usual, *(bank.most_cars for bank in banks)), fewest)
+    if fewest > most:
+        raise ArgumentError("min_cars", f"{fewest} is more than the most cars to try, {most}")
+    if keys := list(dict.fromkeys(key for bank in banks for key in bank.per_car_keys)):
+        have = f"{', '.join(keys)} {'have' if keys[1:] else 'has'} a value per car"
+        plan.warn([f"{have}: fewer cars take the first ones, and more repeat the last"])
+    return range(fewest, most + 1)
 
 
 def ended(sample: Sample, figure: str) -> Estimate:

@@ -17,13 +17,12 @@ from attrs import asdict, define, field
 from controller.config.site import Site
 from controller.design.capacity import capacities
 from controller.studies.assess import Assessment, RideSet, saturates
-from controller.studies.car_counts import SizedBank, counts_for
 from controller.studies.cases import Design, designs_for
 from controller.studies.executor import Executor
 from controller.studies.runs import Sample
-from controller.studies.size import Sizing
+from controller.studies.size import Sizing, counts_for
 from controller.studies.study import FlatRow, StudyPlan
-from controller.studies.variants import Variant
+from controller.studies.variants import SizedBank, Variant
 
 Counts = Mapping[str, int]  # by bank
 _GRADES = ("marginal", "oversized")  # of a pass; only the answer is run at higher demands

@@ -15,6 +15,7 @@ from controller.report.document_page import Scale, to_html
 from controller.report.document_text import to_latex, to_markdown, to_text
 from controller.report.workbook import to_workbook
 from controller.studies.intervals import Estimate
+from controller.studies.runs import run_seed
 
 WAITS = Table(
     "Waits",
@@ -158,3 +159,30 @@ def test_every_study_writes_its_table(in_process, tmp_path, command, shown):
         rows = [row for row in (tmp_path / name).read_text("utf-8").splitlines() if between in row]
         assert any(shown in row for row in rows)
     assert "end its name in .md" in in_process(*words, "--table", "t.txt", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("compare hotel --vary doors.dwell=1,2 --figure wait.mean", "too few runs to rank"),
+        ("size hotel --limit wait.mean=1", "No count had passed when the study stopped."),
+        ("assess hotel --criteria iso_hotel", "the study stopped before its runs had finished."),
+        ("size hotel --criteria iso_hotel", "The search stopped before it had an answer."),
+    ],
+)
+def test_a_study_that_is_cut_short_says_so_in_its_files(
+    in_process, tmp_path, monkeypatch, command, verdict
+):
+    def first_seed_only(inputs, seed):
+        if seed > 1:
+            raise KeyboardInterrupt
+        return run_seed(inputs, seed)
+
+    monkeypatch.setattr("controller.studies.runs.run_seed", first_seed_only)
+    options = "--duration=100 --set statistics={} --jobs=1 --report=p.html --table=t.md --csv=r.csv"
+    words = [*command.split(), *options.split()]
+    assert "no file is written" in in_process(*words, "--seed=2", status=130).err
+    assert list(tmp_path.iterdir()) == []
+    assert verdict in in_process(*words, status=130).out
+    page = (tmp_path / "p.html").read_text("utf-8")
+    assert (verdict in page, "Interrupted." in page) == (True, True)

@@ -4,6 +4,7 @@ import csv
 import enum
 import functools
 import json
+import pickle
 import sys
 import threading
 from dataclasses import dataclass
@@ -102,6 +103,18 @@ def test_criteria_give_the_command_s_answers(in_process, hall, tmp_path):
     [variant] = json.loads(in_process("size", *options).out)["variants"]
     assert sized.answers == [{"bank": "main", "cars": variant["cars"]}]
     assert sized.cars == variant["cars"] == sized.table[-1]["cars"]
+
+
+def test_a_result_can_be_pickled_and_shows_its_verdict_but_not_its_runs(hall, tmp_path):
+    criteria = tmp_path / "own.toml"
+    for result, verdict in [
+        (compare(CONFIG, ["eta", OneCar()], figures=["wait.mean"], **QUICK), "'winner': "),
+        (size(hall, criteria=criteria, **QUICK), "cars="),
+        (assess(hall, criteria=criteria, **QUICK), "passes=True"),
+    ]:
+        assert pickle.loads(pickle.dumps(result)).table == result.table
+        assert verdict in repr(result)
+        assert len(repr(result)) < 500
 
 
 def test_size_and_assess_use_the_dispatcher(hall, tmp_path):

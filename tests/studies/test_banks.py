@@ -9,9 +9,8 @@ from controller import load_config, size
 from controller.config.loading import parse_setting
 from controller.config.site import Site
 from controller.design.capacity import capacities
-from controller.studies.car_counts import SizedBank
 from controller.studies.size import LimitSearch
-from controller.studies.variants import grid
+from controller.studies.variants import SizedBank, grid
 
 ZONES = """
 duration = 300
