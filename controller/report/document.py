@@ -30,7 +30,7 @@ class Table:
 
     def text(self, cell: Cell, missing: str = DASH) -> str:
         if isinstance(cell, Estimate):
-            return estimate_text(cell) or missing
+            return estimate_text(cell, digits=max(self.digits or 0, 2)) or missing
         if isinstance(cell, float):
             return f"{round(cell, 3):,.10g}" if self.digits is None else f"{cell:,.{self.digits}f}"
         return missing if cell is None else cell if isinstance(cell, str) else f"{cell:,}"
@@ -114,11 +114,12 @@ class Document:
         return self.tables or ([self.calculation] if self.calculation else [])
 
 
-def estimate_text(estimate: Estimate, sign: str = "") -> str:
+def estimate_text(estimate: Estimate, sign: str = "", digits: int = 2) -> str:
     """Returns "6.64 ± 0.82", or nothing if there is no mean. `sign` is "+" for a difference."""
     if estimate.mean is None:
         return ""
     margin = None if estimate.high is None else estimate.high - estimate.mean
-    digits = 4 if 0 < (margin or abs(estimate.mean)) < 0.05 else 2
+    if 0 < (margin or abs(estimate.mean)) < 0.05:
+        digits = 4
     text = f"{estimate.mean:{sign if estimate.mean else ''}.{digits}f}"
     return text if margin is None else f"{text} ± {margin:.{digits}f}"
