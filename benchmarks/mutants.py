@@ -9,6 +9,11 @@ out: they notice almost any change, and cannot say whether it is wrong.
 
 A mutant that hangs is killed by a limit on its CPU time, so a busy machine does not raise the
 score. That needs Linux or macOS.
+
+The score is the share that is killed, of those that are not equivalent. A survivor is equivalent if
+no config, script or dispatcher can tell it from the original; one in doubt is not. Survivors get
+tests, so each measurement needs a new seed. Seed 4 gave 92%, 168 of 183, with the survivors
+labelled by a language model.
 """
 
 import os
