@@ -18,15 +18,15 @@ MODULE_NAME = "hoistway_plugin"
 # From Python 3.14 annotations are functions. A class's holds the class's whole dict in its closure.
 _ANNOTATIONS = ("__annotate__", "__annotate_func__")
 
-Place = tuple[str, ...]  # the names that lead from the module to something in it
-Slot = tuple[Place, object, str]  # a place, and the object and attribute that hold its value
+NamePath = tuple[str, ...]  # the names that lead from the module to something in it
+Slot = tuple[NamePath, object, str]  # a place, and the object and attribute that hold its value
 
 
 @frozen(eq=False)
 class PluginFile:
     code: CodeType
     module: ModuleType
-    definitions: dict[Place, Any]  # the classes and functions that running it made or imported
+    definitions: dict[NamePath, Any]  # the classes and functions that running it made or imported
 
     @classmethod
     def run(cls, code: CodeType) -> "PluginFile":
@@ -48,7 +48,7 @@ class PluginFile:
         theirs = {id(old): twin.definitions.get(at, old) for at, old in self.definitions.items()}
         return {**theirs, id(self): twin}
 
-    def variables(self) -> dict[Place, Any]:
+    def variables(self) -> dict[NamePath, Any]:
         """Returns the module's state: all but the definitions that are as the file made them."""
         values = _values(self.module)
         changed = {
@@ -57,7 +57,7 @@ class PluginFile:
         # What lies behind a name that now means something else is found under its own name.
         return {at: values[at] for at in values if at in changed and at[:-1] not in changed}
 
-    def restore(self, variables: dict[Place, Any]) -> None:
+    def restore(self, variables: dict[NamePath, Any]) -> None:
         owners = {(): self.module, **self.definitions}
         slots = {place: (owner, name) for place, owner, name in _slots(self.module)}
         for place, value in variables.items():
@@ -65,7 +65,7 @@ class PluginFile:
             setattr(owner, name, value)
 
 
-def _values(module: ModuleType) -> dict[Place, Any]:
+def _values(module: ModuleType) -> dict[NamePath, Any]:
     return {place: _read(owner, name) for place, owner, name in _slots(module)}
 
 
@@ -73,7 +73,7 @@ def _read(owner: object, name: str) -> Any:
     return vars(owner)[name] if isinstance(owner, type) else getattr(owner, name, None)
 
 
-def _slots(owner: ModuleType | type | FunctionType, within: Place = ()) -> Iterator[Slot]:
+def _slots(owner: ModuleType | type | FunctionType, within: NamePath = ()) -> Iterator[Slot]:
     """Yields globals, attributes of the file's own classes, and what its own functions hold."""
     for name, value in list(vars(owner).items()):
         is_method = isinstance(value, FunctionType) and name not in _ANNOTATIONS

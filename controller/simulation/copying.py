@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 _CODE = (type, FunctionType, cached_property, _lru_cache_wrapper)
 _BUILDING = (Config, Site, SiteBank, SiteCar, Floors, Layout, Bank, CarSpec, Ways, Numbering)
-_UNCHANGING = (*_BUILDING, Inputs, Arrivals, Flow, Mode, Call, ModuleType, CodeType)
+_SHARED = (*_BUILDING, Inputs, Arrivals, Flow, Mode, Call, ModuleType, CodeType)
 
 _REGISTRY_LOCK = threading.Lock()  # cloudpickle's list of modules to copy is global
 
@@ -166,7 +166,7 @@ def _can_share(value: object) -> bool:
     if isinstance(value, type):
         return value.__module__ != MODULE_NAME
     if not isinstance(value, FunctionType):
-        return isinstance(value, _UNCHANGING)
+        return isinstance(value, _SHARED)
     if value is _look_up or value.__globals__.get("__name__") == MODULE_NAME:
         return False
     if "<" not in value.__code__.co_qualname:

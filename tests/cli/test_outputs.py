@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from controller.studies.fuzz import campaign
-from controller.studies.fuzz.case import Case
+from controller.studies.fuzz.case import FuzzCase
 
 unix = pytest.mark.skipif(sys.platform == "win32", reason="needs /dev and resource limits")
 RUN = ["three_floor", "--quiet", "--runner", "inline"]
@@ -34,7 +34,7 @@ def redirected(number, name):
 
 @pytest.fixture
 def a_find(monkeypatch):
-    findings = campaign.Findings(cases=1, failure=(Case({"seed": 7}, ["up 2"]), "a problem"))
+    findings = campaign.FuzzTally(cases=1, failure=(FuzzCase({"seed": 7}, ["up 2"]), "a problem"))
     monkeypatch.setattr(campaign, "fuzz", lambda *arguments, **options: findings)
 
 

@@ -11,7 +11,7 @@ import pytest
 from controller.cli import shell
 from controller.cli.live import prompt
 from controller.studies.fuzz import campaign
-from controller.studies.fuzz.case import Case
+from controller.studies.fuzz.case import FuzzCase
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_study_s_commands_on_windows(windows, in_process):
 
 
 def test_the_fuzzer_s_command_on_windows(windows, in_process, monkeypatch):
-    findings = campaign.Findings(cases=1, failure=(Case({}, []), campaign.DOES_NOT_REPEAT))
+    findings = campaign.FuzzTally(cases=1, failure=(FuzzCase({}, []), campaign.DOES_NOT_REPEAT))
     monkeypatch.setattr(campaign, "fuzz", lambda *arguments, **options: findings)
     shown = in_process("fuzz", "--out", "a b", status=1).out.replace("\\", "/")
     assert '$env:PYTHONHASHSEED=1; hoistway "a b/case-1.toml" --script "a b/case-1.txt"' in shown

@@ -1,8 +1,7 @@
-import os
 import time
-from itertools import count, pairwise
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -18,18 +17,13 @@ from controller.cli.options import (
 )
 from controller.cli.outputs import check_inputs
 from controller.cli.terminal import Exit, hint, progress, warn
-from controller.collective.model import CollectiveModel
 from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
-from controller.model.faults import FAULTS
-from controller.model.modes import MODES
 from controller.run.model import model_of
-from controller.simulation.outputs import input_files, whole
-
-if TYPE_CHECKING:
-    from controller.studies.fuzz.campaign import Findings
-    from controller.studies.fuzz.case import Case
+from controller.simulation.outputs import input_files
+from controller.studies.fuzz.campaign import DOES_NOT_REPEAT, FuzzTally, fuzz
+from controller.studies.fuzz.case import HASH_SEEDS, reachable
 
 
 @click.command("fuzz")
@@ -76,8 +70,6 @@ def command(
       hoistway fuzz office --set dispatch.algorithm=mine.py:Mine
       hoistway fuzz --program mine.py:Mine --rules ttk4145 --cars 3
     """
-    from controller.studies.fuzz.campaign import fuzz
-
     overrides |= lab_settings(rules, program, cars)
     source = source or ("lab" if program or rules else None)
     config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
@@ -93,7 +85,7 @@ def command(
 
     began = time.monotonic()
     with progress("Fuzzing") as update:
-        findings = fuzz(
+        tally = fuzz(
             config if source else None,
             overrides,
             seed=config.seed,
@@ -101,60 +93,33 @@ def command(
             jobs=jobs,
             on_progress=lambda so_far: update(so_far.cases, runs),
         )
-    warn(sorted(findings.warnings))
-    hint(f"{findings.cases / (time.monotonic() - began):.1f} cases a second.")
-    if findings.failure is None:
-        _print_findings(findings, config)
+    warn(sorted(tally.warnings))
+    hint(f"{tally.cases / (time.monotonic() - began):.1f} cases a second.")
+    if tally.failure is None:
+        _print_tally(tally, config)
         print("No rule was broken.")
         return Exit.FINE
-    case, problem = findings.failure
+    case, problem = tally.failure
     try:  # the files first: a reader of stdout that has gone must not cost them
-        saved = _save(case, out)
+        saved = case.save(out)
     finally:
-        _print_findings(findings, config)
+        _print_tally(tally, config)
         print(printable(f"\nFAILED: {problem}\n"))
         print("".join(f"    {line}\n" for line in case.script or ["(no console line is needed)"]))
     print(printable(f"See it with:\n\n    {_command_to_see(problem, *saved)}"))
     return Exit.FAILED
 
 
-def _print_findings(findings: "Findings", config: Config) -> None:
-    again = f"{findings.reruns:,} were rerun in fresh processes"
-    print(
-        f"Tried {findings.cases:,} cases; {again}"
-        + f", and {findings.forks:,} forked" * bool(findings.forks)
-        + "."
-    )
-    from controller.studies.fuzz.case import LAYOUTS
-
-    model, kinds = model_of(config), {}
-    words = model.parser().words
-    if faults := [word for word in (*FAULTS, "kill", "loss") if word in words]:
-        kinds["fault"] = faults
-    if isinstance(model, CollectiveModel):
-        kinds = {"layout": list(LAYOUTS), **kinds, "mode": [mode.name for mode in MODES[:-1]]}
-    for what, names in kinds.items():
-        counts = ", ".join(f"{name} {findings.reached[f'{what} {name}']}" for name in names)
+def _print_tally(tally: FuzzTally, config: Config) -> None:
+    forks = f", and {tally.forks:,} forked" if tally.forks else ""
+    print(f"Tried {tally.cases:,} cases; {tally.reruns:,} were rerun in fresh processes{forks}.")
+    for what, names in reachable(config).items():
+        counts = ", ".join(f"{name} {tally.reached[f'{what} {name}']}" for name in names)
         print(click.wrap_text(f"Cases that reached each {what}: {counts}.", subsequent_indent="  "))
 
 
-def _save(case: "Case", out: Path) -> tuple[Path, Path]:
-    import tomli_w
-
-    out.mkdir(parents=True, exist_ok=True)
-    # An earlier find is never overwritten; it may even be this run's input.
-    pairs = ((out / f"case-{n}.toml", out / f"case-{n}.txt") for n in count(1))
-    config, script = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
-    with whole(config) as write_config, whole(script) as write_script:
-        write_config(tomli_w.dumps(case.config))
-        write_script("".join(f"{line}\n" for line in case.script))
-    return config, script
-
-
 def _command_to_see(problem: str, config: Path, script: Path) -> str:
-    from controller.studies.fuzz.campaign import DOES_NOT_REPEAT
-    from controller.studies.fuzz.twin import HASH_SEEDS
-
+    """Returns the command that shows a failure: a run, or runs whose traces differ."""
     show = shell.join(["hoistway", str(config), "--script", str(script)])
     if problem != DOES_NOT_REPEAT:
         return show

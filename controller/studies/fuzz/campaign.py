@@ -1,4 +1,4 @@
-"""Run seeded cases in batches on all cores, until one fails and has been shrunk."""
+"""Run seeded cases in batches on all cores, until one fails. Then make that one small."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
@@ -13,13 +13,9 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
-from controller.studies.fuzz.case import Case, play
-from controller.studies.fuzz.choices import Choices
-from controller.studies.fuzz.configs import draw_config
-from controller.studies.fuzz.forking import can_fork, fork_problem
-from controller.studies.fuzz.scripts import Line, draw_script
-from controller.studies.fuzz.shrink import shrink
-from controller.studies.fuzz.twin import repeats
+from controller.studies.fuzz.case import FuzzCase, can_fork, fork_problem, play, repeats
+from controller.studies.fuzz.configs import Choices, draw_config
+from controller.studies.fuzz.scripts import ScriptLine, draw_script
 from controller.studies.processes import kill_orphans_at_exit
 from controller.studies.runs import open_executor
 
@@ -31,6 +27,7 @@ DOES_NOT_REPEAT = (
     "the trace differs between processes; does the result depend on the order of a set, "
     "or on random numbers other than view.random?"
 )
+SIMPLER_OPTIONS_TRIED = 6  # not all, as the seed alone has a thousand
 
 
 class Batch(NamedTuple):
@@ -39,29 +36,29 @@ class Batch(NamedTuple):
     seed: int
     numbers: range
 
-    def draw(self, number: int) -> tuple[Choices, list[Line]]:
-        """Each case has a stream of its own, so it does not depend on the cases before it."""
+    def draw(self, number: int) -> tuple[Choices, list[ScriptLine]]:
+        """Draws a case from a stream of its own, so it does not depend on those before it."""
         choices = Choices(random := stream(self.seed, f"fuzz/{number}"))
         return choices, draw_script(random, draw_config(self.base, self.overrides, choices))
 
     def fork_stream(self, number: int) -> Random:
         return stream(self.seed, f"fuzz/{number}/fork")
 
-    def case(self, choices: Choices, lines: list[Line]) -> Case:
+    def case(self, choices: Choices, lines: list[ScriptLine]) -> FuzzCase:
         config = draw_config(self.base, self.overrides, choices)
-        return Case(config_table(config), [f"at {seconds_text(t)} {text}" for t, text in lines])
+        return FuzzCase(config_table(config), [f"at {seconds_text(t)} {text}" for t, text in lines])
 
 
 @define
-class Findings:
+class FuzzTally:
     cases: int = 0
     reruns: int = 0
     forks: int = 0
     reached: Counter[str] = Factory(Counter)
     warnings: set[str] = Factory(set)
-    failure: tuple[Case, str] | None = None
+    failure: tuple[FuzzCase, str] | None = None
 
-    def add(self, other: "Findings") -> None:
+    def add(self, other: "FuzzTally") -> None:
         self.cases += other.cases
         self.reruns += other.reruns
         self.forks += other.forks
@@ -77,10 +74,10 @@ def fuzz(
     seed: int,
     runs: int,
     jobs: int | None,
-    on_progress: Callable[[Findings], object] = lambda findings: None,
-) -> Findings:
-    """Batches are counted in order, so the findings do not depend on which finishes first."""
-    total = Findings()
+    on_progress: Callable[[FuzzTally], object] = lambda tally: None,
+) -> FuzzTally:
+    """Tries cases until one fails. Batches count in order, whichever finishes first."""
+    total = FuzzTally()
     batches = (
         Batch(base, overrides, seed, range(start, min(start + BATCH_SIZE, runs)))
         for start in range(0, runs, BATCH_SIZE)
@@ -99,34 +96,34 @@ def fuzz(
     return total
 
 
-def _run_batch(batch: Batch) -> Findings:
-    findings = Findings()
+def _run_batch(batch: Batch) -> FuzzTally:
+    tally = FuzzTally()
     for number in batch.numbers:
         choices, lines = batch.draw(number)
         case = batch.case(choices, lines)
         problem, reached, _, warnings = play(case)
-        findings.warnings.update(warnings)
-        findings.cases += 1
-        findings.reached.update(reached)
+        tally.warnings.update(warnings)
+        tally.cases += 1
+        tally.reached.update(reached)
         if not problem and (number + 1) % RERUN_ONE_IN == 0:
-            findings.reruns += 1
+            tally.reruns += 1
             problem = None if repeats(case) else DOES_NOT_REPEAT
         if not problem and number % FORK_ONE_IN == 0 and can_fork(case):
-            findings.forks += 1
+            tally.forks += 1
             problem = fork_problem(case, batch.fork_stream(number))
         if problem:
-            findings.failure = _shrunk(batch, number, choices, lines, problem)
+            tally.failure = _shrunk(batch, number, choices, lines, problem)
             break
-    return findings
+    return tally
 
 
 def _shrunk(
-    batch: Batch, number: int, choices: Choices, lines: list[Line], problem: str
-) -> tuple[Case, str]:
-    """The smallest case found that breaks the same rule, and its own message."""
+    batch: Batch, number: int, choices: Choices, lines: list[ScriptLine], problem: str
+) -> tuple[FuzzCase, str]:
+    """Returns the smallest case found that breaks the same rule, and its own message."""
     smallest, rule = (batch.case(choices, lines), problem), problem.partition(":")[0]
 
-    def fails(choices: Choices, lines: list[Line]) -> bool:
+    def fails(choices: Choices, lines: list[ScriptLine]) -> bool:
         nonlocal smallest
         try:
             case = batch.case(choices, lines)
@@ -142,5 +139,61 @@ def _shrunk(
         smallest = case, found
         return True
 
-    shrink(choices, lines, fails)
+    _Shrinker(choices, lines, fails).shrink()
     return smallest
+
+
+class _Shrinker:
+    """Keeps each simpler case that still fails, until none does. The last is the smallest."""
+
+    def __init__(
+        self,
+        choices: Choices,
+        lines: list[ScriptLine],
+        fails: Callable[[Choices, list[ScriptLine]], bool],
+    ) -> None:
+        self.choices, self.lines, self._fails = choices, lines, fails
+
+    def shrink(self) -> None:
+        before = None
+        while before != (self.choices, self.lines):
+            before = self.choices, self.lines
+            # The config first: without its traffic, all that matters shows in the script.
+            self.simplify_config()
+            self.drop_words()
+            self.drop_lines()
+            self.close_gaps()
+
+    def simplify_config(self) -> None:
+        # From the last choice back, as the later ones are details of the earlier.
+        for name, index in reversed(list(self.choices.indexes.items())):
+            for simpler in range(min(index, SIMPLER_OPTIONS_TRIED)):
+                if self._fails(choices := self.choices.but(name, simpler), self.lines):
+                    self.choices = choices
+                    break
+
+    def drop_words(self) -> None:
+        """Drops all the lines of one word together, as a fault's `on` and `off` must go."""
+        for word in dict.fromkeys(line.text.split()[0] for line in self.lines):
+            self._try([line for line in self.lines if line.text.split()[0] != word])
+
+    def drop_lines(self) -> None:
+        """Drops half of them at a time, then a quarter, and so on down to one."""
+        size = len(self.lines)
+        while size := size // 2:
+            for start in reversed(range(0, len(self.lines), size)):
+                self._try(self.lines[:start] + self.lines[start + size :])
+
+    def close_gaps(self) -> None:
+        """Brings a line forward, and all that follow it by as much."""
+        for index in range(len(self.lines)):
+            head, tail = self.lines[:index], self.lines[index:]
+            gap = tail[0].t - (head[-1].t if head else 0)
+            for cut in (gap, gap // 2):
+                if cut and self._try(head + [ScriptLine(t - cut, text) for t, text in tail]):
+                    break
+
+    def _try(self, lines: list[ScriptLine]) -> bool:
+        if kept := self._fails(self.choices, lines):
+            self.lines = lines
+        return kept

@@ -1,38 +1,79 @@
-"""One case, and what it comes to."""
+"""One case, and three checks of it: it breaks no rule, it repeats, and a fork goes on alike."""
 
+import atexit
 import io
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
+from functools import cache
 from hashlib import sha256
-from itertools import compress
+from itertools import compress, count
+from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
+import tomli_w
+
+from controller.collective.model import CollectiveModel
 from controller.config.loading import config_from
 from controller.config.schema import Config
+from controller.config.sections import plugins_named
 from controller.config.site import Site
-from controller.errors import InputError
+from controller.errors import InputError, PluginError
+from controller.kernel.randomness import between
+from controller.kernel.time import SECOND, seconds_text
+from controller.model.faults import FAULTS
+from controller.model.modes import MODES
+from controller.run.model import model_of
 from controller.simulation.console import Console
 from controller.simulation.inputs import read_inputs
-from controller.simulation.run import OpenRun
+from controller.simulation.outputs import whole
+from controller.simulation.run import OpenRun, Run
+from controller.studies.processes import kill_descendants, kill_orphans
 from controller.trace.events import Event, Fault, LossChanged, ModeChanged
 
+LAYOUTS = ("banks", "unlike_cars", "double_deck", "walks")
+HASH_SEEDS = (1, 2, 3, 4)  # with only two, a set of two has the same order half of the time
 
-class Case(NamedTuple):
+
+class FuzzCase(NamedTuple):
     config: dict[str, Any]
     script: list[str]
 
     def load_config(self) -> Config:
         return config_from(self.config, {}, "the drawn config")
 
+    def save(self, folder: Path) -> tuple[Path, Path]:
+        """Writes its config and its script under a new name, and returns their paths."""
+        folder.mkdir(parents=True, exist_ok=True)
+        # An earlier find is never overwritten; it may even be this run's input.
+        pairs = ((folder / f"case-{n}.toml", folder / f"case-{n}.txt") for n in count(1))
+        config, script = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
+        with whole(config) as write_config, whole(script) as write_script:
+            write_config(tomli_w.dumps(self.config))
+            write_script("".join(f"{line}\n" for line in self.script))
+        return config, script
 
-class Outcome(NamedTuple):
+
+class Played(NamedTuple):
     problem: str | None
     reached: frozenset[str]  # "fault stop", "mode nudging" and so on
     digest: str  # of every event, if it was asked for
     warnings: list[str]
 
 
-LAYOUTS = ("banks", "unlike_cars", "double_deck", "walks")
+def reachable(config: Config) -> dict[str, list[str]]:
+    """Returns the layouts, faults and modes that cases of this model can reach."""
+    model, kinds = model_of(config), {}
+    words = model.parser().words
+    if faults := [word for word in (*FAULTS, "kill", "loss") if word in words]:
+        kinds["fault"] = faults
+    if isinstance(model, CollectiveModel):
+        return {"layout": list(LAYOUTS), **kinds, "mode": [mode.name for mode in MODES[:-1]]}
+    return kinds
 
 
 def _layouts(site: Site) -> Iterator[str]:
@@ -41,7 +82,8 @@ def _layouts(site: Site) -> Iterator[str]:
     return compress(LAYOUTS, (len(banks) > 1, unlike, any(b.decks > 1 for b in banks), site.walks))
 
 
-def play(case: Case, with_digest: bool = False) -> Outcome:
+def play(case: FuzzCase, with_digest: bool = False) -> Played:
+    """Runs the case to its end."""
     reached, digest, warnings = set[str](), sha256(), list[str]()
 
     def watch(events: list[Event]) -> None:
@@ -70,4 +112,93 @@ def play(case: Case, with_digest: bool = False) -> Outcome:
         raise
     except Exception as error:  # a plug-in's failure, or a device that refused its controller
         problem = f"{type(error).__name__}: {error}"
-    return Outcome(problem, frozenset(reached), digest.hexdigest(), warnings)
+    return Played(problem, frozenset(reached), digest.hexdigest(), warnings)
+
+
+def can_fork(case: FuzzCase) -> bool:
+    """Says whether its algorithms are built in: a user's need not be one that can be copied."""
+    config = case.load_config()
+    return set(plugins_named(config).values()) <= set(model_of(config).built_in)
+
+
+def fork_problem(case: FuzzCase, random: Random) -> str | None:
+    """Forks a case that ends well without, at a random moment. Returns what then went wrong."""
+    try:
+        return _difference(case, random)
+    except Exception as error:
+        return f"fork: after a fork, {type(error).__name__}: {error}"
+
+
+def _difference(case: FuzzCase, random: Random) -> str | None:
+    config = case.load_config()
+    # Just after one line, or at some time before the next. Each line is `at TIME ...`.
+    cut = between(random, 0, len(case.script))
+    before, after = "\n".join(case.script[:cut]), "\n".join(case.script[cut:])
+    original = Run(config)
+    original.send(before)
+    latest = float(after.split()[1]) if after else max(original.now, config.duration or 0)
+    pause = (latest - original.now) * max(0, 1.5 * random.random() - 0.5)
+    steps_a_second = min(1000, SECOND // config.time_scale.step_us)
+    original.advance(original.now + int(pause * steps_a_second) / steps_a_second)
+    when, fork, events = seconds_text(original.now), original.fork(), list(original.events)
+    summary = original.summary
+    fork.send(after)
+    fork.finish()
+    if (original.events, original.summary) != (events, summary):
+        return f"fork: a fork at {when} s changed its original"
+    original.send(after)
+    if (original.finish(), original.events) != (fork.summary, fork.events):
+        return f"fork: a fork at {when} s went on differently from its original"
+    return None
+
+
+def repeats(case: FuzzCase) -> bool:
+    """Says whether fresh processes, with different hash seeds, all give the same events."""
+    twins = [_twin(hash_seed) for hash_seed in HASH_SEEDS]
+    for twin in twins:
+        with suppress(OSError):  # it is dead, and will give no digest
+            print(json.dumps(case), file=twin.stdin, flush=True)
+    digests = [twin.stdout.readline() for twin in twins if twin.stdout]
+    for twin, digest in zip(twins, digests, strict=True):
+        if not digest:
+            _twin.cache_clear()
+            raise PluginError(f"a process that reruns the cases died with exit code {twin.wait()}")
+    return len(set(digests)) == 1
+
+
+@cache
+def _twin(hash_seed: int) -> "subprocess.Popen[str]":
+    """Starts a process that plays cases until its input closes, so it ends with its owner."""
+    path = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
+    twin = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],  # -P: a user's random.py must not replace Python's
+        env=os.environ | {"PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": path},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    atexit.register(_close, twin)
+    return twin
+
+
+def _close(twin: "subprocess.Popen[str]") -> None:
+    if twin.poll() is None:
+        kill_descendants(twin.pid)
+        twin.kill()
+    twin.communicate()
+
+
+def _serve() -> None:
+    """Answers each case on the standard input with the digest of its events."""
+    with os.fdopen(os.dup(1), "w") as digests:
+        os.dup2(2, 1)  # what a plug-in or its processes print is no digest
+        for line in sys.stdin:
+            print(
+                play(FuzzCase(*json.loads(line)), with_digest=True).digest, file=digests, flush=True
+            )
+    kill_orphans()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,7 +1,11 @@
 """Draw a case's config. Each list has its simplest option first, which shrinking prefers."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from random import Random
+from typing import Any, TypeVar
+
+from attrs import Factory, frozen
 
 from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
@@ -9,8 +13,10 @@ from controller.config.sections import algorithms_named
 from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.algorithms.parking import PARKING
-from controller.studies.fuzz.choices import Choices
-from controller.studies.fuzz.layouts import Settings, draw_banks, draw_walks
+from controller.kernel.randomness import between
+
+T = TypeVar("T")
+Settings = dict[str, Any]  # by dotted key
 
 SEEDS = range(1000)
 DURATIONS_S = [60, 60, 60, 180]  # mostly short, so that presses and faults overlap
@@ -51,6 +57,35 @@ GROUPS: dict[str, list[Settings]] = {
         {"network.loss": 0.7, "network.duplicate": 0.5, "network.delay": [0.5, 4]},
     ],
 }
+BANK_NAMES = ("a", "b", "c")
+BANK_COUNTS = [0, 0, 0, 1, 1, 2, 2, 3]  # 0 is the plain building, without [banks]
+# A car's own times. Each goes with any value that the other keys are drawn with.
+CAR_KEYS: dict[str, list[float]] = {
+    "elevators.start_delay": [0, 2],
+    "elevators.levelling_delay": [0, 1],
+    "doors.closing": [3, 0.5],
+    "doors.closing_delay": [0, 2],
+    "doors.transfer": [1, 2],
+}
+
+
+@frozen
+class Choices:
+    """Remembers each choice by name, so that a config can be made again with one of them changed.
+
+    It draws on `random()` alone, so that a seed's cases are the same in any Python.
+    """
+
+    random: Random
+    indexes: dict[str, int] = Factory(dict)
+
+    def pick(self, name: str, options: Sequence[T]) -> T:
+        if name not in self.indexes:
+            self.indexes[name] = between(self.random, 0, len(options) - 1)
+        return options[min(self.indexes[name], len(options) - 1)]  # the building may have shrunk
+
+    def but(self, name: str, index: int) -> "Choices":
+        return Choices(self.random, self.indexes | {name: index})
 
 
 def draw_config(base: Config | None, overrides: Mapping[str, Any], choices: Choices) -> Config:
@@ -81,7 +116,7 @@ def _building(choices: Choices, overrides: Mapping[str, Any]) -> Config:
     floors = Site.of(config).floors.names
     settings["building.lobby"] = pick("lobby", floors)
     if not any(key.startswith(("banks", "building.", "elevators.")) for key in overrides):
-        settings |= draw_banks(choices, floors, overrides)
+        settings |= _banks(choices, floors, overrides)
         config = drawn_so_far()
     settings |= _details(choices, config)
     # A floor must be left for people to live on.
@@ -93,7 +128,7 @@ def _building(choices: Choices, overrides: Mapping[str, Any]) -> Config:
 
 
 def _details(choices: Choices, config: Config) -> Settings:
-    """What can be drawn only once the floors, the cars and their doors are known."""
+    """Draws what can be drawn only once the floors, the cars and their doors are known."""
     site, pick = Site.of(config), choices.pick
     opening = min(car.doors.opening for car in site.cars.values())
     settings: Settings = {"doors.pre_opening": opening * pick("pre-opening", [0, 0, 0.25, 1])}
@@ -104,7 +139,7 @@ def _details(choices: Choices, config: Config) -> Settings:
         gaps = site.floor_numbers[1:]
         settings["building.floor_height"] = [pick(f"gap {n}", [3.5, 7]) for n in gaps]
     if config.banks:
-        settings["building.walks"] = draw_walks(choices, site)
+        settings["building.walks"] = _walks(choices, site)
     for bank in site.banks:
         cars = f"banks.{bank.name}.elevators" if config.banks else "elevators"
         starts = [pick(f"start {car.number}", list(car.places)) for car in bank.cars]
@@ -132,3 +167,69 @@ def _traffic(choices: Choices, building: Config) -> Settings:
             )
             options.append({"traffic.rates": rates, "traffic.group_size": group_size})
     return choices.pick("traffic", options)
+
+
+def _parts(whole: Sequence[T]) -> list[Sequence[T]]:
+    """Returns what a bank may serve of a building's floors, or a car of a bank's."""
+    middle = len(whole) // 2
+    return [
+        whole,
+        whole[1:],
+        whole[:-1],
+        whole[: middle + 1],  # a low zone
+        [whole[0], *whole[middle:]],  # an express zone
+        whole[middle:],  # from a sky lobby
+        [whole[0], whole[middle]],  # a shuttle
+        whole[::2],
+    ]
+
+
+def _banks(choices: Choices, floors: Sequence[str], overrides: Mapping[str, Any]) -> Settings:
+    """Draws who serves what. No bank has a key of its own that the user has set for all."""
+    settings: Settings = {}
+    for name in BANK_NAMES[: choices.pick("banks", BANK_COUNTS)]:
+        own = _bank(choices, name, floors)
+        settings |= {f"banks.{name}.{key}": own[key] for key in own if key not in overrides}
+    if settings:
+        settings["building.transfer_time"] = choices.pick("transfer time", [0, 0, 4])
+        settings["building.deck_walk"] = choices.pick("deck walk", [0, 5, 100])
+    return settings
+
+
+def _bank(choices: Choices, name: str, floors: Sequence[str]) -> Settings:
+    def pick(what: str, options: Sequence[Any]) -> Any:
+        return choices.pick(f"bank {name}: {what}", options)
+
+    decks = pick("decks", [1, 1, 2] if len(floors) >= 4 else [1])
+    places = [floors[start : start + decks] for start in range(0, len(floors) - decks + 1, decks)]
+    places = _at_least_two(pick("serves", _parts(places)), places)
+    cars = range(pick("cars", [1, 2, 2, 3]))
+    settings = {"serves": _flat(places), "elevators.decks": decks, "elevators.count": len(cars)}
+    if pick("unlike floors", [False, True]):
+        own = [_at_least_two(pick(f"serves {car}", _parts(places)), places) for car in cars]
+        settings["elevators.serves"] = list(map(_flat, own))
+    if pick("unlike times", [False, True]):
+        for key, values in CAR_KEYS.items():
+            settings[key] = [pick(f"{key} {car}", values) for car in cars]
+    if algorithm := pick("algorithm", [None, None, None, *DISPATCHERS]):
+        settings["dispatch.algorithm"] = algorithm
+    return settings
+
+
+def _at_least_two(part: Sequence[T], whole: Sequence[T]) -> list[T]:
+    return list(part if len(part) > 1 else whole)
+
+
+def _flat(places: Sequence[Sequence[str]]) -> list[str]:
+    return [floor for place in places for floor in place]
+
+
+def _walks(choices: Choices, site: Site) -> list[Settings]:
+    """Draws stairs to wherever the cars do not lead, and perhaps to somewhere that they do."""
+    walks, joined = [], set(site.reachable_from(1))
+    for low, high in pairwise(site.floor_numbers):
+        if high not in joined or choices.pick(f"stairs {low}", [False] * 11 + [True]):
+            seconds = choices.pick(f"walk {low}", [0, 5, 30])
+            walks.append({"between": [*map(site.floors.name, (low, high))], "seconds": seconds})
+            joined.update(site.reachable_from(high))
+    return walks

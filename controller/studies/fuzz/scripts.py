@@ -18,14 +18,14 @@ FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]
 MAX_CROWD = 300  # some cars hold any number
 
 
-class Line(NamedTuple):
+class ScriptLine(NamedTuple):
     t: float
     text: str
 
 
-def draw_script(random: Random, config: Config) -> list[Line]:
+def draw_script(random: Random, config: Config) -> list[ScriptLine]:
     if config.lab:
-        return [Line(*each) for each in draw_lab_lines(random, config)]
+        return [ScriptLine(*each) for each in draw_lab_lines(random, config)]
     draw = _Episodes(random, config)
     # Each kind is missing from many cases, since one can hide a bug that another would show:
     # a later press rescues a forgotten call.
@@ -41,7 +41,7 @@ def draw_script(random: Random, config: Config) -> list[Line]:
             draw.fault: [0, 1, 2, 4, 8, 12],
             draw.loss: [0, 0, 0, 0, 1, 3],
         }
-    lines: list[Line] = []
+    lines: list[ScriptLine] = []
     for episode, options in counts.items():
         for _ in range(one_of(random, options)):
             lines += episode()
@@ -69,11 +69,11 @@ class _Episodes:
         # Half seconds, because what goes wrong tends to need two things in one instant.
         self._steps_a_second = min(2, SECOND // config.time_scale.step_us)
 
-    def party(self) -> list[Line]:
+    def party(self) -> list[ScriptLine]:
         person = self._person(self._time(), self._floors, self._floors)
         return [person] * one_of(self._random, [1, 1, 2, 6])
 
-    def crowd(self) -> list[Line]:
+    def crowd(self) -> list[ScriptLine]:
         """More than all the cars hold, at once, bound for one floor or for any."""
         t, origin = self._time(), self._floor()
         others = [floor for floor in self._floors if floor != origin]
@@ -85,7 +85,7 @@ class _Episodes:
         )
         return [self._person(t, [origin], destinations) for _ in range(size)]
 
-    def peak(self) -> list[Line]:
+    def peak(self) -> list[ScriptLine]:
         """In from the entrances or out to them, all through the case: 20 to 40 at each."""
         shares = zip(self._names(self._site.floor_numbers), self._site.entrances, strict=True)
         entrances = [floor for floor, share in shares if share and floor in self._floors]
@@ -99,27 +99,30 @@ class _Episodes:
             ]
         return lines[:MAX_CROWD]
 
-    def press(self) -> list[Line]:
+    def press(self) -> list[ScriptLine]:
         car = self._car()
         floor = one_of(self._random, self._names(self._site.cars[car].places))
         buttons = [*self._hall_and_door_buttons(), f"car {car} {floor}"]
-        return [Line(self._time(), one_of(self._random, buttons))]
+        return [ScriptLine(self._time(), one_of(self._random, buttons))]
 
-    def held_button(self) -> list[Line]:
+    def held_button(self) -> list[ScriptLine]:
         start, button = self._time(), one_of(self._random, self._hall_and_door_buttons())
         length, every = between(self._random, 10, 60), between(self._random, 1, 2)
-        return [Line(start + seconds, button) for seconds in range(0, length + 1, every)]
+        return [ScriptLine(start + seconds, button) for seconds in range(0, length + 1, every)]
 
-    def fault(self) -> list[Line]:
+    def fault(self) -> list[ScriptLine]:
         t, fault = self._time(), one_of(self._random, list(FAULTS.values()))
         switch = f"{fault.word} {self._car()}" if fault.of_one_car else fault.word
         on = f"{switch} on {self._floor()}" if fault.takes_floor else f"{switch} on"
-        return [Line(t, on), Line(t + one_of(self._random, FAULT_LENGTHS_S), f"{switch} off")]
+        return [
+            ScriptLine(t, on),
+            ScriptLine(t + one_of(self._random, FAULT_LENGTHS_S), f"{switch} off"),
+        ]
 
-    def loss(self) -> list[Line]:
+    def loss(self) -> list[ScriptLine]:
         t, share = self._time(), one_of(self._random, [0.3, 0.8, 1, 1])
         ends = t + one_of(self._random, FAULT_LENGTHS_S)
-        return [Line(t, f"loss {share}"), Line(ends, f"loss {self._usual_loss}")]
+        return [ScriptLine(t, f"loss {share}"), ScriptLine(ends, f"loss {self._usual_loss}")]
 
     def _hall_and_door_buttons(self) -> list[str]:
         return [
@@ -130,10 +133,10 @@ class _Episodes:
             f"{one_of(self._random, ['open', 'open', 'close'])} {self._car()}",
         ]
 
-    def _person(self, t: float, origins: Sequence[str], destinations: Sequence[str]) -> Line:
+    def _person(self, t: float, origins: Sequence[str], destinations: Sequence[str]) -> ScriptLine:
         origin = one_of(self._random, origins)
         destination = one_of(self._random, [floor for floor in destinations if floor != origin])
-        return Line(t, f"person {origin} {destination}")
+        return ScriptLine(t, f"person {origin} {destination}")
 
     def _time(self) -> float:
         return between(self._random, 0, self._span * self._steps_a_second) / self._steps_a_second
