@@ -35,7 +35,7 @@ def redirected(number, name):
 @pytest.fixture
 def a_find(monkeypatch):
     findings = campaign.FuzzTally(cases=1, failure=(FuzzCase({"seed": 7}, ["up 2"]), "a problem"))
-    monkeypatch.setattr(campaign, "fuzz", lambda *arguments, **options: findings)
+    monkeypatch.setattr("controller.cli.commands.fuzz.fuzz", lambda *arguments, **options: findings)
 
 
 def test_every_earlier_recording_is_kept(in_process):

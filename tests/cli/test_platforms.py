@@ -50,7 +50,7 @@ def test_a_study_s_commands_on_windows(windows, in_process):
 
 def test_the_fuzzer_s_command_on_windows(windows, in_process, monkeypatch):
     findings = campaign.FuzzTally(cases=1, failure=(FuzzCase({}, []), campaign.DOES_NOT_REPEAT))
-    monkeypatch.setattr(campaign, "fuzz", lambda *arguments, **options: findings)
+    monkeypatch.setattr("controller.cli.commands.fuzz.fuzz", lambda *arguments, **options: findings)
     shown = in_process("fuzz", "--out", "a b", status=1).out.replace("\\", "/")
     assert '$env:PYTHONHASHSEED=1; hoistway "a b/case-1.toml" --script "a b/case-1.txt"' in shown
     assert 'fc.exe "a b/case-1.1.jsonl" "a b/case-1.2.jsonl"' in shown
