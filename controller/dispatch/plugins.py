@@ -108,12 +108,12 @@ def load_plugin(
         plugin = Plugin(f"<object>:{type(instance).__name__}", random, instance=instance, when=when)
     else:
         key = bank.key("dispatch.algorithm")
-        with blaming(f"{config._source}: {key}"):
+        with blaming(f"{config.source}: {key}"):
             recipe = (recipes or {}).get(key) or recipe_named(bank.dispatch.algorithm, built_in)
             make, digest, file = _load(recipe)
         plugin = Plugin(recipe.name, random, digest, file=file, when=when, make=make)
         short_name = recipe.name.rpartition(":")[2]
-        with blaming(f"{config._source}: {bank.key('dispatch.options')}.{short_name}"):
+        with blaming(f"{config.source}: {bank.key('dispatch.options')}.{short_name}"):
             _set_options(plugin, bank.dispatch.options.get(short_name, {}))
             plugin.renew(None)
     if not callable(getattr(plugin.instance, method, None)):

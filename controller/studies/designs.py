@@ -91,7 +91,7 @@ def _check(plan: Plan, criteria: Criteria, config: Config) -> None:
         with blaming(f"the case {quoted(case.name)}"):
             Attractions.of("attractions", case.attractions or {}, Site.of(config))
             if case.traffic == "own" and config.traffic.kind == "none":
-                raise InputError(f"{config._source} has no traffic of its own; add [traffic] to it")
+                raise InputError(f"{config.source} has no traffic of its own; add [traffic] to it")
         if case.demand and case.demand < 1:
             plan.warn([f"the demand of {case.name} is {case.demand:g}%; for 12%, write 12"])
 

@@ -11,8 +11,8 @@ from attrs import define, evolve, field
 from controller.analysis.figures import Summary, saturated_banks
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
+from controller.run.run import Run
 from controller.simulation.inputs import Inputs
-from controller.simulation.run import OpenRun
 from controller.studies.executor import Executor, InlineExecutor
 from controller.studies.figures import better, figure
 from controller.studies.pool import ProcessPool
@@ -54,21 +54,20 @@ def open_executor(jobs: int | None, cluster: str | None = None, keep: bool = Fal
 def run_seed(inputs: Inputs, seed: int) -> Outcome:
     """Makes one run, with plug-ins that remember no other."""
     config, began = evolve(inputs.config, seed=seed), time.process_time()
-    warnings: list[str] = []
     try:
         with ExitStack() as stack:
             for recipe in inputs.own_recipes().values():
                 stack.enter_context(recipe.isolated())
-            run = OpenRun(evolve(inputs, config=config))
-            run.simulation.warn = warnings.append
-            run.play()
+            run = Run(evolve(inputs, config=config), history=False, warn=None)
+            known = len(run.warnings)  # the study has told those already
+            run.drive(run.to_end())
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
         return _reason(error)
     summary = StudySummary(run.summary)
     summary.cpu_time = round(time.process_time() - began, 6)
-    summary.warnings = warnings
+    summary.warnings = run.warnings[known:]
     if summary.people.waiting or summary.people.riding:
-        summary.cut_off = run.simulation.summary(cut_off=True)
+        summary.cut_off = run.audit.summary(run.now, cut_off=True)
     return summary
 
 

@@ -12,8 +12,8 @@ from controller.config.loading import load_config, parse_value, reload_config
 from controller.config.schema import Config
 from controller.dispatch.recipes import Recipe
 from controller.errors import InputError, quoted
+from controller.run.run import Run
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.simulation.simulation import Simulation
 
 MAX_VARIANTS = 500
 
@@ -93,11 +93,11 @@ def _variant(
     recipes = {key: value for key, value in values.items() if isinstance(value, Recipe)}
     overrides = with_settings(overrides, values | {key: x.name for key, x in recipes.items()})
     inputs = evolve(read_inputs(config_of(origin, overrides)), recipes=recipes)
-    simulation = Simulation(inputs)  # setting it up checks the plug-in and the traffic
+    run = Run(inputs, history=False, warn=None)  # this checks the plug-in and the traffic
     return Variant(
         label=" ".join(f"{key}={choice.label}" for key, choice in choices.items()),
         settings={key: choice.setting for key, choice in choices.items()},
         overrides=overrides,
-        inputs=evolve(inputs, warnings=tuple(simulation.warnings)),
-        blank=simulation.summary(),
+        inputs=evolve(inputs, warnings=tuple(run.warnings)),
+        blank=run.summary,
     )

@@ -7,9 +7,8 @@ import click
 
 from controller.classic.dialogs import DIALOGS, Dialog
 from controller.cli.options import override_options
-from controller.cli.outputs import check_inputs
 from controller.cli.terminal import Exit, hint
-from controller.simulation.outputs import input_files
+from controller.outputs import check_inputs, input_files
 
 
 @click.command("classic")

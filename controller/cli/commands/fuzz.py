@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from controller.cli import shell
-from controller.cli.interrupts import interruptible
+from controller import shell
 from controller.cli.options import (
     FILE,
     cars_option,
@@ -15,13 +14,13 @@ from controller.cli.options import (
     program_option,
     rules_option,
 )
-from controller.cli.outputs import check_inputs
 from controller.cli.terminal import Exit, hint, progress, warn
 from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
+from controller.outputs import check_inputs, input_files
+from controller.run.interrupts import interruptible
 from controller.run.model import model_of
-from controller.simulation.outputs import input_files
 from controller.studies.fuzz.campaign import DOES_NOT_REPEAT, FuzzTally, fuzz
 from controller.studies.fuzz.case import HASH_SEEDS, reachable
 

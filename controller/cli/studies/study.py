@@ -11,16 +11,15 @@ from typing import Any
 import click
 from attrs import define, field
 
-from controller.cli import shell
-from controller.cli.interrupts import interruptible
-from controller.cli.options import FILE, json_option, override_options, report_option
-from controller.cli.outputs import check_files, check_inputs, keep_earlier
-from controller.cli.recording import set_options
+from controller import shell
+from controller.cli.options import OUTPUT, json_option, override_options, report_option
 from controller.cli.studies.output import Findings, csv_text, failure_lines, findings_text
 from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path
 from controller.errors import InputError, printable
-from controller.simulation.outputs import input_files, whole
+from controller.outputs import atomic_write, check_inputs, check_outputs, input_files, keep_earlier
+from controller.run.interrupts import interruptible
+from controller.shell import set_options
 from controller.studies.executor import Executor, WorkersLostError
 from controller.studies.plan import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Plan
 from controller.studies.processes import kill_orphans_at_exit
@@ -42,7 +41,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     ),
     click.option("--cluster", metavar="ADDRESS", help="Run on the Dask scheduler there instead."),
     json_option,
-    click.option("--csv", type=FILE, metavar="FILE", help="Write a row per run."),
+    click.option("--csv", type=OUTPUT, help="Write a row per run."),
     click.option("--cpu-time", is_flag=True, help="Add each run's CPU seconds to the CSV."),
     report_option,
     override_options,
@@ -95,7 +94,7 @@ class Study(Plan):
         inputs = [path for variant in variants for path in input_files(variant.inputs.config)]
         recipes = [each for variant in variants for each in variant.inputs.own_recipes().values()]
         inputs += [path for recipe in recipes for path in recipe.paths()]
-        check_files([self.csv, self.report], [*inputs, *more_inputs], self.workbook)
+        check_outputs([self.csv, self.report, self.workbook], [*inputs, *more_inputs])
         return variants
 
     def run(self, work: Callable[[Executor], None]) -> None:
@@ -164,10 +163,10 @@ class Study(Plan):
             self._write(self.workbook, workbook())
 
     def _write(self, path: Path, content: str | bytes) -> None:
-        with whole(path) as write:
+        with atomic_write(path) as write:
             write(content)
             if self.cut_short:
-                keep_earlier(path)
+                keep_earlier(path, hint)
 
 
 @contextmanager

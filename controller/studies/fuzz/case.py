@@ -15,7 +15,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-import tomli_w
+import tomlkit
 
 from controller.collective.model import CollectiveModel
 from controller.config.loading import config_from
@@ -27,11 +27,11 @@ from controller.kernel.randomness import between
 from controller.kernel.time import SECOND, seconds_text
 from controller.model.faults import FAULTS
 from controller.model.modes import MODES
+from controller.outputs import atomic_write
+from controller.run.console import Console
 from controller.run.model import model_of
-from controller.simulation.console import Console
-from controller.simulation.inputs import read_inputs
-from controller.simulation.outputs import whole
-from controller.simulation.run import OpenRun, Run
+from controller.run.run import Run
+from controller.run.script import Script
 from controller.studies.processes import kill_descendants, kill_orphans
 from controller.trace.events import Event, Fault, LossChanged, ModeChanged
 
@@ -52,8 +52,8 @@ class FuzzCase(NamedTuple):
         # An earlier find is never overwritten; it may even be this run's input.
         pairs = ((folder / f"case-{n}.toml", folder / f"case-{n}.txt") for n in count(1))
         config, script = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
-        with whole(config) as write_config, whole(script) as write_script:
-            write_config(tomli_w.dumps(self.config))
+        with atomic_write(config) as write_config, atomic_write(script) as write_script:
+            write_config(tomlkit.dumps(self.config))
             write_script("".join(f"{line}\n" for line in self.script))
         return config, script
 
@@ -101,11 +101,11 @@ def play(case: FuzzCase, with_digest: bool = False) -> Played:
 
     try:
         with redirect_stdout(io.StringIO()):  # a plug-in may print
-            run = OpenRun(read_inputs(case.load_config()))
-            run.simulation.sinks.append(watch)
-            run.simulation.warn = warnings.append
-            reached.update(f"layout {name}" for name in _layouts(run.simulation.site))
-            run.play(Console(run.simulation, print).play(case.script, "the drawn script"))
+            run = Run(case.load_config(), history=False, warn=warnings.append)
+            warnings.clear()  # those about a drawn config are of no use
+            run.sinks.append(watch)
+            reached.update(f"layout {name}" for name in _layouts(run.site))
+            run.drive(Script(Console(run)).play(case.script, "the drawn script"))
         broken = run.summary.violations
         problem = f"{broken[0].rule}: {broken[0].message}" if broken else None
     except InputError:
