@@ -39,9 +39,10 @@ class ClusterExecutor(Executor):
         super().__init__()
         self._client = _connect(address)
         self._dask = self._client.get_executor(pure=False)
-        self._functions: WeakKeyDictionary[object, Any] = WeakKeyDictionary()  # as they were sent
-        self._calls: dict[Future[Any], tuple[Any, object]] = {}
+        self._sent: WeakKeyDictionary[object, Any] = WeakKeyDictionary()  # by function
+        self._calls: dict[Future[Any], tuple[Callable[[Any], object], object]] = {}
         self._attempts: dict[Future[Any], Future[Any]] = {}  # Dask's futures, by ours
+        # Our future of each attempt that has ended, and whether it was alone on the cluster.
         self._ended: SimpleQueue[tuple[Future[Any], bool]] = SimpleQueue()
         self._suspects: deque[Future[Any]] = deque()
 
@@ -55,18 +56,20 @@ class ClusterExecutor(Executor):
             self._client.close()  # the scheduler then drops the calls that are left
 
     def _start(self, function: Callable[[A], R], argument: A) -> Future[R]:
-        if function not in self._functions:
-            # It goes as a task, since scattered data would die with a worker.
-            pickled = pickle.dumps(partial(_call_alone, function))
-            self._functions[function] = self._ask(self._client.submit, bytes, pickled, pure=False)
         future: Future[R] = Future()
-        self._calls[future] = self._functions[function], argument
+        self._calls[future] = function, argument
         future.add_done_callback(self._calls.pop)
         self._attempt(future, is_alone=False)
         return future
 
     def _attempt(self, future: Future[Any], is_alone: bool) -> None:
-        attempt = self._ask(self._dask.submit, _version_check(__version__), *self._calls[future])
+        function, argument = self._calls[future]
+        # It goes as a task, since scattered data would die with a worker. So it can be blamed too.
+        if is_alone or function not in self._sent:
+            pickled = pickle.dumps(partial(_call_in_turn, function))
+            self._sent[function] = self._ask(self._client.submit, bytes, pickled, pure=False)
+        call = _version_check(__version__)
+        attempt = self._ask(self._dask.submit, call, self._sent[function], argument)
         self._attempts[future] = attempt
         attempt.add_done_callback(lambda _: self._ended.put((future, is_alone)))
 
@@ -180,7 +183,7 @@ def _version() -> str:
     return __version__
 
 
-def _call_alone(function: Callable[[A], R], argument: A) -> R:
+def _call_in_turn(function: Callable[[A], R], argument: A) -> R:
     with _ONE_CALL_AT_A_TIME:
         return function(argument)
 

@@ -195,9 +195,8 @@ def fill_runs(wanted: Iterable[tuple[Sample, int]], executor: Executor) -> None:
             continue
         if id(sample) not in runners:
             inputs = sample.variant.inputs
-            runners[id(sample)] = partial(
-                run_seed, inputs.packed() if executor.is_remote else inputs
-            )
+            inputs = inputs.packed() if executor.is_remote else inputs
+            runners[id(sample)] = partial(run_seed, inputs)
         runs[executor.submit(runners[id(sample)], seed)] = sample, seed
     for future in executor.as_completed():
         sample, seed = runs.pop(future)

@@ -160,6 +160,21 @@ def test_a_run_that_kills_its_worker_fails_alone(launcher, tmp_path, monkeypatch
 
 
 @pytest.mark.slow
+def test_a_function_that_was_waiting_at_a_worker_that_died_is_sent_again(launcher, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_SATURATION", "inf")
+    _, address = launcher.scheduler()
+    launcher.worker(address, "--nanny")
+    dies = "import os, time; open('begun', 'w'); time.sleep(2); os._exit(1)"
+    with open_executor(None, address) as executor:
+        executor.submit(exec, dies)
+        until((launcher.folder / "begun").exists)
+        innocent = executor.submit(abs, -1)
+        list(executor.as_completed())
+    assert innocent.result() == 1
+
+
+@pytest.mark.slow
 def test_calls_are_submitted_and_cancelled_as_results_come(cluster):
     seen = []
     with open_executor(None, cluster.address) as executor:
