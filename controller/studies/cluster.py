@@ -119,7 +119,8 @@ class ClusterExecutor(Executor):
 
 def _connect(address: str) -> Any:
     """Returns a client of a cluster that can be used, or raises `InputError`."""
-    for name in ("distributed", "distributed.client"):  # they log tracebacks of what we report
+    # They log tracebacks of what we report.
+    for name in ("distributed", "distributed.client", "tornado.application"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     place = f"--cluster {quoted(address)}"
     if not address.rpartition(":")[2].isdigit():

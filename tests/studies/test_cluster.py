@@ -140,6 +140,7 @@ def test_a_lost_scheduler_ends_the_study_with_what_it_has(hoistway, cluster, own
         until(lambda: list(cluster.folder.glob("*.held")))
         cluster.scheduler.kill()
     assert "the connection to the cluster's scheduler was lost" in remote.result().stderr
+    assert "Traceback" not in remote.result().stderr
     assert json.loads(remote.result().stdout)["complete"] is False
 
 
