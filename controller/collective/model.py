@@ -18,6 +18,7 @@ from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.protocol import near_misses
+from controller.dispatch.recipes import Recipes
 from controller.errors import InputError
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
@@ -44,7 +45,7 @@ class CollectiveModel(Model):
     built_in = DISPATCHERS
     explainer = CollectiveExplainer()
 
-    def load_plugins(self, given: object = None) -> list[Plugin]:
+    def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         """Load an algorithm for each bank.
 
         No two banks share one, nor a module: each counts its own cars and floors.
@@ -52,7 +53,7 @@ class CollectiveModel(Model):
         plugins: list[Plugin] = []
         for bank in bank_sections(self.config):
             own = _copy_for_bank(given, bank.name) if plugins else given
-            plugin = load_plugin(self.config, bank, self.built_in, "assign", own)
+            plugin = load_plugin(self.config, bank, self.built_in, "assign", own, recipes)
             for slip in near_misses(plugin.instance):
                 plugin.warn_once(f"{plugin.name} {slip}")
             plugins.append(plugin)

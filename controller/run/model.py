@@ -25,6 +25,7 @@ from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
+from controller.dispatch.recipes import Recipes
 from controller.dispatch.view import View
 from controller.errors import InputError, blaming
 from controller.model.addresses import SCHEDULER
@@ -70,7 +71,7 @@ class Model(ABC):
     # To run it.
 
     @abstractmethod
-    def load_plugins(self, given: object = None) -> list[Plugin]:
+    def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         """Load the algorithms or the program. What is `given` takes the place of the config's."""
 
     @abstractmethod
