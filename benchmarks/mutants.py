@@ -9,6 +9,11 @@ out: they notice almost any change, and cannot say whether it is wrong.
 
 A mutant that hangs is killed by a limit on its CPU time, so a busy machine does not raise the
 score. That needs Linux or macOS.
+
+The score is the share that is killed, of those that are not equivalent. A survivor is equivalent if
+no config, script or dispatcher can tell it from the original; one in doubt is not. Survivors get
+tests, so each measurement needs a new seed. Seed 4 gave 92%, 168 of 183, with the survivors
+labelled by a language model.
 """
 
 import os
@@ -30,12 +35,14 @@ from cosmic_ray.mutating import mutate_code
 
 ROOT = Path(__file__).parents[1]
 PARTS = ("controller/plant", "controller/control", "controller/analysis/monitor", "devices")
+LAB = ("rules/*.py", "car.py", "plant.py", "programs.py")
 TARGETS = [path for part in PARTS for path in sorted(ROOT.glob(f"{part}/**/*.py"))]
+TARGETS += [path for files in LAB for path in sorted(ROOT.glob(f"controller/lab/{files}"))]
 # The other default tests are about the command line and its files.
 FOLDERS = ("devices", "plant", "control", "model", "analysis", "dispatch", "classic", "lab")
 TESTS = [
     *(path for name in FOLDERS for path in sorted(ROOT.glob(f"tests/{name}/**/test_*.py"))),
-    ROOT / "tests/simulation/test_manual.py",
+    ROOT / "tests/run/test_manual.py",
     ROOT / "tests/studies/test_fuzz.py",
 ]
 # About three times the CPU that the tests need. To reach the other limit is an error, not a kill.

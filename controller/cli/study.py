@@ -13,7 +13,6 @@ import click
 
 from controller.analysis.statistics.passengers import csv_line
 from controller.cli.document import DocumentFiles, table_option
-from controller.cli.interrupts import interruptible
 from controller.cli.options import OUTPUT, json_option, override_options, report_option
 from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path, parse_value
@@ -21,6 +20,7 @@ from controller.errors import ArgumentError, InputError, quoted
 from controller.outputs import atomic_write, check_inputs, check_outputs, keep_earlier
 from controller.report.document import Document
 from controller.report.document_text import to_text
+from controller.run.interrupts import interruptible
 from controller.shell import value_text
 from controller.studies.executor import WorkersLostError
 from controller.studies.processes import kill_orphans_at_exit

@@ -14,7 +14,7 @@ from attrs import asdict
 from controller.config.banks import bank_sections, for_each_car
 from controller.config.floors import is_range, key_that_counts_names
 from controller.config.limits import MAX_TICKS
-from controller.config.models import MODELS, TRAFFIC_KEYS
+from controller.config.models import TRAFFIC_KEYS
 from controller.config.schema import Config, Matrix, Traffic, mix_and_demand, periods_of
 from controller.config.site import Site
 from controller.errors import InputError, quoted
@@ -26,15 +26,15 @@ def check(config: Config) -> list[str]:
     """Raise `InputError` for keys that do not fit together. Returns the warnings."""
     site = Site.of(config)  # which checks the floors, banks and cars
     traffic, duration = config.traffic, config.duration
-    if traffic.kind not in (kinds := ("none", "file", *MODELS[config.model].generators)):
-        raise InputError(f"traffic.kind: the {config.model} model takes {', '.join(kinds)}")
+    if traffic.kind not in (kinds := ("none", "file", *config.traits.generators)):
+        raise InputError(f"traffic.kind: the {config.traits.name} takes {', '.join(kinds)}")
     if traffic.kind == "file" and traffic.path is None:
         raise InputError('traffic.path: kind = "file" needs the path of an arrivals file')
     if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
         raise InputError("traffic.gap: expected [shortest, longest], in whole seconds")
     if len(delays := config.network.delays) != 2 or delays[0] > delays[1]:
         raise InputError("network.delay: expected [least, most], in seconds")
-    if config.ticks and duration is not None and (duration % 1 or duration > MAX_TICKS):
+    if config.time_scale.is_discrete and duration and (duration % 1 or duration > MAX_TICKS):
         raise InputError(f"duration: expected a whole number of ticks, at most {MAX_TICKS:,}")
     owners = {f"banks.{name}": asdict(bank) for name, bank in config.banks.items()}
     for key, values in {"dispatch.options": config.dispatch.options, **owners}.items():
@@ -61,7 +61,7 @@ def _traffic_warnings(config: Config) -> Iterator[str]:
 
 def _floor_warnings(config: Config) -> Iterator[str]:
     names = config.building.floors if isinstance(config.building.floors, tuple) else ()
-    if config.building.lobby is None and not config.ticks and "G" in names[1:]:
+    if config.building.lobby is None and config.traits.uses("building.lobby") and "G" in names[1:]:
         yield f'the lobby is the bottom floor, {names[0]}; did you mean building.lobby = "G"?'
     for name in names:
         one_floor = f"building.floors: {quoted(name)} is one floor"

@@ -9,8 +9,10 @@ from controller.lab.car import Key
 from controller.lab.model import LabAudit, LabWorld
 from controller.lab.rules.facts import CarFacts, LabCall
 from controller.lab.rules.service import FOR_FLOORS, SERVICE_S
-from controller.simulation.console import Console
-from controller.simulation.simulation import Simulation, Steps
+from controller.run.console import Console
+from controller.run.run import Run
+from controller.run.script import Script
+from controller.run.steps import Steps
 from controller.trace.events import LabButton
 from devices.floor_sensor import REACH
 
@@ -30,12 +32,12 @@ class _FailedError(Exception):
 class Tester:
     __test__ = False  # it is no test of pytest's
 
-    def __init__(self, simulation: Simulation) -> None:
-        assert isinstance(simulation.world, LabWorld) and isinstance(simulation.audit, LabAudit)
-        assert simulation.audit.monitor is not None
-        self._plant = simulation.world.plant
-        self._simulation, self.monitor = simulation, simulation.audit.monitor
-        self._console = Console(simulation, lambda text: None)
+    def __init__(self, run: Run) -> None:
+        assert isinstance(run.world, LabWorld) and isinstance(run.audit, LabAudit)
+        assert run.audit.monitor is not None
+        self._plant = run.world.plant
+        self._run, self.monitor = run, run.audit.monitor
+        self._script = Script(Console(run))
         self.facts = self.monitor.facts
         self.cars = list(self.facts.cars.values())
         self.car, self.top = self.cars[0], self.facts.floors
@@ -50,7 +52,7 @@ class Tester:
 
     @property
     def now(self) -> float:
-        return self._simulation.t
+        return self._run.now
 
     def play(self, scenario: Callable[["Tester"], Steps]) -> Steps:
         try:
@@ -60,10 +62,10 @@ class Tester:
             self.unfinished = str(error)
         except _FailedError:
             pass
-        self._simulation.end("finished")
+        self._run.end("finished")
 
     def do(self, line: str) -> Steps:
-        yield from self._console.enter(line)
+        yield from self._script.send(line)
 
     def press(self, button: LabButton, floor: int, car: CarFacts | None = None) -> Steps:
         panel, name = (car or self.car).number, self.name(floor)

@@ -8,9 +8,9 @@ from pathlib import Path
 from attrs import asdict
 
 from controller.config.banks import SiteBank, SiteCar
-from controller.config.models import SECONDS
+from controller.config.models import UNLIMITED
 from controller.config.schema import Config, Network, mix_and_demand, periods_of
-from controller.config.site import UNLIMITED, Site
+from controller.config.site import Site
 from controller.report.document import DASH, Cell, Table
 
 MIX = "incoming / outgoing / interfloor, %"
@@ -56,7 +56,7 @@ _CONTROLS = {
 def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
     """Describes the design. `traffic` takes the place of the config's own."""
     site, traffic = Site.of(config), traffic or traffic_of(config)
-    if config.time_scale != SECONDS:
+    if not config.traits.uses("doors"):
         rows: list[list[Cell]] = [["floors", len(site.floors)], ["cars", len(site.cars)]]
         note = "A classic model that moves in whole steps: its times are ticks, not seconds."
         return [Table("Building", ["model", config.model], rows, [note]), traffic]

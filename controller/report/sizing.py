@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from controller.analysis.figures import Summary
-from controller.config.models import SECONDS
 from controller.design.calculation import Calculation
 from controller.report.assessment import assessment_document, verdict_sentences
 from controller.report.calculation import working
@@ -48,7 +47,7 @@ def limits_document(study: LimitSizing) -> Document:
     cars = max(chosen.tried, default=min(chosen.candidates))
     config = chosen.candidates[cars].inputs.config
     names = FigureWords(*(search.variant.inputs.config for search in study.searches))
-    in_seconds, notices = config.time_scale == SECONDS, []
+    has_doors, notices = config.traits.uses("doors"), []
     if chosen.variant.label or not chosen.answer:
         design = " and ".join(filter(None, [chosen.variant.label, counted(cars, "car")]))
         notices.append(f"The inputs and the calculation below are for {design}.")
@@ -64,9 +63,9 @@ def limits_document(study: LimitSizing) -> Document:
         cautions=list(_on_unfinished(study, names)),
         notices=notices,
         plots=[_plot(study, limit, names) for limit in study.limits],
-        method=[*method, DEFINITIONS] if in_seconds else method,
+        method=[*method, DEFINITIONS] if has_doors else method,
         inputs=inputs(config),
-        calculation=working(Calculation.of(config)) if in_seconds else None,
+        calculation=working(Calculation.of(config)) if has_doors else None,
     )
 
 

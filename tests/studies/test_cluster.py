@@ -141,6 +141,7 @@ def test_a_lost_scheduler_ends_the_study_with_what_it_has(hoistway, cluster, own
         until(lambda: list(cluster.folder.glob("*.held")))
         cluster.scheduler.kill()
     assert "the connection to the cluster's scheduler was lost" in remote.result().stderr
+    assert "Traceback" not in remote.result().stderr
     assert json.loads(remote.result().stdout)["complete"] is False
 
 
@@ -158,6 +159,21 @@ def test_a_run_that_kills_its_worker_fails_alone(launcher, tmp_path, monkeypatch
     killer, innocent = runs[0][0], runs[1][0]
     assert killer.outcomes == {1: "every worker that took it died"}
     assert innocent.outcomes == {seed: run_seed(innocent.variant.inputs, seed) for seed in range(4)}
+
+
+@pytest.mark.slow
+def test_a_function_that_was_waiting_at_a_worker_that_died_is_sent_again(launcher, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__WORKER_SATURATION", "inf")
+    _, address = launcher.scheduler()
+    launcher.worker(address, "--nanny")
+    dies = "import os, time; open('begun', 'w'); time.sleep(2); os._exit(1)"
+    with open_executor(None, address) as executor:
+        executor.submit(exec, dies)
+        until((launcher.folder / "begun").exists)
+        innocent = executor.submit(abs, -1)
+        list(executor.as_completed())
+    assert innocent.result() == 1
 
 
 @pytest.mark.slow

@@ -1,13 +1,11 @@
-import os
 import time
-from itertools import count, pairwise
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from controller import shell
-from controller.cli.interrupts import interruptible
 from controller.cli.options import (
     FILE,
     cars_option,
@@ -20,15 +18,11 @@ from controller.cli.terminal import Exit, hint, progress, warn
 from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
-from controller.lab.model import LAB_FAULTS
-from controller.model.faults import FAULTS
-from controller.model.modes import MODES
-from controller.outputs import atomic_write, check_inputs, input_files
+from controller.outputs import check_inputs, input_files
+from controller.run.interrupts import interruptible
 from controller.run.model import model_of
-
-if TYPE_CHECKING:
-    from controller.studies.fuzz.campaign import Findings
-    from controller.studies.fuzz.case import Case
+from controller.studies.fuzz.campaign import DOES_NOT_REPEAT, FuzzTally, fuzz
+from controller.studies.fuzz.case import HASH_SEEDS, reachable
 
 
 @click.command("fuzz")
@@ -75,12 +69,10 @@ def command(
       hoistway fuzz office --set dispatch.algorithm=mine.py:Mine
       hoistway fuzz --program mine.py:Mine --rules ttk4145 --cars 3
     """
-    from controller.studies.fuzz.campaign import fuzz
-
     overrides |= lab_settings(rules, program, cars)
     source = source or ("lab" if program or rules else None)
     config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
-    if config.ticks and not source:
+    if not (source or config.traits.uses("banks")):  # the buildings that it draws have some
         raise InputError(f"to fuzz a tick model, give its config: hoistway fuzz {config.model}")
     if config.lab and not (config.lab.program and config.lab.rules):
         raise InputError("to fuzz in the lab, give both --program FILE.py:Name and --rules")
@@ -92,7 +84,7 @@ def command(
 
     began = time.monotonic()
     with progress("Fuzzing") as update:
-        findings = fuzz(
+        tally = fuzz(
             config if source else None,
             overrides,
             seed=config.seed,
@@ -100,60 +92,33 @@ def command(
             jobs=jobs,
             on_progress=lambda so_far: update(so_far.cases, runs),
         )
-    warn(sorted(findings.warnings))
-    hint(f"{findings.cases / (time.monotonic() - began):.1f} cases a second.")
-    if findings.failure is None:
-        _print_findings(findings, config)
+    warn(sorted(tally.warnings))
+    hint(f"{tally.cases / (time.monotonic() - began):.1f} cases a second.")
+    if tally.failure is None:
+        _print_tally(tally, config)
         print("No rule was broken.")
         return Exit.FINE
-    case, problem = findings.failure
+    case, problem = tally.failure
     try:  # the files first: a reader of stdout that has gone must not cost them
-        saved = _save(case, out)
+        saved = case.save(out)
     finally:
-        _print_findings(findings, config)
+        _print_tally(tally, config)
         print(printable(f"\nFAILED: {problem}\n"))
         print("".join(f"    {line}\n" for line in case.script or ["(no console line is needed)"]))
     print(printable(f"See it with:\n\n    {_command_to_see(problem, *saved)}"))
     return Exit.FAILED
 
 
-def _print_findings(findings: "Findings", config: Config) -> None:
-    again = f"{findings.reruns:,} were rerun in fresh processes"
-    print(
-        f"Tried {findings.cases:,} cases; {again}"
-        + f", and {findings.forks:,} forked" * bool(findings.forks)
-        + "."
-    )
-    if config.ticks:
-        return
-    from controller.studies.fuzz.case import LAYOUTS
-
-    modes = [mode.name for mode in MODES[:-1]]
-    kinds = {"layout": list(LAYOUTS), "fault": [*FAULTS, "loss"], "mode": modes}
-    if config.lab:
-        kinds = {"fault": [*LAB_FAULTS, "kill", "loss"]}
-    for what, names in kinds.items():
-        counts = ", ".join(f"{name} {findings.reached[f'{what} {name}']}" for name in names)
+def _print_tally(tally: FuzzTally, config: Config) -> None:
+    forks = f", and {tally.forks:,} forked" if tally.forks else ""
+    print(f"Tried {tally.cases:,} cases; {tally.reruns:,} were rerun in fresh processes{forks}.")
+    for what, names in reachable(config).items():
+        counts = ", ".join(f"{name} {tally.reached[f'{what} {name}']}" for name in names)
         print(click.wrap_text(f"Cases that reached each {what}: {counts}.", subsequent_indent="  "))
 
 
-def _save(case: "Case", out: Path) -> tuple[Path, Path]:
-    import tomlkit
-
-    out.mkdir(parents=True, exist_ok=True)
-    # An earlier find is never overwritten; it may even be this run's input.
-    pairs = ((out / f"case-{n}.toml", out / f"case-{n}.txt") for n in count(1))
-    config, script = next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
-    with atomic_write(config) as write_config, atomic_write(script) as write_script:
-        write_config(tomlkit.dumps(case.config))
-        write_script("".join(f"{line}\n" for line in case.script))
-    return config, script
-
-
 def _command_to_see(problem: str, config: Path, script: Path) -> str:
-    from controller.studies.fuzz.campaign import DOES_NOT_REPEAT
-    from controller.studies.fuzz.twin import HASH_SEEDS
-
+    """Returns the command that shows a failure: a run, or runs whose traces differ."""
     show = shell.join(["hoistway", str(config), "--script", str(script)])
     if problem != DOES_NOT_REPEAT:
         return show

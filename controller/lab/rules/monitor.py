@@ -8,18 +8,25 @@ from controller.analysis.figures import Violation
 from controller.analysis.monitor.violations import EVENTS_SHOWN
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.lab.rules.check import Breach, PendingBreach
+from controller.lab.rules import Breach, PendingBreach
 from controller.lab.rules.clearing import ClearingCheck
-from controller.lab.rules.doors import DoorCheck
 from controller.lab.rules.facts import Facts
 from controller.lab.rules.lighting import LightingCheck
-from controller.lab.rules.motion import MotionCheck
+from controller.lab.rules.motion import DoorCheck, MotionCheck
 from controller.lab.rules.service import ServiceCheck
 from controller.lab.rules.stops import StopCheck
-from controller.trace.events import UNTOLD_IN_LAB, Event
+from controller.trace.events import Event
 from controller.trace.observer import Router
 
 MAX_FINDINGS = 200
+# These events only echo what the controller did, or are too small to tell.
+UNTOLD = frozenset(
+    (
+        *("door_opening", "door_opened", "door_closing", "door_closed", "floor_left"),
+        *("hall_button_lit", "hall_button_cleared", "car_button_lit", "car_button_cleared"),
+        *("button_read", "button_released"),
+    )
+)
 CHECKS = (MotionCheck, DoorCheck, LightingCheck, ClearingCheck, StopCheck, ServiceCheck)
 
 
@@ -83,7 +90,7 @@ class LabMonitor:
     def feed(self, events: list[Event]) -> None:
         for event in events:
             self.advance(event.t)
-            if event.event not in UNTOLD_IN_LAB:
+            if event.event not in UNTOLD:
                 self._recent.append(event)
             if event.event == "controller_connected":  # perhaps it has been mended
                 self._silent = False
