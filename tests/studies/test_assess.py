@@ -1,15 +1,17 @@
 """Verdicts and the search for the fewest cars, on made-up runs whose waits are known."""
 
+from functools import partial
+
 import pytest
 
 from controller.analysis.figures import People, Record, Summary
-from controller.cli.sizing.to_criteria import _tried
+from controller.cli.study import parse_axis
 from controller.config.site import Site
 from controller.studies.assess import Assessment
-from controller.studies.designs import designs_for
-from controller.studies.plan import Plan
+from controller.studies.cases import designs_for
+from controller.studies.executor import InlineExecutor
 from controller.studies.size_to_criteria import CriteriaSearch
-from controller.studies.variants import parse_axis
+from controller.studies.study import StudyPlan
 
 SEEDS = range(1, 4)
 HOTEL, OFFICE, BCO = "iso_hotel", "iso_office", "bco_office"
@@ -18,14 +20,24 @@ SATURATED = "saturated"
 
 
 def design(criteria, keys=(), origin="office"):
-    """The set of criteria, and the design. The office has no traffic of its own here."""
+    """The plan, and its design. The office has no traffic of its own here."""
     overrides = {"traffic": {"kind": "none"}} if origin == "office" else {}
-    criteria, [only] = designs_for(Plan(origin=origin, overrides=overrides | dict(keys)), criteria)
-    return criteria, only
+    plan = StudyPlan(origin=origin, overrides=overrides | dict(keys))
+    [only] = designs_for(plan, criteria)
+    return plan, only
 
 
 def config_for(*arguments):
     return design(*arguments)[1].variant.inputs.config
+
+
+class MadeUpRuns(InlineExecutor):
+    def __init__(self, run_seed):
+        super().__init__()
+        self._run_seed = run_seed
+
+    def submit(self, function, seed):
+        return super().submit(partial(self._run_seed, *function.args), seed)
 
 
 def workers_with(times, log=None, turned_away=0):
@@ -38,23 +50,22 @@ def workers_with(times, log=None, turned_away=0):
             wait={"mean": mean}, time_to_destination={"mean": journey}, saturated=wait == SATURATED
         )
 
-    def workers(jobs):
-        for index, job in enumerate(jobs):
-            config = job.inputs.config
-            cars = {bank.name: len(bank.cars) for bank in Site.of(config).banks}
-            banks = {b: figures(times(b, cars, config.traffic, job.seed)) for b in cars}
-            if log is not None:
-                log.append((*cars.values(), config.traffic.demand, job.seed))
-            saturated = any(bank.saturated for bank in banks.values())
-            people = People(turned_away=turned_away)
-            fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
-            yield index, Summary(fine, banks=banks, saturated=saturated, people=people)
+    def run_seed(inputs, seed):
+        config = inputs.config
+        cars = {bank.name: len(bank.cars) for bank in Site.of(config).banks}
+        banks = {b: figures(times(b, cars, config.traffic, seed)) for b in cars}
+        if log is not None:
+            log.append((*cars.values(), config.traffic.demand, seed))
+        saturated = any(bank.saturated for bank in banks.values())
+        people = People(turned_away=turned_away)
+        fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
+        return Summary(fine, banks=banks, saturated=saturated, people=people)
 
-    return workers
+    return MadeUpRuns(run_seed)
 
 
 def assessed(criteria, times, keys=()):
-    assessment = Assessment.of(*design(criteria, keys), SEEDS)
+    assessment = Assessment(*design(criteria, keys), SEEDS)
     assessment.run(workers_with(times))
     return assessment
 
@@ -75,7 +86,7 @@ def assessed(criteria, times, keys=()):
 )
 def test_the_grade_goes_by_the_waits_at_12_13_and_14_percent(waits, verdict):
     assessment = assessed(HOTEL, lambda bank, cars, traffic, seed: waits[int(traffic.demand) - 12])
-    assert assessment.verdict() == verdict
+    assert assessment.verdict == verdict
     assert assessment.passes == (verdict in ("marginal", "passes", "oversized"))
 
 
@@ -99,7 +110,7 @@ def test_the_upper_end_decides(mean, passes):
 )
 def test_any_one_set_of_limits_will_do(up_peak, shortfalls):
     assessment = assessed(BCO, lambda bank, cars, traffic, seed: up_peak)
-    assert assessment.findings()[0].shortfalls == shortfalls
+    assert assessment.results()[0].shortfalls == shortfalls
     assert not assessment.fails_by_scatter("main")
 
 
@@ -108,9 +119,9 @@ def test_each_bank_has_its_own_verdict_in_each_case_and_the_worst_decides():
         return SATURATED if (bank, traffic.mix) == ("high", (45, 45, 10)) else 20
 
     assessment = assessed(OFFICE, times, ZONES)
-    failed = [(f.bank, f.trial.case.name) for f in assessment.findings() if not f.passes]
+    failed = [(f.bank, f.runs.case.name) for f in assessment.results() if not f.passes]
     assert failed == [("high", "lunch")]
-    assert (assessment.verdict("low"), assessment.verdict()) == ("oversized", "fails")
+    assert (assessment.verdict_of("low"), assessment.verdict) == ("oversized", "fails")
 
 
 def test_a_bank_that_nobody_uses_fails_nothing():
@@ -118,14 +129,22 @@ def test_a_bank_that_nobody_uses_fails_nothing():
 
 
 def test_a_study_that_was_cut_short_has_no_verdict():
-    assessment = Assessment.of(*design(HOTEL), SEEDS)
-    assessment.run(lambda jobs: workers_with(lambda *_: 1)(jobs[:2]))
-    assert (assessment.verdict(), assessment.passes) == ("unfinished", False)
+    assessment = Assessment(*design(HOTEL), SEEDS)
+    answers = iter([1, 1])
+
+    def times(*_):
+        if answer := next(answers, None):
+            return answer
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        assessment.run(workers_with(times))
+    assert (assessment.verdict, assessment.passes) == ("unfinished", False)
 
 
 def test_every_case_and_demand_is_run_and_the_margins_on_half_the_seeds():
     log = []
-    Assessment.of(*design(OFFICE), range(1, 6)).run(workers_with(lambda *_: 1, log))
+    Assessment(*design(OFFICE), range(1, 6)).run(workers_with(lambda *_: 1, log))
     required = [(6, demand, seed) for seed in range(1, 6) for demand in (12, 12, 11)]
     higher = [(6, demand, seed) for seed in (1, 2) for demand in (13, 14, 13, 14, 12, 13)]
     assert log == required + higher
@@ -145,10 +164,10 @@ def test_a_shorter_run_measures_the_same_share_of_itself():
 
 
 def searched(times, keys=(), allowed=range(1, 13), criteria=HOTEL):
-    (criteria, own), log = design(criteria, keys), []
-    search = CriteriaSearch(criteria, own, SEEDS, dict.fromkeys(own.variant.blank.banks, allowed))
+    (plan, own), log = design(criteria, keys), []
+    search = CriteriaSearch(plan, own, SEEDS, dict.fromkeys(own.variant.blank.banks, allowed))
     search.run(workers_with(times, log))
-    assert len(log) == len(set(log)) or len(criteria.cases) > 1  # no run is made twice
+    assert len(log) == len(set(log)) or len(own.by_case) > 1  # no run is made twice
     return search, list(dict.fromkeys(run[:-2] for run in log))
 
 
@@ -191,7 +210,7 @@ def test_a_car_is_not_given_back_at_the_other_banks_cost():
 
     search, _ = searched(times, TWINS)
     assert search.answer == {"main": 3, "annex": 2}
-    assert ["annex", 1, "main fails"] in _tried(search).rows
+    assert search.verdicts_by_count()["annex", 1] == ["main fails"]
 
 
 def test_a_pass_behind_a_saturated_bank_is_not_trusted():
@@ -211,7 +230,7 @@ def test_a_bank_behind_a_saturated_shuttle_is_neither_sized_nor_oversized():
         return SATURATED if bank == "shuttle" else 20
 
     assert searched(times, sky, range(1, 4))[0].answer == {"shuttle": None, "upper": None}
-    assert assessed(HOTEL, times, sky).verdict("upper") == "passes"
+    assert assessed(HOTEL, times, sky).verdict_of("upper") == "passes"
 
 
 def test_a_saturated_count_is_given_up_after_one_seed():
@@ -235,7 +254,7 @@ def test_a_bank_for_which_no_count_passes_has_no_answer_and_the_other_has():
 
 def test_a_run_that_fails_ends_the_search():
     search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})
-    search.run(lambda jobs: ((index, "it failed") for index in range(len(jobs))))
+    search.run(MadeUpRuns(lambda inputs, seed: "it failed"))
     assert (search.answer, len(search.tried)) == ({"main": None}, 1)
 
 
@@ -256,7 +275,7 @@ def test_a_car_park_that_only_one_period_uses_gets_no_residents():
 
 def test_the_calculation_judges_the_interval_at_the_load_that_the_demand_gives():
     keys = {"elevators.capacity": 26}  # as full cars they would come too seldom
-    bank = Assessment.of(*design(OFFICE, keys), SEEDS).calculation["main"]
+    bank = Assessment(*design(OFFICE, keys), SEEDS).calculation["main"]
     assert bank.interval_at_demand < 30 < bank.interval
     assert bank.meets
 
@@ -264,7 +283,7 @@ def test_the_calculation_judges_the_interval_at_the_load_that_the_demand_gives()
 def calculation_of(**banks):
     """Each bank is its floors and its count. The cars are alike."""
     tables = {name: {"serves": s, "elevators": {"count": n}} for name, (s, n) in banks.items()}
-    return Assessment.of(*design(OFFICE, {"banks": tables}), SEEDS).calculation
+    return Assessment(*design(OFFICE, {"banks": tables}), SEEDS).calculation
 
 
 def test_a_lone_car_beside_a_bank_has_the_interval_of_all_their_cars():
@@ -288,21 +307,21 @@ def test_two_shuttles_stand_in_for_each_other_and_not_for_the_bank_behind_them()
 
 
 def test_people_turned_away_count_against_the_bank_with_the_longest_wait():
-    assessment = Assessment.of(*design(HOTEL, ZONES), SEEDS)
+    assessment = Assessment(*design(HOTEL, ZONES), SEEDS)
     assessment.run(workers_with(lambda bank, *_: {"low": 3, "high": 30}[bank], turned_away=5))
-    assert [each.shortfalls for each in assessment.findings()] == [[], ["people turned away"]]
+    assert [each.shortfalls for each in assessment.results()] == [[], ["people turned away"]]
 
 
 def test_a_higher_demand_that_turns_people_away_is_not_coped_with():
-    assessment = Assessment.of(*design(HOTEL), SEEDS)
+    assessment = Assessment(*design(HOTEL), SEEDS)
     assessment.run_deciding(workers_with(lambda *_: 20), SEEDS)
     assessment.run(workers_with(lambda *_: 20, turned_away=5))
-    assert assessment.verdict() == "marginal"
+    assert assessment.verdict == "marginal"
 
 
 @pytest.mark.parametrize("durations", ["3000,7200", "7200,3000"])
 def test_any_variant_that_is_shorter_than_the_criteria_ask_is_warned_of(durations):
-    plan = Plan(origin="office", overrides={}, axes=[parse_axis(f"duration={durations}")])
+    plan = StudyPlan(origin="office", overrides={}, axes=[parse_axis(f"duration={durations}")])
     designs_for(plan, "iso_office")
-    [warning] = plan.told
+    [warning] = plan.warnings
     assert warning.startswith("the runs last 3,000 s")
