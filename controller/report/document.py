@@ -100,7 +100,7 @@ class Document:
 
     @property
     def title(self) -> str:
-        return self.config.project.title or Path(self.config.source).stem
+        return str(self.config.project.title or Path(self.config.source).stem)
 
     @property
     def project(self) -> dict[str, str]:
