@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from controller.config.banks import with_algorithms_renamed
 from controller.config.loading import config_table
-from controller.config.sections import with_algorithms_renamed
-from controller.dispatch.plugins import Plugin, without_folder
+from controller.dispatch.plugins import Plugin
+from controller.dispatch.recipes import without_folder
 from controller.kernel.time import SECOND
 from controller.simulation.inputs import Inputs
 from controller.trace.file import header_line

@@ -96,7 +96,7 @@ class Run:
         if inputs.arrivals:  # not drawn when they are read, as a study reads once for all seeds
             inputs = evolve(inputs, arrivals=drawn(inputs.arrivals, self.config, self.site))
         self.inputs = inputs
-        self.plugins = self.model.load_plugins(dispatcher)
+        self.plugins = self.model.load_plugins(dispatcher, inputs.recipes)
         if manual:
             self.world = self.model.manual_world(inputs, self.plugins, manual)
         else:
@@ -231,13 +231,7 @@ class Run:
         stand_ins: dict[int, object] = {id(recent): recent.copy()}
         if self._history is not None:
             stand_ins[id(self._history)] = _History(self._history)
-        try:
-            return duplicate(holder, stand_ins, [each.file for each in self.plugins if each.file])
-        except Exception as error:
-            if not self.plugins:
-                raise
-            names = " or ".join(dict.fromkeys(each.name for each in self.plugins))
-            raise PluginError(f"plug-in {names} cannot be copied for a fork: {error}") from error
+        return duplicate(holder, stand_ins, self.plugins)
 
     def __copy__(self) -> Self:
         return self.fork()

@@ -1,12 +1,13 @@
 import json
+import re
 
 import pytest
 
-from controller import InputError, load_config, size
+from controller import load_config, size
 from controller.studies.intervals import Estimate
-from controller.studies.plan import Plan
 from controller.studies.runs import Sample
-from controller.studies.size import Limit, LimitsStudy, Search
+from controller.studies.size import Limit, LimitSearch, LimitSizing
+from controller.studies.study import StudyPlan
 from controller.studies.variants import grid
 from tests.studies.made_up import BLANK, BROKEN, answer_with
 
@@ -49,7 +50,7 @@ def test_one_bad_run_fails_a_count_whatever_its_figures(searched):
 
 
 def test_a_count_that_was_cut_short_does_not_pass():
-    study = LimitsStudy.of(Plan(origin="office", overrides={}), [Limit("starts", 25)], None, 1, 1)
+    study = LimitSizing(StudyPlan(origin="office", overrides={}), [Limit("starts", 25)], None, 1, 1)
     [search] = study.searches
     sample = Sample(search.variant)
     sample.add(1, BLANK)
@@ -63,14 +64,14 @@ def test_where_more_is_better_the_limit_is_a_minimum():
 
 
 @pytest.mark.parametrize("text", ["wait.mean", "wait.mean=soon", "wait.mean=nan", "wait.mean=-1"])
-def test_bad_limits(text):
-    with pytest.raises(InputError, match=r"such as wait\.mean=25"):
-        Limit.parse(text)
+def test_bad_limits(in_process, text):
+    error = in_process("size", "office", "--limit", text, status=2).err
+    assert re.match(r"error: --limit\b.* expected .*a number", error)
 
 
 def test_a_value_per_car_is_cut_or_its_last_repeated():
-    search = Search.over(range(2, 5), *grid("hotel", {}, []))
-    capacities = [each.inputs.config.elevators.capacity for each in search.candidates]
+    search = LimitSearch.over(range(2, 5), *grid("hotel", {}, []))
+    capacities = [each.inputs.config.elevators.capacity for each in search.candidates.values()]
     assert capacities == [(8, 8), (8, 8, 13), (8, 8, 13, 13)]
 
 
@@ -92,9 +93,10 @@ def test_nothing_passes(hoistway):
     options = "--limit time_to_destination.mean=1 --runs 2 --max-cars 2"
     options += " --set building.floor_capacity=99"
     lines = hoistway("size", "three_floor", *options.split(), status=1).stdout.splitlines()
-    assert lines[0].split()[-5:] == ["round", "trip", "interval", "capacity", "verdict"]
-    assert [line.endswith("fails: time_to_destination.mean") for line in lines[1:3]] == [True] * 2
-    assert lines[-1] == "No count from 1 to 2 passes time_to_destination.mean at most 1."
+    assert [line[0] for line in lines if line.endswith("fails: mean time to destination")] == [
+        *"12"
+    ]
+    assert lines[-1] == "No count from 1 to 2 passes mean time to destination at most 1 s."
 
 
 @pytest.mark.parametrize("name", ["long_waits.over_60", "banks.main.long_waits.over_60"])

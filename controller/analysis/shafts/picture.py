@@ -5,8 +5,7 @@ from typing import ClassVar, Protocol
 
 from controller.analysis.scene import CarScene, Scene
 from controller.analysis.shafts.grid import ARROWS, Grid, Positions
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.kernel.time import SECOND
