@@ -12,6 +12,7 @@ import click
 
 from controller.cli.terminal import Exit, complain
 from controller.errors import InputError, PluginError
+from controller.run.interrupts import interruptible
 from controller.version import __version__
 
 COMMANDS = (
@@ -80,7 +81,7 @@ def main() -> NoReturn:
 def _run(arguments: list[str]) -> int:
     """Returns the command's exit status, having printed any error."""
     try:
-        with hoistway.make_context("hoistway", arguments) as context:
+        with interruptible(), hoistway.make_context("hoistway", arguments) as context:
             status = hoistway.invoke(context)
         sys.stdout.flush()
         return int(status or Exit.FINE)

@@ -20,7 +20,6 @@ from controller.errors import ArgumentError, InputError, quoted
 from controller.outputs import atomic_write, check_inputs, check_outputs, keep_earlier
 from controller.report.document import Document
 from controller.report.document_text import to_text
-from controller.run.interrupts import interruptible
 from controller.shell import value_text
 from controller.studies.executor import WorkersLostError
 from controller.studies.processes import kill_orphans_at_exit
@@ -53,7 +52,6 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     report_option,
     table_option,
     override_options,
-    interruptible(),
 ]
 
 

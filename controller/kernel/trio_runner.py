@@ -27,17 +27,15 @@ async def _actor_task(
 
 
 class TrioRunner:
-    def __init__(self, clock: Clock, publish: Publish, nursery: trio.Nursery) -> None:
+    def __init__(self, clock: Clock, publish: Publish) -> None:
         self._clock, self._publish = clock, publish
-        self.is_turning = False  # it stays true if the tasks are cancelled half-way
+        self.is_turning = False  # it stays true if the tasks are ended half-way
+        # A cancellation from outside would stop the tasks in the middle of an instant.
+        self.tasks = trio.CancelScope(shield=True)
         self._mailboxes: dict[int, trio.MemorySendChannel[Delivery]] = {}
-        reply, self._replies = trio.open_memory_channel[Reply](len(clock.actors))
-        for actor in clock.actors.values():
-            self._mailboxes[actor.address], mailbox = trio.open_memory_channel[Delivery](1)
-            nursery.start_soon(_actor_task, actor, mailbox, reply, name=actor.name)
-        self._request, requests = trio.open_memory_channel[int](1)
-        outcome, self._outcomes = trio.open_memory_channel[Exception | None](1)
-        nursery.start_soon(self._clock_task, requests, outcome, name="clock")
+        self._reply, self._replies = trio.open_memory_channel[Reply](len(clock.actors))
+        self._request, self._requests = trio.open_memory_channel[int](1)
+        self._report, self._outcomes = trio.open_memory_channel[Exception | None](1)
 
     async def run_until(self, limit: int) -> None:
         """If this is cancelled, the clock stops between two instants and can go on from there."""
@@ -58,20 +56,21 @@ class TrioRunner:
         if error := await self._outcomes.receive():
             raise error
 
-    async def _clock_task(
-        self,
-        requests: trio.MemoryReceiveChannel[int],
-        outcomes: trio.MemorySendChannel[Exception | None],
-    ) -> None:
-        with outcomes:  # closed if this task is cancelled, so that nobody waits for it in vain
-            async for limit in requests:
-                self.is_turning, outcome = True, None
-                try:
-                    await self._run_cycles(limit)
-                except Exception as error:
-                    outcome = error
-                self.is_turning = False
-                outcomes.send_nowait(outcome)
+    async def clock_task(self) -> None:
+        """Starts the actors' tasks, and serves `run_until`, until `tasks` is cancelled."""
+        with self.tasks, self._report:  # it is closed, so that nobody waits for it in vain
+            async with _plain_nursery() as nursery:
+                for actor in self._clock.actors.values():
+                    self._mailboxes[actor.address], mailbox = trio.open_memory_channel[Delivery](1)
+                    nursery.start_soon(_actor_task, actor, mailbox, self._reply, name=actor.name)
+                async for limit in self._requests:
+                    self.is_turning, outcome = True, None
+                    try:
+                        await self._run_cycles(limit)
+                    except Exception as error:
+                        outcome = error
+                    self.is_turning = False
+                    self._report.send_nowait(outcome)
 
     async def _run_cycles(self, limit: int) -> None:
         clock = self._clock
@@ -91,11 +90,23 @@ class TrioRunner:
 @asynccontextmanager
 @trio.lowlevel.enable_ki_protection
 async def open_runner(clock: Clock, publish: Publish) -> AsyncIterator[TrioRunner]:
-    """Start the tasks, and end them on leaving. An error leaves as itself, not in a group."""
+    """Starts the tasks, and ends them on leaving."""
+    runner = TrioRunner(clock, publish)
+    async with _plain_nursery() as nursery:
+        nursery.start_soon(runner.clock_task, name="clock")
+        try:
+            yield runner
+        finally:
+            runner.tasks.cancel()
+
+
+@asynccontextmanager
+@trio.lowlevel.enable_ki_protection
+async def _plain_nursery() -> AsyncIterator[trio.Nursery]:
+    """Opens a nursery from which an error leaves as itself, not in a group."""
     try:
         async with trio.open_nursery() as nursery:
-            yield TrioRunner(clock, publish, nursery)
-            nursery.cancel_scope.cancel()
+            yield nursery
     except BaseExceptionGroup as group:
         error = group.exceptions[0]
         raise error from error.__cause__

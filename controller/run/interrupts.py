@@ -18,6 +18,7 @@ from types import FrameType
 from typing import Any
 
 GRACE_S = 1.0
+STILL_BUSY = "The run is still busy. Press Ctrl-C again to stop it at once, and lose its figures."
 SIGHUP = getattr(signal, "SIGHUP", None)  # Windows has none
 
 Handler = Callable[[int, FrameType | None], Any]
@@ -26,14 +27,18 @@ Handler = Callable[[int, FrameType | None], Any]
 class Guard:
     """Holds back what the program's handler of Ctrl-C raises, calls `stop`, and raises it last.
 
-    Without `reraise`, to call `stop` is all. Inside another guard it does nothing, nor in another
-    thread, which gets no signals.
+    If the block has not ended after the grace, a `patient` guard says so, and any other presses
+    Ctrl-C itself. Without `reraise`, to call `stop` is all. Inside another guard it does nothing,
+    nor in another thread, which gets no signals.
     """
 
-    def __init__(self, stop: Callable[[], object], reraise: bool = True) -> None:
-        self._stop, self._reraise = stop, reraise
+    def __init__(
+        self, stop: Callable[[], object], reraise: bool = True, patient: bool = True
+    ) -> None:
+        self._stop, self._reraise, self._patient = stop, reraise, patient
         self._earlier: Handler = signal.default_int_handler
         self._held: BaseException | None = None
+        self._is_over = False
 
     def __enter__(self) -> None:
         earlier = signal.getsignal(signal.SIGINT)
@@ -43,14 +48,17 @@ class Guard:
                 signal.signal(signal.SIGINT, self)
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if _guard() is self:  # a plug-in may have set a handler of its own
+        self._is_over = True
+        if signal.getsignal(signal.SIGINT) is self:  # a plug-in may have set a handler of its own
             signal.signal(signal.SIGINT, self._earlier)
         if self._held and self._reraise and kind is not KeyboardInterrupt:
             raise self._held.with_traceback(None)
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
+        if self._held or number != signal.SIGINT:  # asked twice, or nobody is there to ask again
+            self._patient = False
         try:
-            # Trio's handler would pass it to the main task, and that may cancel the actors' tasks.
+            # Trio's handler would pass it to the main task, in the middle of the clock's instant.
             if getattr(self._earlier, "__module__", None) == "trio._core._ki":
                 raise KeyboardInterrupt
             self._earlier(number, frame)
@@ -58,56 +66,52 @@ class Guard:
             if self._held is None:
                 self._held = error
                 self._stop()
+                threading.Thread(target=self._watch, daemon=True).start()
             elif not _in_trio_s_own_code():
+                self._is_over = True
                 raise
+
+    def _watch(self) -> None:
+        time.sleep(GRACE_S)
+        if self._patient and not self._is_over:
+            with suppress(OSError):  # the terminal has gone
+                print(STILL_BUSY, file=sys.stderr, flush=True)
+        while not self._is_over:
+            if not self._patient:
+                press_ctrl_c()
+            time.sleep(GRACE_S)
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Makes Ctrl-C, SIGTERM and SIGHUP raise `KeyboardInterrupt`, but not twice within a moment."""
-    signals = _Signals()
-    handlers: dict[int, Handler] = {signal.SIGINT: signals.handle, signal.SIGTERM: signals.forward}
+    process, first_at = os.getpid(), None
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal first_at
+        if os.getpid() != process:  # a plug-in's fork, such as a pool's worker, has inherited it
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+        if first_at is None:
+            first_at = time.monotonic()
+        elif time.monotonic() < first_at + GRACE_S or _in_trio_s_own_code():
+            return
+        raise KeyboardInterrupt
+
+    def as_ctrl_c(number: int, frame: FrameType | None) -> None:
+        handler = signal.getsignal(signal.SIGINT)
+        (handler if isinstance(handler, Guard) else interrupt)(number, frame)
+
+    handlers: dict[int, Handler] = {signal.SIGINT: interrupt, signal.SIGTERM: as_ctrl_c}
     if SIGHUP and signal.getsignal(SIGHUP) != signal.SIG_IGN:  # nohup has it ignored
-        handlers[SIGHUP] = signals.forward
+        handlers[SIGHUP] = as_ctrl_c
     before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     try:
         yield
     finally:
-        if signals.first_at is None:  # otherwise the grace lasts while the program ends
+        if first_at is None:  # otherwise the grace lasts while the program ends
             for number, handler in before.items():
                 signal.signal(number, handler)
-
-
-class _Signals:
-    def __init__(self) -> None:
-        self.first_at: float | None = None
-        self._pid = os.getpid()
-        self._timer: threading.Timer | None = None
-
-    def forward(self, number: int, frame: FrameType | None) -> None:
-        (_guard() or self.handle)(number, frame)
-
-    def handle(self, number: int, frame: FrameType | None) -> None:
-        if os.getpid() != self._pid:  # a plug-in's fork, such as a pool's worker, has inherited it
-            signal.signal(number, signal.SIG_DFL)
-            signal.raise_signal(number)
-        if self._timer:
-            self._timer.cancel()
-        if self.first_at is None:
-            self.first_at = time.monotonic()
-            if number != signal.SIGINT:  # nobody may be there to send a second signal
-                self._repeat_later()
-        elif time.monotonic() < self.first_at + GRACE_S or _in_trio_s_own_code():
-            self._repeat_later()
-            return
-        raise KeyboardInterrupt
-
-    def _repeat_later(self) -> None:
-        """Presses Ctrl-C after the grace, if a run is moving now and has not stopped by then."""
-        if guard := _guard():
-            self._timer = threading.Timer(GRACE_S, _insist, [guard])
-            self._timer.daemon = True
-            self._timer.start()
 
 
 def press_ctrl_c() -> None:
@@ -116,16 +120,6 @@ def press_ctrl_c() -> None:
         signal.raise_signal(signal.SIGINT)
     else:
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-
-
-def _guard() -> Guard | None:
-    handler = signal.getsignal(signal.SIGINT)
-    return handler if isinstance(handler, Guard) else None
-
-
-def _insist(guard: Guard) -> None:
-    if _guard() is guard:
-        press_ctrl_c()
 
 
 def _in_trio_s_own_code() -> bool:

@@ -45,7 +45,7 @@ def simulate(
         player = Script(Console(run, print))
         player.load(script.splitlines(), "script")
         steps = player.play()
-    with Guard(run.interrupt), run:
+    with Guard(run.interrupt, patient=False), run:  # after Ctrl-C nobody gets the figures
         run.connect(trace, logger)
         run.drive(steps, runner)
     return Result(run.summary)

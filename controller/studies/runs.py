@@ -11,6 +11,7 @@ from attrs import define, evolve, field
 from controller.analysis.figures import Summary, saturated_banks
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
+from controller.run.interrupts import Guard
 from controller.run.run import Run
 from controller.simulation.inputs import Inputs
 from controller.studies.executor import Executor, InlineExecutor
@@ -60,7 +61,8 @@ def run_seed(inputs: Inputs, seed: int) -> Outcome:
                 stack.enter_context(recipe.isolated())
             run = Run(evolve(inputs, config=config), history=False, warn=None)
             known = len(run.warnings)  # the study has told those already
-            run.drive(run.to_end())
+            with Guard(run.interrupt, patient=False):  # a run that is cut short does not count
+                run.drive(run.to_end())
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
         return _reason(error)
     summary = StudySummary(run.summary)

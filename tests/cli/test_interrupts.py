@@ -70,6 +70,13 @@ def test_a_plug_in_that_hangs_is_stopped(in_process, monkeypatch, sent):
     assert (names(), Path("old.csv").read_text()) == (set(), "good")
 
 
+def test_one_ctrl_c_stops_a_plug_in_that_hangs_in_a_study(in_process, monkeypatch):
+    monkeypatch.setattr(interrupts, "GRACE_S", 0.05)
+    hang = ["--vary", f"{NAMES}=SIGINT", "--set", "dispatch.options.Signals.hang=true"]
+    in_process(*STUDY, *hang, status=130)
+    assert "slept" not in names()
+
+
 def test_a_second_signal_raises_nothing_inside_trio_s_loop():
     async def run():
         trio.lowlevel.current_trio_token().run_sync_soon(signal.raise_signal, signal.SIGINT)

@@ -112,8 +112,8 @@ def test_a_note_wakes_nobody_and_only_the_last_is_read(run):
 
 async def test_every_actor_and_the_clock_is_a_task():
     async with Rig(load_config("three_floor")):
-        nursery = trio.lowlevel.current_task().child_nurseries[-1]
-        names = {task.name for task in nursery.child_tasks}
+        [clock] = trio.lowlevel.current_task().child_nurseries[-1].child_tasks
+        names = {task.name for task in [clock, *clock.child_nurseries[0].child_tasks]}
     assert names >= {"clock", "scheduler", "dispatcher", "car 1", "floor 1", "floor 2", "floor 3"}
 
 

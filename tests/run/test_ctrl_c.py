@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
@@ -14,6 +15,7 @@ from gymnasium.error import ResetNeeded
 from controller import InputError, Rig, Run, load_config, simulate
 from controller.analysis.monitor.safety import SafetyRules
 from controller.plant.hall import Hall
+from controller.run import interrupts
 from tests.bench import building, read_trace
 from tests.learning.episodes import make, play
 from tests.plug_ins import Spy
@@ -251,6 +253,37 @@ def test_a_second_one_stops_a_plug_in_that_hangs_and_there_are_no_figures(kind, 
         finish(run := kind(OFFICE, Spy(hang)))
     with pytest.raises(RuntimeError, match="the run has no figures"):
         run.summary  # noqa: B018
+
+
+def press_and_sleep(seconds):
+    """Returns an algorithm that is busy for so long after one Ctrl-C."""
+
+    def once(view, call):
+        if not pressed:
+            pressed.append(True)
+            signal.raise_signal(signal.SIGINT)
+            time.sleep(seconds)
+            algorithm.has_woken = True
+
+    pressed, algorithm = [], Spy(once)
+    algorithm.has_woken = False
+    return algorithm
+
+
+@pytest.mark.parametrize("runner", ["inline", "trio"])
+def test_one_is_enough_to_stop_a_plug_in_that_hangs_in_simulate(monkeypatch, runner):
+    monkeypatch.setattr(interrupts, "GRACE_S", 0.05)
+    with pytest.raises(KeyboardInterrupt):
+        simulate(OFFICE, algorithm := press_and_sleep(20), runner=runner)
+    assert not algorithm.has_woken
+
+
+def test_a_run_waits_for_a_slow_plug_in_and_says_so(monkeypatch, capsys):
+    monkeypatch.setattr(interrupts, "GRACE_S", 0.02)
+    with pytest.raises(KeyboardInterrupt):
+        (run := Run(OFFICE, press_and_sleep(0.5))).finish()
+    assert run.summary.people.arrived > 0
+    assert capsys.readouterr().err.count("Press Ctrl-C again") == 1
 
 
 def test_a_run_without_figures_has_no_totals_and_cannot_go_on():

@@ -5,6 +5,7 @@ import trio
 import trio.testing
 
 from controller import PluginError, Rig, Run, load_config
+from tests.plug_ins import Spy
 
 QUIET = load_config("three_floor", {"traffic.kind": "none"})
 BUSY = load_config("three_floor", {"duration": 400})
@@ -33,20 +34,18 @@ async def test_a_cancelled_call_stops_time_and_the_run_goes_on_as_any_other(call
     assert rig.events == undisturbed.events
 
 
-async def test_a_cancellation_around_the_whole_rig_ends_it():
-    rig = Rig(BUSY)
+@pytest.mark.parametrize("after", [10, 30, 50, 70])
+async def test_a_cancellation_around_the_whole_rig_leaves_the_right_figures(after):
+    def cancel_in_time(view, call):
+        if view.now > after:
+            scope.cancel()
 
-    async def use():
-        async with rig:
+    with trio.CancelScope() as scope:
+        async with Rig(BUSY, Spy(cancel_in_time)) as rig:
             await rig.finish()
-
-    await cancel_when(lambda: rig.now > 50, use)
-    assert rig.now < 100
-    (undisturbed := Run(BUSY)).advance(rig.now)
-    try:  # the order of trio's tasks decides whether the instant was finished
-        assert (rig.summary, rig.events) == (undisturbed.summary, undisturbed.events)
-    except RuntimeError as error:
-        assert "no figures" in str(error)
+    assert scope.cancelled_caught and after < rig.now < 200
+    (undisturbed := Run(BUSY, Spy(lambda view, call: None))).advance(rig.now)
+    assert (rig.summary, rig.events) == (undisturbed.summary, undisturbed.events)
 
 
 async def test_a_plug_in_s_failure_is_not_lost_in_a_cancellation():

@@ -10,7 +10,6 @@ from controller.cli.terminal import hint
 from controller.config.files import shipped_configs, shipped_criteria, shipped_examples
 from controller.errors import InputError, quoted, suggestion
 from controller.outputs import atomic_write, check_outputs, keep_earlier
-from controller.run.interrupts import interruptible
 
 
 def _description(path: Path) -> str:
@@ -22,7 +21,6 @@ def _description(path: Path) -> str:
 @click.command("configs")
 @click.argument("name", required=False)
 @click.option("--out", type=OUTPUT, help="Write it to a file instead.")
-@interruptible()
 def command(name: str | None, out: Path | None) -> None:
     """List the shipped configs, criteria and example plug-ins, or print one.
 

@@ -19,7 +19,6 @@ from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
 from controller.outputs import check_inputs, input_files
-from controller.run.interrupts import interruptible
 from controller.run.model import model_of
 from controller.studies.fuzz.campaign import DOES_NOT_REPEAT, FuzzTally, fuzz
 from controller.studies.fuzz.case import HASH_SEEDS, reachable
@@ -48,7 +47,6 @@ from controller.studies.fuzz.case import HASH_SEEDS, reachable
 @rules_option()
 @cars_option
 @override_options
-@interruptible()
 def command(
     source: str | None,
     runs: int,

@@ -37,7 +37,6 @@ from controller.lab.verdict import (
     verdict_text,
 )
 from controller.outputs import atomic_write, check_outputs, input_files
-from controller.run.interrupts import interruptible
 
 FAILURES = Path("judge-failures")
 _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUSIVE}
@@ -66,7 +65,6 @@ _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUS
 @click.option("--junit", type=OUTPUT, help="Write JUnit XML, a test for each rule.")
 @json_option
 @override_options
-@interruptible()
 def command(
     source: str,
     rules: RuleSet,

@@ -6,13 +6,11 @@ import click
 from controller.cli.options import FILE, OUTPUT
 from controller.cli.terminal import Exit, hint, warn
 from controller.outputs import atomic_write, check_outputs, keep_earlier
-from controller.run.interrupts import interruptible
 
 
 @click.command("report")
 @click.argument("trace", type=FILE)
 @click.option("--out", type=OUTPUT, required=True, help="The HTML file to write.")
-@interruptible()
 def command(trace: Path, out: Path) -> int:
     """Turn a trace into one HTML page that works offline.
 

@@ -20,7 +20,6 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.outputs import check_inputs
 from controller.run.console import Console
-from controller.run.interrupts import interruptible
 from controller.run.script import Script
 from controller.shell import command_line
 
@@ -45,7 +44,7 @@ def command(
     """
     overrides |= lab_settings(rules, program)
     options = RunOptions(**flags)
-    with interruptible(), ExitStack() as stack:
+    with ExitStack() as stack:
         check_inputs(config_path(source), options.script)
         config = load_config(source, overrides)
         if config.lab and not config.lab.program:

@@ -29,7 +29,6 @@ from controller.lab.real_time import LabTime, ServerConsole
 from controller.lab.server import Controller, Server, load_served_config
 from controller.outputs import check_inputs, check_outputs, input_files
 from controller.run.console import Console
-from controller.run.interrupts import interruptible
 
 
 @click.command("serve")
@@ -75,11 +74,11 @@ def command(
     if options.pace not in (None, 1):
         raise InputError("--pace: serve keeps real time, as a controller's timers do")
     if options.runner == "trio":
-        raise InputError("--runner: serve is always inline, to answer a controller on the spot")
+        warn(["--runner: serve is always inline, to answer a controller on the spot"])
     again = [*shell.set_options(overrides), "--script", options.recording_name]
     again += ["--controller", controller] if controller else []
     repeat = shell.join(["hoistway", "serve", source, *again])
-    with interruptible(), ExitStack() as stack:
+    with ExitStack() as stack:
         check_inputs(config_path(source), options.script)
         config = load_served_config(source, overrides)
         frontend = Frontend(options, config, Path(source).name, repeat, stack)

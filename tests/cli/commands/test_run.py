@@ -212,10 +212,10 @@ def test_only_a_run_that_narrates_nothing_chooses_the_inline_runner(in_process, 
     assert [name for name in ("trio", "inline") if Path(name).exists()] == [runner]
 
 
-def test_serve_refuses_a_runner_that_it_cannot_use(in_process):
+def test_serve_says_that_it_cannot_use_the_trio_runner(in_process):
     arguments = ["serve", "lab", "--port", 0, "--duration", 0.05, "--runner"]
-    assert "always inline" in in_process(*arguments, "trio", status=2).err
-    in_process(*arguments, "inline")
+    assert "always inline" in in_process(*arguments, "trio").err
+    assert "--runner" not in in_process(*arguments, "inline").err
 
 
 def test_a_program_s_own_structlog_settings_do_not_reach_the_narration(in_process):
