@@ -22,7 +22,7 @@ _BANK_COLUMNS = {
 
 
 def cautions(summary: Summary) -> Iterator[str]:
-    """Why the times must not be taken at face value."""
+    """Says why the times must not be taken at face value."""
     if summary.skipped_rows:
         yield f"Bad rows skipped in the arrivals file: {summary.skipped_rows:,}."
     if summary.saturated:
@@ -47,7 +47,7 @@ def cautions(summary: Summary) -> Iterator[str]:
 
 
 def unfinished_text(summary: Summary) -> str:
-    """What the times leave out while people are on their way."""
+    """Says what the times leave out while people are on their way."""
     text = "A time that has not ended is not in the figures."
     if (longest := summary.longest_unfinished_wait) is None:
         return text
@@ -62,7 +62,7 @@ def unmeasured(summaries: Sequence[Summary], config: Config | None = None) -> It
         return
     when = _unmeasured_times(config) if config else "during statistics.warm_up or cool_down"
     if measured or any(each.wait.count for each in summaries):
-        runs = f" in all {len(summaries):,} runs" * (len(summaries) > 1)
+        runs = f" in all {len(summaries):,} runs" if summaries[1:] else ""
         yield (
             f"Measured: {measured:,} of the {delivered:,} people delivered{runs}. "
             f"The times leave out those who came {when}."

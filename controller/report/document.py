@@ -31,9 +31,11 @@ class Table:
     def text(self, cell: Cell, missing: str = DASH) -> str:
         if isinstance(cell, Estimate):
             return estimate_text(cell, digits=max(self.digits or 0, 2)) or missing
-        if isinstance(cell, float):
-            return f"{round(cell, 3):,.10g}" if self.digits is None else f"{cell:,.{self.digits}f}"
-        return missing if cell is None else cell if isinstance(cell, str) else f"{cell:,}"
+        if cell is None or isinstance(cell, str):
+            return missing if cell is None else cell
+        if isinstance(cell, int):
+            return f"{cell:,}"
+        return f"{round(cell, 3):,.10g}" if self.digits is None else f"{cell:,.{self.digits}f}"
 
     @property
     def word_columns(self) -> list[int]:
@@ -104,14 +106,17 @@ class Document:
 
     @property
     def project(self) -> dict[str, str]:
-        """The texts of `[project]` that are given, but for its title."""
-        texts = asdict(self.config.project)
-        return {key: text for key, text in texts.items() if text and key != "title"}
+        return project_texts(self.config)
 
     @property
     def main_tables(self) -> Sequence[Table]:
         """The results; or the calculation, where that is all."""
         return self.tables or ([self.calculation] if self.calculation else [])
+
+
+def project_texts(config: Config) -> dict[str, str]:
+    """Returns the texts of `[project]` that are given, but for its title."""
+    return {key: text for key, text in asdict(config.project).items() if text and key != "title"}
 
 
 def estimate_text(estimate: Estimate, sign: str = "", digits: int = 2) -> str:

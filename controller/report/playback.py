@@ -1,4 +1,4 @@
-"""The second pass over a trace: its tracks, thinned if they would not fit in a page."""
+"""The data for a page's playback: the building, and the tracks, thinned if they would not fit."""
 
 import json
 from bisect import bisect_left
@@ -6,8 +6,11 @@ from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import Any
 
-from controller.report.survey import BLOCK, Survey
-from controller.report.tracks import TrackRecorder
+from controller.config.banks import SiteBank, SiteCar
+from controller.config.models import UNLIMITED
+from controller.config.site import Site
+from controller.report.run_facts import BLOCK, RunFacts, TimeLabels
+from controller.report.tracks import TrackRecorder, landing_track
 from controller.run.model import model_of
 from controller.trace.file import TraceFile
 
@@ -16,14 +19,14 @@ MAX_BYTES = 11_000_000
 
 
 def playback(
-    trace: TraceFile, survey: Survey, waits: Sequence[float], followed: Collection[int]
+    trace: TraceFile, facts: RunFacts, waits: Sequence[float], followed: Collection[int]
 ) -> dict[str, Any]:
     """A long run keeps its beginning, and a stretch from each of the times in `waits`."""
     budget = MAX_EVENTS // BLOCK
     while True:
-        blocks = _choose_blocks(survey.block_starts, waits, budget)
-        data = _record(trace, blocks, survey.end, followed)
-        data["events"] = sum(min(BLOCK, survey.events - block * BLOCK) for block in blocks)
+        blocks = _choose_blocks(facts.block_starts, waits, budget)
+        data = _record(trace, blocks, facts.end, followed)
+        data["events"] = sum(min(BLOCK, facts.events - block * BLOCK) for block in blocks)
         if len(blocks) <= 1 or len(json.dumps(data, separators=(",", ":"))) <= MAX_BYTES:
             return data
         budget = len(blocks) // 2
@@ -58,4 +61,49 @@ def _record(
         "tracks": recorder.tracks.tracks,
         "values": list(recorder.tracks.values),
         "toldOf": recorder.told_of,
+    }
+
+
+def setting(site: Site, clock: TimeLabels, end: float) -> dict[str, Any]:
+    """Returns what the scripts need besides the tracks: the building, and the clock."""
+    return {
+        "floors": site.floors.names,
+        "banks": [_bank(site, bank) for bank in site.banks],
+        "cars": list(map(_car, site.cars.values())),
+        "walks": site.has_legs,
+        "ticks": clock.scale.is_discrete,
+        "clockZero": clock.zero,
+        "timeTitle": clock.axis_title,
+        "end": end,
+    }
+
+
+def has_express(site: Site) -> bool:
+    """Whether some car passes a floor that it does not serve."""
+    return any(len(car.places) <= max(car.places) - min(car.places) for car in site.cars.values())
+
+
+def _bank(site: Site, bank: SiteBank) -> dict[str, Any]:
+    def landing(floor: int, stop: int) -> dict[str, Any]:
+        cars = [car for car in bank.cars if floor in car.places]
+        return {
+            "floor": floor,
+            "track": landing_track(site, bank.name, floor),
+            "up": any(stop < car.stop_for(max(car.places)) for car in cars),
+            "down": any(stop > min(car.places) for car in cars),
+        }
+
+    return {
+        "name": bank.name,
+        "cars": [car.number for car in bank.cars],
+        "landings": [landing(floor, place[0]) for place in bank.places for floor in place],
+    }
+
+
+def _car(car: SiteCar) -> dict[str, Any]:
+    return {
+        "places": list(dict.fromkeys(car.places.values())),
+        "capacity": None if car.size.capacity == UNLIMITED else car.size.capacity,  # of a deck
+        "opening": car.doors.opening,
+        "closing": car.doors.closing,
     }

@@ -1,27 +1,22 @@
 """The charts of a run. Each is made of bins, so its size does not grow with the run."""
 
+import html
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import chain, count, pairwise
 from math import ceil
+from typing import Any
 
-from attrs import evolve
+from attrs import evolve, field, frozen
 
 from controller.analysis.figures import figures
 from controller.config.floors import Floors
 from controller.config.site import Site
-from controller.report.chart import (
-    BLUE,
-    ORANGE,
-    PALE_BLUE,
-    Chart,
-    Spec,
-    axis,
-    labelled_axis,
-    literal,
-)
-from controller.report.clock import Clock
-from controller.report.survey import Survey
+from controller.report.run_facts import RunFacts, TimeLabels
 
+BLUE, PALE_BLUE, ORANGE = "#1f5fa8", "#9dbde0", "#b8500f"
+
+Spec = dict[str, Any]
 # Widths of bins that read well in seconds and on a clock.
 ROUND_WIDTHS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200)
 DAY_S = 24 * 3600
@@ -29,30 +24,41 @@ MOST_LABELS = 16
 FIRST_WAITS = "Each person's wait for their first ride."
 
 
-def run_charts(survey: Survey, site: Site, clock: Clock) -> list[Chart]:
+@frozen
+class Chart:
+    """A Plotly figure as plain data. The look that all share is in assets/charts.js."""
+
+    title: str
+    data: list[Spec]
+    layout: Spec
+    caption: str = ""
+    height: int = field(default=280, kw_only=True)
+
+
+def run_charts(facts: RunFacts, site: Site, clock: TimeLabels) -> list[Chart]:
     waits = [
-        (each.arrived, round(each.waits[0].seconds(survey.end), 6))
-        for each in survey.journeys
+        (each.arrived, round(each.waits[0].seconds(facts.end), 6))
+        for each in facts.journeys
         if each.measured and each.wait_ended is not None
     ]
     charts = []
     if waits:
         charts += [
             _distribution([wait for _, wait in waits], clock),
-            _by_floor(survey, site.floors, clock),
-            _by_time(waits, survey.end, clock),
+            _by_floor(facts, site.floors, clock),
+            _by_time(waits, facts.end, clock),
         ]
         if site.has_legs:
             charts = [evolve(each, caption=f"{FIRST_WAITS} {each.caption}") for each in charts]
         if len(site.banks) > 1:
-            charts.append(_by_bank(survey, clock))
-    charts += [_queue(survey, clock), _load(survey, site)]
-    if survey.summary.energy_kwh is not None:
-        charts.append(_energy(survey))
+            charts.append(_by_bank(facts, clock))
+    charts += [_queue(facts, clock), _load(facts, site)]
+    if facts.summary.energy_kwh is not None:
+        charts.append(_energy(facts))
     return charts
 
 
-def _distribution(waits: list[float], clock: Clock) -> Chart:
+def _distribution(waits: list[float], clock: TimeLabels) -> Chart:
     width = _bin_width(max(waits), 40)
     counts = sorted(Counter(wait // width * width for wait in waits).items())
     bars: Spec = {
@@ -69,8 +75,8 @@ def _distribution(waits: list[float], clock: Clock) -> Chart:
     return Chart("Distribution of waits", [bars], layout)
 
 
-def _by_floor(survey: Survey, floors: Floors, clock: Clock) -> Chart:
-    busy = [each for each in survey.summary.floors if each.wait.count]
+def _by_floor(facts: RunFacts, floors: Floors, clock: TimeLabels) -> Chart:
+    busy = [each for each in facts.summary.floors if each.wait.count]
     shared = {
         "y": [each.floor for each in busy],
         "hovertext": [literal(floors.name(each.floor)) for each in busy],
@@ -88,8 +94,8 @@ def _by_floor(survey: Survey, floors: Floors, clock: Clock) -> Chart:
     return Chart("Waits by floor", data, layout)
 
 
-def _by_bank(survey: Survey, clock: Clock) -> Chart:
-    banks = survey.summary.banks
+def _by_bank(facts: RunFacts, clock: TimeLabels) -> Chart:
+    banks = facts.summary.banks
     waits = [bank.wait for bank in banks.values()]
     shared = {
         "y": list(range(len(banks))),
@@ -108,7 +114,7 @@ def _by_bank(survey: Survey, clock: Clock) -> Chart:
     return Chart("Waits by bank", data, layout, caption, height=max(280, 80 + 16 * len(banks)))
 
 
-def _by_time(waits: list[tuple[float, float]], end: float, clock: Clock) -> Chart:
+def _by_time(waits: list[tuple[float, float]], end: float, clock: TimeLabels) -> Chart:
     width = _bin_width(end, max(8, min(48, len(waits) // 10)))
     bins = defaultdict(list)
     for arrived, wait in waits:
@@ -130,10 +136,10 @@ def _by_time(waits: list[tuple[float, float]], end: float, clock: Clock) -> Char
     return Chart("Waits by time", data, layout, f"By time of arrival, {_per(width, clock)}.")
 
 
-def _queue(survey: Survey, clock: Clock) -> Chart:
-    width = _bin_width(survey.end, 1000)
-    peaks = [0] * (int(survey.end // width) + 1)
-    for (since, people), (until, _) in pairwise([*survey.queue, (survey.end, 0)]):
+def _queue(facts: RunFacts, clock: TimeLabels) -> Chart:
+    width = _bin_width(facts.end, 1000)
+    peaks = [0] * (int(facts.end // width) + 1)
+    for (since, people), (until, _) in pairwise([*facts.queue, (facts.end, 0)]):
         first = int(since // width)
         for index in range(first, max(first + 1, ceil(until / width))):
             peaks[index] = max(peaks[index], people)
@@ -148,13 +154,13 @@ def _queue(survey: Survey, clock: Clock) -> Chart:
         "hovertext": list(map(clock.label, starts)),
         "hovertemplate": "%{hovertext}: %{y}<extra></extra>",
     }
-    layout = {"xaxis": _time_axis(survey.end, clock), "yaxis": _count_axis("people", peaks)}
+    layout = {"xaxis": _time_axis(facts.end, clock), "yaxis": _count_axis("people", peaks)}
     caption = f"The most people waiting at once in the whole building, {_per(width, clock)}."
     return Chart("Queue length", [line], layout, caption)
 
 
-def _load(survey: Survey, site: Site) -> Chart:
-    cars = survey.summary.cars
+def _load(facts: RunFacts, site: Site) -> Chart:
+    cars = facts.summary.cars
     numbers, peaks = [car.car for car in cars], [car.max_load for car in cars]
     data = [
         _bars("mean while travelling", x=numbers, y=[car.mean_load for car in cars], width=0.6),
@@ -170,8 +176,8 @@ def _load(survey: Survey, site: Site) -> Chart:
     return Chart("Load per car", data, {"xaxis": _car_axis(len(cars)), "yaxis": people}, caption)
 
 
-def _energy(survey: Survey) -> Chart:
-    cars = survey.summary.cars
+def _energy(facts: RunFacts) -> Chart:
+    cars = facts.summary.cars
     bars = _bars("kWh", x=[car.car for car in cars], y=[car.energy_kwh for car in cars], width=0.6)
     layout = {"xaxis": _car_axis(len(cars)), "yaxis": axis("kWh")}
     return Chart(
@@ -197,7 +203,7 @@ def _car_axis(cars: int) -> Spec:
     return axis("car", tick0=1, dtick=ceil(cars / MOST_LABELS), range=[0.4, cars + 0.6])
 
 
-def _time_axis(end: float, clock: Clock) -> Spec:
+def _time_axis(end: float, clock: TimeLabels) -> Spec:
     if clock.zero is None:
         return axis(clock.axis_title, range=[0, end or 1])
     times = range(0, int(end) + 1, _bin_width(end, 7))
@@ -209,7 +215,23 @@ def _bin_width(span: float, most_bins: int) -> int:
     return next(width for width in widths if span <= width * most_bins)
 
 
-def _per(width: int, clock: Clock) -> str:
+def _per(width: int, clock: TimeLabels) -> str:
     if width == 1:
         return f"per {clock.scale.singular}"
     return f"per {width:,} {clock.unit}"
+
+
+def literal(text: str) -> str:
+    """Escapes users' text, as Plotly reads tags and entities in its labels."""
+    return html.escape(text, quote=False)
+
+
+def axis(title: str, **settings: object) -> Spec:
+    return {"title": {"text": title}, **settings}
+
+
+def labelled_axis(title: str, labels: Iterable[tuple[float, str]], **settings: object) -> Spec:
+    """Labels an axis of numbers. As categories, `2` would be sorted and equal labels merged."""
+    pairs = list(labels)
+    ticks = {"tickvals": [at for at, _ in pairs], "ticktext": [literal(text) for _, text in pairs]}
+    return axis(title, **ticks, **settings)

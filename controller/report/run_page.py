@@ -5,40 +5,58 @@ from collections.abc import Sequence
 from typing import Any
 
 import tomlkit
-from attrs import asdict
 
 from controller.analysis.explain.explanation import Account, Explanation, longest_waits
 from controller.analysis.explain.text import headline, part_rows, remarks
-from controller.analysis.figures import Summary
+from controller.analysis.figures import Record, Summary
+from controller.analysis.statistics.times import TIMES
 from controller.analysis.summary_text import cautions, unfinished_text, unmeasured, violation_text
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.loading import config_table
 from controller.config.schema import Config
+from controller.config.site import Site
 from controller.errors import blaming
-from controller.report.clock import Clock
-from controller.report.faults import kinds_text
+from controller.report.document import Cell, Table, project_texts
 from controller.report.page import render
-from controller.report.playback import playback
+from controller.report.playback import has_express, playback, setting
 from controller.report.run_charts import run_charts
-from controller.report.run_tables import bank_table, run_tables
-from controller.report.setting import has_express, setting
-from controller.report.survey import Survey, survey
+from controller.report.run_facts import RunFacts, TimeLabels, facts_of, kinds_text
 from controller.run.model import Model, model_of
+from controller.text import counted
 from controller.trace.file import TraceFile
 from controller.trace.sentences import REASONS
 
 LONGEST_WAITS = 10
 LISTED_FAULTS = 100
 NOTES_AT_EACH_END = 40  # of an explanation; `explain` prints them all
+CAR_COLUMNS = {
+    "car": "car",
+    "bank": "bank",
+    "capacity": "capacity",
+    "starts": "starts",
+    "floors_travelled": "floors",
+    "people": "people",
+    "mean_load": "mean load",
+    "max_load": "max load",
+    "energy_kwh": "kWh",
+}
+BANK_COLUMNS = {
+    "interval": "interval",
+    "round_trip": "round trip",
+    "lobby_load": "lobby load",
+    "capacity": "capacity in 5 min",
+    "capacity_percent": "capacity (%)",
+}
 
 
 def run_page(
     trace: TraceFile, title: str, warnings: Sequence[str] = (), now: float | None = None
 ) -> str:
-    """`now` is the time of a run whose trace is still being written."""
+    """Renders the page. `now` is the time of a run whose trace is still being written."""
     config, site, model = trace.config, trace.site, model_of(trace.config)
     with blaming(f"{trace.path}, line 1"):
-        clock = Clock.of(config)
-    run = survey(trace)
+        clock = TimeLabels.of(config)
+    run = facts_of(trace)
     live, end = now is not None and run.ending is None, max(run.end, now or 0)
     longest = longest_waits(run.journeys, end, LONGEST_WAITS)
     # A wait that would be shown as 0.0 s has nothing to explain.
@@ -48,13 +66,12 @@ def run_page(
     followed = {each["person"] for each in waits}
     recorded = playback(trace, run, [each["began"] for each in waits], followed)
     recorded["spells"] = [(each.began, each.ended, each.car, each.label) for each in run.faults]
-    project = {key: text for key, text in asdict(config.project).items() if text}
-    heading = project.pop("title", None)
+    heading, description = config.project.title, _description(model, run.end)
     return render(
         "run.html",
         title=heading or title,
-        project=project,
-        description=f"{title} · " * bool(heading) + _description(model, run.end),
+        project=project_texts(config),
+        description=f"{title} · {description}" if heading else description,
         tiles=_tiles(run.summary, config.time_scale.unit, site.has_legs),
         notices=_notices(run, config, site.has_legs, live),
         warnings=warnings,
@@ -77,7 +94,7 @@ def run_page(
 
 def _description(model: Model, end: float) -> str:
     config, site = model.config, model.site
-    cars = f"{len(site.cars)} cars" if len(site.cars) > 1 else "1 car"
+    cars = counted(len(site.cars), "car")
     if len(site.banks) > 1:
         cars += f" in {len(site.banks)} banks"
     name, *control = model.description()
@@ -105,15 +122,16 @@ def _tiles(summary: Summary, unit: str, legs: bool) -> list[tuple[str, str]]:
         (f"mean {wait}", time(summary.wait.mean)),
         (f"95% of {wait}s within", time(summary.wait.p95)),
         (f"longest {wait}", time(summary.wait.max)),
-        *[("mean of all waits together", time(summary.total_wait.mean))] * legs,
-        ("mean time to destination", time(summary.time_to_destination.mean)),
     ]
+    if legs:
+        tiles.append(("mean of all waits together", time(summary.total_wait.mean)))
+    tiles.append(("mean time to destination", time(summary.time_to_destination.mean)))
     if (kwh := summary.energy_kwh) is not None:
         tiles.append(("energy, estimated", f"{kwh:,.{2 if kwh < 1 else 1}f} kWh"))
     return tiles
 
 
-def _notices(run: Survey, config: Config, legs: bool, live: bool) -> list[str]:
+def _notices(run: RunFacts, config: Config, legs: bool, live: bool) -> list[str]:
     people, notices = run.summary.people, []
     if live:
         notices.append("The run is still going on. Reload to see more of it.")
@@ -124,8 +142,9 @@ def _notices(run: Survey, config: Config, legs: bool, live: bool) -> list[str]:
     notices += [*cautions(run.summary), *unmeasured([run.summary], config)]
     if people.waiting or people.riding:
         when = "At present" if live else "At the end"
+        waiting = "waiting or on foot" if legs else "waiting"
         notices.append(
-            f"{when}, people waiting{' or on foot' * legs}: {people.waiting:,}; "
+            f"{when}, people {waiting}: {people.waiting:,}; "
             f"riding: {people.riding:,}. {unfinished_text(run.summary)}"
         )
     if people.evacuated:
@@ -134,7 +153,7 @@ def _notices(run: Survey, config: Config, legs: bool, live: bool) -> list[str]:
 
 
 def _waits(account: Account, trace: TraceFile) -> list[dict[str, Any]]:
-    """One person's. If their way is more than a wait and a ride, it comes with the first."""
+    """Explains one person's waits. A way of more than a wait and a ride comes with the first."""
     waits = [_wait(each, trace) for each in account.waits if round(each.seconds, 1)]
     if waits and len(account.way) > 2:
         waits[0]["way"] = [
@@ -160,3 +179,63 @@ def _wait(explanation: Explanation, trace: TraceFile) -> dict[str, Any]:
         "gap_after": NOTES_AT_EACH_END,
         "remarks": remarks(explanation, scale),
     }
+
+
+def run_tables(summary: Summary, site: Site, clock: TimeLabels) -> list[Table]:
+    times = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
+    worst = [[name.replace("_", " "), mean] for name, mean in summary.worst_5_minutes.items()]
+    waits = [[site.floors.name(f.floor), *f.wait.values()] for f in reversed(summary.floors)]
+    by_floor = "First waits by floor" if site.has_legs else "Waits by floor"
+    tables = [Table(f"Times ({clock.unit})", ["time", *summary.wait], times)]
+    if not clock.scale.is_discrete:
+        tables.append(Table("The worst 5 minutes (s)", ["time", "highest mean"], worst))
+    tables += [
+        _cars(summary, site),
+        Table(f"{by_floor} ({clock.unit})", ["floor", *summary.wait], waits),
+    ]
+    if summary.classic:
+        own: list[list[Cell]] = [[name, str(value)] for name, value in summary.classic.items()]
+        tables.append(Table("The model's own figures", ["figure", "value"], own))
+    return tables
+
+
+def bank_table(summary: Summary, site: Site) -> Table | None:
+    """Tabulates the banks. A tick model has none."""
+    if not summary.banks:
+        return None
+    rows = [_bank(site, bank, summary.banks[bank.name]) for bank in site.banks]
+    return Table("Banks", list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, Cell]:
+    return {
+        "bank": bank.name,
+        "floors": site.floors.listed(bank.floors),
+        "cars": f"{len(bank.cars)} double" if bank.decks > 1 else len(bank.cars),
+        "algorithm": bank.sections.dispatch.algorithm,
+        "mean wait": figures.wait.mean,
+        "p95 wait": figures.wait.p95,
+        "mean transit": figures.transit.mean,
+        "mean time to destination": figures.time_to_destination.mean,
+        **{head: figures[key] for key, head in BANK_COLUMNS.items()},
+        "saturated": "yes" if figures.saturated else "no",
+    }
+
+
+def _cars(summary: Summary, site: Site) -> Table:
+    telling = {
+        "bank": len(site.banks) > 1,
+        "capacity": len(set(map(_capacity, site.cars.values()))) > 1 or site.banks[0].decks > 1,
+        "energy_kwh": summary.energy_kwh is not None,
+    }
+    columns = [key for key in CAR_COLUMNS if telling.get(key, True)]
+    cars = [
+        {**figures, "bank": car.bank, "capacity": _capacity(car)}
+        for figures, car in zip(summary.cars, site.cars.values(), strict=True)
+    ]
+    rows = [[car[key] for key in columns] for car in cars]
+    return Table("Cars", [CAR_COLUMNS[key] for key in columns], rows)
+
+
+def _capacity(car: SiteCar) -> str:
+    return f"2 x {car.size.capacity}" if car.decks > 1 else str(car.size.capacity)

@@ -11,11 +11,10 @@ from controller.analysis.explain.text import account_text
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError
-from controller.report.clock import Clock
 from controller.report.page import render
-from controller.report.remembered_trace import RememberedTrace
+from controller.report.playback import has_express, setting
+from controller.report.run_facts import RememberedTrace, TimeLabels
 from controller.report.run_page import run_page
-from controller.report.setting import has_express, setting
 from controller.run.model import model_of
 from controller.simulation.commands import Parser
 
@@ -39,7 +38,7 @@ class PageContent:
 
     def page(self) -> str:
         config, site, words = self._config, self._site, self.parser.words
-        building = setting(site, Clock.of(config), 0) | {
+        building = setting(site, TimeLabels.of(config), 0) | {
             "tracks": {},
             "values": [],
             "spelt": list(map(shlex.quote, site.floors.names)),  # as the console takes them

@@ -2,10 +2,9 @@
 
 import re
 
-from controller.report.clock import Clock
 from controller.report.run_charts import run_charts
-from controller.report.run_tables import bank_table
-from controller.report.survey import survey
+from controller.report.run_facts import TimeLabels, facts_of
+from controller.report.run_page import bank_table
 from controller.trace.file import TraceFile
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
 from tests.report.test_run_page import EMPTY, recording_of, text_of, track
@@ -44,7 +43,7 @@ def test_each_deck_has_its_load_and_only_the_buttons_that_lead_somewhere(trace, 
 
 def test_a_walk_is_no_wait(trace):
     file = TraceFile.open(trace("three_floor", TWO_BANKS, THREE_LEGS, "person 3 4"))
-    charts = run_charts(survey(file), file.site, Clock.of(file.config))
+    charts = run_charts(facts_of(file), file.site, TimeLabels.of(file.config))
     data = {chart.title: chart.data[0] for chart in charts}
     assert [data["Distribution of waits"][key] for key in "xy"] == [[10], [1]]
     assert data["Waits by bank"]["x"] == [10, 0]

@@ -5,10 +5,9 @@ from html import unescape
 
 import pytest
 
-from controller.report import playback, remembered_trace
-from controller.report.clock import Clock
+from controller.report import playback, run_facts
 from controller.report.run_charts import run_charts
-from controller.report.survey import survey
+from controller.report.run_facts import TimeLabels, facts_of
 from controller.report.tracks import TrackRecorder
 from controller.run.model import model_of
 from controller.trace.file import TraceFile
@@ -44,7 +43,7 @@ def rewrite(path, change):
 
 @pytest.mark.parametrize(("config", "settings"), [*((m, {}) for m in MODELS), ("hotel", HOTEL)])
 def test_the_figures_are_those_of_the_run(trace, config, settings):
-    assert survey(TraceFile.open(trace(config, settings))).summary == trace.summary
+    assert facts_of(TraceFile.open(trace(config, settings))).summary == trace.summary
 
 
 def test_the_tracks_of_one_trip(trace, report):
@@ -65,7 +64,7 @@ def test_the_tracks_of_one_trip(trace, report):
 def test_the_charts_of_two_waits(trace):
     # Person 1 waits 5 s. Person 2 comes at 3; the car leaves floor 2 at 13 and is there at 18.
     file = TraceFile.open(trace("three_floor", EMPTY, "person 2 3", "at 3 person 3 1"))
-    charts = run_charts(survey(file), file.site, Clock.of(file.config))
+    charts = run_charts(facts_of(file), file.site, TimeLabels.of(file.config))
     data = {chart.title: chart.data[0] for chart in charts}
     assert [data["Distribution of waits"][key] for key in "xy"] == [[5, 15], [1, 1]]
     assert [data["Waits by floor"][key] for key in "xy"] == [[5, 15], [2, 3]]
@@ -74,7 +73,7 @@ def test_the_charts_of_two_waits(trace):
 
 
 def test_times_are_on_the_clock_when_the_config_has_one():
-    assert [Clock(False, 23 * 3600).label(t) for t in (0, 90, 7200)] == [
+    assert [TimeLabels(False, 23 * 3600).label(t) for t in (0, 90, 7200)] == [
         "23:00",
         "23:01:30",
         "01:00",
@@ -182,14 +181,14 @@ def test_a_trace_with_no_events(trace, report, capsys):
 
 @pytest.mark.parametrize("limit", ["MAX_EVENTS", "MAX_BYTES"])
 def test_a_long_run_is_thinned_around_its_longest_wait(trace, report, monkeypatch, limit):
-    monkeypatch.setattr("controller.report.survey.BLOCK", 100)
+    monkeypatch.setattr("controller.report.run_facts.BLOCK", 100)
     monkeypatch.setattr(playback, "BLOCK", 100)
     lines = ["at 600 breakdown 1 on", "at 700 breakdown 1 off"]
     path = trace("three_floor", {"duration": 720}, *lines)
     whole = recording_of(report(path))
     size = whole["events"] if limit == "MAX_EVENTS" else len(json.dumps(whole))
     monkeypatch.setattr(playback, limit, size // 2)
-    monkeypatch.setattr(remembered_trace, "MAX_REMEMBERED", 100)
+    monkeypatch.setattr(run_facts, "MAX_REMEMBERED", 100)
     page = report(path)
     thinned = recording_of(page)
     assert f"hold {thinned['events']:,} of the {whole['events']:,} events" in text_of(page)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from controller import load_config, simulate
-from controller.report.survey import survey
+from controller.report.run_facts import facts_of
 from controller.trace.file import TraceFile
 from tests.analysis.explain.test_explain import PLAIN
 from tests.bench import read_trace
@@ -30,7 +30,7 @@ SHOWN = {
 @pytest.mark.parametrize("name", SHOWN)
 def test_it_is_summed_up_explained_and_replayed_as_it_was(in_process, name):
     path, (*figures, words) = STORED / f"{name}.jsonl", SHOWN[name]
-    summary = survey(TraceFile.open(path)).summary
+    summary = facts_of(TraceFile.open(path)).summary
     people = summary.people
     assert [people.arrived, people.delivered, people.turned_away, summary.wait.mean] == figures
     assert summary.violations == []
@@ -117,5 +117,5 @@ def test_the_rows_of_a_file_that_never_came_were_turned_away(tmp_path, in_proces
     simulate(load_config("office", keys), trace=tmp_path / "run.jsonl")
     old = written_as_format_1(tmp_path / "run.jsonl")
     old.write_text(old.read_text().replace(', "row": 1', ""))
-    assert survey(TraceFile.open(old)).summary.people.turned_away == 2
+    assert facts_of(TraceFile.open(old)).summary.people.turned_away == 2
     assert in_process("replay", old).out.startswith("The replay is identical")

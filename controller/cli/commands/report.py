@@ -37,7 +37,7 @@ def write_report(
     quietly: bool = False,
 ) -> None:
     """`warnings` are those that the run gave. A trace does not record them."""
-    from controller.report.remembered_trace import RememberedTrace
+    from controller.report.run_facts import RememberedTrace
     from controller.report.run_page import run_page
 
     file = RememberedTrace.open(trace)

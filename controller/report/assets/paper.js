@@ -6,8 +6,7 @@ const [HALF_WIDTH, FULL_WIDTH] = [400, 820]; // pixels to draw in; the copy is t
 const LONG_LABEL = 26; // characters, which would leave half a page no room for the plot
 
 function hasLongLabels({ yaxis }) {
-  const lines = (yaxis?.ticktext ?? []).flatMap((label) => label.split("<br>"));
-  return lines.some((line) => line.replace(/<\/?i>/g, "").length > LONG_LABEL);
+  return (yaxis?.ticktext ?? []).some((label) => label.length > LONG_LABEL);
 }
 
 /** Plotly's own drawing has a fixed size in pixels. This copy shrinks and grows with the paper. */

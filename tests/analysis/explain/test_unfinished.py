@@ -8,7 +8,7 @@ import pytest
 from controller import load_config, simulate
 from controller.analysis.explain.explanation import read_journeys
 from controller.analysis.explain.text import account_text
-from controller.report.remembered_trace import RememberedTrace
+from controller.report.run_facts import RememberedTrace
 from controller.run.model import model_of
 from tests.analysis.explain.test_explain import BUSY, FAULTS, PLAIN, spent
 from tests.analysis.explain.test_legs import DOUBLE, UNLIKE, ZONES

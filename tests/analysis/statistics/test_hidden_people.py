@@ -5,7 +5,7 @@ import pytest
 from controller import load_config, simulate
 from controller.analysis.summary_text import summary_text
 from controller.config.floors import Floors
-from controller.report.survey import survey
+from controller.report.run_facts import facts_of
 from controller.simulation.replay import Replay
 from controller.trace.file import TraceFile
 from tests.bench import play
@@ -22,7 +22,7 @@ def test_a_full_floor_turns_people_away_only_at_a_given_duration(tmp_path, keys,
     summary = simulate(load_config("office", keys), trace=tmp_path / "t").summary
     assert (summary.people.delivered, summary.people.turned_away) == (delivered, 4 - delivered)
     assert ("Turned away: 3 of 4 people" in words(summary)) == (delivered == 1)
-    assert survey(TraceFile.open(tmp_path / "t")).summary == summary
+    assert facts_of(TraceFile.open(tmp_path / "t")).summary == summary
     replay = Replay(TraceFile.open(tmp_path / "t"), {})
     replay.run("inline")
     assert replay.difference is None
