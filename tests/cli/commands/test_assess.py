@@ -148,6 +148,7 @@ def test_a_size_page_says_that_nobody_was_measured(in_process, tmp_path):
         ("assess hall.toml --criteria iso_office --duration 0", "nobody would be measured"),
         ("assess hall.toml --criteria brief.toml --report brief.toml", "brief.toml is an input"),
         ("assess hall.toml --criteria brief.toml --workbook t.csv", "end its name in .xlsx"),
+        ("assess hall.toml --criteria brief.toml --csv t.md --table t.md", "already an output"),
         ("calculate hall.toml --report hall.toml", "hall.toml is an input"),
         ("size hall.toml", "give either --criteria"),
         ("size hall.toml --criteria iso_office --limit wait.mean=9", "give either --criteria"),
