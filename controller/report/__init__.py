@@ -1,1 +1,1 @@
-"""The HTML reports. Private: see `controller.__all__`."""
+"""What users read: a study's document in each format, and the page of a run."""

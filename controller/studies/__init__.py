@@ -1,1 +1,1 @@
-"""Many runs: compare, size and fuzz. Private: see `controller.__all__`."""
+"""Many runs: compare, assess, size and fuzz."""
