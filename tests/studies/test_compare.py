@@ -177,6 +177,9 @@ def test_ctrl_c_keeps_the_finished_runs_and_leaves_no_process(tmp_path, jobs):
                 assert study.poll() is None
                 time.sleep(0.02)
             os.killpg(study.pid, signal.SIGINT)  # as a terminal does
+            if jobs == 1:  # the run is in this process, where only a second one stops a plug-in
+                time.sleep(0.2)
+                os.killpg(study.pid, signal.SIGINT)
             out, errors = study.communicate(timeout=60)
         finally:
             study.kill()
