@@ -15,9 +15,9 @@ from .errors import PluginError as PluginError
 from .model.picture import Call as Call
 from .model.picture import Car as Car
 from .run.rig import Rig as Rig
+from .run.run import Result as Result
 from .run.run import Run as Run
-from .run.simulate import Result as Result
-from .run.simulate import simulate as simulate
+from .run.run import simulate as simulate
 from .studies.api import assess as assess
 from .studies.api import compare as compare
 from .studies.api import size as size

@@ -18,8 +18,7 @@ from controller.errors import InputError, printable
 from controller.kernel.time import SECOND
 from controller.run.model import model_of
 from controller.run.narration import Narration
-from controller.run.run import Run
-from controller.run.steps import Steps
+from controller.run.run import Run, Steps
 from controller.trace.events import Event, PersonArrived, PersonBoarded
 from controller.trace.observer import Router
 from controller.trace.rendering import text_lines

@@ -4,14 +4,14 @@ import json
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
-from functools import partial
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
+from controller.analysis.statistics.passengers import PassengerTable
 from controller.analysis.summary_text import summary_text
 from controller.cli.commands.report import write_report
 from controller.cli.screen import Screen
@@ -20,19 +20,27 @@ from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.schema import PACES, Config
 from controller.errors import InputError, PluginError, printable
-from controller.outputs import Output, check_inputs, check_outputs, input_files, writer
-from controller.run.console import Console
-from controller.run.files import writing_files
+from controller.outputs import (
+    Output,
+    Write,
+    atomic_write,
+    check_inputs,
+    check_outputs,
+    input_files,
+    keep_earlier,
+    streamed,
+    writer,
+)
+from controller.run.console import Console, Script
 from controller.run.interrupts import Guard
 from controller.run.narration import Narration
 from controller.run.recording import Recorder
-from controller.run.run import Run
-from controller.run.script import Script
-from controller.run.steps import RunnerName
+from controller.run.run import Run, RunnerName
+from controller.trace.observer import Router
 from controller.trace.rendering import text_lines
 
 if TYPE_CHECKING:
-    from controller.run.live import LiveConsole
+    from controller.run.real_time import LiveConsole
     from controller.web.page import Page
 
 
@@ -78,7 +86,7 @@ class RunOptions:
 
 
 class Frontend:
-    """Making it checks the inputs and outputs. Play the run inside `showing`, then `conclude`."""
+    """Making it checks the inputs and outputs. Play the run inside `writing`, then `finish`."""
 
     def __init__(
         self, options: RunOptions, config: Config, title: str, repeat: str, stack: ExitStack
@@ -95,7 +103,7 @@ class Frontend:
         self.screen = Screen(
             Output(stderr, self.run.interrupt) if options.as_json else self._stdout
         )
-        self.run.tell = lambda text: self.screen.say(printable(text))
+        self.run.on_finding = lambda text: self.screen.say(printable(text))
         self._listener: socket.socket | None = None
         self._page: Page | None = None
         self._own_trace: Path | None = None  # as --trace may name a pipe or a device
@@ -112,15 +120,11 @@ class Frontend:
             script.load(read_text(path, MAX_SCRIPT_BYTES).splitlines(), str(path))
 
     @contextmanager
-    def showing(self, console: Console | None) -> Iterator[None]:
-        """Opens the files and narrates. In the block, Ctrl-C only ends the run."""
-        run, options = self.run, self._options
-        traces = [path for path in (options.trace, self._own_trace) if path]
-        recorder = partial(Recorder, console=console, repeat=self._repeat)
-        files = writing_files(run, traces, options.record, recorder, options.passengers, hint)
+    def writing(self, console: Console | None) -> Iterator[None]:
+        """Writes the files and the narration. In the block, Ctrl-C only ends the run."""
         try:
-            with Guard(run.interrupt, reraise=False), files:
-                if not options.as_json:
+            with Guard(self.run.interrupt, reraise=False), self._writing_files(console):
+                if not self._options.as_json:
                     self._narrate(console)
                 yield
         except PluginError as error:
@@ -130,36 +134,74 @@ class Frontend:
             complain(str(error))
 
     @contextmanager
-    def attending(self, live: "LiveConsole", single_keys: bool = False) -> Iterator[None]:
+    def listening(self, live: "LiveConsole", single_keys: bool = False) -> Iterator[None]:
         """Joins a live console to the page and the keyboard."""
         if self._listener and self._own_trace:
             from controller.web.page import Page
+            from controller.web.server import serving
 
             self._page = Page(live, self._title, self._own_trace, self._repeat)
-            address = self._stack.enter_context(self._page.serving(self._listener))
+            address = self._stack.enter_context(serving(self._page, self._listener))
             hint(f"The building is at {address}")
         with ExitStack() as keyboard:
             if self._options.takes_typing:
                 keyboard.enter_context(self.screen.keyboard(live, single_keys))
             yield
 
-    def conclude(self) -> int:
+    def finish(self) -> int:
         """Prints the summary, writes the report, and returns the exit status."""
-        status = Exit.FAILED if self.run.ending == "plugin_failed" else self._sum_up()
+        status = Exit.FAILED if self.run.ending == "plugin_failed" else self._write_results()
         if self._page and self._page.outlasts_run and status != Exit.INTERRUPTED:
-            self._page.stay(self.screen.plain_lines() if self._options.takes_typing else None, hint)
+            typed = self.screen.plain_lines() if self._options.takes_typing else None
+            self._page.wait_until_left(typed, hint)
         return status
+
+    @contextmanager
+    def _writing_files(self, console: Console | None) -> Iterator[None]:
+        """Writes them while the block plays the run. A failed write stops it and is raised last."""
+        run, record, passengers = self.run, self._options.record, self._options.passengers
+        outputs: list[Output] = []
+
+        def open_file(file: AbstractContextManager[Write]) -> Write:
+            outputs.append(Output(files.enter_context(file), run.interrupt))
+            return outputs[-1].write
+
+        def write_traces(text: str) -> None:
+            for write in traces:
+                write(text)
+
+        with ExitStack() as files:
+            if record:  # what was typed live cannot be made again
+                keep_earlier(record, hint)
+            paths = filter(None, (self._options.trace, self._own_trace))
+            if traces := [open_file(streamed(path)) for path in paths]:
+                run.trace_to(write_traces)
+            if record:
+                recorder = Recorder(open_file(streamed(record)), console, self._repeat)
+                run.sinks.append(Router(recorder))
+            if passengers:
+                write_rows = open_file(atomic_write(passengers))
+                table = PassengerTable(run.config, run.inputs.arrivals, write_rows)
+                run.audit.statistics.recorders.append(table.add)
+            with run:
+                yield
+            if passengers:
+                table.finish()
+            for output in outputs:
+                output.raise_error()
+            if passengers and run.ending == "interrupted":
+                keep_earlier(passengers, hint)
 
     def _narrate(self, console: Console | None) -> None:
         narration = Narration(self.run.model, text_lines(self.screen.write))
         if console:
             console.narration = narration
-            narration.switch("brief" if console.is_attended else "full")
+            narration.switch("brief" if console.interactive else "full")
         if self._options.quiet:
             narration.switch("off")
         self.run.sinks.append(narration)
 
-    def _sum_up(self) -> int:
+    def _write_results(self) -> int:
         run, options = self.run, self._options
         summary, cut_short = run.summary, run.ending == "interrupted"
         if self._page:

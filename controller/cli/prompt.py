@@ -27,7 +27,7 @@ from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
 from controller.run.console import Console
 from controller.run.interrupts import press_ctrl_c
-from controller.run.live import Lines, Pacing
+from controller.run.real_time import Lines, Pacing
 from controller.simulation.commands import Parser
 
 OWN_ROWS = 4  # the rule, the advice, the prompt and its completions

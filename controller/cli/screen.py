@@ -18,7 +18,7 @@ from controller.outputs import Output
 
 if TYPE_CHECKING:
     from controller.cli.prompt import Prompt
-    from controller.run.live import Lines, LiveConsole
+    from controller.run.real_time import Lines, LiveConsole
 
 ECHOED = 75  # characters of a rejected line
 POLL_S = 0.05

@@ -21,8 +21,8 @@ from controller.lab.scenarios import FLOORS, SCENARIOS, LabScenario
 from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
 from controller.run.interrupts import Guard
+from controller.run.real_time import Portions
 from controller.run.run import Run
-from controller.run.steps import Portions
 
 TRIES = 3  # of a scenario in which our own side lagged
 HARMFUL_LAG_S = 0.2  # a car may then have run past a sensor, with effects long after

@@ -13,10 +13,8 @@ from attrs import evolve
 from controller.errors import InputError
 from controller.kernel.time import SECOND
 from controller.run.console import Console
-from controller.run.live import LiveConsole, Pacing
-from controller.run.real_time import RealTime
-from controller.run.run import Run
-from controller.run.steps import Portions, Steps
+from controller.run.real_time import LiveConsole, Pacing, Portions, RealTime
+from controller.run.run import Run, Steps
 from controller.simulation.commands import Command
 from controller.trace.events import Event
 

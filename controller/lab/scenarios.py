@@ -10,7 +10,7 @@ from attrs import frozen
 from controller.config.schema import RuleSet
 from controller.lab.rules.facts import CarFacts, LabCall
 from controller.lab.tester import Tester
-from controller.run.steps import Steps
+from controller.run.run import Steps
 
 Play = Callable[[Tester], Steps]
 FLOORS = 4  # the fewest that the scenarios need

@@ -9,10 +9,8 @@ from controller.lab.car import Key
 from controller.lab.model import LabAudit, LabWorld
 from controller.lab.rules.facts import CarFacts, LabCall
 from controller.lab.rules.service import FOR_FLOORS, SERVICE_S
-from controller.run.console import Console
-from controller.run.run import Run
-from controller.run.script import Script
-from controller.run.steps import Steps
+from controller.run.console import Console, Script
+from controller.run.run import Run, Steps
 from controller.trace.events import LabButton
 from devices.floor_sensor import REACH
 

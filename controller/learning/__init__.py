@@ -11,7 +11,7 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from controller.learning.dispatcher import as_dispatcher
+from controller.learning.policy import as_dispatcher
 
 __all__ = ["as_dispatcher"]
 

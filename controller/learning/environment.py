@@ -1,14 +1,15 @@
-"""`Hoistway-v0`: Gymnasium's protocol around an episode."""
+"""`Hoistway-v0`: Gymnasium's protocol around a run in which one bank is manual."""
 
 import os
-from collections.abc import Mapping
-from typing import Any, SupportsIndex
+from collections.abc import Callable, Mapping
+from typing import Any, Self, SupportsIndex
 
 import gymnasium
 import numpy as np
 from attrs import evolve
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
+from numpy.typing import NDArray
 
 from controller.collective.model import CollectiveModel
 from controller.config.banks import SiteBank
@@ -16,19 +17,32 @@ from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
-from controller.learning.decision import Mask, checked_action
-from controller.learning.episode import COSTS, Episode
 from controller.learning.observation import COLUMNS, Observation
-from controller.run.model import model_of
-from controller.simulation.inputs import read_inputs
+from controller.learning.policy import Mask, OpenDecision, checked_action, has_a_step
+from controller.run.model import ManualBank, model_of
+from controller.run.run import Run
+from controller.simulation.inputs import Inputs, read_inputs
+from controller.trace.events import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
+from controller.trace.observer import Router
 
 Info = dict[str, Any]
 
 # Seeds are drawn far above those that people type, so training never meets a test's people.
 DRAWN_SEEDS = 2**32, 2**63
 
+# What a run has cost so far; a reward is minus its growth. Each counts everyone, in the warm-up
+# too, and grows while they wait. So a person who is never served is paid for all the same.
+COSTS: dict[str, Callable[[Run], float]] = {
+    "wait": lambda run: run.audit.statistics.waiting.seconds(run.now),
+    "squared_wait": lambda run: run.audit.statistics.waiting.squared_seconds(run.now),
+    "journey": lambda run: run.audit.statistics.under_way.seconds(run.now),
+    "energy": lambda run: run.audit.energy_kwh(run.now) or 0.0,
+}
+
 
 class Environment(gymnasium.Env[Observation, SupportsIndex]):
+    """Each step gives one hall call to one car. See docs/learning.md."""
+
     def __init__(
         self,
         config: Config | str | os.PathLike[str] = "crites_barto",
@@ -51,7 +65,6 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
         self.observation_space = Box(0, 1, (self._cars, COLUMNS), np.float32)
         self._episode: Episode | None = None
         self._can_step = False
-        self._paid = self._paid_until = 0.0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -67,25 +80,19 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
             seed = int(self.np_random.integers(*DRAWN_SEEDS))
         inputs = evolve(self._inputs, config=evolve(self._inputs.config, seed=seed))
         self._episode = episode = Episode(inputs, self._bank, self._true_queues)
-        self._paid = self._paid_until = 0.0  # so the first step pays for the time before it too
         self._can_step = True
-        info = self._with_queues(episode, {"now": episode.run.now, "seed": seed})
-        return self._observation(episode), info
+        return episode.observation(), episode.info(seed=seed)
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, Info]:
         if (episode := self._episode) is None or not self._can_step:
             raise ResetNeeded("no episode is under way; call reset()")
         checked_action(action, self._cars)
         self._can_step = False  # it stays so if Ctrl-C cuts the step short, as its reward is lost
-        if episode.decision:  # or no call ever came, which `reset` has no way to say
-            episode.act(action)
-        cost, now = COSTS[self._reward](episode.run), episode.run.now
-        reward, elapsed = self._paid - cost, now - self._paid_until
-        self._paid, self._paid_until = cost, now
-        info = self._with_queues(episode, {"now": now, "elapsed": elapsed})
+        episode.act(action)
+        reward, elapsed = episode.collect(self._reward)
+        observation, info = episode.observation(), episode.info(elapsed=elapsed)
         if terminated := episode.decision is None:
             info["summary"] = episode.run.summary
-        observation = self._observation(episode)
         self._can_step = not terminated
         return observation, reward, terminated, False, info
 
@@ -95,13 +102,86 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
             return self._episode.decision.mask()
         return np.ones(self._cars, dtype=np.bool_)
 
-    def _observation(self, episode: Episode) -> Observation:
-        if episode.decision:
-            return episode.decision.observation()
+
+class Episode:
+    """Moves a run from one call to the next. A deep copy of it is a fork."""
+
+    def __init__(self, inputs: Inputs, bank: SiteBank, true_queues: bool) -> None:
+        self.run = Run(inputs, manual=ManualBank(bank.name, has_a_step), history=False)
+        self.queues = TrueQueues(bank) if true_queues else None
+        if self.queues:
+            self.run.observers.append(Router(self.queues))
+        self.decision = self._next_decision()  # None at the end
+        self._cars = len(bank.cars)
+        self._paid = self._paid_until = 0.0  # so the first step pays for the time before it too
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.run.fork_inside(self)
+
+    def act(self, action: SupportsIndex) -> None:
+        if self.decision is None:  # no call ever came, which `reset` has no way to say
+            return
+        self.decision.choose(action)
+        if not self.decision.is_open:
+            self.run.answer(self.decision.answer)
+            self.decision = self._next_decision()
+
+    def collect(self, reward: str) -> tuple[float, float]:
+        """Returns the reward since the last call, and the seconds that it covers."""
+        paid, since = self._paid, self._paid_until
+        self._paid, self._paid_until = COSTS[reward](self.run), self.run.now
+        return paid - self._paid, self._paid_until - since
+
+    def observation(self) -> Observation:
+        if self.decision:
+            return self.decision.observation()
         return np.zeros((self._cars, COLUMNS), dtype=np.float32)
 
-    def _with_queues(self, episode: Episode, info: Info) -> Info:
-        return info | {"queues": episode.queues.counts()} if episode.queues else info
+    def info(self, **more: object) -> Info:
+        info = {"now": self.run.now, **more}
+        return info | {"queues": self.queues.counts()} if self.queues else info
+
+    def _next_decision(self) -> OpenDecision | None:
+        view = self.run.next_decision()
+        return None if view is None else OpenDecision(view)
+
+
+class TrueQueues:
+    """The people who truly wait for one bank. No controller knows this, so it is for critics."""
+
+    def __init__(self, bank: SiteBank) -> None:
+        self._bank = bank.name
+        self._rows = {floor: row for row, place in enumerate(bank.places) for floor in place}
+        self._counts = np.zeros((len(bank.places), 2), dtype=np.int64)
+        self._bound_for: dict[int, int] = {}  # by person, until their ride in this bank is over
+        self._standing: dict[int, tuple[int, int]] = {}  # by person: where they are counted
+
+    def counts(self) -> NDArray[np.int64]:
+        """Returns a row for each of the bank's floors, from the bottom: going down, and up."""
+        return self._counts.copy()
+
+    def on_person_queued(self, event: PersonQueued) -> None:
+        if event.bank == self._bank:
+            self._bound_for[event.person] = event.destination
+            self._join(event.person, event.floor)
+
+    def on_person_left_queue(self, event: PersonLeftQueue) -> None:
+        self._bound_for.pop(event.person, None)
+        self.on_person_boarded(event)
+
+    def on_person_boarded(self, event: PersonBoarded | PersonLeftQueue) -> None:
+        if event.person in self._standing:
+            self._counts[self._standing.pop(event.person)] -= 1
+
+    def on_person_left(self, event: PersonLeft) -> None:
+        if event.reason != "put_out":
+            self._bound_for.pop(event.person, None)
+        elif event.person in self._bound_for:
+            self._join(event.person, event.floor)
+
+    def _join(self, person: int, floor: int) -> None:
+        cell = self._standing[person] = self._rows[floor], int(self._bound_for[person] > floor)
+        self._counts[cell] += 1
 
 
 def _collective(

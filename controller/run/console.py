@@ -1,19 +1,33 @@
-"""Does what a console's command says, once a `Script` has brought the clock to its time."""
+"""The console: a `Script` plays each line at its time, and a `Console` does what it says.
 
-from collections.abc import Callable, Iterator
+Lines come from a file, a pipe, `Run.send` or a keyboard. Each is checked when it is added, and then
+waits in a queue for its turn. The queue is plain data, so a manual run can stop at a decision with
+lines still waiting, and be forked there.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from controller.analysis.scene import Scene
 from controller.analysis.summary_text import summary_text
+from controller.config.limits import MAX_SECONDS
+from controller.errors import InputError, blaming
+from controller.kernel.time import SECOND, seconds_text
 from controller.run.narration import Narration
-from controller.run.steps import Steps
 from controller.simulation.commands import Command, Parser
 from controller.simulation.help import help_text
 from controller.trace.observer import Router
 
 if TYPE_CHECKING:
-    from controller.run.run import Run
+    from controller.run.run import Run, Steps
+
+NEED_NO_CLOCK = ("status", "stats", "help", "quit")
 
 
 class Console:
@@ -21,18 +35,18 @@ class Console:
 
     def __init__(
         self,
-        run: "Run",
+        run: Run,
         say: Callable[[str], object] | None = None,
         parser: Parser | None = None,
-        attended: bool = False,
+        interactive: bool = False,
     ) -> None:
-        """Where it is `attended`, help is short, and a press that does nothing gets the reason."""
+        """Where it is `interactive`, help is short, and a press that does nothing is explained."""
         self.run, self._say = run, say
         self.parser = parser or run.model.parser()
         self.scene = Scene(run.site)
         self.picture = run.model.picture(self.scene)
         self.narration: Narration | None = None  # what `trace` switches
-        self.is_attended = attended
+        self.interactive = interactive
         # Why the last press did nothing, after a count of events that tells equal answers apart.
         self.last_answer: tuple[int, str] | None = None
         self.waited_until = 0.0  # a recording must go on so long
@@ -62,7 +76,7 @@ class Console:
             case "stats":
                 self.say(summary_text(run.summary, run.site.floors, checked=run.audit.checks_rules))
             case "help":
-                topic = command.choice or ("" if self.is_attended else "all")
+                topic = command.choice or ("" if self.interactive else "all")
                 self.say(help_text(self.parser, self.picture, topic))
             case "trace" if self.narration:
                 self.narration.switch(command.choice, self.scene)
@@ -72,9 +86,107 @@ class Console:
                 yield from self._press(command)
 
     def _press(self, command: Command) -> Steps:
-        published = self.run.published
+        before = self.run.event_count
         yield from self.run.press(command)
-        if self.is_attended and self.run.published == published + 1:  # the command's own event
+        if self.interactive and self.run.event_count == before + 1:  # only the command's own
             why = self.parser.why_nothing_happened(command, self.scene)
-            self.last_answer = published, why
+            self.last_answer = before, why
             self.say(why)
+
+
+class Script:
+    """A queue of console lines."""
+
+    def __init__(self, console: Console, live: bool = False) -> None:
+        """In a `live` run, others move the clock too. A line that they make late acts at once."""
+        self.console, self._run, self._live = console, console.run, live
+        self._waiting: deque[tuple[Command, str]] = deque()  # each with its place in a file, if any
+        self._end_us = 0  # the time to which those will take the clock
+
+    def load(self, lines: Iterable[str], source: str) -> None:
+        """Adds a whole file, so that a wrong line is refused before anything has been done."""
+        for _ in self._read(lines, source):
+            pass
+
+    def play(self, stream: Iterable[str] = (), source: str = "") -> Steps:
+        """Plays what is loaded, each line of `stream` as it comes, and the rest of the run."""
+        yield self._run.clock.now
+        yield from self.play_waiting()
+        for _ in self._read(stream, source):
+            yield from self.play_waiting()
+        yield from self._run.to_end()
+
+    def send(self, lines: str) -> Steps:
+        """Plays these lines. At a decision they wait, but for the first ones that need no clock."""
+        earlier = len(self._waiting)
+        for line in lines.splitlines():
+            if (command := self.console.parser.parse(line)) is None:
+                continue
+            may_overtake = self._run.decision is not None and len(self._waiting) == earlier
+            if may_overtake and command.word in NEED_NO_CLOCK and command.at_us is None:
+                yield from self.console.perform(command)
+            else:
+                yield from self.enter(command)
+
+    def enter(self, command: Command) -> Steps:
+        """Adds one command, and plays what waits."""
+        self._add(command)
+        yield from self.play_waiting()
+
+    def play_waiting(self) -> Steps:
+        """Plays the lines that wait, as far as the next decision."""
+        run = self._run
+        while self._waiting and run.decision is None and not run.ending:
+            command, place = self._waiting.popleft()
+            if place and command.at_us is not None and not self._live:
+                with blaming(place):  # nobody could know how far a `step` before it would go
+                    check_time(command.at_us, run.clock.now)
+            yield (until_us := _end_of(command, run.clock.now))
+            self.console.waited_until = run.now
+            if run.decision is None:
+                yield from self.console.perform(command)
+            else:
+                rest = evolve(command, value=0) if command.word == "wait" else command
+                self._waiting.appendleft((evolve(rest, at_us=until_us), ""))
+                self._end_us = max(self._end_us, until_us)
+
+    def _add(self, command: Command, place: str = "") -> None:
+        if self._run.ending:
+            raise InputError("the run has ended")
+        if command.word == "pause" and not self._live:
+            raise InputError("pause needs a live console; in a script, time moves only on wait")
+        if self._waiting:
+            start_us, why = max(self._end_us, self._run.clock.now), "earlier lines go on to"
+        else:
+            start_us, why = self._run.clock.now, "it is now"
+        if command.at_us is not None:
+            check_time(command.at_us, start_us, why)
+        check_time(end_us := _end_of(command, start_us), start_us)
+        self._waiting.append((command, place))
+        self._end_us = end_us
+
+    def _read(self, lines: Iterable[str], source: str) -> Iterator[None]:
+        """Adds the lines up to `quit`, and yields after each."""
+        for number, line in enumerate(lines, 1):
+            with blaming(place := f"{source}, line {number}"):
+                if (command := self.console.parser.parse(line)) is None:
+                    continue
+                self._add(command, place)
+            yield
+            if command.word == "quit":
+                return
+
+
+def check_time(time_us: int, earliest_us: int, why: str = "it is now") -> None:
+    """Refuses a time that is in the past, or beyond the limit."""
+    if time_us < earliest_us:
+        asked, earliest = seconds_text(time_us / SECOND), seconds_text(earliest_us / SECOND)
+        raise InputError(f"time {asked} is in the past; {why} {earliest}")
+    if time_us > MAX_SECONDS * SECOND:
+        raise InputError(f"that is past the limit of {MAX_SECONDS:,} s")
+
+
+def _end_of(command: Command, now_us: int) -> int:
+    """Returns the time at which a command acts, or a `wait` is over."""
+    start_us = max(now_us, command.at_us or 0)
+    return start_us + (int(command.value) if command.word == "wait" else 0)

@@ -49,7 +49,8 @@ class Guard:
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._is_over = True
-        if signal.getsignal(signal.SIGINT) is self:  # a plug-in may have set a handler of its own
+        handler: object = signal.getsignal(signal.SIGINT)
+        if handler is self:  # a plug-in may have set one of its own
             signal.signal(signal.SIGINT, self._earlier)
         if self._held and self._reraise and kind is not KeyboardInterrupt:
             raise self._held.with_traceback(None)

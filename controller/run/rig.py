@@ -8,8 +8,7 @@ import trio
 from controller.analysis.figures import Summary
 from controller.config.schema import Config
 from controller.kernel.trio_runner import TrioRunner
-from controller.run.run import Run
-from controller.run.steps import Steps
+from controller.run.run import Run, Steps
 
 _OUTSIDE = "a Rig runs only inside its `async with Rig(config) as rig:` block"
 

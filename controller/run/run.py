@@ -1,7 +1,8 @@
 """`Run`: a world, its plug-ins, those who hear its events, and the loop that turns its clock.
 
-Every driver uses it: `simulate`, `Rig`, the command line, studies, the lab and the environment.
-They say where the clock is to go as steps (see `steps.py`), and hand those to `drive`.
+Only `Run.drive` turns the clock. All else that moves a run (a script, a lab scenario, a replay)
+gives it `Steps`: a generator that yields a time, and goes on when the clock has got there. So each
+is written once, for both runners and for real time.
 """
 
 import inspect
@@ -10,9 +11,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from controller.analysis.figures import Record, Summary
 from controller.analysis.statistics.passengers import passenger_rows
@@ -20,21 +21,18 @@ from controller.config.schema import Config
 from controller.control.group.dispatcher import Answer
 from controller.dispatch.answers import wrong_in_assignment
 from controller.dispatch.view import View
-from controller.errors import InputError, PluginError, blaming
+from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.inline_runner import InlineRunner
 from controller.kernel.time import SECOND
 from controller.model.picture import Call
 from controller.outputs import check_outputs, input_files, module_file, streamed
-from controller.run.console import Console
-from controller.run.header import trace_header
+from controller.run.console import Console, Script, check_time
 from controller.run.interrupts import Guard
 from controller.run.model import Manual, model_of
 from controller.run.narration import Narration
-from controller.run.script import Script, check_time
-from controller.run.steps import RunnerName, Steps
 from controller.simulation.commands import Command
 from controller.simulation.copying import duplicate
-from controller.simulation.inputs import Inputs, read_inputs
+from controller.simulation.inputs import Inputs, read_inputs, trace_header
 from controller.trace.events import CommandGiven, Ending, Event, RunEnded
 from controller.trace.observer import Sink
 from controller.trace.rendering import WriteText, json_lines, log_to
@@ -43,6 +41,8 @@ from controller.traffic.survey.drawing import drawn
 if TYPE_CHECKING:
     from controller.kernel.trio_runner import TrioRunner
 
+Steps = Iterator[int]  # times, in microseconds
+RunnerName = Literal["trio", "inline"]
 FileName = str | os.PathLike[str]
 T = TypeVar("T")
 
@@ -53,6 +53,12 @@ def python_warning(text: str) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith("controller."):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, stacklevel=level)
+
+
+def _kept(part: T | None) -> T:
+    if part is None:
+        raise RuntimeError("this run was made with history=False")
+    return part
 
 
 class _History(list[Event]):
@@ -106,21 +112,21 @@ class Run:
 
         self.observers: list[Sink] = [self.audit.feed]  # plain data, which a fork copies
         self.sinks: list[Sink] = []  # files and the like, which a fork goes without
-        self.tell: Callable[[str], object] | None = None  # takes a finding that cannot wait
+        self.on_finding: Callable[[str], object] | None = None  # for what cannot wait for the end
         self.warnings: list[str] = []  # so far
-        self.published = 0  # events so far
+        self.event_count = 0
         self.ending: Ending | None = None
 
         self._manual, self._has_own_dispatcher = manual, dispatcher is not None
         self._warn, self._files = warn, ExitStack()
-        self._is_moving, self._is_torn = False, False
+        self._is_moving, self._is_aborted = False, False
         self._history: _History | None = None
         self._script: Script | None = None
         if history:
             self._history, self._script = _History(), Script(Console(self))
             self.observers.append(self._history.extend)
         self._note_warnings(inputs.warnings)
-        self.connect(trace, logger)
+        self._connect(trace, logger)
 
     def __enter__(self) -> Self:
         return self
@@ -244,7 +250,7 @@ class Run:
 
     # Outputs.
 
-    def connect(self, trace: FileName | None, logger: Any) -> None:
+    def _connect(self, trace: FileName | None, logger: Any) -> None:
         """Opens a trace file, and narrates to a structlog logger. Either may be None."""
         if logger is not None and not hasattr(logger, "bind"):
             raise TypeError(f"expected a structlog logger, got {logger!r:.80}")
@@ -256,6 +262,7 @@ class Run:
             self.sinks.append(Narration(self.model, log_to(logger), everything=True))
 
     def trace_to(self, write: WriteText) -> None:
+        """Writes the header now, and the events as they come."""
         given = self.plugins[0].name if self._has_own_dispatcher else None
         write(trace_header(self.inputs, self.plugins, given, bool(self._manual)))
         self.sinks.append(json_lines(write))
@@ -263,13 +270,13 @@ class Run:
     def publish(self) -> None:
         """Hands the clock's new events to the observers and the sinks."""
         if events := self.clock.take_events():
-            self.published += len(events)
+            self.event_count += len(events)
             for sink in self.observers + self.sinks:
                 sink(events)
             self._note_warnings()
         for finding in self.audit.advance(self.now):
-            if self.tell:
-                self.tell(finding)
+            if self.on_finding:
+                self.on_finding(finding)
 
     def _note_warnings(self, others: Iterable[str] = ()) -> None:
         for text in [*others, *(text for plugin in self.plugins for text in plugin.warnings)]:
@@ -293,8 +300,9 @@ class Run:
         yield self.clock.now
 
     def to_next_event(self) -> Steps:
-        published = self.published
-        while published == self.published and self.decision is None:
+        """Goes on until something happens, as the console's `step` does."""
+        before = self.event_count
+        while before == self.event_count and self.decision is None:
             if (due := self.clock.next_due) is None or self.world.goes_on_until() is None:
                 return
             yield due
@@ -336,8 +344,8 @@ class Run:
                 for limit in self._while_going(steps):
                     await runner.run_until(limit)
             finally:
-                if runner.is_turning:  # the tasks themselves have been cancelled
-                    self._tear()
+                if runner.is_turning:  # the tasks themselves have been ended
+                    self._abort()
 
     def open_runner(self) -> AbstractAsyncContextManager["TrioRunner"]:
         """Starts a trio task for each actor, and one for the clock."""
@@ -385,7 +393,7 @@ class Run:
                     self.end("plugin_failed" if isinstance(error, PluginError) else "interrupted")
                     raise
                 except (KeyboardInterrupt, SystemExit):  # one that the guard did not hold back
-                    self._tear()
+                    self._abort()
                     raise
                 finally:
                     self._is_moving = False
@@ -395,12 +403,12 @@ class Run:
             if self.ending:
                 self._files.close()
 
-    def _tear(self) -> None:
+    def _abort(self) -> None:
         """Ends the run in the middle of an instant. Events may be lost, so no last line follows."""
-        self.ending, self._is_torn = "interrupted", True
+        self.ending, self._is_aborted = "interrupted", True
 
     def _check_has_figures(self) -> None:
-        if self._is_torn:
+        if self._is_aborted:
             raise RuntimeError(
                 f"the run has no figures: it was stopped in the middle of the instant at "
                 f"{self.now:g} s, as by a second Ctrl-C"
@@ -421,7 +429,40 @@ class Run:
             raise RuntimeError("a Run cannot be moved or forked by its own algorithm or logger")
 
 
-def _kept(part: T | None) -> T:
-    if part is None:
-        raise RuntimeError("this run was made with history=False")
-    return part
+@frozen
+class Result:
+    """What `simulate` returns."""
+
+    summary: Summary
+
+
+def simulate(
+    config: Config,
+    dispatcher: object = None,
+    *,
+    script: str = "",
+    trace: FileName | None = None,
+    logger: Any = None,
+    runner: RunnerName = "inline",
+) -> Result:
+    """Runs a building to the end.
+
+    `dispatcher` is an algorithm for the config's model, in place of `dispatch.algorithm`.
+    `script` holds console lines, `trace` names a file to write, and `logger` is a structlog logger
+    for the narration. Both runners give the same result; the inline one is faster, and also works
+    inside an event loop.
+    Raises `InputError` or `PluginError`. The trace is not touched until the config, its files and
+    the script have been checked.
+    """
+    if runner not in get_args(RunnerName):
+        raise InputError(f"runner is trio or inline, not {quoted(runner)}")
+    run = Run(config, dispatcher, history=False)
+    steps = run.to_end()
+    if script:
+        player = Script(Console(run, print))
+        player.load(script.splitlines(), "script")
+        steps = player.play()
+    with Guard(run.interrupt, patient=False), run:  # after Ctrl-C nobody gets the figures
+        run._connect(trace, logger)
+        run.drive(steps, runner)
+    return Result(run.summary)

@@ -1,18 +1,22 @@
-"""Everything that a run needs from outside, read and checked before it begins."""
+"""Everything that a run needs from outside, read before it begins, and its trace's header."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from attrs import evolve, field, frozen
 
-from controller.config.banks import algorithms_named
+from controller.config.banks import algorithms_named, with_algorithms_renamed
 from controller.config.files import decode, read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
+from controller.config.loading import config_table
 from controller.config.schema import Config, Traffic
-from controller.dispatch.recipes import Recipe, Recipes, recipe_named
+from controller.dispatch.plugins import Plugin
+from controller.dispatch.recipes import Recipe, Recipes, recipe_named, without_folder
+from controller.kernel.time import SECOND
 from controller.model.firmware import Firmware
+from controller.trace.file import header_line
 from controller.traffic.arrivals import Arrivals
 
 
@@ -39,7 +43,7 @@ class Inputs:
 
 
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
-    """`rows` are arrivals from memory. They take the place of the config's traffic."""
+    """Reads the config's arrivals file, or takes these `rows` in place of its traffic."""
     warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
     file = digest = None
     if rows is not None:
@@ -66,3 +70,28 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
         warning = "statistics.warm_up and cool_down cover the whole run, so nobody is measured"
         return evolve(inputs, warnings=(*inputs.warnings, warning))
     return inputs
+
+
+def trace_header(inputs: Inputs, plugins: Sequence[Plugin], given: str | None, manual: bool) -> str:
+    """Returns a trace's first line. `given` names an algorithm that replaced the config's.
+
+    Names lose their folders, so that equal input gives equal bytes anywhere.
+    """
+
+    def name_in_trace(algorithm: str) -> str:
+        name = given or without_folder(algorithm)
+        return f"<manual>:{name}" if manual else name
+
+    config = inputs.config
+    table = config_table(with_algorithms_renamed(config, name_in_trace))
+    files, rows = {}, None
+    if path := config.traffic.path:
+        table["traffic"]["path"] = Path(path).name
+    if inputs.arrivals_digest:
+        files[table["traffic"]["path"]] = inputs.arrivals_digest
+    if inputs.arrivals is not None:
+        rows = [(time / SECOND, *floors) for time, *floors in inputs.arrivals]
+    for plugin in plugins:
+        if plugin.digest:
+            files[plugin.name.rpartition(":")[0]] = plugin.digest
+    return header_line(table, files, rows, inputs.open_ended, inputs.skipped_rows)

@@ -13,8 +13,7 @@ from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
 from controller.run.model import model_of
-from controller.run.run import Run
-from controller.run.steps import RunnerName, Steps
+from controller.run.run import Run, RunnerName, Steps
 from controller.simulation.inputs import Inputs, read_inputs
 from controller.trace import format_1
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded

@@ -23,6 +23,8 @@ _DRAWN = ("car ", "door ", "buttons ", "landing ", "on foot ", "faults")
 
 
 class Frames:
+    """Follows a run's events, and keeps the `latest` frame for the server to send."""
+
     def __init__(self, console: Console) -> None:
         self._console, self._run = console, console.run
         self._recorder = TrackRecorder(self._run.model)
@@ -118,7 +120,7 @@ class Frames:
 
     def _sum_up(self) -> None:
         run, began = self._run, time.monotonic()
-        state = run.published, len(run.audit.violations())
+        state = run.event_count, len(run.audit.violations())
         if state == self._figures_of or (began < self._figures_due and not run.ending):
             return
         summary = self._summary = run.summary

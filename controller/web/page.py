@@ -1,83 +1,123 @@
-"""Joins a live run to its page in the browser."""
+"""The page of a live run: what the server hands out, and what it does with a click."""
 
-import socket
+import shlex
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
-from queue import Empty, Full, Queue
+from queue import Full, Queue
 from threading import Event
 
+from controller.analysis.explain.explanation import read_journeys
+from controller.analysis.explain.text import account_text
 from controller.errors import InputError
 from controller.kernel.time import seconds_text
-from controller.run.live import Lines, LiveConsole
+from controller.report.page import render
+from controller.report.playback import has_express, setting
+from controller.report.run_facts import RememberedTrace, TimeLabels
+from controller.report.run_page import run_page
+from controller.run.real_time import Lines, LiveConsole
 from controller.run.recording import Recorder
 from controller.trace.observer import Router
-from controller.web.app import App
-from controller.web.content import PageContent
 from controller.web.frames import Frames
-from controller.web.server import serving
 
 LEAVE = "leave"  # from a tab, after the run; its `quit` ends only the run
 HOW_TO_LEAVE = "To leave, type quit or press Ctrl-C."
 POLL_S = 0.05
+_CLOCK_WORDS = ("pause", "resume", "step", "pace", "quit")
 
 
 class Page:
+    """Joins a live console. Its run must write to `trace`, from which the report is made."""
+
     def __init__(self, live: LiveConsole, title: str, trace: Path, repeat: str) -> None:
-        self._run, self._frames = live.run, Frames(live.console)
+        self._run, self._parser = live.run, live.console.parser
+        self._title, self._trace = title, trace
+        self.frames = Frames(live.console)
         self._clicks: Lines = Queue(maxsize=1000)
         self._recorded: list[str] = []
         self._quit_clicked, self._left = False, Event()
-        self._content = PageContent(title, live.console.parser, trace, self._recording)
         live.run.sinks.append(Router(Recorder(self._recorded.append, live.console, repeat)))
         live.sources.append(self._clicks)
-        live.views.append(lambda pacing: self._frames.publish(pacing.pace, pacing.paused))
+        live.views.append(lambda pacing: self.frames.publish(pacing.pace, pacing.paused))
 
-    def serving(self, listener: socket.socket) -> AbstractContextManager[str]:
-        """Serves it within a block, which is given its address."""
-        return serving(App(self._frames, self._content, self._enter), listener)
+    # In the run's thread.
 
     def show_end(self, failure: str = "") -> None:
-        self._frames.publish(self._frames.latest["pace"], paused=False, failure=failure)
+        self.frames.publish(self.frames.latest["pace"], paused=False, failure=failure)
 
     @property
     def outlasts_run(self) -> bool:
         """Whether it stays up: not after a `quit` in the terminal or a script."""
         return self._run.ending != "quit" or self._quit_clicked
 
-    def stay(self, typed: Lines | None, tell: Callable[[str], None]) -> None:
+    def wait_until_left(self, typed: Lines | None, tell: Callable[[str], None]) -> None:
         """Waits, after the run, until somebody leaves. Ctrl-C has nothing left to cut short."""
         with suppress(KeyboardInterrupt):
             tell(f"The run has ended, and its page stays up. {HOW_TO_LEAVE}")
             while not self._left.wait(POLL_S):
-                if typed:
-                    self._read_after_run(typed, tell)
+                while typed and not typed.empty():
+                    line = (typed.get() or "").partition("#")[0].strip().lower()
+                    if line in ("quit", "exit"):
+                        return
+                    if line:
+                        tell(f"The run has ended. It takes no more commands. {HOW_TO_LEAVE}")
 
-    def _read_after_run(self, typed: Lines, tell: Callable[[str], None]) -> None:
-        with suppress(Empty):
-            while not self._left.is_set():
-                line = (typed.get_nowait() or "").partition("#")[0].strip().lower()
-                if line in ("quit", "exit"):
-                    self._left.set()
-                elif line:
-                    tell(f"The run has ended. It takes no more commands. {HOW_TO_LEAVE}")
+    # In the server's threads.
 
-    def _enter(self, message: str) -> None:
-        if self._frames.latest["ended"]:
-            if message != LEAVE:
-                raise InputError("the run has ended")
-            self._left.set()
-            return
-        line = self._content.checked(message)
-        self._quit_clicked |= line == "quit"
-        try:
-            self._clicks.put_nowait(line)
-        except Full:
-            raise InputError("the run is busy; that click was dropped") from None
+    def html(self) -> str:
+        config, site, words = self._run.config, self._run.site, self._parser.words
+        building = setting(site, TimeLabels.of(config), 0) | {
+            "tracks": {},
+            "values": [],
+            "spelt": list(map(shlex.quote, site.floors.names)),  # as the console takes them
+            "named": bool(config.banks),
+            "lab": bool(config.lab),
+            "words": {name: [word.arguments, word.meaning] for name, word in words.items()},
+        }
+        return render(
+            "live.html",
+            title=config.project.title or self._title,
+            building=building,
+            words=words,
+            express=has_express(site),
+        )
 
-    def _recording(self) -> str:
+    def why(self, person: int) -> str:
+        """Returns the explanation of a person's wait so far."""
+        now, trace = self.frames.latest["t"], RememberedTrace.open(self._trace)
+        journeys, end = read_journeys(trace)
+        if not (chosen := [each for each in journeys if each.person == person]):
+            return f"There is no person {person}."
+        now = max(now, end)  # the run may have gone on since the last frame
+        [account] = self._run.model.explain(trace, chosen[:1], now, live=True)
+        text = account_text(account, self._run.site.floors, self._run.config.time_scale)
+        return f"As of time {now:.1f}:\n\n{text}"
+
+    def report(self) -> str:
+        now, trace = self.frames.latest["t"], RememberedTrace.open(self._trace)
+        return run_page(trace, self._title, self._run.config.warnings, now)
+
+    def recording(self) -> str:
         """Returns the recording so far. In mid-run, it ends at the present moment."""
         lines = list(self._recorded)
         if not self._run.ending:
             lines.append(f"at {seconds_text(self._run.now)} quit\n")
         return "".join(lines)
+
+    def enter(self, message: str) -> None:
+        """Hands a click to the console, or raises `InputError`."""
+        if self.frames.latest["ended"]:
+            if message != LEAVE:
+                raise InputError("the run has ended")
+            self._left.set()
+            return
+        command = self._parser.parse(message)
+        if not command or command.at_us is not None:
+            raise InputError("the page takes one command, for now")
+        if not (command.letter or command.word in _CLOCK_WORDS):
+            raise InputError(f"{command.word} is for the terminal")
+        self._quit_clicked |= command.word == "quit"
+        try:
+            self._clicks.put_nowait(command.text)
+        except Full:
+            raise InputError("the run is busy; that click was dropped") from None

@@ -1,31 +1,46 @@
-"""Serves the app on 127.0.0.1, under trio, in a thread that can outlast the run."""
+"""Serves the page on 127.0.0.1, under trio, in a thread that can outlast the run."""
 
 import errno
+import json
 import logging
 import secrets
 import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from threading import Event, Thread
 from typing import Any
 
 import trio
 from hypercorn.config import Config
 from hypercorn.trio import serve
-from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.applications import Starlette
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
+from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
 
 from controller.errors import InputError
-from controller.web.app import LOOK_EVERY_S, MAX_MESSAGE_BYTES, App
+from controller.web.frames import Frame
+from controller.web.page import Page
 
 HOST = "127.0.0.1"
+MAX_TABS = 16
+MAX_MESSAGE_BYTES = 1000
+CLICKS_A_SECOND = 20  # and as many again in a burst
+LOOK_EVERY_S = 0.01  # for a new frame
 LAST_FRAME_S = 10 * LOOK_EVERY_S  # for the tabs to hear how the run has ended
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",  # the address holds the token
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
 
 
 def open_port(port: int) -> socket.socket:
+    """Listens on this port, or for 0 on a free one."""
     try:
         return socket.create_server((HOST, port))
     except OSError as error:
@@ -36,7 +51,7 @@ def open_port(port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(app: App, listener: socket.socket) -> Iterator[str]:
+def serving(page: Page, listener: socket.socket) -> Iterator[str]:
     """Serves within a block, which is given the page's address."""
     token, port, stop = secrets.token_urlsafe(16), listener.getsockname()[1], Event()
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # its clients inherit this
@@ -49,7 +64,7 @@ def serving(app: App, listener: socket.socket) -> Iterator[str]:
         await trio.to_thread.run_sync(stop.wait, abandon_on_cancel=True)
 
     async def run() -> None:
-        guarded: Any = _AccessCheck(app.asgi, token, port)
+        guarded: Any = _AccessCheck(_App(page).asgi, token, port)
         await serve(guarded, config, shutdown_trigger=stopped, mode="asgi")
 
     thread = Thread(target=trio.run, args=[run], daemon=True)
@@ -82,3 +97,76 @@ class _AccessCheck:
         token = request.query_params.get("token", "").encode()
         is_ours = host in self._hosts and origin in (None, f"http://{host}")
         return is_ours and secrets.compare_digest(token, self._token)
+
+
+class _App:
+    """The routes, and the talk with each tab."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._tabs = 0
+        self._one_at_a_time = trio.CapacityLimiter(1)  # slow work takes its CPU from the run
+        self.asgi = Starlette(
+            routes=[
+                Route("/", self._html),
+                Route("/report", self._report),
+                Route("/recording", self._recording),
+                Route("/why/{person:int}", self._why),
+                WebSocketRoute("/live", self._talk),
+            ]
+        )
+
+    async def _html(self, request: Request) -> Response:
+        return HTMLResponse(self._page.html(), headers=_HEADERS)
+
+    async def _report(self, request: Request) -> Response:
+        return HTMLResponse(await self._slowly(self._page.report), headers=_HEADERS)
+
+    async def _recording(self, request: Request) -> Response:
+        saved = {"Content-Disposition": 'attachment; filename="recording.txt"'}
+        return PlainTextResponse(self._page.recording(), headers=_HEADERS | saved)
+
+    async def _why(self, request: Request) -> Response:
+        text = await self._slowly(lambda: self._page.why(request.path_params["person"]))
+        return PlainTextResponse(text, headers=_HEADERS)
+
+    async def _slowly(self, work: Callable[[], str]) -> str:
+        limiter = self._one_at_a_time
+        return await trio.to_thread.run_sync(work, limiter=limiter, abandon_on_cancel=True)
+
+    async def _talk(self, tab: WebSocket) -> None:
+        await tab.accept()
+        if self._tabs >= MAX_TABS:
+            await tab.close(1013, f"{MAX_TABS} tabs are open already; close one, and reload.")
+            return
+        self._tabs += 1
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._show, tab)
+                await self._listen(tab)
+                nursery.cancel_scope.cancel()
+        finally:
+            self._tabs -= 1
+
+    async def _show(self, tab: WebSocket) -> None:
+        sent: Frame = {}
+        with suppress(WebSocketDisconnect, RuntimeError, OSError):  # the tab has gone
+            while True:
+                if (frame := self._page.frames.latest) is not sent:
+                    news = {k: v for k, v in frame.items() if k not in sent or sent[k] != v}
+                    sent = frame
+                    if news:
+                        await tab.send_text(json.dumps(news, separators=(",", ":")))
+                await trio.sleep(LOOK_EVERY_S)
+
+    async def _listen(self, tab: WebSocket) -> None:
+        busy_until = 0.0
+        while (message := await tab.receive())["type"] == "websocket.receive":
+            now = trio.current_time()
+            try:
+                if busy_until > now + 1:
+                    raise InputError("too many clicks at once; that one was dropped")
+                busy_until = max(busy_until, now) + 1 / CLICKS_A_SECOND
+                self._page.enter(message.get("text") or "")
+            except InputError as error:
+                await tab.send_text(json.dumps({"refused": str(error)}))

@@ -2,9 +2,8 @@
 
 from controller import load_config
 from controller.kernel.time import microseconds
-from controller.run.console import Console
+from controller.run.console import Console, Script
 from controller.run.run import Run
-from controller.run.script import Script
 from controller.trace import events as ev
 from tests.bench import Trace
 

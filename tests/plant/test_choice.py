@@ -12,7 +12,7 @@ from controller.analysis.scene import Scene
 from controller.analysis.statistics.times import Statistics
 from controller.config.loading import config_from
 from controller.config.site import Site
-from controller.learning.episode import TrueQueues
+from controller.learning.environment import TrueQueues
 from controller.trace.observer import Router
 from tests.bench import Trace, building, play
 

@@ -10,7 +10,7 @@ LAB = {"lab.program": f"{shipped_examples()['ttk4235.py']}:Elevator"}
 
 def live(name="three_floor", settings=None):
     run = Run(load_config(name, {"traffic.kind": "none", **(settings or {})}))
-    run.script.console.is_attended = True
+    run.script.console.interactive = True
     return run
 
 

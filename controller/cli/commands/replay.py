@@ -9,7 +9,7 @@ from controller.cli.terminal import Exit, warn
 from controller.dispatch.recipes import plugin_file
 from controller.errors import printable
 from controller.outputs import check_inputs
-from controller.run.steps import RunnerName
+from controller.run.run import RunnerName
 from controller.simulation.replay import Replay
 from controller.trace.file import TraceFile
 

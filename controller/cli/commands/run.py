@@ -19,8 +19,7 @@ from controller.config.loading import config_path, load_config
 from controller.config.schema import Config
 from controller.errors import InputError
 from controller.outputs import check_inputs
-from controller.run.console import Console
-from controller.run.script import Script
+from controller.run.console import Console, Script
 from controller.shell import command_line
 
 
@@ -57,7 +56,7 @@ def command(
             _play_live(frontend, options)
         else:
             _play_at_full_speed(frontend, options)
-        return frontend.conclude()
+        return frontend.finish()
 
 
 def _is_live(options: RunOptions, config: Config) -> bool:
@@ -69,13 +68,15 @@ def _is_live(options: RunOptions, config: Config) -> bool:
 
 
 def _play_live(frontend: Frontend, options: RunOptions) -> None:
-    from controller.run.live import LiveConsole  # it needs trio, which a quiet run does without
+    from controller.run.real_time import (
+        LiveConsole,  # it needs trio, which a quiet run does without
+    )
 
     run, screen = frontend.run, frontend.screen
-    console = Console(run, screen.say, attended=True)
+    console = Console(run, screen.say, interactive=True)
     live = LiveConsole(console, screen.reject, options.pace or run.config.pace or 1)
     frontend.load(live.script)
-    with frontend.showing(console), frontend.attending(live):
+    with frontend.writing(console), frontend.listening(live):
         live.play(options.runner or "trio")
 
 
@@ -88,7 +89,7 @@ def _play_at_full_speed(frontend: Frontend, options: RunOptions) -> None:
         piped = () if options.script else piped_lines(lambda: run.clock.interrupted)
         steps = script.play(piped, "standard input")
     with (
-        frontend.showing(console),
+        frontend.writing(console),
         progress("Simulating") if is_silent else nullcontext() as update,
     ):
         if update:

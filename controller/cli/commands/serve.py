@@ -83,8 +83,8 @@ def command(
         config = load_served_config(source, overrides)
         frontend = Frontend(options, config, Path(source).name, repeat, stack)
         run, screen = frontend.run, frontend.screen
-        attended = options.has_page or not (options.script or options.no_console)
-        console = Console(run, screen.say, ServerParser(run.config, run.site), attended)
+        interactive = options.has_page or not (options.script or options.no_console)
+        console = Console(run, screen.say, ServerParser(run.config, run.site), interactive)
         end_us = run.world.duration_us if "duration" in overrides else None
         live = ServerConsole(console, screen.reject, end_us)
         frontend.load(live.script)
@@ -101,13 +101,13 @@ def command(
 
         with ExitStack() as ports:
             listeners = list(map(ports.enter_context, listen(host, port, len(run.site.cars))))
-            with frontend.showing(console):
+            with frontend.writing(console):
                 _introduce(listeners, program)
-                with frontend.attending(live, keys):
+                with frontend.listening(live, keys):
                     trio.run(Server(LabTime(run, live.steps_to), listeners, program, notify).run)
         if options.trace:
             hint("The trace repeats exactly. To run the controller again does not.")
-        return frontend.conclude()
+        return frontend.finish()
 
 
 for parameter in command.params:

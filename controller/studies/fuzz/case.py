@@ -28,10 +28,9 @@ from controller.kernel.time import SECOND, seconds_text
 from controller.model.faults import FAULTS
 from controller.model.modes import MODES
 from controller.outputs import atomic_write
-from controller.run.console import Console
+from controller.run.console import Console, Script
 from controller.run.model import model_of
 from controller.run.run import Run
-from controller.run.script import Script
 from controller.studies.processes import kill_descendants, kill_orphans
 from controller.trace.events import Event, Fault, LossChanged, ModeChanged
 
