@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from controller import Run, load_config
-from controller.config.shipped import shipped_examples
+from controller.config.files import shipped_examples
 from controller.run.model import model_of
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
 
