@@ -2,14 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from attrs import define, field
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
-from controller.kernel.actor import handles
+from controller.classic.model import TickModel
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.kernel.randomness import between
 from controller.model.messages import Person
 from controller.trace.events import CarState
@@ -19,11 +18,16 @@ class Step(NamedTuple):
     request: Person | None  # a new one, for an idle car
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class QueueCar(TickCar):
     request: Person | None = None
 
-    @handles(Step)
+    def read(self, message: object) -> None:
+        if isinstance(message, Step):
+            self._step(message)
+        else:
+            super().read(message)
+
     def _step(self, step: Step) -> None:
         if step.request:
             self._become("TO_SOURCE", step.request)
@@ -51,9 +55,9 @@ class QueueCar(TickCar):
         self.emit(CarState(self.t, "car_state", self.number, state, None, person))
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Simulator(Conductor):
-    queue: deque[Person] = field(factory=deque)
+    queue: deque[Person] = field(default_factory=deque)
 
     def arrived(self, person: Person) -> None:
         self.queue.append(person)
@@ -70,10 +74,14 @@ class Requests(TickTraffic):
             yield between(self.random, 1, self.floors), between(self.random, 1, self.floors)
 
 
-def figures(totals: Totals, ticks: int) -> Record:
-    wait, count = int(totals.total_wait), totals.boarded
-    hundredths = (200 * wait + count) // (2 * count) if count else 0  # halves round up
-    return Record(total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100)
+class RequestQueueModel(TickModel):
+    car = QueueCar
+    conductor = Simulator
+    traffic = Requests
 
-
-MODEL = TickModel(car=QueueCar, conductor=Simulator, traffic=Requests, figures=figures)
+    def figures(self, totals: Totals, ticks: int) -> Record:
+        wait, count = int(totals.total_wait), totals.boarded
+        hundredths = (200 * wait + count) // (2 * count) if count else 0  # halves round up
+        return Record(
+            total_wait_time=wait, total_requests=count, average_wait_time=hundredths / 100
+        )

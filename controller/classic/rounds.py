@@ -1,18 +1,17 @@
 """Rounds: people arrive, riders leave, people board, and a plug-in moves every car."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from types import MappingProxyType
 from typing import NamedTuple
 
-from attrs import define, field
-
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import Totals
+from controller.classic.model import TickModel
 from controller.classic.moving_algorithms import ALGORITHMS, ElevatorView, Passenger, Round
-from controller.classic.ticks import Conductor, TickCar, TickModel, TickTraffic
+from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
-from controller.kernel.actor import handles
 from controller.kernel.randomness import between, other_than
 from controller.kernel.time import SECOND
 from controller.model.messages import Person
@@ -33,24 +32,24 @@ class Move(NamedTuple):
 
 
 class RoundsCar(TickCar):
-    @handles(Leave)
-    def _leave(self, leave: Leave) -> None:
-        self.drop_off()
-
-    @handles(Load)
-    def _load(self, load: Load) -> None:
-        self.pick_up(load.people)
-
-    @handles(Move)
-    def _move(self, move: Move) -> None:
-        self.move_toward(self.floor + move.step)
+    def read(self, message: object) -> None:
+        if isinstance(message, Leave):
+            self.drop_off()
+        elif isinstance(message, Load):
+            self.pick_up(message.people)
+        elif isinstance(message, Move):
+            self.move_toward(self.floor + message.step)
+        else:
+            super().read(message)
 
 
-@define(kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Rounds(Conductor):
-    _passengers: dict[int, Passenger] = field(factory=dict)  # made once, as queues can be long
+    _passengers: dict[int, Passenger] = field(
+        default_factory=dict
+    )  # made once, as queues can be long
     _moves: tuple[int, ...] = ()
-    _round: Round = field(factory=Round)
+    _round: Round = field(default_factory=Round)
 
     STAGES = ("leave", "load", "move")
 
@@ -75,6 +74,7 @@ class Rounds(Conductor):
         # The built-in algorithms ask only whether anyone waits, so a long queue costs them nothing.
         most = 1 if self.algorithm.name in ALGORITHMS else None
         waiting = {f: self._views(islice(q.values(), most)) for f, q in self.waiting.items()}
+        self.warn_if_many(sum(map(len, waiting.values())))
         moves = self.algorithm.ask(METHOD, self.t, elevators, MappingProxyType(waiting))
         if not isinstance(moves, Sequence) or len(moves) != len(elevators):
             reason = f"it must be a list of {len(elevators)} moves, one for each car"
@@ -104,24 +104,20 @@ class Arrivals(TickTraffic):
             yield start, other_than(self.random, start, self.floors)
 
 
-def figures(totals: Totals, ticks: int) -> Record:
-    done = totals.finished
-    return Record(
-        num_iterations=ticks,
-        total_people=totals.arrived,
-        people_completed=done,
-        max_time=int(totals.longest) if done else -1,
-        min_time=int(totals.shortest) if done else -1,
-        avg_time=int(totals.total_time) // done if done else -1,
-    )
+class RoundsModel(TickModel):
+    car = RoundsCar
+    conductor = Rounds
+    traffic = Arrivals
+    built_in = ALGORITHMS
+    method = METHOD
 
-
-MODEL = TickModel(
-    car=RoundsCar,
-    conductor=Rounds,
-    traffic=Arrivals,
-    figures=figures,
-    algorithms=ALGORITHMS,
-    method=METHOD,
-    lists_everyone=lambda algorithm: algorithm not in ALGORITHMS,
-)
+    def figures(self, totals: Totals, ticks: int) -> Record:
+        done = totals.finished
+        return Record(
+            num_iterations=ticks,
+            total_people=totals.arrived,
+            people_completed=done,
+            max_time=int(totals.longest) if done else -1,
+            min_time=int(totals.shortest) if done else -1,
+            avg_time=int(totals.total_time) // done if done else -1,
+        )

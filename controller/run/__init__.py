@@ -1,1 +1,1 @@
-"""One run, and its recording. Private: see `controller.__all__`."""
+"""One run of a building, whatever its model."""

@@ -16,7 +16,7 @@ from controller.errors import InputError, PluginError, blaming
 from controller.kernel.inline_runner import InlineRunner
 from controller.model.picture import Call
 from controller.outputs import check_outputs, input_files, module_file, streamed
-from controller.simulation.building import Manual
+from controller.run.model import Manual
 from controller.simulation.copying import duplicate
 from controller.simulation.ctrl_c import ctrl_c_between_instants
 from controller.simulation.inputs import Inputs, read_inputs
@@ -132,8 +132,9 @@ class Run:
     def fork(self) -> Self:
         """A copy that goes on exactly as this run would. It has no trace file and no logger."""
         self._check_not_busy()
-        plugins = self._simulation.algorithms.values()
-        stand_ins: dict[int, object] = {id(self._files): ExitStack()}
+        plugins = self._simulation.plugins
+        recent = self._simulation.audit.recent_events  # an event never changes, so they are shared
+        stand_ins: dict[int, object] = {id(self._files): ExitStack(), id(recent): recent.copy()}
         if self._keeps_history:
             stand_ins |= self._history.stand_ins()
         try:
@@ -176,7 +177,7 @@ class Run:
         if trace is not None:
             from controller.trace.rendering import json_lines
 
-            instances = [plugin.instance for plugin in simulation.algorithms.values()]
+            instances = [plugin.instance for plugin in simulation.plugins]
             code = [module_file(getattr(each, "__module__", "")) for each in instances]
             check_outputs([Path(trace)], [*input_files(simulation.config), *code])
             write = self._files.enter_context(streamed(Path(trace)))
@@ -217,12 +218,8 @@ class Run:
         simulation = self._simulation
         # A manual run's calls are so short that the guard would make it a third slower.
         with nullcontext() if simulation.manual else ctrl_c_between_instants(simulation.clock):
-            try:
-                for limit in steps:
-                    runner.run_until(limit)
-            finally:
-                # Or it would be left to whoever reads a figure, unguarded, and to every fork.
-                simulation.audit.catch_up()
+            for limit in steps:
+                runner.run_until(limit)
 
     def _check_not_ended(self) -> None:
         if self._simulation.ending:

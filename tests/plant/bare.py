@@ -1,14 +1,12 @@
 """Puts a test's own programs into the plant."""
 
 from controller import Run
-from controller.simulation import building as wiring
+from controller.collective import actors
 from tests.bench import Trace, building
 
 
 class Idle:
     """A car's or a floor's program that does nothing."""
-
-    troubled = False
 
     def __init__(self, *arguments, **keywords):
         pass
@@ -26,8 +24,8 @@ class Idle:
 
 
 def play_with(monkeypatch, program, script, floor_program=Idle, **keys):
-    monkeypatch.setattr(wiring, "CollectiveCar", program)
-    monkeypatch.setattr(wiring, "CollectiveFloor", floor_program)
+    monkeypatch.setattr(actors, "CollectiveCar", program)
+    monkeypatch.setattr(actors, "CollectiveFloor", floor_program)
     run = Run(building(**keys))
     run.send(script.replace(";", "\n"))
     summary = run.finish()
