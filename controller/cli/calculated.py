@@ -9,7 +9,6 @@ from attrs import evolve
 from controller import shell
 from controller.analysis.calculation.results import BankResult, Results
 from controller.analysis.calculation.text import beside_the_demand, overfilled, unlike_cars
-from controller.analysis.summary_text import banks_text
 from controller.analysis.zoning.zonings import Zonings
 from controller.cli.studies.client_files import client_files
 from controller.config.schema import Config
@@ -17,6 +16,7 @@ from controller.outputs import atomic_write, check_outputs, input_files
 from controller.report.client.document import Cell, Document, Mark, Plot, Table
 from controller.report.client.inputs import floors_text, served, traffic_of
 from controller.shell import set_options
+from controller.text import banks_text
 
 METHOD = (
     "Every car leaves an entrance with a load, stops wherever a passenger is bound, and comes back "
