@@ -13,7 +13,7 @@ from controller.plant.journeys import Journeys
 from controller.plant.transfer_times import TransferTimes
 from controller.trace.events import ArrivalDue, PersonArrived
 from controller.traffic.arrivals import Arrival, Source
-from controller.traffic.per_floor import PerFloorTraffic
+from controller.traffic.generators import PerFloorTraffic
 
 
 class Occupancy(NamedTuple):

@@ -28,8 +28,7 @@ from controller.run.world import World
 from controller.simulation.commands import Parser
 from controller.simulation.inputs import Inputs
 from controller.traffic.arrivals import Arrivals, ListedSource, Source
-from controller.traffic.per_floor import PerFloorTraffic
-from controller.traffic.poisson import PoissonSource
+from controller.traffic.generators import PerFloorTraffic, PoissonSource
 
 
 class ManualBank(NamedTuple):

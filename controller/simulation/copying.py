@@ -24,7 +24,7 @@ from controller.model.ways import Ways
 from controller.simulation.inputs import Inputs
 from controller.simulation.numbering import Numbering
 from controller.traffic.arrivals import Arrivals
-from controller.traffic.poisson import Flow
+from controller.traffic.generators import Flow
 
 T = TypeVar("T")
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from controller.config.files import decode, read_bytes
+from controller.config.files import read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
 from controller.traffic.arrivals import Arrivals
+from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
 
 
 @frozen
@@ -28,18 +29,13 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     warnings = tuple(f"{config._source}: {warning}" for warning in config._warnings)
     file = digest = None
     if rows is not None:
-        from controller.traffic.rows import NAME, read_rows
-
-        traffic = Traffic(kind="file", path=NAME, start=config.traffic.start)
+        traffic = Traffic(kind="file", path=IN_MEMORY, start=config.traffic.start)
         config = evolve(config, traffic=traffic)
         file = read_rows(rows, config)
     elif config.traffic.kind == "file":
-        from controller.traffic.reader import read_arrivals
-        from controller.traffic.table.workbook import is_workbook
-
         path = Path(config.traffic.path or "")
         data = read_bytes(path, MAX_ARRIVALS_BYTES)
-        file = read_arrivals(data if is_workbook(data) else decode(data, path), path, config)
+        file = read_arrivals(data, path, config)
         digest = sha256(data).hexdigest()
     inputs = Inputs(config, warnings=warnings)
     if file:

@@ -19,7 +19,7 @@ from controller.simulation.commands import Command
 from controller.simulation.inputs import Inputs
 from controller.trace.events import CommandGiven, Ending, Event, RunEnded
 from controller.trace.observer import Sink
-from controller.traffic.survey.drawing import drawn
+from controller.traffic.arrivals import drawn
 
 Steps = Iterator[int]  # times, in microseconds, to which a runner must take the clock
 

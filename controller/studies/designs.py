@@ -22,7 +22,7 @@ from controller.studies.cases import (
 )
 from controller.studies.plan import CRITERIA_RUNS, Plan
 from controller.studies.variants import Variant, config_of, with_settings
-from controller.traffic.attractions import Attractions
+from controller.traffic.generators import Attractions
 
 _KEPT = ("traffic.group_size", "traffic.attractions")  # by every case
 

@@ -1,34 +1,65 @@
-"""An arrival, a source of them, and a compact list of them."""
+"""An arrival, a source of them, a compact list of them, and the draw of what it leaves open."""
 
 from array import array
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, starmap
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise, starmap
 from operator import le
-from typing import TYPE_CHECKING, Protocol
+from pathlib import Path
+from typing import Protocol
 
 from attrs import define, evolve, field
 
-from controller.traffic.other_columns import OtherColumns
-
-if TYPE_CHECKING:
-    from controller.traffic.wall_clock import WallClock
+from controller.config.schema import Config
+from controller.config.site import Site
+from controller.errors import InputError, blaming
+from controller.kernel.randomness import stream
+from controller.kernel.time import microseconds
+from controller.traffic.times import WallClock
 
 Arrival = tuple[int, int, int]  # microseconds, origin, destination
+Weights = tuple[float, ...]  # one per floor
 
-# In place of a floor that a survey does not give. `survey/drawing.py` puts in a real one.
+# In place of a floor that a survey does not give. `drawn` puts in a real one.
 ANY_ENTRANCE, ANY_HOME = 0xFFFE, 0xFFFF
+_END_OF_CELL, _END_OF_ROW = b"\xff", b"\xfe"  # UTF-8 has neither byte
 
 
 class Source(Protocol):
     """Arrivals in order of time. Unlike a generator, it can be copied when partly used."""
 
     def take(self) -> Arrival | None:
-        """The next one, or None after the last."""
+        """Returns the next one, or None after the last."""
+
+
+@define
+class OtherColumns:
+    """The columns of a file that the run does not use, kept for the `--passengers` table.
+
+    All cells lie in one block of bytes, a fraction of the size of as many strings.
+    """
+
+    names: list[str]
+    _cells: bytearray = field(factory=bytearray, repr=False)
+
+    def add(self, cells: Iterable[str]) -> int:
+        """Stores a row, and returns the place at which to ask for it."""
+        place = len(self._cells)
+        self._cells += _END_OF_CELL.join(map(str.encode, cells)) + _END_OF_ROW
+        return place
+
+    def row(self, place: int) -> list[str]:
+        row = self._cells[place : self._cells.index(_END_OF_ROW, place)]
+        return [cell.decode() for cell in row.split(_END_OF_CELL)]
+
+    def is_ascii(self) -> bool:
+        cells = self._cells.translate(None, _END_OF_CELL + _END_OF_ROW)
+        return cells.isascii() and all(map(str.isascii, self.names))
 
 
 @define
 class Arrivals:
-    """Twelve bytes a person, so that millions fit."""
+    """A list of arrivals, in twelve bytes a person, so that millions fit."""
 
     times: "array[int]" = field(factory=lambda: array("q"))
     origins: "array[int]" = field(factory=lambda: array("H"))
@@ -39,7 +70,7 @@ class Arrivals:
     # What else their file said. Only the `--passengers` table asks.
     other_columns: OtherColumns | None = None
     places: "array[int]" = field(factory=lambda: array("q"))  # of each one's row in `other_columns`
-    wall_clock: "WallClock | None" = None
+    wall_clock: WallClock | None = None
     # The config has no duration, so whoever is put off at a full floor still comes, however late.
     sets_duration: bool = False
 
@@ -55,7 +86,7 @@ class Arrivals:
         self.destinations.append(destination)
 
     def in_order(self) -> "Arrivals":
-        """By time; equal times keep their order."""
+        """Sorts by time; equal times keep their order."""
         if all(starmap(le, pairwise(self.times))):
             return self
         return self.chosen(sorted(range(len(self)), key=self.times.__getitem__))
@@ -68,7 +99,7 @@ class Arrivals:
         )
 
     def part(self, start: int, stop: int, shift: int) -> "Arrivals":
-        """A stretch of them, `shift` microseconds earlier."""
+        """Returns a stretch of them, `shift` microseconds earlier."""
         part = self._with_each(lambda values: values[start:stop])
         return (
             evolve(part, times=array("q", (time - shift for time in part.times))) if shift else part
@@ -96,3 +127,70 @@ class ListedSource:
             return None
         self._taken += 1
         return listed.times[index], listed.origins[index], listed.destinations[index]
+
+
+def used(weights: Weights) -> list[int]:
+    return [floor for floor, weight in enumerate(weights, 1) if weight]
+
+
+def without(weights: Weights, floor: int) -> Weights:
+    return (*weights[: floor - 1], 0.0, *weights[floor:])
+
+
+def drawn(arrivals: Arrivals, config: Config, site: Site) -> Arrivals:
+    """Draws the floors and moments that a file leaves open, for this config's seed.
+
+    Returns the people who fall within the run, in order.
+    """
+    if not arrivals.spans:
+        return arrivals
+    random, people = stream(config.seed, "survey").random, Arrivals()
+    with blaming(Path(config.traffic.path or "").name):
+        floors = _FloorDraw(arrivals, config, site)
+        # Three numbers each, used or not, so that to fill in one cell changes nobody else.
+        for (time, origin, destination), span in zip(arrivals, arrivals.spans, strict=True):
+            time += int(random() * span) // 1000 * 1000
+            origin = floors.draw(origin, destination, random())
+            people.add(time, origin, floors.draw(destination, origin, random()))
+    times, end = people.times, microseconds(config.duration or 0)
+    order = sorted((i for i, time in enumerate(times) if 0 <= time <= end), key=times.__getitem__)
+    return evolve(
+        arrivals,
+        times=times,
+        origins=people.origins,
+        destinations=people.destinations,
+        spans=array("q"),
+    ).chosen(order)
+
+
+class _FloorDraw:
+    def __init__(self, arrivals: Arrivals, config: Config, site: Site) -> None:
+        homes = site.population
+        if not isinstance(config.building.population, tuple | Mapping):
+            for floor in arrivals.entrances:  # a single number puts nobody on an entrance
+                homes = without(homes, floor)
+        self._site = site
+        self._weights = {ANY_ENTRANCE: site.usual_entrances, ANY_HOME: homes}
+        self._sums: dict[tuple[int, int], list[float]] = {}
+
+    def draw(self, floor: int, other_end: int, chance: float) -> int:
+        if floor not in self._weights:
+            return floor
+        if (sums := self._sums.get((floor, other_end))) is None:
+            sums = self._sums[floor, other_end] = list(accumulate(self._choices(floor, other_end)))
+        return bisect(sums, chance * sums[-1]) + 1
+
+    def _choices(self, floor: int, other_end: int) -> Weights:
+        """Returns the weights to draw by. What one seed could be refused for, all are."""
+        weights, others = self._weights[floor], [other_end]
+        if other_end in self._weights:
+            others = used(self._weights[other_end])
+        if len(others) == 1:  # nobody travels to their own floor
+            weights = without(weights, others[0])
+        if not (others and any(weights)):
+            raise InputError(
+                "a floor cannot be drawn, as everyone needs an entrance and another floor that "
+                "is populated; check building.population and building.entrances"
+            )
+        self._site.check_trips(used(weights), others)
+        return weights

@@ -1,16 +1,18 @@
-"""One time, as people write it: a number, a clock time or a date-time."""
+"""Times and dates as people write them, and the clock on the wall during a run."""
 
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
+
+from attrs import frozen
 
 from controller.config.limits import MAX_SECONDS
 from controller.config.schema import DateOrder, TimeUnit
 from controller.errors import InputError, quoted
 from controller.kernel.time import SECOND, microseconds
-from controller.traffic.dates import DATE, parse_date
 
 TimeKind = Literal["seconds", "a clock time", "a date-time", "a date-time with a time zone"]
 Time = tuple[TimeKind, int]  # microseconds since 0, midnight or 1970
@@ -20,7 +22,7 @@ DAY = 24 * HOUR
 MICROSECOND = timedelta(microseconds=1)
 EPOCH = datetime(1970, 1, 1)
 _UTC_EPOCH = EPOCH.replace(tzinfo=UTC)
-SPREADSHEET_EPOCH = date(1899, 12, 30)  # a spreadsheet keeps a date as the days since then
+_SPREADSHEET_EPOCH = date(1899, 12, 30)  # a spreadsheet keeps a date as the days since then
 
 NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d{1,3})?")
 CLOCK = re.compile(
@@ -35,7 +37,7 @@ _AFTER_THE_DATE = re.compile(
     r"(?:(?P<sign>[+-])(?P<hours>[01]?\d|2[0-3])(?::?(?P<minutes>[0-5]\d))?)?",
     re.IGNORECASE,
 )
-ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")
 _SECONDS_IN = {
     "microseconds": 1e-6,
     "milliseconds": 0.001,
@@ -43,12 +45,46 @@ _SECONDS_IN = {
     "minutes": 60,
     "hours": 3600,
 }
+UNITS: dict[TimeUnit, str] = {  # as a header may write them
+    "microseconds": "us|\N{GREEK SMALL LETTER MU}s|usecs?|micros|microseconds?",
+    "milliseconds": "ms|msecs?|millis|millisecs?|milliseconds?",
+    "seconds": "s|secs?|seconds?|ticks|steps|frames|rounds",
+    "minutes": "m|mins?|minutes?",
+    "hours": "h|hrs?|hours?",
+    "days": "days",
+}
 # 1979 to 2038. Below lies the longest run, and above are dates such as 2603040730.
 _UNIX_FROM, _UNIX_UNTIL = 3e8, 2**31
 
+# Not the calendar module's names, which follow the machine's locale.
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_MONTH = "|".join(f"(?a:{name[:3]}[a-z]*)" for name in _MONTHS)
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_YEAR, _DAY = r"(?:\d{4}|\d\d)", r"\d\d?(?:st|nd|rd|th)?"
+_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
+_DAY_AND_MONTH = rf"(?: {_DAY} \.? [-/\s]? (?:{_MONTH}) | (?:{_MONTH}) \.? [-/\s] {_DAY} )"
+
+DATE = re.compile(
+    rf"""
+    (?: {_WEEKDAY} [.,]? \s+ )?
+    (?: (?P<year_first> \d{{4}} [-/.] \d\d? [-/.] \d\d? )
+      | (?P<year_last> \d\d? [-/.] \d\d? [-/.] {_YEAR} )
+      | (?P<named> {_DAY_AND_MONTH} [.,]? [-/\s] {_YEAR} )
+    ) (?![\d:])
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+DAY_WITHOUT_A_YEAR = re.compile(
+    rf"{_WEEKDAY} \.? | (?: {_WEEKDAY} [.,]? \s+ )? (?: {_DAY_AND_MONTH} | \d\d?/\d\d? )",
+    re.VERBOSE | re.IGNORECASE,
+)
+
 
 def parse_time(text: str, unit: TimeUnit | None = None, order: DateOrder | None = None) -> Time:
-    """`unit` is that of a plain number, and `order` that of a date's day and month."""
+    """Reads a number in this `unit`, a clock time, or a date-time with its date in this `order`."""
     if ":" not in text and NUMBER.fullmatch(text):
         if unit == "days":
             return _spreadsheet_time(text)
@@ -70,7 +106,7 @@ def midnight(day: date) -> int:
 
 
 def utc_offset(text: str) -> timedelta:
-    """Of a date-time with a time zone. Unix time is UTC."""
+    """Returns the offset of a date-time with a time zone. Unix time is UTC."""
     offset = None if NUMBER.fullmatch(text) else _date_time(text, None).utcoffset()
     return offset or timedelta()
 
@@ -83,12 +119,12 @@ def _since_midnight(text: str) -> int | None:
     if clock[4]:
         if not 1 <= hour <= 12:
             return None
-        hour = hour % 12 + 12 * (half in "pP")
+        hour = hour % 12 + (12 if half in "pP" else 0)
     return microseconds(3600 * hour + 60 * int(minutes) + float(seconds.replace(",", ".")))
 
 
 def _date_time(text: str, order: DateOrder | None) -> datetime:
-    if ISO.match(text):
+    if _ISO.match(text):
         try:
             return datetime.fromisoformat(text)
         except ValueError:
@@ -121,7 +157,7 @@ def _date_time(text: str, order: DateOrder | None) -> datetime:
 
 
 def _last_digit(text: str) -> float:
-    """What 1 in the number's last place is worth."""
+    """Returns what 1 in the number's last place is worth."""
     return float(f"1e{Decimal(text).as_tuple().exponent}")
 
 
@@ -145,7 +181,7 @@ def _unix_time(text: str, unit: TimeUnit | None) -> Time:
 
 
 def _spreadsheet_time(text: str) -> Time:
-    """Days are saved with few digits, so one that may be a whole second is taken for that."""
+    """Reads days. They are saved with few digits, so what may be a whole second is one."""
     days = float(text)
     if not 0 <= days < 100_000:
         raise _past_the_limit(text)
@@ -154,4 +190,98 @@ def _spreadsheet_time(text: str) -> Time:
     time = round(seconds) * SECOND if whole else round(seconds * 1000) * 1000
     if time <= MAX_SECONDS * SECOND:
         return "a clock time", time
-    return "a date-time", midnight(SPREADSHEET_EPOCH) + time
+    return "a date-time", midnight(_SPREADSHEET_EPOCH) + time
+
+
+@lru_cache(maxsize=1024)
+def parse_date(text: str, order: DateOrder | None = None) -> date:
+    """Reads a date. With no `order`, the day of 04/03/2026 comes first if it can."""
+    if not (match := DATE.fullmatch(text)):
+        raise InputError(f"{quoted(text)} is not a date; write it like 2026-03-04")
+    numbers = [int(digits) for digits in re.findall(r"\d+", text)]
+    if match["year_first"]:
+        year, month, day = numbers
+    elif match["named"]:
+        day, year = numbers
+        month = next(n for n, name in enumerate(_MONTHS, 1) if name[:3] in text.lower())
+    else:
+        day, month, year = numbers
+        if order == "month_first" or (order is None and month > 12):
+            day, month = month, day
+    try:
+        return date(year + 2000 if year < 100 else year, month, day)
+    except ValueError:
+        how = f" with the {order.replace('_', ' ')}" if order and match["year_last"] else ""
+        raise InputError(f"{quoted(text)} is not a date{how}; write it like 2026-03-04") from None
+
+
+def date_in(cell: str, order: DateOrder | None = None) -> date:
+    """Reads a cell in a column of dates, which may also be 46084, 20260304 or a date-time."""
+    if number := re.fullmatch(r"(\d{5})([.,]\d+)?", cell):
+        return _SPREADSHEET_EPOCH + timedelta(days=int(number[1]))
+    if digits := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", cell):
+        cell = "-".join(digits.groups())
+    return parse_date(day[0] if (day := DATE.match(cell)) else cell, order)
+
+
+def days_between(first: str, second: str) -> int | None:
+    """Counts the days between two that are no whole dates, such as 2, tue or 5-mar, if it can."""
+    days = (first, second)
+    if all(re.fullmatch(r"\d{1,3}", day) for day in days):
+        return int(second) - int(first)
+    if all(re.fullmatch(_WEEKDAY, day) for day in days):
+        gap = (_WEEKDAYS.index(second[:3]) - _WEEKDAYS.index(first[:3])) % 7
+        return gap if gap <= 3 else None  # past a weekend, the rows may as well run backwards
+    with suppress(InputError):
+        leap, common = (
+            (parse_date(f"{second} {year}") - parse_date(f"{first} {year}")).days
+            for year in (2024, 2025)
+        )
+        return leap if leap == common else None
+    return None
+
+
+def needs_an_order(text: str) -> bool:
+    """Whether the text starts with a date whose day and month are numbers before the year."""
+    return not text[:4].isdigit() and bool((match := DATE.match(text)) and match["year_last"])
+
+
+@frozen
+class WallClock:
+    """What the clock on the wall shows at each moment of a run."""
+
+    zero: int  # the run's time 0, in microseconds since midnight or, if `dated`, since 1970
+    dated: bool = False
+    offset: timedelta | None = None  # from UTC
+
+    @classmethod
+    def like(cls, text: str, kind: TimeKind, zero: int, sure_of_date: bool) -> "WallClock":
+        """Returns one that shows times of the same kind as `text`, and in its time zone."""
+        offset = utc_offset(text) if kind == "a date-time with a time zone" else None
+        local = zero + (offset or timedelta()) // MICROSECOND
+        if kind == "a clock time":
+            return cls(zero)
+        return cls(local, True, offset) if sure_of_date else cls(local % DAY)
+
+    @classmethod
+    def starting_at(cls, start: str | None) -> "WallClock | None":
+        try:
+            kind, zero = parse_time(start or "0")
+        except InputError:
+            return None  # `traffic.start` is checked only where the run needs it
+        if start is None or kind == "seconds":
+            return None
+        return cls.like(start, kind, zero, sure_of_date=not needs_an_order(start))
+
+    def text(self, time: int) -> str:
+        """Writes a time as a file would: 07:30:05, 24:10:00 or 2026-03-04 07:30:05."""
+        time += self.zero
+        if self.dated:
+            zone = None if self.offset is None else timezone(self.offset)
+            try:
+                return str(EPOCH.replace(tzinfo=zone) + time * MICROSECOND)
+            except OverflowError:  # past the year 9999
+                return ""
+        seconds, fraction = divmod(time % DAY if time < 0 else time, SECOND)
+        clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        return f"{clock}.{fraction:06}".rstrip("0") if fraction else clock

@@ -7,7 +7,7 @@ import pytest
 
 from controller import load_config
 from controller.config.site import Site
-from controller.traffic.poisson import PoissonSource
+from controller.traffic.generators import PoissonSource
 
 BUILDING = 'seed = 3\n[building]\nfloors = ["B 1", "G", "1..5"]\nlobby = "G"\npopulation = 100\n'
 SIX_FLOORS = ("--set", "building.floors=6", "--set", "building.population=100")  # 500 people

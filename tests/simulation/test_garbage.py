@@ -70,7 +70,7 @@ def test_configs(keys):
 def test_arrivals(text, model):
     config = config_from({"model": model, "traffic": {"path": "a", "start": "07:00"}}, {}, "test")
     with suppress(InputError):
-        for time, origin, destination in read_arrivals(text, Path("a"), config).arrivals:
+        for time, origin, destination in read_arrivals(text.encode(), Path("a"), config).arrivals:
             assert time >= 0 and 1 <= origin <= 10 and 1 <= destination <= 10
 
 

@@ -14,7 +14,9 @@ CLEAN = [(0, 1, 4), (1.5, 5, 3), (1.5, 2, 1), (60, 1, 2)]
 def read(content, **keys):
     keys = {key.replace("__", "."): value for key, value in keys.items()}
     config = config_from({"traffic": {"path": "a.csv"}}, keys, "test")
-    return read_arrivals(content, Path("a.csv" if isinstance(content, str) else "a.xlsx"), config)
+    if isinstance(content, str):
+        return read_arrivals(content.encode(), Path("a.csv"), config)
+    return read_arrivals(content, Path("a.xlsx"), config)
 
 
 def rows(content, **keys):

@@ -5,7 +5,7 @@ import pytest
 
 from controller import InputError, load_config, simulate
 from controller.config.site import Site
-from controller.traffic.poisson import PoissonSource
+from controller.traffic.generators import PoissonSource
 from tests.bench import read_trace
 
 

@@ -12,8 +12,8 @@ from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.kernel.time import microseconds, seconds_text
 from controller.traffic.arrivals import Arrivals
-from controller.traffic.table.names import PASSENGER_COLUMNS, candidates
-from controller.traffic.wall_clock import WallClock
+from controller.traffic.columns import PASSENGER_COLUMNS, candidates
+from controller.traffic.times import WallClock
 
 BYTE_ORDER_MARK = "\ufeff"
 

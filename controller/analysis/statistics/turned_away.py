@@ -9,7 +9,7 @@ from controller.config.schema import Config
 from controller.config.site import Site
 from controller.kernel.time import SECOND
 from controller.trace import events as ev
-from controller.traffic.poisson import PoissonSource
+from controller.traffic.generators import PoissonSource
 
 
 class TurnedAway:

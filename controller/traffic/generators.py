@@ -1,7 +1,7 @@
-"""Poisson traffic from a building's population, by pattern and profile; and by rate or matrix."""
+"""Generated traffic: Poisson flows by pattern, profile, rate and matrix; and each floor's own."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import accumulate
 from math import fsum
@@ -15,13 +15,67 @@ from controller.config.floors import Floors
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config, Matrix, Period, Traffic
 from controller.config.site import Site, by_floor, entrance_shares
-from controller.errors import InputError, blaming
-from controller.kernel.randomness import by_weight, stream
-from controller.traffic.arrivals import Arrival
-from controller.traffic.attractions import Attractions
-from controller.traffic.matrix import matrix_routes
-from controller.traffic.profile import start_times
-from controller.traffic.routes import Route, Weights, route_between, used, without
+from controller.errors import InputError, blaming, quoted
+from controller.kernel.randomness import between, by_weight, other_than, stream
+from controller.kernel.time import SECOND
+from controller.traffic.arrivals import Arrival, Weights, used, without
+from controller.traffic.times import DAY, parse_time
+
+
+class PerFloorTraffic:
+    """The three-floor building's traffic: each floor draws its own next arrival."""
+
+    def __init__(self, seed: int, floors: range, gap: tuple[int, ...]) -> None:
+        self.floors = floors
+        self._shortest, self._longest = gap
+        self._streams = {floor: stream(seed, f"floor/{floor}") for floor in floors}
+
+    def draw(self, floor: int) -> tuple[int, int]:
+        """Returns the microseconds until this floor's next person, and their destination."""
+        random = self._streams[floor]
+        gap = between(random, self._shortest, self._longest)
+        return gap * SECOND, other_than(random, floor, len(self.floors))
+
+
+@frozen
+class Route:
+    """Where one flow's people come from and go to. Nobody draws their own floor."""
+
+    origins: Weights
+    destinations: Weights
+
+
+def route_between(origins: Weights, destinations: Weights) -> Route | None:
+    """Returns None where nobody can travel, as between floors when only one is populated."""
+    targets = used(destinations)
+    if len(targets) == 1:  # nobody starts from the only possible destination
+        origins = without(origins, targets[0])
+    return Route(origins, destinations) if targets and any(origins) else None
+
+
+class Attractions(NamedTuple):
+    """Floors that draw people, such as a restaurant, in place of the entrances."""
+
+    key: str
+    share: float  # of the incoming and the outgoing trips, from 0 to 1
+    back: Route | None  # in place of incoming
+    there: Route | None  # in place of outgoing
+
+    @classmethod
+    def of(cls, key: str, table: Mapping[str, float], site: Site) -> "Attractions":
+        weights, homes = by_floor(key, table, site.floors), site.population
+        if (percent := round(fsum(weights), 6)) > 100:
+            raise InputError(
+                f"{key}: they take {percent:.10g}% of the trips in all; lower them to 100 or less "
+                "(each floor of a range counts)"
+            )
+        back, there = route_between(weights, homes), route_between(homes, weights)
+        if percent and any(homes) and not (back and there):
+            raise InputError(
+                f"{key}: no other floor has anyone to draw; name another floor, or add to "
+                "building.population"
+            )
+        return cls(key, percent / 100, back, there)
 
 
 @frozen
@@ -114,7 +168,7 @@ def _flows_by_period(config: Config, site: Site) -> Iterator[Flows]:
     traffic, duration, floors = config.traffic, config.duration or 0, site.floors
     periods = periods_of(traffic)
     with blaming("traffic.profile"):
-        starts = start_times(periods, traffic.start)
+        starts = _start_times(periods, traffic.start)
     rates = by_floor("traffic.rates", traffic.rates, floors)
     alone = [tuple(float(n == floor) for n in site.floor_numbers) for floor in site.floor_numbers]
     usual_attractions = Attractions.of("traffic.attractions", traffic.attractions or {}, site)
@@ -154,16 +208,16 @@ def _shares_and_demand(traffic: Traffic, period: Period) -> tuple[list[float], f
 def _from_demand(
     site: Site, entrances: Weights, attractions: Attractions, mix: Sequence[float], demand: float
 ) -> tuple[list[_Rate], list[_Rate]]:
-    """Incoming, outgoing and between floors; and what the attractions draw from the first two."""
+    """Returns incoming, outgoing and interfloor rates; and the attractions' part of the two."""
     homes, (key, share, back, there) = site.population, attractions
     if demand and not any(homes):
         raise InputError("building.population: demand is a share of it, and it is 0")
     everyone = demand / 100 * fsum(homes) / 300
-    incoming, outgoing, between = (everyone * part for part in mix)
+    incoming, outgoing, interfloor = (everyone * part for part in mix)
     usual = [
         _Rate(incoming * (1 - share), route_between(entrances, homes)),
         _Rate(outgoing * (1 - share), route_between(homes, entrances)),
-        _Rate(between, route_between(homes, homes)),
+        _Rate(interfloor, route_between(homes, homes)),
     ]
     return usual, [_Rate(incoming * share, back, key), _Rate(outgoing * share, there, key)]
 
@@ -171,9 +225,9 @@ def _from_demand(
 def _from_rates(
     site: Site, entrances: Weights, rates: Iterable[tuple[float, Weights]], mix: Sequence[float]
 ) -> Iterator[_Rate]:
-    """From each floor, to an entrance and to a home. Each rate comes with that floor's weights."""
-    _, outgoing, between = mix
-    share_leaving = outgoing / (outgoing + between) if outgoing or between else 1
+    """Yields each floor's rates to an entrance and to a home. `rates` have the floor's weights."""
+    _, outgoing, interfloor = mix
+    share_leaving = outgoing / (outgoing + interfloor) if outgoing or interfloor else 1
     homes = site.population
     entrance_floors, home_floors = used(entrances), used(homes)
     for floor, (per_minute, here) in enumerate(rates, 1):
@@ -186,4 +240,59 @@ def _from_rates(
 
 
 def _from_matrix(key: str, matrix: Matrix, floors: Floors) -> list[_Rate]:
-    return [_Rate(rate, route, key) for rate, route in matrix_routes(key, matrix, floors)]
+    """Returns a rate for each distinct row. Origins with the same row share it, for speed."""
+    numbers, rates = range(1, len(floors) + 1), []
+    for row, origins in _matrix_rows(key, matrix, floors):
+        total = fsum(row)
+        leaving = tuple(total - row[n - 1] if n in origins else 0.0 for n in numbers)
+        if any(leaving):
+            rates.append(_Rate(fsum(leaving) / 60, Route(leaving, row), key))
+    return rates
+
+
+def _matrix_rows(key: str, matrix: Matrix, floors: Floors) -> Iterator[tuple[Weights, set[int]]]:
+    """Yields each row with its origins. Where entries name the same pair, the later wins."""
+    cells: dict[str, dict[int, float]] = {}
+    names_of: dict[int, list[str]] = {}  # by origin
+    for name, row in matrix.items():
+        with blaming(key):
+            cells[name] = {n: rate for to, rate in row.items() for n in floors.span(to)}
+            for origin in floors.span(name):
+                names_of.setdefault(origin, []).append(name)
+    alike: dict[tuple[str, ...], set[int]] = {}
+    for origin, names in sorted(names_of.items()):
+        alike.setdefault(tuple(names), set()).add(origin)
+    for own, origins in alike.items():
+        merged: dict[int, float] = {}
+        for name in own:
+            merged |= cells[name]
+        yield tuple(merged.get(n, 0.0) for n in range(1, len(floors) + 1)), origins
+
+
+def _start_times(periods: Sequence[Period], start: str | None) -> list[float]:
+    """Returns the second at which each period begins. The clock runs on: 32:00 is tomorrow."""
+    starts: list[float] = []
+    for period in periods:
+        if isinstance(period.at, str):
+            start = start or period.at
+            starts.append(_seconds_from(start, period.at, starts[-1] if starts else 0))
+        else:
+            starts.append(period.at)
+    if starts != sorted(set(starts)):
+        raise InputError("each period must begin after the one before; put them in order")
+    return starts
+
+
+def _seconds_from(start: str, at: str, previous: float) -> float:
+    (zero_kind, zero), (kind, time) = parse_time(start), parse_time(at)
+    if kind != "a clock time" or zero_kind != kind:
+        raise InputError('write `at` in seconds, or it and `start` like "07:30"')
+    if time < zero:
+        # 02:00 after 22:00 is plainly the same night, but 07:00 after 08:00 may be a slip.
+        time, before = time + DAY, zero + previous * SECOND
+        if time < zero or (before < DAY and time - before > DAY / 2):
+            raise InputError(
+                f"the period at {quoted(at)} is before the start, {quoted(start)}; set an earlier "
+                "traffic.start and put the periods in order, or add 24 hours for the next day"
+            )
+    return (time - zero) / SECOND

@@ -1,0 +1,329 @@
+"""Finds the table in a file: its sheet, its titles, its header and its rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import islice, takewhile
+from pathlib import Path
+
+from attrs import asdict
+
+from controller.config.floors import Floors
+from controller.config.schema import Columns, Traffic
+from controller.errors import InputError, blaming, quoted
+from controller.traffic.cells import (
+    HEAD,
+    NumberedRow,
+    Sheet,
+    cell_at,
+    is_a_time,
+    numbers_the_rows,
+    sheets_of,
+)
+from controller.traffic.columns import (
+    FORMS,
+    PASSAGE_ROLES,
+    PASSENGER_COLUMNS,
+    TRIP_ROLES,
+    ColumnFinder,
+    candidates,
+    columns_taken,
+    is_passenger_table,
+    passage,
+    words_of,
+)
+from controller.traffic.periods import start_and_end
+from controller.traffic.times import DATE
+
+TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|average)\b\W*", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
+_COMMENT_PREFIX = re.compile(r"^#[# ]*([a-z ]+: )?", re.IGNORECASE)  # such as `# Columns: `
+_AND_SO_ON = re.compile(r"\b(pairs?|so on|etc)\b|^\.\.\.|^\[", re.IGNORECASE)
+_SURELY_SERIAL = 6  # rows; fewer may have different counts by chance
+
+
+def open_table(data: bytes, path: Path, traffic: Traffic, floors: Floors) -> "ArrivalsTable":
+    """Returns the file's table. Of a workbook's sheets, it takes the one most like arrivals."""
+    wanted = None if traffic.sheet is None else str(traffic.sheet)
+    sheets = sheets_of(data, path, wanted, partial(_is_data, floors=floors))
+    tables = {
+        title: ArrivalsTable(sheet, traffic.columns or Columns(), floors)
+        for title, sheet in (sheets or {"": Sheet(str(path), list)}).items()
+    }
+    best = max(table.merit for table in tables.values())
+    title, *rivals = (title for title, table in tables.items() if table.merit == best)
+    if rivals and any(best):
+        raise InputError(
+            f"{path}: the arrivals could be on sheet {' or '.join(map(quoted, [title, *rivals]))}; "
+            f"choose with a line such as traffic.sheet = {quoted(title)}"
+        )
+    table = tables.pop(title)
+    table.find_columns()
+    for other in tables.values():
+        if other.width:
+            table.warnings.append(f"{other.sheet.name} is not read; traffic.sheet chooses one")
+    return table
+
+
+class ArrivalsTable:
+    """A sheet's rows of arrivals. `find_columns` fills `names`, and `places` by role."""
+
+    def __init__(self, sheet: Sheet, keys: Columns, floors: Floors) -> None:
+        self.sheet, self._floors = sheet, floors
+        self.keys: dict[str, str] = {
+            k: name for k, name in asdict(keys).items() if name is not None
+        }
+        self.names: list[str] = []
+        self.places: dict[str, int] = {}
+        self.units: list[str] = []  # the row under the header, if it is no row of arrivals
+        self.warnings: list[str] = []
+        self._first_line = 0
+        self._head = list(islice(self.rows(), HEAD))
+        data = [cells for _, cells in self._head if _is_data(cells, floors)]
+        self.width = max(map(len, data), default=0)
+        timed = [cells for _, cells in self._head if any(map(is_a_time, cells))]
+        passages = Counter(i for cells in timed for i, cell in enumerate(cells) if passage(cell))
+        self._finder = ColumnFinder(
+            self.keys, [i for i in sorted(passages) if 2 * passages[i] > len(timed)]
+        )
+        self._header = max(self._possible_headers(), key=self._rank, default=(0, []))
+        self.merit = (self._rank(self._header), self.width > 0)
+
+    @cached_property
+    def is_a_survey(self) -> bool:
+        return "origin" not in self.places
+
+    @cached_property
+    def has_counts_by_period(self) -> bool:
+        return self.is_a_survey and ("direction" not in self.places or "count" in self.places)
+
+    @property
+    def needed(self) -> list[int]:
+        """The columns without which a row is no arrival."""
+        return [self.places[role] for role in (*TRIP_ROLES, *PASSAGE_ROLES) if role in self.places]
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it has just time, origin and destination, so that a row may have more pairs."""
+        return len(self.names) <= 3 and [*map(self.places.get, TRIP_ROLES)] == [0, 1, 2]
+
+    @property
+    def is_passenger_table(self) -> bool:
+        return is_passenger_table(self.names)
+
+    @cached_property
+    def others(self) -> list[int]:
+        """The columns for `--passengers` to repeat. With a count, it would not read back."""
+        used = [place for role, place in self.places.items() if role not in ("date", "am_or_pm")]
+        first = len(PASSENGER_COLUMNS) if self.is_passenger_table else 0
+        return [index for index in range(first, len(self.names)) if index not in used]
+
+    @property
+    def others_come_last(self) -> bool:
+        return self.others == list(range(len(self.names) - len(self.others), len(self.names)))
+
+    def columns_taken(self) -> str:
+        return columns_taken(self.names or [""] * 3, self.places)
+
+    def rows(self) -> Iterator[NumberedRow]:
+        """Yields those below the header, without comments."""
+        for row in self.sheet.rows():
+            line, cells = row
+            # Exports that were joined end to end repeat the header.
+            if line < self._first_line or cells == self.names:
+                continue
+            if not (cells[0][:1] == "#" and self._is_comment(cells)):
+                yield row
+
+    def column(self, index: int) -> Iterator[str]:
+        """Yields a column's filled cells."""
+        return filter(None, (cell_at(cells, index) for _, cells in self.rows()))
+
+    def sample(self, index: int) -> list[str]:
+        """Returns a column's first cells, filled or not: enough to tell what kind it holds."""
+        return [cell_at(cells, index) for _, cells in self._head if not self.is_a_total(cells)]
+
+    def warn(self, message: str, refuse: bool = False) -> None:
+        """Warns that the plain reading may be wrong; or refuses, if it very likely is."""
+        if refuse:
+            raise InputError(f"{self.sheet.name}: {message}")
+        self.warnings.append(f"{self.sheet.name}: {message}")
+
+    def is_a_total(self, cells: list[str]) -> bool:
+        label = cells[0] or next(filter(None, cells))
+        is_one = TOTAL.match(label) if len(cells) == 1 else TOTAL.fullmatch(label)
+        return bool(is_one) and label not in self._floors
+
+    def is_a_header(self, cells: list[str]) -> bool:
+        return self._finder.is_a_header(cells)
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        """`#` starts a comment, but may also head a column, or start an id such as `#12`."""
+        first = cells[0]
+        if first.startswith("# "):
+            return True
+        if len(cells) > 1 and (first == "#" or _SPREADSHEET_ERROR.fullmatch(first)):
+            return False
+        return not (self.places.get("time") and len(cells) > max(self.needed))
+
+    # Which line is the header
+
+    def _possible_headers(self) -> Iterator[NumberedRow]:
+        """Yields the lines above the first arrival, and then the comments above all of them."""
+        for line, cells in self._head:
+            if is_a_time(cells[0]) and _is_data(cells, self._floors):
+                break
+            # A title may name columns too, but with their values: Date, 2026-03-04, From, 07:00.
+            if not any(map(DATE.match, cells)):
+                yield line, self._names_in(cells)
+        first = self._head[0][0] if self._head else 0
+        comments = islice(takewhile(lambda row: row[0] < first, self.sheet.rows()), HEAD)
+        for line, (start, *rest) in reversed(list(comments)):
+            names = self._names_in([_COMMENT_PREFIX.sub("", start), *rest])
+            names = list(takewhile(lambda name: not _AND_SO_ON.search(name), names))
+            if len(names) < self.width and self.is_a_header(names[:3]):
+                del names[3:]  # the rest is a remark, such as on further pairs
+            if self.is_a_header(names):
+                yield line, names
+
+    def _names_in(self, cells: list[str]) -> list[str]:
+        """Returns the names on a line, which may have another separator than the rows below."""
+        spaced = self.sheet.separator == " "
+        names = [" ".join(cells)] if spaced and re.search("[,;]", "".join(cells)) else list(cells)
+        if len(names) == 1:
+            spaced = not re.search("[,;\t]", names[0])
+            names = re.split(r"\s+" if spaced else r"\s*[,;\t]\s*", names[0][:1000])
+        if spaced:  # spaces split `Arrival time` in two
+            for index in reversed(range(min(len(names), HEAD) - 1)):
+                joined = " ".join(names[index : index + 2])
+                if len(names) > self.width and self._finder.is_known(joined):
+                    names[index : index + 2] = [joined]
+            known = sum(map(self._finder.is_known, names))
+            if len(names) != self.width and 2 * known <= len(names):
+                return [" ".join(names)]  # a sentence
+        pairs = [word for name in names[1:] if (word := words_of(name).rstrip("0123456789 "))]
+        in_pairs = len(pairs) > 2 and pairs == pairs[:2] * (len(pairs) // 2)
+        if in_pairs and candidates("origin", names[1:2]):  # time, from, to, from2, to2, ...
+            return names[:3]
+        return names
+
+    def _rank(self, row: NumberedRow) -> int:
+        """Ranks a header of trips over a survey's, and both over a line that names some columns."""
+        if self.is_a_header(names := row[1]):
+            return 3 if "origin" in self._finder.choices(names) else 2
+        known = sum(map(self._finder.is_known, names[:HEAD]))
+        return int(known >= 2 and not _is_data(names, self._floors))
+
+    # Which column is which
+
+    def find_columns(self) -> None:
+        line, names = self._header
+        if self.merit[0]:
+            with blaming(self.sheet.place(line)):
+                self.names, self.places = names, self._finder.places(names)
+            titles = [n for n, cells in self._head if n < line and _is_data(cells, self._floors)]
+            self._start_at(line + 1, titles)
+            self._take_units()
+            self._check_contents()
+        elif self._head:
+            self._do_without_header()
+        else:
+            self.places = {"time": 0, "origin": 1, "destination": 2}
+
+    def _start_at(self, line: int, titles: list[int]) -> None:
+        self.warnings += [f"{self.sheet.place(title)}: taken as a title" for title in titles]
+        self._first_line = line
+        self._head = list(islice(self.rows(), HEAD))
+
+    def _take_units(self) -> None:
+        line, cells = self._head[0] if self._head else (0, [])
+        has_values = any(cell in self._floors or re.search(r"\d", cell) for cell in cells)
+        if cells and not has_values and not self.is_a_header(cells):
+            self.units = cells
+            self.warnings.append(f"{self.sheet.place(line)}: taken as a row of units")
+            self._start_at(line + 1, [])
+
+    def _check_contents(self) -> None:
+        """Takes its role from a column whose name fits it and whose cells do not."""
+        if "count" in self.places and "count" not in self.keys and not self._holds_counts():
+            del self.places["count"]
+        if "entrance" in self.places and "entrance" not in self.keys:
+            cells = list(filter(None, self.sample(self.places["entrance"])))
+            if cells and not any(cell in self._floors or is_a_time(cell) for cell in cells):
+                self.warn(
+                    f"the column {quoted(self.names[self.places.pop('entrance')])} is not read, as "
+                    f"{quoted(cells[0])} is no floor; the entrances are drawn from "
+                    "building.entrances"
+                )
+        if "direction" in self.places:
+            words = {words_of(cell) for cell in self.sample(self.places["direction"])}
+            if words and words <= {"up", "down"}:
+                self.warn(
+                    "up and down are hall calls, which do not say where anyone went; add a column "
+                    "of destinations, or name it with traffic.columns.destination. In a survey, "
+                    "the direction says who came into the building and who left it",
+                    refuse=True,
+                )
+        for role, name in self.keys.items():
+            if name and role not in self.places and not self.is_passenger_table:
+                self.warn(f"traffic.columns.{role} has no effect, as the file holds trips")
+
+    def _holds_counts(self) -> bool:
+        """`Passengers` may also hold their names, their serial numbers, or nothing."""
+        cells = list(islice(self.column(self.places["count"]), HEAD))
+        numbers = list(filter(is_a_time, cells))
+        if numbers_the_rows(numbers):
+            if len(numbers) >= _SURELY_SERIAL:
+                return False
+            if len(numbers) >= (3 if numbers == sorted(numbers, key=int) else 4):
+                name = quoted(self.names[self.places["count"]])
+                self.warn(
+                    f'the column {name} seems to number the rows; set traffic.columns.count = "" '
+                    f"if each row is one person, or = {name} if it holds numbers of people",
+                    refuse=True,
+                )
+        return 2 * len(numbers) >= len(cells) > 0
+
+    def _do_without_header(self) -> None:
+        """Reads by position: a time and pairs of floors; or a time, IN or OUT, and a floor."""
+        titles = list(takewhile(lambda row: not self._starts_the_data(row[1]), self._head))
+        for line, cells in reversed(titles):
+            # To read under a header by position could swap the floors.
+            as_wide = len(cells) == self.width
+            if as_wide or (len(cells) >= 3 and self.sheet.separator != " ") or not self.width:
+                names = self._names_in(cells)
+                with blaming(self.sheet.place(line)):
+                    self._finder.places(names)
+                    raise InputError("is this a header? Delete it, or put it right above the rows")
+        if any(self.keys.values()):
+            self.warn("found no header with the names in traffic.columns; add one", refuse=True)
+        line, first = self._head[len(titles)]
+        self._start_at(line, [line for line, _ in titles])
+        if not (self._finder.with_passages or start_and_end(first[0])):
+            self.places = {"time": 0, "origin": 1, "destination": 2}
+            return
+        if self.width > 3 or self._finder.with_passages not in ([1], [2]):
+            raise InputError(f"{self.sheet.place(line)}: a survey needs a header. {FORMS}")
+        self.names, self.places = (
+            [""] * self.width,
+            {"time": 0, "direction": self._finder.with_passages[0]},
+        )
+        if self.width == 3:
+            self.places["floor"] = 3 - self.places["direction"]
+            self.warn(
+                f"column {self.places['floor'] + 1} is taken for the home floor; if it is a gate "
+                "or the like, add a header that names it, such as time, direction, gate"
+            )
+
+    def _starts_the_data(self, cells: list[str]) -> bool:
+        """Whether a row is an arrival, if a bad one. A lone number is a title, as is `May 2026`."""
+        starts = len(cells) > 1 and is_a_time(cells[0])
+        return starts or _is_data(cells, self._floors)
+
+
+def _is_data(cells: list[str], floors: Floors) -> bool:
+    """Whether a row has a time and another value: a number, a floor, or IN or OUT."""
+    times = [cell for cell in cells if is_a_time(cell)]
+    values = (cell in floors or passage(cell) for cell in cells if not is_a_time(cell))
+    return len(times) > 1 or (len(times) == 1 and any(values))

@@ -1,0 +1,409 @@
+"""Reads a table's times. What one cell leaves open, the header or the whole column decides."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import cached_property
+from itertools import chain, groupby, islice, pairwise
+from unicodedata import normalize
+
+from controller.config.schema import DateOrder, Traffic
+from controller.errors import InputError, blaming, quoted
+from controller.kernel.time import SECOND
+from controller.traffic.cells import cell_at
+from controller.traffic.columns import words_of
+from controller.traffic.periods import start_and_end
+from controller.traffic.table import ArrivalsTable
+from controller.traffic.times import (
+    DATE,
+    DAY,
+    HOUR,
+    MICROSECOND,
+    UNITS,
+    Time,
+    TimeKind,
+    WallClock,
+    date_in,
+    days_between,
+    midnight,
+    needs_an_order,
+    parse_date,
+    parse_time,
+    utc_offset,
+)
+
+# How a header may say that clock times are written, and the sign of it there.
+_LAYOUTS = {
+    "hh:mm": r"\b(h+|hrs?|hours?):m",
+    "mm:ss": r"\b(m+|mins?|minutes?):s",
+    "hhmm": r"\bhh?mm\b",
+    "hhmmss": r"\bhh?mmss\b",
+    "hh.mm": r"\bhh?\.mm\b",
+}
+_UNIT_IN_A_REMARK = re.compile(r"(?:in )?(\w+)\.?(?: (?:after|since|past|from) .*)?")
+_MINUTES_AND_SECONDS = re.compile(r"(\d{1,5}):(\d\d)([.,]\d+)?")
+_TWELVE_HOUR = re.compile(r"(0?[1-9]|1[0-2]):[\d:.,]+")
+_CLOCK_WITHOUT_COLONS = re.compile(r"([01]\d|2[0-3])([0-5]\d){1,2}|([01]\d|2[0-3])[.,][0-5]\d")
+_DECIMAL = re.compile(r"[+-]?\d*+([.,])\d*+([eE][+-]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SURELY_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'\s])\d{3}(?:\1\d{3})*+(?:(?!\1)[.,]\d++)?")
+
+
+class AmbiguityError(InputError):
+    """A row shows that the whole file could be meant in two ways, so it is no row to skip."""
+
+
+class TimeColumn:
+    def __init__(self, table: ArrivalsTable, traffic: Traffic) -> None:
+        self._table, self._traffic, self._index = table, traffic, table.places["time"]
+        self._sample = list(filter(None, table.sample(self._index)))
+        # By the majority, as one time in a time zone, such as 04:30-05:00, may look like a period.
+        ranges = list(filter(None, map(start_and_end, self._sample)))
+        self.has_ranges = table.is_a_survey and 2 * len(ranges) > len(self._sample)
+        if self.has_ranges:
+            self._sample = [start for start, _ in ranges]
+        self._read_the_label()
+        kinds = Counter(time[0] for time in map(self.peek, self._sample) if time)
+        self._usual_kind = max(kinds, key=kinds.__getitem__, default=None)
+        self._kind: TimeKind | None = None  # with the row's date, if that is read
+        self._earliest: tuple[int, str] | None = None  # and as it was written
+        # Between commas, and in a workbook, one point in a number is beyond doubt.
+        self._sure_points = 1 if table.sheet.separator in (",", None) else 0
+        self._sure_of_date = True  # false if day and month could swap, and change nothing
+        self._day, self._time_above = "", 0  # the last date written, and the last time on it
+        self._days_begun: set[str] = set()
+        # Seconds usually run on through the days.
+        by_key = self._usual_kind == "seconds" and "date" in table.keys and len(self._days) > 1
+        self._reads_dates = by_key or (self._usual_kind == "a clock time" and bool(self._days))
+
+    def _read_the_label(self) -> None:
+        """Takes the unit of numbers, or the layout of clock times: `Time (min)`, `time (hhmm)`."""
+        table, sample = self._table, self._sample
+        labels = [cell_at(row, self._index)[:100] for row in (table.names, table.units)]
+        label = " ".join(labels).casefold().replace("_", " ")
+        self._remark = "".join(re.findall(r"[(\[]([^)\]]*)", label)) or labels[1].strip("-")
+        # The unit stands in brackets or in a row of its own, or else ends the name.
+        named = _UNIT_IN_A_REMARK.fullmatch(self._remark.casefold())
+        word = named[1] if named else words_of(labels[0]).rpartition(" ")[2]
+        units = (unit for unit, words in UNITS.items() if re.fullmatch(words, word))
+        given = "seconds" if table.is_passenger_table else self._traffic.time_unit
+        self._unit = given or next(units, None)
+        layouts = [layout for layout, sign in _LAYOUTS.items() if re.search(sign, label)]
+        # Only seconds have fractions, so 30:05.2 has no hours.
+        fractions = sum(bool(m and m[3]) for m in map(_MINUTES_AND_SECONDS.fullmatch, sample))
+        if 2 * fractions > len(sample):
+            layouts.append("mm:ss")
+        if self._unit == "hours" and all(re.fullmatch(r"[0-2]\d[0-5]\d", cell) for cell in sample):
+            layouts.append("hhmm")  # 0730 hrs
+        self._layout = next(iter(layouts), None)
+
+    @property
+    def tells_the_days_apart(self) -> bool:
+        counts_days = self._reads_dates and bool(self._counted_days)
+        return counts_days or self._kind not in ("seconds", "a clock time")
+
+    def turn_to(self, day: str) -> None:
+        """Notes a row's date, even a bad row's: it may be written once for all rows below."""
+        if day:
+            self._day, self._time_above = day, 0
+
+    def peek(self, cell: str) -> Time | None:
+        """Returns what a cell would be in this column. Unlike `read`, it leaves no trace."""
+        with suppress(InputError):
+            cell = self._with_colons(cell)
+            return parse_time(cell if ":" in cell else cell.replace(",", "."), self._unit)
+        return None
+
+    def read(self, cell: str, am_or_pm: str = "") -> int:
+        if not cell.isascii():
+            cell = normalize("NFKC", cell)  # full-width digits, and spaces of other widths
+        if self._layout:
+            cell = self._with_colons(cell)
+        if am_or_pm and _TWELVE_HOUR.fullmatch(cell):
+            cell = f"{cell} {am_or_pm}"
+        in_a_workbook = self._table.sheet.separator is None
+        if in_a_workbook and self._usual_kind == "a date-time" and DATE.fullmatch(cell):
+            cell += " 00:00"  # there a date and its midnight are the same number
+        order = None
+        if ":" not in cell:
+            if not cell.replace(".", "", self._sure_points).isdigit():
+                cell = self._with_a_point(cell)
+        elif self._usual_kind != "a clock time":
+            order = self._order_for(cell)
+        kind, time = parse_time(cell, self._unit, order)
+        self._usual_kind = self._usual_kind or kind
+        if kind != self._usual_kind:
+            raise InputError(
+                f"{quoted(cell)} is {kind}, but the usual time here is {self._usual_kind}; "
+                "write all times in one way"
+            )
+        if self._reads_dates and (start_of_day := self._start_of_day(time)) is not None:
+            kind = "a clock time" if self._counted_days else "a date-time"
+            time += start_of_day
+        self._kind = kind
+        if self._earliest is None or time < self._earliest[0]:
+            self._earliest = (time, cell)
+        return time
+
+    def zero(self, first_time: int) -> int:
+        """Returns the run's time 0. With no `traffic.start`, the earliest is at `first_time`."""
+        if self._kind in (None, "seconds") or self._earliest is None:
+            return 0
+        (earliest, text), given = self._earliest, self._traffic.start
+        if given is None:
+            return earliest - first_time * SECOND
+        with blaming(f"{self._table.sheet.name}: traffic.start"):
+            kind, start = parse_time(given, order=self._order_for(given))
+            if kind == self._kind:
+                return start
+            if kind != "a clock time":
+                raise InputError(
+                    f"{quoted(given)} is {kind}, but each time here is {self._kind}; "
+                    'write it in the same way, or like "07:30"'
+                )
+        # On the earliest row's date, and in its time zone.
+        zoned = self._kind == "a date-time with a time zone"
+        local = earliest + (utc_offset(text) // MICROSECOND if zoned else 0)
+        return earliest - local % DAY + start
+
+    def wall_clock(self, zero: int) -> WallClock | None:
+        if self._kind is None or self._kind == "seconds" or self._earliest is None:
+            return None
+        return WallClock.like(self._earliest[1], self._kind, zero, self._sure_of_date)
+
+    def text(self, time: int) -> str:
+        clock = self.wall_clock(0)
+        return clock.text(time) if clock else f"{time / SECOND:.10g} s"
+
+    # Numbers and clock times
+
+    def _with_colons(self, cell: str) -> str:
+        """Rewrites a time in the header's layout with hours and colons, and leaves other cells."""
+        layout = self._layout
+        if layout == "mm:ss" and (time := _MINUTES_AND_SECONDS.fullmatch(cell)):
+            hours, minutes = divmod(int(time[1]), 60)
+            return f"{hours}:{minutes:02}:{time[2]}{time[3] or ''}"
+        # A spreadsheet drops zeros: 0730 becomes 730, and 07.30 becomes 7.3.
+        if layout in ("hhmm", "hhmmss") and cell.isdigit():
+            return ":".join(re.findall("..?", cell.zfill(len(layout))))
+        if layout == "hh.mm" and re.fullmatch(r"\d+([.,]\d+)*", cell):
+            hour, *rest = re.split("[.,]", cell)
+            return ":".join([hour, *(part.ljust(2, "0") for part in rest or ["0"])])
+        return cell
+
+    def _with_a_point(self, cell: str) -> str:
+        """Rewrites a number with a decimal point and no separators, and leaves other cells."""
+        if _MAYBE_THOUSANDS.fullmatch(cell):
+            if self._decimal_marks != {cell[-4]}:
+                raise AmbiguityError(
+                    f"{quoted(cell)} could be a decimal or have a thousands separator; write "
+                    "times without thousands separators, and with one decimal mark"
+                )
+        elif grouped := _SURELY_THOUSANDS.fullmatch(cell):
+            cell = cell.replace(grouped[1], "")
+        return cell.replace(",", ".") if _DECIMAL.fullmatch(cell) else cell
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """Those that the column shows where they cannot part thousands; or else the usual one."""
+        marks = set()
+        for cell in self._table.column(self._index):
+            if _MAYBE_THOUSANDS.fullmatch(cell):
+                continue
+            if decimal := _DECIMAL.fullmatch(cell):
+                marks.add(decimal[1])
+            elif (grouped := _SURELY_THOUSANDS.fullmatch(cell)) and grouped[1] in ".,":
+                marks.add("." if grouped[1] == "," else ",")
+        return marks or {"," if self._table.sheet.separator == ";" else "."}
+
+    # Dates
+
+    @cached_property
+    def _days(self) -> list[str]:
+        """The column of dates in lower case, without repeats in a row or labels such as `Total`."""
+        if (index := self._table.places.get("date")) is None:
+            return []
+        rows = ((cell_at(row, index), cell_at(row, self._index)) for _, row in self._table.rows())
+        days = (day.lower() for day, time in rows if day and (time or DATE.match(day)))
+        return [day for day, _ in groupby(days)]
+
+    @cached_property
+    def _counted_days(self) -> dict[str, int]:
+        """Several days such as Mon, 4-Mar or 2, counted from 0. Empty unless they come in order."""
+        counted: dict[str, int] = {}
+        for above, day in pairwise(self._days):
+            gap = days_between(above, day)
+            if gap is None or gap < 1 or day in counted:
+                return {}
+            counted[day] = counted.setdefault(above, 0) + gap
+        return counted
+
+    def _start_of_day(self, time: int) -> int | None:
+        """Returns when the row's day began; None if the file has one day, and that is no date."""
+        one_day = len(self._days) == 1
+        # One day's rows may be in any order, but 00:02 below 23:58 is on the next.
+        goes_back = self._time_above - time > (DAY / 2 if one_day else 0)
+        if goes_back or not (self._day or one_day):
+            raise InputError("the date is empty, and the rows above do not show it; fill it in")
+        self._time_above = time if self._day else 0
+        day = self._days[0] if one_day else self._day
+        if day not in self._days_begun and time >= DAY and not one_day:
+            self._ask_about_a_clock_that_runs_on()
+        self._days_begun.add(day)
+        if day.lower() in self._counted_days:
+            return self._counted_days[day.lower()] * DAY
+        order = self._order_for(day)
+        try:
+            return midnight(date_in(day, order))
+        except InputError as error:
+            if one_day:
+                return None
+            raise InputError(
+                f'{error} (with traffic.columns.date = "", all rows would fall on one day)'
+            ) from None
+
+    def _ask_about_a_clock_that_runs_on(self) -> None:
+        if "date" not in self._table.keys:
+            name = quoted(self._table.names[self._table.places["date"]])
+            raise AmbiguityError(
+                "this day starts past 24:00, so the clock may count from the first day; set "
+                f'traffic.columns.date = "" if it does, or = {name} if it counts from each'
+            )
+
+    def _order_for(self, cell: str) -> DateOrder | None:
+        return self._traffic.date_order or (self._order if needs_an_order(cell) else None)
+
+    @cached_property
+    def _order(self) -> DateOrder:
+        """That of day and month in dates such as 04/03/2026, as all the dates show it."""
+        cells = chain(self._table.column(self._index), self._days, [self._traffic.start or ""])
+        texts = {match[0] for match in map(DATE.match, cells) if match}
+        day_first, month_first = _readings(texts, "day_first"), _readings(texts, "month_first")
+        example = quoted(min(filter(needs_an_order, texts), default=""))
+        # With the year last, 26-03-04 and 26-03-05 would lie a year apart.
+        year_first = _readings({f"20{text}" for text in texts}, "day_first")
+        year_last = max(day_first, month_first, key=len)
+        if len(year_first) == len(texts) and _span(year_first) < _span(year_last) / 2:
+            raise AmbiguityError(
+                f"dates such as {example} seem to start with the year; "
+                "write it with four digits, like 2026-03-04"
+            )
+        dotted = all("." in text for text in texts if needs_an_order(text))
+        if len(month_first) != len(day_first) or dotted:  # with dots, the day comes first
+            return "day_first" if year_last is day_first else "month_first"
+        # If the other order moves every date alike, the arrivals are the same.
+        shifts = {day - month_first.get(text, date.min) for text, day in day_first.items()}
+        if len(shifts) > 1 or day_first.keys() != month_first.keys():
+            raise AmbiguityError(
+                f"the rows do not show whether dates such as {example} have the day or the month "
+                'first; set traffic.date_order = "day_first" or "month_first"'
+            )
+        self._sure_of_date = not any(shifts)
+        return "day_first"
+
+    # Signs that the times were meant in another way
+
+    def check(self, times: Sequence[int]) -> None:
+        """Warns or refuses. `times` are those of the rows, in the file's order."""
+        if not (times and self._sample):
+            return
+        two_parts = not self._layout and all(re.fullmatch(r"\d+:\d\d", c) for c in self._sample)
+        if self._usual_kind == "seconds":
+            if not self._unit:
+                self._check_seconds(times)
+        elif two_parts and not self.tells_the_days_apart and self._may_be_a_stopwatch(times):
+            self._table.warn(
+                f"times such as {quoted(self._sample[-1])} are read as hours and minutes; head "
+                "their column `time (mm:ss)` if they are a stopwatch's, or else `time (hh:mm)`"
+            )
+        else:
+            self._check_order(times)
+
+    def _may_be_a_stopwatch(self, times: Sequence[int]) -> bool:
+        """Whether they start near 0 or run far past a day. Counts for a whole day start at 0."""
+        starts_low = times[0] < HOUR and not self._table.has_counts_by_period
+        return starts_low or max(times) >= 30 * HOUR
+
+    def _check_seconds(self, times: Sequence[int]) -> None:
+        warn, sample = self._table.warn, self._sample
+        such, first = f"times such as {quoted(sample[0])}", min(sample)
+        if self._remark:  # it may be tenths, or the time since the row above
+            warn(
+                f"{quoted(self._remark)} is no known unit; "
+                'say what the times count with a line such as traffic.time_unit = "seconds"',
+                refuse=True,
+            )
+        if first.startswith("0") and all(map(_CLOCK_WITHOUT_COLONS.fullmatch, sample)):
+            layout = "hhmmss"[: len(first)] if first.isdigit() else "hh.mm"
+            warn(
+                f"{such} look like clock times; if they are, head their column `time ({layout})`, "
+                'or else set traffic.time_unit = "seconds"',
+                refuse=first >= "05",  # seconds that are padded with zeros would start lower
+            )
+        if _may_be_days(times):
+            fine = any(time % 100 for time in times)  # more than four decimals
+            warn(
+                f"{such} look like a spreadsheet's days; "
+                'set traffic.time_unit = "days" if they are, or "seconds"',
+                refuse=times[0] > 2 * SECOND or (fine and _whole_seconds_as_days(times)),
+            )
+
+    def _check_order(self, times: Sequence[int]) -> None:
+        """Looks for a clock that wraps at noon or midnight: a far jump back in sorted rows."""
+        few = 1 + len(times) // 20  # with more, the rows are just in no order
+        jumps = list(islice(self._far_jumps_back(times), few + 1))
+        if not 0 < len(jumps) <= few:
+            return
+        above, time = jumps[0]
+        # Rows may be in any order, but no survey is sorted so that only a wrap would continue it.
+        turn = DAY // 2 if above % DAY < 13 * HOUR else DAY
+        step = max(HOUR, *(later - earlier for earlier, later in pairwise(times)))
+        wraps = time < times[0] and time + turn - above <= step
+        clock = WallClock(0)
+        self._table.warn(
+            f"the clock goes back from {clock.text(above % DAY)} to {clock.text(time % DAY)}; if "
+            f"that row is later, write {clock.text(time % DAY + turn)} and so on, or give its date "
+            "or AM and PM; if it is earlier, sort the rows by time",
+            refuse=wraps and self._table.is_a_survey,
+        )
+
+    def _far_jumps_back(self, times: Sequence[int]) -> Iterator[tuple[int, int]]:
+        far, by_day = HOUR / 2 if self._layout == "mm:ss" else 6 * HOUR, self.tells_the_days_apart
+        for above, time in pairwise(times):
+            if above - time > far and (not by_day or above // DAY == time // DAY):
+                yield above, time
+
+
+def _readings(texts: set[str], order: DateOrder) -> dict[str, date]:
+    readings = {}
+    for text in texts:
+        with suppress(InputError):
+            readings[text] = parse_date(text, order)
+    return readings
+
+
+def _span(readings: dict[str, date]) -> timedelta:
+    days = readings.values()
+    return max(days) - min(days) if days else timedelta()
+
+
+def _may_be_days(times: Sequence[int]) -> bool:
+    """Whether numbers may be a spreadsheet's: 0.31637731 for 07:35:35, 46084.31637731 with a date.
+
+    Taken for seconds, such numbers crowd into a moment, and have more digits than any stopwatch.
+    """
+    first, last = min(times) / SECOND, max(times) / SECOND
+    dated = first >= 30_000 and last < 60_000  # 1982 to 2064
+    if not (dated or (first >= 0 and last < 2)):
+        return False
+    if dated and 0 < last - first < 1:
+        return True
+    if not any(time % 1000 for time in times):  # at most three decimals
+        return False
+    return last < 1 or (dated and last - first < 60) or _whole_seconds_as_days(times)
+
+
+def _whole_seconds_as_days(times: Sequence[int]) -> bool:
+    return all(abs((time * 0.0864 + 0.5) % 1 - 0.5) < 0.05 for time in times)  # s in 1e-6 days
