@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import datetime, time, timedelta
@@ -32,7 +33,9 @@ HEAD = 100  # rows: the table must begin within so many, and they show what a co
 _HEAD_BYTES = 100_000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-_NUMERIC = re.compile(r"[+-]?[.,]?\d[\d\s:.,/+TZ-]*+(?<!,)([ap]\.?m\.?|e[+-]\d+)?", re.IGNORECASE)
+_NUMERIC = re.compile(
+    r"[+-]?[.,]?\d([\d:.,/+TZ-]|\s\d{3}\b)*+(?<!,)(\s?[ap]\.?m\.?|e[+-]\d+)?", re.IGNORECASE
+)
 # A time may have spaces of its own. A date and the time beside it are one cell, as are their names.
 _SPACED_CELL = re.compile(
     rf"""(?P<cell> "[^"]*" | (?:(?:{DATE.pattern}) ,? \s+)? {CLOCK.pattern} (?!\S)
@@ -109,13 +112,11 @@ def _trimmed(cells: Iterable[str]) -> list[str]:
 def _separator(head: str, is_data: IsData) -> str:
     """Returns the one that gives most rows of data. `csv.Sniffer` is misled by a title."""
     lines = [line for line in head.replace('"', "").splitlines() if line[:2] != "# "][:HEAD]
-
-    def merit(separator: str) -> tuple[int, bool]:
-        rows = sum(is_data(_split(line, separator)) for line in lines)
-        return rows, separator != " " and separator in head
-
     # Commas come late, as they may be decimal commas; and spaces last, as any cell may hold one.
-    return max("\t;, ", key=merit)
+    rows = Counter(
+        next((mark for mark in "\t;, " if is_data(_split(line, mark))), "") for line in lines
+    )
+    return max("\t;, ", key=lambda mark: (rows[mark], mark != " " and mark in head))
 
 
 def _text_rows(data: bytes, path: Path, separator: str, is_data: IsData) -> Iterator[NumberedRow]:

@@ -99,6 +99,7 @@ class ColumnFinder:
 
     keys: dict[str, str]  # those set in `traffic.columns`
     with_passages: list[int]  # the columns whose cells say IN or OUT
+    with_clocks: list[int]  # those whose cells are times of day
 
     def is_a_header(self, names: list[str]) -> bool:
         return _is_complete(self.choices(names))
@@ -106,6 +107,19 @@ class ColumnFinder:
     def is_known(self, name: str) -> bool:
         by_name = (candidates(role, [name], form) for form in (_TRIPS, _SURVEY) for role in form)
         return name.casefold() in map(str.casefold, self.keys.values()) or any(by_name)
+
+    def joined(self, words: list[str], width: int) -> list[str]:
+        """Joins names that spaces split, such as `Arrival time`, until there are only `width`."""
+        names = list(words)
+        for form in (_TRIPS, _SURVEY):
+            for index in reversed(range(len(names) - 1)):
+                pair = names[index : index + 2]
+                known = any(candidates(role, [" ".join(pair)], form) for role in form)
+                if len(names) > width and known and all(map(words_of, pair)):
+                    names[index : index + 2] = [" ".join(pair)]
+            if all(candidates(role, names) for role in TRIP_ROLES):
+                break
+        return names
 
     def choices(self, names: list[str]) -> Choices:
         """Returns the roles of trips, if the names have their floors; or else those of a survey."""
@@ -117,20 +131,19 @@ class ColumnFinder:
             named = survey["direction"]  # any name will do, if the cells say IN and OUT
             saying = [index for index in self.with_passages if index < len(names)]
             survey["direction"] = [index for index in named if index in saying] or saying or named
-        passages = any(survey[role] for role in PASSAGE_ROLES)
+        passages = any(survey[role] or self.keys.get(role) for role in PASSAGE_ROLES)
         # With no other time, `from` and `to` or `start` and `end` may be the ends of a period.
-        period = trips["origin"] == survey["time"] and (passages or not trips["time"])
+        starts = [i for i in trips["origin"] if i in self.with_clocks or not trips["time"]]
+        period = bool(starts) and starts == survey["time"]
         floors = trips["origin"] and trips["destination"] and not period
         if floors or self.keys.get("origin") or self.keys.get("destination"):
             return trips
         if not passages and not period and (trips["origin"] or trips["destination"]):
             return trips
         if survey["direction"]:  # a column called `Entry` may be the one that says IN and OUT
-            survey = {role: found for role, found in survey.items() if role in self.keys} | {
-                role: [i for i in found if role == "direction" or i not in survey["direction"]]
-                for role, found in survey.items()
-                if role not in ("incoming", "outgoing")
-            }
+            for role in [role for role in survey if role not in ("direction", *self.keys)]:
+                free = [index for index in survey[role] if index not in survey["direction"]]
+                survey[role] = [] if role in PASSAGE_ROLES else free
         elif passages and not self.keys.get("count"):
             del survey["count"]  # beside in and out, it is their sum
         return survey

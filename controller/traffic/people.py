@@ -300,9 +300,9 @@ class RowReader:
             if not spread or drawn:
                 return arrivals, 0, None
             lengths = dict.fromkeys(arrivals.times, microseconds(spread))
-        label = table.names[self._places["time"]] if table.is_a_survey else ""
-        is_the_end = re.search(r"\b(end|ending|until)\b|^to$", label.replace("_", " "), re.I)
-        shift = max(lengths.values(), default=0) if is_the_end and not self._lengths else 0
+        shift = (
+            max(lengths.values(), default=0) if table.time_is_the_end and not self._lengths else 0
+        )
         arrivals = evolve(
             arrivals,
             times=array("q", (time - shift for time in arrivals.times))

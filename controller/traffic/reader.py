@@ -288,12 +288,10 @@ def _check_for_an_earlier_time(table: ArrivalsTable, index: int, column: TimeCol
     time_name, name = table.names[table.places["time"]], table.names[index]
     # An arrival may be at the destination, and a form stamps each answer as it is sent.
     vague = bool(re.search("arrival|stamp", words_of(time_name)))
-    is_a_moment = kind != "seconds" or bool(
-        re.fullmatch(_SETTING_OUT, without_unit(words_of(name)))
-    )
-    if is_a_moment or "arrival" in words_of(time_name):
+    sets_out = bool(re.fullmatch(_SETTING_OUT, without_unit(words_of(name))))
+    if kind != "seconds" or vague or sets_out:
         table.warn(
             f"{quoted(time_name)} is taken for the time of arrival, but {quoted(name)} is earlier; "
             f"choose with a line such as traffic.columns.time = {quoted(name)}",
-            refuse=vague and is_a_moment,
+            refuse=vague and (sets_out or ":" in "".join(table.sample(index))),
         )

@@ -127,7 +127,7 @@ class DemandSurvey:
     def _at(self, time: int) -> str | float:
         """Writes a time for `traffic.profile`: "07:30", "25:30", "4 days 07:30", or seconds."""
         if (clock := self._since_midnight(time)) is None:
-            return time / SECOND
+            return time / SECOND if time % SECOND else time // SECOND
         days = clock // DAY if clock >= 2 * DAY else 0
         text = _without_seconds(WallClock(0).text(clock - days * DAY))
         return f"{days} days {text}" if days else text

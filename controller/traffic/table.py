@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice, takewhile
 from pathlib import Path
@@ -40,6 +40,7 @@ TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|average)\b\W*", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 _COMMENT_PREFIX = re.compile(r"^#[# ]*([a-z ]+: )?", re.IGNORECASE)  # such as `# Columns: `
 _AND_SO_ON = re.compile(r"\b(pairs?|so on|etc)\b|^\.\.\.|^\[", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m|^\d{4}$", re.IGNORECASE)
 _SURELY_SERIAL = 6  # rows; fewer may have different counts by chance
 
 
@@ -80,15 +81,14 @@ class ArrivalsTable:
         self.warnings: list[str] = []
         self._first_line = 0
         self._head = list(islice(self.rows(), HEAD))
-        data = [cells for _, cells in self._head if _is_data(cells, floors)]
-        self.width = max(map(len, data), default=0)
-        timed = [cells for _, cells in self._head if any(map(is_a_time, cells))]
-        passages = Counter(i for cells in timed for i, cell in enumerate(cells) if passage(cell))
+        self._widths = {n: len(cells) for n, cells in self._head if _is_data(cells, floors)}
+        self.width = self._width_below(0)
         self._finder = ColumnFinder(
-            self.keys, [i for i in sorted(passages) if 2 * passages[i] > len(timed)]
+            self.keys, self._mostly(passage), self._mostly(_TIME_OF_DAY.search)
         )
-        self._header = max(self._possible_headers(), key=self._rank, default=(0, []))
-        self.merit = (self._rank(self._header), self.width > 0)
+        ranked = ((self._rank(row[1]), row) for row in self._possible_headers())
+        rank, self._header = max(ranked, default=(0, (0, [])))  # of equals, the last
+        self.merit = (rank if rank > 1 or self.width else 0, self.width > 0)
 
     @cached_property
     def is_a_survey(self) -> bool:
@@ -122,6 +122,13 @@ class ArrivalsTable:
     @property
     def others_come_last(self) -> bool:
         return self.others == list(range(len(self.names) - len(self.others), len(self.names)))
+
+    @property
+    def time_is_the_end(self) -> bool:
+        """Whether a survey's only time is that at which a period ends."""
+        name = cell_at(self.names, self.places["time"])
+        says_so = re.search(r"\b(end|ending|until)\b|\bto$", f"{name.lower()} {words_of(name)}")
+        return self.is_a_survey and bool(says_so)
 
     def columns_taken(self) -> str:
         return columns_taken(self.names or [""] * 3, self.places)
@@ -169,38 +176,51 @@ class ArrivalsTable:
 
     # Which line is the header
 
+    def _width_below(self, line: int) -> int:
+        return max((width for n, width in self._widths.items() if n > line), default=0)
+
+    def _mostly(self, fits: Callable[[str], object]) -> list[int]:
+        """Returns the columns whose cells fit in most of the first rows that have a time."""
+        rows = [cells for _, cells in self._head if any(map(is_a_time, cells))]
+        counts = Counter(index for cells in rows for index, cell in enumerate(cells) if fits(cell))
+        return sorted(index for index, count in counts.items() if 2 * count > len(rows))
+
     def _possible_headers(self) -> Iterator[NumberedRow]:
         """Yields the lines above the first arrival, and then the comments above all of them."""
+        has_one = False
         for line, cells in self._head:
-            if is_a_time(cells[0]) and _is_data(cells, self._floors):
+            if line in self._widths and (has_one or is_a_time(cells[0])):
                 break
             # A title may name columns too, but with their values: Date, 2026-03-04, From, 07:00.
             if not any(map(DATE.match, cells)):
-                yield line, self._names_in(cells)
+                yield line, (names := self._names_in(cells, line))
+                has_one = has_one or self.is_a_header(names)
         first = self._head[0][0] if self._head else 0
         comments = islice(takewhile(lambda row: row[0] < first, self.sheet.rows()), HEAD)
-        for line, (start, *rest) in reversed(list(comments)):
-            names = self._names_in([_COMMENT_PREFIX.sub("", start), *rest])
+        for line, (start, *rest) in comments:
+            names = self._names_in(
+                [c.strip('"') for c in (_COMMENT_PREFIX.sub("", start), *rest)], line
+            )
             names = list(takewhile(lambda name: not _AND_SO_ON.search(name), names))
             if len(names) < self.width and self.is_a_header(names[:3]):
                 del names[3:]  # the rest is a remark, such as on further pairs
-            if self.is_a_header(names):
+            # One that names only some is a remark, unless it puts them in other places.
+            found = self._finder.choices(names)
+            moved = any(set(found.get(role, [])) - {i} for i, role in enumerate(TRIP_ROLES))
+            if self.is_a_header(names) or (moved and len(names) == self.width):
                 yield line, names
 
-    def _names_in(self, cells: list[str]) -> list[str]:
+    def _names_in(self, cells: list[str], line: int) -> list[str]:
         """Returns the names on a line, which may have another separator than the rows below."""
-        spaced = self.sheet.separator == " "
+        spaced, width = self.sheet.separator == " ", self._width_below(line)
         names = [" ".join(cells)] if spaced and re.search("[,;]", "".join(cells)) else list(cells)
         if len(names) == 1:
             spaced = not re.search("[,;\t]", names[0])
             names = re.split(r"\s+" if spaced else r"\s*[,;\t]\s*", names[0][:1000])
-        if spaced:  # spaces split `Arrival time` in two
-            for index in reversed(range(min(len(names), HEAD) - 1)):
-                joined = " ".join(names[index : index + 2])
-                if len(names) > self.width and self._finder.is_known(joined):
-                    names[index : index + 2] = [joined]
+        if spaced and len(names) < HEAD:
+            names = self._finder.joined(names, width)
             known = sum(map(self._finder.is_known, names))
-            if len(names) != self.width and 2 * known <= len(names):
+            if len(names) != width and 2 * known <= len(names):
                 return [" ".join(names)]  # a sentence
         pairs = [word for name in names[1:] if (word := words_of(name).rstrip("0123456789 "))]
         in_pairs = len(pairs) > 2 and pairs == pairs[:2] * (len(pairs) // 2)
@@ -208,9 +228,9 @@ class ArrivalsTable:
             return names[:3]
         return names
 
-    def _rank(self, row: NumberedRow) -> int:
+    def _rank(self, names: list[str]) -> int:
         """Ranks a header of trips over a survey's, and both over a line that names some columns."""
-        if self.is_a_header(names := row[1]):
+        if self.is_a_header(names):
             return 3 if "origin" in self._finder.choices(names) else 2
         known = sum(map(self._finder.is_known, names[:HEAD]))
         return int(known >= 2 and not _is_data(names, self._floors))
@@ -222,8 +242,7 @@ class ArrivalsTable:
         if self.merit[0]:
             with blaming(self.sheet.place(line)):
                 self.names, self.places = names, self._finder.places(names)
-            titles = [n for n, cells in self._head if n < line and _is_data(cells, self._floors)]
-            self._start_at(line + 1, titles)
+            self._start_at(line + 1, [title for title in self._widths if title < line])
             self._take_units()
             self._check_contents()
         elif self._head:
@@ -290,9 +309,11 @@ class ArrivalsTable:
         titles = list(takewhile(lambda row: not self._starts_the_data(row[1]), self._head))
         for line, cells in reversed(titles):
             # To read under a header by position could swap the floors.
-            as_wide = len(cells) == self.width
-            if as_wide or (len(cells) >= 3 and self.sheet.separator != " ") or not self.width:
-                names = self._names_in(cells)
+            words = re.findall(r"[^\W_]+", " ".join(cells)[:1000])
+            names_columns = 2 * sum(map(self._finder.is_known, words)) > max(len(words), 2)
+            is_wide = len(cells) >= 3 and self.sheet.separator != " "
+            if names_columns or is_wide or self.width in (0, len(cells)):
+                names = self._names_in(cells, line)
                 with blaming(self.sheet.place(line)):
                     self._finder.places(names)
                     raise InputError("is this a header? Delete it, or put it right above the rows")

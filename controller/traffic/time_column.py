@@ -43,6 +43,7 @@ _LAYOUTS = {
     "hh.mm": r"\bhh?\.mm\b",
 }
 _UNIT_IN_A_REMARK = re.compile(r"(?:in )?(\w+)\.?(?: (?:after|since|past|from) .*)?")
+_NO_UNIT = re.compile(r"(\b|\d ?)[ap] m\b|\d ?\w+")  # 8 a.m., 100 ms
 _MINUTES_AND_SECONDS = re.compile(r"(\d{1,5}):(\d\d)([.,]\d+)?")
 _TWELVE_HOUR = re.compile(r"(0?[1-9]|1[0-2]):[\d:.,]+")
 _CLOCK_WITHOUT_COLONS = re.compile(r"([01]\d|2[0-3])([0-5]\d){1,2}|([01]\d|2[0-3])[.,][0-5]\d")
@@ -84,10 +85,9 @@ class TimeColumn:
         labels = [cell_at(row, self._index)[:100] for row in (table.names, table.units)]
         label = " ".join(labels).casefold().replace("_", " ")
         self._remark = "".join(re.findall(r"[(\[]([^)\]]*)", label)) or labels[1].strip("-")
-        # The unit stands in brackets or in a row of its own, or else ends the name.
         named = _UNIT_IN_A_REMARK.fullmatch(self._remark.casefold())
-        word = named[1] if named else words_of(labels[0]).rpartition(" ")[2]
-        units = (unit for unit, words in UNITS.items() if re.fullmatch(words, word))
+        words = [named[1]] if named else _NO_UNIT.sub("", words_of(labels[0])).split()
+        units = (unit for word in words for unit in UNITS if re.fullmatch(UNITS[unit], word))
         given = "seconds" if table.is_passenger_table else self._traffic.time_unit
         self._unit = given or next(units, None)
         layouts = [layout for layout, sign in _LAYOUTS.items() if re.search(sign, label)]

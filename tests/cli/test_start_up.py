@@ -10,7 +10,7 @@ import controller
 NOT_IN_A_PLAIN_RUN = [
     *("controller.classic", "controller.studies", "controller.report", "controller.web"),
     *("controller.plant.lab", "controller.analysis.monitor.lab", "controller.lab.judge"),
-    *("controller.traffic.reader", "controller.traffic.table", "controller.traffic.dates"),
+    "openpyxl",
     *("controller.analysis.explain.explanation", "controller.learning"),
     *("structlog", "asyncio", "jinja2", "prompt_toolkit", "psutil", "numpy", "cloudpickle"),
 ]

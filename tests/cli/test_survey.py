@@ -68,6 +68,20 @@ def test_the_peaks_are_named(survey):
     ]
 
 
+def test_a_later_day_is_shown_by_its_date_and_its_profile_loads(in_process, tmp_path):
+    text = "time,in\n2026-03-02 08:00,20\n2026-03-02 09:00,9\n2026-03-06 08:00,22"
+    (tmp_path / "a.csv").write_text(text)
+    shown = in_process("survey", "a.csv", "office").out
+    assert "Up-peak at 2026-03-06 08:00" in shown and '{at = "4 days 08:00"' in shown
+    (tmp_path / "c.toml").write_text(shown[shown.index("# Paste") :])
+    config = load_config(tmp_path / "c.toml")
+    hours = {
+        time // 3_600_000_000
+        for time, *_ in iter(PoissonSource(config, Site.of(config)).take, None)
+    }
+    assert hours == {0, 1, 96}
+
+
 def test_the_pasted_profile_brings_the_same_people_on_average(survey, tmp_path):
     (tmp_path / "b.toml").write_text(BUILDING)
     text = "period,entrance,in,out / 23:50-23:55,G,150,0 / 23:50-23:55,B 1,50,0"

@@ -42,15 +42,17 @@ def test_an_arrival_after_setting_out_is_asked_about(name):
     assert rows(f"{name},arrival_time,from,to\n45,40,1,4") == [(40, 1, 4)]
 
 
-def test_a_form_s_time_stamp_is_not_taken_for_the_arrival():
-    text = lines("Timestamp,Seen,From,To / 3/14/2026 9:00:01,07:30,1,2")
+@pytest.mark.parametrize("stamp", ["3/14/2026 9:00:01", "2026-03-04T09:00:00"])
+def test_a_time_stamp_is_not_taken_for_the_arrival_beside_an_earlier_time(stamp):
+    text = lines(f"Timestamp,Seen,From,To / {stamp},07:30,1,2")
     assert "traffic.columns.time = 'Seen'" in refusal(text)
+    assert read(text, traffic__columns__time="Timestamp").warnings == ()
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "timestamp,x,from,to / 2026-03-04T09:00:00,07:30,1,2 / 2026-03-04T09:00:40,07:50,1,2",
+        "time,x,from,to / 2026-03-04T09:00:00,07:30,1,2 / 2026-03-04T09:00:40,07:50,1,2",
         "arrival,x,from,to / 40,5,1,2 / 80,50,1,2",
     ],
 )
@@ -71,8 +73,6 @@ def test_any_other_earlier_time_gets_a_warning(text):
         "time,from,to,wait / 07:30,1,4,00:00:05 / 07:31,1,4,00:01:10",
         "time,from,to,badge / 0,1,4,46084 / 60,1,4,41007",
         "time,from,to,day / 07:30,1,4,Mon / 07:31,1,4,mon",
-        "time,from,to,count / 0,1,4,1 / 60,1,4,",
-        "time,from,to,count / 0,1,4,1.0 / 60,1,4,",
         "arrival_time,round,from,to / 0,1,1,4 / 60,1,1,4",
         "time,from,to,day,weekday / 0,1,4,1,Mon / 60,1,4,1,Mon",
         "time,origin1,destination1,origin2,destination2 / 0,1,4,, / 60,1,4,,",
@@ -87,9 +87,22 @@ def test_a_column_s_name_may_be_a_number():
     assert rows("time,2,1\n5,4,3", traffic__columns={"origin": 1, "destination": 2}) == [(5, 3, 4)]
 
 
-def test_a_name_of_two_words_between_spaces():
-    text = "Arrival time   Origin floor   Destination   Group size\n10 1 4 2"
-    assert rows(text) == [(10, 1, 4)] * 2
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Arrival time   Origin floor   Destination   Group size / 10 1 4 2",
+        "call time from to count / 10 1 4 2",
+        "call time # from to count / 10 7 1 4 2",
+        "Cars 1 2 3 4 5 / call time from to count / 10 1 4 2",
+    ],
+)
+def test_a_name_of_two_words_between_spaces(text):
+    assert rows(lines(text)) == [(10, 1, 4)] * 2
+
+
+def test_of_two_headers_among_the_rows_the_second_is_refused():
+    text = lines("id,time,from,to / a,1,1,4 / id,time,to,from / b,2,5,1")
+    assert "line 3: another header starts here" in refusal(text)
 
 
 def test_numbered_pairs_are_read_or_else_named_in_a_warning():
@@ -132,6 +145,13 @@ def test_a_count_that_is_no_number_of_people_is_refused(count):
     assert f"line 3: the count '{count}'" in refusal(f"t,from,to,count\n0,1,2,2\n1,1,2,{count}")
 
 
+@pytest.mark.parametrize("one", ["1", "1.0"])
+def test_an_empty_count_among_ones_is_not_taken_for_one(one):
+    text = f"time,from,to,count\n0,1,4,{one}\n60,1,4,"
+    assert 'traffic.columns.count = ""' in refusal(text)
+    assert rows(text, traffic__columns__count="") == [(0, 1, 4), (60, 1, 4)]
+
+
 def test_a_column_of_counts_that_was_never_filled_in_is_passed_over():
     assert rows("t,from,to,count\n0,1,2,\n1,2,1,") == [(0, 1, 2), (1, 2, 1)]
 
@@ -169,7 +189,9 @@ def test_counts_may_differ_by_chance():
 
 
 def test_rows_with_a_count_of_0_are_counted_in_a_warning():
-    assert "bring nobody (1 here)" in warning(lines("t,from,to,count / 0,1,2,0 / 1,1,2,2"))
+    assert "bring nobody (1 here, from line 2)" in warning(
+        lines("t,from,to,count / 0,1,2,0 / 1,1,2,2")
+    )
 
 
 def test_passengers_names_are_no_count():
@@ -192,7 +214,7 @@ def test_passengers_names_are_no_count():
         ("Time (m),from,to", "1.5"),
         ("time (us),from,to", "90000000"),
         ("time (s past the hour),from,to", "90"),
-        ("time (since 8 a.m.),from,to", "90"),
+        ("time (mS),from,to", "90000"),
         ("time (min:sec),from,to", "1:30"),
         ("time (m:ss),from,to", "1:30"),
         ("time (hhmmss),from,to", "130"),
@@ -204,15 +226,19 @@ def test_the_header_may_give_the_unit_of_time(head, cell):
     assert rows(f"{head}\n{zero},2,1\n{cell},1,2") == [(0, 2, 1), (90, 1, 2)]
 
 
-@pytest.mark.parametrize("unit", ["ns", "1/10 s", "100 ms", "tenths of a second", "mS", "min.sec"])
+@pytest.mark.parametrize(("name", "seconds"), [("Minutes since 8", 300), ("since 8 a.m.", 5)])
+def test_the_unit_may_stand_anywhere_in_the_name(name, seconds):
+    assert rows(f"{name},from,to\n5,1,2", traffic__columns__time=name) == [(seconds, 1, 2)]
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["ns", "1/10 s", "100 ms", "tenths of a second", "min.sec", "since previous", "since 8 a.m."],
+)
 def test_a_unit_that_is_not_known_is_asked_about(unit):
     text = f"time ({unit}),from,to\n5,1,2"
     assert "traffic.time_unit" in refusal(text)
     assert rows(text, traffic__time_unit="seconds") == [(5, 1, 2)]
-
-
-def test_any_other_remark_on_plain_times_gets_a_warning():
-    assert "'since previous' is no unit" in warning("time (since previous),from,to\n5,1,2")
 
 
 @pytest.mark.parametrize(
@@ -240,3 +266,61 @@ def test_any_other_remark_on_plain_times_gets_a_warning():
 )
 def test_a_comment_that_names_the_columns_is_a_header(text):
     assert rows(text) == [(2, 1, 4)] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time, destination, origin / 5;4;1",
+        "time;destination;origin / 5,4,1",
+        "time destination origin / 5,4,1",
+        "time, destination, origin / 5 4 1",
+        "time,destination,origin / 5\t4\t1",
+    ],
+)
+def test_a_header_with_another_separator_is_still_the_header(text):
+    assert (rows(lines(text)), read(lines(text)).warnings) == ([(5, 1, 4)], ())
+
+
+@pytest.mark.parametrize(
+    "text", ["when, to, from / 5;4;1", "time|to|from / 5,4,1", "# when, to, from / 5,4,1"]
+)
+def test_a_line_that_names_columns_is_never_a_title(text):
+    assert "line 1: the header has no column for" in refusal(lines(text))
+
+
+def test_a_sentence_is_a_title_though_it_has_the_words():
+    text = lines("Trips from the lobby to all floors over time / 5,1,4")
+    assert (rows(text), warning(text)) == ([(5, 1, 4)], "a.csv, line 1: taken as a title")
+
+
+def test_a_byte_order_mark_below_the_first_line_hides_no_name():
+    assert rows("\n\ufeffat,to,time\n2,4,3", traffic__columns__origin="at") == [(3, 2, 4)]
+
+
+def test_a_missing_column_is_told_with_those_found_the_forms_and_the_key():
+    assert refusal("at,to,time\n2,4,3").splitlines() == [
+        "a.csv, line 1: the header has no column for the origin.",
+        "Taken: 'time' as time, 'to' as destination.",
+        "Not known: 'at'.",
+        "A header must name one of these, in any order:",
+        "  time, origin, destination   trips",
+        "  time, direction             people who went IN or OUT",
+        "  time, incoming, outgoing    counts for each period; one of the two is enough",
+        "Rename the columns, or name them with traffic.columns.origin.",
+    ]
+
+
+def test_when_every_row_is_bad_the_columns_that_were_taken_are_named():
+    message = refusal("start,time,end\n07:30,5,07:31")
+    assert "Taken: 'time' as time, 'start' as origin, 'end' as destination." in message
+
+
+@pytest.mark.parametrize("time", ["seconds", "date"])
+def test_from_and_to_are_floors_beside_a_direction_unless_they_hold_times_of_day(time):
+    assert rows(f"{time},from,to,direction\n10,1,4,in") == [(10, 1, 4)]
+
+
+def test_a_survey_s_key_has_no_effect_on_trips():
+    text = "time,from,to,Etage\n0,1,2,3"
+    assert "traffic.columns.floor has no effect" in warning(text, traffic__columns__floor="Etage")

@@ -24,11 +24,12 @@ from tests.traffic.reading import CLEAN, lines, read, refusal, rows, warning
         "\n0,1,4,,\n,,,,\n1.5,5,3,2,1\n\n# lunch\n60,1,2,,\n\n",
         "60,1,2\n1.5,5,3\n0,1,4\n1.5,2,1\n",
         "Survey, east wing, Monday\n\nTIME,Origin,Destination\n0,1,4\n1.5,5,3,2,1\n60,1,2\n",
+        "Survey from 7:30 to 9:30\ntime\tfrom\tto\n0\t1\t4\n1.5\t5\t3\t2\t1\n60\t1\t2",
         "2025\ntime,origin,destination\n0,1,4\n1.5,5,3,2,1\n60,1,2\n",
         "sep=;\n#;To;Note;From;Time (s)\n#1;4;a, b;1;0\n#2;3;;5;1,5\n#3;1;;2;1,5\n#4;2;;1;60\n",
         "time,origin,destination,note\n0,1,4\n# lunch, early, peak\n1.5,5,3\n1.5,2,1\n60,1,2",
         "0E+00,1E+00,04\n1\uff0e5,\uff15,3,2,1\n6.0E+01,1,2\n",
-        "```csv\ntime,from,to\n0,1,4\n1.5,5,3,2,1\ntime,from,to\n60,1,2\n```\n",
+        "time,from,to\n0,1,4\n1.5,5,3,2,1\n\ufefftime,from,to\n60,1,2\n",
         "Date,2026-03-04,East\nTime,From,,\ntime,from,to\n0,1,4\n1.5,5,3,2,1\n60,1,2\n",
         "07:30,1,4\n07:30:01.5,5,3,2,1\n7:31 AM,1,2\n",
         "2025-03-01T23:59:30,1,4\n2025-03-01 23:59:31.5,5,3,2,1\n2025-03-02T00:00:30,1,2\n",
@@ -50,7 +51,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
         ("0,,2", "line 1: half a pair"),
         ("0,2,2", "line 1: the origin and the destination are both floor 2"),
         ("0,1,2.5", "no floor '2.5'"),
-        ("0,1,2\nTotal,1,2", "line 2: this is a 'Total' row"),
+        ("```csv\ntime,from,to\n0,1,4\n```", "line 4: half a pair"),
         ("x,1,2\n0,1,2", "line 1: 'x' is not a time"),
         ("nan,1,2", "not a time"),
         ("1e99,1,2", "past the limit"),
@@ -58,11 +59,14 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
         ("5,1,2\n07:30,1,2", "line 2: '07:30' is a clock time, but the usual time here is seconds"),
         ('5,1,2\n"1,234",1,2', "line 2: '1,234' could be a decimal or have a thousands"),
         ("0,5;1;2\n1.234;1;2", "line 2: '1.234' could be a decimal"),
-        ("time,origin,floor\n0,1,2", "line 1: the header has no column named destination"),
+        ("time,origin,floor\n0,1,2", "line 1: the header has no column for the destination"),
         ("origin,time,destination\n1,0,2,3", "line 2: the row has 4 cells"),
         ("0,1,2\n#VALUE!,1,2", "line 2: '#VALUE!' is not a time"),
-        ("When,Floor,Goal,Persons,Bags\n10,1,4,2,1", "line 1: a header must name"),
-        ("0|1|2", "line 1: found neither a header"),
+        (
+            "When,Floor,Goal,Persons,Bags\n10,1,4,2,1",
+            "line 1: the header has no column for the time",
+        ),
+        ("0|1|2", "line 1: the header has no column for the time"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_refused_by_line(text, message):
@@ -106,17 +110,33 @@ def test_named_floors():
 @pytest.mark.parametrize(
     "text",
     [
-        'time,from,to,note\n0,1,4,"wheelchair\n1.5,5,3\n1.5,2,1\n60,1,2,"pram',
-        'time,from,to,note\n0,1,4,"wheelchair\n1.5,5,3,"pram"\n1.5,2,1,""\n60,1,2',
-        'time,note,from,to\n0,"wheelchair,1,4\n1.5,,5,3\n1.5,,2,1\n60,"pram,1,2',
         '0,1,4\n# Monday, "wet day\n1.5,5,3,2,1\n# no longer wet"\n60,1,2',
-        '0,1,4\n#Monday, "wet day\n1.5,5,3,2,1\n60,1,2',
-        'time,from,to,note\n0,1,4,"a ""big""\n\n# pram"\n1.5,5,3,"see\n9,1,2"\n1.5,2,1\n60,1,2',
+        'time,from,to,note\n0,1,4,"a ""big""\n\n# pram"\n1.5,5,3\n1.5,2,1\n60,1,2,"pram',
         'time,from,to,note\n0,1,4,"left at\n7:30, 2 bags, 1 pram, wet"\n1.5,5,3\n1.5,2,1\n60,1,2',
     ],
 )
 def test_a_quote_swallows_no_rows(text):
     assert rows(text) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'time,from,to,note\n0,1,4,"wheelchair\n1.5,5,3\n1.5,2,1\n60,1,2,"pram',
+        'time,from,to,note\n0,1,4,"wheelchair\n1.5,5,3,"pram"\n1.5,2,1,""\n60,1,2',
+        'time,note,from,to\n0,"wheelchair,1,4\n1.5,,5,3\n1.5,,2,1\n60,"pram,1,2',
+        '0,1,4\n#Monday, "wet day\n1.5,5,3,2,1\n60,1,2',
+        'time,from,to,note\n1.5,5,3,"see\n9,1,2"\n1.5,2,1',
+        'time,direction,note\n1,in,"pram\n2,out',
+    ],
+)
+def test_a_quote_with_rows_inside_is_refused(text):
+    assert "line 2: a quote opens here" in refusal(text)
+
+
+def test_an_open_quote_in_a_large_file_is_refused_at_its_line():
+    message = refusal('t,from,to,note\n0,1,4,"pram\n' + "1,1,2\n" * 30_000)
+    assert "line 2: field larger than field limit (131072); is a quote left open?" in message
 
 
 def test_two_stray_quotes_round_rows_are_refused_even_when_bad_rows_are_skipped():
@@ -193,6 +213,7 @@ def test_lines_are_counted_through_a_cell_of_several():
     [
         "0 1 4\n  1.5   5 3  2 1\n# at 7 or 8\n60\t1 2",
         "0 1 4\n1,5 5 3 2 1\n60 1 2",
+        "0,0 1 4\n1,5 5 3 2 1\n60,0 1 2",
         'Time (s) From To Note\n0 1 4 "a pram"\n1.5 5 3\n1.5 2 1 dog\n60 1 2',
         "7:30 AM 1 4\n7:30:01.5 AM 5 3 2 1\n7:31 AM 1 2",
         "4 Mar 2026 07:30 1 4\n4 Mar 2026 07:30:01.5 5 3 2 1\n4 Mar 2026 07:31 1 2",
@@ -230,13 +251,19 @@ def test_other_columns_without_a_header_are_told_to_get_one(text):
 
 
 @pytest.mark.parametrize("last", ["Total,,,", "TOTAL:,3,4,9", ",Total,,", "Total people: 2"])
-def test_a_total_row_is_named_even_if_its_sums_look_like_a_trip(last):
-    message = refusal(f"id,time,from,to\na,1,1,4\nb,2,3,5\n{last}")
-    assert re.search(r"line 4: this is a 'total.*' row", message, re.IGNORECASE)
+def test_a_total_row_is_left_out_even_if_its_sums_look_like_a_trip(last):
+    text = f"id,time,from,to\na,1,1,4\nb,2,3,5\n{last}"
+    assert rows(text) == [(1, 1, 4), (2, 3, 5)]
+    assert warning(text) == "a.csv: rows of totals are left out (1 here, from line 4)"
 
 
-def test_a_total_row_s_sums_are_not_taken_for_missing_floors():
-    assert "building.floors" not in refusal("1,6,4\n2,8,5\nTotal,14,9")
+@pytest.mark.parametrize("sums", ["14,9", "1,2"])
+def test_a_total_row_needs_no_header(sums):
+    assert rows(f"1,6,4\n2,8,5\nTotal,{sums}") == [(1, 6, 4), (2, 8, 5)]
+
+
+def test_a_floor_may_be_called_like_a_total():
+    assert rows("from,to,time\nSum,G,5", building__floors=["G", "Sum"]) == [(5, 2, 1)]
 
 
 def test_all_bad_rows_are_reported_at_once():

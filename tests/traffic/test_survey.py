@@ -42,6 +42,7 @@ def workbook(**sheets):
         "Date,Time,Card,Event / 4 Mar 2026,8:00:01,713,Entry / 4 Mar 2026,8:00:09,52,Exit",
         "Date:,2026-03-04,Direction:,Both / time,direction / 08:00:01,IN / 08:00:09,OUT",
         "time,gate,type / 08:00:09,2,Check-out / 08:00:01,3,Check-in",
+        "time,action / 08:00:01,swiped in / 08:00:09,swiped out",
         "time,in,out / 08:00:01,1,0 / 08:00:02,0,0 / 08:00:09,0,1",
     ],
 )
@@ -73,6 +74,7 @@ def test_the_floors_that_a_row_gives_are_kept():
         "Date,From,To,People in,People out / 4 Mar 26,8:00,8:05,3,1 / 4 Mar 26,8:05,8:10,2,0",
         "Period ending,In,Out / 08:05,3,1 / 08:10,2,0",
         "time,gate,in,out / 08:00,A,2,0 / 08:00,B,1,1 / 08:05,A,2,0",
+        "# time,in,out / 08:00,3,1 / 08:05,2,0",
         "time,direction,count / 08:00,in,3 / 08:00,out,1 / 08:05,in,2",
     ],
 )
@@ -112,15 +114,15 @@ def test_a_workbook_is_read_as_a_survey_only_if_no_sheet_has_trips():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("time,floor,direction / 10,3,up", "line 2: the direction 'up' is not known"),
+        ("time,floor,direction / 10,3,up", "up and down are hall calls"),
         ("time,direction / 10,1 / 12,0", "line 3: the direction '0' is not known"),
         ("time,direction,result / 1,in,OK / 2,in,Access denied", "line 3: the row says 'Access"),
         ("time,direction,floor / 10,in,1", "the home floor 1 is an entrance"),
         ("time,direction,entrance / 10,in,2", "entrance 2 may be a floor or a gate"),
         ("1,in,4,G / 2,out,5,G", "a survey needs a header"),
         ("08:00-08:05,3,1", "a survey needs a header"),
-        ("time,count / 08:00,3 / 08:05,4", "a survey needs a header"),
-        ("time,A in,A out,B in,B out / 08:00,3,1,2,2", "with one column for each"),
+        ("time,count / 08:00,3 / 08:05,4", "set traffic.columns.incoming = 'count'"),
+        ("time,A in,A out,B in,B out / 08:00,3,1,2,2", "Not known: 'A in', 'A out', 'B in'"),
         ("time,in,out / 08:00,3,1", "do not show how long the periods are"),
         ("period,in,out / 1,3,1 / 2,2,1 / 3,1,1", "do not show how long the periods are"),
         ("time,in / 08:00,3 / 08:15,2 / 08:30,1 / 08:35,1", "length is in doubt"),
@@ -155,21 +157,86 @@ def test_a_tick_model_takes_no_survey():
         ("time,direction,Etage / 1,in,4", "the column 'Etage' is not read"),
         ("time,direction,entrance / 1,in,North", "'North' is no floor"),
         ("time,in,ot / 08:00,3,1 / 08:05,2,0", "the column 'ot' is not read"),
-        ("time,in,out / 08:00,3, / 08:05,2,1", "empty counts are taken for 0 (1 here)"),
+        (
+            "time,in,out / 08:00,3, / 08:05,2,1",
+            "empty counts are taken for 0 (1 here, from line 2)",
+        ),
         ("time,in / 08:00,3 / 08:05,2 / 08:20,1", "from 08:10:00 to 08:20:00"),
-        ("time,in,out / 8:00,3,1 / 8:05,5,1 / 8:10,9,2 / 8:15,12,3", "running totals"),
     ],
 )
 def test_what_may_well_be_right_gets_a_warning(text, message):
     assert message in warning(lines(text))
 
 
-def test_whatever_can_be_read_as_trips_still_is():
+def test_a_file_with_two_floors_or_no_header_holds_trips():
     assert rows("time,from,to,direction\n0,1,4,OUT") == [(0, 1, 4)]
     assert rows("08:00,3,1\n08:05,2,4") == [(0, 3, 1), (300, 2, 4)]
-    commented = "# time,in,out\n08:00,3,1"
-    assert rows(commented) == [(0, 3, 1)]
-    assert "if the rows are counts" in warning(commented)
+
+
+def test_counts_with_no_direction_get_the_key_that_reads_them():
+    text = lines("count,start,end / 3,08:00,08:05 / 2,08:05,08:10")
+    assert "Taken: 'start' as time, 'count' as count, 'end' as end." in refusal(text)
+    assert "set traffic.columns.incoming = 'count'" in refusal(text)
+    assert counted(text, traffic__columns__incoming="count") == {(0, 300, IN): 3, (300, 300, IN): 2}
+
+
+def test_hall_calls_are_not_told_to_become_a_survey():
+    text = lines("time,floor,direction,Ziel / 08:00:05,1,Up,4 / 08:00:21,6,Down,1")
+    assert "traffic.columns.destination" in refusal(text, traffic__skip_bad_rows=True)
+    assert rows(text, traffic__columns__destination="Ziel") == [(0, 1, 4), (16, 6, 1)]
+
+
+@pytest.mark.parametrize(
+    ("clock", "later"),
+    [("22:00 23:00 00:00 01:00", "24:00:00"), ("11:00 12:00 1:00 2:00", "13:00:00")],
+)
+def test_a_clock_that_wraps_is_refused(clock, later):
+    text = "time,in,out\n" + "".join(f"{time},9,0\n" for time in clock.split())
+    assert f"if that row is later, write {later}" in refusal(text)
+
+
+@pytest.mark.parametrize(
+    "hours", [[*range(24)], [*range(7, 19)] * 2, [*range(13, 19), *range(7, 13)]]
+)
+def test_counts_for_a_whole_day_or_in_another_order_are_no_wrap(hours):
+    text = "time,in\n" + "".join(f"{hour:02}:00,1\n" for hour in hours)
+    assert [time for time, *_ in rows(text)] == sorted(3600 * (h - min(hours)) for h in hours)
+    assert not any("stopwatch" in each for each in read(text).warnings)
+
+
+def counts_of(people, row="8:{minute:02},{people},0", header="time,in,out", step=1):
+    body = [row.format(minute=5 * n, people=each) for n, each in enumerate(people)]
+    return lines(" / ".join([header, *body[::step]]))
+
+
+RISING = [3, 5, 9, 12, 12, 20, 26, 31, 33]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        counts_of(RISING),
+        counts_of(RISING, step=-1),
+        counts_of([15230, 15290, 15400, 15420]),
+        counts_of(RISING, "8:{minute:02},in,{people}", "time,direction,count"),
+        counts_of(RISING, "8:{minute:02},A,{people} / 8:{minute:02},B,1{people:03}", "t,gate,in"),
+    ],
+)
+def test_running_totals_get_a_warning(text):
+    assert "the counts never fall" in warning(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        counts_of(RISING[:4]),  # the rise to a peak
+        counts_of([*RISING, 30]),
+        counts_of([200] * 10),
+        counts_of(RISING[::-1], step=-1),  # the rows rise, and the counts fall
+    ],
+)
+def test_ordinary_counts_get_none(text):
+    assert read(text).warnings == ()
 
 
 def test_crowds_at_whole_minutes_get_a_warning():
@@ -178,5 +245,6 @@ def test_crowds_at_whole_minutes_get_a_warning():
     assert "traffic.spread = 60" in warning(crowd + "08:01,1,4")
     assert "traffic.spread = 300" in warning(crowd + "08:05,1,4")
     assert read(crowd + "08:01:01,1,4").warnings == ()
+    assert read(crowd + crowd.replace("08:00", "08:10")).warnings == ()  # two bursts
     assert read("08:00,1,4\n" * 4 + "08:01,1,4").warnings == ()
     assert read(crowd + "08:01,1,4", traffic__spread=0).warnings == ()

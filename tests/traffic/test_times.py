@@ -134,13 +134,24 @@ def test_so_are_days_that_are_no_dates_or_start_late(days):
         ("x;time", ["2026-03-04;07:30", "2026-03-05;07:31"], 60),
         ("day;time", ["1;10", "2;86410"], 86410),
         ("day;time", ["2;86410", "1;10"], 86410),
-        ("date;time", ["2026-03-04;23:50", "2026-03-05;24:10"], 1200),
-        ("date;time", ["2026-03-05;24:10", "2026-03-04;23:50"], 1200),
     ],
 )
 def test_days_that_the_times_may_not_need_get_a_warning(header, cells, last):
     assert times(*cells, header=header)[-1] == last
     assert "holds several days, and is not read" in doubt(*cells, header=header)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_day_that_starts_past_24_00_is_asked_about(step):
+    cells, header = ["2026-03-04;23:50", "2026-03-05;24:10"][::step], "date;time"
+    assert "this day starts past 24:00" in question(*cells, header=header)
+    assert times(*cells, header=header, traffic__columns__date="") == [0, 1200]
+    assert times(*cells, header=header, traffic__columns__date="date") == [0, DAY + 1200]
+
+
+def test_a_day_may_run_on_past_24_00():
+    cells = "2026-03-04;23:50", "2026-03-04;24:10", "2026-03-05;08:00"
+    assert times(*cells, header="date;time") == [0, 1200, 8 * 3600 + 600]
 
 
 def test_an_empty_date_past_midnight_is_a_bad_row():

@@ -29,11 +29,11 @@ def workbook(epoch=CALENDAR_WINDOWS_1900, time_format=None, **sheets):
     return file.getvalue()
 
 
-def edited(data, old, new):
-    """With a change in the sheet's XML, to be as another program would have saved it."""
+def edited(data, old, new, part="xl/worksheets/sheet1.xml"):
+    """With a change in its XML, to be as another program would have saved it."""
     file = io.BytesIO()
     with ZipFile(io.BytesIO(data)) as before, ZipFile(file, "w") as after:
-        assert old.encode() in before.read("xl/worksheets/sheet1.xml")
+        assert old.encode() in before.read(part)
         for name in before.namelist():
             after.writestr(name, before.read(name).replace(old.encode(), new.encode()))
     return file.getvalue()
@@ -95,6 +95,29 @@ def test_a_formula_gives_its_saved_value_and_is_refused_without_one():
     data = workbook(a=[HEADER, ["=3+4", 1, 2], ["=3+4", 2, 1]])
     assert rows(edited(data, "<v />", "<v>7</v>")) == [(7, 1, 2), (7, 2, 1)]
     assert "no saved value" in refusal(edited(data, "<v />", "<v>0</v>"))
+
+
+def test_one_formula_that_was_never_calculated_is_not_read_as_0():
+    data = edited(workbook(a=[HEADER, [10, 1, 2], ["=A2+100", 1, 3]]), "<v />", "<v>0</v>")
+    assert "row 3: '=A2+100' is a formula with no saved value" in refusal(data)
+
+
+def test_formulas_that_really_are_0_are_read():
+    def saved_as_0(formula):
+        table = [HEADER, [10, formula, 2], [20, formula, 2]]
+        return edited(workbook(a=table), "<v />", "<v>0</v>")
+
+    calculated = edited(saved_as_0("=C2-2"), 'fullCalcOnLoad="1"', "", "xl/workbook.xml")
+    for data in (calculated, saved_as_0("=1-1")):
+        assert rows(data, building__floors=[0, 1, 2]) == [(10, 1, 3), (20, 1, 3)]
+
+
+def test_a_strict_workbook_is_read():
+    data = workbook(a=[HEADER, [1, 1, 2], [2, 3, 1]])
+    for name in ("spreadsheetml", "officeDocument"):
+        usual, strict = f"schemas.openxmlformats.org/{name}/2006", f"purl.oclc.org/ooxml/{name}"
+        data = edited(data, usual, strict, "xl/workbook.xml")
+    assert rows(data) == [(1, 1, 2), (2, 3, 1)]
 
 
 def test_a_formula_that_gave_nothing_is_an_empty_cell():
