@@ -39,7 +39,7 @@ _NUMERIC = re.compile(
 # A time may have spaces of its own. A date and the time beside it are one cell, as are their names.
 _SPACED_CELL = re.compile(
     rf"""(?P<cell> "[^"]*" | (?:(?:{DATE.pattern}) ,? \s+)? {CLOCK.pattern} (?!\S)
-        | (?:date|day) \s+ time (?!\S) | \S+ (?:\s \( \w+ \))? )""",
+        | (?:date|day) \s+ time (?!\S) | \S+ (?:\s [(\[] [\w:.]+ [)\]])? )""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A strict workbook differs in its namespaces, and openpyxl knows only the usual ones.

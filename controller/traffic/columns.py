@@ -113,10 +113,12 @@ class ColumnFinder:
         names = list(words)
         for form in (_TRIPS, _SURVEY):
             for index in reversed(range(len(names) - 1)):
-                pair = names[index : index + 2]
-                known = any(candidates(role, [" ".join(pair)], form) for role in form)
-                if len(names) > width and known and all(map(words_of, pair)):
-                    names[index : index + 2] = [" ".join(pair)]
+                pair = " ".join(names[index : index + 2])
+                # `#`, and whatever follows a bracket, add no words to a name.
+                adds_words = words_of(pair) not in map(words_of, names[index : index + 2])
+                known = any(candidates(role, [pair], form) for role in form)
+                if len(names) > width and adds_words and known:
+                    names[index : index + 2] = [pair]
             if all(candidates(role, names) for role in TRIP_ROLES):
                 break
         return names

@@ -140,7 +140,7 @@ class ArrivalsTable:
             # Exports that were joined end to end repeat the header.
             if line < self._first_line or cells == self.names:
                 continue
-            if not (cells[0][:1] == "#" and self._is_comment(cells)):
+            if not (cells[0][:1] in "#`" and self._is_comment(cells)):
                 yield row
 
     def column(self, index: int) -> Iterator[str]:
@@ -168,9 +168,10 @@ class ArrivalsTable:
     def _is_comment(self, cells: list[str]) -> bool:
         """`#` starts a comment, but may also head a column, or start an id such as `#12`."""
         first = cells[0]
-        if first.startswith("# "):
+        if first.startswith(("# ", "```")):  # the latter is the fence round a copied table
             return True
-        if len(cells) > 1 and (first == "#" or _SPREADSHEET_ERROR.fullmatch(first)):
+        is_a_cell = len(cells) > 1 and (first == "#" or _SPREADSHEET_ERROR.fullmatch(first))
+        if is_a_cell or not first.startswith("#"):
             return False
         return not (self.places.get("time") and len(cells) > max(self.needed))
 
@@ -216,7 +217,9 @@ class ArrivalsTable:
         names = [" ".join(cells)] if spaced and re.search("[,;]", "".join(cells)) else list(cells)
         if len(names) == 1:
             spaced = not re.search("[,;\t]", names[0])
-            names = re.split(r"\s+" if spaced else r"\s*[,;\t]\s*", names[0][:1000])
+            names = re.split(
+                r"\s+(?![\s(]|\[\S+\])" if spaced else r"\s*[,;\t]\s*", names[0][:1000]
+            )
         if spaced and len(names) < HEAD:
             names = self._finder.joined(names, width)
             known = sum(map(self._finder.is_known, names))

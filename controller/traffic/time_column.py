@@ -72,6 +72,8 @@ class TimeColumn:
         self._earliest: tuple[int, str] | None = None  # and as it was written
         # Between commas, and in a workbook, one point in a number is beyond doubt.
         self._sure_points = 1 if table.sheet.separator in (",", None) else 0
+        self._decimal_marks: set[str] = set()  # seen where they cannot part thousands
+        self._unsure_marks: dict[str, str] = {}  # the others, each with its first cell
         self._sure_of_date = True  # false if day and month could swap, and change nothing
         self._day, self._time_above = "", 0  # the last date written, and the last time on it
         self._days_begun: set[str] = set()
@@ -195,28 +197,29 @@ class TimeColumn:
 
     def _with_a_point(self, cell: str) -> str:
         """Rewrites a number with a decimal point and no separators, and leaves other cells."""
-        if _MAYBE_THOUSANDS.fullmatch(cell):
-            if self._decimal_marks != {cell[-4]}:
-                raise AmbiguityError(
-                    f"{quoted(cell)} could be a decimal or have a thousands separator; write "
-                    "times without thousands separators, and with one decimal mark"
-                )
-        elif grouped := _SURELY_THOUSANDS.fullmatch(cell):
-            cell = cell.replace(grouped[1], "")
-        return cell.replace(",", ".") if _DECIMAL.fullmatch(cell) else cell
-
-    @cached_property
-    def _decimal_marks(self) -> set[str]:
-        """Those that the column shows where they cannot part thousands; or else the usual one."""
-        marks = set()
-        for cell in self._table.column(self._index):
+        if decimal := _DECIMAL.fullmatch(cell):
             if _MAYBE_THOUSANDS.fullmatch(cell):
-                continue
-            if decimal := _DECIMAL.fullmatch(cell):
-                marks.add(decimal[1])
-            elif (grouped := _SURELY_THOUSANDS.fullmatch(cell)) and grouped[1] in ".,":
-                marks.add("." if grouped[1] == "," else ",")
-        return marks or {"," if self._table.sheet.separator == ";" else "."}
+                self._unsure_marks.setdefault(decimal[1], cell)
+            else:
+                self._decimal_marks.add(decimal[1])
+            return cell.replace(",", ".")
+        if grouped := _SURELY_THOUSANDS.fullmatch(cell):
+            if grouped[1] in ".,":
+                self._decimal_marks.add("." if grouped[1] == "," else ",")
+            return self._with_a_point(cell.replace(grouped[1], ""))
+        return cell
+
+    def _check_decimal_marks(self) -> None:
+        """Refuses `1,234` unless another row, or else the separator, shows it to be a decimal."""
+        sheet = self._table.sheet
+        marks = self._decimal_marks or {"," if sheet.separator == ";" else "."}
+        for mark, cell in self._unsure_marks.items():
+            if marks != {mark}:
+                line = next((n for n, cells in self._table.rows() if cell in cells), 1)
+                raise InputError(
+                    f"{sheet.place(line)}: {quoted(cell)} could be a decimal or have a thousands "
+                    "separator; write times without thousands separators, and with one decimal mark"
+                )
 
     # Dates
 
@@ -307,6 +310,7 @@ class TimeColumn:
 
     def check(self, times: Sequence[int]) -> None:
         """Warns or refuses. `times` are those of the rows, in the file's order."""
+        self._check_decimal_marks()
         if not (times and self._sample):
             return
         two_parts = not self._layout and all(re.fullmatch(r"\d+:\d\d", c) for c in self._sample)

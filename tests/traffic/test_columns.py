@@ -92,6 +92,7 @@ def test_a_column_s_name_may_be_a_number():
     [
         "Arrival time   Origin floor   Destination   Group size / 10 1 4 2",
         "call time from to count / 10 1 4 2",
+        "call time (s) from to count / 10 1 4 2",
         "call time # from to count / 10 7 1 4 2",
         "Cars 1 2 3 4 5 / call time from to count / 10 1 4 2",
     ],
@@ -217,6 +218,7 @@ def test_passengers_names_are_no_count():
         ("time (mS),from,to", "90000"),
         ("time (min:sec),from,to", "1:30"),
         ("time (m:ss),from,to", "1:30"),
+        ("# time (mm:ss) from to", "1:30"),
         ("time (hhmmss),from,to", "130"),
         ("Time [mm:ss],from,to", "01:30"),
     ],
