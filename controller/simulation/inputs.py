@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from controller.config.files import read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
+from controller.model.firmware import Firmware
 from controller.traffic.arrivals import Arrivals
 from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
 
@@ -22,11 +23,12 @@ class Inputs:
     warnings: tuple[str, ...] = ()
     open_ended: bool = False  # the file set the duration, so it ends only when all have come
     skipped_rows: int = 0  # of the arrivals file
+    firmware: Firmware | None = None  # in place of the built-in programs of cars and floors
 
 
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     """`rows` are arrivals from memory. They take the place of the config's traffic."""
-    warnings = tuple(f"{config._source}: {warning}" for warning in config._warnings)
+    warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
     file = digest = None
     if rows is not None:
         traffic = Traffic(kind="file", path=IN_MEMORY, start=config.traffic.start)

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from controller.config.criteria import Case, Criteria
-from controller.config.demand import mix_and_demand, periods_of
-from controller.config.schema import Config, Period, Traffic
+from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.config.site import Site
 from controller.text import listed
 

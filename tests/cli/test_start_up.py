@@ -9,10 +9,10 @@ import controller
 
 NOT_IN_A_PLAIN_RUN = [
     *("controller.classic", "controller.studies", "controller.report", "controller.web"),
-    *("controller.plant.lab", "controller.analysis.monitor.lab", "controller.lab.judge"),
-    "openpyxl",
+    *("controller.lab.model", "controller.lab.judge"),
     *("controller.analysis.explain.explanation", "controller.learning"),
     *("structlog", "asyncio", "jinja2", "prompt_toolkit", "psutil", "numpy", "cloudpickle"),
+    *("openpyxl", "tomlkit", "tqdm"),
 ]
 
 

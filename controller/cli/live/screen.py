@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, nullcontext
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from controller.cli.live.keys import LabKeys
 from controller.cli.stdin import Lines, read_stdin, stdin_is_terminal
 from controller.errors import InputError, printable
+from controller.lab.console import LabKeys
 from controller.outputs import Output
 from controller.simulation.console import Console
 
