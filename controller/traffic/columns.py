@@ -127,7 +127,8 @@ class ColumnFinder:
         """Returns the roles of trips, if the names have their floors; or else those of a survey."""
         if is_passenger_table(names):  # it reads back under any config, whatever it repeats
             own = {role: [PASSENGER_COLUMNS.index(role)] for role in TRIP_ROLES}
-            return own | {"count": candidates("count", names)}
+            counts = candidates("count", names)
+            return own | {"count": counts} if counts else own
         trips, survey = self._match(_TRIPS, names), self._match(_SURVEY, names)
         if not any(map(self.keys.get, PASSAGE_ROLES)) and "direction" not in self.keys:
             named = survey["direction"]  # any name will do, if the cells say IN and OUT

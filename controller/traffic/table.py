@@ -1,7 +1,7 @@
 """Finds the table in a file: its sheet, its titles, its header and its rows."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice, takewhile
@@ -40,6 +40,8 @@ TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|average)\b\W*", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 _COMMENT_PREFIX = re.compile(r"^#[# ]*([a-z ]+: )?", re.IGNORECASE)  # such as `# Columns: `
 _AND_SO_ON = re.compile(r"\b(pairs?|so on|etc)\b|^\.\.\.|^\[", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r"\s+(?![\s(]|\[\S+\])")  # but not before a unit
+_BETWEEN_CELLS = re.compile(r"\s*[,;\t]\s*")
 _TIME_OF_DAY = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m|^\d{4}$", re.IGNORECASE)
 _SURELY_SERIAL = 6  # rows; fewer may have different counts by chance
 
@@ -72,9 +74,7 @@ class ArrivalsTable:
 
     def __init__(self, sheet: Sheet, keys: Columns, floors: Floors) -> None:
         self.sheet, self._floors = sheet, floors
-        self.keys: dict[str, str] = {
-            k: name for k, name in asdict(keys).items() if name is not None
-        }
+        self.keys: dict[str, str] = asdict(keys, filter=lambda _, name: name is not None)
         self.names: list[str] = []
         self.places: dict[str, int] = {}
         self.units: list[str] = []  # the row under the header, if it is no row of arrivals
@@ -187,7 +187,7 @@ class ArrivalsTable:
         return sorted(index for index, count in counts.items() if 2 * count > len(rows))
 
     def _possible_headers(self) -> Iterator[NumberedRow]:
-        """Yields the lines above the first arrival, and then the comments above all of them."""
+        """Yields the lines above the first arrival, and the comments there if none is a header."""
         has_one = False
         for line, cells in self._head:
             if line in self._widths and (has_one or is_a_time(cells[0])):
@@ -196,12 +196,11 @@ class ArrivalsTable:
             if not any(map(DATE.match, cells)):
                 yield line, (names := self._names_in(cells, line))
                 has_one = has_one or self.is_a_header(names)
-        first = self._head[0][0] if self._head else 0
-        comments = islice(takewhile(lambda row: row[0] < first, self.sheet.rows()), HEAD)
-        for line, (start, *rest) in comments:
-            names = self._names_in(
-                [c.strip('"') for c in (_COMMENT_PREFIX.sub("", start), *rest)], line
-            )
+        first = 0 if has_one else min(self._widths, default=0)
+        above = deque(takewhile(lambda row: row[0] < first, self.sheet.rows()), maxlen=HEAD)
+        for line, (start, *rest) in (row for row in above if row[1][0].startswith("#")):
+            cells = [cell.strip('"') for cell in (_COMMENT_PREFIX.sub("", start), *rest)]
+            names = self._names_in(cells, line)
             names = list(takewhile(lambda name: not _AND_SO_ON.search(name), names))
             if len(names) < self.width and self.is_a_header(names[:3]):
                 del names[3:]  # the rest is a remark, such as on further pairs
@@ -217,9 +216,7 @@ class ArrivalsTable:
         names = [" ".join(cells)] if spaced and re.search("[,;]", "".join(cells)) else list(cells)
         if len(names) == 1:
             spaced = not re.search("[,;\t]", names[0])
-            names = re.split(
-                r"\s+(?![\s(]|\[\S+\])" if spaced else r"\s*[,;\t]\s*", names[0][:1000]
-            )
+            names = (_BETWEEN_WORDS if spaced else _BETWEEN_CELLS).split(names[0][:1000])
         if spaced and len(names) < HEAD:
             names = self._finder.joined(names, width)
             known = sum(map(self._finder.is_known, names))
@@ -324,17 +321,17 @@ class ArrivalsTable:
             self.warn("found no header with the names in traffic.columns; add one", refuse=True)
         line, first = self._head[len(titles)]
         self._start_at(line, [line for line, _ in titles])
-        if not (self._finder.with_passages or start_and_end(first[0])):
+        passages = self._finder.with_passages
+        has_floors = len(first) > 2 and first[1] in self._floors and first[2] in self._floors
+        is_a_period = start_and_end(first[0])
+        if not is_a_period and (has_floors or not passages):  # a floor may be called Entrance
             self.places = {"time": 0, "origin": 1, "destination": 2}
             return
-        if self.width > 3 or self._finder.with_passages not in ([1], [2]):
+        if self.width > 3 or passages not in ([1], [2]):
             raise InputError(f"{self.sheet.place(line)}: a survey needs a header. {FORMS}")
-        self.names, self.places = (
-            [""] * self.width,
-            {"time": 0, "direction": self._finder.with_passages[0]},
-        )
+        self.names, self.places = [""] * self.width, {"time": 0, "direction": passages[0]}
         if self.width == 3:
-            self.places["floor"] = 3 - self.places["direction"]
+            self.places["floor"] = 3 - passages[0]
             self.warn(
                 f"column {self.places['floor'] + 1} is taken for the home floor; if it is a gate "
                 "or the like, add a header that names it, such as time, direction, gate"

@@ -255,6 +255,8 @@ def test_a_unit_that_is_not_known_is_asked_about(unit):
         "# time, origin, destination, more pairs\n2,1,4,1,4",
         "# origin,destination,time\n1,4,2\n1,4,2\n",
         "# Monday\n# origin destination time\n# east wing\n1 4 2\n1 4 2\n",
+        "Tower A\n# origin,destination,time\n1,4,2\n1,4,2",
+        "# wet\n" * 200 + "# origin,destination,time\n1,4,2\n1,4,2",
         "#time,from,to,count\n2,1,4,2\n",
         "# time, from, to, from2, to2\n2,1,4,1,4\n",
         "# origin destination time\n1,4,2\n1,4,2",

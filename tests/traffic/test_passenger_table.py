@@ -94,6 +94,10 @@ def test_other_columns_neither_clash_with_ours_nor_become_formulas(table):
     ]
 
 
+def test_it_reads_back_under_a_config_that_names_a_count(table):
+    assert added(table("time,from,to,n\n0,5,1,2", traffic__columns={"count": "n"})) == [[]] * 3
+
+
 def test_a_table_that_is_run_again_does_not_grow(table):
     first = table("time,from,to,id\n0,5,1,a")
     assert table(first) == first

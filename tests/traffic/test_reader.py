@@ -101,6 +101,10 @@ def test_a_clock_start_applies_to_date_times():
     assert rows("2025-03-01T07:31+02:00,1,2", traffic__start="07:30") == [(60, 1, 2)]
 
 
+def test_a_floor_called_like_a_direction_makes_no_survey():
+    assert rows("0,Entrance,1", building__floors=["Entrance", "1"]) == [(0, 1, 2)]
+
+
 def test_named_floors():
     floors = ["-1", "Sky Lobby", "1", "=A1"]
     assert rows("0,-1,sky lobby\n0,1.0,'=A1", building__floors=floors) == [(0, 1, 2), (0, 3, 4)]
