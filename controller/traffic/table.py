@@ -220,7 +220,9 @@ class ArrivalsTable:
         if spaced and len(names) < HEAD:
             names = self._finder.joined(names, width)
             known = sum(map(self._finder.is_known, names))
-            if len(names) != width and 2 * known <= len(names):
+            # Between spaces, the last columns may be empty in every row.
+            fits = len(names) == width or (len(cells) > 1 and self.is_a_header(names[:width]))
+            if not fits and 2 * known <= len(names):
                 return [" ".join(names)]  # a sentence
         pairs = [word for name in names[1:] if (word := words_of(name).rstrip("0123456789 "))]
         in_pairs = len(pairs) > 2 and pairs == pairs[:2] * (len(pairs) // 2)

@@ -278,6 +278,7 @@ def test_a_comment_that_names_the_columns_is_a_header(text):
         "time, destination, origin / 5;4;1",
         "time;destination;origin / 5,4,1",
         "time destination origin / 5,4,1",
+        "time destination origin bags pram note / 5 4 1",
         "time, destination, origin / 5 4 1",
         "time,destination,origin / 5\t4\t1",
     ],
