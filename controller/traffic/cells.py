@@ -48,7 +48,7 @@ _USUAL = rb"schemas.openxmlformats.org/\1/2006/"
 
 
 @frozen
-class Sheet:
+class InputSheet:
     name: str  # for messages
     rows: Callable[[], Iterable[NumberedRow]]  # the filled ones
     separator: str | None = None  # a workbook has none
@@ -60,14 +60,18 @@ class Sheet:
         return f"line {number}" if self.separator else f"row {number}"
 
 
-def sheets_of(data: bytes, path: Path, wanted: str | None, is_data: IsData) -> dict[str, Sheet]:
+def sheets_of(
+    data: bytes, path: Path, wanted: str | None, is_data: IsData
+) -> dict[str, InputSheet]:
     """Returns a file's sheets by title: the `wanted` one, or all that are visible. Text has one."""
     if data.startswith((_ZIP, _OLD_OFFICE)):
         return _workbook_sheets(data, path, wanted)
     # Files that were joined end to end have a byte order mark in the middle.
     data = decode(data, path).replace("\ufeff", "").encode()
     separator = _separator(data[:_HEAD_BYTES].decode(errors="ignore"), is_data)
-    return {"": Sheet(str(path), partial(_text_rows, data, path, separator, is_data), separator)}
+    return {
+        "": InputSheet(str(path), partial(_text_rows, data, path, separator, is_data), separator)
+    }
 
 
 def cell_at(cells: list[str], index: int) -> str:
@@ -146,7 +150,7 @@ def _text_rows(data: bytes, path: Path, separator: str, is_data: IsData) -> Iter
         number += length
 
 
-def _workbook_sheets(data: bytes, path: Path, wanted: str | None) -> dict[str, Sheet]:
+def _workbook_sheets(data: bytes, path: Path, wanted: str | None) -> dict[str, InputSheet]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like
             sheets = _workbook_cells(data, wanted)
@@ -158,7 +162,7 @@ def _workbook_sheets(data: bytes, path: Path, wanted: str | None) -> dict[str, S
             "save it again as .xlsx or as CSV"
         ) from None
     return {
-        title: Sheet(f"{path}, sheet {quoted(title)}", _without_margin(rows).__iter__)
+        title: InputSheet(f"{path}, sheet {quoted(title)}", _without_margin(rows).__iter__)
         for title, rows in sheets.items()
     }
 

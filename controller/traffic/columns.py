@@ -13,7 +13,7 @@ from controller.traffic.times import UNITS
 
 Passage = Literal["in", "out"]
 Spellings = Mapping[str, tuple[str, ...]]
-Choices = dict[str, list[int]]  # for each role, the places of the columns that could have it
+PossiblePlaces = dict[str, list[int]]  # for each role, the places of the columns that could have it
 
 # The columns that `--passengers` writes first.
 PASSENGER_COLUMNS = (
@@ -123,7 +123,7 @@ class ColumnFinder:
                 break
         return names
 
-    def choices(self, names: list[str]) -> Choices:
+    def choices(self, names: list[str]) -> PossiblePlaces:
         """Returns the roles of trips, if the names have their floors; or else those of a survey."""
         if is_passenger_table(names):  # it reads back under any config, whatever it repeats
             own = {role: [PASSENGER_COLUMNS.index(role)] for role in TRIP_ROLES}
@@ -151,7 +151,7 @@ class ColumnFinder:
             del survey["count"]  # beside in and out, it is their sum
         return survey
 
-    def _match(self, spellings: Spellings, names: list[str]) -> Choices:
+    def _match(self, spellings: Spellings, names: list[str]) -> PossiblePlaces:
         """Finds each role's columns by its key, or else among the rest by the usual spellings."""
         folded = [name.casefold() for name in names]
         found = {
@@ -236,7 +236,7 @@ def is_passenger_table(names: list[str]) -> bool:
     return tuple(names[: len(PASSENGER_COLUMNS)]) == PASSENGER_COLUMNS
 
 
-def _is_complete(choices: Choices) -> bool:
+def _is_complete(choices: PossiblePlaces) -> bool:
     if "origin" in choices:
         return all(choices[role] for role in TRIP_ROLES)
     return bool(choices["time"]) and any(map(choices.get, PASSAGE_ROLES))

@@ -268,7 +268,7 @@ def _check_for_days(table: ArrivalsTable, index: int, times: TimeColumn) -> None
 
 
 def _check_for_an_earlier_time(table: ArrivalsTable, index: int, column: TimeColumn) -> None:
-    """Nothing in a trip comes before the arrival, so an earlier time may be the real one."""
+    """Warns of earlier times, which may be the real ones: an arrival comes first in a trip."""
     both = zip(table.sample(table.places["time"]), table.sample(index), strict=True)
     rows = [
         (time, other) for a, b in both if (time := column.peek(a)) and (other := column.peek(b))
@@ -277,7 +277,7 @@ def _check_for_an_earlier_time(table: ArrivalsTable, index: int, column: TimeCol
         return
     (kind, _), (other_kind, _) = rows[0]
     times, others = [time for (_, time), _ in rows], [other for _, (_, other) in rows]
-    if kind.startswith("a date-time") and other_kind == "a clock time":
+    if beside_a_date := kind.startswith("a date-time") and other_kind == "a clock time":
         kind, times = other_kind, [time % DAY for time in times]
     earlier = sum(other < time for other, time in zip(others, times, strict=True))
     # A wait or a car's number is smaller too, but does not keep pace.
@@ -287,11 +287,11 @@ def _check_for_an_earlier_time(table: ArrivalsTable, index: int, column: TimeCol
         return
     time_name, name = table.names[table.places["time"]], table.names[index]
     # An arrival may be at the destination, and a form stamps each answer as it is sent.
-    vague = bool(re.search("arrival|stamp", words_of(time_name)))
+    vague, is_a_form = "arrival" in words_of(time_name), "stamp" in words_of(time_name)
     sets_out = bool(re.fullmatch(_SETTING_OUT, without_unit(words_of(name))))
     if kind != "seconds" or vague or sets_out:
         table.warn(
             f"{quoted(time_name)} is taken for the time of arrival, but {quoted(name)} is earlier; "
             f"choose with a line such as traffic.columns.time = {quoted(name)}",
-            refuse=vague and (sets_out or ":" in "".join(table.sample(index))),
+            refuse=(vague and sets_out) or (is_a_form and beside_a_date),
         )

@@ -14,8 +14,8 @@ from controller.config.schema import Columns, Traffic
 from controller.errors import InputError, blaming, quoted
 from controller.traffic.cells import (
     HEAD,
+    InputSheet,
     NumberedRow,
-    Sheet,
     cell_at,
     is_a_time,
     numbers_the_rows,
@@ -52,7 +52,7 @@ def open_table(data: bytes, path: Path, traffic: Traffic, floors: Floors) -> "Ar
     sheets = sheets_of(data, path, wanted, partial(_is_data, floors=floors))
     tables = {
         title: ArrivalsTable(sheet, traffic.columns or Columns(), floors)
-        for title, sheet in (sheets or {"": Sheet(str(path), list)}).items()
+        for title, sheet in (sheets or {"": InputSheet(str(path), list)}).items()
     }
     best = max(table.merit for table in tables.values())
     title, *rivals = (title for title, table in tables.items() if table.merit == best)
@@ -72,7 +72,7 @@ def open_table(data: bytes, path: Path, traffic: Traffic, floors: Floors) -> "Ar
 class ArrivalsTable:
     """A sheet's rows of arrivals. `find_columns` fills `names`, and `places` by role."""
 
-    def __init__(self, sheet: Sheet, keys: Columns, floors: Floors) -> None:
+    def __init__(self, sheet: InputSheet, keys: Columns, floors: Floors) -> None:
         self.sheet, self._floors = sheet, floors
         self.keys: dict[str, str] = asdict(keys, filter=lambda _, name: name is not None)
         self.names: list[str] = []
