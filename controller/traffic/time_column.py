@@ -22,7 +22,7 @@ from controller.traffic.times import (
     HOUR,
     MICROSECOND,
     UNITS,
-    Time,
+    ParsedTime,
     TimeKind,
     WallClock,
     date_in,
@@ -111,7 +111,7 @@ class TimeColumn:
         if day:
             self._day, self._time_above = day, 0
 
-    def peek(self, cell: str) -> Time | None:
+    def peek(self, cell: str) -> ParsedTime | None:
         """Returns what a cell would be in this column. Unlike `read`, it leaves no trace."""
         with suppress(InputError):
             cell = self._with_colons(cell)

@@ -15,7 +15,7 @@ from controller.errors import InputError, quoted
 from controller.kernel.time import SECOND, microseconds
 
 TimeKind = Literal["seconds", "a clock time", "a date-time", "a date-time with a time zone"]
-Time = tuple[TimeKind, int]  # microseconds since 0, midnight or 1970
+ParsedTime = tuple[TimeKind, int]  # microseconds since 0, midnight or 1970
 MINUTE = 60 * SECOND
 HOUR = 3600 * SECOND
 DAY = 24 * HOUR
@@ -83,7 +83,9 @@ DAY_WITHOUT_A_YEAR = re.compile(
 )
 
 
-def parse_time(text: str, unit: TimeUnit | None = None, order: DateOrder | None = None) -> Time:
+def parse_time(
+    text: str, unit: TimeUnit | None = None, order: DateOrder | None = None
+) -> ParsedTime:
     """Reads a number in this `unit`, a clock time, or a date-time with its date in this `order`."""
     if ":" not in text and NUMBER.fullmatch(text):
         if unit == "days":
@@ -168,7 +170,7 @@ def _past_the_limit(text: str) -> InputError:
     )
 
 
-def _unix_time(text: str, unit: TimeUnit | None) -> Time:
+def _unix_time(text: str, unit: TimeUnit | None) -> ParsedTime:
     for meant, per_second in [("seconds", 1), ("milliseconds", 1000)]:
         if unit in (None, meant) and _UNIX_FROM <= float(text) / per_second < _UNIX_UNTIL:
             if _last_digit(text) > per_second:
@@ -180,7 +182,7 @@ def _unix_time(text: str, unit: TimeUnit | None) -> Time:
     raise _past_the_limit(text)
 
 
-def _spreadsheet_time(text: str) -> Time:
+def _spreadsheet_time(text: str) -> ParsedTime:
     """Reads days. They are saved with few digits, so what may be a whole second is one."""
     days = float(text)
     if not 0 <= days < 100_000:
