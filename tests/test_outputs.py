@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from controller import InputError, load_config, simulate
+from controller import InputError, Run, load_config, simulate
 from controller.outputs import atomic_write, check_outputs, keep_earlier
 from tests.bench import building, read_trace
 
@@ -67,8 +67,8 @@ def test_the_trace_streams_and_is_kept_after_a_wrong_line(old):
             seen.append(old.read_text())
             return {}
 
-    with pytest.raises(InputError, match="line 3"):
-        simulate(building(), Looks(), script="up 2\nup 3\nupp", trace=old)
+    with pytest.raises(InputError, match="upp"), Run(building(), Looks(), trace=old) as run:
+        run.send("up 2\nup 3\nupp")
     assert '"up 2"' in seen[-1]
     assert read_trace(old)[1][-1]["reason"] == "bad_input"
 

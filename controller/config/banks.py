@@ -142,6 +142,11 @@ class SiteBank:
         """Returns those of all its places, from the bottom."""
         return [floor for place in self.places for floor in place]
 
+    @property
+    def special_floors(self) -> frozenset[int]:
+        """Those that some of its cars miss."""
+        return frozenset(n for n in self.floors if any(n not in car.places for car in self.cars))
+
     @classmethod
     def of(
         cls,
@@ -193,6 +198,13 @@ def algorithms_named(config: Config) -> dict[str, str]:
     """Returns each key that names the algorithm of some bank, with its value."""
     banks = bank_sections(config)
     return {bank.key("dispatch.algorithm"): bank.dispatch.algorithm for bank in banks}
+
+
+def plugins_named(config: Config) -> dict[str, str]:
+    """Returns each key that names an algorithm or a program that will be run, with its value."""
+    if lab := config.lab:
+        return {"lab.program": lab.program} if lab.program else {}
+    return algorithms_named(config) if config.traits.uses("dispatch") else {}
 
 
 def with_algorithms_renamed(config: Config, rename: Callable[[str], str]) -> Config:

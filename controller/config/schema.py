@@ -208,7 +208,7 @@ class Traffic:
 
 
 @frozen(kw_only=True)
-class Statistics:
+class MeasuredPeriod:
     warm_up: RunTime = 0.0
     cool_down: RunTime = 0.0
 
@@ -275,7 +275,7 @@ class Config:
     dispatch: Dispatch = Dispatch()
     banks: Mapping[str, BankTable] = field(factory=dict)
     traffic: Traffic = Traffic()
-    statistics: Statistics = Statistics()
+    statistics: MeasuredPeriod = MeasuredPeriod()
     rules: Rules = Rules()
     faults: Faults = Faults()
     network: Network = Network()
@@ -302,10 +302,6 @@ class Config:
         """Refuse a tick model, at the entrance of a command that needs speeds and door times."""
         if self.time_scale != SECONDS:
             raise InputError(f'{self.source}: {reason}; it takes model = "collective"')
-
-    @property
-    def ticks(self) -> bool:
-        return self.model != "collective"
 
 
 def check_mix(key: str, mix: tuple[float, ...]) -> None:

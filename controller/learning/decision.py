@@ -43,7 +43,7 @@ class Decision:
         return observe(view, call, held, self._allowed)
 
     def choose(self, action: SupportsIndex) -> None:
-        """In place of a masked car, the call gets the allowed one that would be there soonest."""
+        """Gives the call to that car, or if it is masked, to the soonest that is allowed."""
         allowed = self._allowed
         place = checked_action(action, len(allowed))
         if not allowed[place]:
@@ -70,7 +70,7 @@ def has_a_step(view: View) -> bool:
 
 
 def _needy(view: View) -> list[Call]:
-    """Those that are new, or whose car is full or out of service; if some car can take them now."""
+    """Returns the calls that are new, or whose car is full or out of service, if a car is free."""
     return [
         call
         for call in view.calls

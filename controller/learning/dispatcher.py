@@ -17,7 +17,7 @@ Policy = Callable[[Observation, Mask], SupportsIndex]
 def as_dispatcher(
     policy: Policy, base: str | Callable[..., object] = "eta", **options: object
 ) -> type[Algorithm]:
-    """A dispatcher's class, which gives each call to the car `policy(observation, mask)`.
+    """Returns a dispatcher's class, which gives each call to the car `policy(observation, mask)`.
 
     `base` and its `options` are the algorithm that supplies the parking and the keypads, as the
     config's does in the environment: a built-in name, or a class.

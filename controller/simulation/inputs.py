@@ -18,7 +18,7 @@ from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
 @frozen
 class Inputs:
     config: Config  # its duration is set
-    arrivals: Arrivals | None = None  # `Simulation` draws what a survey leaves open
+    arrivals: Arrivals | None = None  # `Run` draws what a survey leaves open
     arrivals_digest: str | None = None
     warnings: tuple[str, ...] = ()
     open_ended: bool = False  # the file set the duration, so it ends only when all have come

@@ -4,19 +4,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from controller.config.banks import algorithms_named
+from controller.config.banks import plugins_named
 from controller.config.loading import config_from
-from controller.config.models import MODELS
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
 from controller.run.model import model_of
+from controller.run.run import Run
+from controller.run.steps import RunnerName, Steps
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.simulation.running import Runner, run
-from controller.simulation.simulation import Simulation, Steps
+from controller.trace import format_1
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
 from controller.traffic.arrivals import Arrivals
@@ -25,6 +25,8 @@ from controller.version import __version__
 
 @frozen
 class Difference:
+    """The first event of a replay that is not the trace's. None is the lack of one."""
+
     line: int | None
     recorded: Event | None
     replayed: Event | None
@@ -39,14 +41,15 @@ class Replay:
         for line, self._last in trace.numbered_events():
             if isinstance(self._last, CommandGiven) or self._last.event in SIGNALS:
                 self._commands.append((line, self._last))
-        self._trace, self._recorded = trace, trace.numbered_events()
-        self.simulation = Simulation(_inputs(trace, overrides))
-        self.simulation.sinks.append(self._compare)
-        self.warnings = [*trace.warnings, *self.simulation.inputs.warnings, *self._changes()]
+        self._trace = trace
+        self._recorded = (each for each in trace.numbered_events() if self._comparable(each[1]))
+        self.rerun = Run(_inputs(trace, overrides), history=False, warn=None)
+        self.rerun.sinks.append(self._compare)
+        self.warnings = [*trace.warnings, *self.rerun.inputs.warnings, *self._changes()]
 
-    def run(self, runner: Runner) -> None:
+    def run(self, runner: RunnerName) -> None:
         try:
-            run(self.simulation, self._steps(), runner)
+            self.rerun.drive(self._steps(), runner)
         except PluginError:
             if not (isinstance(self._last, RunEnded) and self._last.reason == "plugin_failed"):
                 raise
@@ -54,27 +57,30 @@ class Replay:
             self.difference = Difference(*missing, None)
 
     def _steps(self) -> Steps:
-        simulation, last = self.simulation, self._last
-        parser = simulation.model.parser()
+        run, last = self.rerun, self._last
+        parser = run.model.parser()
         for line, event in self._commands:
             yield microseconds(event.t)
             if not isinstance(event, CommandGiven):
-                yield from simulation.signal(event)
+                yield from run.signal(event)
                 continue
             with blaming(f"{self._trace.path}, line {line}"):
                 if not (command := parser.parse(event.text)) or not command.letter:
                     raise InputError(f"{quoted(event.text)} does not change the building")
-            yield from simulation.press(command)
+            yield from run.press(command)
         yield microseconds(last.t) if last else 0
         if isinstance(last, RunEnded):
             if last.reason in ("finished", "stalled"):
-                yield from simulation.finish()
-            simulation.end(last.reason)
+                yield from run.to_end()
+            run.end(last.reason)
+
+    def _comparable(self, event: Event) -> Event | None:
+        return format_1.comparable(event) if self._trace.header["format"] == 1 else event
 
     def _compare(self, events: list[Event]) -> None:
-        for replayed in events:
+        for replayed in filter(None, map(self._comparable, events)):
             if self.difference:
-                self.simulation.clock.interrupted = True
+                self.rerun.interrupt()
                 return
             line, recorded = next(self._recorded, (None, None))
             if recorded == replayed:
@@ -86,23 +92,22 @@ class Replay:
         header, changes = self._trace.header, []
         if (version := header.get("version")) != __version__:
             changes.append(f"the trace is from version {quoted(version)}; this is {__version__}")
-        for plugin in self.simulation.plugins:
+        for plugin in self.rerun.plugins:
             if plugin.digest and plugin.digest not in str(header.get("files")):
                 changes.append(f"{plugin.name} is not the file with which the trace was made")
         return list(dict.fromkeys(changes))
 
 
 def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
-    config = config_from(trace.header["config"], overrides, str(trace.path), recorded=True)
-    built_in = model_of(config).built_in
-    if config.lab:  # what its controllers did is in the trace
-        config = evolve(config, lab=evolve(config.lab, program=None))
-    for key, name in () if config.lab else algorithms_named(config).items():
+    config = config_from(trace.header["config"], overrides, str(trace.path))
+    model = model_of(config)
+    config = model.config_for_replay()
+    for key, name in plugins_named(config).items():
         if name.startswith("<manual>:"):
             raise InputError(
                 f"{trace.path} is of a manual run, whose answers a trace does not hold"
             )
-        if built_in and name not in built_in and key not in overrides:
+        if name not in model.built_in and key not in overrides:
             raise InputError(
                 f"{trace.path} was made with the plug-in {quoted(Path(name).name)}. "
                 "Reading a trace never runs code; "
@@ -117,14 +122,10 @@ def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
 
 def _recorded_arrivals(trace: TraceFile, config: Config) -> Arrivals:
     arrivals, floors = Arrivals(), Site.of(config).floor_numbers
-    try:
-        for t, origin, destination in trace.header["arrivals"]:
-            if origin not in floors or destination not in floors or t < 0:
-                raise ValueError
-            if origin == destination and not MODELS[config.model].same_floor_trips:
-                raise ValueError
-            if t <= config.duration:
-                arrivals.add(microseconds(t), origin, destination)
-    except (KeyError, TypeError, ValueError):
-        raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building") from None
+    for time, origin, destination in trace.arrivals():
+        stays = origin == destination and not config.traits.same_floor_trips
+        if stays or max(origin, destination) not in floors:
+            raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building")
+        if time <= microseconds(config.duration or 0):
+            arrivals.add(time, origin, destination)
     return arrivals.in_order()

@@ -48,7 +48,7 @@ class RowReader:
             self.arrivals.other_columns = OtherColumns(names)
         self.bad_rows = 0
         self.first_bad_rows: list[tuple[int, str]] = []  # each with its line
-        self._lines = array("q") if config.time_scale.step_us > 1 else None  # each person's
+        self._lines = array("q") if config.time_scale.is_discrete else None  # each person's
         self._row_times = array("q")
         self._oddities: dict[str, list[int]] = {}  # for a warning: its first line, and its count
         self._trips: dict[tuple[str, ...], list[int]] = {}  # a large file repeats a few

@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from controller.cli.commands.report import write_report
-from controller.cli.interrupts import interruptible
 from controller.cli.options import (
     FILE,
     OUTPUT,
@@ -38,6 +37,7 @@ from controller.lab.verdict import (
     verdict_text,
 )
 from controller.outputs import atomic_write, check_outputs, input_files
+from controller.run.interrupts import interruptible
 
 FAILURES = Path("judge-failures")
 _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUSIVE}

@@ -58,7 +58,8 @@ def _config(path: Path, source: str | None, overrides: dict[str, Any]) -> Config
     """Loads the config without its own start and duration, which would cut the file."""
     overrides = overrides | {"traffic.path": path}
     config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
-    config.require_seconds("demand is a share of the population, and this model has no population")
+    if not config.traits.uses("building.population"):
+        raise InputError(f"the {config.traits.name} has no population; name another config")
     start = config.traffic.start if "traffic.start" in overrides else None
     return evolve(
         config,
