@@ -13,8 +13,8 @@ from controller.analysis.boarding import (
     why_not_invited,
 )
 from controller.analysis.scene import Scene
-from controller.analysis.summary_text import listed
 from controller.model.collective import toward
+from controller.text import listed
 from controller.trace import events as ev
 from controller.trace.observer import Router
 from controller.trace.sentences import PUT_OFF, Narrator
