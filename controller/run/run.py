@@ -38,7 +38,7 @@ from controller.simulation.inputs import Inputs, read_inputs
 from controller.trace.events import CommandGiven, Ending, Event, RunEnded
 from controller.trace.observer import Sink
 from controller.trace.rendering import WriteText, json_lines, log_to
-from controller.traffic.survey.drawing import drawn
+from controller.traffic.arrivals import drawn
 
 if TYPE_CHECKING:
     from controller.kernel.trio_runner import TrioRunner
