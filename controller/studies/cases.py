@@ -16,7 +16,7 @@ from controller.simulation.inputs import read_inputs
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
 from controller.studies.variants import SizedBank, Variant, config_of, with_settings
 from controller.text import listed
-from controller.traffic.attractions import Attractions
+from controller.traffic.generators import Attractions
 
 _KEPT = ("traffic.group_size", "traffic.attractions")  # by every case
 
