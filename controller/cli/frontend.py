@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from controller.analysis.statistics.passengers import PassengerTable
-from controller.analysis.summary_text import summary_text
 from controller.cli.commands.report import write_report
 from controller.cli.screen import Screen
 from controller.cli.terminal import Exit, complain, hint, warn
@@ -20,6 +18,10 @@ from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.schema import PACES, Config
 from controller.errors import InputError, PluginError, printable
+from controller.events.observer import Router
+from controller.events.rendering import text_lines
+from controller.observe.statistics.passengers import PassengerTable
+from controller.observe.summary_text import summary_text
 from controller.outputs import (
     Output,
     Write,
@@ -36,8 +38,6 @@ from controller.run.interrupts import Guard
 from controller.run.narration import Narration
 from controller.run.recording import Recorder
 from controller.run.run import Run, RunnerName
-from controller.trace.observer import Router
-from controller.trace.rendering import text_lines
 
 if TYPE_CHECKING:
     from controller.run.real_time import LiveConsole

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable
 from math import inf
 
+from controller.events.types import LabButton
 from controller.kernel.time import SECOND, microseconds
 from controller.lab.car import Key
 from controller.lab.model import LabAudit, LabWorld
@@ -11,7 +12,6 @@ from controller.lab.rules.facts import CarFacts, LabCall
 from controller.lab.rules.service import FOR_FLOORS, SERVICE_S
 from controller.run.console import Console, Script
 from controller.run.run import Run, Steps
-from controller.trace.events import LabButton
 from devices.floor_sensor import REACH
 
 POLL_US = 10_000

@@ -11,19 +11,19 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from controller.building.site import Site
 from controller.collective.model import CollectiveModel
 from controller.config.banks import SiteBank
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
+from controller.events.observer import Router
+from controller.events.types import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
 from controller.learning.observation import COLUMNS, Observation
 from controller.learning.policy import Mask, OpenDecision, checked_action, has_a_step
+from controller.run.inputs import Inputs, read_inputs
 from controller.run.model import ManualBank, model_of
 from controller.run.run import Run
-from controller.simulation.inputs import Inputs, read_inputs
-from controller.trace.events import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
-from controller.trace.observer import Router
 
 Info = dict[str, Any]
 

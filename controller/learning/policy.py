@@ -15,7 +15,7 @@ from controller.dispatch.protocol import Algorithm
 from controller.dispatch.view import View
 from controller.errors import InputError, quoted, suggestion
 from controller.learning.observation import ETA, Observation, observe
-from controller.model.picture import Call
+from controller.signals.picture import Call
 
 Mask = NDArray[np.bool_]
 Policy = Callable[[Observation, Mask], SupportsIndex]

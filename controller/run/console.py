@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from controller.analysis.scene import Scene
-from controller.analysis.summary_text import summary_text
 from controller.config.limits import MAX_SECONDS
 from controller.errors import InputError, blaming
+from controller.events.observer import Router
 from controller.kernel.time import SECOND, seconds_text
+from controller.observe.scene import Scene
+from controller.observe.summary_text import summary_text
+from controller.run.commands import Command, Parser
+from controller.run.help import help_text
 from controller.run.narration import Narration
-from controller.simulation.commands import Command, Parser
-from controller.simulation.help import help_text
-from controller.trace.observer import Router
 
 if TYPE_CHECKING:
     from controller.run.run import Run, Steps

@@ -14,9 +14,9 @@ import trio
 from controller.errors import InputError
 from controller.kernel.time import SECOND
 from controller.kernel.trio_runner import TrioRunner
+from controller.run.commands import Command
 from controller.run.console import Console, Script
 from controller.run.run import Run, RunnerName, Steps
-from controller.simulation.commands import Command
 
 Lines = Queue[str | None]  # from another thread; None is the end of input
 

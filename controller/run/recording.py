@@ -11,12 +11,12 @@ from controller.config.files import SHIPPED, read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.loading import load_config, parse_setting
 from controller.errors import InputError, blaming, printable
+from controller.events.sentences import Narrator
+from controller.events.types import CommandGiven, Event, RunEnded
 from controller.kernel.time import SECOND, seconds_text
 from controller.outputs import atomic_write, check_outputs, input_files
 from controller.run.console import Console
 from controller.run.run import Run
-from controller.trace.events import CommandGiven, Event, RunEnded
-from controller.trace.sentences import Narrator
 
 # What somebody in the building would notice.
 WATCHED = (

@@ -7,17 +7,17 @@ from pathlib import Path
 from queue import Full, Queue
 from threading import Event
 
-from controller.analysis.explain.explanation import read_journeys
-from controller.analysis.explain.text import account_text
 from controller.errors import InputError
+from controller.events.observer import Router
 from controller.kernel.time import seconds_text
+from controller.observe.explain.explanation import read_journeys
+from controller.observe.explain.text import account_text
 from controller.report.page import render
 from controller.report.playback import has_express, setting
 from controller.report.run_facts import RememberedTrace, TimeLabels
 from controller.report.run_page import run_page
 from controller.run.real_time import Lines, LiveConsole
 from controller.run.recording import Recorder
-from controller.trace.observer import Router
 from controller.web.frames import Frames
 
 LEAVE = "leave"  # from a tab, after the run; its `quit` ends only the run
