@@ -6,16 +6,13 @@ from typing import Annotated, Literal
 
 from attrs import asdict, frozen
 
-from controller.config.demand import check_mix
-from controller.config.files import read_text
+from controller.config.files import own_or_shipped, parse_table, read_text, shipped_criteria
 from controller.config.limits import MAX_CASES, MAX_CONFIG_BYTES
-from controller.config.schema import Amount, Percent, Range, Time
-from controller.config.shipped import own_or_shipped, shipped_criteria
+from controller.config.schema import Amount, Percent, Range, RunTime, check_mix
 from controller.config.structure import structure
-from controller.config.toml import parse_table
 from controller.errors import InputError, blaming, quoted
 
-Demand = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
+DemandPercent = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
 Seconds = Annotated[float, Range(0.1, 3600)]
 
 
@@ -34,18 +31,18 @@ class Limits:
 
 @frozen(kw_only=True)
 class Case:
-    """It has either a mix and a demand, or the config's own traffic."""
+    """Traffic to simulate: either a mix and a demand, or the config's own traffic."""
 
     name: str
     mix: tuple[Amount, ...] | None = None
-    demand: Demand | None = None
+    demand: DemandPercent | None = None
     traffic: Literal["own"] | None = None
     attractions: Mapping[str, Percent] | None = None  # in place of the config's
     limits: Limits | tuple[Limits, ...]
 
     @property
     def alternatives(self) -> list[dict[str, float]]:
-        """To meet any one of them will do."""
+        """Returns the sets of limits. To meet any one of them will do."""
         each = self.limits if isinstance(self.limits, tuple) else [self.limits]
         return [limits.given for limits in each]
 
@@ -53,20 +50,23 @@ class Case:
     def times(self) -> list[str]:
         return list(dict.fromkeys(time for limits in self.alternatives for time in limits))
 
+    def limits_on(self, time: str) -> list[float]:
+        return [limits[time] for limits in self.alternatives if time in limits]
+
 
 @frozen(kw_only=True)
 class CalculatedLimits:
-    capacity_percent: Demand | None = None
+    capacity_percent: DemandPercent | None = None
     interval: Seconds | None = None
 
 
 @frozen(kw_only=True)
 class Margins:
-    """The demands are points above each case's own."""
+    """When a bank is marginal or oversized. The demands are points above each case's own."""
 
-    marginal_demand: Demand = 1.0
+    marginal_demand: DemandPercent = 1.0
     marginal_factor: Annotated[float, Range(1, 10)] = 1.2
-    oversized_demand: Demand = 2.0
+    oversized_demand: DemandPercent = 2.0
 
 
 @frozen(kw_only=True)
@@ -74,15 +74,15 @@ class Criteria:
     cases: tuple[Case, ...]
     title: str = "Own"
     modelled_on: str | None = None
-    duration: Time = 7200.0
-    warm_up: Time = 900.0
-    cool_down: Time = 300.0
+    duration: RunTime = 7200.0
+    warm_up: RunTime = 900.0
+    cool_down: RunTime = 300.0
     calculation: CalculatedLimits = CalculatedLimits()
     margins: Margins | None = None
 
     @property
     def calculated_demand(self) -> float | None:
-        """The demand at which the calculation's interval is judged."""
+        """Returns the demand at which the calculation's interval is judged."""
         demands = [self.calculation.capacity_percent, *(case.demand for case in self.cases)]
         return next(filter(None, demands), None)
 
@@ -92,7 +92,7 @@ def criteria_path(source: str) -> Path:
 
 
 def load_criteria(source: str) -> Criteria:
-    """A TOML file, or a shipped set by its bare name."""
+    """Load a TOML file, or a shipped set by its bare name."""
     text = read_text(criteria_path(source), MAX_CONFIG_BYTES)
     with blaming(source):
         table = parse_table(text)

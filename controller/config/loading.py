@@ -1,7 +1,10 @@
-"""From a file and overrides to a checked config."""
+"""From a file and overrides to a checked config.
+
+The steps are those of `config_from`: put the overrides into the file's table, make its paths
+absolute, fill in the defaults that depend on other keys, build the `Config`, and check it.
+"""
 
 import datetime
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -9,22 +12,19 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, evolve
+from attrs import evolve
 
-from controller.config.doubts import doubts, overruled
-from controller.config.files import read_text
-from controller.config.floor_ranges import with_ranges_spelt_out
-from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING, MAX_TICKS
+from controller.config.banks import bank_sections, check_bank_names
+from controller.config.checks import check, overruled
+from controller.config.files import own_or_shipped, parse_table, read_text, shipped_configs
+from controller.config.floors import with_ranges_spelt_out
+from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING
 from controller.config.models import TRAFFIC_KEYS, ModelTraits
 from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config
-from controller.config.sections import bank_sections, check_bank_names, plugins_named
-from controller.config.shipped import own_or_shipped, shipped_configs
-from controller.config.site import Site
 from controller.config.structure import structure, unstructure
-from controller.config.toml import BACKSLASH_HINT, parse_table
 from controller.errors import InputError, blaming, quoted, suggestion
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 _DOT = re.compile(r"(?<!\.)\.(?!\.)")  # between the parts of a key; two dots make a range
 _RIVALS = {"capacity": "rated_load", "rated_load": "capacity"}
@@ -46,14 +46,12 @@ def load_config(
 
 
 def reload_config(config: Config, overrides: Mapping[str, Any]) -> Config:
-    """From its file as that was when it was loaded, with these overrides in place of its own."""
+    """Load it again from its file as that was then, with these overrides in place of its own."""
     return _load(config.file_table, overrides, config.source, config.file)
 
 
-def _load(table: Table, overrides: Mapping[str, Any], source: str, file: str | None) -> Config:
+def _load(table: TomlTable, overrides: Mapping[str, Any], source: str, file: str | None) -> Config:
     config = config_from(table, overrides, source)
-    with blaming(source):
-        _check_backslashes(config)
     return evolve(config, file=file, file_table=table, overrides=plain(overrides))
 
 
@@ -61,19 +59,11 @@ def config_path(source: str | os.PathLike[str]) -> Path:
     return own_or_shipped(source, shipped_configs(), "a shipped config")
 
 
-def config_from(table: Table, overrides: Mapping[str, Any], source: str) -> Config:
+def config_from(table: TomlTable, overrides: Mapping[str, Any], source: str) -> Config:
     """Check a table with its overrides, and fill in the defaults."""
     with blaming(source):
         table = plain(table)
-        if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
-            _drop_generated_traffic(table)  # the file is meant to replace it: nothing to warn of
-        _check_banks_exist(table, overrides)
-        for key in overrides:
-            _drop_rival(table, key)
-        for key, value in overrides.items():
-            _put(table, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
-        if "traffic.path" in overrides and "traffic.kind" not in overrides:
-            _put(table, "traffic.kind", "file")
+        _override(table, overrides)
         _anchor_paths(table, Path())
         _fill_in_delays(table)
         config = _resolve(table)
@@ -81,9 +71,9 @@ def config_from(table: Table, overrides: Mapping[str, Any], source: str) -> Conf
         return evolve(config, source=source, warnings=warnings)
 
 
-def config_table(config: Config) -> Table:
-    """The keys that mean something in this config's model. `config_from` takes it back."""
-    table: Table = {}
+def config_table(config: Config) -> TomlTable:
+    """Returns the keys that mean something in this config's model. `config_from` takes it back."""
+    table: TomlTable = {}
     for key, value in _dotted(unstructure(config)):
         if config.traits.uses(key):
             _put(table, key, value)
@@ -91,7 +81,7 @@ def config_table(config: Config) -> Table:
 
 
 def parse_setting(text: str) -> tuple[str, Any]:
-    """`KEY=VALUE` from the command line."""
+    """Read `KEY=VALUE` from the command line."""
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise InputError(f"{quoted(text)}: expected KEY=VALUE, such as elevators.count=4")
@@ -99,7 +89,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 
 def parse_value(text: str) -> Any:
-    """The value is TOML, or else a string. A time or a date stays as it was typed."""
+    """Read TOML, or else a string. A time or a date stays as it was typed."""
     try:
         value = parse_table(f"value = {text}")["value"]
     except InputError:
@@ -108,7 +98,7 @@ def parse_value(text: str) -> Any:
 
 
 def plain(value: Any, depth: int = 0) -> Any:
-    """A copy, with Python's own numbers and lists in place of NumPy's."""
+    """Returns a copy, with Python's own numbers and lists in place of NumPy's."""
     if depth > MAX_NESTING:
         raise InputError(f"keys and lists are nested deeper than the limit of {MAX_NESTING}")
     if isinstance(value, Mapping):
@@ -118,14 +108,26 @@ def plain(value: Any, depth: int = 0) -> Any:
     return value.tolist() if hasattr(value, "tolist") else deepcopy(value)
 
 
-def _drop_generated_traffic(table: Table) -> None:
+def _override(table: TomlTable, overrides: Mapping[str, Any]) -> None:
+    if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
+        _drop_generated_traffic(table)  # the file is meant to replace it: nothing to warn of
+    _check_banks_exist(table, overrides)
+    for key in overrides:
+        _drop_rival(table, key)
+    for key, value in overrides.items():
+        _put(table, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
+    if "traffic.path" in overrides and "traffic.kind" not in overrides:
+        _put(table, "traffic.kind", "file")
+
+
+def _drop_generated_traffic(table: TomlTable) -> None:
     if isinstance(traffic := table.get("traffic"), dict):
         generated = {key for kind, keys in TRAFFIC_KEYS.items() if kind != "file" for key in keys}
         table["traffic"] = {key: value for key, value in traffic.items() if key not in generated}
 
 
-def _check_banks_exist(table: Table, overrides: Mapping[str, Any]) -> None:
-    """Else a misspelt name would add a bank that serves every floor."""
+def _check_banks_exist(table: TomlTable, overrides: Mapping[str, Any]) -> None:
+    """Refuse a misspelt name, which would add a bank that serves every floor."""
     banks = table.get("banks")
     if not isinstance(banks, dict) or not banks or "banks" in overrides:
         return
@@ -140,8 +142,8 @@ def _check_banks_exist(table: Table, overrides: Mapping[str, Any]) -> None:
             )
 
 
-def _drop_rival(table: Table, key: str) -> None:
-    """To override a car's size in kilograms replaces its size in people, and the reverse."""
+def _drop_rival(table: TomlTable, key: str) -> None:
+    """Drop a car's size in people if it is overridden in kilograms, and the reverse."""
     *path, name = _DOT.split(key)
     section: Any = table
     for part in path:
@@ -150,15 +152,7 @@ def _drop_rival(table: Table, key: str) -> None:
         section.pop(_RIVALS[name], None)
 
 
-def _check_backslashes(config: Config) -> None:
-    """TOML reads "data\\today.csv" without complaint, as a name with a tab in it."""
-    plugins = {key: name.rpartition(":")[0] for key, name in plugins_named(config).items()}
-    for key, path in {"traffic.path": config.traffic.path or "", **plugins}.items():
-        if any(character < " " for character in path) and not os.path.exists(path):  # noqa: PTH110
-            raise InputError(f"{key}: there is no file {quoted(path[-70:])}: {BACKSLASH_HINT}")
-
-
-def _put(table: Table, key: str, value: Any) -> None:
+def _put(table: TomlTable, key: str, value: Any) -> None:
     *sections, name = _DOT.split(key)
     for section in sections:
         table = table.setdefault(section, {})
@@ -167,7 +161,7 @@ def _put(table: Table, key: str, value: Any) -> None:
     table[name] = plain(value, depth=len(sections) + 1)
 
 
-def _dotted(table: Table) -> Iterator[tuple[str, Any]]:
+def _dotted(table: TomlTable) -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
         if isinstance(value, Mapping):
             yield from ((f"{name}.{key}", inner) for key, inner in value.items())
@@ -175,7 +169,7 @@ def _dotted(table: Table) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _anchor_paths(table: Table, folder: Path) -> None:
+def _anchor_paths(table: TomlTable, folder: Path) -> None:
     """Make file names absolute, so that they mean the same wherever the config goes."""
     values = dict(_dotted(table))
     if isinstance(path := values.get("traffic.path"), str):
@@ -189,7 +183,7 @@ def _anchor_paths(table: Table, folder: Path) -> None:
             dispatch["algorithm"] = str((folder / algorithm).absolute())
 
 
-def _fill_in_delays(table: Table) -> None:
+def _fill_in_delays(table: TomlTable) -> None:
     """Give the delays of a real lift to cars with jerk-limited motion, and ideal ones to the rest.
 
     They are written into the table, so that a trace's header says what each bank ran with.
@@ -208,24 +202,25 @@ def _fill_in_delays(table: Table) -> None:
                 _put(table, f"banks.{bank.name}.{key}", own[key])
 
 
-def _resolve(table: Table) -> Config:
+def _resolve(table: TomlTable) -> Config:
+    """Build the config from the keys that its model uses, and warn of the others."""
     whole = structure(table, Config)  # every key is checked, used or not
     check_bank_names(list(whole.banks))
     traits = whole.traits
     given = {key: value for key, value in _dotted(table) if value is not None}
     used = {key: value for key, value in given.items() if traits.uses(key)}
-    resolved: Table = {}
+    resolved: TomlTable = {}
     for key, value in {**traits.defaults, **_implied(used, traits), **used}.items():
         _put(resolved, key, value)
     config = with_ranges_spelt_out(structure(resolved, Config))
-    _check(config)
+    warnings = check(config)
     idle = [f"{key} has no effect in the {traits.name}" for key in given if key not in used]
-    return evolve(config, warnings=(*idle, *doubts(config)))
+    return evolve(config, warnings=(*idle, *warnings))
 
 
-def _implied(given: Table, traits: ModelTraits) -> Table:
-    """Defaults that depend on what else the config says."""
-    implied: Table = {}
+def _implied(given: TomlTable, traits: ModelTraits) -> TomlTable:
+    """Returns the defaults that depend on what else the config says."""
+    implied: TomlTable = {}
     if "traffic.path" in given:
         implied["traffic.kind"] = "file"
     elif any(key.startswith("traffic.") for key in given) or "random" in traits.generators:
@@ -241,29 +236,3 @@ def _implied(given: Table, traits: ModelTraits) -> Table:
     elif traits.uses("elevators.speed"):
         implied |= {f"elevators.{key}": value for key, value in JERK_LIMITED.items()}
     return implied
-
-
-def _check(config: Config) -> None:
-    """What no single key can be blamed for by its type or range."""
-    Site.of(config)  # this checks the building
-    traffic, duration = config.traffic, config.duration
-    if traffic.kind not in (kinds := ("none", "file", *config.traits.generators)):
-        raise InputError(f"traffic.kind: the {config.traits.name} takes {', '.join(kinds)}")
-    if traffic.kind == "file" and traffic.path is None:
-        raise InputError('traffic.path: kind = "file" needs the path of an arrivals file')
-    if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
-        raise InputError("traffic.gap: expected [shortest, longest], in whole seconds")
-    if len(delays := config.network.delays) != 2 or delays[0] > delays[1]:
-        raise InputError("network.delay: expected [least, most], in seconds")
-    if (
-        config.time_scale.is_discrete
-        and duration is not None
-        and (duration % 1 or duration > MAX_TICKS)
-    ):
-        raise InputError(f"duration: expected a whole number of ticks, at most {MAX_TICKS:,}")
-    owners = {f"banks.{name}": asdict(bank) for name, bank in config.banks.items()}
-    for key, values in {"dispatch.options": config.dispatch.options, **owners}.items():
-        try:
-            json.dumps(values, allow_nan=False)  # they go into the trace
-        except (TypeError, ValueError):
-            raise InputError(f"{key}: use finite numbers, text, lists and tables") from None

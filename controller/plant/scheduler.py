@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.config.banks import ONLY_BANK
 from controller.config.schema import Config
-from controller.config.sections import ONLY_BANK
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND, microseconds
 from controller.model.addresses import FLOOR

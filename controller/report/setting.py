@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
 from controller.config.site import Site
 from controller.report.clock import Clock

@@ -13,18 +13,19 @@ from typing import ClassVar, NamedTuple
 
 from controller.analysis.audit import Audit
 from controller.analysis.boarding import Explainer
-from controller.analysis.calculation.banks import calculate
 from controller.analysis.explain.explanation import Account, accounts
 from controller.analysis.figures import Record
 from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene
 from controller.analysis.shafts import Picture, ShaftPicture
 from controller.analysis.statistics.journey import Journey
+from controller.config.banks import plugins_named
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config
-from controller.config.sections import plugins_named
 from controller.config.site import Site
+from controller.design.capacity import capacities
 from controller.dispatch.plugins import Plugin
+from controller.dispatch.recipes import Recipes
 from controller.dispatch.view import View
 from controller.errors import InputError, blaming
 from controller.model.addresses import SCHEDULER
@@ -70,7 +71,7 @@ class Model(ABC):
     # To run it.
 
     @abstractmethod
-    def load_plugins(self, given: object = None) -> list[Plugin]:
+    def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         """Load the algorithms or the program. What is `given` takes the place of the config's."""
 
     @abstractmethod
@@ -134,7 +135,7 @@ class Model(ABC):
                 capacity=peak.capacity if peak else None,
                 capacity_percent=peak.capacity_percent if peak else None,
             )
-            for bank, peak in calculate(self.config).items()
+            for bank, peak in capacities(self.config).items()
         }
 
     def _scheduler(

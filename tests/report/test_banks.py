@@ -85,7 +85,7 @@ def test_the_facts_of_each_bank(trace, report):
     text = text_of(report(trace("three_floor", TWO_BANKS | settings, THREE_LEGS)))
     assert "2 cars in 2 banks · algorithms eta, etd" in text
     assert "low 1..3 1 eta 10.0 10.0 18.0 28.0 " in text
-    assert "high 1, 5..6 1 etd 0.0 0.0 28.0 28.0 - - 1.0 " in text
+    assert "high 1, 5..6 1 etd 0.0 0.0 28.0 28.0 \N{EN DASH} \N{EN DASH} 1.0 " in text
     assert "highest mean wait 10.0 time to destination 86.0" in text
     assert "2 high 9 " in text
 
@@ -93,8 +93,8 @@ def test_the_facts_of_each_bank(trace, report):
 def test_the_capacity_of_a_shuttle(trace):
     # A round trip is 2 flights of 50 s and 2 stops of 8 s. It carries 2 x 2 of the 20 people.
     site = TraceFile.open(trace("three_floor", DOUBLE_DECK)).site
-    _, heads, [row] = bank_table(trace.summary, site)
-    cells = dict(zip(heads, row, strict=True))
+    table = bank_table(trace.summary, site)
+    cells = dict(zip(table.heads, map(table.text, *table.rows), strict=True))
     assert (cells["capacity in 5 min"], cells["capacity (%)"]) == ("10.3", "51.7")
 
 

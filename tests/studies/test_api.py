@@ -4,6 +4,7 @@ import csv
 import enum
 import functools
 import json
+import pickle
 import sys
 import threading
 from dataclasses import dataclass
@@ -102,6 +103,18 @@ def test_criteria_give_the_command_s_answers(in_process, hall, tmp_path):
     [variant] = json.loads(in_process("size", *options).out)["variants"]
     assert sized.answers == [{"bank": "main", "cars": variant["cars"]}]
     assert sized.cars == variant["cars"] == sized.table[-1]["cars"]
+
+
+def test_a_result_can_be_pickled_and_shows_its_verdict_but_not_its_runs(hall, tmp_path):
+    criteria = tmp_path / "own.toml"
+    for result, verdict in [
+        (compare(CONFIG, ["eta", OneCar()], figures=["wait.mean"], **QUICK), "'winner': "),
+        (size(hall, criteria=criteria, **QUICK), "cars="),
+        (assess(hall, criteria=criteria, **QUICK), "passes=True"),
+    ]:
+        assert pickle.loads(pickle.dumps(result)).table == result.table
+        assert verdict in repr(result)
+        assert len(repr(result)) < 500
 
 
 def test_size_and_assess_use_the_dispatcher(hall, tmp_path):
@@ -236,13 +249,13 @@ class Broken(OneCar):
         (compare, {"dispatchers": []}, "dispatchers: there are none"),
         (compare, {"dispatchers": ["eta", "ate"]}, "'ate' is unknown"),
         (compare, {"dispatchers": ["eta", object()]}, "^object has no method assign"),
-        (compare, {"dispatchers": ["eta", Broken]}, "^plug-in Broken failed at 0"),
+        (compare, {"dispatchers": ["eta", Broken]}, "^plug-in Broken failed at the start"),
         (compare, {"dispatchers": [OneCar(threading.Lock())]}, "OneCar cannot be copied"),
         (compare, {"dispatchers": ["eta"], "vary": {"dispatch.algorithm": ["etd"]}}, "only one"),
         (compare, {"vary": "doors.dwell=1,2"}, "vary: expected a dict"),
         (compare, {"vary": {"doors.dwell": 1}}, "vary doors.dwell: expected a list"),
-        (compare, {"vary": {"seed": [1, 2]}}, "^vary seed: .* use seeds$"),
-        (compare, {"figures": ["wait"]}, "^figures 'wait': .* did you mean wait.mean"),
+        (compare, {"vary": {"seed": [1, 2]}}, "^vary: every variant runs on the same seeds"),
+        (compare, {"figures": ["wait"]}, "^figures: .* 'wait'; did you mean wait.mean"),
         (compare, {"figures": [1]}, "figures: expected names"),
         (compare, {"scenarios": "doors.dwell"}, "^scenarios: vary a second key"),
         (compare, {"seeds": 0}, "seeds: expected a whole number from 1"),
@@ -253,16 +266,20 @@ class Broken(OneCar):
         (compare, {"jobs": -1}, "jobs: expected a whole number"),
         (size, {}, "give either criteria"),
         (size, {"limits": {"wait.mean": "9"}}, "limits: expected a dict"),
-        (size, {"limits": {"wait.mean": -1}}, "^limits .* a number from 0 up"),
-        (size, {"limits": {"wait.mean": 9}, "bank": "low"}, "^bank 'low': there is no such"),
-        (size, {"limits": {"wait.mean": 9}, "min_cars": 3, "max_cars": 2}, "^min_cars 3 is more"),
+        (size, {"limits": {"wait.mean": -1}}, "^limits: .*a number from 0 up"),
+        (
+            size,
+            {"limits": {"wait.mean": 9}, "bank": "low"},
+            "^bank: there is no such bank as 'low'",
+        ),
+        (size, {"limits": {"wait.mean": 9}, "min_cars": 3, "max_cars": 2}, "^min_cars: 3 is more"),
         (assess, {"criteria": "iso_ofice"}, "iso_office"),
         (assess, {"criteria": 3}, "criteria: expected a name"),
         (assess, {"criteria": "iso_office", "dispatcher": ["eta"]}, "dispatcher: expected one"),
     ],
 )
 def test_bad_arguments_are_refused_before_any_run(call, arguments, message, monkeypatch):
-    monkeypatch.setattr("controller.studies.api.workers.run_job", pytest.fail)
+    monkeypatch.setattr("controller.studies.runs.run_seed", pytest.fail)
     with pytest.raises((InputError, PluginError), match=message):
         call(CONFIG, **{"jobs": 1, **arguments})
 

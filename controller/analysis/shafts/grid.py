@@ -5,8 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from controller.analysis.scene import CarScene, Scene
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.site import Site
 
 DOORS = {"closed": "[]", "opening": "<>", "open": "][", "closing": "><"}

@@ -12,8 +12,7 @@ from math import fsum, inf
 
 from controller.analysis.statistics.restricted import restricted_trips
 from controller.analysis.statistics.usage import CarUsage
-from controller.config.banks import SiteBank
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config
 from controller.kernel.time import SECOND

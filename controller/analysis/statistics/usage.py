@@ -6,8 +6,7 @@ from math import fsum
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import measured_window
-from controller.config.banks import SiteBank
-from controller.config.cars import PERSON_KG
+from controller.config.banks import PERSON_KG, SiteBank
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace.events import CarAtFloor, CarDeparted, CarHalted, PersonBoarded, PersonLeft
