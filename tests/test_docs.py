@@ -16,7 +16,6 @@ from controller.lab.scenarios import RULES, SCENARIOS
 from controller.run.model import model_of
 from controller.simulation.commands import WORDS
 from controller.trace.events import EVENTS
-from controller.trace.sentences import SENTENCES
 
 LAB = controller.load_config("lab", {"lab.start": "random"})
 ROOT = Path(__file__).parents[1]
@@ -50,10 +49,6 @@ def page(name):
 )
 def test_everything_is_documented(names, text):
     assert [name for name in names if not re.search(f"`{re.escape(name)}[` (]", text)] == []
-
-
-def test_every_event_has_a_sentence():
-    assert set(EVENTS) - set(SENTENCES) == {"fault_started", "fault_ended"}
 
 
 def test_the_diagram_of_modes_is_the_table_s():

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import ClassVar
 
 from controller.analysis.figures import Record, Summary, Violation
@@ -12,7 +13,7 @@ from controller.analysis.statistics.usage import CarUsage, LobbyDepartures
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.trace.events import Event, RunEnded
-from controller.trace.observer import BankRouter
+from controller.trace.observer import Router, bank_of
 
 Observers = tuple[list[object], Mapping[str, list[object]]]  # of the building, and by bank
 
@@ -45,28 +46,38 @@ class Audit:
             name: [*own.get(name, ()), queue, self._departures[name]]
             for name, queue in self._queues.items()
         }
-        self._route = BankRouter(site, [*general, self.statistics, usage, self], of_bank)
+        general = [*general, self.statistics, usage, self]
+        self._to_bank = {name: Router(*own, *general) for name, own in of_bank.items()}
+        self._to_all = Router(*chain(*of_bank.values()), *general)
         self._stalled = False
 
     def _own_observers(self) -> Observers:
-        """Make the model's own observers. They get each event before the statistics do."""
+        """Makes the model's own observers. They get each event before the statistics do."""
         return [], {}
 
     def on_run_ended(self, event: RunEnded) -> None:
         self._stalled = event.reason == "stalled"
 
     def feed(self, events: list[Event]) -> None:
+        """Gives each event to the observers of its own bank, and then to the general ones.
+
+        `GeneratorRule` counts on that order. An event with neither a car nor a bank, such as a fire
+        alarm, goes to every bank.
+        """
+        has_banks = len(self._to_bank) > 1
         for event in events:
             self.recent_events.append(event)
-            self._route([event])
+            bank = bank_of(event, self._site) if has_banks else None
+            router = self._to_bank[bank] if bank else self._to_all
+            for handler in router.handlers[event.event]:
+                handler(event)
 
     def energy_kwh(self, now: float) -> float | None:
-        totals = self._blanked(self._usage.totals(now, self._site.cars))
-        energy: float | None = totals.energy_kwh
+        energy: float | None = self._blanked(self._usage.totals(now, self._site.cars)).energy_kwh
         return energy
 
     def advance(self, now: float) -> list[str]:
-        """Let time pass, and return the findings that the user should hear of at once."""
+        """Lets time pass, and returns the findings that the user should hear of at once."""
         return []
 
     def violations(self) -> list[Violation]:
@@ -77,7 +88,7 @@ class Audit:
         return []
 
     def summary(self, now: float, cut_off: bool = False) -> Summary:
-        """With `cut_off`, a time that has not ended counts as far as it has got."""
+        """Returns the figures. With `cut_off`, a time that has not ended counts as far as it has got."""
         statistics = self.statistics.cut_off(now) if cut_off else self.statistics
         queues = self._queues.values()
         banks = {

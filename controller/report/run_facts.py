@@ -38,7 +38,7 @@ class RememberedTrace(TraceFile):
 
     def _read(self) -> Iterator[Event]:
         kept: list[Event] = []
-        for _, event in self.numbered_events():
+        for event in super().events():
             if len(kept) < MAX_REMEMBERED:
                 kept.append(event)
             yield event

@@ -1,5 +1,8 @@
 """Gives events the building's numbers, as a bank's actors count only its own cars and floors."""
 
+from dataclasses import replace
+from typing import Any
+
 from controller.config.banks import SiteBank
 from controller.config.site import Site
 from controller.trace import events as ev
@@ -7,7 +10,7 @@ from devices.express_shaft import FloorMap
 
 
 class Numbering:
-    """Of one bank. It never changes, so all copies of a world share it."""
+    """Renumbers one bank's events. It never changes, so all copies of a world share it."""
 
     def __init__(self, site: Site, bank: SiteBank, named: bool, deck: int = 0) -> None:
         """`named` is whether hall events carry `bank`, and `deck` is that of a hall, from 0."""
@@ -17,39 +20,25 @@ class Numbering:
         self._cars = [0, *(car.number for car in bank.cars)]
         self._floors = [[0, *floors] for floors in zip(*bank.places, strict=True)]  # by deck
 
-    def renumber(self, events: list[ev.Event], event: ev.Event) -> None:
-        """Changes an event that an actor has just made, and adds it to `events`."""
+    def renumber(self, events: list[ev.Event], event: Any) -> None:
+        """Changes an event that an actor has just made, by the names of its fields, and adds it."""
         events.append(event)
-        if isinstance(event, (ev.CarAtFloor, ev.LanternLit, ev.PersonBoarded, ev.PersonLeft)):
-            floor, deck = event.floor, 1 if event.deck == 2 else self._deck
-            event.car, event.floor = self._cars[event.car], self._floors[deck][floor]
-            if self._decks > 1 and event.event != "car_stopped":  # that is of the whole car
-                event.deck = deck + 1
-                if event.event.startswith("door_"):  # the doors of both decks move as one
-                    upper = self._floors[1][floor]
-                    events.append(ev.CarAtFloor(event.t, event.event, event.car, upper, deck=2))
-        elif isinstance(event, ev.CarDeparted):
-            event.car, event.floor = self._cars[event.car], self._floors[0][event.floor]
-        elif isinstance(event, ev.HallButton):
-            event.floor, event.bank = self._floors[self._deck][event.floor], self._name
-        elif isinstance(event, (ev.CallAssigned, ev.CallPassed)):
-            floors = self._floors[(event.call - 1) % self._decks]  # see `HallCalls._add_call`
-            event.call, event.floor = self._call(event.call), floors[event.floor]
-            event.car, event.bank = self._cars[event.car], self._name
-        elif isinstance(event, ev.DestinationKeyed):
-            floors = self._floors[self._deck]
-            event.call, event.floor = self._call(event.call), floors[event.floor]
-            event.destination, event.bank = floors[event.destination], self._name
-        elif isinstance(event, ev.KeypadsFitted):
+        fields, deck = event.__dataclass_fields__, self._deck
+        if "bank" in fields:
             event.bank = self._name
-        elif isinstance(event, ev.CarHalted):
+        if "car" in fields:
             event.car = self._cars[event.car]
+        if "call" in fields:
+            deck = (event.call - 1) % self._decks  # see `HallCalls._add_call`
+            event.call = (event.call - 1) * self._banks + self._index + 1  # this bank's share
+        if self._decks > 1 and "deck" in fields and event.event != "car_stopped":  # of both decks
+            deck = 1 if event.deck == 2 else deck
+            event.deck = deck + 1
+            if event.event.startswith("door_"):  # the doors of both decks move as one
+                events.append(replace(event, floor=self._floors[1][event.floor], deck=2))
+        if "floor" in fields:
+            event.floor = self._floors[deck][event.floor]
+        if "destination" in fields:
+            event.destination = self._floors[deck][event.destination]
+        if "position" in fields:
             event.position = round(self._floor_map.in_building(event.position), 3)
-        elif isinstance(event, (ev.ModeChanged, ev.UnsafeCommand, ev.OfCar)):
-            event.car = self._cars[event.car]
-        else:
-            raise TypeError(f"{event.event} needs a case in Numbering.renumber")
-
-    def _call(self, identity: int) -> int:
-        """Each bank has its own share of the numbers."""
-        return (identity - 1) * self._banks + self._index + 1

@@ -1,4 +1,4 @@
-"""Run a trace again from what it holds, and find the first event that differs."""
+"""Runs a trace again from what it holds, and finds the first event that differs."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,6 @@ from controller.run.model import model_of
 from controller.run.run import Run
 from controller.run.steps import RunnerName, Steps
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.trace import format_1
 from controller.trace.events import SIGNALS, CommandGiven, Event, RunEnded
 from controller.trace.file import TraceFile
 from controller.traffic.arrivals import Arrivals
@@ -33,16 +32,18 @@ class Difference:
 
 
 class Replay:
+    """After `run`, `difference` is the first one, and `matched` counts the events before it."""
+
     def __init__(self, trace: TraceFile, overrides: Mapping[str, Any]) -> None:
         self.matched = 0
         self.difference: Difference | None = None
         self._commands: list[tuple[int, Event]] = []  # and in the lab, the controllers' signals
         self._last: Event | None = None
-        for line, self._last in trace.numbered_events():
+        for line, self._last in trace.stored_events():
             if isinstance(self._last, CommandGiven) or self._last.event in SIGNALS:
                 self._commands.append((line, self._last))
         self._trace = trace
-        self._recorded = (each for each in trace.numbered_events() if self._comparable(each[1]))
+        self._recorded = trace.stored_events()
         self.rerun = Run(_inputs(trace, overrides), history=False, warn=None)
         self.rerun.sinks.append(self._compare)
         self.warnings = [*trace.warnings, *self.rerun.inputs.warnings, *self._changes()]
@@ -74,11 +75,8 @@ class Replay:
                 yield from run.to_end()
             run.end(last.reason)
 
-    def _comparable(self, event: Event) -> Event | None:
-        return format_1.comparable(event) if self._trace.header["format"] == 1 else event
-
     def _compare(self, events: list[Event]) -> None:
-        for replayed in filter(None, map(self._comparable, events)):
+        for replayed in filter(None, map(self._trace.as_stored, events)):
             if self.difference:
                 self.rerun.interrupt()
                 return

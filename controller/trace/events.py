@@ -1,4 +1,7 @@
-"""Every event. One class serves all the events that have the same fields.
+"""Every event, and its sentence. One class serves all the events that have the same fields.
+
+A field's name says what it holds, such as `car`, `floor` or `call`. By that name it is given the
+building's numbers, checked when a trace is read, and put in words.
 
 A field whose default is None is optional, and is in a trace only where it has a value: `bank`
 with `[banks]`, `deck` in a double-deck car, and `row` with an arrivals file.
@@ -261,63 +264,105 @@ class RunEnded(Event):
     reason: Ending
 
 
-EVENTS: dict[str, type[Event]] = {
-    "person_arrived": PersonArrived,
-    "person_turned_away": PersonTurnedAway,
-    "person_queued": PersonQueued,
-    "person_left_queue": PersonLeftQueue,
-    "person_walked": PersonWalked,
-    "person_boarded": PersonBoarded,
-    "person_left": PersonLeft,
-    "arrival_scheduled": ArrivalDue,
-    "arrival_rescheduled": ArrivalDue,
-    "hall_button_lit": HallButton,
-    "hall_button_cleared": HallButton,
-    "keypads_fitted": KeypadsFitted,
-    "destination_keyed": DestinationKeyed,
-    "destination_cleared": DestinationKeyed,
-    "car_button_lit": CarAtFloor,
-    "car_button_cleared": CarAtFloor,
-    "call_assigned": CallAssigned,
-    "call_taken_back": CallAssigned,
-    "call_passed": CallPassed,
-    "car_held": OfCar,
-    "car_released": OfCar,
-    "car_departed": CarDeparted,
-    "car_stopped": CarAtFloor,
-    "car_halted": CarHalted,
-    "car_moved": CarAtFloor,
-    "door_opening": CarAtFloor,
-    "door_opened": CarAtFloor,
-    "door_closing": CarAtFloor,
-    "door_nudging": CarAtFloor,
-    "door_closed": CarAtFloor,
-    "landing_door_opened": CarAtFloor,
-    "landing_door_closed": CarAtFloor,
-    "light_on": CarAtFloor,
-    "light_off": CarAtFloor,
-    "lantern_lit": LanternLit,
-    "mode_changed": ModeChanged,
-    "unsafe_command": UnsafeCommand,
-    "fault_started": Fault,
-    "fault_ended": Fault,
-    "loss_changed": LossChanged,
-    "car_state": CarState,
-    "operator_log": OperatorLog,
-    "controller_connected": OfCar,
-    "controller_disconnected": OfCar,
-    "motor_set": MotorSet,
-    "lamp_set": LampSet,
-    "button_lamp_set": ButtonLampSet,
-    "indicator_set": CarAtFloor,
-    "button_pressed": PanelButton,
-    "button_read": PanelButton,
-    "button_released": PanelButton,
-    "floor_sensed": CarAtFloor,
-    "floor_left": CarAtFloor,
-    "command": CommandGiven,
-    "run_ended": RunEnded,
+# The names of each class's events, and the sentence that tells each: see `sentences.py`.
+_BY_CLASS: dict[type[Event], dict[str, str]] = {
+    PersonArrived: {
+        "person_arrived": "Person {person} arrives on floor {floor}, "
+        "bound for floor {destination}.",
+    },
+    PersonTurnedAway: {
+        "person_turned_away": "Floor {floor} is still occupied: its next person is turned away.",
+    },
+    PersonQueued: {
+        "person_queued": "Person {person} waits on floor {floor} for a ride to "
+        "floor {destination}.",
+    },
+    PersonLeftQueue: {
+        "person_left_queue": "Person {person} leaves the queue on floor {floor}, "
+        "to go another way.",
+    },
+    PersonWalked: {"person_walked": "Person {person} has walked to floor {floor}{reason}."},
+    PersonBoarded: {"person_boarded": "Person {person} boards car {car} on floor {floor}."},
+    PersonLeft: {"person_left": "Person {person} leaves car {car} on floor {floor}{reason}."},
+    ArrivalDue: {
+        "arrival_scheduled": "The next person on floor {floor} is due at {until}.",
+        "arrival_rescheduled": "Floor {floor} is occupied: "
+        "its next person is put off until {until}.",
+    },
+    HallButton: {
+        "hall_button_lit": "The {direction} button on floor {floor} lights up.",
+        "hall_button_cleared": "The {direction} button on floor {floor} goes dark.",
+    },
+    KeypadsFitted: {"keypads_fitted": "People key in their floor, and are told which car to take."},
+    DestinationKeyed: {
+        "destination_keyed": "Floor {destination} is keyed in on floor {floor}.",
+        "destination_cleared": "A call for floor {destination} on floor {floor} is cleared.",
+    },
+    CarAtFloor: {
+        "car_button_lit": "Button {floor} in car {car} lights up.",
+        "car_button_cleared": "Button {floor} in car {car} goes dark.",
+        "car_stopped": "Car {car} stops at floor {floor}.",
+        "car_moved": "Car {car} moves to floor {floor}.",
+        "door_opening": "Car {car} begins to open its door.",
+        "door_opened": "The door of car {car} is open.",
+        "door_closing": "Car {car} begins to close its door.",
+        "door_nudging": "Car {car} sounds its buzzer and nudges its blocked door.",
+        "door_closed": "The door of car {car} is closed.",
+        "landing_door_opened": "Landing door {car} on floor {floor} is open.",
+        "landing_door_closed": "Landing door {car} on floor {floor} is closed.",
+        "light_on": "The light for car {car} on floor {floor} comes on.",
+        "light_off": "The light for car {car} on floor {floor} goes off.",
+        "indicator_set": "Controller {car} shows floor {floor} on the indicator.",
+        "floor_sensed": "Car {car} is on the sensor of floor {floor}.",
+        "floor_left": "Car {car} leaves the sensor of floor {floor}.",
+    },
+    CallAssigned: {
+        "call_assigned": "Car {car} is given the {direction} call on floor {floor}.",
+        "call_taken_back": "The {direction} call on floor {floor} is taken back from car {car}.",
+    },
+    CallPassed: {
+        "call_passed": "Car {car} passes the {direction} call on floor {floor}: {reason}.",
+    },
+    OfCar: {
+        "car_held": "The dispatcher holds car {car}.",
+        "car_released": "The dispatcher lets car {car} go.",
+        "controller_connected": "The controller of car {car} connects.",
+        "controller_disconnected": "The controller of car {car} is gone, so its motor stops.",
+    },
+    CarDeparted: {"car_departed": "Car {car} leaves floor {floor}, going {direction}."},
+    CarHalted: {"car_halted": "Car {car} halts {position}."},
+    LanternLit: {
+        "lantern_lit": "Lantern {car} on floor {floor} shows {direction}; the gong sounds {gongs}.",
+    },
+    ModeChanged: {"mode_changed": "Car {car} is now in {mode} mode."},
+    UnsafeCommand: {"unsafe_command": "Car {car} refuses to {command}: {reason}."},
+    Fault: {
+        "fault_started": "{fault}",
+        "fault_ended": "{fault}",
+    },
+    LossChanged: {
+        "loss_changed": "The wires to the dispatcher now lose {share:.0%} of their packets.",
+    },
+    CarState: {"car_state": "Car {car} is {state}."},
+    OperatorLog: {
+        "operator_log": "Car {car}: {action} at floor {floor}; goal {goal}, inside {inside}, "
+        "outside {outside}.",
+    },
+    MotorSet: {"motor_set": "Controller {car} sets the motor to {direction}."},
+    LampSet: {"lamp_set": "Controller {car} switches the {lamp} lamp {on}."},
+    ButtonLampSet: {
+        "button_lamp_set": "Controller {car} switches the {button} lamp of floor {floor} {on}.",
+    },
+    PanelButton: {
+        "button_pressed": "The {button} button of floor {floor} is pressed on panel {car}.",
+        "button_read": "Controller {car} reads the {button} button of floor {floor}.",
+        "button_released": "The {button} button of floor {floor} is let go on panel {car}.",
+    },
+    CommandGiven: {"command": "> {text}"},
+    RunEnded: {"run_ended": "The run {reason}."},
 }
+EVENTS = {name: kind for kind, names in _BY_CLASS.items() for name in names}
+SENTENCES = {name: text for names in _BY_CLASS.values() for name, text in names.items()}
 
 # What a controller does in the lab. The rest of a run follows from these and from its commands.
 SIGNALS = frozenset(

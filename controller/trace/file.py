@@ -82,15 +82,18 @@ class TraceFile:
             raise InputError(f"{self.path}, line 1: its arrivals do not fit the building") from None
 
     def events(self) -> Iterator[ev.Event]:
-        return (event for _, event in self.numbered_events())
-
-    def numbered_events(self) -> Iterator[tuple[int, ev.Event]]:
-        """Yields each event with its line number. Unknown events and fields are skipped."""
+        """Yields the events as this version would have written them."""
+        events = (event for _, event in self.stored_events())
         if self.header["format"] == 1:
-            return format_1.upgrade_events(self._stored(), self.config, self.site, self.arrivals())
-        return self._stored()
+            return format_1.upgrade_events(events, self.config, self.site, self.arrivals())
+        return events
 
-    def _stored(self) -> Iterator[tuple[int, ev.Event]]:
+    def as_stored(self, event: ev.Event) -> ev.Event | None:
+        """Returns what a trace of this one's format holds of an event, if anything."""
+        return format_1.downgrade(event, self.site) if self.header["format"] == 1 else event
+
+    def stored_events(self) -> Iterator[tuple[int, ev.Event]]:
+        """Yields each line's number and event. Unknown events and fields are skipped."""
         reader, ended = _EventReader(self.config, self.site), False
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
@@ -113,7 +116,7 @@ class TraceFile:
 class _EventReader:
     """Makes events from lines, and refuses a value that would lead an observer astray.
 
-    A field's name tells what it may hold. One that is in none of these tables is text.
+    A field's name tells what it may hold. Any that is not named here may be a number or text.
     """
 
     def __init__(self, config: Config, site: Site) -> None:
@@ -166,9 +169,12 @@ class _EventReader:
         if key == "on":
             return type(value) is bool
         words = _REASONS.get(kind) if key == "reason" else self._words.get(key)
-        return type(value) is str and (value.isprintable() if words is None else value in words)
+        if type(value) is str:
+            return value.isprintable() if words is None else value in words
+        return words is None and key not in _TEXTS and isinstance(value, int | float)
 
 
+_TEXTS = ("action", "command", "reason", "state", "text")
 _MAY_BE_NULL = {
     ev.Fault: ("car", "floor"),
     ev.CarState: ("direction", "person"),

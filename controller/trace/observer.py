@@ -1,6 +1,6 @@
 """Hands each event to the methods that are named after it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from controller.config.site import Site
@@ -27,28 +27,6 @@ class Router:
     def __call__(self, events: Iterable[Event]) -> None:
         for event in events:
             for handler in self.handlers[event.event]:
-                handler(event)
-
-
-class BankRouter:
-    """A sink that gives each event to the observers of its own bank, and then to the general ones.
-
-    `GeneratorRule` counts on that order. An event with neither a car nor a bank, such as a fire
-    alarm, goes to every bank.
-    """
-
-    def __init__(
-        self, site: Site, general: Sequence[object], of_bank: Mapping[str, Sequence[object]]
-    ) -> None:
-        everyone = [observer for observers in of_bank.values() for observer in observers]
-        self._site, self._to_all = site, Router(*everyone, *general)
-        self._to_bank = {name: Router(*own, *general) for name, own in of_bank.items()}
-
-    def __call__(self, events: Iterable[Event]) -> None:
-        for event in events:
-            bank = bank_of(event, self._site)
-            router = self._to_bank[bank] if bank else self._to_all
-            for handler in router.handlers[event.event]:
                 handler(event)
 
 

@@ -6,63 +6,7 @@ from controller.config.floors import Floors
 from controller.config.site import Site
 from controller.kernel.time import seconds_text
 from controller.model.faults import FAULTS
-
-SENTENCES = {
-    "person_arrived": "Person {person} arrives on floor {floor}, bound for floor {destination}.",
-    "person_turned_away": "Floor {floor} is still occupied: its next person is turned away.",
-    "person_queued": "Person {person} waits on floor {floor} for a ride to floor {destination}.",
-    "person_left_queue": "Person {person} leaves the queue on floor {floor}, to go another way.",
-    "person_walked": "Person {person} has walked to floor {floor}{reason}.",
-    "person_boarded": "Person {person} boards car {car} on floor {floor}.",
-    "person_left": "Person {person} leaves car {car} on floor {floor}{reason}.",
-    "arrival_scheduled": "The next person on floor {floor} is due at {until}.",
-    "arrival_rescheduled": "Floor {floor} is occupied: its next person is put off until {until}.",
-    "hall_button_lit": "The {direction} button on floor {floor} lights up.",
-    "hall_button_cleared": "The {direction} button on floor {floor} goes dark.",
-    "keypads_fitted": "People key in their floor, and are told which car to take.",
-    "destination_keyed": "Floor {destination} is keyed in on floor {floor}.",
-    "destination_cleared": "A call for floor {destination} on floor {floor} is cleared.",
-    "car_button_lit": "Button {floor} in car {car} lights up.",
-    "car_button_cleared": "Button {floor} in car {car} goes dark.",
-    "call_assigned": "Car {car} is given the {direction} call on floor {floor}.",
-    "call_taken_back": "The {direction} call on floor {floor} is taken back from car {car}.",
-    "car_held": "The dispatcher holds car {car}.",
-    "car_released": "The dispatcher lets car {car} go.",
-    "call_passed": "Car {car} passes the {direction} call on floor {floor}: {reason}.",
-    "car_departed": "Car {car} leaves floor {floor}, going {direction}.",
-    "car_stopped": "Car {car} stops at floor {floor}.",
-    "car_halted": "Car {car} halts {position}.",
-    "car_moved": "Car {car} moves to floor {floor}.",
-    "door_opening": "Car {car} begins to open its door.",
-    "door_opened": "The door of car {car} is open.",
-    "door_closing": "Car {car} begins to close its door.",
-    "door_nudging": "Car {car} sounds its buzzer and nudges its blocked door.",
-    "door_closed": "The door of car {car} is closed.",
-    "landing_door_opened": "Landing door {car} on floor {floor} is open.",
-    "landing_door_closed": "Landing door {car} on floor {floor} is closed.",
-    "light_on": "The light for car {car} on floor {floor} comes on.",
-    "light_off": "The light for car {car} on floor {floor} goes off.",
-    "lantern_lit": "Lantern {car} on floor {floor} shows {direction}; the gong sounds {gongs}.",
-    "mode_changed": "Car {car} is now in {mode} mode.",
-    "unsafe_command": "Car {car} refuses to {command}: {reason}.",
-    "loss_changed": "The wires to the dispatcher now lose {share:.0%} of their packets.",
-    "car_state": "Car {car} is {state}.",
-    "operator_log": "Car {car}: {action} at floor {floor}; goal {goal}, "
-    "inside {inside}, outside {outside}.",
-    "controller_connected": "The controller of car {car} connects.",
-    "controller_disconnected": "The controller of car {car} is gone, so its motor stops.",
-    "motor_set": "Controller {car} sets the motor to {direction}.",
-    "lamp_set": "Controller {car} switches the {lamp} lamp {on}.",
-    "button_lamp_set": "Controller {car} switches the {button} lamp of floor {floor} {on}.",
-    "indicator_set": "Controller {car} shows floor {floor} on the indicator.",
-    "button_pressed": "The {button} button of floor {floor} is pressed on panel {car}.",
-    "button_read": "Controller {car} reads the {button} button of floor {floor}.",
-    "button_released": "The {button} button of floor {floor} is let go on panel {car}.",
-    "floor_sensed": "Car {car} is on the sensor of floor {floor}.",
-    "floor_left": "Car {car} leaves the sensor of floor {floor}.",
-    "command": "> {text}",
-    "run_ended": "The run {reason}.",
-}
+from controller.trace.events import SENTENCES
 
 # In place of `arrival_rescheduled`, which comes every second with a time that then proves false.
 PUT_OFF = "Floor {} is occupied: its next person is put off until there is room."
@@ -136,7 +80,7 @@ def sentence(fields: dict[str, Any], floors: Floors) -> str:
         words["car"] = car_text(fields["car"], deck)
     if name in ("fault_started", "fault_ended"):
         fault = FAULTS[fields["kind"]]
-        return (fault.begins if name == "fault_started" else fault.ends).format_map(words)
+        words["fault"] = (fault.begins if name == "fault_started" else fault.ends).format_map(words)
     return SENTENCES[name].format_map(words)
 
 

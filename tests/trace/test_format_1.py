@@ -8,6 +8,7 @@ import pytest
 from controller import load_config, simulate
 from controller.report.run_facts import facts_of
 from controller.trace.file import TraceFile
+from controller.trace.format_1 import downgrade
 from tests.analysis.explain.test_explain import PLAIN
 from tests.bench import read_trace
 
@@ -50,11 +51,9 @@ def test_a_replay_still_finds_a_difference(in_process):
 
 
 def written_as_format_1(path):
-    header, events = read_trace(path)
-    new = {"keypads_fitted", "destination_cleared", "person_turned_away"}
-    if not TraceFile.open(path).site.has_legs:
-        new.add("person_queued")
-    lines = [header | {"format": 1}, *(each for each in events if each["event"] not in new)]
+    trace = TraceFile.open(path)
+    events = filter(None, (downgrade(event, trace.site) for event in trace.events()))
+    lines = [trace.header | {"format": 1}, *(event._asdict() for event in events)]
     old = path.with_name("old.jsonl")
     old.write_text("".join(json.dumps(line) + "\n" for line in lines))
     return old
@@ -119,6 +118,5 @@ def test_the_rows_of_a_file_that_never_came_were_turned_away(tmp_path, in_proces
     keys = {"traffic.path": tmp_path / "a.csv", "building.floor_capacity": 1, "duration": 2}
     simulate(load_config("office", keys), trace=tmp_path / "run.jsonl")
     old = written_as_format_1(tmp_path / "run.jsonl")
-    old.write_text(old.read_text().replace(', "row": 1', ""))
     assert facts_of(TraceFile.open(old)).summary.people.turned_away == 2
     assert in_process("replay", old).out.startswith("The replay is identical")

@@ -25,6 +25,8 @@ class Wait:
 
 @dataclass
 class Journey:
+    """One person's times, from their arrival until they are where they will stay."""
+
     person: int
     arrived: float
     origin: int
@@ -55,7 +57,7 @@ class Journey:
 
     def total_wait(self, now: float, since: float = 0) -> float:
         """Returns the seconds of all the waits that began at `since` or later."""
-        return fsum(wait.seconds(now) for wait in self.waits if wait.began >= since)
+        return fsum([wait.seconds(now) for wait in self.waits if wait.began >= since])
 
 
 class Stopwatch:
@@ -70,16 +72,25 @@ class Stopwatch:
         self._lengths = self._squared_lengths = 0  # of those that have ended
 
     def start(self, began: float) -> None:
-        self._count_open(began, 1)
+        start = microseconds(began)
+        self.people += 1
+        self._starts += start
+        self._squared_starts += start * start
 
     def stop(self, began: float, stopped: float) -> None:
-        self._count_open(began, -1)
-        self._count_ended(stopped - began, 1)
+        start, length = microseconds(began), microseconds(stopped - began)
+        self.people -= 1
+        self._starts -= start
+        self._squared_starts -= start * start
+        self._lengths += length
+        self._squared_lengths += length * length
 
     def resume(self, began: float, stopped: float) -> None:
         """Undoes a `stop`."""
-        self._count_open(began, 1)
-        self._count_ended(stopped - began, -1)
+        self.start(began)
+        length = microseconds(stopped - began)
+        self._lengths -= length
+        self._squared_lengths -= length * length
 
     def seconds(self, now: float) -> float:
         return (self._lengths + self.people * microseconds(now) - self._starts) / SECOND
@@ -88,14 +99,3 @@ class Stopwatch:
         t = microseconds(now)
         going_on = self.people * t * t - 2 * t * self._starts + self._squared_starts
         return (self._squared_lengths + going_on) / SECOND**2
-
-    def _count_open(self, began: float, sign: int) -> None:
-        start = microseconds(began)
-        self.people += sign
-        self._starts += sign * start
-        self._squared_starts += sign * start * start
-
-    def _count_ended(self, seconds: float, sign: int) -> None:
-        length = microseconds(seconds)
-        self._lengths += sign * length
-        self._squared_lengths += sign * length * length
