@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from controller.analysis.figures import Record, Summary, Violation
 from controller.analysis.monitor.violations import LOOK_BACK, Violations
+from controller.analysis.statistics.journey import Statistics
 from controller.analysis.statistics.queue import BankQueue
-from controller.analysis.statistics.times import Statistics
 from controller.analysis.statistics.usage import CarUsage, LobbyDepartures
 from controller.config.schema import Config
 from controller.config.site import Site
@@ -88,7 +88,7 @@ class Audit:
         return []
 
     def summary(self, now: float, cut_off: bool = False) -> Summary:
-        """Returns the figures. With `cut_off`, a time that has not ended counts as far as it has got."""
+        """Returns the figures. With `cut_off`, an unfinished time counts as far as it has got."""
         statistics = self.statistics.cut_off(now) if cut_off else self.statistics
         queues = self._queues.values()
         banks = {

@@ -8,10 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from controller.analysis.boarding import (
-    Explainer,
-    why_not_invited,
-)
+from controller.analysis.explain.reasons import Explainer, why_not_invited
 from controller.analysis.scene import Scene
 from controller.model.collective import toward
 from controller.text import listed

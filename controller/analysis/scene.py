@@ -87,6 +87,8 @@ def loses_calls(mode: str) -> bool:
 
 
 class Scene:
+    """An observer: give it the events through a `Router`."""
+
     def __init__(self, site: Site) -> None:
         self.site = site
         self.cars = {n: CarScene(car.start_floor, car.decks) for n, car in site.cars.items()}

@@ -5,8 +5,7 @@ from typing import ClassVar
 
 from attrs import Factory, define
 
-from controller.analysis.boarding import Explainer, why_no_room
-from controller.analysis.explain.tracker import Cause, WaitTracker
+from controller.analysis.explain.reasons import Cause, Explainer, WaitTracker, why_no_room
 from controller.analysis.scene import Scene
 from controller.model.collective import toward
 from controller.trace import events as ev

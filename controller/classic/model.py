@@ -7,7 +7,7 @@ from math import inf
 from typing import ClassVar
 
 from controller.analysis.audit import Audit, Observers
-from controller.analysis.boarding import Explainer
+from controller.analysis.explain.reasons import Explainer
 from controller.analysis.figures import Record
 from controller.analysis.monitor.safety import SafetyRules
 from controller.analysis.statistics.usage import CarUsage

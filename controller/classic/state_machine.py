@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from controller.analysis.boarding import other_way_text
+from controller.analysis.explain.reasons import other_way_text
 from controller.analysis.scene import Scene
 from controller.classic.explain import TickExplainer, TickWaitTracker
 from controller.classic.model import TickModel

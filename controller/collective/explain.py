@@ -8,8 +8,13 @@ from math import inf
 
 from attrs import define, field
 
-from controller.analysis.boarding import Explainer, why_not_invited
-from controller.analysis.explain.tracker import Cause, WaitNote, WaitTracker
+from controller.analysis.explain.reasons import (
+    Cause,
+    Explainer,
+    WaitNote,
+    WaitTracker,
+    why_not_invited,
+)
 from controller.analysis.scene import CallScene, Scene, loses_calls
 from controller.model.collective import bypass_from
 from controller.model.modes import BY_NAME

@@ -2,8 +2,7 @@
 
 from attrs import define
 
-from controller.analysis.boarding import Explainer
-from controller.analysis.explain.tracker import Cause, WaitTracker
+from controller.analysis.explain.reasons import Cause, Explainer, WaitTracker
 from controller.analysis.scene import Scene
 from controller.model.collective import toward
 from controller.trace import events as ev

@@ -12,8 +12,8 @@ from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
 from controller.analysis.audit import Audit
-from controller.analysis.boarding import Explainer
 from controller.analysis.explain.explanation import Account, accounts
+from controller.analysis.explain.reasons import Explainer
 from controller.analysis.figures import Record
 from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self, get_args
 
 from attrs import asdict, evolve, frozen
 
-from controller.analysis.statistics.restricted import restricted_trips
+from controller.analysis.statistics.times import restricted_trips
 from controller.config.criteria import Case, Margins
 from controller.config.schema import Config
 from controller.config.site import Site

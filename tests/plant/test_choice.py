@@ -9,7 +9,7 @@ import pytest
 
 from controller import Run, load_config, simulate
 from controller.analysis.scene import Scene
-from controller.analysis.statistics.times import Statistics
+from controller.analysis.statistics.journey import Statistics
 from controller.config.loading import config_from
 from controller.config.site import Site
 from controller.learning.episode import TrueQueues

@@ -1,1 +1,1 @@
-"""Why somebody waited so long. A witness follows each wait through the trace."""
+"""Says why somebody waited so long."""

@@ -1,21 +1,44 @@
-"""Explains why a person waited so long, from the events alone."""
+"""Explains why a person waited so long, and tells their whole way, from the events alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from heapq import nlargest
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from attrs import Factory, define, frozen
 
-from controller.analysis.boarding import Explainer, why_not_invited
-from controller.analysis.explain.tracker import AwaitedRide, WaitNote, WaitPart, WaitTracker
-from controller.analysis.explain.way import Stage, TraceEnd, way_of
+from controller.analysis.explain.reasons import (
+    AwaitedRide,
+    Explainer,
+    WaitNote,
+    WaitPart,
+    WaitTracker,
+    why_not_invited,
+)
 from controller.analysis.scene import Scene
-from controller.analysis.statistics.journey import Journey, Wait
-from controller.analysis.statistics.times import Statistics
+from controller.analysis.statistics.journey import Journey, Statistics, Wait
+from controller.config.floors import Floors
 from controller.trace import events as ev
 from controller.trace.file import TraceFile
 from controller.trace.observer import Router
+from controller.trace.sentences import car_text
+
+TraceEnd = Literal["run_ended", "cut", "live"]  # a live one is still being written
+
+_ENDINGS = {
+    "delivered": "",
+    "transfer": "",
+    "put_out": ", and is put out there",
+    "evacuated": ", and is evacuated there",
+}
+
+
+class Stage(NamedTuple):
+    """A part of a person's way. Each follows the last without a gap."""
+
+    began: float
+    seconds: float
+    text: str
 
 
 @frozen
@@ -150,9 +173,13 @@ class _Follower:
             )
             for index, each in enumerate(self._trackers)
         ]
-        if not site.has_legs:
-            return Account(journey, [], waits, trace_end)
-        way = way_of(journey, self._events, self._end, site.floors, named, trace_end)
+        way, began = [], journey.arrived
+        if site.has_legs:
+            so_far = "so far" if trace_end == "live" else "until the trace ends"
+            ends = _stage_ends(journey, self._events, self._end, site.floors, named, so_far)
+            for ended, text in ends:
+                way.append(Stage(began, ended - began, text))
+                began = ended
         return Account(journey, way, waits, trace_end)
 
 
@@ -204,3 +231,46 @@ def _with_ends(journey: Journey, played: Journey) -> Journey:
         for wait, ended in zip(journey.waits, played.waits, strict=False)
     ]
     return replace(journey, waits=waits, reached=played.reached)
+
+
+def _stage_ends(
+    journey: Journey, events: Sequence[Any], end: float, floors: Floors, named: bool, so_far: str
+) -> Iterator[tuple[float, str]]:
+    """Yields each stage's end, from that person's `events`. `named` is whether banks have names.
+
+    Waits and the last ride end when the doors begin to open.
+    """
+    waits = iter(journey.waits)
+    since, lift, doing = journey.arrived, "a car", "is on foot"
+    for event in events:
+        floor = floors.name(event.floor)
+        if event.event == "person_walked":
+            yield event.t, f"walks to floor {floor}"
+        elif event.event == "person_queued":
+            lift = f"bank {event.bank}" if named else "a car"
+            if event.t > since:  # no event ends a walk on one floor
+                yield event.t, f"walks across floor {floor} to {lift}"
+            doing = f"waits on floor {floor} for {lift}"
+        elif event.event == "person_left_queue":
+            yield event.t, f"{doing}, and leaves that queue"
+            doing = "is on foot"
+        elif event.event == "person_boarded":
+            wait = next(waits, None)
+            yield event.t if wait is None or wait.ended is None else wait.ended, doing
+            doing = f"rides in car {car_text(event.car, event.deck)}"
+        elif event.event == "person_left":
+            ending = _ENDINGS[event.reason]
+            reached = journey.reached if event.reason == "delivered" else None
+            yield event.t if reached is None else reached, f"{doing} to floor {floor}{ending}"
+            put_out = event.reason == "put_out"
+            doing = f"waits on floor {floor} for {lift}" if put_out else "is on foot"
+        since = event.t
+    if journey.left is not None:
+        return
+    if journey.reached is not None:
+        yield journey.reached, f"{doing} to floor {floors.name(journey.destination)}"
+        return
+    if (wait := next(waits, None)) and wait.ended is not None:
+        yield wait.ended, doing
+        doing = f"boards car {wait.car}"
+    yield end, f"{doing}, {so_far}"

@@ -2,8 +2,7 @@
 
 from itertools import accumulate, pairwise
 
-from controller.analysis.explain.explanation import Account, Explanation
-from controller.analysis.explain.way import TraceEnd
+from controller.analysis.explain.explanation import Account, Explanation, TraceEnd
 from controller.analysis.statistics.journey import Journey
 from controller.config.floors import Floors
 from controller.config.models import TimeScale

@@ -6,8 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 
-from controller.analysis.statistics.journey import Journey
-from controller.analysis.statistics.times import Statistics
+from controller.analysis.statistics.journey import Journey, Statistics
 from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.config.site import Site

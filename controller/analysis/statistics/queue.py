@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import fsum, inf
 
-from controller.analysis.statistics.restricted import restricted_trips
+from controller.analysis.statistics.times import restricted_trips
 from controller.analysis.statistics.usage import CarUsage
 from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
@@ -41,16 +41,15 @@ class _QueuePart(ABC):
         self._sum_joined_us += joined
 
     def leave(self, person: int, now: float) -> None:
-        if person in self._joined_us:
-            self._pass_time(now)
-            self._sum_joined_us -= self._joined_us.pop(person)
+        self._pass_time(now)
+        self._sum_joined_us -= self._joined_us.pop(person)
 
     @abstractmethod
     def _pass_time(self, now: float) -> None:
         """Brings `_now` up to the present, before anything changes."""
 
     def _long_from(self, mean_wait_s: float) -> float:
-        """From when on more than a carload of people have waited so long on average."""
+        """Returns from when on more than a carload of people have waited so long on average."""
         if len(self._joined_us) <= self._carload:
             return inf
         return max(self._now, self._sum_joined_us / len(self._joined_us) / SECOND + mean_wait_s)
@@ -68,7 +67,7 @@ class _Need(_QueuePart):
         self._was_saturated = False
 
     def saturated(self, now: float) -> bool:
-        """For long on end, more waited than the cars hold, or a carload had waited two minutes."""
+        """Whether for long more waited than the cars hold, or a carload had waited two minutes."""
         return self._was_saturated or now - self._overlong_from() >= self._patience
 
     def change_mode(self, event: ev.ModeChanged) -> None:
@@ -79,12 +78,13 @@ class _Need(_QueuePart):
             self._serving.discard(event.car)
 
     def _pass_time(self, now: float) -> None:
-        self._was_saturated, since = self.saturated(now), self._overlong_from()
+        since = self._overlong_from()
+        self._was_saturated |= now - since >= self._patience
         self._overlong_since = since if since <= now else None
         self._now = now
 
     def _overlong_from(self) -> float:
-        """From when on, without a break, the queue is one that points to saturation."""
+        """Returns from when on, without a break, the queue is one that points to saturation."""
         since = inf
         if len(self._joined_us) > self._all_carloads:
             since = self._now
@@ -103,7 +103,7 @@ class _Work(_QueuePart):
         self._long_s = 0.0
 
     def long_until(self, now: float) -> float:
-        """The seconds up to `now` for which their queue has been long."""
+        """Returns the seconds up to `now` for which their queue has been long."""
         return self._long_s + max(0, now - self._long_from(LONG_MEAN_WAIT_S))
 
     def _pass_time(self, now: float) -> None:
@@ -112,31 +112,39 @@ class _Work(_QueuePart):
 
 @dataclass(eq=False)
 class _IdleTimer:
+    """Adds up one car's idle spells, on a clock that runs only while its queue is long."""
+
     work: _Work
     starting_s: float
     mode: str = "normal"
     at_rest: bool = True  # at a landing, with its door closed
     _idle_s: float = 0.0  # in the spells that are over
-    _idle_from: float | None = 0.0  # on the clock that runs only while its queue is long
+    _idle_from: float | None = 0.0
 
     def idle_s(self, now: float) -> float:
-        """A car that is about to start looks idle too, so that much time does not count."""
+        """Returns the sum, less `starting_s` a spell: a car that is about to start looks idle."""
         if self._idle_from is None:
             return self._idle_s
         return self._idle_s + max(0, self.work.long_until(now) - self._idle_from - self.starting_s)
 
+    def end_spell(self, now: float) -> None:
+        if self._idle_from is not None:
+            self._idle_s, self._idle_from = self.idle_s(now), None
+
     def begin_spell(self, now: float, load: int) -> None:
-        self._idle_s = self.idle_s(now)
-        idle = self.at_rest and not load and self.mode == "normal"
-        self._idle_from = self.work.long_until(now) if idle else None
+        self.end_spell(now)
+        if self.at_rest and not load and self.mode == "normal":
+            self._idle_from = self.work.long_until(now)
 
 
 class BankQueue:
-    """Everyone who waits for one bank, on whichever floor."""
+    """Follows everyone who waits for one bank, on whichever floor."""
 
     def __init__(self, config: Config, bank: SiteBank, usage: CarUsage) -> None:
         self._bank, self._usage = bank, usage
         self._destinations: dict[int, int] = {}  # of their ride, by person; for being put out
+        self._parts_of_trip: dict[tuple[int, int], list[_QueuePart]] = {}  # as far as needed yet
+        self._parts_of_person: dict[int, list[_QueuePart]] = {}  # while they wait
         subsets = [
             [car for car in bank.cars if car.number in trips.cars]
             for trips in restricted_trips(bank)
@@ -159,7 +167,7 @@ class BankQueue:
         return any(need.saturated(now) for need in self._needs)
 
     def idle_beside_queue(self, now: float) -> float:
-        """The seconds for which cars stood idle while a carload for them had waited 30 s each."""
+        """Returns how long cars stood idle while a carload for them had waited 30 s each."""
         return round(fsum(car.idle_s(now) for car in self._cars.values()), 6)
 
     def on_person_queued(self, event: ev.PersonQueued) -> None:
@@ -187,7 +195,7 @@ class BankQueue:
     def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
         car = self._cars[event.car]
         car.at_rest = False
-        car.begin_spell(event.t, self._usage.load(event.car))
+        car.end_spell(event.t)
 
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
         self.on_door_closed(event)
@@ -203,17 +211,20 @@ class BankQueue:
         car.begin_spell(event.t, self._usage.load(event.car))
 
     def _join(self, event: ev.PersonQueued | ev.PersonLeft, destination: int) -> None:
-        floor = event.floor
+        trip = event.floor, destination
+        if trip not in self._parts_of_trip:
+            self._parts_of_trip[trip] = self._find_parts(event.floor, destination)
+        parts = self._parts_of_person[event.person] = self._parts_of_trip[trip]
+        for part in parts:
+            part.join(event.person, event.t)
+
+    def _leave(self, person: int, now: float) -> None:
+        for part in self._parts_of_person.pop(person, ()):
+            part.leave(person, now)
+
+    def _find_parts(self, floor: int, destination: int) -> list[_QueuePart]:
         cars = [car for car in self._bank.cars if car.can_make(floor, destination)]
         able = {car.number for car in cars}
         deck = 2 if cars and floor in cars[0].upper_floors else 1
-        for need in self._needs:
-            if able <= need.cars and need.deck in (None, deck):
-                need.join(event.person, event.t)
-        for work in self._work:
-            if work.cars <= able:
-                work.join(event.person, event.t)
-
-    def _leave(self, person: int, now: float) -> None:
-        for part in (*self._needs, *self._work):
-            part.leave(person, now)
+        needs = [need for need in self._needs if able <= need.cars and need.deck in (None, deck)]
+        return [*needs, *(work for work in self._work if work.cars <= able)]

@@ -1,9 +1,13 @@
-"""Follows one person's wait: notes what happens, and puts every microsecond down to one cause."""
+"""The two classes by which a model says why somebody waits, and the reasons that all share.
+
+Why somebody does not board is no event, as no one actor knows it: the hall sees only signs, the
+car's program only its own door, and the dispatcher only who has the call. The scene has all three.
+"""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from attrs import define, field, frozen
 
@@ -12,8 +16,10 @@ from controller.analysis.statistics.journey import Journey, Wait
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.kernel.time import SECOND, microseconds
+from controller.model.collective import toward
+from controller.model.modes import BY_NAME
 from controller.trace import events as ev
-from controller.trace.sentences import sentence
+from controller.trace.sentences import mode_text, sentence
 
 CHANGING_QUEUES = "they had left one queue, and were on their way to another"
 
@@ -71,7 +77,10 @@ class AwaitedRide:
 
 @define
 class WaitTracker(ABC):
-    """Follows a wait in one queue. It sees each event first, with the scene as it was before."""
+    """Follows a wait in one queue: notes what happens, and gives every microsecond one cause.
+
+    It sees each event with the scene as it was before.
+    """
 
     journey: Journey
     wait: Wait
@@ -174,3 +183,48 @@ class WaitTracker(ABC):
     def on_run_ended(self, event: ev.RunEnded) -> None:
         if self.wait.ended is None:
             self.tell(event)
+
+
+class Explainer:
+    """Gives a model's reasons to the narration and `explain`, from the scene before an event."""
+
+    tracker: ClassVar[type[WaitTracker]]
+
+    def why_shut_out(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
+        """Returns why a door closes on somebody who could see nothing against getting in."""
+        return None
+
+    def why_passed(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
+        """Returns why a car that has no doors moves on without somebody."""
+        return None
+
+    def what_holds_door(self, scene: Scene, car: int) -> str | None:
+        """Returns what keeps a door from closing, whatever its car's program wants."""
+        return None
+
+    def gets_in(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> bool:
+        """Whether the signs tell somebody to get into an open car that could take them."""
+        return False
+
+
+def why_not_invited(scene: Scene, number: int, floor: int, destination: int) -> str | None:
+    """Returns what people can see against getting in, while the car stands open."""
+    car = scene.cars[number]
+    if BY_NAME[car.mode].refuses_people:
+        return f"it is {mode_text(car.mode)}"
+    if destination not in scene.site.cars[number].places:
+        return f"it does not serve floor {scene.site.floors.name(destination)}"
+    if car.lantern and car.lantern != toward(floor, destination):
+        return other_way_text(car.lantern)
+    return why_no_room(scene, number, floor)
+
+
+def why_no_room(scene: Scene, number: int, floor: int) -> str | None:
+    spec = scene.site.cars[number]
+    if scene.cars[number].loads[floor in spec.upper_floors] < spec.size.capacity:
+        return None
+    return "it is full" if spec.decks == 1 else "their deck is full"
+
+
+def other_way_text(direction: ev.Direction) -> str:
+    return f"it is going {direction}, not {'down' if direction == 'up' else 'up'}"
