@@ -1,8 +1,11 @@
 import pickle
+from dataclasses import make_dataclass
 
 from controller import Run, load_config
-from controller.trace.events import Fault, HallButton
-from tests.bench import play
+from controller.config.site import Site
+from controller.simulation.numbering import Numbering
+from controller.trace.events import Event, Fault, HallButton
+from tests.bench import building, play
 
 
 def test_only_an_optional_field_is_left_out_when_it_is_none():
@@ -48,3 +51,12 @@ async def test_people_are_turned_away_when_arrivals_stop_or_when_the_run_ends():
     assert trace.of("person_turned_away", "floor") == [(3, 8), (3, 8)]
     trace = await play(f"{crowd}; at 1.5 quit", duration=3, **keys)
     assert trace.of("person_turned_away", "floor") == [(1.5, 8), (1.5, 8)]
+
+
+def test_a_new_class_of_event_gets_the_building_s_numbers_by_the_names_of_its_fields():
+    site = Site.of(building(banks={"low": {"serves": ["1..4"]}, "high": {"serves": [1, "5..8"]}}))
+    fields = ["car", "floor", "destination", "people", "bank"]
+    booked, events = make_dataclass("Booked", fields, bases=(Event,)), []
+    high = Numbering(site, site.banks[1], named=True)
+    high.renumber(events, booked(0, "booked", 1, 2, 3, 4, None))
+    assert events == [booked(0, "booked", 2, 5, 6, 4, "high")]

@@ -1,9 +1,11 @@
 import json
+from dataclasses import make_dataclass
 from math import inf, nan
 
 import pytest
 
 from controller import InputError, load_config, simulate
+from controller.trace.events import EVENTS, Event
 from controller.trace.file import TraceFile
 from tests.bench import read_trace
 
@@ -50,6 +52,8 @@ def with_line(tmp_path, event, **keys):
         ("lamp_set", {"car": 1, "lamp": "door", "on": 1}, "on"),
         ("operator_log", {"car": 1, "action": "", "floor": 1, "goal": 1, "inside": [9]}, "inside"),
         ("command", {"text": "\x1b[2J"}, "text"),
+        ("command", {"text": 5}, "text"),
+        ("mode_changed", {"car": 1, "mode": 5}, "mode"),
     ],
 )
 def test_a_value_that_its_field_cannot_have_is_refused(tmp_path, name, fields, wrong):
@@ -67,3 +71,11 @@ def test_unknown_events_and_fields_are_skipped(tmp_path):
     assert len(list(with_line(tmp_path, {"event": "remark"}).events())) == 1
     *_, held = with_line(tmp_path, {"event": "car_held", "car": 1, "remark": "why?"}).events()
     assert tuple(held) == (2, "car_held", 1)
+
+
+def test_a_new_event_s_own_fields_need_no_rule(tmp_path, monkeypatch):
+    weighed = make_dataclass("Weighed", ["car", "kg", "unit"], bases=(Event,))
+    monkeypatch.setitem(EVENTS, "car_weighed", weighed)
+    line = {"event": "car_weighed", "car": 1, "kg": 75.5, "unit": "kg"}
+    *_, last = with_line(tmp_path, line).events()
+    assert last == weighed(2, "car_weighed", 1, 75.5, "kg")

@@ -36,7 +36,8 @@ def test_it_is_summed_up_explained_and_replayed_as_it_was(in_process, name):
     assert [people.arrived, people.delivered, people.turned_away, summary.wait.mean] == figures
     assert summary.violations == []
     assert words in in_process("explain", path).out
-    assert in_process("replay", path).out.startswith("The replay is identical")
+    stored = len(read_trace(path)[1])
+    assert in_process("replay", path).out == f"The replay is identical: {stored} events.\n"
 
 
 def test_a_delay_that_it_lacks_was_the_ideal_one():
@@ -60,6 +61,7 @@ def written_as_format_1(path):
 
 
 KEYPADS = {"dispatch.algorithm": "destination"}
+SLOW = {"doors.opening": 2, "doors.closing": 4, "doors.transfer": 1, "elevators.capacity": 5}
 UNLIKE = {"elevators.count": 2, "elevators.serves": [["1..5"], ["1..6"]]}
 BANKS = {"banks.a.serves": ["1..3"], "banks.b.serves": ["3..6"]}
 BANKS |= {"banks.b.dispatch.algorithm": "destination"}
@@ -72,6 +74,8 @@ BESIDE |= {"banks.b.elevators.serves": [["3..5"], ["3..6"]]}
     [
         (KEYPADS, "person 3 5; person 3 1; at 40 person 1 2; fire on; at 41 fire off"),
         (KEYPADS | {"elevators.count": 2}, "person 3 1; person 3 1; person 3 1"),
+        (KEYPADS | SLOW, "person 1 3; at 12 person 1 4"),  # given to a car that is closing
+        (KEYPADS | SLOW, "person 1 3; at 17 person 1 4"),  # and to one that has left
         (KEYPADS | UNLIKE, "person 2 6"),
         (UNLIKE, "person 2 6; person 2 6; person 2 6"),
         (UNLIKE | {"elevators.start_floor": [2, 6]}, "person 2 6; at 1 person 2 4"),
@@ -98,6 +102,24 @@ def test_the_events_that_it_lacked_are_inferred(tmp_path, keys, script):
     assert events(written_as_format_1(path)) == events(path)
 
 
+class SecondCarForFloor5:
+    keypads = True
+
+    def assign(self, view):
+        return {call: 2 if call.destination == 5 else 1 for call in view.calls}
+
+
+@pytest.mark.parametrize(("delay", "end"), [(0, 5), (0.25, 5.75)])
+def test_a_call_for_an_open_car_ends_at_once_unless_the_wires_are_slow(tmp_path, delay, end):
+    """The call for floor 5 keeps the lamp lit. Over slow wires, the first sign is the boarding."""
+    keys = {"elevators.count": 2, "elevators.start_floor": [1, 6], "network.delay": delay}
+    config, path = load_config("three_floor", PLAIN | SLOW | keys), tmp_path / "run.jsonl"
+    script = "person 1 3\nperson 1 5\nat 5 person 1 4"
+    simulate(config, SecondCarForFloor5(), script=script, trace=path)
+    events = TraceFile.open(written_as_format_1(path)).events()
+    assert [e.t for e in events if e.event == "destination_cleared" and e.destination == 4] == [end]
+
+
 class OneCarEach:
     keypads = True
 
@@ -120,3 +142,11 @@ def test_the_rows_of_a_file_that_never_came_were_turned_away(tmp_path, in_proces
     old = written_as_format_1(tmp_path / "run.jsonl")
     assert facts_of(TraceFile.open(old)).summary.people.turned_away == 2
     assert in_process("replay", old).out.startswith("The replay is identical")
+
+
+@pytest.mark.parametrize("text", ["person ", 'person "', "person 99 1"])
+def test_a_garbled_command_brought_nobody(tmp_path, text):
+    header, *events = (STORED / "full_floors.jsonl").read_text().splitlines(keepends=True)
+    command = json.dumps({"t": 0, "event": "command", "text": text}) + "\n"
+    (path := tmp_path / "run.jsonl").write_text("".join([header, command, *events]))
+    assert facts_of(TraceFile.open(path)).summary.people.turned_away == 7
