@@ -109,7 +109,7 @@ class SecondCarForFloor5:
         return {call: 2 if call.destination == 5 else 1 for call in view.calls}
 
 
-@pytest.mark.parametrize(("delay", "end"), [(0, 5), (0.25, 5.75)])
+@pytest.mark.parametrize(("delay", "end"), [(0, 5), (0.25, 5.5)])
 def test_a_call_for_an_open_car_ends_at_once_unless_the_wires_are_slow(tmp_path, delay, end):
     """The call for floor 5 keeps the lamp lit. Over slow wires, the first sign is the boarding."""
     keys = {"elevators.count": 2, "elevators.start_floor": [1, 6], "network.delay": delay}

@@ -26,6 +26,8 @@ class _Deck:
 
 @dataclass(eq=False)
 class WatchedCar:
+    """A car as the events show it. `SafetyRules` keeps it current, and the other rules read it."""
+
     spec: SiteCar
     floor: int
     decks: list[_Deck]

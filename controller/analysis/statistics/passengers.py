@@ -63,6 +63,8 @@ def passenger_rows(config: Config, site: Site, events: list[Event]) -> list[dict
 
 
 class PassengerTable:
+    """Writes each row once that person and all who came earlier have finished."""
+
     def __init__(
         self, config: Config, arrivals: Arrivals | None, write: Callable[[str], object]
     ) -> None:

@@ -35,6 +35,8 @@ class _CarLog:
 
 
 class CarUsage:
+    """Keeps each car's load, and adds up its runs."""
+
     def __init__(self, site: Site) -> None:
         self._levels = site.levels
         self._cars = {
