@@ -109,12 +109,12 @@ class SecondCarForFloor5:
         return {call: 2 if call.destination == 5 else 1 for call in view.calls}
 
 
-@pytest.mark.parametrize(("delay", "end"), [(0, 5), (0.25, 5.5)])
+@pytest.mark.parametrize(("delay", "end"), [(0, 1), (0.25, 2.5)])
 def test_a_call_for_an_open_car_ends_at_once_unless_the_wires_are_slow(tmp_path, delay, end):
     """The call for floor 5 keeps the lamp lit. Over slow wires, the first sign is the boarding."""
     keys = {"elevators.count": 2, "elevators.start_floor": [1, 6], "network.delay": delay}
     config, path = load_config("three_floor", PLAIN | SLOW | keys), tmp_path / "run.jsonl"
-    script = "person 1 3\nperson 1 5\nat 5 person 1 4"
+    script = "person 1 3\nperson 1 5\nat 1 person 1 4"
     simulate(config, SecondCarForFloor5(), script=script, trace=path)
     events = TraceFile.open(written_as_format_1(path)).events()
     assert [e.t for e in events if e.event == "destination_cleared" and e.destination == 4] == [end]
