@@ -39,8 +39,7 @@ from controller.simulation.inputs import Inputs
 from controller.trace.file import TraceFile
 from controller.trace.sentences import untold_events
 from controller.traffic.arrivals import Arrivals, ListedSource, Source
-from controller.traffic.per_floor import PerFloorTraffic
-from controller.traffic.poisson import PoissonSource
+from controller.traffic.generators import PerFloorTraffic, PoissonSource
 
 
 class ManualBank(NamedTuple):

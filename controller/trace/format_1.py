@@ -20,7 +20,7 @@ from controller.kernel.time import SECOND
 from controller.model.collective import toward
 from controller.trace import events as ev
 from controller.traffic.arrivals import Arrival
-from controller.traffic.poisson import PoissonSource
+from controller.traffic.generators import PoissonSource
 
 ADDED = frozenset(("keypads_fitted", "destination_cleared", "person_turned_away"))
 

@@ -7,7 +7,7 @@ import pytest
 
 from controller import load_config
 from controller.config.site import Site
-from controller.traffic.poisson import PoissonSource
+from controller.traffic.generators import PoissonSource
 
 BUILDING = 'seed = 3\n[building]\nfloors = ["B 1", "G", "1..5"]\nlobby = "G"\npopulation = 100\n'
 SIX_FLOORS = ("--set", "building.floors=6", "--set", "building.population=100")  # 500 people
@@ -66,6 +66,20 @@ def test_the_peaks_are_named(survey):
         ("down-peak", "17:00"),
         ("two-way peak", "20:00"),
     ]
+
+
+def test_a_later_day_is_shown_by_its_date_and_its_profile_loads(in_process, tmp_path):
+    text = "time,in\n2026-03-02 08:00,20\n2026-03-02 09:00,9\n2026-03-06 08:00,22"
+    (tmp_path / "a.csv").write_text(text)
+    shown = in_process("survey", "a.csv", "office").out
+    assert "Up-peak at 2026-03-06 08:00" in shown and '{at = "4 days 08:00"' in shown
+    (tmp_path / "c.toml").write_text(shown[shown.index("# Paste") :])
+    config = load_config(tmp_path / "c.toml")
+    hours = {
+        time // 3_600_000_000
+        for time, *_ in iter(PoissonSource(config, Site.of(config)).take, None)
+    }
+    assert hours == {0, 1, 96}
 
 
 def test_the_pasted_profile_brings_the_same_people_on_average(survey, tmp_path):
