@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from controller.analysis.scene import Scene
-from controller.analysis.shafts import ARROWS
+from controller.analysis.picture import ARROWS
 from controller.config.site import Site
 from controller.trace import events as ev
 

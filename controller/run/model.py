@@ -17,7 +17,7 @@ from controller.analysis.explain.reasons import Explainer
 from controller.analysis.figures import Record
 from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene
-from controller.analysis.shafts import Picture, ShaftPicture
+from controller.analysis.picture import Picture, ShaftPicture
 from controller.analysis.statistics.journey import Journey
 from controller.config.banks import plugins_named
 from controller.config.limits import MAX_PEOPLE

@@ -3,7 +3,7 @@
 import re
 from textwrap import fill
 
-from controller.analysis.shafts import Picture
+from controller.analysis.picture import Picture
 from controller.model.faults import FAULTS
 from controller.simulation.commands import BANK_LEGEND, LEGEND, Parser
 

@@ -2,7 +2,7 @@
 
 from controller import load_config
 from controller.analysis.scene import Scene
-from controller.analysis.shafts import ShaftPicture
+from controller.analysis.picture import ShaftPicture
 from controller.config.site import Site
 from controller.lab.picture import LabPicture
 from controller.trace import events as ev
