@@ -5,11 +5,11 @@ from typing import ClassVar
 
 from attrs import Factory, define
 
-from controller.analysis.explain.reasons import Cause, Explainer, WaitTracker, why_no_room
-from controller.analysis.scene import Scene
-from controller.model.collective import toward
-from controller.trace import events as ev
-from controller.trace.sentences import REASONS
+from controller.events import types as ev
+from controller.events.sentences import REASONS
+from controller.observe.explain.reasons import Cause, Explainer, WaitTracker, why_no_room
+from controller.observe.scene import Scene
+from controller.signals.collective import toward
 
 
 @define

@@ -2,10 +2,10 @@
 
 from attrs import define
 
-from controller.analysis.explain.reasons import Cause, Explainer, WaitTracker
-from controller.analysis.scene import Scene
-from controller.model.collective import toward
-from controller.trace import events as ev
+from controller.events import types as ev
+from controller.observe.explain.reasons import Cause, Explainer, WaitTracker
+from controller.observe.scene import Scene
+from controller.signals.collective import toward
 
 
 @define
