@@ -1,4 +1,4 @@
-"""Reads a trace of format 1 as one of format 2. Only `file.py` knows that there are two.
+"""Reads a trace of format 1 as one of format 2. Only `trace_file.py` knows that there are two.
 
 Format 2 added events for what had to be inferred before. Each step here infers one kind, and puts
 it where a run would now emit it.
