@@ -1,7 +1,7 @@
 """The route predictor: where a car will stop, and when, if no new call comes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from controller.model.collective import (
     arriving,
@@ -22,7 +22,10 @@ Expectation = Callable[[Call, float], tuple[float, Sequence[int]]]
 Boarders = Iterable[tuple[int, float]]  # a floor, and how many people are bound for it
 
 
-class Stop(NamedTuple):
+@dataclass
+class Stop:
+    """A stop on a predicted route."""
+
     floor: int
     direction: Direction | None  # in which it will leave
     at: float  # the doors begin to open
@@ -31,6 +34,13 @@ class Stop(NamedTuple):
     leaving: float
     boarding: float
     left_behind: float
+
+    # Written out, as mypyc cannot compile a generated one. Nothing is made more often.
+    def __init__(self, floor: int, direction: Direction | None, at: float, leaving: float) -> None:
+        self.floor, self.direction, self.leaving = floor, direction, leaving
+        self.at = self.until = at
+        self.calls = ()
+        self.boarding = self.left_behind = 0.0
 
 
 def nobody(call: Call, at: float) -> tuple[float, Sequence[int]]:
@@ -71,12 +81,8 @@ class _GhostCar:
         self, car: Car, calls: Iterable[Call], now: float, timing: Timing, expect: Expectation
     ) -> None:
         self.car, self.timing, self.expect = car, timing, expect
-        self.t, self.floor, self.direction, self.last_run = (
-            now,
-            car.floor,
-            car.direction,
-            car.last_run,
-        )
+        self.t, self.floor = now, car.floor
+        self.direction, self.last_run = car.direction, car.last_run
         self.load = float(car.load if car.car_calls else 0)
         self.bypass_from = bypass_from(car.bypass_load)
         self.riders: dict[int, float] = {}  # by destination
@@ -149,32 +155,29 @@ class _GhostCar:
         self.floor, self.last_run, self.after_run, self.will_open = target, direction, True, True
 
     def _stop(self, leaving: float) -> Stop:
-        at, answered = self.t, self._answer_calls()
+        stop = Stop(self.floor, self.direction, self.t, leaving)
         self.stops &= ~just(self.floor)
-        boarding = left_behind = 0.0
-        for call in answered:
-            people, destinations = self.expect(call, at)
-            fitting = min(people, self.car.capacity - self.load if destinations else 0.0)
-            left_behind += people - fitting
-            boarding += fitting
-            self.load += fitting
-            for destination in destinations:
-                self._add_riders(destination, fitting / len(destinations))
-        self.t, self.just_served = self._closes_at(leaving, boarding), self.direction
+        if (self.floor, self.direction) in self.waiting and self.load < self.car.capacity:
+            self._answer_calls(stop)
+        self.t = stop.until = self._closes_at(leaving, stop.boarding)
+        self.just_served = self.direction
         self.stands_open = self.will_open = self.after_run = False
-        return Stop(
-            self.floor, self.direction, at, self.t, answered, leaving, boarding, left_behind
-        )
+        return stop
 
-    def _answer_calls(self) -> Sequence[Call]:
-        button = self.floor, self.direction
-        if button not in self.waiting or self.load >= self.car.capacity:
-            return ()
+    def _answer_calls(self, stop: Stop) -> None:
         if self.direction == "up":
             self.ups &= ~just(self.floor)
         else:
             self.downs &= ~just(self.floor)
-        return self.waiting.pop(button)
+        stop.calls = self.waiting.pop((self.floor, self.direction))
+        for call in stop.calls:
+            people, destinations = self.expect(call, stop.at)
+            fitting = min(people, self.car.capacity - self.load if destinations else 0.0)
+            stop.left_behind += people - fitting
+            stop.boarding += fitting
+            self.load += fitting
+            for destination in destinations:
+                self._add_riders(destination, fitting / len(destinations))
 
     def _closes_at(self, leaving: float, boarding: float) -> float:
         car, timing = self.car, self.timing
@@ -205,6 +208,8 @@ class _GhostCar:
         return opens(self.floor, self.direction, self.just_served, self.stops, ups, downs)
 
     def _heading(self) -> Direction | None:
+        if not (self.riders or self.waiting):
+            return None
         ups, downs = self._hall_calls()
         if self.direction and (way := heading(self.floor, self.direction, self.stops, ups, downs)):
             return way

@@ -1,7 +1,6 @@
 """All that a dispatch algorithm can see. It is immutable, and its collections are ordered."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from math import inf
 from random import Random
 
@@ -13,17 +12,30 @@ from controller.model.timing import Timing
 from devices.shaft import Direction as Direction  # public: see `controller/__init__.pyi`
 
 
-@dataclass(frozen=True, eq=False)
 class View:
-    now: float
-    floors: int
-    lobby: int
-    calls: tuple[Call, ...]  # oldest first
-    random: Random
-    _bank: Bank
-    reports: tuple[Car, ...]  # as `cars`, but a moving car's floor is where it set off
-    _boardings: tuple[int, ...]  # two per floor: down, then up
-    _cars: list[Car] = field(default_factory=list, repr=False)  # filled when first asked for
+    """A bank at one moment. Its attributes are properties, so that they cannot be set."""
+
+    def __init__(
+        self,
+        now: float,
+        bank: Bank,
+        calls: tuple[Call, ...],
+        reports: tuple[Car, ...],
+        boardings: tuple[int, ...],  # two per floor: down, then up
+        random: Random,
+    ) -> None:
+        self._now, self._bank, self._calls, self._reports = now, bank, calls, reports
+        self._boardings, self._random = boardings, random
+        # These are worked out when first asked for.
+        self._cars: tuple[Car, ...] | None = None
+        self._idle_cars: tuple[Car, ...] | None = None
+
+    def __repr__(self) -> str:
+        return f"<view at {self._now} s: {self._calls}, {self.cars}>"
+
+    @property
+    def now(self) -> float:
+        return self._now
 
     @property
     def bank(self) -> str:
@@ -31,40 +43,64 @@ class View:
         return self._bank.name
 
     @property
+    def floors(self) -> int:
+        return len(self._bank.floors)
+
+    @property
+    def lobby(self) -> int:
+        return self._bank.lobby
+
+    @property
+    def random(self) -> Random:
+        return self._random
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        """Oldest first."""
+        return self._calls
+
+    @property
+    def reports(self) -> tuple[Car, ...]:
+        """As `cars`, but a moving car's floor is where it set off."""
+        return self._reports
+
+    @property
     def cars(self) -> tuple[Car, ...]:
         """By number: car n is `cars[n - 1]`."""
-        if not self._cars:
-            self._cars.extend([self._located(car) for car in self.reports])
-        return tuple(self._cars)
+        if self._cars is None:
+            self._cars = tuple([self._located(car) for car in self._reports])
+        return self._cars
 
     @property
     def idle_cars(self) -> tuple[Car, ...]:
         """Those with nothing to do, which `park` may move."""
-        called = {call.car for call in self.calls}
-        return tuple(
-            self._located(car)
-            for car in self.reports
-            if not (car.car_calls or car.load or car.number in called)
-            and car.door == "closed"
-            and car.available
-        )
+        if self._idle_cars is None:
+            called = {call.car for call in self._calls}
+            self._idle_cars = tuple(
+                self._located(car)
+                for car in self._reports
+                if not (car.car_calls or car.load or car.number in called)
+                and car.door == "closed"
+                and car.available
+            )
+        return self._idle_cars
 
     def is_available(self, number: int) -> bool:
-        """The same as `cars[number - 1].available`, without locating every car."""
-        return self.reports[number - 1].available
+        """Returns `cars[number - 1].available`, without locating every car."""
+        return self._reports[number - 1].available
 
     def calls_of(self, car: Car) -> tuple[Call, ...]:
-        return tuple(call for call in self.calls if call.car == car.number)
+        return tuple(call for call in self._calls if call.car == car.number)
 
     def boardings(self, floor: int, direction: Direction) -> int:
-        """How many people the load sensors have counted in there so far."""
+        """Returns how many people the load sensors have counted in there so far."""
         return self._boardings[2 * floor + (direction == "up")]
 
     def travel_time(self, origin: int, target: int, car: Car | int | None = None) -> float:
-        """From closed doors at one floor to rest at another, for that car or else the first."""
+        """Returns the seconds from closed doors to rest, for that car or else the first."""
         number = car.number if isinstance(car, Car) else 1 if car is None else car
         if number not in self._bank.cars:
-            raise ValueError(f"there is no car {number!r}; the cars are 1 to {len(self.reports)}")
+            raise ValueError(f"there is no car {number!r}; the cars are 1 to {len(self._reports)}")
         if not (1 <= origin <= self.floors and 1 <= target <= self.floors):
             raise ValueError(f"no flight from {origin} to {target} in {self.floors} floors")
         if origin == target:
@@ -73,20 +109,20 @@ class View:
         return timing.start_delay + timing.flight(origin, target)
 
     def timing_of(self, car: Car) -> Timing:
-        """How long its doors and its flights take."""
+        """Returns how long its doors and its flights take."""
         return self._bank.cars[car.number].timing
 
     def soonest(self, car: Car, floor: int) -> float:
-        """Seconds before which the car cannot be at rest there, whatever calls it is given."""
+        """Returns the seconds before which the car cannot be at rest there, whatever its calls."""
         flights = self.timing_of(car).flights
         here, run = car.floor, car.run
         if run is None:
-            leaves = car.closes_at - self.now
+            leaves = car.closes_at - self._now
             return flights(here)[floor] + (max(0, leaves) if floor != here else 0)
         ahead = floor >= here if car.direction == "up" else floor <= here
         if ahead and not car.braking:
-            return run.start + flights(run.origin)[floor] - self.now
-        return run.start + flights(run.origin)[here] + flights(here)[floor] - self.now
+            return run.start + flights(run.origin)[floor] - self._now
+        return run.start + flights(run.origin)[here] + flights(here)[floor] - self._now
 
     def route(
         self,
@@ -97,14 +133,14 @@ class View:
         as_far_as: Call | None = None,
         boarders: Boarders | None = None,
     ) -> list[Stop]:
-        """The car's stops if it had just these hall calls (default: those it has).
+        """Returns the car's stops if it had just these hall calls (default: those it has).
 
         It ends with the stop for the call `as_far_as`. `boarders` are about to get in at its open
         door; the default is those who have keyed in for it.
         """
         calls = self.calls_of(car) if calls is None else calls
         boarders = car.expecting if boarders is None else boarders
-        return predict(car, calls, self.now, self.timing_of(car), expect, boarders, as_far_as)
+        return predict(car, calls, self._now, self.timing_of(car), expect, boarders, as_far_as)
 
     def eta(
         self,
@@ -114,20 +150,20 @@ class View:
         *,
         others: Sequence[Call] | None = None,
     ) -> float:
-        """Seconds until the car would begin to open for this call, if it also had the `others`.
+        """Returns the seconds until the car would begin to open for this call.
 
-        Their default is those that it has.
+        It also has the `others`, whose default is those that it has now.
         """
         if not (car.in_service and (car.number in call.cars or not call.cars)):
             return inf
         if others is None:
             others = [other for other in self.calls_of(car) if other != call]
-        return self.route(car, [*others, call], expect, as_far_as=call)[-1].at - self.now
+        return self.route(car, [*others, call], expect, as_far_as=call)[-1].at - self._now
 
     def _located(self, car: Car) -> Car:
         """Returns the car with its `floor` and `braking` as they are by now."""
         if (run := car.run) is None:
             return car
-        elapsed_us = microseconds(self.now - run.start)
+        elapsed_us = microseconds(self._now - run.start)
         first = self.timing_of(car).shaft.first_stop(run.origin, run.target, elapsed_us)
-        return car._replace(floor=first or run.target, braking=first is None)
+        return car.at(first or run.target, first is None)

@@ -1,13 +1,14 @@
 """An actor: mail comes in; mail and events go out. It never awaits and shares nothing.
 
-A message is a named tuple, so it cannot change once it is sent. An actor is a dataclass whose
-`read` tells its messages apart with `isinstance`. Both compile well with mypyc; `match` does not.
+A message cannot change once it is sent: it is a named tuple, or a bare class if it has no fields.
+An actor is a dataclass whose `read` tells its messages apart with `isinstance`, the commonest
+first. Both compile well with mypyc; `match` does not.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from heapq import heappush
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 from controller.kernel.time import SECOND
 
@@ -18,7 +19,7 @@ Letter = tuple[int, int, int, int, object]  # due, recipient, sender, serial, me
 Translation = Callable[[list[Any], Any], None]  # adds to the list what it makes of an event
 
 
-class Wake(NamedTuple):
+class Wake:
     """Mail that says nothing. It only makes its recipient read its notes and react."""
 
 
@@ -77,16 +78,13 @@ class Actor:
 
     # What it can do.
 
-    def send(self, to: int, message: object) -> None:
-        self.send_after(0, to, message)
-
-    def send_after(self, delay: int, to: int, message: object) -> None:
+    def send(self, to: int, message: object, delay: int = 0) -> None:
         self._serial += 1
         heappush(self.outbox.letters, (self.now + delay, to, self.address, self._serial, message))
 
     def after(self, delay: int, message: object) -> None:
         """Sets a timer. Mail cannot be recalled, so `read` must know a stale one."""
-        self.send_after(delay, self.address, message)
+        self.send(self.address, message, delay)
 
     def leave_note(self, to: int, message: object) -> None:
         """Sends mail that wakes nobody and replaces the last note. It is read before any letter."""

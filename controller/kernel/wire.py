@@ -23,8 +23,7 @@ from controller.kernel.time import SECOND
 RESEND_US = SECOND // 5
 # At this loss, five keep-alives a second are as likely as not to be missed for three seconds.
 DEAD_FROM_LOSS = 0.95
-
-SILENCE_US = 3 * SECOND
+SILENCE_US = 3 * SECOND  # after this long without a keep-alive, a `Link` is taken for lost
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ class WireEnd:
         return None
 
     def forget(self) -> None:
-        """Stop resending, as a program does when it crashes."""
+        """Stops resending, as a program does when it crashes."""
         self._unacknowledged.clear()
 
     def _send_packet(self, to: int, message: object) -> None:
@@ -158,7 +157,7 @@ class WireEnd:
         # Each actor draws from a stream of its own, so the order in which they run cannot matter.
         random = self._random = self._random or stream(self.wiring.seed, f"wire/{self.actor.name}")
         for delay in self.wiring.delays_us(random, self.loss):
-            self.actor.send_after(delay, to, mail)
+            self.actor.send(to, mail, delay)
 
 
 @dataclass(eq=False)

@@ -103,7 +103,7 @@ class Switch(NamedTuple):
     floor: int | None = None
 
 
-class Disturbed(NamedTuple):
+class Disturbed:
     """Tells the dispatcher that what happens next does not follow from its own last answer."""
 
 
@@ -161,11 +161,11 @@ class OpenFor(NamedTuple):
     direction: Direction
 
 
-class RollCall(NamedTuple):
+class RollCall:
     """Asks for a fresh report."""
 
 
-class Alarm(NamedTuple):
+class Alarm:
     """The dispatcher's timer for its algorithm. It stands here as the run's end depends on it."""
 
 

@@ -21,6 +21,12 @@ class Call:
     handovers: int = 0  # how often it has moved from one car to another
     cars: tuple[int, ...] = ()  # those that can serve it
 
+    def given_to(self, car: int | None) -> "Call":
+        """Returns this call as it is with that car, or with none."""
+        handovers = self.handovers + (self.car is not None)
+        made = self.id, self.floor, self.direction, self.since, self.destination, self.keyed
+        return Call(*made, car, handovers, self.cars)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Call) and other.id == self.id
 
@@ -46,25 +52,34 @@ class CarRun(NamedTuple):
 class Car(NamedTuple):
     """A car, as it has reported itself."""
 
-    number: int
+    # These two change with time alone, so a `View` works them out for a moving car.
     floor: int  # when moving, the next at which it can stop
-    direction: Direction | None
-    door: DoorState
-    car_calls: tuple[int, ...]
-    load: int
+    braking: bool  # it is bound to stop at `floor`
+    # What it is.
+    number: int
     capacity: int
-    available: bool  # it can take a hall call now
-    in_service: bool  # it can take one now, or as soon as it has room
-    mode: str
     bypass_load: int  # from this load on it passes hall calls
-    entered: int = 0  # people who have boarded so far
+    serves: tuple[int, ...]  # the floors at which it can stop
+    # Its mode.
+    mode: str = "normal"
+    in_service: bool = True  # it can take a hall call now, or as soon as it has room
+    available: bool = True  # it can take one now
+    # Where it is going.
+    direction: Direction | None = None
+    car_calls: tuple[int, ...] = ()
+    run: CarRun | None = None
+    last_run: Direction | None = None
+    # Its stop, and its people.
+    door: DoorState = "closed"
     closes_at: float = 0.0  # when its doors will have closed if nobody else passes
     committed: bool = False  # it has answered a call here, and keeps its direction
     expecting: tuple[tuple[int, float], ...] = ()  # keyed in and yet to board: floor, people
-    last_run: Direction | None = None
-    run: CarRun | None = None
-    braking: bool = False  # it is bound to stop at `floor`
-    serves: tuple[int, ...] = ()  # the floors at which it can stop
+    load: int = 0
+    entered: int = 0  # people who have boarded so far
+
+    def at(self, floor: int, braking: bool) -> "Car":
+        """Returns this car as it is further on in its run."""
+        return Car(floor, braking, *self[2:])
 
     def __repr__(self) -> str:
         return f"<car {self.number} at floor {self.floor}>"

@@ -62,7 +62,7 @@ class Cabin(Part):
             self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
         ):
             self._offer_due, readings.entering = False, True
-            self.actor.send_after(max(0, until_free), self._hall(), Offer(self.spec.number))
+            self.actor.send(self._hall(), Offer(self.spec.number), max(0, until_free))
 
     def take_answer(self, answer: OfferAnswer) -> None:
         actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person

@@ -1,7 +1,6 @@
 """The motor that moves a car's door, and the beam across the doorway."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from controller.kernel.actor import Wake
 from controller.kernel.time import microseconds
@@ -18,7 +17,7 @@ _EVENTS = {
 }
 
 
-class DoorTimer(NamedTuple):
+class DoorTimer:
     """Stale unless it comes when the door is due to finish its move."""
 
 

@@ -83,23 +83,16 @@ class Elevator(Actor):
             self._finish_door_move()
         elif isinstance(message, HoistTimer):
             self._finish_hoist_move()
-        elif isinstance(message, MotorTimer):
-            self._motor.finish_stretch()
+        elif isinstance(message, Wake):
+            pass
         elif isinstance(message, OfferAnswer):
             self._take_answer(message)
-        elif isinstance(message, SteppedUp):
-            self._cabin.expect_people(True)
-            self.program.read(message)
         elif isinstance(message, Locked):
             self._lock(message)
-        elif isinstance(message, CarPress):
-            self._press(message)
-        elif isinstance(message, Switch):
-            self._throw(message)
-        elif isinstance(message, Power):
-            self._sensors.supply = message.supply
-            self.program.read(message)
-        elif not isinstance(message, Wake):
+        elif isinstance(message, MotorTimer):
+            self._motor.finish_stretch()
+        else:
+            self._sense(message)
             self.program.read(message)
 
     def react(self) -> None:
@@ -152,7 +145,8 @@ class Elevator(Actor):
         self._cabin.take_answer(answer)
         if person := answer.person:
             self.program.notice_boarder()
-            self._press(CarPress(person.destination, answer.deck))
+            self._panel.press(person.destination, answer.deck)
+            self.program.read(CarPress(person.destination, answer.deck))
 
     def _lock(self, locked: Locked) -> None:
         self._door.take_lock()
@@ -198,9 +192,16 @@ class Elevator(Actor):
 
     # Buttons, faults and switches.
 
-    def _press(self, press: CarPress) -> None:
-        self._panel.press(press.floor, press.deck)
-        self.program.read(press)
+    def _sense(self, message: object) -> None:
+        """Lets the machinery feel a message that the program is about to read."""
+        if isinstance(message, SteppedUp):
+            self._cabin.expect_people(True)
+        elif isinstance(message, CarPress):
+            self._panel.press(message.floor, message.deck)
+        elif isinstance(message, Switch):
+            self._throw(message)
+        elif isinstance(message, Power):
+            self._sensors.supply = message.supply
 
     def _throw(self, switch: Switch) -> None:
         sensors = self._sensors
@@ -217,4 +218,3 @@ class Elevator(Actor):
                 sensors.switches.add(word)
             case word:
                 sensors.switches.discard(word)
-        self.program.read(switch)

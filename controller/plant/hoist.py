@@ -1,7 +1,6 @@
 """A car's drive, told which floor to go to. It plans the flight, and times it with one timer."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from controller.kernel.time import SECOND, microseconds
 from controller.model.collective import OPPOSITE, toward
@@ -14,7 +13,7 @@ from devices.shaft import Direction
 EXPRESS_FROM_M = 11  # between two landings
 
 
-class HoistTimer(NamedTuple):
+class HoistTimer:
     """Stale unless it comes when the drive is due to start or stop."""
 
 

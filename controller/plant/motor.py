@@ -12,7 +12,7 @@ from devices.floor_sensor import floor_at, next_change
 from devices.shaft import Direction
 
 
-class MotorTimer(NamedTuple):
+class MotorTimer:
     """Stale unless it comes when the floor sensor is due to change."""
 
 

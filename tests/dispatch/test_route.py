@@ -97,7 +97,7 @@ async def test_and_the_time_of_those_who_have_keyed_in_and_are_about_to_board():
 async def test_with_no_direction_the_forecast_heads_for_the_oldest_car_call_as_the_car_does():
     site = Site.of(building())
     timing = Timing.of(site.cars[1], site.levels, site.floor_numbers)
-    car = Car(1, 4, None, "closed", (2, 7), 0, 4, True, True, "normal", 4)
+    car = Car(4, False, number=1, capacity=4, bypass_load=4, serves=(), car_calls=(2, 7))
     trace = await play("stop 1 on; car 1 2; car 1 7; stop 1 off", elevators__start_floor=4)
     assert [(stop.at, stop.floor) for stop in predict(car, [], 0, timing)] == trace.stops
 

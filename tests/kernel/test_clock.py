@@ -21,7 +21,7 @@ class Relay(Actor):
         if not isinstance(word, Wake):
             self.emit((self.now, self.name, word))
         for to, delay in self.routes.get(word, []):
-            self.send_after(delay, to, word)
+            self.send(to, word, delay)
 
 
 def relays(**actors):

@@ -52,7 +52,7 @@ class Calls:
         self.awaits_orders = True
 
     def answer(self, floor: int, direction: Direction | None) -> list[Call]:
-        """Give up the hall calls that a stop here is for."""
+        """Returns the hall calls that a stop here is for, and gives them up."""
         here = [call for call in self.hall if call.floor == floor and call.direction == direction]
         if here:
             self.lately_answered += here

@@ -13,14 +13,12 @@ from dataclasses import dataclass, field
 
 from controller.control.car.calls import Calls
 from controller.control.car.steering import Steering
-from controller.control.car.stop import Reopenings, StopSequence
+from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
 from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import Wake
-from controller.kernel.time import microseconds
 from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd
 from controller.model.car_io import CarIO, SteppedUp
-from controller.model.collective import bypass_from
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import (
     CarPress,
@@ -48,21 +46,17 @@ class CollectiveCar:
     _supervisor: Supervisor = field(init=False)
     _steering: Steering = field(init=False)
     _uplink: Uplink = field(init=False)
-    _port: WireEnd = field(init=False)
+    _wire: WireEnd = field(init=False)
 
     def start(self, io: CarIO) -> None:
-        spec, timing, terminals = self.spec, self.spec.timing, (io, io.sensors, io.signs)
-        reopenings = Reopenings(microseconds(timing.opening), spec.hall_reopenings)
-        self._io, self._calls = io, Calls(io.panel, spec.decks)
-        delays_us = microseconds(timing.dwell), microseconds(timing.closing_delay)
-        self._stop = StopSequence(*terminals, spec.capacity, *delays_us, reopenings)
-        self._supervisor = Supervisor(io, spec.number, spec.lobby, self.bank.generator, self._stop)
-        self._steering = Steering(
-            *terminals, bypass_from(spec.bypass_load), self._calls, self._stop, self._supervisor
-        )
-        self._port = WireEnd(io.actor, self.bank.wiring)
+        spec, bank = self.spec, self.bank
+        self._io, self._wire = io, WireEnd(io.actor, bank.wiring)
+        calls = self._calls = Calls(io.panel, spec.decks)
+        stop = self._stop = StopSequence(io, spec)
+        self._supervisor = Supervisor(io, spec, bank.generator, calls, stop)
+        self._steering = Steering(io, spec, calls, stop, self._supervisor)
         self._uplink = Uplink(
-            io, self._port, spec, self.bank.dispatcher, self._steering, self.reports_every_change
+            io, self._wire, spec, bank.dispatcher, self._steering, self.reports_every_change
         )
         self._uplink.check_link()
         self._uplink.report()
@@ -70,7 +64,8 @@ class CollectiveCar:
     # The scan.
 
     def supervise(self) -> None:
-        self._update_mode()
+        if not self._supervisor.settled:
+            self._update_mode()
 
     def scan(self) -> None:
         self._steering.scan()
@@ -80,9 +75,10 @@ class CollectiveCar:
         nobody_waits = not (sensors.entering or sensors.leaving)
         if sensors.door == "open" and nobody_waits and not self._steering.keeps_door_open():
             self._stop.close_if_due(self._supervisor.mode)
-        if self._update_mode():  # the scan itself has changed it, so scan again
-            self._io.actor.after(0, Wake())
-        self._supervisor.report_to_generator()
+        if not self._supervisor.settled:
+            if self._update_mode():  # the scan itself has changed it, so scan again
+                self._io.actor.after(0, Wake())
+            self._supervisor.report_to_generator()
         # With the beam clear, whoever is entering steps in within this instant, before the
         # dispatcher looks. There will be a report then, so this one can be skipped.
         if not sensors.entering or sensors.beam:
@@ -90,8 +86,6 @@ class CollectiveCar:
 
     def _update_mode(self) -> bool:
         """Returns whether it has changed."""
-        if self._supervisor.settled:
-            return False
         before = self._supervisor.mode
         self._supervisor.update(self._uplink.isolated)
         if before.refuses_hall_calls and not self._supervisor.mode.refuses_hall_calls:
@@ -119,13 +113,13 @@ class CollectiveCar:
                 self._calls.press(message.floor, message.deck)
         elif isinstance(message, SteppedUp):
             self._steering.hear(message.direction)
+        elif isinstance(message, Orders):
+            self._uplink.take_orders(message)
         elif isinstance(message, Hail):
             self._steering.hear(message.direction)
             self._uplink.expect(message.keyed, message.deck)
         elif isinstance(message, StillKeyed):
             self._uplink.expect(message.keyed, message.deck)
-        elif isinstance(message, Orders):
-            self._uplink.take_orders(message)
         elif isinstance(message, OpenFor):
             self._uplink.open_for(message)
         elif isinstance(message, RollCall):
@@ -133,7 +127,7 @@ class CollectiveCar:
         elif isinstance(message, FloorCalls):
             self._uplink.read_riser(message)
         elif isinstance(message, WIRE_MAIL):
-            if (carried := self._port.take(message)) is not None:
+            if (carried := self._wire.take(message)) is not None:
                 self.read(carried)
             elif isinstance(message, Loss):
                 self._uplink.check_link()

@@ -1,11 +1,9 @@
 """Which way a car faces and where it goes next, by the rules of `model/collective.py`."""
 
-from dataclasses import dataclass
-
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
-from controller.model.car_io import CarIO, Sensors, Signs
+from controller.model.car_io import CarIO
 from controller.model.collective import (
     arriving,
     beyond,
@@ -17,24 +15,22 @@ from controller.model.collective import (
     opens,
     toward,
 )
+from controller.model.layout import CarSpec
 from devices.shaft import Direction
 
 
-@dataclass(eq=False)
 class Steering:
     """Commands the hoist, and sets the sign `direction`."""
 
-    io: CarIO
-    sensors: Sensors
-    signs: Signs
-    bypass_from: float
-    calls: Calls
-    stop: StopSequence
-    supervisor: Supervisor
+    def __init__(
+        self, io: CarIO, spec: CarSpec, calls: Calls, stop: StopSequence, supervisor: Supervisor
+    ) -> None:
+        self.io, self.sensors, self.signs, self.spec = io, io.sensors, io.signs, spec
+        self.calls, self.stop, self.supervisor = calls, stop, supervisor
 
     def is_available(self) -> bool:
         """Returns whether it can take a hall call now."""
-        return self.sensors.load < self.bypass_from and not self.supervisor.mode.refuses_hall_calls
+        return self.signs.in_service and self.sensors.load < self.spec.bypass_load
 
     # Inputs.
 
@@ -102,7 +98,7 @@ class Steering:
     def _choose_next_move(self) -> None:
         """Opens, sets off or stays. It is at a landing, with both doors closed."""
         stop, mode, floor = self.stop, self.supervisor.mode, self.sensors.floor
-        if (stop.state == "due" and not mode.recalls) or self.must_be_open():
+        if (stop.state == "due" and not mode.recalls) or self.supervisor.must_be_open():
             stop.open()
             return
         just_served = self.signs.direction if stop.state == "ended" else None
@@ -140,7 +136,7 @@ class Steering:
             calls.clear(floor)
             if sensors.door == "closing" and stop.reopenings.grant(self.io.actor.now):
                 stop.want_open()
-        if not stop.scan(mode, self.must_be_open()):
+        if not stop.scan(mode, self.supervisor.must_be_open()):
             signs.direction = signs.direction or self._present_heading()
             return
         # It may still turn, unless people count on the arrow or its riders have further to go.
@@ -153,9 +149,6 @@ class Steering:
         if calls.hall and signs.admits and (answered := calls.answer(floor, signs.direction)):
             stop.answer(answered)
 
-    def must_be_open(self) -> bool:
-        return self.supervisor.must_be_open(bool(self.calls.stops))
-
     def keeps_door_open(self) -> bool:
         """Returns whether the door stays open, whatever the dwell says.
 
@@ -164,12 +157,12 @@ class Steering:
         if self.calls.awaits_orders:  # back in service: a call here may be among them
             return True
         if not self.supervisor.is_normal:
-            return self.must_be_open()
+            return self.supervisor.must_be_open()
         return self.calls.hold and self._may_be_held() and self.stop.state == "dwelling"
 
     def _may_be_held(self) -> bool:
         """Returns False for a full car: those it leaves would call no other until it had gone."""
-        return self.sensors.load < self.stop.capacity and self.supervisor.is_normal
+        return self.sensors.load < self.spec.capacity and self.supervisor.is_normal
 
     def _floors(self) -> tuple[int, int, int]:
         """Returns its own stops, and the up and down calls that it can take now."""

@@ -14,17 +14,18 @@ An input that a state does not list leaves it as it is.
 from dataclasses import dataclass
 from typing import Literal
 
-from controller.kernel.time import SECOND
-from controller.model.car_io import CarIO, Sensors, Signs
+from controller.kernel.time import SECOND, microseconds
+from controller.model.car_io import CarIO
+from controller.model.layout import CarSpec
 from controller.model.modes import Mode
 from controller.model.picture import Call
 
 HOLD_LIMIT_US = 20 * SECOND
 
-State = Literal["none", "due", "dwelling", "hurried", "closing", "reopening", "ended"]
-Input = Literal["wanted", "hurry", "open", "close", "closed", "move_on"]
+StopState = Literal["none", "due", "dwelling", "hurried", "closing", "reopening", "ended"]
+StopInput = Literal["wanted", "hurry", "open", "close", "closed", "move_on"]
 
-TRANSITIONS: dict[State, dict[Input, State]] = {
+TRANSITIONS: dict[StopState, dict[StopInput, StopState]] = {
     # The door is closed, and the car may be anywhere.
     "none": {"wanted": "due", "open": "dwelling"},
     # It will open as soon as the car is at rest, with the landing door locked.
@@ -82,25 +83,23 @@ class Reopenings:
         self.must_close_by_us = None
 
 
-@dataclass(eq=False)
 class StopSequence:
     """Commands the door, and sets the signs `admits`, `answered` and `dwell_over`."""
 
-    io: CarIO
-    sensors: Sensors
-    signs: Signs
-    capacity: int
-    dwell_us: int
-    closing_delay_us: int
-    reopenings: Reopenings
-    state: State = "none"
-    committed: bool = False  # people count on the direction that is shown, so it must not change
-    held: bool = False  # its button or an obstruction has kept the door open for too long
-    dwell_until_us: int = 0
-    _held_since_us: int | None = None  # when one of those two first kept it open
-    _blocked_since_us: int | None = None  # when the present obstruction was first noticed
+    def __init__(self, io: CarIO, spec: CarSpec) -> None:
+        self.io, self.sensors, self.signs = io, io.sensors, io.signs
+        self.capacity = spec.capacity
+        self.dwell_us = microseconds(spec.timing.dwell)
+        self.closing_delay_us = microseconds(spec.timing.closing_delay)
+        self.reopenings = Reopenings(microseconds(spec.timing.opening), spec.hall_reopenings)
+        self.state: StopState = "none"
+        self.committed = False  # people count on the direction that is shown, so it must not change
+        self.held = False  # its button or an obstruction has kept the door open for too long
+        self.dwell_until_us = 0
+        self._held_since_us: int | None = None  # when one of those two first kept it open
+        self._blocked_since_us: int | None = None  # when the present obstruction was first noticed
 
-    def take(self, what: Input) -> None:
+    def take(self, what: StopInput) -> None:
         self.state = TRANSITIONS[self.state].get(what, self.state)
 
     # Inputs.

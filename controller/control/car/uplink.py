@@ -20,7 +20,7 @@ class LinkTimer(NamedTuple):
 @dataclass(eq=False)
 class Uplink:
     io: CarIO
-    port: WireEnd
+    wire: WireEnd
     spec: CarSpec
     dispatcher: int  # its address
     steering: Steering
@@ -40,7 +40,7 @@ class Uplink:
 
     def check_link(self) -> None:
         """Notices that the link has failed or is back. A dead wire is like a pulled plug."""
-        works = not ("unplug" in self.io.sensors.switches or self.port.is_dead)
+        works = not ("unplug" in self.io.sensors.switches or self.wire.is_dead)
         if works and not self._link.up:
             self._link.restore()
             self._tell_connection(up=True)
@@ -66,7 +66,7 @@ class Uplink:
         if self.isolated:  # the roll call that ends this may be late, or lost; orders do as well
             self.answer_roll_call()
         calls, given = self.steering.calls, orders.calls
-        if self.port.uses_packets:  # the dispatcher may not have heard of the last stop yet
+        if self.wire.uses_packets:  # the dispatcher may not have heard of the last stop yet
             given = tuple([call for call in given if call not in calls.lately_answered])
         calls.take_orders(given, orders.park, orders.hold)
 
@@ -108,10 +108,10 @@ class Uplink:
         if not self._link.up:
             return
         car = self._picture()
-        if self.port.uses_packets:  # then every report goes as one, and can be lost
+        if self.wire.uses_packets:  # then every report goes as one, and can be lost
             if car != self._news:
                 self._news = car
-                self.port.send(self.dispatcher, car)
+                self.wire.send(self.dispatcher, car)
             return
         self.io.actor.leave_note(self.dispatcher, car)
         news = car if self.reports_every_change else self._outline(car)
@@ -121,27 +121,27 @@ class Uplink:
 
     def _picture(self) -> Car:
         spec, steering, sensors, signs = self.spec, self.steering, self.io.sensors, self.io.signs
-        mode = steering.supervisor.mode
+        # By position, as keywords would make the commonest message three times as dear.
         return Car(
-            number=spec.number,
-            floor=sensors.floor,
-            direction=signs.direction,
-            door=sensors.door,
-            car_calls=steering.calls.lit,
-            load=sensors.load,
-            capacity=spec.capacity,
-            available=steering.is_available(),
-            in_service=not mode.refuses_hall_calls,
-            mode=mode.name,
-            bypass_load=spec.bypass_load,
-            entered=sensors.entered,
-            closes_at=self._closes_at(),
-            committed=steering.stop.committed,
-            expecting=self._expecting if signs.admits else (),
-            last_run=sensors.last_run,
-            run=sensors.run,
-            braking=False,  # it changes with time alone, so `View` works it out
-            serves=spec.serves,
+            sensors.floor,
+            False,  # braking
+            spec.number,
+            spec.capacity,
+            spec.bypass_load,
+            spec.serves,
+            steering.supervisor.mode.name,
+            signs.in_service,
+            steering.is_available(),
+            signs.direction,
+            steering.calls.lit,
+            sensors.run,
+            sensors.last_run,
+            sensors.door,
+            self._closes_at(),
+            steering.stop.committed,
+            self._expecting if signs.admits else (),
+            sensors.load,
+            sensors.entered,
         )
 
     def _closes_at(self) -> float:

@@ -30,13 +30,13 @@ class CollectiveFloor:
     keypads: bool  # everyone keys in their floor, and boards only the car that they are told
     _io: FloorIO = field(init=False)
     _calls: HallCalls = field(init=False)
-    _port: WireEnd = field(init=False)
+    _wire: WireEnd = field(init=False)
     _fire: bool = False  # no call is taken under an alarm
     _riser: bool = False  # whether the cars get a copy of the calls
 
     def start(self, io: FloorIO) -> None:
         self._io, self._calls = io, HallCalls(io, self.floor, self.deck, self.bank, self.keypads)
-        self._port = WireEnd(io.actor, self.bank.wiring)
+        self._wire = WireEnd(io.actor, self.bank.wiring)
 
     def read(self, message: object) -> None:
         if isinstance(message, Doorway):
@@ -54,7 +54,7 @@ class CollectiveFloor:
         elif isinstance(message, Riser):
             self._switch_riser(message)
         elif isinstance(message, WIRE_MAIL):
-            if (carried := self._port.take(message)) is not None:
+            if (carried := self._wire.take(message)) is not None:
                 self.read(carried)
         else:
             raise TypeError(f"a floor's program cannot read {message!r}")
@@ -163,7 +163,7 @@ class CollectiveFloor:
 
     def _report(self) -> None:
         calls = self._calls.take_changes()
-        self._port.send(self.bank.dispatcher, FloorCalls(self._io.actor.address, calls))
+        self._wire.send(self.bank.dispatcher, FloorCalls(self._io.actor.address, calls))
         if self._riser:
             self._tell_cars(calls)
 

@@ -46,7 +46,7 @@ class Answer(NamedTuple):
     view: View  # the question
 
 
-class Retry(NamedTuple):
+class Retry:
     """Ask again about the calls that have no car. Stale unless it comes at `_retry_at`."""
 
 
@@ -66,7 +66,7 @@ class Dispatcher(Actor):
     _passing: PassingWatch = field(init=False)
     _parking: ParkingOrders = field(init=False)
     _timekeeping: Timekeeping = field(init=False)
-    _port: WireEnd = field(init=False)
+    _wire: WireEnd = field(init=False)
     _bus: Link = field(default_factory=Link)  # down while it is crashed: it then ignores all mail
     _cut_off: set[int] = field(default_factory=set)  # the cars whose links are silent
     _orders: dict[int, Orders] = field(default_factory=dict)  # the last that each car was sent
@@ -78,7 +78,7 @@ class Dispatcher(Actor):
     _has_news: bool = False
 
     def start(self) -> None:
-        self._port = WireEnd(self, self.bank.wiring)
+        self._wire = WireEnd(self, self.bank.wiring)
         self._parking = ParkingOrders(self.bank, self.algorithm)
         self._timekeeping = Timekeeping(self, self.algorithm)
         self._boot()
@@ -141,13 +141,13 @@ class Dispatcher(Actor):
                 self._passing.watch(car, new)
 
     def _take_from_wire(self, mail: Packet | Ack | Resend | Loss) -> None:
-        message = self._port.take(mail)
+        message = self._wire.take(mail)
         if isinstance(message, Car) and message.number in self._cut_off:
             return  # a late packet must not make a car that is cut off look alive
         if message is not None:
             self.read(message)
             self._has_news = True
-        elif isinstance(mail, Loss) and self._port.is_dead:
+        elif isinstance(mail, Loss) and self._wire.is_dead:
             self._has_news = True  # no report will come, but `_follow_up` must switch the riser on
 
     def _notice_link(self, connection: Connection) -> None:
@@ -162,7 +162,7 @@ class Dispatcher(Actor):
             self._has_news = True
 
     def _crash(self) -> None:
-        self._port.forget()
+        self._wire.forget()
         self._timekeeping.forget(self._state)
         self.after(SILENCE_US, Watchdog(self._bus.cut()))
 
@@ -175,8 +175,8 @@ class Dispatcher(Actor):
             self.send(self.bank.cars[number].address, DispatcherAlive(True))
             self._call_roll(number)
         for hall in self.bank.every_hall:
-            self._port.send(hall, RollCall())
-        self._has_news |= self._port.is_dead  # if not, it waits for the answers
+            self._wire.send(hall, RollCall())
+        self._has_news |= self._wire.is_dead  # if not, it waits for the answers
 
     def _trip_watchdog(self, watchdog: Watchdog) -> None:
         if self._bus.silent_since(watchdog.token):
@@ -223,13 +223,13 @@ class Dispatcher(Actor):
             self._assign(assignment)
             if view.calls is not state.oldest_first and self._is_always_asked:
                 view = self._view()  # the algorithm's other members see what `assign` has done
-        openings = self._parking.ask(view, state, self._port.uses_packets) if traits.park else {}
+        openings = self._parking.ask(view, state, self._wire.uses_packets) if traits.park else {}
         if traits.hold_cars or traits.wake_at:
             self._timekeeping.ask(view, state, traits)
         self._follow_up()
         # After the orders: a car opens only if it has no calls, and they may take its last away.
         for number, opening in openings.items():
-            self._port.send(self.bank.cars[number].address, opening)
+            self._wire.send(self.bank.cars[number].address, opening)
 
     def _follow_up(self) -> None:
         state = self._state
@@ -244,17 +244,9 @@ class Dispatcher(Actor):
             self._switch_riser(state.needs_silent_cars())
 
     def _view(self) -> View:
-        state, bank = self._state, self.bank
-        return View(
-            self.t,
-            len(bank.floors),
-            bank.lobby,
-            state.oldest_first,
-            self.algorithm.random,
-            bank,
-            tuple(state.cars.values()),
-            state.boardings,
-        )
+        state, random = self._state, self.algorithm.random
+        cars = tuple(state.cars.values())
+        return View(self.t, self.bank, state.oldest_first, cars, state.boardings, random)
 
     def _assign(self, answer: Assignment) -> None:
         state, who = self._state, "an answer" if self.asks_outside else self.algorithm.name
@@ -279,13 +271,13 @@ class Dispatcher(Actor):
             orders = Orders(calls, state.parking.get(number), number in self._timekeeping.held)
             if orders != self._orders.get(number):
                 self._orders[number] = orders
-                self._port.send(self.bank.cars[number].address, orders)
+                self._wire.send(self.bank.cars[number].address, orders)
         state.stale_orders.clear()
 
     def _call_roll(self, number: int) -> None:
         self._orders.pop(number, None)
         self._state.stale_orders.add(number)
-        self._port.send(self.bank.cars[number].address, RollCall())
+        self._wire.send(self.bank.cars[number].address, RollCall())
 
     def _switch_riser(self, on: bool) -> None:
         if on != self._riser:

@@ -33,9 +33,7 @@ class GroupState:
         return before
 
     def lose_car(self, number: int) -> None:
-        self.cars[number] = self.cars[number]._replace(
-            available=False, in_service=False, mode="isolated", run=None
-        )
+        self.cars[number] = _silent(self.cars[number])
         self.silent.add(number)
         self._release_calls(number)
 
@@ -62,8 +60,7 @@ class GroupState:
             self.stale_orders.add(call.car)
         if number:
             self.stale_orders.add(number)
-        handovers = call.handovers + (call.car is not None)
-        self.calls[call.id] = replace(call, car=number, handovers=handovers)
+        self.calls[call.id] = call.given_to(number)
         self._list_calls()
 
     def park(self, number: int, floor: int | None) -> None:
@@ -81,8 +78,10 @@ class GroupState:
 
     def could_assign(self) -> bool:
         """Returns whether some call has no car, though one that can serve it is in service."""
-        waiting = (call for call in self.oldest_first if call.car is None)
-        return any(self.cars[car].in_service for call in waiting for car in call.cars)
+        for call in self.oldest_first:
+            if call.car is None and any(self.cars[car].in_service for car in call.cars):
+                return True
+        return False
 
     def needs_silent_cars(self) -> bool:
         """Returns whether one of them serves floors that no car in service does."""
@@ -100,18 +99,9 @@ class GroupState:
 
 
 def _unheard_of(spec: CarSpec, lobby: int) -> Car:
-    """Until a car reports, all that is known of it is its size and its floors."""
-    return Car(
-        number=spec.number,
-        floor=lobby,
-        direction=None,
-        door="closed",
-        car_calls=(),
-        load=0,
-        capacity=spec.capacity,
-        available=False,
-        in_service=False,
-        mode="isolated",
-        bypass_load=spec.bypass_load,
-        serves=spec.serves,
-    )
+    """Returns a car that has yet to report: only its size and its floors are known."""
+    return _silent(Car(lobby, False, spec.number, spec.capacity, spec.bypass_load, spec.serves))
+
+
+def _silent(car: Car) -> Car:
+    return car._replace(available=False, in_service=False, mode="isolated", run=None)

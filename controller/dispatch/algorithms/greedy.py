@@ -150,8 +150,8 @@ class Eta(Greedy):
     """Estimated time of arrival: the wait for a car, plus the delay to the calls that it has."""
 
     def price(self, view: View, car: Car, route: list[Stop]) -> float:
-        waits = fsum([len(stop.calls) * (stop.at - view.now) for stop in route])
-        coming = min(COMING_CALLS * (len(view.calls) - 1) / len(view.cars), MAX_COMING_CALLS)
+        waits = fsum([len(stop.calls) * (stop.at - view.now) for stop in route if stop.calls])
+        coming = min(COMING_CALLS * (len(view.calls) - 1) / len(view.reports), MAX_COMING_CALLS)
         return waits + coming * len(route) * shortest_stop(view, car)
 
 

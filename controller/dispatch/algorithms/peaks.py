@@ -88,10 +88,11 @@ class Peaks:
             if (run := car.run) and run.start != starts.get(car.number) and car.direction:
                 starts[car.number] = run.start
                 self._note_departure(view, car, (run.origin, car.direction), run.start)
-        self._find_crowds(view)
+        self._crowds = {}
+        if self._left_full:
+            self._find_crowds(view)
 
     def _find_crowds(self, view: View) -> None:
-        self._crowds = {}
         oldest = {(call.floor, call.direction): call.since for call in reversed(view.calls)}
         for button, departures in list(self._left_full.items()):
             # Those whom a full car leaves press as it sets off. A later press is somebody new.

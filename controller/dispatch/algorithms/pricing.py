@@ -111,12 +111,12 @@ class Pricing:
         cost = (
             options.stop * len(route) + options.busy * busy_s / len(view.cars)
         ) * self._rates.total
-        for _, _, at, _, answered, leaving, boarding, left_behind in route:
-            cost += options.ride * (leaving - boarding) * (at - view.now)
-            for call in answered:
-                cost += self._waiting_cost(call, at)
-            if left_behind:
-                cost += options.left_behind * left_behind
+        for stop in route:
+            cost += options.ride * (stop.leaving - stop.boarding) * (stop.at - view.now)
+            for call in stop.calls:
+                cost += self._waiting_cost(call, stop.at)
+            if stop.left_behind:
+                cost += options.left_behind * stop.left_behind
         self.work += 2 + len(route)
         self._routes[index, calls] = (cost, route)
         return cost
