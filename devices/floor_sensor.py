@@ -16,7 +16,7 @@ def floor_at(position: float) -> int | None:
 
 
 def next_change(position: float, direction: Direction) -> float:
-    """The first position on the way at which the sensor reads something else."""
+    """Returns the first position on the way at which the sensor reads something else."""
     step, ahead = (1, ceil(position)) if direction == "up" else (-1, floor(position))
     if (here := floor_at(position)) is not None:
         return (here * 1000 + step * (REACH + 1)) / 1000

@@ -37,10 +37,10 @@ class Shaft:  # mypyc cannot compile a dataclass that is an `ABC`
 
     @abstractmethod
     def at_full_speed_us(self, origin: float, target: float) -> int:
-        """How long the way takes with no speeding up or slowing down."""
+        """Returns how long the way takes with no speeding up or slowing down."""
 
     def flights_from(self, origin: int) -> tuple[Flight, ...]:
-        """The flights from a landing, indexed by target floor and worked out once."""
+        """Returns the flights from a landing, indexed by target floor and worked out once."""
         if origin not in self._timetable:
             targets = range(1, len(self.levels) + 1)
             flights = (self.flight(origin, target) for target in targets)
@@ -48,7 +48,7 @@ class Shaft:  # mypyc cannot compile a dataclass that is an `ABC`
         return self._timetable[origin]
 
     def first_stop(self, origin: int, target: int, elapsed_us: int) -> int | None:
-        """The nearest floor that a flight can still choose; None once it is bound to its target."""
+        """Returns the nearest floor that a flight can still choose; None once it is braking."""
         step = 1 if target > origin else -1
         if (too_late_us := self._too_late_us.get(origin * step)) is None:
             ahead = self.flights_from(origin)[origin + step :: step]
@@ -58,7 +58,7 @@ class Shaft:  # mypyc cannot compile a dataclass that is an `ABC`
         return origin + step * floors if floors <= step * (target - origin) else None
 
     def landing_from(self, position: float, direction: Direction) -> int:
-        """The first floor with a door, at that position or beyond it."""
+        """Returns the first floor with a door, at that position or beyond it."""
         return ceil(position) if direction == "up" else floor(position)
 
     def _flight(self, moves: bool, duration: float, choose_before: float) -> Flight:
@@ -87,6 +87,8 @@ class TimedShaft(Shaft):
 
 @dataclass(frozen=True, eq=False)
 class JerkLimitedShaft(Shaft):
+    """Flights follow from the floors' heights, and limits on speed, acceleration and jerk."""
+
     speed: float
     acceleration: float
     jerk: float

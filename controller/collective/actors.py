@@ -1,4 +1,4 @@
-"""Put the built-in programs into the plant: the actors of the collective model."""
+"""Puts the built-in programs into the plant: the actors of the collective model."""
 
 from collections.abc import Iterator, Sequence, Set
 
@@ -6,13 +6,13 @@ from controller.config.banks import SiteBank
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.control.car.program import CollectiveCar
-from controller.control.floor.program import CollectiveFloor
+from controller.control.floor import CollectiveFloor
 from controller.control.group.dispatcher import Asks, Dispatcher
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.kernel.actor import Actor
-from controller.model.firmware import Firmware
+from controller.model.io import Firmware
 from controller.model.layout import Bank, Layout
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
@@ -30,7 +30,7 @@ def bank_actors(
     watched: Set[str],
     firmware: Firmware | None,
 ) -> list[Actor]:
-    """Make the actors of all banks. `watched` are those that people weigh against other ways."""
+    """Returns the actors of all banks. `watched` are those that people weigh against other ways."""
     firmware = firmware or Firmware(CollectiveCar, CollectiveFloor)
     actors: list[Actor] = []
     for bank, algorithm in zip(site.banks, algorithms, strict=True):

@@ -23,7 +23,7 @@ from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
 from controller.model.addresses import CAR, DISPATCHER, SWITCHBOARD
 from controller.model.layout import Layout
-from controller.model.messages import Alarm, Disturbed, LookRound
+from controller.model.messages import AlgorithmTimer, Disturbed, LookRound
 from controller.model.ways import Ways
 from controller.plant.elevator import Elevator
 from controller.plant.hall import Hall
@@ -174,7 +174,7 @@ class CollectiveWorld(World):
 
 
 def _is_alarm(to: int, message: object) -> bool:
-    return isinstance(message, Alarm | LookRound)
+    return isinstance(message, AlgorithmTimer | LookRound)
 
 
 def _is_work(to: int, message: object) -> bool:

@@ -54,7 +54,7 @@ def _is_time(value: Any) -> bool:
 
 
 def _is_button(place: object, floors: int) -> bool:
-    """A floor, and a direction in which a car can leave it."""
+    """Returns whether it is a floor, and a direction in which a car can leave it."""
     match place:
         case tuple((floor, "up")):
             return is_whole(floor, 1, floors - 1)

@@ -16,31 +16,31 @@ class Algorithm(Protocol):
     """A dispatch algorithm. It may also have the flags `keypads` and `follows_runs_only`."""
 
     def assign(self, view: View) -> Mapping[Call, int | None]:
-        """The number of a car for each call that is to have a new one; None takes a call back."""
+        """Returns a car's number for each call that is to have a new one; None takes it back."""
 
 
 @runtime_checkable
 class ParksCars(Protocol):
     def park(self, view: View) -> Mapping[int, int | tuple[int, Direction]]:
-        """By number of an idle car: where it waits. With a direction, it also opens there."""
+        """Returns where idle cars wait, by number. With a direction, a car also opens there."""
 
 
 @runtime_checkable
 class HoldsCars(Protocol):
     def hold_cars(self, view: View) -> Mapping[int, float]:
-        """By car number: the time before which it must not leave. Those left out are released."""
+        """Returns, by number, the time before which a car must stay. The others are released."""
 
 
 @runtime_checkable
 class Wakes(Protocol):
     def wake_at(self, view: View) -> float | None:
-        """When to be asked again, if nothing changes before then."""
+        """Returns when to be asked again, if nothing changes before then."""
 
 
 @runtime_checkable
 class Watches(Protocol):
     def watch(self, view: View) -> None:
-        """In a manual run, it is shown what `assign` would have seen."""
+        """Is shown, in a manual run, what `assign` would have seen."""
 
 
 _METHODS = ("park", "hold_cars", "wake_at", "watch")
@@ -65,7 +65,7 @@ class Traits:
 
 
 def near_misses(algorithm: object) -> Iterator[str]:
-    """An optional member with a slip in its name would do nothing, and nobody would be told."""
+    """Yields a warning for each optional member with a slip in its name, as it would do nothing."""
     members = vars(type(algorithm)) | getattr(algorithm, "__dict__", {})
     methods = [name for name, value in members.items() if callable(value)]
     flags = [name for name, value in members.items() if isinstance(value, bool)]

@@ -106,7 +106,7 @@ class _GhostCar:
         return bool(self.stops or self.waiting or self.will_open)
 
     def must_go_on(self) -> bool:
-        """After a stop: whether it has riders to take further, and none for this floor."""
+        """Returns whether, after a stop, it has riders to take further and none for this floor."""
         return self._has_stops_ahead() and self.floor not in self.riders
 
     # What has begun already.

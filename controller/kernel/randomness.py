@@ -14,7 +14,7 @@ def stream(seed: int, purpose: str) -> Random:
 
 
 def between(random: Random, low: int, high: int) -> int:
-    """Like `randint`, but on `random()`, the one method whose sequence Python keeps stable."""
+    """Draws as `randint`, but on `random()`, the one method whose sequence Python keeps stable."""
     return low + int(random.random() * (high - low + 1))
 
 

@@ -28,6 +28,8 @@ SILENCE_US = 3 * SECOND  # after this long without a keep-alive, a `Link` is tak
 
 @dataclass(frozen=True)
 class Wiring:
+    """How badly a bank's wires work at the start."""
+
     loss: float = 0.0  # the share of packets that are lost
     duplicate: float = 0.0  # the share that come twice
     delay_us: tuple[int, int] = (0, 0)  # the least and the most

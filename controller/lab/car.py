@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from controller.kernel.actor import Actor
 from controller.kernel.time import SECOND
 from controller.lab.driver import BUTTONS, Hardware
-from controller.plant.motor import Motor
-from controller.plant.part import Part
+from controller.plant.drive import Motor
+from controller.plant.parts import CarPart
 from controller.trace.events import (
     ButtonLampSet,
     CarAtFloor,
@@ -125,7 +125,7 @@ class Buttons:
 
 
 @dataclass(eq=False)
-class LabCar(Part):
+class LabCar(CarPart):
     is_judged: bool
     connected: bool = False
     command: Direction | None = None  # the motor's; a dead one takes it up again when it is back

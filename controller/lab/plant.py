@@ -19,11 +19,11 @@ from controller.kernel.wire import Loss
 from controller.lab.car import FingerTimer, Key, LabCar, keys_of
 from controller.lab.programs import Programs, ScanTimer
 from controller.model.addresses import DISPATCHING, SCHEDULER
-from controller.model.car_io import Sensors
 from controller.model.collective import toward
+from controller.model.io import Sensors
 from controller.model.layout import Bank
 from controller.model.messages import Person, Switch
-from controller.plant.motor import MotorTimer
+from controller.plant.drive import MotorTimer
 from controller.plant.scheduler import Occupancy
 from controller.plant.switchboard import Switchboard
 from controller.trace.events import HallButton, PersonBoarded, PersonLeft

@@ -33,13 +33,13 @@ def beyond(floor: int, direction: Direction, floors: int) -> int:
 
 
 def bypass_from(bypass_load: int) -> float:
-    """From this load on, a car passes hall calls and does not reopen for them."""
+    """Returns the load from which a car passes hall calls, and does not reopen for them."""
     # A predicted load is a sum of fractions, which must not pass for just short of the limit.
     return bypass_load - 1e-9
 
 
 def first_heading(floor: int, car_calls: Iterable[int], calls: Sequence[Call]) -> Direction | None:
-    """A car with no direction heads for its oldest car call, or else for its oldest hall call."""
+    """Returns the way for a car that has none: to its oldest car call, or else hall call."""
     for stop in car_calls:  # oldest first
         if stop != floor:
             return toward(floor, stop)
@@ -50,7 +50,7 @@ def first_heading(floor: int, car_calls: Iterable[int], calls: Sequence[Call]) -
 
 
 def heading(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction | None:
-    """At a landing: go on while there is a reason to, else turn, else rest."""
+    """Returns the way from a landing: on while there is a reason to, else back, else None."""
     calls = stops | ups | downs
     wanted_up = (calls >> (floor + 1)) | (ups >> floor)
     if wanted_up and direction == "up":
@@ -60,7 +60,10 @@ def heading(floor: int, direction: Direction, stops: int, ups: int, downs: int) 
 
 
 def arriving(floor: int, direction: Direction, stops: int, ups: int, downs: int) -> Direction:
-    """An empty car that has stopped to turn does turn, though a farther call came as it braked."""
+    """Returns the arrow of an empty car that lands.
+
+    One that has stopped to turn does turn, though a farther call came as it braked.
+    """
     with_it, against = (ups, downs) if direction == "up" else (downs, ups)
     stopped_to_turn = has_floor(against & ~with_it & ~stops, floor)
     return OPPOSITE[direction] if stopped_to_turn else direction
@@ -74,7 +77,7 @@ def opens(
     ups: int,
     downs: int,
 ) -> bool:
-    """Whether a closed car opens here. Once it has closed to go on, a new hall call must wait."""
+    """Returns whether a closed car opens here. Once it has closed to go on, a hall call waits."""
     if has_floor(stops, floor):
         return True
     if direction is None or not has_floor(ups if direction == "up" else downs, floor):
@@ -83,7 +86,7 @@ def opens(
 
 
 def next_stop(first: int, direction: Direction, stops: int, ups: int, downs: int) -> int | None:
-    """From floor `first` on: the nearest call going this way, else the farthest going back."""
+    """Returns, from `first` on, the nearest call going this way, else the farthest going back."""
     # The highest floor of a set is its length in bits, less one. `x & -x` leaves only the lowest.
     if direction == "up":
         if on_the_way := (stops | ups) >> first:

@@ -144,11 +144,15 @@ class StillKeyed(NamedTuple):
 
 
 class FloorCalls(NamedTuple):
+    """All that is lit in one hall."""
+
     hall: int  # its address
     calls: tuple[Call, ...]
 
 
 class Orders(NamedTuple):
+    """All that the dispatcher wants of one car."""
+
     calls: tuple[Call, ...]
     park: int | None
     hold: bool = False  # do not leave a landing
@@ -165,7 +169,7 @@ class RollCall:
     """Asks for a fresh report."""
 
 
-class Alarm:
+class AlgorithmTimer:
     """The dispatcher's timer for its algorithm. It stands here as the run's end depends on it."""
 
 

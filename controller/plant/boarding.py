@@ -56,6 +56,8 @@ class Locked(NamedTuple):
 
 
 class Gone(NamedTuple):
+    """The car has set off, so whoever it left behind may press again."""
+
     car: int
 
 

@@ -3,18 +3,17 @@
 from dataclasses import dataclass, field
 
 from controller.model.addresses import SCHEDULER
-from controller.model.car_io import Sensors, Signs
+from controller.model.io import Sensors, Signs
 from controller.model.layout import Bank
 from controller.model.messages import Person
 from controller.plant.boarding import Offer, OfferAnswer, Onward, PutOut
-from controller.plant.door_operator import DoorOperator
-from controller.plant.part import Part
+from controller.plant.parts import CarPart, DoorOperator
 from controller.trace.events import Leaving, PersonBoarded, PersonLeft
 from devices.load_sensor import LoadSensor
 
 
 @dataclass(eq=False)
-class Cabin(Part):
+class Cabin(CarPart):
     bank: Bank
     signs: Signs
     door: DoorOperator
@@ -27,7 +26,7 @@ class Cabin(Part):
     _offer_due: bool = False  # somebody on the landing may want to get in
 
     def room(self) -> int:
-        """For people on this landing, once those who are bound for it have left."""
+        """Returns the places for people on this landing, once those bound for it have left."""
         leaving = self._riders.get(self.sensors.floor, [])
         return self.scale.capacity - self.scale.load + len(leaving)
 
@@ -38,7 +37,7 @@ class Cabin(Part):
         self._offer_due = expected
 
     def let_out(self) -> None:
-        """With the door open: one at a time, as the doorway is free."""
+        """Lets riders out through the open door, one at a time, as the doorway is free."""
         floor, readings = self.sensors.floor, self.readings
         if readings.entering:
             return
@@ -50,7 +49,7 @@ class Cabin(Part):
         readings.leaving = False
 
     def let_in(self) -> None:
-        """With the door open: offer the floor a place, for when the doorway is free."""
+        """Offers the floor a place at the open door, for when the doorway is free."""
         readings, signs, scale = self.readings, self.signs, self.scale
         until_free = readings.beam_clear_us - self.actor.now
         readings.beam = until_free > 0

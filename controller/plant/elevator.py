@@ -7,15 +7,13 @@ from dataclasses import dataclass, field
 
 from controller.kernel.actor import Actor, Wake
 from controller.model.addresses import SCHEDULER
-from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
+from controller.model.io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import CarPress, Doorway, Indicator, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
 from controller.plant.cabin import Cabin, DoubleDeck
-from controller.plant.door_operator import DoorOperator, DoorTimer
-from controller.plant.hoist import Hoist, HoistTimer
-from controller.plant.motor import Motor, MotorTimer
-from controller.plant.panel import Panel
+from controller.plant.drive import Hoist, HoistTimer, Motor, MotorTimer
+from controller.plant.parts import DoorOperator, DoorTimer, Panel
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 
@@ -43,28 +41,28 @@ class Elevator(Actor):
 
     def start(self) -> None:
         spec = self.spec
-        self._sensors = Sensors(spec.start_floor)
-        part, drive = (self, spec, self._sensors), Drive(len(self.bank.floors), spec.start_floor)
-        self._hoist, self._door, self._panel = (
-            Hoist(*part, drive),
-            DoorOperator(*part),
-            Panel(*part),
-        )
-        self._motor = Motor(*part, drive, self._hoist)
+        sensors = self._sensors = Sensors(spec.start_floor)
+        drive = Drive(len(self.bank.floors), spec.start_floor)
+        self._hoist = Hoist(self, spec, sensors, drive)
+        self._motor = Motor(self, spec, sensors, drive, self._hoist)
+        self._door = DoorOperator(self, spec, sensors)
+        self._panel = Panel(self, spec, sensors)
         if spec.decks == 1:
-            self._cabin = self._new_cabin(self._sensors, 0)
+            self._cabin = self._new_cabin(sensors, 0)
             self._decks = (self._cabin,)
         else:
             self._decks = tuple(self._new_cabin(Sensors(spec.start_floor), deck) for deck in (0, 1))
-            self._cabin = DoubleDeck(self._sensors, self._decks)
+            self._cabin = DoubleDeck(sensors, self._decks)
         self._shown = Doorway(spec.number, "closed")
-        commands = self._hoist, self._motor, self._door, self._panel
-        self.program.start(CarIO(self, self._sensors, self._signs, *commands))
+        self.program.start(
+            CarIO(self, sensors, self._signs, self._hoist, self._motor, self._door, self._panel)
+        )
 
     def _new_cabin(self, readings: Sensors, deck: int) -> Cabin:
-        scale = LoadSensor(self.spec.capacity // self.spec.decks)
-        fittings = self.bank, self._signs, self._door, scale, readings
-        return Cabin(self, self.spec, self._sensors, *fittings, deck)
+        spec, scale = self.spec, LoadSensor(self.spec.capacity // self.spec.decks)
+        return Cabin(
+            self, spec, self._sensors, self.bank, self._signs, self._door, scale, readings, deck
+        )
 
     @property
     def has_work(self) -> bool:
@@ -75,7 +73,7 @@ class Elevator(Actor):
         return self._cabin.last_exit_us
 
     def position_at(self, now_us: int) -> float:
-        """For a live picture, as events tell of a run only when it has ended."""
+        """Returns where it is, for a live picture: events tell of a run only when it has ended."""
         return self._motor.position_at(now_us)
 
     def read(self, message: object) -> None:

@@ -24,7 +24,7 @@ class Floor(Actor):
     _landings: dict[int, Landing] = field(default_factory=lambda: defaultdict(Landing), init=False)
 
     def follow(self, doorway: Doorway) -> None:
-        """Move the landing door with the car's. The light is on until they have closed."""
+        """Moves the landing door with the car's. The light is on until they have closed."""
         car, state, t, floor = doorway.car, doorway.door, self.t, self.number
         landing = self._landings[car]
         if state != (door := landing.door).state:

@@ -13,6 +13,8 @@ START_UP_US = 10 * SECOND
 
 
 class Grant(NamedTuple):
+    """Which car has the power, and for what."""
+
     car: int
     supply: Supply
 
@@ -62,6 +64,6 @@ class Generator(Actor):
         if away:
             return Grant(away[0], "return")
         able = [report.car for report in reports if report.can_serve]
-        return (
-            Grant(max(able, key=lambda car: len(self.cars[car].serves)), "serve") if able else None
-        )
+        if not able:
+            return None
+        return Grant(max(able, key=lambda car: len(self.cars[car].serves)), "serve")

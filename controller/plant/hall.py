@@ -7,12 +7,17 @@ People go by what they see: the lamps, an open door, its signs, and room in the 
 from collections import Counter, deque
 from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from controller.kernel.actor import Actor, Wake
 from controller.model.addresses import SCHEDULER
-from controller.model.car_io import SteppedUp
-from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
+from controller.model.io import (
+    FloorIO,
+    FloorProgram,
+    HallRequest,
+    KeyedIn,
+    SteppedUp,
+    TicketsChecked,
+)
 from controller.model.layout import Bank
 from controller.model.messages import Doorway, HallPress, Person, Ride, Switch
 from controller.plant.boarding import (
@@ -61,13 +66,6 @@ class HallPanel:
             self.actor.emit(HallButton(self.actor.t, name, self.floor, direction))
 
 
-class QueueKey(NamedTuple):
-    """Names the people who wait for the same thing."""
-
-    direction: Direction
-    destination: int | None = None  # if they have keyed it in
-
-
 @dataclass(kw_only=True, eq=False)
 class Hall(Floor):
     bank: Bank
@@ -78,13 +76,13 @@ class Hall(Floor):
     watched: bool = False  # whether it needs to hear who waits, as the bank has a rival
     _panel: HallPanel = field(init=False)
     _keypad: Keypad = field(default_factory=Keypad)
-    _waiting: dict[QueueKey, deque[Person]] = field(default_factory=dict)  # none is empty
+    _waiting: dict[HallRequest, deque[Person]] = field(default_factory=dict)  # none is empty
     # By car.
     _doorways: dict[int, Doorway] = field(default_factory=dict)  # while its door is not closed
     _room: dict[int, int] = field(default_factory=dict)  # counted down as people board
     _destinations: dict[int, list[int]] = field(default_factory=dict)  # the sign over its door
     # Whom it is here for, until it has gone.
-    _served: dict[int, list[QueueKey]] = field(default_factory=dict)
+    _served: dict[int, list[HallRequest]] = field(default_factory=dict)
     # They occupy the floor until its door closes.
     _boarded: Counter[int] = field(default_factory=Counter)
 
@@ -128,7 +126,7 @@ class Hall(Floor):
         destination = person.destination
         direction: Direction = "up" if destination > self.number else "down"
         keys_in = destination in self.keyed_floors
-        queue = QueueKey(direction, destination) if keys_in else QueueKey(direction)
+        queue = HallRequest(direction, destination) if keys_in else HallRequest(direction)
         self._waiting.setdefault(queue, deque()).append(person)
         sees_room = False
         for car, doorway in self._doorways.items():
@@ -167,7 +165,7 @@ class Hall(Floor):
         self.program.read(press)
 
     def _call_again(self) -> None:
-        """Whoever has no car here for them makes sure that one is called."""
+        """Lets whoever has no car here for them make sure that one is called."""
         for queue in self._waiting:
             if any(queue in served for served in self._served.values()):
                 continue
@@ -201,9 +199,9 @@ class Hall(Floor):
         car, direction = doorway.car, doorway.direction
         served_others = self._served.pop(car, None)
         if doorway.admits and direction:
-            served = self._served[car] = [QueueKey(direction)]
+            served = self._served[car] = [HallRequest(direction)]
             if car in self._destinations:
-                served += [QueueKey(direction, floor) for floor in self._destinations[car]]
+                served += [HallRequest(direction, floor) for floor in self._destinations[car]]
             if self._waits_for(car):
                 self.send(self.bank.cars[car].address, SteppedUp(direction))
         if served_others:

@@ -16,8 +16,7 @@ from controller.kernel.time import SECOND
 from controller.model.messages import Indicator, LookRound, Person, Ride, Transfer, Traveller, Walk
 from controller.model.ways import Ways
 from controller.plant.boarding import Boarded, LeaveQueue, Onward, Requeued
-from controller.plant.decisions import Legs, WayChooser
-from controller.plant.lookout import Lookout
+from controller.plant.decisions import Legs, Lookout, WayChooser
 from controller.plant.transfer_times import TransferTimes
 from controller.trace.events import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
 
@@ -25,7 +24,7 @@ LOOK_EVERY_US = 15 * SECOND  # or after a quarter of their time in the queue, if
 
 
 class WalkEnds(NamedTuple):
-    """A timer."""
+    """A timer: somebody reaches the end of a walk."""
 
     traveller: Traveller
     changes_floor: bool
@@ -56,7 +55,7 @@ class Journeys:
     _streams: dict[str, Random] = field(default_factory=dict)
 
     def start(self, actor: Actor, occupants: dict[int, int]) -> None:
-        """People count among a floor's occupants while they wait there, but are never put off."""
+        """Joins the scheduler. People occupy a floor while they wait, but are never put off."""
         self._actor, self._occupants, self._lookout = actor, occupants, Lookout(self.ways)
         for name, bank in self.ways.layout.banks.items():
             self._transfer_times[name] = TransferTimes(self.seed, bank.door_kinds)
@@ -78,7 +77,7 @@ class Journeys:
             raise TypeError(f"the scheduler cannot read {message!r}")
 
     def draw(self, origin: int, destination: int, purpose: str) -> Traveller:
-        """All that is random is drawn with the person, so every dispatcher meets the same one."""
+        """Draws all that is random about a person, so that every dispatcher meets the same one."""
         if purpose not in self._streams:
             self._streams[purpose] = stream(self.seed, f"ways/{purpose}")
         start = self.ways.start_at(origin)

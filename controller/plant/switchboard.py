@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from attrs import fields
 
+from controller.config.cars import Place, SiteCar
 from controller.config.schema import Config, Faults, Reliability
 from controller.config.site import Site
 from controller.kernel.actor import Actor
@@ -16,11 +17,57 @@ from controller.model.addresses import CAR
 from controller.model.faults import FAULTS
 from controller.model.layout import Layout
 from controller.model.messages import Switch
-from controller.plant.fire_panel import FirePanel
 from controller.trace.events import Fault, LossChanged
 
 
+@dataclass(eq=False)
+class FirePanel:
+    """Chooses each car's refuge: the first of its choices that has no alarm."""
+
+    site: Site
+    layout: Layout
+    _refuges: dict[int, Place] = field(default_factory=dict)  # by car
+    _alarms: set[int | None] = field(default_factory=set)  # each counts until the panel is reset
+
+    def hear(self, fire: Switch) -> bool:
+        """Takes an alarm or a reset. Returns whether any refuge has changed."""
+        before = self._refuges
+        if fire.on:
+            self._alarms.add(fire.floor)
+            self._refuges = {number: self._choose(car) for number, car in self.site.cars.items()}
+        else:
+            self._refuges, self._alarms = {}, set()
+        return before != self._refuges
+
+    @property
+    def refuges(self) -> dict[int, int]:
+        """By a car's address, in its bank's floors."""
+        cars, banks = self.site.cars, self.layout.banks
+        return {
+            CAR[number]: banks[cars[number].bank].entry[place[0]].floor
+            for number, place in self._refuges.items()
+        }
+
+    @property
+    def main_refuge(self) -> int:
+        """The one floor that the trace names: the building's own, if a car goes there."""
+        floors = [floor for place in self._refuges.values() for floor in place]
+        own = (self.site.recall_floor, self.site.alternate_floor)
+        return next((floor for floor in own if floor in floors), floors[0])
+
+    def _choose(self, car: SiteCar) -> Place:
+        site, places = self.site, car.places
+        first = site.recall_floor if site.recall_floor in places else car.lobby
+        above = [floor for floor in places if floor > first]
+        for floor in (first, site.alternate_floor, car.lobby, *above, *reversed(list(places))):
+            if floor in places and self._alarms.isdisjoint(places[floor]):
+                return places[floor]
+        return self._refuges[car.number]  # all of them burn, so to move again gains nothing
+
+
 class Chance(NamedTuple):
+    """A timer: a fault begins or ends by chance."""
+
     switch: Switch
 
 
@@ -59,7 +106,10 @@ class Switchboard(Actor):
         refuges_changed = kind == "fire" and self._fire_panel.hear(switch)
         if on == ((kind, car) in self._on) and not refuges_changed:
             return
-        (self._on.add if on else self._on.discard)((kind, car))
+        if on:
+            self._on.add((kind, car))
+        else:
+            self._on.discard((kind, car))
         self.last_progress_us = self.now
         refuges = self._fire_panel.refuges if kind == "fire" else {}
         floor = self._fire_panel.main_refuge if refuges else None
@@ -73,7 +123,7 @@ class Switchboard(Actor):
             self.send(to, loss)
 
     def _throw_by_chance(self, switch: Switch) -> None:
-        """Chance leaves alone whatever the console has switched on."""
+        """Throws a switch, unless the console has switched it on, and draws its next throw."""
         key = (switch.kind, switch.car)
         if switch.on and key not in self._on:
             self._throw(switch)

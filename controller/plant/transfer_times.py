@@ -25,7 +25,7 @@ class TransferTimes:
             self._fixed = tuple([_exactly(mean) for mean, _ in self.door_kinds])
 
     def draw(self, purpose: str) -> tuple[Transfer, ...]:
-        """For each kind of door, as nobody knows yet which car will come."""
+        """Draws times for each kind of door, as nobody knows yet which car will come."""
         if self._fixed:
             return self._fixed
         if purpose not in self._streams:
@@ -33,7 +33,7 @@ class TransferTimes:
         return _draw_for_each(self.door_kinds, self._streams[purpose])
 
     def draw_for(self, person: int) -> tuple[Transfer, ...]:
-        """For a ride that was not foreseen. It shifts nobody else's draws."""
+        """Draws them for a ride that was not foreseen. It shifts nobody else's draws."""
         return self._fixed or _draw_for_each(self.door_kinds, stream(self.seed, f"person/{person}"))
 
 

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from controller.config.files import decode, read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
-from controller.model.firmware import Firmware
+from controller.model.io import Firmware
 from controller.traffic.arrivals import Arrivals
 
 

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from controller import Run
-from controller.model.firmware import Firmware
+from controller.model.io import Firmware
 from controller.simulation.inputs import read_inputs
 from tests.bench import Trace, building
 

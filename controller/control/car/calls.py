@@ -3,8 +3,8 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from controller.model.car_io import PanelCommands
 from controller.model.collective import just
+from controller.model.io import PanelCommands
 from controller.model.picture import Call
 from devices.shaft import Direction
 

@@ -18,7 +18,7 @@ from controller.control.car.supervisor import Supervisor
 from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import Wake
 from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd
-from controller.model.car_io import CarIO, SteppedUp
+from controller.model.io import CarIO, SteppedUp
 from controller.model.layout import Bank, CarSpec
 from controller.model.messages import (
     CarPress,
@@ -37,6 +37,8 @@ from controller.model.messages import (
 
 @dataclass(eq=False)
 class CollectiveCar:
+    """The built-in `CarProgram`: it passes each input to one of its parts."""
+
     spec: CarSpec
     bank: Bank
     reports_every_change: bool

@@ -3,7 +3,6 @@
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
-from controller.model.car_io import CarIO
 from controller.model.collective import (
     arriving,
     beyond,
@@ -15,6 +14,7 @@ from controller.model.collective import (
     opens,
     toward,
 )
+from controller.model.io import CarIO
 from controller.model.layout import CarSpec
 from devices.shaft import Direction
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from controller.kernel.time import SECOND, microseconds
-from controller.model.car_io import CarIO
+from controller.model.io import CarIO
 from controller.model.layout import CarSpec
 from controller.model.modes import Mode
 from controller.model.picture import Call

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
-from controller.model.car_io import CarIO
 from controller.model.faults import FAULTS
+from controller.model.io import CarIO
 from controller.model.layout import CarSpec
 from controller.model.messages import PowerReport
 from controller.model.modes import NORMAL, Mode, combine

@@ -7,13 +7,15 @@ from controller.control.car.steering import Steering
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
 from controller.kernel.wire import SILENCE_US, Link, WireEnd
-from controller.model.car_io import CarIO
+from controller.model.io import CarIO
 from controller.model.layout import CarSpec
 from controller.model.messages import Connection, FloorCalls, Keyed, OpenFor, Orders
 from controller.model.picture import Call, Car
 
 
 class LinkTimer(NamedTuple):
+    """Runs out when a link that was cut has been silent for too long."""
+
     token: int
 
 
@@ -48,7 +50,7 @@ class Uplink:
             self.io.actor.after(SILENCE_US, LinkTimer(self._link.cut()))
 
     def rejoin(self) -> None:
-        """Back in service, asks for fresh orders. If none can come, silence ends the wait."""
+        """Asks for fresh orders, once back in service. If none can come, silence ends the wait."""
         if self._link.up and not self.isolated:
             self.steering.calls.await_orders()
             self._tell_connection(up=True)

@@ -16,7 +16,7 @@ from controller.kernel.time import SECOND
 from controller.kernel.wire import SILENCE_US, WIRE_MAIL, Ack, Link, Loss, Packet, Resend, WireEnd
 from controller.model.layout import Bank
 from controller.model.messages import (
-    Alarm,
+    AlgorithmTimer,
     Connection,
     DispatcherAlive,
     Disturbed,
@@ -47,10 +47,12 @@ class Answer(NamedTuple):
 
 
 class Retry:
-    """Ask again about the calls that have no car. Stale unless it comes at `_retry_at`."""
+    """A timer to ask again about calls with no car. Stale unless it comes at `_retry_at`."""
 
 
 class Watchdog(NamedTuple):
+    """Runs out when a dispatcher that crashed has been silent for too long."""
+
     token: int
 
 
@@ -105,7 +107,7 @@ class Dispatcher(Actor):
                 self._passing.confirm(message)
         elif isinstance(message, Retry):
             self._has_news |= self._retry_at == self.now
-        elif isinstance(message, Alarm):
+        elif isinstance(message, AlgorithmTimer):
             self._has_news |= self._timekeeping.alarm_us == self.now
         elif isinstance(message, Answer):
             self._carry_out(message.assignment, message.view)

@@ -10,13 +10,12 @@ from controller.dispatch.view import View
 from controller.kernel.actor import Actor
 from controller.kernel.time import SECOND, microseconds
 from controller.model.layout import Bank, CarSpec
-from controller.model.messages import Alarm, OpenFor
+from controller.model.messages import AlgorithmTimer, OpenFor
 from controller.model.modes import NORMAL
 from controller.trace.events import OfCar
 from devices.shaft import Direction
 
 _NOT_IDLE = "parked a car that is not idle, which is ignored; keep to view.idle_cars"
-
 _NOT_IN_SERVICE = "held a car that is out of service, which is ignored; look at car.in_service"
 _NOT_LATER = "asked to be woken at a time that is not after view.now, which is ignored"
 
@@ -82,14 +81,14 @@ class Timekeeping:
     actor: Actor
     algorithm: Plugin
     held: dict[int, int] = field(default_factory=dict)  # by car: until when
-    alarm_us: int | None = None  # an `Alarm` at any other time is stale
+    alarm_us: int | None = None  # an `AlgorithmTimer` at any other time is stale
 
     def ask(self, view: View, state: GroupState, traits: Traits) -> None:
         if traits.hold_cars:
             self._hold(self._ask_holds(view), state)
         times = [*self.held.values(), *(self._ask_wake(view) if traits.wake_at else ())]
         if (alarm_us := min(times, default=None)) not in (None, self.alarm_us):
-            self.actor.after(min(times) - self.actor.now, Alarm())
+            self.actor.after(min(times) - self.actor.now, AlgorithmTimer())
         self.alarm_us = alarm_us
 
     def forget(self, state: GroupState) -> None:

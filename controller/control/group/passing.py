@@ -1,4 +1,4 @@
-"""Record that a car passes a lit call, and why, at its last moment to choose that stop."""
+"""Records that a car passes a lit call, and why, at its last moment to choose that stop."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,10 +10,12 @@ from controller.kernel.time import microseconds
 from controller.model.layout import Bank
 from controller.model.modes import BY_NAME
 from controller.model.picture import Call, Car
-from controller.trace import events
+from controller.trace.events import CallPassed, PassReason
 
 
 class PassingTimer(NamedTuple):
+    """Runs out at a car's last moment to stop for a call."""
+
     car: int
     run_start: float
     call: int
@@ -45,10 +47,10 @@ class PassingWatch:
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
         if call and (run := car.run) and run.start == passing.run_start and run.passes(call.floor):
             fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
-            self.actor.emit(events.CallPassed(self.actor.t, "call_passed", *fields))
+            self.actor.emit(CallPassed(self.actor.t, "call_passed", *fields))
 
 
-def _reason(car: Car, call: Call) -> events.PassReason:
+def _reason(car: Car, call: Call) -> PassReason:
     if not car.in_service:
         return "fault" if BY_NAME[car.mode].fault else "mode"
     if car.direction != call.direction:

@@ -52,13 +52,13 @@ class Destination(Etd):
         ]
 
     def _overbooks(self, view: View, call: Call) -> bool:
-        """For a call that more people have joined: whether some will now not fit in its car."""
+        """Returns whether some will not fit in the call's car, now that more have joined it."""
         assert call.car is not None
         self._booked[call.id], car = call.keyed, view.cars[call.car - 1]
         return any(stop.left_behind for stop in likely_route(view, car, list(view.calls_of(car))))
 
     def may_keep_calls(self, car: Car) -> bool:
-        """A full car may: its calls were booked for when it has room."""
+        """Lets a full car keep them too: its calls were booked for when it has room."""
         return car.in_service
 
     def best_car(self, view: View, plan: CallsByCar, call: Call) -> int | None:
@@ -87,7 +87,7 @@ class Destination(Etd):
 
 
 def _cuts_in(other: Call, call: Call) -> bool:
-    """Whether `other` was made later, but on a floor that a car going their way reaches first."""
+    """Returns whether `other` was made later, but where a car going their way comes first."""
     return (
         other.since > call.since
         and other.floor != call.floor
@@ -116,7 +116,7 @@ class DestinationLookahead(Destination):
         self._rates.learn(view)
 
     def price(self, view: View, car: Car, route: list[Stop]) -> float:
-        """Until its route ends, a car is less use to those who come meanwhile.
+        """Adds that until its route ends, a car is less use to those who come meanwhile.
 
         `destination` spends a whole car's minute to save one person a few seconds.
         """

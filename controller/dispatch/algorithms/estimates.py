@@ -16,12 +16,12 @@ class Ages:
         self._last_since: dict[FloorAndWay, float] = {}
 
     def watch(self, view: View) -> None:
-        """Date the new calls. To be called with every view."""
+        """Dates the new calls. To be called with every view."""
         known = self.since
         self.since = {c: known[c] if c in known else self._date(view, c) for c in view.calls}
 
     def _date(self, view: View, call: Call) -> float:
-        """A press just as a full car leaves comes from people who have already waited."""
+        """Returns when its first person came. A press as a full car leaves is by those it left."""
         button, since = (call.floor, call.direction), call.since
         if any(
             car.run and (car.run.origin, car.direction) == button and abs(car.run.start - since) < 1

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from controller import Call, View
 from controller.dispatch.algorithms.parking import Parking
-from controller.dispatch.algorithms.pricing import Forecast, Pricing, Weights
+from controller.dispatch.algorithms.pricing import Forecast, LookaheadOptions, Pricing
 from controller.dispatch.algorithms.rates import Rates
 
 SEARCH_ALL_EVERY_S = 6.0
@@ -42,7 +42,7 @@ class Lookahead:
         memory: float = 400,
         parking: str = "spread",
     ) -> None:
-        self._options = Weights(
+        self._options = LookaheadOptions(
             ride=ride,
             squared_wait=squared_wait,
             overdue=overdue,
@@ -94,7 +94,7 @@ class Lookahead:
         self._parking.watch(view)
 
     def _changed_cars(self, view: View) -> set[int]:
-        """What was foreseen is no reason to search again; a new load is, and so is time."""
+        """Returns the cars to search again: for a new load or time, not for what was foreseen."""
         before = self._situations
         self._situations = {n: (car.entered, car.in_service) for n, car in enumerate(view.reports)}
         if view.now >= self._searched_at + SEARCH_ALL_EVERY_S:
@@ -112,7 +112,7 @@ def _may_move(view: View, call: Call) -> bool:
 
 
 def _barred(view: View) -> BitsByCar:
-    """The calls that each car cannot serve."""
+    """Returns the calls that each car cannot serve."""
     barred: BitsByCar = {}
     for index, call in enumerate(view.calls):
         if len(call.cars) < len(view.cars):
@@ -190,7 +190,7 @@ class LocalSearch:
         return min(totals, key=itemgetter(0))
 
     def _moves(self) -> Iterator[BitsByCar]:
-        """The likeliest gains first, oldest call first, in case the work runs out."""
+        """Yields the likeliest gains first, oldest call first, in case the work runs out."""
         plan, movable, changed = self.plan, self._movable, self._changed
         singles = sorted(
             (1 << index, car)

@@ -30,7 +30,7 @@ class Parking:
         self._policy, self._peaks, self._rates = policy, Peaks(keypads), rates
 
     def watch(self, view: View) -> None:
-        """Learn what the policy needs to know. To be called with every view."""
+        """Learns what the policy needs to know. To be called with every view."""
         if self._policy in ("auto", "spread"):
             self._peaks.watch(view)
         if self._policy == "spread":
@@ -64,7 +64,7 @@ def spread(view: View, rates: ByFloor) -> dict[int, int]:
 
 
 def _times(view: View, car: Car) -> ByFloor:
-    """How soon the car could be at each floor, once it has done what it is doing."""
+    """Returns how soon the car could be at each floor, once it has done what it is doing."""
     if route := view.route(car):
         busy_s = route[-1].until - view.now
         return [busy_s + flight for flight in _flights(view, car, route[-1].floor)]
@@ -74,7 +74,7 @@ def _times(view: View, car: Car) -> ByFloor:
 def _best_move(
     view: View, cars: list[Car], times: dict[int, ByFloor], chances: ByFloor
 ) -> tuple[Car, int] | None:
-    """Of these cars, the one whose move saves most after its price, and its new floor."""
+    """Returns the car whose move saves most after its price, and its new floor."""
 
     def cost(seconds: Iterable[float]) -> float:
         return fsum(map(mul, chances, seconds))

@@ -47,7 +47,7 @@ class Boardings:
         people, left = self._people, self._left(now)
         total = fsum(people.values()) * left
         least = max(BUSY_PEOPLE, BUSY_SHARE * total)
-        busy = [button for button in people if people[button] * left >= least]
+        busy = [button for button, n in people.items() if n * left >= least]
         if fsum(people[button] for button in busy) * left < max(PEAK_PEOPLE, PEAK_SHARE * total):
             return []
         return sorted(busy, key=lambda button: -people[button])
@@ -55,14 +55,14 @@ class Boardings:
     def is_one_way(self, busy: list[FloorAndWay]) -> bool:
         """Returns whether nearly everybody goes the way of that peak, or is part of it."""
         people, (_, way) = self._people, busy[0]
-        with_it = fsum(people[button] for button in people if button[1] == way or button in busy)
+        with_it = fsum([n for button, n in people.items() if button[1] == way or button in busy])
         return with_it >= ONE_WAY_SHARE * fsum(people.values())
 
     def remembered(self, button: FloorAndWay, now: float) -> float:
         return self._people.get(button, 0) * self._left(now)
 
     def rate(self, button: FloorAndWay, now: float) -> float:
-        """People a second. Early in a run the memory is not yet as long as it will be."""
+        """Returns people a second. Early in a run the memory is not yet as long as it will be."""
         return self.remembered(button, now) / (MEMORY_S * (1 - exp(-max(now, 1) / MEMORY_S)))
 
     def _left(self, now: float) -> float:
@@ -82,7 +82,7 @@ class Peaks:
         self._opened: set[int] = set()  # the cars that were told to, since they last set off
 
     def watch(self, view: View) -> None:
-        """Learn from the cars that have set off. To be called with every view."""
+        """Learns from the cars that have set off. To be called with every view."""
         starts = self._last_starts
         for car in view.reports:
             if (run := car.run) and run.start != starts.get(car.number) and car.direction:
@@ -109,7 +109,7 @@ class Peaks:
         return self._for_crowds(view) or self._for_peak(view)
 
     def _for_crowds(self, view: View) -> dict[int, ParkingPlace]:
-        """Every idle car, shared out among the crowds."""
+        """Shares out every idle car among the crowds."""
         answer: dict[int, ParkingPlace] = {}
         idle = list(view.idle_cars)
         for served, button in enumerate(self._crowds):
@@ -124,19 +124,18 @@ class Peaks:
 
     def _for_peak(self, view: View) -> dict[int, ParkingPlace]:
         answer: dict[int, ParkingPlace] = {}
-        busy, idle = self._boardings.peak(view.now), list(view.idle_cars)
+        if not (busy := self._boardings.peak(view.now)):
+            return answer
+        idle = list(view.idle_cars)
+        reserve_s = ONE_WAY_RESERVE_S if self._boardings.is_one_way(busy) else RESERVE_S
         for button in busy:
-            floor = button[0]
-            for car in _take_nearest(view, idle, floor, self._reserve(view, button, busy)):
-                answer[car.number] = floor
+            reserve = ceil(self._boardings.rate(button, view.now) * reserve_s)
+            for car in _take_nearest(view, idle, button[0], reserve):
+                answer[car.number] = button[0]
         return answer
 
-    def _reserve(self, view: View, button: FloorAndWay, busy: list[FloorAndWay]) -> int:
-        reserve_s = ONE_WAY_RESERVE_S if self._boardings.is_one_way(busy) else RESERVE_S
-        return ceil(self._boardings.rate(button, view.now) * reserve_s)
-
     def _to_open(self, view: View, cars: list[Car], button: FloorAndWay) -> list[Car]:
-        """Of the cars that are sent to a crowd, those that should load beside the called one.
+        """Returns those of the cars sent to a crowd that should load beside the called one.
 
         It is sparing, as cars that share the tail of a queue all go off half full.
         """

@@ -20,7 +20,7 @@ Reach = list[float]  # by button: how soon a car could answer a call that has no
 
 
 @dataclass(frozen=True, kw_only=True)
-class Weights:
+class LookaheadOptions:
     """The options of `lookahead`. A second of somebody's wait costs 1."""
 
     ride: float  # a second of somebody's ride
@@ -50,9 +50,8 @@ class Forecast:
     def __init__(self, floors: int, lobby: int, rates: Rates) -> None:
         self._floors, self._lobby = floors, lobby
         self.rates, self.ages = rates, Ages()
-        self._answered: dict[
-            FloorAndWay, tuple[float, float, Sequence[int]]
-        ] = {}  # when, who, whither
+        # Each button's last call: when it was answered, how many waited, and for which floors.
+        self._answered: dict[FloorAndWay, tuple[float, float, Sequence[int]]] = {}
 
     def watch(self, view: View) -> None:
         lit = set(view.calls)
@@ -70,7 +69,7 @@ class Forecast:
         return people, _evenly_spaced(call.floor, self._floors, min(round(people), 20))
 
     def boarders(self, view: View, car: Car) -> list[tuple[int, float]] | None:
-        """A car that has only just answered a call looks free, but people are about to get in."""
+        """Returns who is about to get into a car that has just answered a call, and looks free."""
         if not (car.committed and car.direction and car.door in ("opening", "open")):
             return None
         answered, people, floors = self._answered.get((car.floor, car.direction), (0, 0, ()))
@@ -82,7 +81,7 @@ class Forecast:
 
 @cache
 def _evenly_spaced(origin: int, top: int, people: int) -> tuple[int, ...]:
-    """As many stops above `origin` as so many people are likely to ask for."""
+    """Returns as many stops above `origin` as so many people are likely to ask for."""
     above = top - origin
     stops = max(1, round(above * (1 - (1 - 1 / above) ** people)))
     return tuple(origin + ceil(above * (index + 1) / (stops + 1)) for index in range(stops))
@@ -91,7 +90,7 @@ def _evenly_spaced(origin: int, top: int, people: int) -> tuple[int, ...]:
 class Pricing:
     """Prices one view. It remembers every route, and counts the work of making them."""
 
-    def __init__(self, view: View, forecast: Forecast, options: Weights) -> None:
+    def __init__(self, view: View, forecast: Forecast, options: LookaheadOptions) -> None:
         self.work = 0
         self._view, self._forecast, self._options = view, forecast, options
         self._rates = forecast.rates
@@ -168,7 +167,7 @@ def coming_waits(reaches: list[Reach], rates: Rates) -> float:
 
 
 def reach_of(view: View, car: Car, route: list[Stop], horizon: float) -> Reach:
-    """For each button: how soon this car could answer a press made `horizon` seconds from now."""
+    """Returns, by button, how soon this car could answer a press made in `horizon` seconds."""
     flights, press, top = view.timing_of(car).flights, view.now + horizon, view.floors
     # Each leg is: the floor it leaves, when, and the floor at which it ends.
     floor, t = (

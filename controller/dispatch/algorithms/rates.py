@@ -73,7 +73,7 @@ class Rates:
         self._learned_at = 0.0
 
     def by_floor(self) -> list[float]:
-        """People a second, from floor 1, by the whole long memory: a few presses hardly show."""
+        """Returns people a second, from floor 1, by the long memory: a few presses hardly show."""
         rates: dict[int, float] = {}
         for flow in self._flows:
             rate = flow.memories[0].people / self._memory

@@ -1,11 +1,37 @@
-"""The motor that moves a car's door, and the beam across the doorway."""
+"""The parts of a car's machinery: its door and its buttons. `drive.py` has the rest."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from controller.kernel.actor import Wake
+from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import microseconds
-from controller.plant.part import Part
+from controller.model.io import Sensors
+from controller.model.layout import CarSpec
+from controller.trace.events import CarAtFloor, UnsafeCommand
+from devices.button import Button
 from devices.door import Door, DoorState
+from devices.lamp import Lamp
+
+
+@dataclass(eq=False)
+class CarPart:
+    """Owns some of a car's devices, emits their events, and keeps their `Sensors` current."""
+
+    actor: Actor
+    spec: CarSpec
+    sensors: Sensors
+
+    def announce(self, name: str, floor: int) -> None:
+        self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.number, floor))
+
+    def deck_field(self, deck: int) -> int | None:
+        """Returns an event's `deck`, for a deck that is counted from 0."""
+        return deck + 1 if self.spec.decks > 1 else None
+
+    def refuse(self, command: str, reason: str) -> None:
+        actor = self.actor
+        actor.emit(UnsafeCommand(actor.t, "unsafe_command", self.spec.number, command, reason))
+
 
 NUDGING_SLOWDOWN = 2
 
@@ -22,7 +48,9 @@ class DoorTimer:
 
 
 @dataclass(eq=False)
-class DoorOperator(Part):
+class DoorOperator(CarPart):
+    """The motor that moves a car's door, and the beam across the doorway."""
+
     _door: Door = field(default_factory=Door)
     _move_us: int = 0  # how long the present move takes
     _scan_at_us: int = -1  # the last timer that `wake_at` set, so that it is not set twice
@@ -51,7 +79,7 @@ class DoorOperator(Part):
         self._time(seconds)
 
     def close(self) -> None:
-        """Against an obstruction it nudges: it presses on until the doorway is clear."""
+        """Closes the door. Against an obstruction it nudges: it presses on until that is gone."""
         sensors = self.sensors
         if sensors.door in ("closing", "closed"):
             return
@@ -85,11 +113,11 @@ class DoorOperator(Part):
         sensors.nudging = False
 
     def take_lock(self) -> None:
-        """The floor says that its door is locked. If this one has opened since, it is not."""
+        """Hears that the landing door is locked. If this one has opened since, it is not."""
         self.sensors.locked = self._door.state == "closed"
 
     def finish_move(self) -> bool:
-        """When a timer comes: whether the door is now fully open or fully closed."""
+        """Handles a timer. Returns whether the door is now fully open or fully closed."""
         door = self._door
         if self.actor.now != self.sensors.door_done_us:
             return False
@@ -110,3 +138,33 @@ class DoorOperator(Part):
         delay = self._move_us = microseconds(seconds)
         self.sensors.door_done_us = self.actor.now + delay
         self.actor.after(delay, DoorTimer())
+
+
+@dataclass(eq=False)
+class Panel(CarPart):
+    """The floor buttons in a car, and their lamps. Each deck has its own."""
+
+    # By floor and deck.
+    _buttons: dict[tuple[int, int], Button] = field(default_factory=lambda: defaultdict(Button))
+    _lamps: dict[tuple[int, int], Lamp] = field(default_factory=lambda: defaultdict(Lamp))
+
+    @property
+    def any_lit(self) -> bool:
+        return any(lamp.on for lamp in self._lamps.values())
+
+    def press(self, floor: int, deck: int) -> None:
+        self._buttons[floor, deck].press(self.actor.now)
+
+    def is_down(self, floor: int, deck: int = 0) -> bool:
+        return self._buttons[floor, deck].is_down(self.actor.now)
+
+    def light(self, floor: int, on: bool, deck: int = 0) -> None:
+        if on == (lamp := self._lamps[floor, deck]).on:
+            return
+        if floor in self.spec.serves and 0 <= deck < self.spec.decks:
+            lamp.switch(on)
+            name = "car_button_lit" if on else "car_button_cleared"
+            car, on_deck = self.spec.number, self.deck_field(deck)
+            self.actor.emit(CarAtFloor(self.actor.t, name, car, floor, on_deck))
+        else:
+            self.refuse("light a button", "it has none for that floor")

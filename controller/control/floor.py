@@ -1,11 +1,10 @@
-"""A floor's program: it registers calls, tells the dispatcher, and clears them for a car."""
+"""A floor's program: it turns presses into calls, tells the dispatcher, and clears them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from controller.control.floor.calls import HallCalls, Request
 from controller.kernel.wire import WIRE_MAIL, WireEnd
 from controller.model.collective import toward
-from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
+from controller.model.io import FloorIO, HallRequest, KeyedIn, TicketsChecked
 from controller.model.layout import Bank
 from controller.model.messages import (
     Doorway,
@@ -19,11 +18,102 @@ from controller.model.messages import (
     Switch,
 )
 from controller.model.picture import Call
+from controller.trace.events import DestinationKeyed
 from devices.shaft import Direction
 
 
 @dataclass(eq=False)
+class HallCalls:
+    """The calls that a floor holds, and their lamps.
+
+    A button holds one call. A call at a keypad books places in one car, so it is for no more people
+    than the smallest deck holds; those who key in the same floor after that make a further call.
+    """
+
+    io: FloorIO
+    floor: int
+    deck: int
+    bank: Bank
+    keypads: bool  # if not, only a floor that some cars miss is keyed in, and it lights no arrow
+    # Oldest first; none is empty.
+    by_request: dict[HallRequest, list[Call]] = field(default_factory=dict)
+    changed: bool = False  # since `take_changes`
+    _made: int = 0
+
+    @property
+    def lit(self) -> tuple[Call, ...]:
+        return tuple(call for calls in self.by_request.values() for call in calls)
+
+    def take_changes(self) -> tuple[Call, ...]:
+        self.changed = False
+        return self.lit
+
+    def booked(self, request: HallRequest) -> int:
+        return sum(call.keyed for call in self.by_request.get(request, ()))
+
+    def register(self, request: HallRequest, people: int = 1) -> None:
+        if request not in self.by_request:
+            if self._lights_arrow(request):
+                self.io.panel.light(request.direction, True)
+            self._add_call(request)
+        if request.destination:
+            self._book(request, people)
+
+    def answer(self, call: Call) -> None:
+        calls = self.by_request[request := HallRequest(call.direction, call.destination)]
+        calls.remove(call)
+        self.changed = True
+        self._announce("destination_cleared", call)
+        if not calls:
+            self.clear(request)
+
+    def clear(self, request: HallRequest) -> None:
+        if (calls := self.by_request.pop(request, None)) is None:
+            return
+        self.changed = True
+        for call in calls:
+            self._announce("destination_cleared", call)
+        same_way = (other for other in self.by_request if other.direction == request.direction)
+        if not any(self._lights_arrow(other) for other in same_way):
+            self.io.panel.light(request.direction, False)
+
+    def _lights_arrow(self, request: HallRequest) -> bool:
+        return self.keypads or not request.destination
+
+    def _book(self, request: HallRequest, people: int) -> None:
+        calls, bank = self.by_request[request], self.bank
+        places = min(bank.cars[car].capacity for car in calls[0].cars) // bank.decks
+        people += calls[-1].keyed
+        # More calls than cars would bring no help sooner, so the last one takes all the rest.
+        while people > places and len(calls) < len(calls[0].cars):
+            calls[-1] = replace(calls[-1], keyed=places)
+            people -= places
+            self._add_call(request)
+        calls[-1] = replace(calls[-1], keyed=people)
+        self.changed = True
+
+    def _add_call(self, request: HallRequest) -> None:
+        actor, bank, destination = self.io.actor, self.bank, request.destination
+        # Each hall has its own share of the numbers, so that none has to ask for one.
+        identity = (self._made * len(bank.floors) + self.floor - 1) * bank.decks + self.deck + 1
+        cars = bank.cars_for(self.floor, request.direction, destination)
+        self._made += 1
+        call = Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)
+        self.by_request.setdefault(request, []).append(call)
+        self.changed = True
+        self._announce("destination_keyed", call)
+
+    def _announce(self, name: str, call: Call) -> None:
+        """Emits the event for a keyed-in call. A button's lamp tells of its own."""
+        if call.destination:
+            actor = self.io.actor
+            actor.emit(DestinationKeyed(actor.t, name, call.id, self.floor, call.destination))
+
+
+@dataclass(eq=False)
 class CollectiveFloor:
+    """The built-in `FloorProgram`."""
+
     floor: int
     deck: int
     bank: Bank
@@ -66,7 +156,7 @@ class CollectiveFloor:
     # Presses.
 
     def _take_press(self, press: HallPress) -> None:
-        request = Request(press.direction)
+        request = HallRequest(press.direction)
         if self._hail_open_cars(request):  # answered as soon as made: the lamp only blinks
             self._calls.register(request)
             self._calls.clear(request)
@@ -77,7 +167,7 @@ class CollectiveFloor:
                     self._hail(car, press.direction)  # it may reopen, or take this direction
 
     def _take_destination(self, keyed: KeyedIn) -> None:
-        request = Request(toward(self.floor, keyed.destination), keyed.destination)
+        request = HallRequest(toward(self.floor, keyed.destination), keyed.destination)
         if keyed.again:
             unbooked = self._io.tickets[keyed.destination] - self._calls.booked(request)
         else:
@@ -85,8 +175,8 @@ class CollectiveFloor:
         if unbooked > 0 and not self._fire:
             self._calls.register(request, unbooked)
 
-    def _hail_open_cars(self, request: Request) -> bool:
-        """Whether one that is here for this has room, so that there is no need to call another."""
+    def _hail_open_cars(self, request: HallRequest) -> bool:
+        """Hails the cars that stand open for this request. Returns whether one has room."""
         io, has_room = self._io, False
         for car, doorway in io.doorways.items():
             takes_people = doorway.admits and doorway.door != "closing"
@@ -105,7 +195,7 @@ class CollectiveFloor:
     # Cars.
 
     def _answer_calls(self, doorway: Doorway) -> None:
-        """Clear the calls that an open car is here for."""
+        """Clears the calls that an open car is here for."""
         io, car, direction = self._io, doorway.car, doorway.direction
         if not doorway.admits:
             return
@@ -132,7 +222,7 @@ class CollectiveFloor:
             self._hail(car, direction, keyed)
 
     def _special_floors_of(self, car: int, direction: Direction) -> list[int]:
-        """For its sign, so that whoever needs one of them gets in, called or not."""
+        """Returns the floors for its sign, so that whoever needs one gets in, called or not."""
         floors = self.bank.special_floors.intersection(self.bank.cars[car].serves) - {self.floor}
         return sorted(floor for floor in floors if toward(self.floor, floor) == direction)
 
@@ -140,7 +230,7 @@ class CollectiveFloor:
         io = self._io
         for destination in io.destinations.get(checked.car, ()):
             if not io.tickets[destination]:  # further cars may have been booked for these people
-                self._calls.clear(Request(toward(self.floor, destination), destination))
+                self._calls.clear(HallRequest(toward(self.floor, destination), destination))
         still = StillKeyed(self._keyed(checked.car), self.deck)
         io.actor.send(self.bank.cars[checked.car].address, still)
 

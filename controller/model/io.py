@@ -1,16 +1,18 @@
-"""All that passes between a car's machinery and its program, as at the terminals of a PLC.
+"""All that passes between the plant and its programs, as at the terminals of a PLC.
 
-The machinery writes `Sensors`, and the program writes `Signs`. A command that is not safe is
-refused, and becomes an `unsafe_command` event for the monitor. The rest is mail with other
-programs and the generator: see `messages.py`.
+A car's machinery writes `Sensors`, and its program writes `Signs`. A command that is not safe is
+refused, and becomes an `unsafe_command` event for the monitor. A floor's fittings and its program
+meet likewise. The rest is mail with other programs and the generator: see `messages.py`.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from sys import maxsize
 from typing import NamedTuple, Protocol
 
 from controller.kernel.actor import Actor
-from controller.model.messages import Supply
+from controller.model.layout import Bank, CarSpec
+from controller.model.messages import Doorway, Supply
 from controller.model.picture import CarRun
 from devices.door import DoorState
 from devices.drive import DriveState
@@ -19,6 +21,8 @@ from devices.shaft import Direction
 
 @dataclass(eq=False)
 class Sensors:
+    """What the machinery tells the program."""
+
     floor: int  # the last landing that the car reached
     # The drive.
     drive: DriveState = "resting"
@@ -67,23 +71,23 @@ class HoistCommands(Protocol):
     def go_to(self, floor: int) -> None: ...
 
     def first_stop(self) -> int | None:
-        """The nearest floor at which the flight can still end; None once it is braking."""
+        """Returns the nearest floor at which the flight can still end; None once it is braking."""
 
     def retarget(self, floor: int) -> None:
-        """End the flight at another floor, no nearer than `first_stop`."""
+        """Ends the flight at another floor, no nearer than `first_stop`."""
 
     def halt(self) -> None:
-        """End the flight at once, between floors too."""
+        """Ends the flight at once, between floors too."""
 
     def relevel(self, refuge: int | None = None) -> None:
-        """From a halt, go on to the next landing; but in an express zone, towards the refuge."""
+        """Goes on from a halt to the next landing; but in an express zone, towards the refuge."""
 
 
 class MotorCommands(Protocol):
     """The same drive, bare. The program is scanned whenever the floor sensor changes."""
 
     def turn(self, direction: Direction | None) -> None:
-        """Up, down, or stop."""
+        """Runs the motor up or down, or stops it."""
 
     def floor_sensor(self) -> int | None: ...
 
@@ -94,7 +98,7 @@ class DoorCommands(Protocol):
     def close(self) -> None: ...
 
     def scan_at(self, time_us: int) -> None:
-        """Scan the program again then, or as soon after it as the beam is clear."""
+        """Has the program scanned again then, or as soon after it as the beam is clear."""
 
 
 class PanelCommands(Protocol):
@@ -105,6 +109,8 @@ class PanelCommands(Protocol):
 
 @dataclass(frozen=True)
 class CarIO:
+    """All that a car's program can reach."""
+
     actor: Actor  # for the time, timers, mail and events
     sensors: Sensors
     signs: Signs
@@ -130,18 +136,18 @@ class CarProgram(Protocol):
     def start(self, io: CarIO) -> None: ...
 
     def read(self, message: object) -> None:
-        """`SteppedUp`, a press, a switch, `Power`, its own timer, or another program's mail."""
+        """Handles `SteppedUp`, a press, a switch, `Power`, a timer, or another program's mail."""
 
     # Interrupts: it is told of these changes as they happen.
 
     def notice_landing(self) -> None:
-        """A flight has ended at a landing."""
+        """Called when a flight has ended at a landing."""
 
     def notice_door(self) -> None:
-        """The door has become fully open, or fully closed."""
+        """Called when the door has become fully open, or fully closed."""
 
     def notice_boarder(self) -> None:
-        """Somebody has stepped in."""
+        """Called when somebody has stepped in."""
 
     # The scan.
 
@@ -150,3 +156,65 @@ class CarProgram(Protocol):
     def scan(self) -> None: ...
 
     def conclude(self) -> None: ...
+
+
+class HallRequest(NamedTuple):
+    """What somebody asks for in a hall. Those who ask for the same form a queue."""
+
+    direction: Direction
+    destination: int | None = None  # if it is keyed in
+
+
+class HallPanelCommands(Protocol):
+    def is_down(self, direction: Direction) -> bool: ...
+
+    def light(self, direction: Direction, on: bool) -> None: ...
+
+
+@dataclass(frozen=True)
+class FloorIO:
+    """All that a floor's program can reach."""
+
+    actor: Actor  # for the time, timers, mail and events
+    panel: HallPanelCommands
+    # Sensors. The first two are by car, for the cars whose door is not closed here.
+    doorways: Mapping[int, Doorway]
+    room: Mapping[int, int]  # for how many more people
+    tickets: Mapping[int, int]  # by destination: how many have keyed it in, and not yet boarded
+    # The sign over each car's door: the keyed-in destinations that the car is here for.
+    destinations: dict[int, list[int]]
+
+
+# A floor tells its program of these as they happen. It also passes on a `HallPress`, the fire
+# alarm's `Switch`, and a `Doorway` that offers something new.
+
+
+class KeyedIn(NamedTuple):
+    destination: int
+    again: bool = False  # by people who hold tickets, and whose car has gone without them
+
+
+class TicketsChecked(NamedTuple):
+    """A car's door was free for the next ticket holder, who has gone in if there was one."""
+
+    car: int
+
+
+class FloorProgram(Protocol):
+    def start(self, io: FloorIO) -> None: ...
+
+    def read(self, message: object) -> None:
+        """Handles what the floor passes on, one of its own timers, or another program's mail."""
+
+    def scan(self) -> None:
+        """Called after each delivery."""
+
+
+class Firmware(NamedTuple):
+    """Makes a program for each car and each hall. The classes of the programs will do.
+
+    `tests/plant/bare.py` installs some of its own.
+    """
+
+    car: Callable[[CarSpec, Bank, bool], CarProgram]  # and whether it reports every change
+    floor: Callable[[int, int, Bank, bool], FloorProgram]  # floor, deck, bank, keypads

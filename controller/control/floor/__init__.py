@@ -1,1 +1,0 @@
-"""The program of one floor: it turns presses into calls."""
