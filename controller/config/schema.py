@@ -30,17 +30,17 @@ TimeUnit = Literal["microseconds", "milliseconds", "seconds", "minutes", "hours"
 DateOrder = Literal["day_first", "month_first"]
 RuleSet = Literal["ttk4145", "ttk4235"]
 FloorName = int | str
-Time = Annotated[float, Range(0, MAX_SECONDS)]
+RunTime = Annotated[float, Range(0, MAX_SECONDS)]
 Delay = Annotated[float, Range(0, 600)]
 WireDelay = Annotated[float, Range(0, 10)]
 Height = Annotated[float, Range(0.1, 1000)]
 Amount = Annotated[float, Range(0, 100_000)]
-People = Annotated[int, Range(1, 1_000_000)]
+Headcount = Annotated[int, Range(1, 1_000_000)]
 Kinematic = Annotated[float, Range(0.01, 100)]
 FloorTime = Annotated[float, Range(0.001, 600)]
 LoadShare = Annotated[float, Range(0.01, 1)]
 Kilograms = Annotated[float, Range(100, 20_000)]
-Count = Annotated[int, Range(0, 1_000_000)]
+Repeats = Annotated[int, Range(0, 1_000_000)]
 PACES = Range(0.001, 1_000_000)
 Pace = Annotated[float, PACES]
 Percent = Annotated[float, Range(0, 100)]
@@ -52,6 +52,14 @@ JERK_LIMITED = {"speed": 2.5, "acceleration": 1.0, "jerk": 1.5}  # unless `floor
 REAL_DELAYS = {"elevators.start_delay": 0.5, "doors.closing_delay": 2.0, "doors.transfer": 1.2}
 # With `floor_time`, in a tick model and in the lab. These are the defaults of the fields below.
 IDEAL_DELAYS = {"elevators.start_delay": 0.0, "doors.closing_delay": 0.0, "doors.transfer": 1.0}
+# Shares of incoming, outgoing and between floors; demand in % of the population per 5 minutes.
+PATTERNS: dict[Pattern, tuple[tuple[float, ...], float]] = {
+    "up_peak": ((85, 10, 5), 12),
+    "lunch": ((45, 45, 10), 13),
+    "down_peak": ((10, 85, 5), 12),
+    "hotel": ((50, 50, 0), 12),
+    "residential": ((50, 50, 0), 7),
+}
 
 
 @frozen(kw_only=True)
@@ -78,7 +86,7 @@ class Building:
     lobby: FloorName | None = None
     entrances: Mapping[str, Amount] | None = None
     population: Amount | tuple[Amount, ...] | Mapping[str, Amount] = 60.0
-    floor_capacity: People | None = None
+    floor_capacity: Headcount | None = None
     recall_floor: FloorName | None = None
     alternate_floor: FloorName | None = None
     transfer_time: Delay = 0.0
@@ -91,7 +99,7 @@ class Elevators:
     """Here and in `Doors`, a list has one value for each car."""
 
     count: Annotated[int, Range(1, MAX_CARS)] = 1
-    capacity: People | tuple[People, ...] | None = 10
+    capacity: Headcount | tuple[Headcount, ...] | None = 10
     rated_load: Kilograms | tuple[Kilograms, ...] | None = None
     bypass_load: LoadShare | tuple[LoadShare, ...] = 0.8
     start_floor: FloorName | tuple[FloorName, ...] | None = None
@@ -117,7 +125,7 @@ class Doors:
     closing_delay: Delay | tuple[Delay, ...] = 0.0
     pre_opening: Delay | tuple[Delay, ...] = 0.0
     reopen: bool | tuple[bool, ...] = True
-    max_reopenings: Count | tuple[Count, ...] | None = None
+    max_reopenings: Repeats | tuple[Repeats, ...] | None = None
 
 
 @frozen(kw_only=True)
@@ -138,7 +146,7 @@ class BankTable:
 
 @frozen(kw_only=True)
 class Period:
-    at: Time | str
+    at: RunTime | str
     pattern: Pattern | None = None
     mix: tuple[Amount, ...] | None = None
     demand: Amount | None = None
@@ -147,7 +155,7 @@ class Period:
     matrix: Matrix | None = None
 
     def key(self, name: str) -> str:
-        """For a message."""
+        """Returns one of its keys, as a message names it."""
         at = self.at if isinstance(self.at, str) else f"{self.at:.10g}"
         return f"traffic.profile.{name}, in the period at {at}"
 
@@ -201,8 +209,8 @@ class Traffic:
 
 @frozen(kw_only=True)
 class MeasuredPeriod:
-    warm_up: Time = 0.0
-    cool_down: Time = 0.0
+    warm_up: RunTime = 0.0
+    cool_down: RunTime = 0.0
 
 
 @frozen(kw_only=True)
@@ -238,7 +246,7 @@ class Network:
 
     @property
     def delays(self) -> tuple[float, ...]:
-        """The least and the most."""
+        """Returns the least and the most."""
         return self.delay if isinstance(self.delay, tuple) else (self.delay, self.delay)
 
 
@@ -257,7 +265,7 @@ class Config:
 
     model: ModelName = "collective"
     seed: Annotated[int, Range(0, 2**63 - 1)] = 1
-    duration: Time | None = None
+    duration: RunTime | None = None
     drain: bool = True
     pace: Pace | None = None
     project: Project = Project()
@@ -294,3 +302,26 @@ class Config:
         """Refuse a tick model, at the entrance of a command that needs speeds and door times."""
         if self.time_scale != SECONDS:
             raise InputError(f'{self.source}: {reason}; it takes model = "collective"')
+
+
+def check_mix(key: str, mix: tuple[float, ...]) -> None:
+    if len(mix) != 3 or not any(mix):
+        raise InputError(f"{key}: expected three shares: incoming, outgoing, between floors")
+
+
+def periods_of(traffic: Traffic) -> tuple[Period, ...]:
+    return traffic.profile or (Period(at=0),)
+
+
+def mix_and_demand(traffic: Traffic, period: Period) -> tuple[tuple[float, ...], float]:
+    """Returns what holds in a period. The mix is as written: its shares may have any sum."""
+    mix, demand = PATTERNS["up_peak"]
+    has_matrix = period.matrix is not None or traffic.matrix is not None
+    if has_matrix or (traffic.rates and not traffic.profile):
+        demand = 0  # a matrix or rates bring only their own people, unless a demand is given
+    for level in (traffic, period):
+        if level.pattern is not None:
+            mix, demand = PATTERNS[level.pattern]
+        mix = mix if level.mix is None else level.mix
+        demand = demand if level.demand is None else level.demand
+    return mix, demand

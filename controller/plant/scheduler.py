@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.config.banks import ONLY_BANK
 from controller.config.schema import Config
-from controller.config.sections import ONLY_BANK
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND, microseconds
 from controller.model.addresses import FLOOR
@@ -15,7 +15,7 @@ from controller.plant.journeys import Journeys
 from controller.plant.transfer_times import TransferTimes
 from controller.trace.events import ArrivalDue, PersonArrived, PersonQueued, PersonTurnedAway
 from controller.traffic.arrivals import Arrival, Source
-from controller.traffic.per_floor import PerFloorTraffic
+from controller.traffic.generators import PerFloorTraffic
 
 
 class Occupancy(NamedTuple):

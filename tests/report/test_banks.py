@@ -2,10 +2,9 @@
 
 import re
 
-from controller.report.clock import Clock
 from controller.report.run_charts import run_charts
-from controller.report.run_tables import bank_table
-from controller.report.survey import survey
+from controller.report.run_facts import TimeLabels, facts_of
+from controller.report.run_page import bank_table
 from controller.trace.file import TraceFile
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
 from tests.report.test_run_page import EMPTY, recording_of, text_of, track
@@ -44,7 +43,7 @@ def test_each_deck_has_its_load_and_only_the_buttons_that_lead_somewhere(trace, 
 
 def test_a_walk_is_no_wait(trace):
     file = TraceFile.open(trace("three_floor", TWO_BANKS, THREE_LEGS, "person 3 4"))
-    charts = run_charts(survey(file), file.site, Clock.of(file.config))
+    charts = run_charts(facts_of(file), file.site, TimeLabels.of(file.config))
     data = {chart.title: chart.data[0] for chart in charts}
     assert [data["Distribution of waits"][key] for key in "xy"] == [[10], [1]]
     assert data["Waits by bank"]["x"] == [10, 0]
@@ -85,7 +84,7 @@ def test_the_facts_of_each_bank(trace, report):
     text = text_of(report(trace("three_floor", TWO_BANKS | settings, THREE_LEGS)))
     assert "2 cars in 2 banks · algorithms eta, etd" in text
     assert "low 1..3 1 eta 10.0 10.0 18.0 28.0 " in text
-    assert "high 1, 5..6 1 etd 0.0 0.0 28.0 28.0 - - 1.0 " in text
+    assert "high 1, 5..6 1 etd 0.0 0.0 28.0 28.0 \N{EN DASH} \N{EN DASH} 1.0 " in text
     assert "highest mean wait 10.0 time to destination 86.0" in text
     assert "2 high 9 " in text
 
@@ -93,8 +92,8 @@ def test_the_facts_of_each_bank(trace, report):
 def test_the_capacity_of_a_shuttle(trace):
     # A round trip is 2 flights of 50 s and 2 stops of 8 s. It carries 2 x 2 of the 20 people.
     site = TraceFile.open(trace("three_floor", DOUBLE_DECK)).site
-    _, heads, [row] = bank_table(trace.summary, site)
-    cells = dict(zip(heads, row, strict=True))
+    table = bank_table(trace.summary, site)
+    cells = dict(zip(table.heads, map(table.text, *table.rows), strict=True))
     assert (cells["capacity in 5 min"], cells["capacity (%)"]) == ("10.3", "51.7")
 
 

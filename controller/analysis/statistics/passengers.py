@@ -15,8 +15,8 @@ from controller.kernel.time import microseconds, seconds_text
 from controller.trace.events import Event
 from controller.trace.observer import Router
 from controller.traffic.arrivals import Arrivals
-from controller.traffic.table.names import PASSENGER_COLUMNS, candidates
-from controller.traffic.wall_clock import WallClock
+from controller.traffic.columns import PASSENGER_COLUMNS, candidates
+from controller.traffic.times import WallClock
 
 BYTE_ORDER_MARK = "\ufeff"
 

@@ -6,7 +6,7 @@ import click
 
 from controller.cli.options import FILE, override_options, runner_option
 from controller.cli.terminal import Exit, warn
-from controller.dispatch.plugins import plugin_file
+from controller.dispatch.recipes import plugin_file
 from controller.errors import printable
 from controller.outputs import check_inputs
 from controller.run.steps import RunnerName

@@ -1,0 +1,154 @@
+"""The words that the documents of simulated studies share: names of figures, notes and cautions."""
+
+from collections.abc import Iterator, Sequence
+
+from controller.config.floors import Floors
+from controller.config.schema import Config
+from controller.studies.runs import Sample
+from controller.text import banks_text, cars_text
+
+DEFINITIONS = (
+    "The waiting time runs from reaching the landing until the doors of the car that is boarded "
+    "begin to open. The transit time runs from then until they begin to open at the destination, "
+    "and the time to destination is both together."
+)
+CAPTION = "A dot is the mean, a bar its 95% confidence interval, and an orange line a limit."
+
+_TIMES = {
+    "wait": "waiting time",
+    "wait_to_board": "waiting time until boarding",
+    "total_wait": "total waiting time",
+    "transit": "transit time",
+    "time_to_destination": "time to destination",
+    "time_to_exit": "time until stepping out",
+}
+_STATISTICS = {
+    "mean": ("mean {}", "s"),
+    "p50": ("median {}", "s"),
+    "p95": ("95th percentile of {}", "s"),
+    "max": ("longest {}", "s"),
+    "count": ("people whose {} was measured", ""),
+}
+_PLACES = {"banks": "in bank", "floors": "on floor", "cars": "of car"}
+_WORDS = {
+    f"{time}.{statistic}": (form.format(words), unit)
+    for time, words in _TIMES.items()
+    for statistic, (form, unit) in _STATISTICS.items()
+} | {
+    "worst_5_minutes.wait": ("mean waiting time in the worst 5 minutes", "s"),
+    "worst_5_minutes.time_to_destination": ("mean time to destination in the worst 5 minutes", "s"),
+    "long_waits.over_60": ("share of waits over 60 s", ""),
+    "long_waits.over_90": ("share of waits over 90 s", ""),
+    "squared_wait_to_board.mean": ("mean squared waiting time until boarding", "s²"),
+    "longest_unfinished_wait": ("longest unfinished wait", "s"),
+    "idle_beside_queue": ("idle time beside a long queue", "s"),
+    "energy_kwh": ("energy", "kWh"),
+    "interval": ("interval between departures", "s"),
+    "round_trip": ("round trip time", "s"),
+    "lobby_load": ("mean load from the lobby", "people"),
+    "capacity": ("handling capacity", "people in 5 min"),
+    "capacity_percent": ("handling capacity", "% in 5 min"),
+    "distance": ("distance", "m"),
+}
+
+
+class FigureWords:
+    """Names the figures of a study's variants."""
+
+    def __init__(self, *configs: Config) -> None:
+        # A figure may be of a floor that only the tallest variant has.
+        self._floors = max((Floors.of(config.building.floors) for config in configs), key=len)
+        self._time_units = list(dict.fromkeys(config.time_scale.unit for config in configs))
+
+    def words(self, name: str) -> str:
+        """`banks.low.wait.mean` is the "mean waiting time in bank low"."""
+        bare, where = self._split(name)
+        plain = bare.removeprefix("classic.").replace(".", " ").replace("_", " ")
+        return (_WORDS[bare][0] if bare in _WORDS else plain) + where
+
+    def unit(self, name: str) -> str:
+        _, unit = _WORDS.get(self._split(name)[0], ("", ""))
+        if unit in ("s", "s²"):
+            return " or ".join(unit.replace("s", each) for each in self._time_units)
+        return unit
+
+    def title(self, name: str) -> str:
+        """For a column or a chart: "mean waiting time, s"."""
+        return ", ".join(filter(None, (self.words(name), self.unit(name))))
+
+    def _split(self, name: str) -> tuple[str, str]:
+        """Returns the name without its bank, floor or car, and that place in words."""
+        group, _, rest = name.partition(".")
+        where = ""
+        if group in _PLACES:
+            which, _, name = rest.partition(".")
+            which = self._floors.name(int(which)) if group == "floors" else which
+            where = f" {_PLACES[group]} {which}"
+        if name.startswith("only_cars."):
+            _, cars, name = name.split(".", 2)
+            where += f" on trips for {cars_text(list(map(int, cars.split('+'))))} only"
+        return name, where
+
+
+def time_words(time: str) -> str:
+    """Names the mean of one of a journey's times."""
+    return _WORDS[f"{time}.mean"][0]
+
+
+def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:
+    if len(seeds) == 1:
+        return f"Seed {seeds[0]} alone: one run gives no confidence interval."
+    text = f"Seeds {seeds[0]} to {seeds[-1]}; ± gives the 95% confidence interval."
+    return f"{text} Its {which_end_decides} end decides." if which_end_decides else text
+
+
+def runs_text(config: Config, seeds: Sequence[int]) -> str:
+    unit, times = config.time_scale.unit, config.statistics
+    text = f"There are {len(seeds)} runs, with seeds {seeds[0]} to {seeds[-1]}."
+    if len(seeds) == 1:
+        text = (
+            f"There is one run, with seed {seeds[0]}, so no confidence interval: the mean decides."
+        )
+    if config.duration:
+        text += f" People arrive for {config.duration:,g} {unit}."
+    if times.warm_up or times.cool_down:
+        text += (
+            f" Those of the first {times.warm_up:,g} {unit} and the last {times.cool_down:,g} "
+            f"{unit} are carried, but not measured."
+        )
+    if len(seeds) > 1:
+        text += " A figure is the mean over the runs, with a confidence interval by Student's t."
+    return text
+
+
+def caveats(sample: Sample) -> Iterator[str]:
+    """Says what went into a sample's means that the reader would not expect."""
+    label, runs = sample.variant.label, len(sample.outcomes)
+    if sample.saturated:
+        where = f", in {banks_text(names)}" if (names := sample.saturated_banks) else ""
+        yield (
+            f"{label}: {len(sample.saturated)} of {runs} runs saturated{where}; "
+            "their times mostly tell how long the run was."
+        )
+    if sample.stranded:
+        yield f"{label}: {len(sample.stranded)} of {runs} runs left people stranded."
+    if sample.turned_away:
+        yield (
+            f"{label}: {len(sample.turned_away)} of {runs} runs turned people away from a full "
+            "floor; the times leave them out."
+        )
+    if sample.violated:
+        yield f"{label}: {len(sample.violated)} of {runs} runs broke a rule."
+    if sample.errors:
+        yield f"{label}: {len(sample.errors)} of {runs} runs failed and are left out."
+
+
+def left_behind(samples: Sequence[Sample]) -> list[str]:
+    """Says so if any run ended with people on their way."""
+    people = [summary.people for sample in samples for summary in sample.summaries.values()]
+    if any(each.waiting or each.riding for each in people):
+        return [
+            "Some runs ended with people on their way. A verdict must also hold with their times, "
+            "counted as far as they had got."
+        ]
+    return []
