@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import fields
 
-from controller.config.cars import Place, SiteCar
+from controller.config.banks import Place, SiteCar
 from controller.config.schema import Config, Faults, Reliability
 from controller.config.site import Site
 from controller.kernel.actor import Actor
