@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
+from controller.building.layout import Bank
+from controller.events.types import DestinationKeyed
 from controller.kernel.wire import WIRE_MAIL, WireEnd
-from controller.model.collective import toward
-from controller.model.io import FloorIO, HallRequest, KeyedIn, TicketsChecked
-from controller.model.layout import Bank
-from controller.model.messages import (
+from controller.signals.collective import toward
+from controller.signals.io import FloorIO, HallRequest, KeyedIn, TicketsChecked
+from controller.signals.messages import (
     Doorway,
     FloorCalls,
     Hail,
@@ -17,8 +18,7 @@ from controller.model.messages import (
     StillKeyed,
     Switch,
 )
-from controller.model.picture import Call
-from controller.trace.events import DestinationKeyed
+from controller.signals.picture import Call
 from devices.shaft import Direction
 
 

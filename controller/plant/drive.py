@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import NamedTuple
 
+from controller.events.types import CarDeparted, CarHalted
 from controller.kernel.time import SECOND, microseconds
-from controller.model.collective import OPPOSITE, toward
-from controller.model.picture import CarRun
 from controller.plant.parts import CarPart
-from controller.trace.events import CarDeparted, CarHalted
+from controller.signals.collective import OPPOSITE, toward
+from controller.signals.picture import CarRun
 from devices.drive import Drive, DriveState
 from devices.floor_sensor import floor_at, next_change
 from devices.shaft import Direction

@@ -5,15 +5,15 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank, CarSpec
 from controller.kernel.actor import Actor, Wake
-from controller.model.addresses import SCHEDULER
-from controller.model.io import CarIO, CarProgram, Sensors, Signs, SteppedUp
-from controller.model.layout import Bank, CarSpec
-from controller.model.messages import CarPress, Doorway, Indicator, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
 from controller.plant.cabin import Cabin, DoubleDeck
 from controller.plant.drive import Hoist, HoistTimer, Motor, MotorTimer
 from controller.plant.parts import DoorOperator, DoorTimer, Panel
+from controller.signals.addresses import SCHEDULER
+from controller.signals.io import CarIO, CarProgram, Sensors, Signs, SteppedUp
+from controller.signals.messages import CarPress, Doorway, Indicator, Power, Switch
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from controller.building.layout import CarSpec
+from controller.events.types import CarAtFloor, UnsafeCommand
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import microseconds
-from controller.model.io import Sensors
-from controller.model.layout import CarSpec
-from controller.trace.events import CarAtFloor, UnsafeCommand
+from controller.signals.io import Sensors
 from devices.button import Button
 from devices.door import Door, DoorState
 from devices.lamp import Lamp

@@ -3,8 +3,8 @@
 from attrs import evolve
 
 from controller import Run
-from controller.model.io import Firmware
-from controller.simulation.inputs import read_inputs
+from controller.run.inputs import read_inputs
+from controller.signals.io import Firmware
 from tests.bench import Trace, building
 
 

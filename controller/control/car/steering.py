@@ -1,9 +1,10 @@
 """Which way a car faces and where it goes next, by the rules of `model/collective.py`."""
 
+from controller.building.layout import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
-from controller.model.collective import (
+from controller.signals.collective import (
     arriving,
     beyond,
     first_heading,
@@ -14,8 +15,7 @@ from controller.model.collective import (
     opens,
     toward,
 )
-from controller.model.io import CarIO
-from controller.model.layout import CarSpec
+from controller.signals.io import CarIO
 from devices.shaft import Direction
 
 

@@ -14,11 +14,11 @@ An input that a state does not list leaves it as it is.
 from dataclasses import dataclass
 from typing import Literal
 
+from controller.building.layout import CarSpec
 from controller.kernel.time import SECOND, microseconds
-from controller.model.io import CarIO
-from controller.model.layout import CarSpec
-from controller.model.modes import Mode
-from controller.model.picture import Call
+from controller.signals.io import CarIO
+from controller.signals.modes import Mode
+from controller.signals.picture import Call
 
 HOLD_LIMIT_US = 20 * SECOND
 

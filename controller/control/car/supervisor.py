@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
+from controller.building.layout import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
-from controller.model.faults import FAULTS
-from controller.model.io import CarIO
-from controller.model.layout import CarSpec
-from controller.model.messages import PowerReport
-from controller.model.modes import NORMAL, Mode, combine
-from controller.trace.events import ModeChanged
+from controller.events.types import ModeChanged
+from controller.signals.faults import FAULTS
+from controller.signals.io import CarIO
+from controller.signals.messages import PowerReport
+from controller.signals.modes import NORMAL, Mode, combine
 
 
 @dataclass(eq=False)
