@@ -16,8 +16,8 @@ from .run.rig import Rig as Rig
 from .run.run import Run as Run
 from .run.simulate import Result as Result
 from .run.simulate import simulate as simulate
-from .signals.picture import Call as Call
-from .signals.picture import Car as Car
+from .signals.reports import Call as Call
+from .signals.reports import Car as Car
 from .studies.api import assess as assess
 from .studies.api import compare as compare
 from .studies.api import size as size

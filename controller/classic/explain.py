@@ -10,7 +10,7 @@ from controller.events.sentences import REASONS
 from controller.observe.boarding import Explainer, why_no_room
 from controller.observe.explain.tracker import Cause, WaitTracker
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 
 
 @define

@@ -11,8 +11,8 @@ from controller.config.schema import Config
 from controller.events.types import CarDeparted, CarState, Direction, PersonQueued
 from controller.observe.boarding import other_way_text
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
 from controller.signals.messages import Person
+from controller.signals.rules import toward
 
 Queues = Mapping[int, tuple[Person, ...]]
 _MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 2**48

@@ -13,8 +13,8 @@ from controller.events.sentences import REASONS, mode_text, position_text, sente
 from controller.observe.boarding import Explainer, why_not_invited
 from controller.observe.explain.tracker import Cause, WaitNote, WaitTracker
 from controller.observe.scene import CallScene, Scene, loses_calls
-from controller.signals.collective import bypass_from
 from controller.signals.modes import BY_NAME
+from controller.signals.rules import bypass_from
 from controller.text import listed
 
 UNKNOWN = "the trace does not say why"

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from controller.building.layout import Bank
 from controller.events.types import DestinationKeyed
 from controller.kernel.wire import WIRE_MAIL, WireEnd
-from controller.signals.collective import toward
 from controller.signals.io import FloorIO, HallRequest, KeyedIn, TicketsChecked
 from controller.signals.messages import (
     Doorway,
@@ -18,7 +17,8 @@ from controller.signals.messages import (
     StillKeyed,
     Switch,
 )
-from controller.signals.picture import Call
+from controller.signals.reports import Call
+from controller.signals.rules import toward
 from devices.shaft import Direction
 
 

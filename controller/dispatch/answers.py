@@ -1,14 +1,23 @@
-"""What is wrong with an algorithm's answer, if anything is."""
+"""An algorithm's answers, and what is wrong with one, if anything is."""
 
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from controller.dispatch.plugins import is_whole
 from controller.dispatch.view import View
-from controller.signals.picture import Call
+from controller.signals.reports import Call
 
 _ENDLESS_S = 10**300  # from about here on, a time cannot be turned into microseconds
+
+Assignment = Mapping[Call, int | None]
+
+
+class Answer(NamedTuple):
+    """From outside, in a manual run: what `assign` would have returned."""
+
+    assignment: Assignment
+    view: View  # the question
 
 
 def wrong_in_assignment(answer: object, view: View) -> str | None:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from controller.building.timing import Timing
-from controller.signals.collective import (
+from controller.signals.reports import Call, Car
+from controller.signals.rules import (
     arriving,
     beyond,
     bypass_from,
@@ -14,7 +15,6 @@ from controller.signals.collective import (
     next_stop,
     opens,
 )
-from controller.signals.picture import Call, Car
 from devices.shaft import Direction
 
 # Given a call and the time at which it is answered: how many people wait, and for which floors.
@@ -87,7 +87,7 @@ class _GhostCar:
         self.bypass_from = bypass_from(car.bypass_load)
         self.riders: dict[int, float] = {}  # by destination
         self.waiting: dict[tuple[int, Direction | None], list[Call]] = {}  # by floor and direction
-        self.stops = self.ups = self.downs = 0  # the floors of those two, as in `collective.py`
+        self.stops = self.ups = self.downs = 0  # the floors of those two, as in `signals/rules.py`
         for floor in car.car_calls:
             self._add_riders(floor, self.load / len(car.car_calls))
         for call in calls:

@@ -8,7 +8,7 @@ from controller.building.layout import Bank
 from controller.building.timing import Timing
 from controller.dispatch.route import Boarders, Expectation, Stop, nobody, predict
 from controller.kernel.time import microseconds
-from controller.signals.picture import Call, Car
+from controller.signals.reports import Call, Car
 from devices.shaft import Direction as Direction  # public: see `controller/__init__.pyi`
 
 

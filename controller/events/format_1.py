@@ -15,7 +15,7 @@ from controller.building.site import Site
 from controller.config.schema import Config
 from controller.events import types as ev
 from controller.kernel.time import SECOND
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 from controller.traffic.arrivals import Arrival
 from controller.traffic.generators import PoissonSource
 

@@ -6,7 +6,7 @@ from controller.events import types as ev
 from controller.observe.boarding import Explainer
 from controller.observe.explain.tracker import Cause, WaitTracker
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 
 
 @define

@@ -24,9 +24,9 @@ from controller.plant.drive import MotorTimer
 from controller.plant.scheduler import Occupancy
 from controller.plant.switchboard import Switchboard
 from controller.signals.addresses import DISPATCHING, SCHEDULER
-from controller.signals.collective import toward
 from controller.signals.io import Sensors
 from controller.signals.messages import Person, Switch
+from controller.signals.rules import toward
 
 LAB = address(DISPATCHING)  # in the last phase: it acts when an instant's people and faults are in
 GLANCE_US = 300_000  # after a door opens, to see which hall lamp goes out

@@ -10,8 +10,8 @@ from controller.events.sentences import mode_text
 from controller.events.types import Direction, PersonQueued
 from controller.observe.explain.tracker import WaitTracker
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
 from controller.signals.modes import BY_NAME
+from controller.signals.rules import toward
 
 
 class Explainer:

@@ -16,7 +16,7 @@ from controller.observe.boarding import (
     why_not_invited,
 )
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 from controller.text import listed
 
 # These follow from a line that is told, or can be seen in the picture.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from controller.building.site import Site
 from controller.events import types as ev
 from controller.events.observer import bank_of
-from controller.signals.collective import toward
 from controller.signals.modes import BY_NAME
+from controller.signals.rules import toward
 
 
 @dataclass(eq=False)

@@ -10,8 +10,8 @@ from controller.building.layout import CarSpec
 from controller.building.ways import ON_FOOT, Closed, Start, Way, Ways
 from controller.kernel.time import SECOND
 from controller.signals.addresses import CAR
-from controller.signals.collective import toward
 from controller.signals.messages import Indicator, Leg, Ride, Traveller, Walk
+from controller.signals.rules import toward
 from devices.shaft import Direction
 
 STUCK_AFTER_S = 60  # a queue that has stood still for longer is expected to for as long again

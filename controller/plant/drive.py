@@ -10,8 +10,8 @@ from typing import NamedTuple
 from controller.events.types import CarDeparted, CarHalted
 from controller.kernel.time import SECOND, microseconds
 from controller.plant.parts import CarPart
-from controller.signals.collective import OPPOSITE, toward
-from controller.signals.picture import CarRun
+from controller.signals.reports import CarRun
+from controller.signals.rules import OPPOSITE, toward
 from devices.drive import Drive, DriveState
 from devices.floor_sensor import floor_at, next_change
 from devices.shaft import Direction

@@ -30,7 +30,7 @@ from controller.errors import InputError, PluginError
 from controller.events.numbering import Numbering
 from controller.run.inputs import Inputs
 from controller.signals.modes import Mode
-from controller.signals.picture import Call
+from controller.signals.reports import Call
 from controller.traffic.arrivals import Arrivals
 from controller.traffic.generators import Flow
 

@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from attrs import evolve
 
 from controller.config.schema import Config
-from controller.control.group.dispatcher import Answer
-from controller.dispatch.answers import wrong_in_assignment
+from controller.dispatch.answers import Answer, wrong_in_assignment
 from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming
 from controller.events.observer import Sink
@@ -37,7 +36,7 @@ from controller.run.model import Manual, model_of
 from controller.run.narration import Narration
 from controller.run.script import Script, check_time
 from controller.run.steps import RunnerName, Steps
-from controller.signals.picture import Call
+from controller.signals.reports import Call
 from controller.traffic.arrivals import drawn
 
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""The words that all parts share. Nothing here acts. Private: see `controller.__all__`."""
+"""What the plant and its programs share: terminals, mail, rules and tables. Nothing here acts."""

@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 from controller.building.layout import Bank, CarSpec
 from controller.kernel.actor import Actor
 from controller.signals.messages import Doorway, Supply
-from controller.signals.picture import CarRun
+from controller.signals.reports import CarRun
 from devices.door import DoorState
 from devices.drive import DriveState
 from devices.shaft import Direction

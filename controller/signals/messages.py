@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from controller.signals.picture import Call, CarRun
+from controller.signals.reports import Call, CarRun
 from devices.door import DoorState
 from devices.shaft import Direction
 

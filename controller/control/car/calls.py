@@ -3,15 +3,15 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from controller.signals.collective import just
 from controller.signals.io import PanelCommands
-from controller.signals.picture import Call
+from controller.signals.reports import Call
+from controller.signals.rules import just
 from devices.shaft import Direction
 
 
 @dataclass(eq=False)
 class Calls:
-    """`stops`, `ups` and `downs` are sets of floors, as the bits of `model/collective.py`."""
+    """`stops`, `ups` and `downs` are sets of floors, as the bits of `signals/rules.py`."""
 
     panel: PanelCommands
     decks: int

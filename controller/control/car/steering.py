@@ -1,10 +1,11 @@
-"""Which way a car faces and where it goes next, by the rules of `model/collective.py`."""
+"""Which way a car faces and where it goes next, by the rules of `signals/rules.py`."""
 
 from controller.building.layout import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
-from controller.signals.collective import (
+from controller.signals.io import CarIO
+from controller.signals.rules import (
     arriving,
     beyond,
     first_heading,
@@ -15,7 +16,6 @@ from controller.signals.collective import (
     opens,
     toward,
 )
-from controller.signals.io import CarIO
 from devices.shaft import Direction
 
 

@@ -18,7 +18,7 @@ from controller.building.layout import CarSpec
 from controller.kernel.time import SECOND, microseconds
 from controller.signals.io import CarIO
 from controller.signals.modes import Mode
-from controller.signals.picture import Call
+from controller.signals.reports import Call
 
 HOLD_LIMIT_US = 20 * SECOND
 

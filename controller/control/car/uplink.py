@@ -10,7 +10,7 @@ from controller.kernel.time import SECOND
 from controller.kernel.wire import SILENCE_US, Link, WireEnd
 from controller.signals.io import CarIO
 from controller.signals.messages import Connection, FloorCalls, Keyed, OpenFor, Orders
-from controller.signals.picture import Call, Car
+from controller.signals.reports import Call, Car
 
 
 class LinkTimer(NamedTuple):

@@ -1,6 +1,6 @@
 """The dispatcher builds a picture from its mail, and asks the algorithm who takes which call."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from controller.building.layout import Bank
 from controller.control.group.optional_answers import ParkingOrders, Timekeeping
 from controller.control.group.passing import PassingTimer, PassingWatch
 from controller.control.group.state import GroupState
-from controller.dispatch.answers import wrong_in_assignment
+from controller.dispatch.answers import Answer, Assignment, wrong_in_assignment
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
@@ -27,7 +27,7 @@ from controller.signals.messages import (
     RollCall,
     Switch,
 )
-from controller.signals.picture import Call, Car
+from controller.signals.reports import Call, Car
 
 _WRONG_CAR = (
     "gave a call to a car that cannot serve it, so such calls go to the soonest car that can; "
@@ -35,15 +35,7 @@ _WRONG_CAR = (
 )
 _NOT_IN_SERVICE = "gave a call to a car that is out of service, which is ignored; look at available"
 
-Assignment = Mapping[Call, int | None]
 Asks = Callable[[View], bool]
-
-
-class Answer(NamedTuple):
-    """From outside, in a manual run: what `assign` would have returned."""
-
-    assignment: Assignment
-    view: View  # the question
 
 
 class Retry:

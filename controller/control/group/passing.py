@@ -10,7 +10,7 @@ from controller.events.types import CallPassed, PassReason
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
 from controller.signals.modes import BY_NAME
-from controller.signals.picture import Call, Car
+from controller.signals.reports import Call, Car
 
 
 class PassingTimer(NamedTuple):

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from controller.building.layout import Bank, CarSpec
-from controller.signals.collective import AGE
-from controller.signals.picture import Call, Car
+from controller.signals.reports import Call, Car
+from controller.signals.rules import AGE
 
 
 class GroupState:

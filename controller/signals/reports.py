@@ -1,4 +1,4 @@
-"""What a dispatcher knows of calls and cars. Times are seconds."""
+"""Calls and cars, as floors and cars report them to a dispatcher. Times are seconds."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

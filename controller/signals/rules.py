@@ -7,7 +7,7 @@ A set of floors is an integer with bit n set for floor n. `stops` are a car's ow
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
-from controller.signals.picture import Call
+from controller.signals.reports import Call
 from devices.shaft import Direction
 
 AGE = attrgetter("since", "id")  # sorts calls, oldest first
