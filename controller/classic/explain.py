@@ -9,7 +9,7 @@ from controller.events import types as ev
 from controller.events.sentences import REASONS
 from controller.observe.explain.reasons import Cause, Explainer, WaitTracker, why_no_room
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 
 
 @define

@@ -18,8 +18,8 @@ from controller.observe.explain.reasons import (
     why_not_invited,
 )
 from controller.observe.scene import CallScene, Scene, loses_calls
-from controller.signals.collective import bypass_from
 from controller.signals.modes import BY_NAME
+from controller.signals.rules import bypass_from
 from controller.text import listed
 
 UNKNOWN = "the trace does not say why"

@@ -18,7 +18,7 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.events import types as ev
 from controller.kernel.time import SECOND
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 from controller.traffic.arrivals import Arrival
 from controller.traffic.generators import PoissonSource
 

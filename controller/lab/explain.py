@@ -5,7 +5,7 @@ from attrs import define
 from controller.events import types as ev
 from controller.observe.explain.reasons import Cause, Explainer, WaitTracker
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 
 
 @define

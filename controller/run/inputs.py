@@ -12,7 +12,7 @@ from controller.config.files import read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
 from controller.dispatch.recipes import Recipe, Recipes, recipe_named
-from controller.signals.firmware import Firmware
+from controller.signals.io import Firmware
 from controller.traffic.arrivals import Arrivals
 from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from controller.signals.picture import Call, CarRun
+from controller.signals.reports import Call, CarRun
 from devices.door import DoorState
 from devices.shaft import Direction
 
@@ -103,7 +103,7 @@ class Switch(NamedTuple):
     floor: int | None = None
 
 
-class Disturbed(NamedTuple):
+class Disturbed:
     """Tells the dispatcher that what happens next does not follow from its own last answer."""
 
 
@@ -144,11 +144,15 @@ class StillKeyed(NamedTuple):
 
 
 class FloorCalls(NamedTuple):
+    """All that is lit in one hall."""
+
     hall: int  # its address
     calls: tuple[Call, ...]
 
 
 class Orders(NamedTuple):
+    """All that the dispatcher wants of one car."""
+
     calls: tuple[Call, ...]
     park: int | None
     hold: bool = False  # do not leave a landing
@@ -161,11 +165,11 @@ class OpenFor(NamedTuple):
     direction: Direction
 
 
-class RollCall(NamedTuple):
+class RollCall:
     """Asks for a fresh report."""
 
 
-class Alarm(NamedTuple):
+class AlgorithmTimer:
     """The dispatcher's timer for its algorithm. It stands here as the run's end depends on it."""
 
 

@@ -18,8 +18,8 @@ from controller.events.sentences import mode_text, sentence
 from controller.kernel.time import SECOND, microseconds
 from controller.observe.scene import Scene
 from controller.observe.statistics.journey import Journey, Wait
-from controller.signals.collective import toward
 from controller.signals.modes import BY_NAME
+from controller.signals.rules import toward
 
 CHANGING_QUEUES = "they had left one queue, and were on their way to another"
 
