@@ -28,7 +28,7 @@ from controller.events.types import (
     PersonLeft,
 )
 from controller.observe.audit import Audit, Observers
-from controller.observe.boarding import Explainer
+from controller.observe.explain.reasons import Explainer
 from controller.observe.figures import Record
 from controller.observe.monitor.safety import SafetyRules
 from controller.observe.statistics.usage import CarUsage

@@ -33,7 +33,7 @@ from controller.run.inputs import Inputs
 from controller.run.model import Manual, Model
 from controller.run.world import World
 from controller.signals.addresses import CAR, DISPATCHER, SWITCHBOARD
-from controller.signals.messages import Alarm, Disturbed, LookRound
+from controller.signals.messages import AlgorithmTimer, Disturbed, LookRound
 from devices.express_shaft import FloorMap
 
 CYCLES_PER_BOARDING = 2  # the offer, and its answer
@@ -175,7 +175,7 @@ class CollectiveWorld(World):
 
 
 def _is_alarm(to: int, message: object) -> bool:
-    return isinstance(message, Alarm | LookRound)
+    return isinstance(message, AlgorithmTimer | LookRound)
 
 
 def _is_work(to: int, message: object) -> bool:

@@ -11,12 +11,9 @@ from typing import Any, NamedTuple
 from controller.events import types as ev
 from controller.events.observer import Router
 from controller.events.sentences import PUT_OFF, Narrator
-from controller.observe.boarding import (
-    Explainer,
-    why_not_invited,
-)
+from controller.observe.explain.reasons import Explainer, why_not_invited
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 from controller.text import listed
 
 # These follow from a line that is told, or can be seen in the picture.

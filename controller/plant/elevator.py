@@ -9,12 +9,10 @@ from controller.building.layout import Bank, CarSpec
 from controller.kernel.actor import Actor, Wake
 from controller.plant.boarding import Gone, Locked, OfferAnswer
 from controller.plant.cabin import Cabin, DoubleDeck
-from controller.plant.door_operator import DoorOperator, DoorTimer
-from controller.plant.hoist import Hoist, HoistTimer
-from controller.plant.motor import Motor, MotorTimer
-from controller.plant.panel import Panel
+from controller.plant.drive import Hoist, HoistTimer, Motor, MotorTimer
+from controller.plant.parts import DoorOperator, DoorTimer, Panel
 from controller.signals.addresses import SCHEDULER
-from controller.signals.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
+from controller.signals.io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.signals.messages import CarPress, Doorway, Indicator, Power, Switch
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
@@ -43,28 +41,28 @@ class Elevator(Actor):
 
     def start(self) -> None:
         spec = self.spec
-        self._sensors = Sensors(spec.start_floor)
-        part, drive = (self, spec, self._sensors), Drive(len(self.bank.floors), spec.start_floor)
-        self._hoist, self._door, self._panel = (
-            Hoist(*part, drive),
-            DoorOperator(*part),
-            Panel(*part),
-        )
-        self._motor = Motor(*part, drive, self._hoist)
+        sensors = self._sensors = Sensors(spec.start_floor)
+        drive = Drive(len(self.bank.floors), spec.start_floor)
+        self._hoist = Hoist(self, spec, sensors, drive)
+        self._motor = Motor(self, spec, sensors, drive, self._hoist)
+        self._door = DoorOperator(self, spec, sensors)
+        self._panel = Panel(self, spec, sensors)
         if spec.decks == 1:
-            self._cabin = self._new_cabin(self._sensors, 0)
+            self._cabin = self._new_cabin(sensors, 0)
             self._decks = (self._cabin,)
         else:
             self._decks = tuple(self._new_cabin(Sensors(spec.start_floor), deck) for deck in (0, 1))
-            self._cabin = DoubleDeck(self._sensors, self._decks)
+            self._cabin = DoubleDeck(sensors, self._decks)
         self._shown = Doorway(spec.number, "closed")
-        commands = self._hoist, self._motor, self._door, self._panel
-        self.program.start(CarIO(self, self._sensors, self._signs, *commands))
+        self.program.start(
+            CarIO(self, sensors, self._signs, self._hoist, self._motor, self._door, self._panel)
+        )
 
     def _new_cabin(self, readings: Sensors, deck: int) -> Cabin:
-        scale = LoadSensor(self.spec.capacity // self.spec.decks)
-        fittings = self.bank, self._signs, self._door, scale, readings
-        return Cabin(self, self.spec, self._sensors, *fittings, deck)
+        spec, scale = self.spec, LoadSensor(self.spec.capacity // self.spec.decks)
+        return Cabin(
+            self, spec, self._sensors, self.bank, self._signs, self._door, scale, readings, deck
+        )
 
     @property
     def has_work(self) -> bool:
@@ -75,7 +73,7 @@ class Elevator(Actor):
         return self._cabin.last_exit_us
 
     def position_at(self, now_us: int) -> float:
-        """For a live picture, as events tell of a run only when it has ended."""
+        """Returns where it is, for a live picture: events tell of a run only when it has ended."""
         return self._motor.position_at(now_us)
 
     def read(self, message: object) -> None:
@@ -83,23 +81,16 @@ class Elevator(Actor):
             self._finish_door_move()
         elif isinstance(message, HoistTimer):
             self._finish_hoist_move()
-        elif isinstance(message, MotorTimer):
-            self._motor.finish_stretch()
+        elif isinstance(message, Wake):
+            pass
         elif isinstance(message, OfferAnswer):
             self._take_answer(message)
-        elif isinstance(message, SteppedUp):
-            self._cabin.expect_people(True)
-            self.program.read(message)
         elif isinstance(message, Locked):
             self._lock(message)
-        elif isinstance(message, CarPress):
-            self._press(message)
-        elif isinstance(message, Switch):
-            self._throw(message)
-        elif isinstance(message, Power):
-            self._sensors.supply = message.supply
-            self.program.read(message)
-        elif not isinstance(message, Wake):
+        elif isinstance(message, MotorTimer):
+            self._motor.finish_stretch()
+        else:
+            self._sense(message)
             self.program.read(message)
 
     def react(self) -> None:
@@ -152,7 +143,8 @@ class Elevator(Actor):
         self._cabin.take_answer(answer)
         if person := answer.person:
             self.program.notice_boarder()
-            self._press(CarPress(person.destination, answer.deck))
+            self._panel.press(person.destination, answer.deck)
+            self.program.read(CarPress(person.destination, answer.deck))
 
     def _lock(self, locked: Locked) -> None:
         self._door.take_lock()
@@ -198,9 +190,16 @@ class Elevator(Actor):
 
     # Buttons, faults and switches.
 
-    def _press(self, press: CarPress) -> None:
-        self._panel.press(press.floor, press.deck)
-        self.program.read(press)
+    def _sense(self, message: object) -> None:
+        """Lets the machinery feel a message that the program is about to read."""
+        if isinstance(message, SteppedUp):
+            self._cabin.expect_people(True)
+        elif isinstance(message, CarPress):
+            self._panel.press(message.floor, message.deck)
+        elif isinstance(message, Switch):
+            self._throw(message)
+        elif isinstance(message, Power):
+            self._sensors.supply = message.supply
 
     def _throw(self, switch: Switch) -> None:
         sensors = self._sensors
@@ -217,4 +216,3 @@ class Elevator(Actor):
                 sensors.switches.add(word)
             case word:
                 sensors.switches.discard(word)
-        self.program.read(switch)

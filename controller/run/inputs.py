@@ -16,7 +16,7 @@ from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipe, Recipes, recipe_named, without_folder
 from controller.events.trace_file import header_line
 from controller.kernel.time import SECOND
-from controller.signals.firmware import Firmware
+from controller.signals.io import Firmware
 from controller.traffic.arrivals import Arrivals
 from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
 

@@ -24,8 +24,8 @@ from controller.errors import InputError, blaming
 from controller.events.sentences import untold_events
 from controller.events.trace_file import TraceFile
 from controller.observe.audit import Audit
-from controller.observe.boarding import Explainer
 from controller.observe.explain.explanation import Account, accounts
+from controller.observe.explain.reasons import Explainer
 from controller.observe.figures import Record
 from controller.observe.narration import BriefNarrator
 from controller.observe.picture import Picture, ShaftPicture

@@ -16,8 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args
 from attrs import evolve, frozen
 
 from controller.config.schema import Config
-from controller.control.group.dispatcher import Answer
-from controller.dispatch.answers import wrong_in_assignment
+from controller.dispatch.answers import Answer, wrong_in_assignment
 from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.events.observer import Sink
@@ -35,7 +34,7 @@ from controller.run.inputs import Inputs, read_inputs, trace_header
 from controller.run.interrupts import Guard
 from controller.run.model import Manual, model_of
 from controller.run.narration import Narration
-from controller.signals.picture import Call
+from controller.signals.reports import Call
 from controller.traffic.arrivals import drawn
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from controller import Run
 from controller.run.inputs import read_inputs
-from controller.signals.firmware import Firmware
+from controller.signals.io import Firmware
 from tests.bench import Trace, building
 
 

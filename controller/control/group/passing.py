@@ -1,4 +1,4 @@
-"""Record that a car passes a lit call, and why, at its last moment to choose that stop."""
+"""Records that a car passes a lit call, and why, at its last moment to choose that stop."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from controller.building.layout import Bank
 from controller.control.group.state import GroupState
-from controller.events import types as events
+from controller.events.types import CallPassed, PassReason
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
 from controller.signals.modes import BY_NAME
-from controller.signals.picture import Call, Car
+from controller.signals.reports import Call, Car
 
 
 class PassingTimer(NamedTuple):
+    """Runs out at a car's last moment to stop for a call."""
+
     car: int
     run_start: float
     call: int
@@ -45,10 +47,10 @@ class PassingWatch:
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
         if call and (run := car.run) and run.start == passing.run_start and run.passes(call.floor):
             fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
-            self.actor.emit(events.CallPassed(self.actor.t, "call_passed", *fields))
+            self.actor.emit(CallPassed(self.actor.t, "call_passed", *fields))
 
 
-def _reason(car: Car, call: Call) -> events.PassReason:
+def _reason(car: Car, call: Call) -> PassReason:
     if not car.in_service:
         return "fault" if BY_NAME[car.mode].fault else "mode"
     if car.direction != call.direction:
