@@ -12,16 +12,18 @@ from controller.config.schema import Config, Lab
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
 from controller.errors import InputError, blaming
+from controller.kernel.actor import Actor
 from controller.kernel.time import SECOND
 from controller.lab.console import LabParser
 from controller.lab.explain import LabExplainer
 from controller.lab.picture import LabPicture
-from controller.lab.plant import LAB, LabPlant, LabSwitchboard, Signal
+from controller.lab.plant import LAB, Forwarder, LabPlant, Signal
 from controller.lab.programs import load_program
 from controller.lab.rules.monitor import UNTOLD, LabMonitor
-from controller.model.addresses import SWITCHBOARD
+from controller.model.addresses import CAR, FLOOR, SWITCHBOARD
 from controller.model.layout import Layout
 from controller.plant.scheduler import Scheduler
+from controller.plant.switchboard import Switchboard
 from controller.run.model import Model
 from controller.run.world import World
 from controller.simulation.inputs import Inputs
@@ -53,12 +55,15 @@ class LabModel(Model):
         [bank] = layout.banks.values()
         program = plugins[0] if plugins else None
         plant = LabPlant(address=LAB, name="lab", config=config, bank=bank, program=program)
-        scheduler = self._scheduler(inputs, bank.door_kinds)
-        scheduler.floor_addresses = [LAB] * (len(site.floors) + 1)
-        switchboard = LabSwitchboard(
-            address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
-        )
-        return LabWorld(config, plant, scheduler, switchboard)
+        actors = [
+            self._scheduler(inputs, bank.door_kinds),
+            Switchboard(
+                address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
+            ),
+            *(Forwarder(address=FLOOR[n], name=f"floor {n}") for n in site.floor_numbers),
+            *(Forwarder(address=CAR[n], name=f"car {n}") for n in site.cars),
+        ]
+        return LabWorld(config, plant, actors)
 
     def config_for_replay(self) -> Config:
         return evolve(self.config, lab=evolve(self._table, program=None))
@@ -101,12 +106,10 @@ def _check_building(config: Config, site: Site, table: Lab) -> None:
 class LabWorld(World):
     """After `duration` it serves those who are left, until nothing is achieved for too long."""
 
-    def __init__(
-        self, config: Config, plant: LabPlant, scheduler: Scheduler, switchboard: LabSwitchboard
-    ) -> None:
-        super().__init__(config, [plant, scheduler, switchboard])
+    def __init__(self, config: Config, plant: LabPlant, others: list[Actor]) -> None:
+        super().__init__(config, [plant, *others])
         self.plant, self._drains = plant, config.drain
-        self._movers = plant, scheduler, switchboard
+        self._movers = [each for each in others if isinstance(each, Scheduler | Switchboard)]
         self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(plant.bank.floors))
         self._disturbed_us = 0
 
@@ -115,7 +118,7 @@ class LabWorld(World):
         now = self.clock.now
         if now < self.duration_us:
             return self.duration_us
-        progress = (mover.last_progress_us for mover in self._movers)
+        progress = [self.plant.last_progress_us, *(each.last_progress_us for each in self._movers)]
         gives_up_at_us = max(self.duration_us, self._disturbed_us, *progress) + self._timeout_us
         return (now // SECOND + 1) * SECOND if self.stalled and now < gives_up_at_us else None
 

@@ -12,23 +12,22 @@ from typing import Any, Literal, NamedTuple
 
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
-from controller.kernel.actor import Actor, address
+from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.kernel.wire import Loss
 from controller.lab.car import FingerTimer, Key, LabCar, keys_of
 from controller.lab.programs import Programs, ScanTimer
-from controller.model.addresses import DISPATCHING, SCHEDULER
+from controller.model.addresses import DISPATCHER, SCHEDULER
 from controller.model.car_io import Sensors
 from controller.model.collective import toward
 from controller.model.layout import Bank
 from controller.model.messages import Person, Switch
 from controller.plant.motor import MotorTimer
 from controller.plant.scheduler import Occupancy
-from controller.plant.switchboard import Switchboard
 from controller.trace.events import HallButton, PersonBoarded, PersonLeft
 
-LAB = address(DISPATCHING)  # in the last phase: it acts when an instant's people and faults are in
+LAB = DISPATCHER[0]  # like a dispatcher, it acts when an instant's people and faults are in
 GLANCE_US = 300_000  # after a door opens, to see which hall lamp goes out
 LOOK_EVERY_US = 2 * SECOND  # whether their lamp is lit
 
@@ -54,13 +53,14 @@ class Handling(NamedTuple):
     car: int
 
 
-@dataclass(kw_only=True, eq=False)
-class LabSwitchboard(Switchboard):
-    def _wired_to(self, switch: Switch) -> list[int]:
-        return [LAB]
+class Forwarder(Actor):
+    """Stands at a floor's or a car's address, and passes its mail on to the lab.
 
-    def _ends_of_wires(self) -> list[int]:
-        return [LAB]
+    The lab so reads the people of one instant floor by floor, and then the faults car by car.
+    """
+
+    def read(self, message: object) -> None:
+        self.send(LAB, message)
 
 
 @dataclass(kw_only=True, eq=False)

@@ -1,7 +1,6 @@
 """The scheduler creates people, one arrival ahead, and puts off those whose floor is occupied."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,7 +44,6 @@ class Scheduler(Actor):
     journeys: Journeys | None = None  # in a building whose journeys have legs
     per_floor: PerFloorTraffic | None = None
     open_ended: bool = False  # whoever is put off still comes after `duration`
-    floor_addresses: Sequence[int] = FLOOR  # who takes in the people of each floor
     _last_arrival_us: int = 0
     _next: Arrival | None = None
     _taken: int = 0  # from `arrivals`
@@ -155,10 +153,7 @@ class Scheduler(Actor):
             bank = next(iter(self.config.banks), ONLY_BANK)
             self.emit(PersonQueued(self.t, "person_queued", number, floor, destination, bank))
             self._occupants[floor] += 1
-            self.send(
-                self.floor_addresses[floor],
-                Person(number, floor, destination, self.now, person.transfers),
-            )
+            self.send(FLOOR[floor], Person(number, floor, destination, self.now, person.transfers))
         if person.draws_next:
             self._schedule(floor)
 

@@ -69,7 +69,8 @@ class Switchboard(Actor):
 
     def _impair_wires(self, loss: Loss) -> None:
         self.emit(LossChanged(self.t, "loss_changed", loss.share))
-        for to in self._ends_of_wires():
+        dispatchers = [bank.dispatcher for bank in self.layout.banks.values()]
+        for to in dispatchers + self._cars_and_floors():
             self.send(to, loss)
 
     def _throw_by_chance(self, switch: Switch) -> None:
@@ -97,9 +98,6 @@ class Switchboard(Actor):
             return self._cars_and_floors()
         is_generator = FAULTS[switch.kind].wired_to == "generator"
         return [b.generator if is_generator else b.dispatcher for b in self.layout.banks.values()]
-
-    def _ends_of_wires(self) -> list[int]:
-        return [bank.dispatcher for bank in self.layout.banks.values()] + self._cars_and_floors()
 
     def _cars_and_floors(self) -> list[int]:
         halls = [hall for bank in self.layout.banks.values() for hall in bank.every_hall]

@@ -122,3 +122,10 @@ def test_people_press_again_every_2_s_while_their_lamp_is_dark():
     trace = by_hand(script, end=10)
     assert trace.of("button_pressed", button="up") == [1, 3]
     assert trace.of("button_pressed", button="cab") == [4.3, 5, 7, 9]  # from when they board
+
+
+def test_people_of_one_instant_press_floor_by_floor_whatever_their_order_in_the_file():
+    """Stored traces depend on this, as does which panel each of them presses."""
+    run = Run(lab("ttk4145", cars=2), arrivals=[(5, 4, 1), (5, 2, 3)])
+    run.advance(5)
+    assert [(e.floor, e.car) for e in run.events if e.event == "button_pressed"] == [(2, 1), (4, 2)]
