@@ -74,7 +74,7 @@ class _Words(Completer):
             case ["F" | "G" | "[F]", *_]:
                 return list(map(shlex.quote, site.floors.names))
             case ["[WORD]"]:
-                return self._parser.choices("help")
+                return self._parser.help_topics
             case ["[BANK]"]:
                 return [bank.name for bank in site.banks]
             case [choices, *_] if "|" in choices:

@@ -1,5 +1,7 @@
 """The console's words for the buttons of halls and cars, and why a press did nothing."""
 
+from typing import Any
+
 from controller.analysis.scene import Scene
 from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
@@ -32,23 +34,19 @@ class CollectiveParser(Parser):
         }
 
     def _kinds(self, word: str) -> list[str]:
-        super()._kinds(word)
         return WORDS[word].usage.split()  # the only bank may be named too
 
-    def _value(self, kind: str, token: str) -> float:
+    def _argument(self, kind: str, token: str) -> Any:
         if kind != "[BANK]":
-            return super()._value(kind, token)
-        names = [bank.name.casefold() for bank in self.site.banks]
-        if token.casefold() not in names:
-            hint = suggestion(token, self._layout.banks)
-            raise InputError(f"there is no bank {quoted(token)}; {hint}")
-        return names.index(token.casefold())
+            return super()._argument(kind, token)
+        for name in self._layout.banks:
+            if name.casefold() == token.casefold():
+                return name
+        hint = suggestion(token, self._layout.banks)
+        raise InputError(f"there is no bank {quoted(token)}; {hint}")
 
-    def _spell(self, kind: str, value: float) -> str:
-        return self.site.banks[int(value)].name if kind == "[BANK]" else super()._spell(kind, value)
-
-    def _letter(self, word: str, values: list[float]) -> Mail | None:
-        match word, [int(value) for value in values]:
+    def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
+        match word, arguments:
             case "up" | "down", [floor, *bank]:
                 direction: Direction = "up" if word == "up" else "down"
                 return self._hall(floor, direction, *bank), HallPress(direction)
@@ -56,18 +54,20 @@ class CollectiveParser(Parser):
                 return CAR[car], self._car_press(car, floor)
             case "open" | "close", [car]:
                 return CAR[car], DoorPress(word)
-        return super()._letter(word, values)
+        return super()._letter(word, arguments)
 
-    def _hall(self, floor: int, direction: Direction, bank_index: int | None = None) -> int:
+    def _hall(self, floor: int, direction: Direction, named: str | None = None) -> int:
         """Returns the address of the hall that has such a button."""
-        banks, name = list(self._layout.banks.values()), self.site.floors.name(floor)
+        name = self.site.floors.name(floor)
         halls = {
             bank.name: bank.entry[floor].hall
-            for bank in (banks if bank_index is None else [banks[bank_index]])
-            if floor in bank.entry and bank.cars_for(bank.entry[floor].floor, direction)
+            for bank in self._layout.banks.values()
+            if named in (None, bank.name)
+            and floor in bank.entry
+            and bank.cars_for(bank.entry[floor].floor, direction)
         }
         if not halls:
-            of_bank = "" if bank_index is None else f" for bank {banks[bank_index].name}"
+            of_bank = f" for bank {named}" if named else ""
             raise InputError(f"floor {name} has no {direction} button{of_bank}")
         if len(halls) > 1:
             example = f"{direction} {self._spell('F', floor)} {next(iter(halls))}"
@@ -89,7 +89,7 @@ class CollectiveParser(Parser):
 
     def why_nothing_happened(self, command: Command, scene: Scene) -> str:
         word, name = command.word, self.site.floors.name
-        match word, [int(each) for each in command.arguments]:
+        match word, command.arguments:
             case "up" | "down", _ if ("fire", None) in scene.faults:
                 return nothing_changes("the fire alarm is on, so no calls are taken")
             case "up" | "down", [floor, *_]:

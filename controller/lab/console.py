@@ -6,10 +6,9 @@ from typing import Any
 from controller.analysis.scene import Scene
 from controller.config.schema import Config
 from controller.config.site import Site
-from controller.errors import InputError, quoted
+from controller.errors import InputError
 from controller.lab.car import Key, keys_of
-from controller.lab.driver import BUTTONS
-from controller.lab.plant import LAB, Handling, Push
+from controller.lab.plant import LAB, Intervention, Push
 from controller.simulation.commands import (
     PACE_WORDS,
     WORDS,
@@ -33,8 +32,8 @@ _OWN = {
     "kill": Word("C", "kill the car's controller"),
     "restart": Word("C", "start it anew"),
     "reset": Word("C", "put a car back that was driven out of its shaft"),
+    "loss": WORDS["loss"],
 }
-_WIRE_WORDS = ("unplug", "loss")
 # Each row of single keys, from the floor that has the first such button.
 _ROWS = {"up": ("qwertyui", 1), "down": ("sdfghjkl", 2), "cab": ("zxcvbnm,.", 1)}
 
@@ -42,36 +41,24 @@ _ROWS = {"up": ("qwertyui", 1), "down": ("sdfghjkl", 2), "cab": ("zxcvbnm,.", 1)
 class LabParser(Parser):
     def __init__(self, config: Config, site: Site) -> None:
         super().__init__(config, site)
-        self.words = _OWN | {"loss": WORDS["loss"]} | self.words
+        self.words = _OWN | self.words
 
     def single_keys(self, scene: Scene) -> "LabKeys":
         return LabKeys(self.site, scene)
 
-    def _value(self, kind: str, token: str) -> float:
-        if kind != "up|down|cab":
-            return super()._value(kind, token)
-        names: list[str] = list(BUTTONS)
-        if token.lower() not in names:
-            raise InputError(f"expected up, down or cab, got {quoted(token)}")
-        return names.index(token.lower())
-
-    def _spell(self, kind: str, value: float) -> str:
-        return BUTTONS[int(value)] if kind == "up|down|cab" else super()._spell(kind, value)
-
-    def _letter(self, word: str, values: list[float]) -> Mail | None:
-        match word, [int(value) for value in values]:
+    def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
+        match word, arguments:
             case "up" | "down", [floor, *panel]:
                 return self._push("press", panel[0] if panel else 1, word, floor)
             case "car", [car, floor]:
                 return self._push("press", car, "cab", floor)
             case "hold" | "release", [car, button, floor]:
-                return self._push(word, car, BUTTONS[button], floor)
+                return self._push(word, car, button, floor)
             case "kill" | "restart" | "reset", [car]:
-                what: Any = word
-                return LAB, Handling(what, car)
-        return super()._letter(word, values)
+                return LAB, Intervention(word, car)
+        return super()._letter(word, arguments)
 
-    def _push(self, how: Any, car: int, button: Any, floor: int) -> Mail:
+    def _push(self, how: str, car: int, button: Any, floor: int) -> Mail:
         if (key := Key(button, floor)) not in keys_of(len(self.site.floors)):
             raise InputError(f"floor {self.site.floors.name(floor)} has no {button} button")
         return LAB, Push(how, car, key)
@@ -89,15 +76,11 @@ class ServerParser(LabParser):
 
     def __init__(self, config: Config, site: Site) -> None:
         super().__init__(config, site)
-        for word in PACE_WORDS + _WIRE_WORDS:
+        reasons = dict.fromkeys(PACE_WORDS, "a controller's timers run on the wall clock")
+        reasons |= dict.fromkeys(("unplug", "loss"), "the network between controllers is their own")
+        for word, reason in reasons.items():
             del self.words[word]
-
-    def _kinds(self, word: str) -> list[str]:
-        if word in PACE_WORDS:
-            raise InputError(f"there is no {word}: a controller's timers run on the wall clock")
-        if word in _WIRE_WORDS:
-            raise InputError(f"there is no {word}: the network between controllers is their own")
-        return super()._kinds(word)
+            self.refusals[word] = f"there is no {word}: {reason}"
 
 
 class LabKeys:
@@ -127,9 +110,8 @@ class LabKeys:
         for button, (row, first) in _ROWS.items():
             last = len(self._site.floors) - (button == "up")
             if len(key) == 1 and key in row and (floor := first + row.index(key)) <= last:
-                return [
-                    self._push(button, shlex.quote(self._site.floors.name(floor)), typed != key)
-                ]
+                name = shlex.quote(self._site.floors.name(floor))
+                return [self._push(button, name, holds=typed != key)]
         return []
 
     def _toggle(self, word: str) -> str:

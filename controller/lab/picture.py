@@ -18,9 +18,7 @@ class _Panel:
     motor: ev.Direction | None = None
     connected: bool = False
     indicator: int | None = None
-    lit: set[object] = field(
-        default_factory=set
-    )  # "door", "stop", and pairs of a button and a floor
+    lit: set[object] = field(default_factory=set)  # "door", "stop", and (button, floor)
 
 
 class LabPicture:

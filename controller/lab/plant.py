@@ -8,7 +8,7 @@ signals that are played back one by one from a trace give the same events.
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
@@ -17,7 +17,7 @@ from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.kernel.wire import Loss
 from controller.lab.car import FingerTimer, Key, LabCar, keys_of
-from controller.lab.programs import Programs, ScanTimer
+from controller.lab.programs import Programs
 from controller.model.addresses import DISPATCHER, SCHEDULER
 from controller.model.car_io import Sensors
 from controller.model.collective import toward
@@ -41,16 +41,20 @@ class Signal(NamedTuple):
 class Push(NamedTuple):
     """A finger on a button, from the console."""
 
-    how: Literal["press", "hold", "release"]
+    how: str  # press, hold or release
     car: int
     key: Key
 
 
-class Handling(NamedTuple):
+class Intervention(NamedTuple):
     """What an assistant does to a car or its controller, from the console."""
 
-    what: Literal["kill", "restart", "reset"]
+    what: str  # kill, restart or reset
     car: int
+
+
+class LookTimer(NamedTuple):
+    """People are due to look at the lamps and the doors."""
 
 
 class Forwarder(Actor):
@@ -116,21 +120,26 @@ class LabPlant(Actor):
             self.take(message.event)
         elif isinstance(message, Push):
             self._push(message)
-        elif isinstance(message, Handling):
-            self._handle(message)
+        elif isinstance(message, Intervention):
+            self._intervene(message.what, message.car)
         elif isinstance(message, Switch):
-            self._throw(message)
+            self.cars[message.car or 0].throw(message.kind, message.on)
+            self._settle()
         elif isinstance(message, Loss):
-            self._impair_wires(message)
+            if self._programs:
+                self._programs.loss = message.share
         elif isinstance(message, Person):
             self._people.arrive(message)
-        elif isinstance(message, Look):
+        elif isinstance(message, LookTimer):
             self._people.look()
         elif isinstance(message, MotorTimer):
-            self._move_cars()
+            for car in self.cars.values():
+                car.move_on()
         elif isinstance(message, FingerTimer):
-            self._move_fingers()
-        elif not isinstance(message, ScanTimer):  # that only makes it react
+            for car in self.cars.values():
+                car.buttons.cancel_retries(self._is_answered)
+                car.buttons.move_fingers()
+        else:
             super().read(message)
 
     def _push(self, push: Push) -> None:
@@ -143,31 +152,14 @@ class LabPlant(Actor):
             car.buttons.release(push.key)
         self._settle()
 
-    def _handle(self, handling: Handling) -> None:
-        if handling.what == "reset":
-            self.cars[handling.car].put_back()
+    def _intervene(self, what: str, car: int) -> None:
+        if what == "reset":
+            self.cars[car].put_back()
             self._settle()
         elif self._programs:  # a controller outside is the server's to end and to start
-            self._programs.kill(handling.car)
-            if handling.what == "restart":
-                self._programs.launch(handling.car)
-
-    def _throw(self, switch: Switch) -> None:
-        self.cars[switch.car or 0].throw(switch.kind, switch.on)
-        self._settle()
-
-    def _impair_wires(self, loss: Loss) -> None:
-        if self._programs:
-            self._programs.loss = loss.share
-
-    def _move_cars(self) -> None:
-        for car in self.cars.values():
-            car.move_on()
-
-    def _move_fingers(self) -> None:
-        for car in self.cars.values():
-            car.buttons.cancel_retries(self._is_answered)
-            car.buttons.move_fingers()
+            self._programs.kill(car)
+            if what == "restart":
+                self._programs.launch(car)
 
     def _settle(self) -> None:
         self._people.pass_doors()
@@ -187,13 +179,9 @@ class LabPlant(Actor):
             self.emit(HallButton(self.t, name, key.floor, key.button))
 
 
-class Look(NamedTuple):
-    """A timer: people look at the lamps and the doors."""
-
-
 @dataclass(eq=False)
 class Passengers:
-    """They go by lamps alone, and take no time in the doorway, as it has no beam."""
+    """The lab's people. They go by lamps alone, and take no time in the doorway."""
 
     actor: Actor
     cars: Mapping[int, LabCar]
@@ -227,7 +215,7 @@ class Passengers:
             elif number not in self._open_since_us:
                 self._open_since_us[number] = now
                 self._let_out(number, car.open_at)
-                self.actor.after(GLANCE_US, Look())
+                self.actor.after(GLANCE_US, LookTimer())
             elif now >= self._open_since_us[number] + GLANCE_US:
                 keys = [Key("up", car.open_at), Key("down", car.open_at)]
                 for key in sorted(keys, key=car.is_lit):
@@ -272,7 +260,7 @@ class Passengers:
                 self._press_cab(car, person)
         if self.any and self.actor.now >= self._next_look_us:
             self._next_look_us = self.actor.now + LOOK_EVERY_US
-            self.actor.after(LOOK_EVERY_US, Look())
+            self.actor.after(LOOK_EVERY_US, LookTimer())
 
     def _is_in_the_way(self, car: LabCar, floor: int) -> bool:
         """Whether a press would only keep that car here, unless it is stuck."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from controller.dispatch.plugins import Plugin, find_class
 from controller.errors import InputError, quoted
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, Wake
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Wiring
@@ -39,10 +39,6 @@ def period_of(program: Plugin) -> float:
     return period
 
 
-class ScanTimer(NamedTuple):
-    pass
-
-
 class _Datagram(NamedTuple):
     due_us: int
     sender: int
@@ -51,6 +47,8 @@ class _Datagram(NamedTuple):
 
 @dataclass(eq=False)
 class Programs:
+    """Scans each car's program, and keeps their stores and the network between them."""
+
     actor: Actor
     cars: Mapping[int, LabCar]
     signal: Callable[[Any], None]
@@ -67,15 +65,13 @@ class Programs:
     def start(self) -> None:
         self.loss, self._random = self.wiring.loss, stream(self.wiring.seed, "lab/wires")
         self._period_us = microseconds(period_of(self.plugin))
-        self.actor.after(0, ScanTimer())
+        self.actor.after(0, Wake())
 
     def launch(self, number: int) -> None:
         self.signal(ev.OfCar(0, "controller_connected", number))
         driver = _VirtualDriver(self, self.cars[number])
-        self._running[number] = (
-            driver,
-            self.plugin.guard(self.actor.t, self.plugin.instance, driver),
-        )
+        program = self.plugin.guard(self.actor.t, self.plugin.instance, driver)
+        self._running[number] = driver, program
 
     def kill(self, number: int) -> None:
         self._running.pop(number, None)
@@ -86,7 +82,7 @@ class Programs:
         if (now := self.actor.now) != self._due_us:
             return
         self._due_us += self._period_us
-        self.actor.after(self._period_us, ScanTimer())
+        self.actor.after(self._period_us, Wake())
         for number in self.cars:
             if now == 0:
                 self.launch(number)

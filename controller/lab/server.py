@@ -202,9 +202,7 @@ class ControllerProcess:
                     with suppress(psutil.Error):
                         child.kill()
         if sys.platform != "win32":
-            with suppress(
-                ProcessLookupError, PermissionError
-            ):  # it is empty; macOS says the second
+            with suppress(ProcessLookupError, PermissionError):  # macOS, for an empty group
                 os.killpg(running.pid, signal.SIGKILL)
         running.kill()
         running.wait()

@@ -62,10 +62,10 @@ class Console:
             case "stats":
                 self.say(summary_text(run.summary, run.site.floors, checked=run.audit.checks_rules))
             case "help":
-                topic = command.choice or ("" if self.is_attended else "all")
+                topic = command.value or ("" if self.is_attended else "all")
                 self.say(help_text(self.parser, self.picture, topic))
             case "trace" if self.narration:
-                self.narration.switch(command.choice, self.scene)
+                self.narration.switch(command.value, self.scene)
             case "quit":
                 run.end("quit")
             case _ if command.letter:

@@ -1,7 +1,7 @@
 """The console's words: a line goes in, and a checked command comes out."""
 
 import shlex
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from attrs import frozen
 
@@ -18,7 +18,9 @@ from controller.model.messages import NewPerson, Switch
 
 
 class Word(NamedTuple):
-    arguments: str
+    """A word of the console. Its arguments are written as in the help, and are read by that."""
+
+    arguments: str  # such as "C on|off [F]"
     meaning: str
     all_arguments: str = ""  # where the list of words shows only the usual ones
 
@@ -29,7 +31,6 @@ class Word(NamedTuple):
 
 LEGEND = "C is a car, F and G are floors, S and T are seconds"
 BANK_LEGEND = "BANK is needed where several banks serve the floor"
-LEVELS = ("on", "off", "brief", "full")
 HELP_TOPICS = ("press", "people", "clock", "run", "faults", "picture", "all")
 ALIASES = {"exit": "quit", "?": "help"}
 WORDS = {
@@ -44,7 +45,7 @@ WORDS = {
     "at": Word("T COMMAND", "run to time T, then do COMMAND"),
     "status": Word("", "show the shafts"),
     "stats": Word("", "show the summary so far"),
-    "trace": Word("on|off", "switch the narration", "|".join(LEVELS)),
+    "trace": Word("on|off", "switch the narration", "on|off|brief|full"),
     "pause": Word("", "stop the clock"),
     "resume": Word("", "start it again"),
     "step": Word("", "run to the next event"),
@@ -63,12 +64,15 @@ Mail = tuple[int, object]  # an address, and a message for it
 @frozen
 class Command:
     word: str
+    arguments: tuple[Any, ...]  # floors and cars by number, times in microseconds
     text: str  # in its one standard spelling, without `at`
-    at_us: int | None = None
-    value: float = 0  # of wait, in microseconds; and of pace
-    letter: Mail | None = None  # for one that changes the building
-    arguments: tuple[float, ...] = ()  # floors and cars by number
-    choice: str = ""  # of trace and help
+    at_us: int | None
+    letter: Mail | None  # for one that changes the building
+
+    @property
+    def value(self) -> Any:
+        """Its first argument, or None."""
+        return self.arguments[0] if self.arguments else None
 
 
 class SingleKeys(Protocol):
@@ -87,6 +91,10 @@ class Parser:
     def __init__(self, config: Config, site: Site) -> None:
         self.config, self.site = config, site
         self.words = {name: WORDS[name] for name in COMMON_WORDS}
+        # What to say of a known word that is not among them.
+        self.refusals = {
+            name: f"{name} means nothing in the {config.traits.name}; try help" for name in WORDS
+        }
 
     def parse(self, line: str) -> Command | None:
         """Returns the command in a line, or None for a blank line or a comment."""
@@ -102,74 +110,17 @@ class Parser:
         if tokens[0].lower() == "at" and len(tokens) > 1:
             at_us, tokens = self.time_us(tokens[1]), tokens[2:] or ["wait", "0"]
         word, given = ALIASES.get(tokens[0].lower(), tokens[0].lower()), tokens[1:]
+        if word not in self.words:
+            unknown = f"unknown command {quoted(word)}; {suggestion(word, self.words)}"
+            raise InputError(self.refusals.get(word, unknown))
         kinds = self._kinds(word)
         needed = [kind for kind in kinds if not kind.startswith("[")]
         if word == "at" or not len(needed) <= len(given) <= len(kinds):
             usage = f"{word} {self.words[word].usage}".strip()
             raise InputError(f"expected: {usage}" + (f" ({LEGEND})" if kinds else ""))
-        if word in ("trace", "help") and given:
-            choice = self._choice(word, given[0].lower())
-            return Command(word, f"{word} {choice}", at_us, choice=choice)
-        pairs = list(zip(kinds, given, strict=False))
-        values = [self._value(kind, token) for kind, token in pairs]
-        text = " ".join(
-            [word, *(self._spell(k, v) for (k, _), v in zip(pairs, values, strict=True))]
-        )
-        letter = self._letter(word, values)
-        return Command(word, text, at_us, values[0] if values else 0, letter, tuple(values))
-
-    def single_keys(self, scene: Scene) -> SingleKeys | None:
-        return None
-
-    def choices(self, word: str) -> list[str]:
-        """Returns what may follow `trace` or `help`."""
-        return list(LEVELS) if word == "trace" else [*self.words, *HELP_TOPICS]
-
-    def _choice(self, word: str, token: str) -> str:
-        choices = self.choices(word)
-        if (choice := ALIASES.get(token, token)) in choices:
-            return choice
-        if word == "trace":
-            raise InputError(f"expected on, off, brief or full, got {quoted(token)}")
-        if choice in WORDS:
-            self._kinds(choice)  # it says why this building has no such word
-        raise InputError(f"there is no help on {quoted(token)}; {suggestion(token, choices)}")
-
-    def _kinds(self, word: str) -> list[str]:
-        """Returns the kinds of a word's arguments, or refuses the word."""
-        if word in self.words:
-            return self.words[word].usage.split()
-        if word in WORDS:
-            raise InputError(f"{word} means nothing in the {self.config.traits.name}; try help")
-        raise InputError(f"unknown command {quoted(word)}; {suggestion(word, self.words)}")
-
-    def _value(self, kind: str, token: str) -> float:
-        match kind:
-            case "C" | "[C]":
-                if token not in map(str, self.site.cars):
-                    cars = len(self.site.cars)
-                    known = f"the cars are 1 to {cars}" if cars > 1 else "the only car is 1"
-                    raise InputError(f"there is no car {quoted(token)}; {known}")
-                return int(token)
-            case "on|off":
-                if token.lower() not in ("on", "off"):
-                    raise InputError(f"expected on or off, got {quoted(token)}")
-                return token.lower() == "on"
-            case "S":
-                return self.time_us(token)
-            case "P":
-                return _number(token, 0, 1)
-            case "X":
-                return _number(token, PACES.low, PACES.high)
-        return self.site.floors.number(token)
-
-    def _spell(self, kind: str, value: float) -> str:
-        if kind == "on|off":
-            return "on" if value else "off"
-        if kind in ("F", "G", "[F]"):
-            name = self.site.floors.name(int(value))
-            return name if name.isalnum() else shlex.quote(name)
-        return str(abs(value)).removesuffix(".0")
+        arguments = tuple(map(self._argument, kinds, given))
+        text = " ".join([word, *map(self._spell, kinds, arguments)])
+        return Command(word, arguments, text, at_us, self._letter(word, arguments))
 
     def time_us(self, token: str) -> int:
         time = microseconds(_number(token, 0, MAX_SECONDS))
@@ -177,39 +128,93 @@ class Parser:
             raise InputError(f"the {self.config.traits.name} has no fractions of a tick")
         return time
 
-    def _letter(self, word: str, values: list[float]) -> Mail | None:
-        """Returns the mail of a command that changes the building."""
-        if word == "loss":
-            return SWITCHBOARD, Loss(values[0])
-        match word, [int(value) for value in values]:
-            case "person", [floor, destination]:
-                if floor == destination and not self.config.traits.same_floor_trips:
-                    raise InputError("a person needs two different floors")
-                self.site.check_trips([floor], [destination])
-                return SCHEDULER, NewPerson(floor, destination)
-            case _, [car, on] if word in FAULTS and FAULTS[word].of_one_car:
-                return SWITCHBOARD, Switch(word, bool(on), car)
-            case _, [on, floor] if word in FAULTS:
-                if not on:
-                    raise InputError(f"expected: {word} off")
-                return SWITCHBOARD, Switch(word, True, floor=floor)
-            case _, [on] if word in FAULTS:
-                return SWITCHBOARD, Switch(word, bool(on))
+    @property
+    def help_topics(self) -> list[str]:
+        return [*self.words, *HELP_TOPICS]
+
+    def single_keys(self, scene: Scene) -> SingleKeys | None:
         return None
 
     def why_nothing_happened(self, command: Command, scene: Scene) -> str:
         """Returns the answer to a command that was carried out, but led to no event."""
         if command.word == "person":
-            floor = self.site.floors.name(int(command.arguments[0]))
+            floor = self.site.floors.name(command.value)
             return f"Floor {floor} is occupied: they are put off until there is room."
         if command.word in FAULTS:
-            state = "on" if "on" in command.text.split() else "off"
+            state = "on" if "on" in command.arguments else "off"
             return nothing_changes(f"{command.word} is {state} already")
         return "Nothing changes for now."
+
+    def _kinds(self, word: str) -> list[str]:
+        """Returns the kinds of a word's arguments."""
+        return self.words[word].usage.split()
+
+    def _argument(self, kind: str, token: str) -> Any:
+        """Reads one argument."""
+        match kind:
+            case "F" | "G" | "[F]":
+                return self.site.floors.number(token)
+            case "C" | "[C]":
+                return self._car(token)
+            case "S":
+                return self.time_us(token)
+            case "P":
+                return _number(token, 0, 1)
+            case "X":
+                return _number(token, PACES.low, PACES.high)
+            case "[WORD]":
+                return self._help_topic(token.lower())
+        return _one_of(token, kind.split("|"))
+
+    def _car(self, token: str) -> int:
+        if token not in map(str, self.site.cars):
+            cars = len(self.site.cars)
+            known = f"the cars are 1 to {cars}" if cars > 1 else "the only car is 1"
+            raise InputError(f"there is no car {quoted(token)}; {known}")
+        return int(token)
+
+    def _help_topic(self, token: str) -> str:
+        if (topic := ALIASES.get(token, token)) not in self.help_topics:
+            unknown = f"there is no help on {quoted(token)}; {suggestion(token, self.help_topics)}"
+            raise InputError(self.refusals.get(topic, unknown))
+        return topic
+
+    def _spell(self, kind: str, argument: Any) -> str:
+        if kind in ("F", "G", "[F]"):
+            name = self.site.floors.name(argument)
+            return name if name.isalnum() else shlex.quote(name)
+        return argument if isinstance(argument, str) else str(abs(argument)).removesuffix(".0")
+
+    def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
+        """Returns the mail of a command that changes the building."""
+        match word, arguments:
+            case "person", [floor, destination]:
+                if floor == destination and not self.config.traits.same_floor_trips:
+                    raise InputError("a person needs two different floors")
+                self.site.check_trips([floor], [destination])
+                return SCHEDULER, NewPerson(floor, destination)
+            case "loss", [share]:
+                return SWITCHBOARD, Loss(share)
+            case _, [car, state] if word in FAULTS and FAULTS[word].of_one_car:
+                return SWITCHBOARD, Switch(word, state == "on", car)
+            case _, [state, floor] if word in FAULTS:
+                if state == "off":
+                    raise InputError(f"expected: {word} off")
+                return SWITCHBOARD, Switch(word, True, floor=floor)
+            case _, [state] if word in FAULTS:
+                return SWITCHBOARD, Switch(word, state == "on")
+        return None
 
 
 def nothing_changes(why: str) -> str:
     return f"Nothing changes: {why}."
+
+
+def _one_of(token: str, choices: list[str]) -> str:
+    if token.lower() not in choices:
+        *others, last = choices
+        raise InputError(f"expected {', '.join(others)} or {last}, got {quoted(token)}")
+    return token.lower()
 
 
 def _number(token: str, low: float, high: float) -> float:

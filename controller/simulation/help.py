@@ -38,7 +38,7 @@ _PLACEHOLDERS = {
 
 
 def help_text(parser: Parser, picture: Picture, topic: str = "") -> str:
-    """Returns the help on a `topic`, which is one of `parser.choices("help")`, or nothing."""
+    """Returns the help on a `topic`, which is one of `parser.help_topics`, or nothing."""
     match topic:
         case "":
             return _summary(parser, picture)

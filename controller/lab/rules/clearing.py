@@ -18,12 +18,9 @@ class ClearingCheck(Check):
     # By panel: since when each lit lamp's call has been known, and when each hall lamp went out.
     _called_at: dict[tuple[int, LabCall], float] = field(default_factory=dict)
     _cleared_at: dict[tuple[int, LabCall], float] = field(default_factory=dict)
-    _lost: dict[LabCall, PendingBreach] = field(
-        default_factory=dict
-    )  # their lamps went out with no door open
-    _too_soon: dict[tuple[int, LabCall], Breach] = field(
-        default_factory=dict
-    )  # a stop's second direction
+    # The calls whose lamps went out with no door open, or too soon after the other direction's.
+    _lost: dict[LabCall, PendingBreach] = field(default_factory=dict)
+    _too_soon: dict[tuple[int, LabCall], Breach] = field(default_factory=dict)
 
     def on_lamp_set(self, event: ev.LampSet) -> None:
         for call in list(self._lost):

@@ -52,9 +52,8 @@ class CarFacts:
     door: bool = False
     door_floor: int | None = None  # where it is open, or last was
     opened_at: float = -inf
-    closed_at: defaultdict[int | None, float] = field(
-        default_factory=lambda: defaultdict(never)
-    )  # by floor
+    # By floor.
+    closed_at: defaultdict[int | None, float] = field(default_factory=lambda: defaultdict(never))
     stop_lamp: bool = False
     indicator: int | None = None
     lamps: dict[LabCall, float] = field(default_factory=dict)  # those that are lit, each since when
