@@ -43,6 +43,7 @@ def read_answer(question: str) -> int | float | str:
 
 
 def read_number(question: str, most: int) -> int:
+    """Asks until the answer is a whole number from 0 to `most`."""
     while not (isinstance(answer := read_answer(question), int) and 0 <= answer <= most):
         print(f"Try again: expected a whole number from 0 to {most:,}.")
     return answer
@@ -51,7 +52,7 @@ def read_number(question: str, most: int) -> int:
 class Dialog:
     """Asks for a config and plays it. Each answer is checked as a key, by the config's ranges."""
 
-    run: Run
+    run: Run  # from `begin` on
 
     def __init__(self, name: str, overrides: dict[str, Any], hint: Callable[[str], None]) -> None:
         self._name, self.overrides = name, overrides
@@ -72,6 +73,7 @@ class Dialog:
         at_least: int | None = None,
         check: Callable[[Config], object] | None = None,
     ) -> None:
+        """Asks for a key's value, until the config loads with it and passes the `check`."""
         while True:
             answer = read_answer(question)
             try:

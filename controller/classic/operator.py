@@ -48,29 +48,24 @@ class OperatedCar(TickCar):
     goal: int = 1
 
     def read(self, message: object) -> None:
-        if isinstance(message, OperatorTurn):
-            self._frame(message)
-        else:
-            super().read(message)
-
-    def _frame(self, frame: OperatorTurn) -> None:
-        if frame.goal:
-            self.goal = frame.goal
-            self._log("set_goal", frame)
+        assert isinstance(message, OperatorTurn)
+        if message.goal:
+            self.goal = message.goal
+            self._log("set_goal", message)
         else:
             self.move_toward(self.goal)
-            self._log("move", frame)
+            self._log("move", message)
         self.free = self.floor == self.goal
         if self.free:
             if self.drop_off():
-                self._log("drop_off", frame)
-            if self.pick_up(each for each in frame.outside if each.origin == self.floor):
-                self._log("pick_up", frame)
+                self._log("drop_off", message)
+            if self.pick_up(each for each in message.outside if each.origin == self.floor):
+                self._log("pick_up", message)
 
-    def _log(self, action: str, frame: OperatorTurn) -> None:
+    def _log(self, action: str, turn: OperatorTurn) -> None:
         inside = tuple(each.destination for each in self.riders)
         aboard = {each.number for each in self.riders}
-        outside = tuple([each.origin for each in frame.outside if each.number not in aboard])
+        outside = tuple([each.origin for each in turn.outside if each.number not in aboard])
         fields = (self.number, action, self.floor, self.goal, inside, outside)
         self.emit(OperatorLog(self.t, "operator_log", *fields))
 
@@ -79,9 +74,8 @@ class OperatorConductor(Conductor):
     def turn(self, stage: str, car: int) -> OperatorTurn:
         outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
         self.warn_if_many(len(outside))
-        return OperatorTurn(
-            self._ask_for_goal(car, outside) if self.cars[car].free else None, outside
-        )
+        goal = self._ask_for_goal(car, outside) if self.cars[car].free else None
+        return OperatorTurn(goal, outside)
 
     def _ask_for_goal(self, number: int, outside: tuple[Person, ...]) -> int:
         assert self.algorithm is not None

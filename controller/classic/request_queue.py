@@ -19,7 +19,7 @@ from controller.trace.events import CarAtFloor, CarState, PersonQueued
 BUSY = "it is serving another request"
 
 
-class Step(NamedTuple):
+class QueueTurn(NamedTuple):
     request: Person | None  # a new one, for an idle car
 
 
@@ -28,14 +28,9 @@ class QueueCar(TickCar):
     request: Person | None = None
 
     def read(self, message: object) -> None:
-        if isinstance(message, Step):
-            self._step(message)
-        else:
-            super().read(message)
-
-    def _step(self, step: Step) -> None:
-        if step.request:
-            self._become("TO_SOURCE", step.request)
+        assert isinstance(message, QueueTurn)
+        if message.request:
+            self._become("TO_SOURCE", message.request)
         if (request := self.request) is None:
             return
         if not self.riders and self.floor == request.origin:
@@ -44,7 +39,7 @@ class QueueCar(TickCar):
             self.move_toward(request.destination)
         else:
             self.move_toward(request.origin)
-            at_once = self.config.rules.pickup == "example" and not step.request
+            at_once = self.config.rules.pickup == "example" and not message.request
             if at_once and self.floor == request.origin:
                 self._take(request)
         if self.drop_off():
@@ -67,10 +62,10 @@ class QueueConductor(Conductor):
     def arrived(self, person: Person) -> None:
         self.queue.append(person)
 
-    def turn(self, stage: str, car: int) -> Step | None:
+    def turn(self, stage: str, car: int) -> QueueTurn | None:
         if not self.cars[car].free:
-            return Step(None)
-        return Step(self.queue.popleft()) if self.queue else None
+            return QueueTurn(None)
+        return QueueTurn(self.queue.popleft()) if self.queue else None
 
 
 class QueueTraffic(TickTraffic):

@@ -18,7 +18,7 @@ Queues = Mapping[int, tuple[Person, ...]]
 _MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 2**48
 
 
-class Turn(NamedTuple):
+class EightStateTurn(NamedTuple):
     waiting: Queues  # on the car's floor and, if it has riders to move for, the two beside it
 
 
@@ -28,13 +28,8 @@ class EightStateCar(TickCar):
     direction: Direction | None = None
 
     def read(self, message: object) -> None:
-        if isinstance(message, Turn):
-            self._tick(message)
-        else:
-            super().read(message)
-
-    def _tick(self, turn: Turn) -> None:
-        before, self.state = self.state, STATES[self.state](self, turn.waiting)
+        assert isinstance(message, EightStateTurn)
+        before, self.state = self.state, STATES[self.state](self, message.waiting)
         if self.state != before:
             fields = (self.number, self.state, self.direction, None)
             self.emit(CarState(self.t, "car_state", *fields))
@@ -112,10 +107,10 @@ STATES: dict[str, Callable[[EightStateCar, Queues], str]] = {
 
 
 class EightStateConductor(Conductor):
-    def turn(self, stage: str, car: int) -> Turn:
+    def turn(self, stage: str, car: int) -> EightStateTurn:
         floor, riders = self.cars[car].floor, self.cars[car].riders
         floors = (floor - 1, floor, floor + 1) if riders else (floor,)
-        return Turn({each: self.at(each) for each in floors})
+        return EightStateTurn({each: self.at(each) for each in floors})
 
 
 class JavaRandom:

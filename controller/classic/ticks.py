@@ -26,14 +26,16 @@ LONG_QUEUE = 1000
 
 
 class Tick(NamedTuple):
-    pass
+    """The conductor's timer."""
 
 
 class Taken(NamedTuple):
+    """From a car: this person has boarded."""
+
     person: Person
 
 
-class Standing(NamedTuple):
+class CarStatus(NamedTuple):
     """A car's answer to its turn."""
 
     car: int
@@ -42,18 +44,11 @@ class Standing(NamedTuple):
     free: bool
 
 
-@dataclass(kw_only=True, eq=False)
 class TickFloor(Floor):
     """A floor with no buttons: the conductor is told who waits here."""
 
-    _waiting: set[int] = field(default_factory=set)
-
     def read(self, message: object) -> None:
-        if isinstance(message, Person):
-            self._waiting.add(message.number)
-            self.send(CONDUCTOR, message)
-        elif isinstance(message, Taken):
-            self._waiting.remove(message.person.number)
+        if isinstance(message, (Person, Taken)):
             self.send(CONDUCTOR, message)
         elif isinstance(message, Doorway):
             self.follow(message)
@@ -63,6 +58,8 @@ class TickFloor(Floor):
 
 @dataclass(kw_only=True, eq=False)
 class TickCar(Actor):
+    """A car whose only mail is its turns. A model's subclass reads them."""
+
     number: int
     config: Config
     drive: Drive
@@ -76,7 +73,7 @@ class TickCar(Actor):
         return self.drive.floor
 
     def react(self) -> None:
-        self.send(CONDUCTOR, Standing(self.number, self.floor, tuple(self.riders), self.free))
+        self.send(CONDUCTOR, CarStatus(self.number, self.floor, tuple(self.riders), self.free))
 
     def announce(self, event: str) -> None:
         self.emit(ev.CarAtFloor(self.t, event, self.number, self.floor))
@@ -121,10 +118,12 @@ class TickCar(Actor):
 
 @dataclass(kw_only=True, eq=False)
 class Conductor(Actor):
+    """Counts the ticks, and gives a car its turn when the one before it has answered."""
+
     config: Config
     site: Site
     algorithm: Plugin | None
-    cars: dict[int, Standing] = field(default_factory=dict)
+    cars: dict[int, CarStatus] = field(default_factory=dict)
     # By floor, then oldest first.
     waiting: dict[int, dict[int, Person]] = field(default_factory=dict)
     _turns: deque[tuple[str, int]] = field(default_factory=deque)  # left in this tick: stage, car
@@ -150,7 +149,7 @@ class Conductor(Actor):
             )
 
     def start(self) -> None:
-        self.cars = {number: Standing(number, 1, (), True) for number in self.site.cars}
+        self.cars = {number: CarStatus(number, 1, (), True) for number in self.site.cars}
         # A plain dict is slow to find its first entry after many have left from the front.
         self.waiting = {floor: OrderedDict() for floor in self.site.floor_numbers}
         if ticks := tick_range(self.config):
@@ -171,7 +170,7 @@ class Conductor(Actor):
             self.arrived(message)
         elif isinstance(message, Taken):
             del self.waiting[message.person.origin][message.person.number]
-        elif isinstance(message, Standing):
+        elif isinstance(message, CarStatus):
             self.cars[message.car] = message
         else:
             super().read(message)
@@ -202,5 +201,6 @@ class TickTraffic:
 
 
 def tick_range(config: Config) -> range:
+    """Returns the numbers of a run's ticks."""
     first = config.traits.first_time
     return range(first, first + int(config.duration or 0))

@@ -21,6 +21,7 @@ from controller.lab.scenarios import FLOORS, SCENARIOS, LabScenario
 from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
 from controller.run.interrupts import Guard
+from controller.run.model import model_of
 from controller.run.run import Run
 from controller.run.steps import Portions
 
@@ -32,20 +33,21 @@ STAGGER_S = 0.4  # so that the controllers do not all start in the same moment
 
 
 @define
-class ScenarioRun:
+class LabTrial:
     """One scenario, as it went."""
 
     scenario: LabScenario
     findings: list[LabFinding] = field(factory=list)
     remarks: list[tuple[int, str]] = field(factory=list)  # on the protocol, each after its car
     unfinished: str | None = "it was not run"
-    is_skipped: bool = True
     never_connected: bool = False
     untested: set[str] = field(factory=set)
     shared_waits: list[tuple[float, float]] = field(factory=list)
     seconds: float = 0
-    trace: list[str] = field(factory=list)
+    trace: list[str] = field(factory=list)  # its lines
     logs: list[Path] = field(factory=list)
+    trace_file: Path | None = None  # if it is kept
+    page: Path | None = None  # the playback of a failure
 
     @property
     def failure(self) -> LabFinding | None:
@@ -55,7 +57,7 @@ class ScenarioRun:
 def scenarios_for(config: Config, only: Sequence[str]) -> list[LabScenario]:
     """Returns the scenarios that fit the config. `only` names some, or rules that they test."""
     assert config.lab is not None
-    site = Site.of(config)
+    site = model_of(config).site  # which refuses a building that the lab cannot hold
     if len(site.floors) < FLOORS:
         raise InputError(f"the scenarios need {FLOORS} floors or more; start from the config lab")
     several = len(site.cars) > 1
@@ -72,7 +74,8 @@ def scenarios_for(config: Config, only: Sequence[str]) -> list[LabScenario]:
     return [each for each in fitting if not only or {each.name, *each.rules} & set(only)]
 
 
-def _set_up(config: Config, scenario: LabScenario) -> tuple[Run, Tester, ScenarioRun]:
+def _set_up(config: Config, scenario: LabScenario) -> tuple[Run, Tester, LabTrial]:
+    """Makes the run of a scenario: with no traffic or random faults, and its cars in place."""
     site, table = Site.of(config), config_table(config)
     for key in ("traffic", "faults", "statistics"):
         table.pop(key, None)
@@ -88,12 +91,12 @@ def _set_up(config: Config, scenario: LabScenario) -> tuple[Run, Tester, Scenari
         "lab.start": "between" if scenario.starts_between else "at_floor",
     }
     run = Run(config_from(table, settings, config.source), history=False, warn=None)
-    trial = ScenarioRun(scenario, is_skipped=False)
+    trial = LabTrial(scenario)
     run.trace_to(trial.trace.append)
     return run, Tester(run), trial
 
 
-def _conclude(trial: ScenarioRun, tester: Tester) -> ScenarioRun:
+def _conclude(trial: LabTrial, tester: Tester) -> LabTrial:
     trial.findings = tester.monitor.findings
     trial.unfinished, trial.untested = tester.unfinished, tester.untested
     trial.shared_waits, trial.seconds = tester.shared_waits, tester.now
@@ -101,7 +104,8 @@ def _conclude(trial: ScenarioRun, tester: Tester) -> ScenarioRun:
     return trial
 
 
-def try_program(config: Config, scenario: LabScenario) -> ScenarioRun:
+def try_program(config: Config, scenario: LabScenario) -> LabTrial:
+    """Plays a scenario in virtual time, against the config's program."""
     run, tester, trial = _set_up(config, scenario)
     try:
         run.drive(tester.play(scenario.play))
@@ -112,23 +116,23 @@ def try_program(config: Config, scenario: LabScenario) -> ScenarioRun:
 
 @frozen
 class TcpBench:
-    """Where a controller is tried over TCP."""
+    """Plays scenarios in real time, against a controller that it starts anew for each."""
 
     config: Config
     command: str
     port: int  # the first; 0 for any that is free
     jobs: int
     logs: Path  # a folder
-    on_done: Callable[[ScenarioRun], object]
+    on_done: Callable[[LabTrial], object]
 
-    def try_all(self, scenarios: Sequence[LabScenario]) -> list[ScenarioRun]:
+    def try_all(self, scenarios: Sequence[LabScenario]) -> list[LabTrial]:
         try:
             return trio.run(self._try_all, scenarios)
         except BaseExceptionGroup as group:
             raise group.exceptions[0] from None
 
-    async def _try_all(self, scenarios: Sequence[LabScenario]) -> list[ScenarioRun]:
-        trials = [ScenarioRun(scenario) for scenario in scenarios]
+    async def _try_all(self, scenarios: Sequence[LabScenario]) -> list[LabTrial]:
+        trials = [LabTrial(scenario) for scenario in scenarios]
         room = trio.Semaphore(self.jobs)
 
         async def take_turn(index: int) -> None:
@@ -147,7 +151,7 @@ class TcpBench:
                     await trio.sleep(STAGGER_S)
         return trials
 
-    async def _try_until_trusted(self, scenario: LabScenario) -> ScenarioRun:
+    async def _try_until_trusted(self, scenario: LabScenario) -> LabTrial:
         for tries in count(1):
             trial, lags = await self._try(scenario)
             if not (lag := harmful_lag(trial, lags)):
@@ -161,7 +165,7 @@ class TcpBench:
                 break
         return trial
 
-    async def _try(self, scenario: LabScenario) -> tuple[ScenarioRun, Sequence[Lag]]:
+    async def _try(self, scenario: LabScenario) -> tuple[LabTrial, Sequence[Lag]]:
         # In a thread, so that the labs that are running are not kept waiting.
         run, tester, trial = await trio.to_thread.run_sync(_set_up, self.config, scenario)
         trial.logs = [self.logs / f"{scenario.name}-car-{n}.log" for n in run.site.cars]
@@ -179,7 +183,7 @@ class TcpBench:
         return _conclude(trial, tester), [lag for lag in time.lags if lag.until > tester.met_at]
 
 
-def harmful_lag(trial: ScenarioRun, lags: Sequence[Lag]) -> Lag | None:
+def harmful_lag(trial: LabTrial, lags: Sequence[Lag]) -> Lag | None:
     """Returns the longest lag that may have caused a failure, or hidden one."""
     if not (trial.failure or trial.unfinished):
         return max((lag for lag in lags if lag.seconds > HIDING_LAG_S), default=None)
@@ -189,7 +193,7 @@ def harmful_lag(trial: ScenarioRun, lags: Sequence[Lag]) -> Lag | None:
     )
 
 
-def _stops_the_suite(trial: ScenarioRun) -> bool:
+def _stops_the_suite(trial: LabTrial) -> bool:
     """Whether each further scenario would take its longest, only to say the same."""
     unserved = trial.failure and trial.failure.breach.rule == "service"
     return bool(unserved or trial.never_connected)

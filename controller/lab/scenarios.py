@@ -18,7 +18,7 @@ FLOORS = 4  # the fewest that the scenarios need
 
 @frozen
 class LabScenario:
-    play: Play
+    play: Play  # its name and its docstring are shown to the user
     only_in: RuleSet | None = None
     needs: Literal["nothing", "several cars", "our wires"] = "nothing"
     starts_between: bool = False
@@ -295,7 +295,7 @@ RULES = {
     "one_direction": LabRule([both_ways], "ttk4145"),
     "clears_all": LabRule([both_ways], "ttk4235"),
     "indicator": LabRule([cab_calls]),
-    "stop_button": LabRule([stop_at_floor, stop_between_floors]),
+    "stop_button": LabRule([stop_at_floor, stop_between_floors]),  # ttk4145: always not tested
     "lamps_agree": LabRule([sharing], "ttk4145"),
     "takeover": LabRule([takeover_motor, takeover_door, kill_and_restart], "ttk4145"),
     "recovery": LabRule([dead_motor, kill_and_restart], "ttk4145"),

@@ -1,16 +1,15 @@
-"""From the trials to a verdict on each rule, and that as text, JSON and JUnit XML."""
+"""Sums up the trials in a verdict on each rule, and writes it as text, JSON and JUnit XML."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from math import fsum
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 from xml.etree import ElementTree
 
 from attrs import frozen
 
 from controller.config.schema import RuleSet
 from controller.errors import printable
-from controller.lab.judge import ScenarioRun
+from controller.lab.judge import LabTrial
 from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import rules_of
 
@@ -33,12 +32,14 @@ class Sharing:
 
 @frozen
 class LabVerdict:
+    """What the trials say of each rule, and of the controller as a whole."""
+
     rule_set: RuleSet
-    trials: Sequence[ScenarioRun]
+    trials: Sequence[LabTrial]
 
     @property
-    def findings(self) -> list[tuple[ScenarioRun, LabFinding]]:
-        """The first causes. A car that serves no call anyway has not failed to recover, say."""
+    def findings(self) -> list[tuple[LabTrial, LabFinding]]:
+        """Only the first causes: a car that serves no call at all has not failed to recover."""
         found = [(trial, each) for trial in self.trials for each in trial.findings]
         failed = {each.breach.rule for _, each in found if each.breach.fails}
         return [
@@ -49,7 +50,7 @@ class LabVerdict:
 
     @property
     def rules(self) -> dict[str, RuleResult]:
-        """A rule passes only if every scenario that is for it has come to its end."""
+        """Each rule's result. It passes only if all of its scenarios have come to their end."""
         failed = {each.breach.rule for _, each in self.findings if each.breach.fails}
         results: dict[str, RuleResult] = {}
         for rule in rules_of(self.rule_set):
@@ -73,16 +74,7 @@ class LabVerdict:
         return Sharing(round(waited, 2), round(best, 2)) if waited else None
 
 
-class ScenarioFiles(NamedTuple):
-    trace: Path
-    page: Path | None
-    logs: list[Path]
-
-
-Kept = Mapping[str, ScenarioFiles]  # by scenario
-
-
-def trial_line(trial: ScenarioRun) -> str:
+def trial_line(trial: LabTrial) -> str:
     failure = trial.failure
     result = (
         f"fails {failure.breach.rule}" if failure else "unfinished" if trial.unfinished else "ok"
@@ -90,15 +82,15 @@ def trial_line(trial: ScenarioRun) -> str:
     return f"{trial.scenario.name}: {result}"
 
 
-def verdict_text(verdict: LabVerdict, kept: Kept) -> str:
+def verdict_text(verdict: LabVerdict) -> str:
     rules = verdict.rules
     parts = ["\n".join(f"{rule:20}{_WORDS[result]}" for rule, result in rules.items())]
     told = set()
     for trial, finding in sorted(verdict.findings, key=lambda pair: not pair[1].breach.fails):
         if (kind := (finding.breach.rule, finding.breach.fails)) not in told:
             told.add(kind)
-            parts.append(_finding_text(trial, finding, kept))
-    if notes := dict.fromkeys(_notes(verdict, kept)):
+            parts.append(_finding_text(trial, finding))
+    if notes := dict.fromkeys(_notes(verdict)):
         parts.append("\n".join(notes))
     if sharing := verdict.sharing:
         parts.append(
@@ -114,7 +106,7 @@ def verdict_text(verdict: LabVerdict, kept: Kept) -> str:
     )
 
 
-def _finding_text(trial: ScenarioRun, finding: LabFinding, kept: Kept) -> str:
+def _finding_text(trial: LabTrial, finding: LabFinding) -> str:
     breach, scenario = finding.breach, trial.scenario
     lines = [
         f"{'FAIL' if breach.fails else 'Warning on'} {breach.rule}: car {breach.car}, "
@@ -123,15 +115,15 @@ def _finding_text(trial: ScenarioRun, finding: LabFinding, kept: Kept) -> str:
         f"  expected: {breach.expected}",
         f"  happened: {breach.happened}",
     ]
-    if breach.fails and (files := kept.get(scenario.name)) and files.page:
-        lines.append(f"  playback: {files.page}#t={max(0, finding.t - LEAD_S):.0f}")
-        lines.append(f"  trace:    {', '.join(map(str, [files.trace, *files.logs]))}")
+    if breach.fails and trial.page:
+        lines.append(f"  playback: {trial.page}#t={max(0, finding.t - LEAD_S):.0f}")
+        lines.append(f"  trace:    {', '.join(map(str, [trial.trace_file, *trial.logs]))}")
         lines.append(f"  again:    add --only {scenario.name}")
     return "\n".join(lines)
 
 
-def _notes(verdict: LabVerdict, kept: Kept) -> Iterator[str]:
-    by_reason: dict[str, list[ScenarioRun]] = {}
+def _notes(verdict: LabVerdict) -> Iterator[str]:
+    by_reason: dict[str, list[LabTrial]] = {}
     for trial in verdict.trials:
         yield from (
             f"Car {car}: {text}." for car, text in trial.remarks if text != trial.unfinished
@@ -139,17 +131,18 @@ def _notes(verdict: LabVerdict, kept: Kept) -> Iterator[str]:
         if trial.unfinished and not trial.failure:
             by_reason.setdefault(trial.unfinished, []).append(trial)
     for reason, trials in by_reason.items():
-        files = kept.get(trials[0].scenario.name)
-        see = f" See {', '.join(map(str, files.logs or [files.trace]))}." if files else ""
+        see = ""
+        if trace_file := trials[0].trace_file:
+            see = f" See {', '.join(map(str, trials[0].logs or [trace_file]))}."
         yield f"Unfinished, {', '.join(each.scenario.name for each in trials)}: {reason}.{see}"
 
 
-def verdict_json(verdict: LabVerdict, kept: Kept) -> dict[str, Any]:
+def verdict_json(verdict: LabVerdict) -> dict[str, Any]:
     sharing = verdict.sharing
     return {
         "verdict": verdict.word,
         "rules": verdict.rules,
-        "findings": [_finding_json(trial, each, kept) for trial, each in verdict.findings],
+        "findings": [_finding_json(trial, each) for trial, each in verdict.findings],
         "sharing": sharing
         and {"score": sharing.score, "waited": sharing.waited, "best": sharing.best},
         "scenarios": [
@@ -165,8 +158,8 @@ def verdict_json(verdict: LabVerdict, kept: Kept) -> dict[str, Any]:
     }
 
 
-def _finding_json(trial: ScenarioRun, finding: LabFinding, kept: Kept) -> dict[str, Any]:
-    breach, files = finding.breach, kept.get(trial.scenario.name)
+def _finding_json(trial: LabTrial, finding: LabFinding) -> dict[str, Any]:
+    breach = finding.breach
     return {
         "rule": breach.rule,
         "level": "fail" if breach.fails else "warning",
@@ -175,12 +168,12 @@ def _finding_json(trial: ScenarioRun, finding: LabFinding, kept: Kept) -> dict[s
         "car": breach.car,
         "expected": breach.expected,
         "happened": breach.happened,
-        "trace": str(files.trace) if files else None,
-        "report": str(files.page) if files and files.page else None,
+        "trace": str(trial.trace_file) if trial.trace_file else None,
+        "report": str(trial.page) if trial.page else None,
     }
 
 
-def junit_xml(verdict: LabVerdict, kept: Kept) -> bytes:
+def junit_xml(verdict: LabVerdict) -> bytes:
     """Returns a test case for each rule.
 
     One that was not tested is skipped; but in an inconclusive verdict it is an error.
@@ -197,7 +190,7 @@ def junit_xml(verdict: LabVerdict, kept: Kept) -> bytes:
                 (t, f) for t, f in findings if (f.breach.rule, f.breach.fails) == (rule, True)
             )
             failure = ElementTree.SubElement(case, "failure", message=printable(finding.message))
-            failure.text = printable(_finding_text(trial, finding, kept))
+            failure.text = printable(_finding_text(trial, finding))
         elif result == "not_tested" and reasons and verdict.word == "inconclusive":
             ElementTree.SubElement(case, "error", message=printable(reasons[0]))
         elif result == "not_tested":

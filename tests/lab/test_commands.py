@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from controller import Run
-from controller.lab.judge import ScenarioRun, harmful_lag
+from controller.lab.judge import LabTrial, harmful_lag
 from controller.lab.real_time import Lag, backlog_after
 from controller.lab.rules import Breach
 from controller.lab.rules.monitor import LabFinding
@@ -89,7 +89,7 @@ def test_the_examples_survive_fuzzing(hoistway, rules, cars):
 )
 def test_which_lag_spoils_a_trial(lag, fails_at, harms):
     findings = [LabFinding(fails_at, Breach("door_time", 1, "", ""), [])] if fails_at else []
-    assert bool(harmful_lag(ScenarioRun(SCENARIOS[0], findings, unfinished=None), [lag])) == harms
+    assert bool(harmful_lag(LabTrial(SCENARIOS[0], findings, unfinished=None), [lag])) == harms
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,11 @@ def test_which_lag_spoils_a_trial(lag, fails_at, harms):
 )
 def test_bad_input(in_process, arguments, message):
     assert message in in_process(*arguments.split(), status=2).err
+
+
+def test_a_building_that_the_lab_cannot_hold_is_refused_before_anything_is_tried(in_process):
+    said = in_process("judge", "--rules=ttk4235", "--cars=2", "--controller=x", status=2).err
+    assert "for one car" in said and "Trying" not in said
 
 
 def test_a_port_in_use_is_named(in_process):
@@ -139,8 +144,8 @@ def test_a_program_s_error_names_its_line(in_process, tmp_path):
 def test_many_small_delays_spoil_a_failure_but_not_a_pass(lateness, harms):
     lags = [Lag(reduce(backlog_after, [lateness] * 100, 0), 10)]
     findings = [LabFinding(50, Breach("service", 1, "", ""), [])]
-    assert bool(harmful_lag(ScenarioRun(SCENARIOS[0], findings, unfinished=None), lags)) == harms
-    assert not harmful_lag(ScenarioRun(SCENARIOS[0], [], unfinished=None), lags)
+    assert bool(harmful_lag(LabTrial(SCENARIOS[0], findings, unfinished=None), lags)) == harms
+    assert not harmful_lag(LabTrial(SCENARIOS[0], [], unfinished=None), lags)
 
 
 def test_a_tick_model_does_not_become_the_lab(in_process):

@@ -26,16 +26,9 @@ from controller.config.loading import load_config
 from controller.config.schema import Config, RuleSet
 from controller.config.site import Site
 from controller.errors import InputError, printable
-from controller.lab.judge import ScenarioRun, TcpBench, scenarios_for, try_program
+from controller.lab.judge import LabTrial, TcpBench, scenarios_for, try_program
 from controller.lab.scenarios import LabScenario
-from controller.lab.verdict import (
-    LabVerdict,
-    ScenarioFiles,
-    junit_xml,
-    trial_line,
-    verdict_json,
-    verdict_text,
-)
+from controller.lab.verdict import LabVerdict, junit_xml, trial_line, verdict_json, verdict_text
 from controller.outputs import atomic_write, check_outputs, input_files
 from controller.run.interrupts import interruptible
 
@@ -98,9 +91,9 @@ def command(
     if (folder := out or FAILURES).exists() and not folder.is_dir():
         raise InputError(f"--out: {folder} is a file, not a folder")
     warn(config.warnings)
-    done: list[ScenarioRun] = []
+    done: list[LabTrial] = []
 
-    def show(trial: ScenarioRun) -> ScenarioRun:
+    def show(trial: LabTrial) -> LabTrial:
         done.append(trial)
         hint(f"[{len(done)}/{len(scenarios)}] {trial_line(trial)}")
         return trial
@@ -109,28 +102,27 @@ def command(
         if controller:
             jobs = _jobs(config, controller, scenarios, jobs)
             first_port = 0 if "{port}" in controller else port
-            trials = TcpBench(config, controller, first_port, jobs, Path(logs), show).try_all(
-                scenarios
-            )
+            bench = TcpBench(config, controller, first_port, jobs, Path(logs), show)
+            trials = bench.try_all(scenarios)
         else:
             with redirect_stdout(sys.stderr):  # its prints must not get into the verdict
                 trials = [show(try_program(config, each)) for each in scenarios]
-        verdict = LabVerdict(rules, trials)
-        kept = [t for t in trials if not t.is_skipped and (out or t.failure or t.unfinished)]
-        files = {trial.scenario.name: _keep(trial, folder) for trial in kept}
+        for trial in trials:
+            if trial.trace and (out or trial.failure or trial.unfinished):
+                _keep(trial, folder)
+    verdict = LabVerdict(rules, trials)
     if junit:
         with atomic_write(junit) as write:
-            write(junit_xml(verdict, files))
-    print(
-        json.dumps(verdict_json(verdict, files), indent=2)
-        if as_json
-        else printable(verdict_text(verdict, files))
-    )
+            write(junit_xml(verdict))
+    if as_json:
+        print(json.dumps(verdict_json(verdict), indent=2))
+    else:
+        print(printable(verdict_text(verdict)))
     return _EXITS[verdict.word]
 
 
 def _jobs(config: Config, controller: str, scenarios: list[LabScenario], jobs: int | None) -> int:
-    """The cars of two scenarios would hear each other's broadcasts, so several go in turn."""
+    """Returns how many scenarios run at once. Those with several cars would hear each other."""
     has_port, count = "{port}" in controller, len(scenarios)
     if (jobs or 1) > 1 and not has_port:
         raise InputError("--jobs: side by side, each scenario needs its own {port} in the command")
@@ -140,13 +132,13 @@ def _jobs(config: Config, controller: str, scenarios: list[LabScenario], jobs: i
     return jobs
 
 
-def _keep(trial: ScenarioRun, folder: Path) -> ScenarioFiles:
+def _keep(trial: LabTrial, folder: Path) -> None:
+    """Writes a trial's trace and logs into the folder, with a playback if it failed."""
     folder.mkdir(parents=True, exist_ok=True)
-    trace = folder / f"{trial.scenario.name}.jsonl"
-    with atomic_write(trace) as write:
+    trial.trace_file = folder / f"{trial.scenario.name}.jsonl"
+    with atomic_write(trial.trace_file) as write:
         write("".join(trial.trace))
-    logs = [Path(shutil.copy(log, folder)) for log in trial.logs]
-    page = None
+    trial.logs = [Path(shutil.copy(log, folder)) for log in trial.logs]
     if trial.failure:
-        write_report(trace, page := trace.with_suffix(".html"), trial.scenario.name, quietly=True)
-    return ScenarioFiles(trace, page, logs)
+        trial.page = trial.trace_file.with_suffix(".html")
+        write_report(trial.trace_file, trial.page, trial.scenario.name, quietly=True)

@@ -4,7 +4,8 @@ Most rules are of the form "this must not go on for long". A `Check` lists what 
 pending breaches, and one that outlasts its timeout becomes a finding. The timeout is the tolerance:
 a false alarm costs a student more than a missed fault.
 
-Each file's first line names its rules. `RULES` in `lab/scenarios.py` lists them all.
+The docstrings of `motion.py`, `lamps.py` and `service.py` name their rules. `RULES` in
+`lab/scenarios.py` lists them all.
 """
 
 from collections.abc import Callable, Iterable

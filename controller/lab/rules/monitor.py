@@ -9,12 +9,10 @@ from controller.analysis.monitor.violations import EVENTS_SHOWN
 from controller.config.schema import Config
 from controller.config.site import Site
 from controller.lab.rules import Breach, PendingBreach
-from controller.lab.rules.clearing import ClearingCheck
 from controller.lab.rules.facts import Facts
-from controller.lab.rules.lighting import LightingCheck
+from controller.lab.rules.lamps import ClearingCheck, LightingCheck
 from controller.lab.rules.motion import DoorCheck, MotionCheck
-from controller.lab.rules.service import ServiceCheck
-from controller.lab.rules.stops import StopCheck
+from controller.lab.rules.service import ServiceCheck, StopCheck
 from controller.trace.events import Event
 from controller.trace.observer import Router
 

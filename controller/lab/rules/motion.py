@@ -1,4 +1,4 @@
-"""Rules: stays_in_shaft, finds_floor, door_only_at_rest, indicator, door_time and obstruction."""
+"""Checks stays_in_shaft, finds_floor, door_only_at_rest, indicator, door_time and obstruction."""
 
 from collections.abc import Iterator
 from math import inf

@@ -1,10 +1,14 @@
-"""The rule service; and takeover, recovery and network, which are service in spite of a fault."""
+"""Checks service, no_needless_stop and stop_button.
+
+The rules takeover, recovery and network are service in spite of a fault.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from controller.lab.rules import Breach, Check, PendingBreach
+from controller.lab.rules import AT_ONCE_S, Breach, Check, PendingBreach
 from controller.lab.rules.facts import RESTART_S, CarFacts, LabCall
+from controller.lab.rules.lamps import SLACK_S
 from controller.trace import events as ev
 
 SERVICE_S, FOR_FLOORS = 60, 4  # a taller building gets more, in proportion
@@ -19,9 +23,16 @@ _EXPECTED = {
     "takeover": "another car answers the hall calls of one that cannot",
 }
 
+PAUSE_S = 0.2  # a shorter one at a floor is no stop
+ARRIVING_S = 1  # a door that opens this soon after the car came is why it stopped
+
+_WHILE_HELD = "the stop button halts the car, lights its lamp, deletes all calls and takes none"
+
 
 @dataclass(eq=False)
 class ServiceCheck(Check):
+    """Every lit lamp is answered in time."""
+
     _held_at: float = 0  # when a press last kept a door open, which others must wait for
     _killed: bool = False
 
@@ -81,3 +92,90 @@ class ServiceCheck(Check):
             yield PendingBreach(
                 Breach("service", car.number, _EXPECTED["service"], happened), RESTART_S
             )
+
+
+class StopCheck(Check):
+    """A car stops only where it is called, or by the stop button."""
+
+    def on_lamp_set(self, event: ev.LampSet) -> None:
+        facts, car = self.facts, self.facts.cars[event.car]
+        if not (event.lamp == "door" and event.on and car.floor and self._is_unprompted(car)):
+            return
+        slack, name = SLACK_S + facts.spreading_s, facts.name(car.floor)
+        wanted = [call.button for call in car.calls_at(car.floor) if facts.is_wanted(call, slack)]
+        if not wanted:
+            expected = "the door opens only where somebody has called"
+            happened = f"it opened at floor {name}, where nobody had"
+            if facts.ttk4235 and "obstruct" in car.faults:
+                expected = "with the door closed, the obstruction switch does nothing"
+                self.report(Breach("obstruction", car.number, expected, "it opened the door"))
+            else:
+                self.report(self._needless(car, expected, happened))
+        elif facts.ttk4235 and self._is_against(car, wanted):
+            expected = "with calls ahead, a car passes a hall call against its direction"
+            happened = f"going {car.came}, it stopped at floor {name} for the {wanted[0]} call"
+            self.report(Breach("no_needless_stop", car.number, expected, happened))
+
+    def _is_unprompted(self, car: CarFacts) -> bool:
+        facts = self.facts
+        starting = not car.was_called and facts.now < car.connected_at + RESTART_S
+        may_open = "obstruct" in car.faults and not facts.ttk4235
+        excused = starting or may_open or facts.disrupted or facts.stop_is_on(car, SLACK_S)
+        return facts.is_judged(car) and not excused
+
+    def _is_against(self, car: CarFacts, wanted: list[ev.LabButton]) -> bool:
+        if not car.came or self.facts.now > car.arrived_at + ARRIVING_S:
+            return False
+        sign = 1 if car.came == "up" else -1
+        ahead = any(
+            (call.floor - (car.floor or 0)) * sign > 0 and since < car.arrived_at - NOTICE_S
+            for call, since in car.lamps.items()
+        )
+        return ahead and not {"cab", car.came} & set(wanted)
+
+    def _needless(self, car: CarFacts, expected: str, happened: str) -> Breach:
+        if car.recovering != "stop_button":
+            return Breach("no_needless_stop", car.number, expected, happened)
+        expected = "after the stop button, the car rests until a new call"
+        return Breach("stop_button", car.number, expected, happened, symptom="no_needless_stop")
+
+    def pending(self) -> Iterator[PendingBreach]:
+        for car in self.facts.connected() if self.facts.ttk4235 else ():
+            if "stop" in car.faults:
+                for happened in self._errors_while_held(car):
+                    breach = Breach("stop_button", car.number, _WHILE_HELD, happened)
+                    yield PendingBreach(breach, AT_ONCE_S, car.ready_at)
+            elif car.was_called:
+                yield from self._in_service(car)
+
+    def _errors_while_held(self, car: CarFacts) -> Iterator[str]:
+        if car.motor:
+            yield "the motor ran on while it was held"
+        if not car.stop_lamp:
+            yield "the stop lamp was dark while it was held"
+        yield from (f"{self.facts.lamp_text(call)} was lit while it was held" for call in car.lamps)
+        if car.floor and not car.door:
+            yield "at a floor, the door was not opened while it was held"
+
+    def _in_service(self, car: CarFacts) -> Iterator[PendingBreach]:
+        facts = self.facts
+        if car.stop_lamp:
+            expected, happened = "the stop lamp is lit only while held", "it was lit after that"
+            yield PendingBreach(
+                Breach("stop_button", car.number, expected, happened), AT_ONCE_S, car.ready_at
+            )
+        if car.motor and not (car.lamps or any(map(facts.is_asked, facts.pressed_at))):
+            breach = self._needless(car, "a car with no calls rests", "it moved with no call")
+            yield PendingBreach(breach, SLACK_S, car.ready_at)
+        pauses = car.floor and car.came and not car.motor and car.opened_at < car.arrived_at
+        undisturbed = max(car.ready_at, facts.changed_at) < car.arrived_at and not car.faults
+        if car.floor and pauses and undisturbed and car.lamps:
+            called_before = min(car.lamps.values()) < car.arrived_at - NOTICE_S
+            if called_before and not any(
+                facts.is_wanted(c, SLACK_S) for c in car.calls_at(car.floor)
+            ):
+                expected = "a car stops only where somebody has called"
+                happened = f"it stopped at floor {facts.name(car.floor)}, where nobody had"
+                yield PendingBreach(
+                    Breach("no_needless_stop", car.number, expected, happened), PAUSE_S
+                )
