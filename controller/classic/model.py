@@ -20,9 +20,10 @@ from controller.classic.ticks import (
     TickTraffic,
     tick_range,
 )
-from controller.config.sections import bank_sections
+from controller.config.banks import bank_sections
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin, load_plugin
+from controller.dispatch.recipes import Recipes
 from controller.errors import InputError
 from controller.model.addresses import CAR, FLOOR
 from controller.run.model import Model
@@ -54,11 +55,12 @@ class TickModel(Model):
         """Returns the figures that the classic system itself reports."""
         return Record()
 
-    def load_plugins(self, given: object = None) -> list[Plugin]:
+    def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         if self.method:
             [bank] = bank_sections(self.config)
+            when = "in round {}"
             return [
-                load_plugin(self.config, bank, self.built_in, self.method, given, in_rounds=True)
+                load_plugin(self.config, bank, self.built_in, self.method, given, recipes, when)
             ]
         if given is not None:
             raise InputError(f"the {self.config.traits.name} takes no algorithm")

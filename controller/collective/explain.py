@@ -11,9 +11,9 @@ from attrs import define, field
 from controller.analysis.boarding import Explainer, why_not_invited
 from controller.analysis.explain.tracker import Cause, WaitNote, WaitTracker
 from controller.analysis.scene import CallScene, Scene, loses_calls
-from controller.analysis.summary_text import listed
 from controller.model.collective import bypass_from
 from controller.model.modes import BY_NAME
+from controller.text import listed
 from controller.trace import events as ev
 from controller.trace.sentences import REASONS, mode_text, position_text, sentence
 

@@ -5,13 +5,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
-from controller.config.files import decode, read_bytes
+from controller.config.banks import algorithms_named
+from controller.config.files import read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
+from controller.dispatch.recipes import Recipe, Recipes, recipe_named
 from controller.model.firmware import Firmware
 from controller.traffic.arrivals import Arrivals
+from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
 
 
 @frozen
@@ -23,6 +26,17 @@ class Inputs:
     open_ended: bool = False  # the file set the duration, so it ends only when all have come
     skipped_rows: int = 0  # of the arrivals file
     firmware: Firmware | None = None  # in place of the built-in programs of cars and floors
+    recipes: Recipes = field(factory=dict)
+
+    def own_recipes(self) -> dict[str, Recipe]:
+        """Returns the recipe of each algorithm that is not built in, by config key."""
+        names = algorithms_named(self.config)
+        named = {key: recipe_named(name, {}) for key, name in names.items() if ":" in name}
+        return named | dict(self.recipes)
+
+    def packed(self) -> "Inputs":
+        """Returns inputs that carry the plug-ins' files, for a machine that lacks them."""
+        return evolve(self, recipes={key: x.packed() for key, x in self.own_recipes().items()})
 
 
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
@@ -30,18 +44,13 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
     file = digest = None
     if rows is not None:
-        from controller.traffic.rows import NAME, read_rows
-
-        traffic = Traffic(kind="file", path=NAME, start=config.traffic.start)
+        traffic = Traffic(kind="file", path=IN_MEMORY, start=config.traffic.start)
         config = evolve(config, traffic=traffic)
         file = read_rows(rows, config)
     elif config.traffic.kind == "file":
-        from controller.traffic.reader import read_arrivals
-        from controller.traffic.table.workbook import is_workbook
-
         path = Path(config.traffic.path or "")
         data = read_bytes(path, MAX_ARRIVALS_BYTES)
-        file = read_arrivals(data if is_workbook(data) else decode(data, path), path, config)
+        file = read_arrivals(data, path, config)
         digest = sha256(data).hexdigest()
     inputs = Inputs(config, warnings=warnings)
     if file:

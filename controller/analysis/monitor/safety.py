@@ -7,7 +7,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from controller.analysis.monitor.violations import Violations
-from controller.config.cars import SiteCar
+from controller.config.banks import SiteCar
 from controller.config.site import Site
 from controller.trace import events as ev
 
