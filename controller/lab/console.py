@@ -3,13 +3,13 @@
 import shlex
 from typing import Any
 
-from controller.analysis.scene import Scene
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError
 from controller.lab.car import Key, keys_of
 from controller.lab.plant import LAB, Intervention, Push
-from controller.simulation.commands import (
+from controller.observe.scene import Scene
+from controller.run.commands import (
     PACE_WORDS,
     WORDS,
     Command,

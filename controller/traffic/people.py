@@ -11,10 +11,10 @@ from unicodedata import normalize
 
 from attrs import evolve
 
+from controller.building.site import Site
 from controller.config.floors import Floors
 from controller.config.limits import MAX_FLOORS, MAX_PEOPLE
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, blaming, quoted
 from controller.kernel.time import SECOND, microseconds
 from controller.traffic import periods

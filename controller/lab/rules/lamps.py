@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from math import inf
 
+from controller.events import types as ev
 from controller.lab.rules import AT_ONCE_S, Breach, Check, PendingBreach
 from controller.lab.rules.facts import MEETING_S, RESTART_S, SPREADING_S, CarFacts, LabCall
 from controller.lab.rules.motion import SHORTEST_S
-from controller.trace import events as ev
 
 TRIES, TRIES_WITH_LOSS = 3, 12
 MOST_LOSS = 0.6  # with more, a hall press need not get through
