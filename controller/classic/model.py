@@ -33,8 +33,7 @@ from controller.observe.figures import Record
 from controller.observe.monitor.safety import SafetyRules
 from controller.observe.statistics.usage import CarUsage
 from controller.run.inputs import Inputs
-from controller.run.model import Model
-from controller.run.world import World
+from controller.run.model import Model, World
 from controller.signals.addresses import CAR, FLOOR
 from controller.traffic.arrivals import Source
 from devices.drive import Drive

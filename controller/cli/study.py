@@ -18,12 +18,12 @@ from controller.config.loading import config_path, parse_value
 from controller.errors import ArgumentError, InputError, quoted
 from controller.observe.statistics.passengers import csv_line
 from controller.outputs import atomic_write, check_inputs, check_outputs, keep_earlier
+from controller.processes import kill_orphans_at_exit
 from controller.report.document import Document
 from controller.report.document_text import to_text
 from controller.run.interrupts import interruptible
 from controller.shell import value_text
 from controller.studies.executor import WorkersLostError
-from controller.studies.processes import kill_orphans_at_exit
 from controller.studies.runs import open_executor, warnings_of
 from controller.studies.study import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Study, StudyPlan
 from controller.studies.variants import Axis, Choice

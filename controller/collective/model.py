@@ -30,8 +30,7 @@ from controller.plant.journeys import Journeys
 from controller.plant.scheduler import Scheduler
 from controller.plant.switchboard import Switchboard
 from controller.run.inputs import Inputs
-from controller.run.model import Manual, Model
-from controller.run.world import World
+from controller.run.model import Manual, Model, World
 from controller.signals.addresses import CAR, DISPATCHER, SWITCHBOARD
 from controller.signals.messages import Alarm, Disturbed, LookRound
 from devices.express_shaft import FloorMap
@@ -78,7 +77,7 @@ class CollectiveModel(Model):
         return CollectiveWorld(config, site, actors)
 
     def audit(self, skipped_rows: int = 0) -> Audit:
-        return CollectiveAudit(self.config, self.site, self._capacities, skipped_rows)
+        return CollectiveAudit(self.config, self.site, self.capacities, skipped_rows)
 
     def parser(self) -> CollectiveParser:
         return CollectiveParser(self.config, self.site)

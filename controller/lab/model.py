@@ -26,8 +26,7 @@ from controller.observe.scene import Scene
 from controller.plant.scheduler import Scheduler
 from controller.plant.switchboard import Switchboard
 from controller.run.inputs import Inputs
-from controller.run.model import Model
-from controller.run.world import World
+from controller.run.model import Model, World
 from controller.signals.addresses import CAR, FLOOR, SWITCHBOARD
 
 LAB_FAULTS = ("obstruct", "stop", "breakdown", "unplug")
@@ -40,7 +39,7 @@ class LabModel(Model):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         assert config.lab is not None
-        self._table = config.lab
+        self.table = config.lab  # the config's [lab]
         with blaming(config.source):
             _check_building(config, self.site, config.lab)
 
@@ -48,7 +47,7 @@ class LabModel(Model):
         if given is not None:
             raise InputError("the lab takes no algorithm; its controller is lab.program")
         with blaming("lab.program"):
-            return [load_program(self._table.program)] if self._table.program else []
+            return [load_program(self.table.program)] if self.table.program else []
 
     def world(self, inputs: Inputs, plugins: Sequence[Plugin]) -> "LabWorld":
         config, site = self.config, self.site
@@ -67,7 +66,7 @@ class LabModel(Model):
         return LabWorld(config, plant, actors)
 
     def config_for_replay(self) -> Config:
-        return evolve(self.config, lab=evolve(self._table, program=None))
+        return evolve(self.config, lab=evolve(self.table, program=None))
 
     def audit(self, skipped_rows: int = 0) -> "LabAudit":
         return LabAudit(self, skipped_rows)
@@ -77,7 +76,7 @@ class LabModel(Model):
         return super().untold | UNTOLD
 
     def description(self) -> list[str]:
-        program, rules = self._table.program, self._table.rules
+        program, rules = self.table.program, self.table.rules
         name = f"the lab, with {program or 'a controller over TCP'}"
         return [name, f"rules {rules}" if rules else "no rules checked"]
 
@@ -144,8 +143,8 @@ class LabAudit(Audit):
     MEANINGLESS = ("empty_runs", "idle_beside_queue")
 
     def __init__(self, model: LabModel, skipped_rows: int) -> None:
-        super().__init__(model.config, model.site, model._capacities, skipped_rows)
-        self.checks_rules = model._table.rules is not None
+        super().__init__(model.config, model.site, model.capacities, skipped_rows)
+        self.checks_rules = model.table.rules is not None
         self.monitor = LabMonitor(model.config, model.site) if self.checks_rules else None
         self._told = 0  # findings
 

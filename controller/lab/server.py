@@ -1,10 +1,8 @@
 """A lab in real time: its ports, and the controllers that it has started."""
 
 import os
-import signal
 import socket
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -25,6 +23,7 @@ from controller.lab.driver import FOLDER_VARIABLE
 from controller.lab.model import LabWorld
 from controller.lab.ports import CarPort
 from controller.lab.real_time import LabTime
+from controller.processes import kill_descendants, kill_group
 
 DAY_S = 86_400  # for which people go on coming, in a run that has no end
 CONNECT_S = 15  # it may have to be compiled first
@@ -194,13 +193,8 @@ class ControllerProcess:
             return
         self._running = None
         if running.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                for child in psutil.Process(running.pid).children(recursive=True):
-                    with suppress(psutil.Error):
-                        child.kill()
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):  # macOS, for an empty group
-                os.killpg(running.pid, signal.SIGKILL)
+            kill_descendants(running.pid)
+        kill_group(running.pid)
         running.kill()
         running.wait()
         for process in psutil.process_iter():

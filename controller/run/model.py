@@ -23,6 +23,10 @@ from controller.dispatch.view import View
 from controller.errors import InputError, blaming
 from controller.events.sentences import untold_events
 from controller.events.trace_file import TraceFile
+from controller.events.types import Event
+from controller.kernel.actor import Actor
+from controller.kernel.clock import Clock
+from controller.kernel.time import microseconds
 from controller.observe.audit import Audit
 from controller.observe.boarding import Explainer
 from controller.observe.explain.explanation import Account, accounts
@@ -36,7 +40,6 @@ from controller.plant.scheduler import Scheduler
 from controller.plant.transfer_times import TransferTimes
 from controller.run.commands import Parser
 from controller.run.inputs import Inputs
-from controller.run.world import World
 from controller.signals.addresses import SCHEDULER
 from controller.traffic.arrivals import Arrivals, ListedSource, Source
 from controller.traffic.generators import PerFloorTraffic, PoissonSource
@@ -50,6 +53,39 @@ class ManualBank(NamedTuple):
 
 
 Manual = bool | ManualBank  # with True, every bank is, for every view
+
+
+class World:
+    """A running building: its actors, and the clock with their mail.
+
+    It holds no closure, generator, sink or global counter, so it can be copied at any moment.
+    Its run ends at `duration`; a model that serves everybody first has a subclass.
+    """
+
+    def __init__(self, config: Config, actors: list[Actor]) -> None:
+        self.clock = Clock(actors)
+        [self.scheduler] = [each for each in actors if isinstance(each, Scheduler)]
+        self.duration_us = microseconds(config.duration or 0)
+
+    def goes_on_until(self) -> int | None:
+        """Returns a later time that the run is sure to reach, or None if it is over."""
+        return self.duration_us if self.clock.now < self.duration_us else None
+
+    @property
+    def stalled(self) -> bool:
+        """For a run that is over: whether it left a person, or a lit button, that it owed."""
+        return False
+
+    def disturb(self, to: int, message: object) -> None:
+        """Post a letter from the console."""
+        self.clock.inject(to, message)
+
+    def signal(self, event: Event) -> None:
+        """Post what a controller outside has done, if such a one can drive these cars."""
+
+    def positions(self) -> dict[int, float]:
+        """Returns the floors, with fractions, of the cars that may have left their last event's."""
+        return {}
 
 
 def model_of(config: Config) -> "Model":
@@ -91,6 +127,16 @@ class Model(ABC):
     def audit(self, skipped_rows: int = 0) -> Audit:
         """Make the observers that check the rules and keep the figures."""
 
+    def capacities(self) -> dict[str, Record]:
+        """Calculate what each bank can carry, for the summary."""
+        return {
+            bank: Record(
+                capacity=peak.capacity if peak else None,
+                capacity_percent=peak.capacity_percent if peak else None,
+            )
+            for bank, peak in capacities(self.config).items()
+        }
+
     @property
     def untold(self) -> frozenset[str]:
         """The names of the events that no narration tells."""
@@ -126,16 +172,6 @@ class Model(ABC):
         return ShaftPicture(self.config, self.site, scene)
 
     # For the subclasses.
-
-    def _capacities(self) -> dict[str, Record]:
-        """Calculate what each bank can carry, for the summary."""
-        return {
-            bank: Record(
-                capacity=peak.capacity if peak else None,
-                capacity_percent=peak.capacity_percent if peak else None,
-            )
-            for bank, peak in capacities(self.config).items()
-        }
 
     def _scheduler(
         self, inputs: Inputs, door_kinds: tuple[DoorKind, ...], journeys: Journeys | None = None

@@ -25,8 +25,8 @@ from typing import Any
 import loky
 from loky.backend import resource_tracker as loky_tracker
 
+from controller import processes
 from controller.dispatch.recipes import is_own_module
-from controller.studies import processes
 from controller.studies.executor import A, Executor, R, WorkerDiedError
 
 CHECK_EVERY_S = 0.1

@@ -13,10 +13,10 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
+from controller.processes import kill_orphans_at_exit
 from controller.studies.fuzz.case import FuzzCase, can_fork, fork_problem, play, repeats
 from controller.studies.fuzz.configs import Choices, draw_config
 from controller.studies.fuzz.scripts import ScriptLine, draw_script
-from controller.studies.processes import kill_orphans_at_exit
 from controller.studies.runs import open_executor
 
 BATCH_SIZE = 25

@@ -27,13 +27,13 @@ from controller.events.types import Event, Fault, LossChanged, ModeChanged
 from controller.kernel.randomness import between
 from controller.kernel.time import SECOND, seconds_text
 from controller.outputs import atomic_write
+from controller.processes import kill_descendants, kill_orphans
 from controller.run.console import Console
 from controller.run.model import model_of
 from controller.run.run import Run
 from controller.run.script import Script
 from controller.signals.faults import FAULTS
 from controller.signals.modes import MODES
-from controller.studies.processes import kill_descendants, kill_orphans
 
 LAYOUTS = ("banks", "unlike_cars", "double_deck", "walks")
 HASH_SEEDS = (1, 2, 3, 4)  # with only two, a set of two has the same order half of the time

@@ -1,4 +1,4 @@
-"""End the processes that a plug-in has started, so that none outlives its study."""
+"""Ends the processes that a plug-in or a lab controller has started, so that none outlives us."""
 
 import atexit
 import multiprocessing
