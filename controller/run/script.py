@@ -68,7 +68,7 @@ class Script:
             if run.decision is None:
                 yield from self.console.perform(command)
             else:
-                rest = evolve(command, value=0) if command.word == "wait" else command
+                rest = evolve(command, arguments=(0,)) if command.word == "wait" else command
                 self._waiting.appendleft((evolve(rest, at_us=until_us), ""))
                 self._end_us = max(self._end_us, until_us)
 

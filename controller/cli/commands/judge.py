@@ -31,6 +31,7 @@ from controller.lab.scenarios import LabScenario
 from controller.lab.verdict import LabVerdict, junit_xml, trial_line, verdict_json, verdict_text
 from controller.outputs import atomic_write, check_outputs, input_files
 from controller.run.interrupts import interruptible
+from controller.text import counted
 
 FAILURES = Path("judge-failures")
 _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUSIVE}
@@ -128,7 +129,7 @@ def _jobs(config: Config, controller: str, scenarios: list[LabScenario], jobs: i
         raise InputError("--jobs: side by side, each scenario needs its own {port} in the command")
     jobs = jobs or (count if has_port and len(Site.of(config).cars) == 1 else 1)
     how = "in turn" if jobs == 1 else "side by side"
-    hint(f"Trying {count} scenario{'s' * (count > 1)} {how}, for up to a minute each.")
+    hint(f"Trying {counted(count, 'scenario')} {how}, for up to a minute each.")
     return jobs
 
 
