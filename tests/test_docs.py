@@ -12,7 +12,6 @@ from click.testing import CliRunner
 import controller
 from controller.cli import main
 from controller.config.structure import all_keys
-from controller.events.sentences import SENTENCES
 from controller.events.types import EVENTS
 from controller.lab.scenarios import RULES, SCENARIOS
 from controller.run.commands import WORDS
@@ -50,10 +49,6 @@ def page(name):
 )
 def test_everything_is_documented(names, text):
     assert [name for name in names if not re.search(f"`{re.escape(name)}[` (]", text)] == []
-
-
-def test_every_event_has_a_sentence():
-    assert set(EVENTS) - set(SENTENCES) == {"fault_started", "fault_ended"}
 
 
 def test_the_diagram_of_modes_is_the_table_s():

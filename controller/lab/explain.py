@@ -3,10 +3,9 @@
 from attrs import define
 
 from controller.events import types as ev
-from controller.observe.boarding import Explainer
-from controller.observe.explain.tracker import Cause, WaitTracker
+from controller.observe.explain.reasons import Cause, Explainer, WaitTracker
 from controller.observe.scene import Scene
-from controller.signals.collective import toward
+from controller.signals.rules import toward
 
 
 @define

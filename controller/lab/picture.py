@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from controller.building.site import Site
 from controller.events import types as ev
-from controller.observe.grid import ARROWS
+from controller.observe.picture import ARROWS
 from controller.observe.scene import Scene
 
 _SIGNS = {"up": "^", "down": "v", "cab": "*"}

@@ -20,12 +20,12 @@ from controller.kernel.time import SECOND
 from controller.kernel.wire import Loss
 from controller.lab.car import FingerTimer, Key, LabCar, keys_of
 from controller.lab.programs import Programs
-from controller.plant.motor import MotorTimer
+from controller.plant.drive import MotorTimer
 from controller.plant.scheduler import Occupancy
 from controller.signals.addresses import DISPATCHER, SCHEDULER
-from controller.signals.car_io import Sensors
-from controller.signals.collective import toward
+from controller.signals.io import Sensors
 from controller.signals.messages import Person, Switch
+from controller.signals.rules import toward
 
 LAB = DISPATCHER[0]  # like a dispatcher, it acts when an instant's people and faults are in
 GLANCE_US = 300_000  # after a door opens, to see which hall lamp goes out

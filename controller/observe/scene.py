@@ -8,8 +8,8 @@ from typing import NamedTuple
 from controller.building.site import Site
 from controller.events import types as ev
 from controller.events.observer import bank_of
-from controller.signals.collective import toward
 from controller.signals.modes import BY_NAME
+from controller.signals.rules import toward
 
 
 @dataclass(eq=False)
@@ -87,6 +87,8 @@ def loses_calls(mode: str) -> bool:
 
 
 class Scene:
+    """An observer: give it the events through a `Router`."""
+
     def __init__(self, site: Site) -> None:
         self.site = site
         self.cars = {n: CarScene(car.start_floor, car.decks) for n, car in site.cars.items()}

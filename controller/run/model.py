@@ -28,8 +28,8 @@ from controller.kernel.actor import Actor
 from controller.kernel.clock import Clock
 from controller.kernel.time import microseconds
 from controller.observe.audit import Audit
-from controller.observe.boarding import Explainer
 from controller.observe.explain.explanation import Account, accounts
+from controller.observe.explain.reasons import Explainer
 from controller.observe.figures import Record
 from controller.observe.narration import BriefNarrator
 from controller.observe.picture import Picture, ShaftPicture

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from controller import load_config, simulate
+from controller.events.format_1 import downgrade
 from controller.events.trace_file import TraceFile
 from controller.report.run_facts import facts_of
 from tests.bench import read_trace
@@ -35,7 +36,8 @@ def test_it_is_summed_up_explained_and_replayed_as_it_was(in_process, name):
     assert [people.arrived, people.delivered, people.turned_away, summary.wait.mean] == figures
     assert summary.violations == []
     assert words in in_process("explain", path).out
-    assert in_process("replay", path).out.startswith("The replay is identical")
+    stored = len(read_trace(path)[1])
+    assert in_process("replay", path).out == f"The replay is identical: {stored} events.\n"
 
 
 def test_a_delay_that_it_lacks_was_the_ideal_one():
@@ -50,17 +52,16 @@ def test_a_replay_still_finds_a_difference(in_process):
 
 
 def written_as_format_1(path):
-    header, events = read_trace(path)
-    new = {"keypads_fitted", "destination_cleared", "person_turned_away"}
-    if not TraceFile.open(path).site.has_legs:
-        new.add("person_queued")
-    lines = [header | {"format": 1}, *(each for each in events if each["event"] not in new)]
+    trace = TraceFile.open(path)
+    events = filter(None, (downgrade(event, trace.site) for event in trace.events()))
+    lines = [trace.header | {"format": 1}, *(event._asdict() for event in events)]
     old = path.with_name("old.jsonl")
     old.write_text("".join(json.dumps(line) + "\n" for line in lines))
     return old
 
 
 KEYPADS = {"dispatch.algorithm": "destination"}
+SLOW = {"doors.opening": 2, "doors.closing": 4, "doors.transfer": 1, "elevators.capacity": 5}
 UNLIKE = {"elevators.count": 2, "elevators.serves": [["1..5"], ["1..6"]]}
 BANKS = {"banks.a.serves": ["1..3"], "banks.b.serves": ["3..6"]}
 BANKS |= {"banks.b.dispatch.algorithm": "destination"}
@@ -73,6 +74,8 @@ BESIDE |= {"banks.b.elevators.serves": [["3..5"], ["3..6"]]}
     [
         (KEYPADS, "person 3 5; person 3 1; at 40 person 1 2; fire on; at 41 fire off"),
         (KEYPADS | {"elevators.count": 2}, "person 3 1; person 3 1; person 3 1"),
+        (KEYPADS | SLOW, "person 1 3; at 12 person 1 4"),  # given to a car that is closing
+        (KEYPADS | SLOW, "person 1 3; at 17 person 1 4"),  # and to one that has left
         (KEYPADS | UNLIKE, "person 2 6"),
         (UNLIKE, "person 2 6; person 2 6; person 2 6"),
         (UNLIKE | {"elevators.start_floor": [2, 6]}, "person 2 6; at 1 person 2 4"),
@@ -99,6 +102,24 @@ def test_the_events_that_it_lacked_are_inferred(tmp_path, keys, script):
     assert events(written_as_format_1(path)) == events(path)
 
 
+class SecondCarForFloor5:
+    keypads = True
+
+    def assign(self, view):
+        return {call: 2 if call.destination == 5 else 1 for call in view.calls}
+
+
+@pytest.mark.parametrize(("delay", "end"), [(0, 1), (0.25, 2.5)])
+def test_a_call_for_an_open_car_ends_at_once_unless_the_wires_are_slow(tmp_path, delay, end):
+    """The call for floor 5 keeps the lamp lit. Over slow wires, the first sign is the boarding."""
+    keys = {"elevators.count": 2, "elevators.start_floor": [1, 6], "network.delay": delay}
+    config, path = load_config("three_floor", PLAIN | SLOW | keys), tmp_path / "run.jsonl"
+    script = "person 1 3\nperson 1 5\nat 1 person 1 4"
+    simulate(config, SecondCarForFloor5(), script=script, trace=path)
+    events = TraceFile.open(written_as_format_1(path)).events()
+    assert [e.t for e in events if e.event == "destination_cleared" and e.destination == 4] == [end]
+
+
 class OneCarEach:
     keypads = True
 
@@ -119,6 +140,13 @@ def test_the_rows_of_a_file_that_never_came_were_turned_away(tmp_path, in_proces
     keys = {"traffic.path": tmp_path / "a.csv", "building.floor_capacity": 1, "duration": 2}
     simulate(load_config("office", keys), trace=tmp_path / "run.jsonl")
     old = written_as_format_1(tmp_path / "run.jsonl")
-    old.write_text(old.read_text().replace(', "row": 1', ""))
     assert facts_of(TraceFile.open(old)).summary.people.turned_away == 2
     assert in_process("replay", old).out.startswith("The replay is identical")
+
+
+@pytest.mark.parametrize("text", ["person ", 'person "', "person 99 1"])
+def test_a_garbled_command_brought_nobody(tmp_path, text):
+    header, *events = (STORED / "full_floors.jsonl").read_text().splitlines(keepends=True)
+    command = json.dumps({"t": 0, "event": "command", "text": text}) + "\n"
+    (path := tmp_path / "run.jsonl").write_text("".join([header, command, *events]))
+    assert facts_of(TraceFile.open(path)).summary.people.turned_away == 7

@@ -13,7 +13,7 @@ from controller.config.loading import config_from
 from controller.events.observer import Router
 from controller.learning.episode import TrueQueues
 from controller.observe.scene import Scene
-from controller.observe.statistics.times import Statistics
+from controller.observe.statistics.journey import Statistics
 from tests.bench import Trace, building, play
 
 # Cars 1 to 3, and car 4. The habit is the main bank.

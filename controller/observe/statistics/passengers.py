@@ -12,8 +12,7 @@ from controller.config.schema import Config
 from controller.events.observer import Router
 from controller.events.types import Event
 from controller.kernel.time import microseconds, seconds_text
-from controller.observe.statistics.journey import Journey
-from controller.observe.statistics.times import Statistics
+from controller.observe.statistics.journey import Journey, Statistics
 from controller.traffic.arrivals import Arrivals
 from controller.traffic.columns import PASSENGER_COLUMNS, candidates
 from controller.traffic.times import WallClock
@@ -64,6 +63,8 @@ def passenger_rows(config: Config, site: Site, events: list[Event]) -> list[dict
 
 
 class PassengerTable:
+    """Writes each row once that person and all who came earlier have finished."""
+
     def __init__(
         self, config: Config, arrivals: Arrivals | None, write: Callable[[str], object]
     ) -> None:
