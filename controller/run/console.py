@@ -76,10 +76,10 @@ class Console:
             case "stats":
                 self.say(summary_text(run.summary, run.site.floors, checked=run.audit.checks_rules))
             case "help":
-                topic = command.choice or ("" if self.interactive else "all")
+                topic = command.value or ("" if self.interactive else "all")
                 self.say(help_text(self.parser, self.picture, topic))
             case "trace" if self.narration:
-                self.narration.switch(command.choice, self.scene)
+                self.narration.switch(command.value, self.scene)
             case "quit":
                 run.end("quit")
             case _ if command.letter:
@@ -146,7 +146,7 @@ class Script:
             if run.decision is None:
                 yield from self.console.perform(command)
             else:
-                rest = evolve(command, value=0) if command.word == "wait" else command
+                rest = evolve(command, arguments=(0,)) if command.word == "wait" else command
                 self._waiting.appendleft((evolve(rest, at_us=until_us), ""))
                 self._end_us = max(self._end_us, until_us)
 

@@ -9,12 +9,10 @@ from controller.config.schema import Config
 from controller.events.observer import Router
 from controller.events.types import Event
 from controller.lab.rules import Breach, PendingBreach
-from controller.lab.rules.clearing import ClearingCheck
 from controller.lab.rules.facts import Facts
-from controller.lab.rules.lighting import LightingCheck
+from controller.lab.rules.lamps import ClearingCheck, LightingCheck
 from controller.lab.rules.motion import DoorCheck, MotionCheck
-from controller.lab.rules.service import ServiceCheck
-from controller.lab.rules.stops import StopCheck
+from controller.lab.rules.service import ServiceCheck, StopCheck
 from controller.observe.figures import Violation
 from controller.observe.monitor.violations import EVENTS_SHOWN
 
