@@ -1,6 +1,8 @@
 """A plug-in's file. Every run, and every fork, has a module of its own made from it.
 
 So nothing that a module remembers, in its globals or its classes, passes from one to another.
+A fork runs the file again for its code, and is then given a copy of the `variables`. To pickle the
+code too would be simpler, but fails on ordinary things, such as `functools.singledispatch`.
 """
 
 import inspect
@@ -58,10 +60,11 @@ class PluginFile:
         return {at: values[at] for at in values if at in changed and at[:-1] not in changed}
 
     def restore(self, variables: dict[NamePath, Any]) -> None:
+        """Gives the module this state. A name that running the file did not make is added."""
         owners = {(): self.module, **self.definitions}
         slots = {place: (owner, name) for place, owner, name in _slots(self.module)}
         for place, value in variables.items():
-            owner, name = slots.get(place) or (owners[place[:-1]], place[-1])
+            owner, name = slots.get(place) or (_unwrapped(owners[place[:-1]]), place[-1])
             setattr(owner, name, value)
 
 
@@ -75,7 +78,8 @@ def _read(owner: object, name: str) -> Any:
 
 def _slots(owner: ModuleType | type | FunctionType, within: NamePath = ()) -> Iterator[Slot]:
     """Yields globals, attributes of the file's own classes, and what its own functions hold."""
-    for name, value in list(vars(owner).items()):
+    for name, stored in list(vars(owner).items()):
+        value = _unwrapped(stored)
         is_method = isinstance(value, FunctionType) and name not in _ANNOTATIONS
         if name.startswith(("__", "_abc_")) and not is_method:
             continue  # Python's own
@@ -89,6 +93,13 @@ def _slots(owner: ModuleType | type | FunctionType, within: NamePath = ()) -> It
                 yield (*place, defaults), value, defaults
             for free, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
                 yield (*place, f"<{free}>"), cell, "cell_contents"
+
+
+def _unwrapped(value: object) -> object:
+    """Returns the function of a static method, a class method or a property; else the value."""
+    if isinstance(value, staticmethod | classmethod):
+        return value.__func__
+    return value.fget if isinstance(value, property) else value
 
 
 def _is_written_in_the_file(function: FunctionType) -> bool:

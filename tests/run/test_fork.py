@@ -65,6 +65,24 @@ TAKES_TURNS = {
             def turn(self, made):
                 return made
     """,
+    "in static and class methods, and a property": """
+        class Turns:
+            @staticmethod
+            def count(made=[]):
+                made.append(0)
+                return len(made)
+            @classmethod
+            def again(cls):
+                own = cls.again.__func__
+                own.made = getattr(own, "made", 0) + 1
+                return own.made
+            @property
+            def more(self, made=[]):
+                made.append(0)
+                return len(made)
+            def turn(self):
+                return min(self.count(), self.again(), self.more)
+    """,
     "in which function a name has": """
         def first():
             global rule
