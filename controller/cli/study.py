@@ -109,7 +109,7 @@ def run_study(
     kill_orphans_at_exit()  # planning checks a plug-in by making it here
     with _stdout_to_stderr(), _naming_options():
         study = study_of(plan)
-    check_outputs([csv, *files.paths], plan.input_files())
+    check_outputs([csv, *files.paths], plan.input_files)
     warn(plan.warnings)
     cut_short, told = _run(study, jobs, cluster)
     if cut_short and not study.samples:  # a search had yet to choose its first design

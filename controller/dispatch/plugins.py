@@ -49,23 +49,22 @@ class Plugin:
             keywords["random"] = self.random
         try:
             self.instance = self.make(**keywords)
-        except InputError:  # it has refused an option
+        except (InputError, KeyboardInterrupt):  # the first, if it has refused an option
             raise
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
             raise _failure(self.name, self._moment(t), error) from error
 
     def ask(self, method: str, t: float, *arguments: object) -> Any:
         """Calls a method of the algorithm, and returns its answer."""
-        try:
-            return getattr(self.instance, method)(*arguments)
-        except (Exception, SystemExit) as error:
-            raise _failure(self.name, self._moment(t), error) from error
+        return self.guard(t, getattr(self.instance, method), *arguments)
 
     def guard(self, t: float, function: Callable[..., Any], *arguments: object) -> Any:
-        """Calls any other code of the user's, as `ask` does."""
+        """Calls code of the user's, and blames the plug-in for all that it raises but Ctrl-C."""
         try:
             return function(*arguments)
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # also SystemExit, or asyncio's CancelledError
             raise _failure(self.name, self._moment(t), error) from error
 
     def illegal(self, method: str, t: float, answer: object, reason: str) -> PluginError:
@@ -131,9 +130,9 @@ def load_class(name: str) -> Plugin:
 def _load(recipe: Recipe) -> Loaded:
     try:
         return recipe.load()
-    except InputError:
+    except (InputError, KeyboardInterrupt):
         raise
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         raise _failure(recipe.name, "while loading", error) from error
 
 

@@ -37,6 +37,8 @@ class Loaded(NamedTuple):
 
 @frozen
 class Recipe:
+    """Says how to load one algorithm. There is a subclass for each way of giving one."""
+
     name: str  # with no folder in it, so that it can go in a trace
 
     def load(self) -> Loaded:
@@ -163,7 +165,7 @@ def recipe_named(name: str, built_in: Mapping[str, type]) -> Recipe:
     if name in built_in:
         return BuiltInRecipe(name, built_in[name])
     place, _, class_name = name.rpartition(":")
-    if path := plugin_file(name):
+    if path := plugin_path(name):
         return FileRecipe(without_folder(name), path, class_name)
     if all(part.isidentifier() for part in place.split(".")):
         return ModuleRecipe(name, place, class_name)
@@ -173,14 +175,14 @@ def recipe_named(name: str, built_in: Mapping[str, type]) -> Recipe:
     )
 
 
-def plugin_file(name: str) -> Path | None:
+def plugin_path(name: str) -> Path | None:
     """Returns the file of `file.py:Name`, and None for any other name."""
     place = name.rpartition(":")[0]
     return Path(place) if place.endswith(".py") else None
 
 
 def without_folder(name: str) -> str:
-    path = plugin_file(name)
+    path = plugin_path(name)
     return f"{path.name}:{name.rpartition(':')[2]}" if path else name
 
 

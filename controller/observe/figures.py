@@ -1,8 +1,12 @@
-"""The shape of a summary. Each part is the dict that `--json` prints, readable by attribute too."""
+"""The shape of a summary, and what its figures mean.
+
+Each part is the dict that `--json` prints, readable by attribute too. Studies take any number in it
+by its dotted name, such as `wait.mean`.
+"""
 
 from collections.abc import Sequence
 from math import fsum
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 
 class Record(dict[str, Any]):
@@ -64,6 +68,73 @@ class Summary(Record):
     banks: Record
     worst_5_minutes: Record
     skipped_rows: int
+
+
+class Meaning(NamedTuple):
+    """How a study names a figure, and judges it."""
+
+    words: str
+    unit: str = ""
+    better: Literal["less", "more"] | None = "less"
+
+
+_TIMES = {
+    "wait": "waiting time",
+    "wait_to_board": "waiting time until boarding",
+    "total_wait": "total waiting time",
+    "transit": "transit time",
+    "time_to_destination": "time to destination",
+    "time_to_exit": "time until stepping out",
+}
+_STATISTICS = {
+    "mean": Meaning("mean {}", "s"),
+    "p50": Meaning("median {}", "s"),
+    "p95": Meaning("95th percentile of {}", "s"),
+    "max": Meaning("longest {}", "s"),
+    "count": Meaning("people whose {} was measured", better=None),
+}
+# By dotted name, without the bank, floor or car.
+_MEANINGS = {
+    f"{time}.{statistic}": form._replace(words=form.words.format(words))
+    for time, words in _TIMES.items()
+    for statistic, form in _STATISTICS.items()
+} | {
+    "people.arrived": Meaning("people arrived", better=None),
+    "people.delivered": Meaning("people delivered", better="more"),
+    "people.evacuated": Meaning("people evacuated", better=None),
+    "worst_5_minutes.wait": Meaning("mean waiting time in the worst 5 minutes", "s"),
+    "worst_5_minutes.time_to_destination": Meaning(
+        "mean time to destination in the worst 5 minutes", "s"
+    ),
+    "long_waits.over_60": Meaning("share of waits over 60 s"),
+    "long_waits.over_90": Meaning("share of waits over 90 s"),
+    "squared_wait_to_board.mean": Meaning("mean squared waiting time until boarding", "s²"),
+    "longest_unfinished_wait": Meaning("longest unfinished wait", "s"),
+    "idle_beside_queue": Meaning("idle time beside a long queue", "s"),
+    "energy_kwh": Meaning("energy", "kWh"),
+    "interval": Meaning("interval between departures", "s"),
+    "round_trip": Meaning("round trip time", "s"),
+    "lobby_load": Meaning("mean load from the lobby", "people", better=None),
+    "capacity": Meaning("handling capacity", "people in 5 min", better="more"),
+    "capacity_percent": Meaning("handling capacity", "% in 5 min", better="more"),
+    "distance": Meaning("distance", "m"),
+    "people": Meaning("people", better=None),
+    "mean_load": Meaning("mean load", better=None),
+    "max_load": Meaning("max load", better=None),
+    "classic.people_completed": Meaning("people completed", better="more"),
+    "classic.total_requests": Meaning("total requests", better="more"),
+    "classic.total_people": Meaning("total people", better=None),
+    "classic.num_iterations": Meaning("num iterations", better=None),
+}
+
+
+def meaning(name: str) -> Meaning:
+    """Looks a figure up by how its name ends. Any other goes by its name, and less is better."""
+    parts = name.split(".")
+    for start in range(len(parts)):
+        if found := _MEANINGS.get(".".join(parts[start:])):
+            return found
+    return Meaning(name.removeprefix("classic.").replace(".", " ").replace("_", " "))
 
 
 def saturated_banks(summary: Summary) -> list[str]:

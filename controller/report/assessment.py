@@ -24,7 +24,6 @@ from controller.report.inputs import (
 from controller.report.words import CAPTION, DEFINITIONS, caveats, runs_text, seeds_text, time_words
 from controller.studies.assess import Assessment, CaseResult, CaseRuns, Rating, demand_in, overload
 from controller.studies.cases import not_run_text
-from controller.studies.intervals import estimate
 from controller.text import banks_text, capitalized, counted, listed
 
 _PASSES = {"marginal": "marginal pass", "oversized": "passes easily"}  # a reader must see that
@@ -213,7 +212,7 @@ def _journeys(assessment: Assessment) -> Table:
     rows: list[list[Cell]] = [
         [
             runs.case.name,
-            *(estimate(runs.required.values(f"{t}.mean").values()).mean for t in times),
+            *(runs.required.estimate(f"{t}.mean").mean for t in times),
         ]
         for runs in assessment.cases
     ]

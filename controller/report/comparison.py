@@ -5,11 +5,11 @@ from statistics import fmean
 
 from attrs import evolve
 
+from controller.observe.figures import meaning
 from controller.observe.summary_text import unmeasured
 from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text
 from controller.report.words import FigureWords, caveats, left_behind, seeds_text
 from controller.studies.compare import Comparison, FigureResult, ScenarioResult
-from controller.studies.figures import better
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
 from controller.text import capitalized, counted, listed
@@ -161,7 +161,7 @@ def _why_excluded(sample: Sample, reasons: Sequence[str]) -> str:
 def _on_one_figure(samples: Sequence[Sample], result: FigureResult, unit: str) -> str:
     outcome, unbeaten = result.ranking.outcome, result.ranking.unbeaten
     if outcome == "not ranked":
-        if better(result.name) is None:
+        if meaning(result.name).better is None:
             return "not ranked, as neither more nor less is better"
         return "not ranked, as no variant in the running has this figure"
     if outcome == "best":

@@ -19,7 +19,7 @@ from controller.report.words import (
     seeds_text,
 )
 from controller.studies.runs import Sample
-from controller.studies.size import Limit, LimitSearch, LimitSizing, ended, so_far
+from controller.studies.size import Limit, LimitSearch, LimitSizing
 from controller.studies.size_to_criteria import CriteriaSearch, CriteriaSizing
 from controller.text import banks_text, capitalized, counted, listed
 
@@ -133,7 +133,7 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
     if any(len(sample.summaries) < len(study.seeds) for sample in samples):
         columns.append(("runs", [len(sample.summaries) for sample in samples]))
     for limit in study.limits:
-        estimates = [ended(sample, limit.figure) for sample in samples]
+        estimates = [sample.estimate(limit.figure) for sample in samples]
         columns.append((names.title(limit.figure), estimates))
         if any(ends := [each.low if limit.is_minimum else each.high for each in estimates]):
             columns.append((f"{'lower' if limit.is_minimum else 'upper'} confidence limit", ends))
@@ -165,7 +165,7 @@ def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
     for search in study.searches:
         for cars, sample in search.tried.items():
             label = ", ".join(filter(None, [search.variant.label, counted(cars, "car")]))
-            marks.append(Mark.of(label, ended(sample, limit.figure), ", ".join(sample.flags)))
+            marks.append(Mark.of(label, sample.estimate(limit.figure), ", ".join(sample.flags)))
     return Plot(capitalized(names.title(limit.figure)), marks, [limit.value], CAPTION)
 
 
@@ -174,8 +174,8 @@ def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
     yield from left_behind(study.samples)
     for sample in study.samples:
         for limit in study.limits:
-            whole = so_far(sample, limit.figure)
-            if limit.met_by(ended(sample, limit.figure)) and not limit.met_by(whole):
+            whole = sample.estimate_with_unfinished(limit.figure)
+            if limit.met_by(sample.estimate(limit.figure)) and not limit.met_by(whole):
                 figure = f"the {names.words(limit.figure)} is {estimate_text(whole)}"
                 yield f"{sample.variant.label}: with those times, {figure}."
 

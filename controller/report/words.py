@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from controller.config.floors import Floors
 from controller.config.schema import Config
+from controller.observe.figures import meaning
 from controller.studies.runs import Sample
 from controller.text import banks_text, cars_text
 
@@ -14,42 +15,7 @@ DEFINITIONS = (
 )
 CAPTION = "A dot is the mean, a bar its 95% confidence interval, and an orange line a limit."
 
-_TIMES = {
-    "wait": "waiting time",
-    "wait_to_board": "waiting time until boarding",
-    "total_wait": "total waiting time",
-    "transit": "transit time",
-    "time_to_destination": "time to destination",
-    "time_to_exit": "time until stepping out",
-}
-_STATISTICS = {
-    "mean": ("mean {}", "s"),
-    "p50": ("median {}", "s"),
-    "p95": ("95th percentile of {}", "s"),
-    "max": ("longest {}", "s"),
-    "count": ("people whose {} was measured", ""),
-}
 _PLACES = {"banks": "in bank", "floors": "on floor", "cars": "of car"}
-_WORDS = {
-    f"{time}.{statistic}": (form.format(words), unit)
-    for time, words in _TIMES.items()
-    for statistic, (form, unit) in _STATISTICS.items()
-} | {
-    "worst_5_minutes.wait": ("mean waiting time in the worst 5 minutes", "s"),
-    "worst_5_minutes.time_to_destination": ("mean time to destination in the worst 5 minutes", "s"),
-    "long_waits.over_60": ("share of waits over 60 s", ""),
-    "long_waits.over_90": ("share of waits over 90 s", ""),
-    "squared_wait_to_board.mean": ("mean squared waiting time until boarding", "s²"),
-    "longest_unfinished_wait": ("longest unfinished wait", "s"),
-    "idle_beside_queue": ("idle time beside a long queue", "s"),
-    "energy_kwh": ("energy", "kWh"),
-    "interval": ("interval between departures", "s"),
-    "round_trip": ("round trip time", "s"),
-    "lobby_load": ("mean load from the lobby", "people"),
-    "capacity": ("handling capacity", "people in 5 min"),
-    "capacity_percent": ("handling capacity", "% in 5 min"),
-    "distance": ("distance", "m"),
-}
 
 
 class FigureWords:
@@ -63,11 +29,10 @@ class FigureWords:
     def words(self, name: str) -> str:
         """`banks.low.wait.mean` is the "mean waiting time in bank low"."""
         bare, where = self._split(name)
-        plain = bare.removeprefix("classic.").replace(".", " ").replace("_", " ")
-        return (_WORDS[bare][0] if bare in _WORDS else plain) + where
+        return meaning(bare).words + where
 
     def unit(self, name: str) -> str:
-        _, unit = _WORDS.get(self._split(name)[0], ("", ""))
+        unit = meaning(name).unit
         if unit in ("s", "s²"):
             return " or ".join(unit.replace("s", each) for each in self._time_units)
         return unit
@@ -92,7 +57,7 @@ class FigureWords:
 
 def time_words(time: str) -> str:
     """Names the mean of one of a journey's times."""
-    return _WORDS[f"{time}.mean"][0]
+    return meaning(f"{time}.mean").words
 
 
 def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:

@@ -6,6 +6,7 @@ list.
 """
 
 import io
+import marshal
 import pickle
 import sys
 import threading
@@ -36,7 +37,7 @@ from controller.traffic.generators import Flow
 
 T = TypeVar("T")
 
-_CODE = (type, FunctionType, cached_property, _lru_cache_wrapper)
+_CODE = (type, FunctionType, CodeType, cached_property, _lru_cache_wrapper)
 _BUILDING = (Config, Site, SiteBank, SiteCar, Floors, Layout, Bank, CarSpec, Ways, Numbering)
 _SHARED = (*_BUILDING, Inputs, Arrivals, Flow, Mode, Call, ModuleType, CodeType)
 
@@ -132,6 +133,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def _reduce_code(self, value: Any) -> Any:
         """Mends what cloudpickle refuses, or would not keep apart."""
+        if isinstance(value, CodeType):  # cloudpickle drops the file's name, which errors tell
+            return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, cached_property):  # it holds a lock before Python 3.12
             return cached_property, (value.func,), {"attrname": value.attrname}
         if isinstance(value, _lru_cache_wrapper) and value.__module__ in self._copied_modules:

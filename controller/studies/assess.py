@@ -12,7 +12,7 @@ from controller.design.calculation import check_banks
 from controller.observe.statistics.times import restricted_trips
 from controller.studies.cases import Design, designs_for
 from controller.studies.executor import Executor
-from controller.studies.intervals import Estimate, estimate
+from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample, fill_runs
 from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import SizedBank, Variant, with_settings
@@ -53,7 +53,7 @@ class RideSet:
         return f"trips at {self.floors} ({cars_text(self.cars)} only)"
 
     def mean(self, sample: Sample, time: str) -> Estimate:
-        return estimate(sample.values(f"{self.path}.{time}.mean").values())
+        return sample.estimate(f"{self.path}.{time}.mean")
 
     def are_made(self, sample: Sample) -> bool:
         return bool(self.mean(sample, "wait").runs)
@@ -369,7 +369,7 @@ def _flags(sample: Sample, bank: str) -> list[str]:
     """Returns those of a sample's flags that count against this bank."""
 
     def wait_in(name: str) -> float:
-        return estimate(sample.values(f"banks.{name}.wait.mean").values()).mean or 0
+        return sample.estimate(f"banks.{name}.wait.mean").mean or 0
 
     # A full floor belongs to no one bank, so the bank with the longest wait takes the blame.
     slowest = max(sample.variant.blank.banks, key=wait_in)

@@ -67,9 +67,9 @@ def designs_for(plan: StudyPlan, source: str) -> list[Design]:
     plan.runs = plan.runs or CRITERIA_RUNS
     criteria, config = load_criteria(source), config_of(plan.origin, plan.overrides)
     _check(plan, criteria, config)
-    plan.other_inputs.append(criteria_path(source))
+    plan.input_files.append(criteria_path(source))
     if config.traffic.path:  # even a survey that no case runs
-        plan.other_inputs.append(Path(config.traffic.path))
+        plan.input_files.append(Path(config.traffic.path))
     asked = [_times_asked(plan, criteria, case, config) for case in criteria.cases]
     by_case: list[list[Variant]] = []
     for case, times in zip(criteria.cases, asked, strict=True):

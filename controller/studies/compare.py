@@ -12,8 +12,9 @@ from typing import Any, Literal, Self
 from attrs import asdict, evolve, frozen
 
 from controller.errors import ArgumentError, quoted, suggestion
+from controller.observe.figures import meaning
 from controller.studies.executor import Executor
-from controller.studies.figures import better, check_figures, default_figures
+from controller.studies.figures import check_figures, default_figures
 from controller.studies.intervals import Estimate, differences, estimate, paired_difference
 from controller.studies.runs import Sample, fill
 from controller.studies.study import FlatRow, Study, StudyPlan
@@ -38,6 +39,8 @@ class Contrast:
 
 @frozen
 class Ranking:
+    """Which variants are unbeaten, on one figure or on all."""
+
     outcome: Literal["best", "tie", "undecided", "trade-off", "not ranked"]
     unbeaten: Sequence[int] = ()  # the variants go by their index
 
@@ -201,7 +204,7 @@ def _within(scenario: str, sample: Sample) -> Sample:
 def contrasts(samples: Sequence[Sample], name: str) -> list[Contrast]:
     """Judges each sample against the first."""
     first, *others = samples
-    own = estimate(first.values(name).values())
+    own = first.estimate(name)
     baseline = Contrast(estimate=own, difference=None, verdict="baseline", flags=tuple(first.flags))
     return [baseline, *(_judge(sample, first, name) for sample in others)]
 
@@ -262,6 +265,7 @@ def _exceeds(values: Mapping[int, float], others: Mapping[int, float], by: float
 
 
 def verdict(name: str, values: Mapping[int, float], baseline: Mapping[int, float]) -> str:
+    """Judges a figure against the baseline's, by the interval of their paired difference."""
     difference = paired_difference(values, baseline)
     if difference.mean is None:
         return "no data"
@@ -274,7 +278,7 @@ def verdict(name: str, values: Mapping[int, float], baseline: Mapping[int, float
         return "identical"
     elif len(set(baseline.values())) > 1 and difference.runs < EQUAL_DIFFERENCES_THAT_CONVINCE:
         return "too close to call"
-    if (aim := better(name)) is None:
+    if (aim := meaning(name).better) is None:
         return "higher" if difference.mean > 0 else "lower"
     return "better" if (difference.mean > 0) == (aim == "more") else "worse"
 
@@ -289,9 +293,9 @@ def _rank(
         for index in contenders
         if (values := samples[index].with_unfinished(name))
     }
-    if better(name) is None or len(samples) < 2 or not means:
+    if meaning(name).better is None or len(samples) < 2 or not means:
         return Ranking("not ranked")
-    leader = (max if better(name) == "more" else min)(means, key=means.__getitem__)
+    leader = (max if meaning(name).better == "more" else min)(means, key=means.__getitem__)
     verdicts = {(index, 0): row.verdict for index, row in enumerate(rows)}
     for index in contenders:
         if index != leader:

@@ -1,29 +1,13 @@
-"""A summary's figures by dotted name, such as `wait.mean`, and which way each is better."""
+"""A summary's figures by dotted name, such as `wait.mean`: their values, and which exist."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from controller.errors import ArgumentError, quoted, suggestion
-from controller.observe.figures import Summary
+from controller.observe.figures import Summary, meaning
 from controller.studies.variants import Variant
 
-_MORE_IS_BETTER = (
-    "delivered",
-    "people_completed",
-    "total_requests",
-    "capacity",
-    "capacity_percent",
-)
-_NEITHER_IS_BETTER = (
-    *("arrived", "evacuated", "count", "people", "mean_load", "max_load", "lobby_load"),
-    *("num_iterations", "total_people"),
-)
 _LISTS = ("floors.", "cars.")
-
-
-def better(name: str) -> Literal["less", "more"] | None:
-    last = name.rpartition(".")[2]
-    return "more" if last in _MORE_IS_BETTER else None if last in _NEITHER_IS_BETTER else "less"
 
 
 def figure(summary: Summary, name: str) -> float | None:
@@ -43,6 +27,7 @@ def general_figures(variants: Sequence[Variant]) -> list[str]:
 
 
 def default_figures(variants: Sequence[Variant]) -> list[str]:
+    """Returns those that `compare` shows if none is asked for."""
     names = ["wait.mean", "wait.p95", "time_to_destination.mean"]
     if not all(variant.inputs.config.drain for variant in variants):
         names.append("people.delivered")  # the times leave out everyone else
@@ -53,7 +38,7 @@ def default_figures(variants: Sequence[Variant]) -> list[str]:
     if len(banks := variants[0].blank.banks) > 1:
         names += [f"banks.{name}.wait.mean" for name in banks if name in varied]
     classic = [name for name in all_figures(variants) if name.startswith("classic.")]
-    return names + [name for name in classic if better(name)]
+    return names + [name for name in classic if meaning(name).better]
 
 
 def check_figures(argument: str, names: Sequence[str], variants: Sequence[Variant]) -> None:

@@ -14,7 +14,7 @@ DIGITS = 6  # as in a summary
 
 @frozen
 class Estimate:
-    """There is no interval without scatter: from one run, or from runs that all agree."""
+    """A mean and its confidence interval, which takes at least two runs that differ."""
 
     runs: int
     mean: float | None = None

@@ -54,7 +54,7 @@ class ProcessPool(Executor):
         self._threads = ThreadPoolExecutor(self._size, initializer=_block_ctrl_c)
         self._cancelled: dict[Future[Any], threading.Event] = {}
         self._is_shut_down = False
-        self._surroundings = _surroundings() if keep else None
+        self._inheritance = _inheritance() if keep else None
         self._idle = _kept_workers(os.getpid()) if keep else []
 
     def cancel(self, future: Future[Any]) -> None:
@@ -80,39 +80,48 @@ class ProcessPool(Executor):
 
     def _call(self, function: Callable[[A], R], argument: A, cancelled: threading.Event) -> R:
         worker = self._take_worker()
-        future: Future[R] = worker.executor.submit(function, argument)
-        # loky misses a death while something that a plug-in has forked holds the worker's pipe.
-        while not future.done() and worker.process.is_alive():
-            if cancelled.is_set() or self._is_shut_down:
-                worker.kill()
-                raise CancelledError
-            wait([future], CHECK_EVERY_S)
-        if future.done() and not isinstance(future.exception(), loky.BrokenProcessPool):
-            self._idle.append(worker)
-            return future.result()
-        worker.kill()
-        code = worker.process.exitcode
-        raise WorkerDiedError(f"the process that ran it died with exit code {code}")
+        future = worker.call(function, argument, lambda: cancelled.is_set() or self._is_shut_down)
+        self._idle.append(worker)
+        return future.result()
 
     def _take_worker(self) -> "_Worker":
         with suppress(IndexError):
             while worker := self._idle.pop():
                 # One that died while it waited is no call's fault.
-                if worker.process.is_alive() and worker.surroundings == self._surroundings:
+                if worker.process.is_alive() and worker.inherited == self._inheritance:
                     return worker
                 _stop([worker])
-        return _Worker(self._surroundings)
+        return _Worker(self._inheritance)
 
 
 class _Worker:
-    def __init__(self, surroundings: object) -> None:
-        self.surroundings = surroundings
+    """One process. `inherited` is how this one stood when it was started."""
+
+    def __init__(self, inherited: object) -> None:
+        self.inherited = inherited
         arguments = os.getpid(), os.environ.get(SAFE_PATH)
         self.executor = loky.ProcessPoolExecutor(
             1, initializer=_set_up_worker, initargs=arguments, env=_ENVIRONMENT
         )
         self._pid: int = self.executor.submit(os.getpid).result()
         [self.process] = [x for x in multiprocessing.active_children() if x.pid == self._pid]
+
+    def call(
+        self, function: Callable[[A], R], argument: A, is_cancelled: Callable[[], bool]
+    ) -> Future[R]:
+        """Waits for a call to return or raise. If it is cancelled or dies, so does the worker."""
+        future: Future[R] = self.executor.submit(function, argument)
+        # loky misses a death while something that a plug-in has forked holds the worker's pipe.
+        while not future.done() and self.process.is_alive():
+            if is_cancelled():
+                self.kill()
+                raise CancelledError
+            wait([future], CHECK_EVERY_S)
+        if future.done() and not isinstance(future.exception(), loky.BrokenProcessPool):
+            return future
+        self.kill()
+        code = self.process.exitcode
+        raise WorkerDiedError(f"the process that ran it died with exit code {code}")
 
     def kill(self) -> None:
         """Kills it, with all that it has started."""
@@ -196,12 +205,13 @@ def _stop_kept_workers_at_exit(pid: int) -> None:
     def stop() -> None:
         _stop(_kept_workers(os.getpid()))
 
-    # `atexit` is too late. loky waits for them before that, and so does multiprocessing in a child.
+    # A plug-in's thread can keep a worker from exiting, and `atexit` is too late to kill it: loky
+    # waits for it first, in this same hook, and so does multiprocessing in a child.
     threading._register_atexit(stop)  # type: ignore[attr-defined]
     Finalize(None, stop, exitpriority=20)
 
 
-def _surroundings() -> object:
+def _inheritance() -> object:
     """Returns what a worker takes over when it starts. When that changes, it is out of date."""
     edited = {}
     for name, module in sys.modules.copy().items():

@@ -10,12 +10,13 @@ from attrs import define, evolve, field
 
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
-from controller.observe.figures import Summary, saturated_banks
+from controller.observe.figures import Summary, meaning, saturated_banks
 from controller.run.inputs import Inputs
 from controller.run.interrupts import Guard
 from controller.run.run import Run
 from controller.studies.executor import Executor, InlineExecutor
-from controller.studies.figures import better, figure
+from controller.studies.figures import figure
+from controller.studies.intervals import Estimate, estimate
 from controller.studies.pool import ProcessPool
 from controller.studies.variants import Variant
 
@@ -23,14 +24,14 @@ STRANDED_AFTER_S = 120
 
 
 class StudySummary(Summary):
-    """With what a study must also bring back from a run. None is a key of the document."""
+    """A run's summary, with what else a study needs. These are attributes, so not in its JSON."""
 
-    cpu_time: float  # in seconds
-    warnings: list[str]  # that showed only as it ran
+    cpu_time: float = 0  # in seconds
+    warnings: Sequence[str] = ()  # that showed only as it ran
     cut_off: Summary | None = None  # with the times that had not ended, if there were any
 
 
-Outcome = Summary | str  # or why there is none
+Outcome = StudySummary | str  # or why there is none
 
 
 def open_executor(jobs: int | None, cluster: str | None = None, keep: bool = False) -> Executor:
@@ -75,6 +76,8 @@ def run_seed(inputs: Inputs, seed: int) -> Outcome:
 
 @define
 class Sample:
+    """The runs of one variant, by seed. A property that names a problem lists its seeds."""
+
     variant: Variant
     _outcomes: dict[int, Outcome] = field(factory=dict)
 
@@ -90,7 +93,7 @@ class Sample:
         return dict(sorted(self._outcomes.items()))
 
     @property
-    def summaries(self) -> dict[int, Summary]:
+    def summaries(self) -> dict[int, StudySummary]:
         return {seed: each for seed, each in self.outcomes.items() if not isinstance(each, str)}
 
     @property
@@ -150,21 +153,31 @@ class Sample:
         return [flag for flag, some in seeds.items() if some]
 
     def values(self, name: str) -> dict[int, float]:
+        """Returns a figure by seed, from the runs that have it."""
         figures = {seed: figure(summary, name) for seed, summary in self.summaries.items()}
         return {seed: value for seed, value in figures.items() if value is not None}
 
     def with_unfinished(self, name: str) -> dict[int, float]:
-        """Its values, but each with the times that had not ended, where those make it worse."""
+        """Returns `values`, but with the times that had not ended, where those make it worse."""
         values = self.values(name)
         for seed, summary in self.summaries.items():
-            cut_off = summary.cut_off if isinstance(summary, StudySummary) else None
-            if cut_off and better(name) == "less" and (so_far := figure(cut_off, name)):
+            cut_off = summary.cut_off
+            if cut_off and meaning(name).better == "less" and (so_far := figure(cut_off, name)):
                 values[seed] = max(so_far, values.get(seed, 0))
         return values
 
+    def estimate(self, name: str) -> Estimate:
+        return estimate(self.values(name).values())
+
+    def estimate_with_unfinished(self, name: str) -> Estimate:
+        return estimate(self.with_unfinished(name).values())
+
 
 def _strands_people(summary: Summary, config: Config) -> bool:
-    """A run that does not drain never stalls. There, a wait far beyond all others is the sign."""
+    """Says whether a run left people whom no car would ever fetch.
+
+    A run that does not drain never stalls. There, a wait far beyond all others is the sign.
+    """
     people = summary.people
     if summary.stalled:
         return bool(people.waiting or people.riding)
@@ -177,10 +190,9 @@ def _strands_people(summary: Summary, config: Config) -> bool:
 
 
 def warnings_of(samples: Sequence[Sample]) -> list[str]:
-    """Each once, however many runs gave it."""
+    """Returns the warnings that showed as the runs went, each once."""
     summaries = [summary for sample in samples for summary in sample.summaries.values()]
-    texts = [text for each in summaries if isinstance(each, StudySummary) for text in each.warnings]
-    return list(dict.fromkeys(texts))
+    return list(dict.fromkeys(text for summary in summaries for text in summary.warnings))
 
 
 def fill(samples: Sequence[Sample], seeds: Sequence[int], executor: Executor) -> None:

@@ -15,9 +15,10 @@ from attrs import asdict, define, evolve, field, frozen
 
 from controller.design.capacity import BankPeak, capacities
 from controller.errors import ArgumentError, quoted
+from controller.observe.figures import meaning
 from controller.studies.executor import Executor
-from controller.studies.figures import all_figures, better, check_figures
-from controller.studies.intervals import Estimate, estimate
+from controller.studies.figures import all_figures, check_figures
+from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample, fill
 from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import SizedBank, Variant
@@ -29,6 +30,8 @@ _LONGEST = re.compile(r"(banks\.[^.]+\.|)(\w*wait\w*|time_to_\w+)\.max")
 
 @frozen
 class Limit:
+    """The most that a figure may be; or the least, if more is better."""
+
     figure: str
     value: float
 
@@ -47,7 +50,7 @@ class Limit:
 
     @property
     def is_minimum(self) -> bool:
-        return better(self.figure) == "more"
+        return meaning(self.figure).better == "more"
 
     def met_by(self, figure: Estimate) -> bool:
         """Judges on the worse end of the interval, or on the mean where there is none."""
@@ -62,7 +65,8 @@ class Limit:
             waits = sample.values(f"{longest[1]}longest_unfinished_wait").values()
             if max(waits, default=0) > self.value:
                 return False
-        return self.met_by(ended(sample, self.figure)) and self.met_by(so_far(sample, self.figure))
+        estimates = sample.estimate(self.figure), sample.estimate_with_unfinished(self.figure)
+        return all(map(self.met_by, estimates))
 
 
 @define
@@ -119,6 +123,8 @@ class Sizing(Study):
 
 
 class LimitSizing(Sizing):
+    """Sizes one bank to limits. The variants climb side by side, so that all cores have work."""
+
     def __init__(
         self,
         plan: StudyPlan,
@@ -189,8 +195,10 @@ class LimitSizing(Sizing):
             "cars": cars,
             "passes": not reasons,
             "shortfalls": reasons,
-            "figures": {name: asdict(ended(sample, name)) for name in self.figures},
-            "with_unfinished": {name: asdict(so_far(sample, name)) for name in self.figures},
+            "figures": {name: asdict(sample.estimate(name)) for name in self.figures},
+            "with_unfinished": {
+                name: asdict(sample.estimate_with_unfinished(name)) for name in self.figures
+            },
             "longest_unfinished_wait": self.longest_unfinished_wait(search, sample),
             "up_peak": up_peak,
             **self.sample_json(sample),
@@ -207,8 +215,8 @@ class LimitSizing(Sizing):
                         "cars": cars,
                         "figure": limit.figure,
                         "limit": limit.value,
-                        **asdict(ended(sample, limit.figure)),
-                        "with_unfinished": so_far(sample, limit.figure).mean,
+                        **asdict(sample.estimate(limit.figure)),
+                        "with_unfinished": sample.estimate_with_unfinished(limit.figure).mean,
                         "longest_unfinished_wait": self.longest_unfinished_wait(search, sample),
                         "verdict": "fails" if reasons else "passes",
                         "shortfalls": ", ".join(reasons),
@@ -259,13 +267,3 @@ def counts_for(plan: StudyPlan, banks: Sequence[SizedBank], fewest: int, most: i
         have = f"{', '.join(keys)} {'have' if keys[1:] else 'has'} a value per car"
         plan.warn([f"{have}: fewer cars take the first ones, and more repeat the last"])
     return range(fewest, most + 1)
-
-
-def ended(sample: Sample, figure: str) -> Estimate:
-    """Estimates a figure from the times that had ended."""
-    return estimate(sample.values(figure).values())
-
-
-def so_far(sample: Sample, figure: str) -> Estimate:
-    """Estimates a figure with the times that had not ended, as far as they had got."""
-    return estimate(sample.with_unfinished(figure).values())

@@ -30,6 +30,8 @@ _GRADES = ("marginal", "oversized")  # of a pass; only the answer is run at high
 
 @define
 class CriteriaSearch:
+    """One variant's walk through the car counts of its banks."""
+
     plan: StudyPlan
     design: Design
     seeds: Sequence[int]
@@ -197,6 +199,8 @@ class CriteriaSearch:
 
 
 class CriteriaSizing(Sizing):
+    """Sizes one bank, or all, to criteria. The variants are searched one after another."""
+
     def __init__(
         self, plan: StudyPlan, criteria: str, bank: str | None, fewest: int, most: int | None
     ) -> None:

@@ -19,7 +19,7 @@ from controller.outputs import input_files
 from controller.shell import command_line
 from controller.studies.executor import Executor
 from controller.studies.figures import figure, general_figures
-from controller.studies.runs import Sample, StudySummary
+from controller.studies.runs import Sample
 from controller.studies.variants import Axis, Variant, grid, with_settings
 
 RUNS = 10
@@ -42,8 +42,7 @@ class StudyPlan:
     cpu_time: bool = False  # whether the rows have that column
     # What planning came across:
     warnings: list[str] = field(factory=list, init=False)
-    _made: list[Variant] = field(factory=list, init=False)
-    other_inputs: list[Path] = field(factory=list, init=False)  # files that no variant names
+    input_files: list[Path | None] = field(factory=list, init=False)  # no output may replace one
 
     @property
     def source(self) -> str:
@@ -55,19 +54,15 @@ class StudyPlan:
     def variants(self, overrides: Mapping[str, Any] | None = None) -> list[Variant]:
         """Makes and checks every variant. `overrides` replace the user's."""
         variants = grid(self.origin, overrides or self.overrides, self.axes)
-        self._made += variants
-        self.warn(text for variant in variants for text in variant.inputs.warnings)
+        for variant in variants:
+            self.warn(variant.inputs.warnings)
+            self.input_files += input_files(variant.inputs.config)
+            for recipe in variant.inputs.own_recipes().values():
+                self.input_files += recipe.paths()
         return variants
 
-    def input_files(self) -> Iterator[Path | None]:
-        """Yields all that the study reads, which no output may overwrite."""
-        yield from self.other_inputs
-        for variant in self._made:
-            yield from input_files(variant.inputs.config)
-            for recipe in variant.inputs.own_recipes().values():
-                yield from recipe.paths()
-
     def seeds(self, variants: Sequence[Variant], samples_each: int = 1) -> Sequence[int]:
+        """Returns the seeds, if the study would stay within the limits."""
         first = variants[0]
         config = first.inputs.config
         seeds = self.listed_seeds or range(config.seed, config.seed + (self.runs or RUNS))
@@ -82,6 +77,8 @@ class StudyPlan:
 
 
 class Study(ABC):
+    """The base of `Comparison`, `Assessment` and `Sizing`."""
+
     _IN_REPR: ClassVar[Sequence[str]]  # the verdicts; the runs would fill a notebook
 
     def __init__(self, plan: StudyPlan, seeds: Sequence[int], figures: Sequence[str] = ()) -> None:
@@ -129,9 +126,7 @@ class Study(ABC):
                     row |= {"saturated": outcome.saturated, "violations": len(outcome.violations)}
                     row |= {name: figure(outcome, name) for name in figures}
                 if self.plan.cpu_time:
-                    row["cpu_time"] = (
-                        outcome.cpu_time if isinstance(outcome, StudySummary) else None
-                    )
+                    row["cpu_time"] = None if isinstance(outcome, str) else outcome.cpu_time
                 rows.append({**row, "error": outcome if isinstance(outcome, str) else None})
         return rows
 

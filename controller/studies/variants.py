@@ -24,6 +24,8 @@ _COUNT = "elevators.count"
 
 @frozen
 class Choice:
+    """One value of a varied key."""
+
     label: str  # as it was typed, or named
     value: Any  # for the config; or a `Recipe`
     setting: Any  # for a result's column
@@ -31,12 +33,16 @@ class Choice:
 
 @frozen
 class Axis:
+    """A varied key."""
+
     key: str
     choices: tuple[Choice, ...]
 
 
 @frozen(kw_only=True)
 class Variant:
+    """One combination of the varied keys' values, checked and ready to run on any seed."""
+
     label: str  # empty when nothing is varied
     settings: Mapping[str, Any]  # what sets it apart from the others
     overrides: Mapping[str, Any]  # all that makes it from the config file, the settings too

@@ -6,7 +6,7 @@ from controller import Run, load_config
 from controller.observe.figures import Violation
 from controller.studies import runs
 
-BLANK = Run(load_config("three_floor")).summary
+BLANK = runs.StudySummary(Run(load_config("three_floor")).summary)
 BROKEN = Violation(rule="a_rule", message="it was broken")
 
 

@@ -127,6 +127,18 @@ def test_size_and_assess_use_the_dispatcher(hall, tmp_path):
     assert column(rows, "cars.1.starts") == [0, 0]
 
 
+@pytest.mark.parametrize("error", [ZeroDivisionError, SystemExit, GeneratorExit])
+def test_a_failed_run_names_the_line_of_the_user_s_class(error):
+    class Fails:
+        def assign(self, view):
+            raise error("no")
+
+    line = Fails.assign.__code__.co_firstlineno + 1
+    with pytest.warns(UserWarning, match="2 of 2 runs failed"):
+        first, _ = column(compare(CONFIG, [Fails], **QUICK).rows, "error")
+    assert first.endswith(f" s in test_api.py, line {line}: {error.__name__}: no")
+
+
 def test_every_kind_of_algorithm_runs_as_it_does_alone(tmp_path):
     (tmp_path / "mine.py").write_text(f"from {__name__} import OneCar")
     kinds = [f"{tmp_path}/mine.py:OneCar", OneCar, OneCar(1), OneCar(2)]

@@ -1,3 +1,5 @@
+"""`hoistway fuzz`: can random presses and faults break a rule?"""
+
 import time
 from itertools import pairwise
 from pathlib import Path

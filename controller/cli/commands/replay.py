@@ -6,7 +6,7 @@ import click
 
 from controller.cli.options import FILE, override_options, runner_option
 from controller.cli.terminal import Exit, warn
-from controller.dispatch.recipes import plugin_file
+from controller.dispatch.recipes import plugin_path
 from controller.errors import printable
 from controller.events.trace_file import TraceFile
 from controller.outputs import check_inputs
@@ -27,7 +27,7 @@ def command(trace: Path, runner: RunnerName | None, overrides: dict[str, Any]) -
       hoistway replay run.jsonl --set dispatch.algorithm=mine.py:Mine
     """
     arrivals = overrides.get("traffic.path")
-    plugins = [plugin_file(str(overrides[key])) for key in overrides if key.endswith(".algorithm")]
+    plugins = [plugin_path(str(overrides[key])) for key in overrides if key.endswith(".algorithm")]
     check_inputs(trace, Path(str(arrivals)) if arrivals else None, *plugins)
     replay = Replay(TraceFile.open(trace), overrides)
     warn(replay.warnings)

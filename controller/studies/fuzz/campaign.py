@@ -31,6 +31,8 @@ SIMPLER_OPTIONS_TRIED = 6  # not all, as the seed alone has a thousand
 
 
 class Batch(NamedTuple):
+    """The cases that a worker draws and tries in one call, by number."""
+
     base: Config | None
     overrides: Mapping[str, Any]
     seed: int
@@ -51,6 +53,8 @@ class Batch(NamedTuple):
 
 @define
 class FuzzTally:
+    """What a batch, or all so far, has tried and found."""
+
     cases: int = 0
     reruns: int = 0
     forks: int = 0

@@ -39,6 +39,8 @@ HASH_SEEDS = (1, 2, 3, 4)  # with only two, a set of two has the same order half
 
 
 class FuzzCase(NamedTuple):
+    """A config's table and console lines: plain data, which can be saved and sent."""
+
     config: dict[str, Any]
     script: list[str]
 
@@ -57,7 +59,7 @@ class FuzzCase(NamedTuple):
         return config, script
 
 
-class Played(NamedTuple):
+class FuzzOutcome(NamedTuple):
     problem: str | None
     reached: frozenset[str]  # "fault stop", "mode nudging" and so on
     digest: str  # of every event, if it was asked for
@@ -81,7 +83,7 @@ def _layouts(site: Site) -> Iterator[str]:
     return compress(LAYOUTS, (len(banks) > 1, unlike, any(b.decks > 1 for b in banks), site.walks))
 
 
-def play(case: FuzzCase, with_digest: bool = False) -> Played:
+def play(case: FuzzCase, with_digest: bool = False) -> FuzzOutcome:
     """Runs the case to its end."""
     reached, digest, warnings = set[str](), sha256(), list[str]()
 
@@ -111,7 +113,7 @@ def play(case: FuzzCase, with_digest: bool = False) -> Played:
         raise
     except Exception as error:  # a plug-in's failure, or a device that refused its controller
         problem = f"{type(error).__name__}: {error}"
-    return Played(problem, frozenset(reached), digest.hexdigest(), warnings)
+    return FuzzOutcome(problem, frozenset(reached), digest.hexdigest(), warnings)
 
 
 def can_fork(case: FuzzCase) -> bool:
@@ -153,23 +155,24 @@ def _difference(case: FuzzCase, random: Random) -> str | None:
 
 def repeats(case: FuzzCase) -> bool:
     """Says whether fresh processes, with different hash seeds, all give the same events."""
-    twins = [_twin(hash_seed) for hash_seed in HASH_SEEDS]
-    for twin in twins:
+    processes = [_rerunner(hash_seed) for hash_seed in HASH_SEEDS]
+    for process in processes:
         with suppress(OSError):  # it is dead, and will give no digest
-            print(json.dumps(case), file=twin.stdin, flush=True)
-    digests = [twin.stdout.readline() for twin in twins if twin.stdout]
-    for twin, digest in zip(twins, digests, strict=True):
+            print(json.dumps(case), file=process.stdin, flush=True)
+    digests = [process.stdout.readline() for process in processes if process.stdout]
+    for process, digest in zip(processes, digests, strict=True):
         if not digest:
-            _twin.cache_clear()
-            raise PluginError(f"a process that reruns the cases died with exit code {twin.wait()}")
+            _rerunner.cache_clear()
+            code = process.wait()
+            raise PluginError(f"a process that reruns the cases died with exit code {code}")
     return len(set(digests)) == 1
 
 
 @cache
-def _twin(hash_seed: int) -> "subprocess.Popen[str]":
+def _rerunner(hash_seed: int) -> "subprocess.Popen[str]":
     """Starts a process that plays cases until its input closes, so it ends with its owner."""
     path = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
-    twin = subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],  # -P: a user's random.py must not replace Python's
         env=os.environ | {"PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": path},
         stdin=subprocess.PIPE,
@@ -177,15 +180,15 @@ def _twin(hash_seed: int) -> "subprocess.Popen[str]":
         stderr=subprocess.DEVNULL,
         text=True,
     )
-    atexit.register(_close, twin)
-    return twin
+    atexit.register(_close, process)
+    return process
 
 
-def _close(twin: "subprocess.Popen[str]") -> None:
-    if twin.poll() is None:
-        kill_descendants(twin.pid)
-        twin.kill()
-    twin.communicate()
+def _close(process: "subprocess.Popen[str]") -> None:
+    if process.poll() is None:
+        kill_descendants(process.pid)
+        process.kill()
+    process.communicate()
 
 
 def _serve() -> None:
@@ -193,9 +196,8 @@ def _serve() -> None:
     with os.fdopen(os.dup(1), "w") as digests:
         os.dup2(2, 1)  # what a plug-in or its processes print is no digest
         for line in sys.stdin:
-            print(
-                play(FuzzCase(*json.loads(line)), with_digest=True).digest, file=digests, flush=True
-            )
+            outcome = play(FuzzCase(*json.loads(line)), with_digest=True)
+            print(outcome.digest, file=digests, flush=True)
     kill_orphans()
 
 
