@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
 
-from controller.cli.commands.report import write_report
+from controller.cli.frontend import write_report
 
 OPENINGS = 3
 SPEEDS = ("5", "100")

@@ -198,7 +198,7 @@ def _narrate_to_the_end(dialog: Dialog) -> None:
     dialog.begin()
     narrate = Narration(dialog.run.model, text_lines(lambda text: print(text, end="")))
     dialog.play(range(int(dialog.config.duration or 0) + 1), lambda tick: narrate(dialog.events))
-    print(f"\n{summary_text(dialog.run.summary, dialog.floors)}")
+    print(f"\n{summary_text(dialog.run.summary, dialog.config)}")
 
 
 DIALOGS = {

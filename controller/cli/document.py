@@ -48,8 +48,8 @@ class DocumentFiles:
     def contents(
         self, document: Document, warnings: Sequence[str]
     ) -> Iterator[tuple[Path, str | bytes]]:
-        """Renders each file. `warnings` went to stderr, and a report must give them too."""
-        document = evolve(document, command=_command(), notices=[*warnings, *document.notices])
+        """Renders each file. `warnings` went to stderr, and every file must give them too."""
+        document = evolve(document, command=_command(), cautions=[*warnings, *document.cautions])
         if self.table:
             yield self.table, _TABLE_FORMATS[self.table.suffix.lower()](document)
         if self.report:

@@ -3,7 +3,7 @@
 import json
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from controller.cli.commands.report import write_report
 from controller.cli.screen import Screen
 from controller.cli.terminal import Exit, complain, hint, warn
 from controller.config.files import read_text
@@ -21,7 +20,15 @@ from controller.config.schema import PACES, Config
 from controller.errors import InputError, PluginError, printable
 from controller.events.rendering import text_lines
 from controller.observe.summary_text import summary_text
-from controller.outputs import Output, check_inputs, check_outputs, input_files, writer
+from controller.outputs import (
+    Output,
+    atomic_write,
+    check_inputs,
+    check_outputs,
+    input_files,
+    keep_earlier,
+    writer,
+)
 from controller.run.console import Console
 from controller.run.files import writing_files
 from controller.run.interrupts import Guard
@@ -167,7 +174,7 @@ class Frontend:
         if options.as_json:
             self._stdout.write(json.dumps(summary, indent=2) + "\n")
         else:
-            text = summary_text(summary, run.site.floors, run.config, run.audit.checks_rules)
+            text = summary_text(summary, run.config, run.audit.checks_rules)
             self._stdout.write(f"{text}\n" if options.quiet else f"\n{text}\n")
         if options.report and self._own_trace:
             write_report(self._own_trace, options.report, self._title, cut_short, run.warnings)
@@ -175,3 +182,26 @@ class Frontend:
         if cut_short:
             return Exit.INTERRUPTED
         return Exit.FAILED if summary.violations else Exit.FINE
+
+
+def write_report(
+    trace: Path,
+    out: Path,
+    title: str,
+    cut_short: bool = False,
+    warnings: Sequence[str] | None = None,
+    quietly: bool = False,
+) -> None:
+    """Writes the page of a run. A trace records no `warnings`, but the config's are found again."""
+    from controller.report.run_facts import RememberedTrace  # slow to import, with Jinja
+    from controller.report.run_page import run_page
+
+    file = RememberedTrace.open(trace)
+    page = run_page(file, title, file.config.warnings if warnings is None else warnings)
+    warn(file.warnings)
+    with atomic_write(out) as write:
+        write(page)
+        if cut_short:
+            keep_earlier(out, hint)
+    if not quietly:
+        hint(f"Wrote {out}; open it in a browser.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from attrs import evolve, field, frozen
 
@@ -61,13 +62,14 @@ class Floors:
 
     def listed(self, numbers: Iterable[int]) -> str:
         """Returns such a text as "G, 13..24"."""
-        runs: list[list[int]] = []
-        for number in sorted(numbers):
-            if runs and runs[-1][-1] == number - 1:
-                runs[-1][1:] = [number]
-            else:
-                runs.append([number])
-        return ", ".join("..".join(map(self.name, run)) for run in runs)
+        ends = (run if len(run) == 1 else (run[0], run[-1]) for run in consecutive(numbers))
+        return ", ".join("..".join(map(self.name, each)) for each in ends)
+
+
+def consecutive(numbers: Iterable[int]) -> list[list[int]]:
+    """Groups floors into runs without a gap, from the bottom."""
+    runs = groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])
+    return [[number for _, number in run] for _, run in runs]
 
 
 def with_ranges_spelt_out(config: Config) -> Config:

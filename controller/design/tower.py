@@ -1,7 +1,6 @@
 """The part of a building that is to be zoned, and the config that each way of cutting it gives."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import groupby
 from math import fsum
 from typing import Any
 
@@ -11,7 +10,7 @@ from attrs import asdict, evolve, frozen
 from controller.building.site import Site
 from controller.config.banks import BankSections, SiteBank
 from controller.config.files import toml_value
-from controller.config.floors import Floors
+from controller.config.floors import Floors, consecutive
 from controller.config.schema import BankTable, Config
 from controller.design.rides import RideCounts, people_bound_for, rides_by_bank
 from controller.errors import InputError
@@ -137,8 +136,8 @@ def _for_first_car(own: Mapping[str, Any] | None, merged: Mapping[str, Any]) -> 
 def ranges(floors: Floors, numbers: Collection[int]) -> tuple[str, ...]:
     """Names these floors as `serves` takes them."""
     names: list[str] = []
-    for _, pairs in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0]):
-        run = [floors.name(number) for _, number in pairs]
+    for each in consecutive(numbers):
+        run = list(map(floors.name, each))
         whole = f"{run[0]}..{run[-1]}"
         misread = whole in floors or whole.count(".") > 2
         names += run if len(run) < 3 or misread else [whole]

@@ -1,8 +1,10 @@
 """The summary in words and tables."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from controller.config.floors import Floors
+from controller.config.models import TimeScale
 from controller.config.schema import Config
 from controller.events.rendering import narrated
 from controller.events.sentences import Narrator
@@ -12,12 +14,25 @@ from controller.observe.statistics.times import TIMES, measured_window
 from controller.text import banks_text, table_text
 
 NOTABLE_IDLE_S = 60
-_BANK_COLUMNS = {
+BANK_COLUMNS = {
     "interval": "interval",
     "round_trip": "round trip",
     "lobby_load": "lobby load",
     "capacity": "capacity",
     "capacity_percent": "capacity %",
+}
+CAPACITY_NOTE = (
+    "Capacity is calculated: people in 5 minutes with full cars, and as a share of all whom the "
+    "bank carries."
+)
+_CAR_COLUMNS = {
+    "starts": "starts",
+    "floors_travelled": "floors",
+    "distance": "metres",
+    "people": "people",
+    "mean_load": "mean load",
+    "max_load": "max load",
+    "energy_kwh": "kWh",
 }
 
 
@@ -46,15 +61,15 @@ def cautions(summary: Summary) -> Iterator[str]:
         )
 
 
-def unfinished_text(summary: Summary) -> str:
+def unfinished_text(summary: Summary, scale: TimeScale) -> str:
     """Says what the times leave out while people are on their way."""
     text = "A time that has not ended is not in the figures."
     if (longest := summary.longest_unfinished_wait) is None:
         return text
-    return f"{text} Longest unfinished wait: {longest:,.1f}{' s' if summary.banks else ' ticks'}."
+    return f"{text} Longest unfinished wait: {scale.duration(longest)}."
 
 
-def unmeasured(summaries: Sequence[Summary], config: Config | None = None) -> Iterator[str]:
+def unmeasured(summaries: Sequence[Summary], config: Config | None) -> Iterator[str]:
     """Says so if the times leave out people who were delivered. A config lets it say when."""
     delivered = sum(each.people.delivered for each in summaries)
     measured = sum(each.time_to_destination.count for each in summaries)
@@ -81,69 +96,85 @@ def _unmeasured_times(config: Config) -> str:
     return " or ".join(times)
 
 
-def summary_text(
-    summary: Summary, floors: Floors, config: Config | None = None, checked: bool = True
-) -> str:
-    people = summary.people
-    rare = ("evacuated", "turned_away")
-    counts = [
-        f"{n} {what.replace('_', ' ')}" for what, n in people.items() if n or what not in rare
+def summary_text(summary: Summary, config: Config, checked: bool = True) -> str:
+    """Returns what a run prints at its end. `checked` says whether any rules were checked."""
+    floors = Floors.of(config.building.floors)
+    parts = [
+        _people(summary, config),
+        _times(summary, config.time_scale),
+        _banks(summary),
+        _floors(summary, floors),
+        _cars(summary),
+        (f"{name}: {value}" for name, value in summary.classic.items()),
     ]
-    head = [f"People: {', '.join(counts)}.", *cautions(summary), *unmeasured([summary], config)]
-    parts = ["\n".join(head)]
-    if summary.stalled and (people.waiting or people.riding):
-        parts[0] += "\nStalled: the run ended with people whom nothing was going to serve."
-    elif summary.stalled:
-        parts[0] += "\nStalled: nobody was left, but nothing was going to answer a lit button."
-    if people.waiting or people.riding:
-        parts[0] += f"\n{unfinished_text(summary)}"
-    if summary.wait.count or summary.time_to_destination.count:  # walkers have no wait
-        parts.append("\n".join(_times(summary)))
-    if len(summary.banks) > 1:
-        parts.append(_banks(summary))
-    if summary.wait.count:
-        busy = [floor for floor in reversed(summary.floors) if floor.wait.count]
-        rows = [[floors.name(floor.floor), *floor.wait.values()] for floor in busy]
-        parts.append(table_text(["wait on floor", *summary.wait], rows))
-    heads = {"car": "car", "starts": "starts", "floors_travelled": "floors", "distance": "metres"}
-    heads |= {"people": "people", "mean_load": "mean load", "max_load": "max load"}
-    heads |= {"energy_kwh": "kWh"}
-    if summary.energy_kwh is None:
-        del heads["distance"], heads["energy_kwh"]
-    parts.append(table_text(list(heads.values()), ([c[k] for k in heads] for c in summary.cars)))
-    if len(summary.cars) > 1 or summary.empty_runs:
-        totals = ("starts", "empty_runs", "floors_travelled")
-        counts = [f"{n.replace('_', ' ')} {summary[n]:,}" for n in totals if summary[n] is not None]
-        parts[-1] += f"\nIn all: {'; '.join(counts)}."
-    if summary.classic:
-        parts.append("\n".join(f"{name}: {value}" for name, value in summary.classic.items()))
     clean = "No rule was broken." if checked else "No rules were checked; see --rules."
-    parts += [violation_text(each, floors) for each in summary.violations] or [clean]
-    return "\n\n".join(parts)
+    rules = [violation_text(each, floors) for each in summary.violations] or [clean]
+    return "\n\n".join(filter(None, [*map("\n".join, parts), *rules]))
 
 
-def _times(summary: Summary) -> Iterator[str]:
-    rows = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
-    yield table_text(["seconds", *summary.wait], rows)
+def _people(summary: Summary, config: Config) -> Iterator[str]:
+    people, rare = summary.people, ("evacuated", "turned_away")
+    counts = [f"{n} {key.replace('_', ' ')}" for key, n in people.items() if n or key not in rare]
+    yield f"People: {', '.join(counts)}."
+    yield from cautions(summary)
+    yield from unmeasured([summary], config)
+    if people.waiting or people.riding:
+        if summary.stalled:
+            yield "Stalled: the run ended with people whom nothing was going to serve."
+        yield unfinished_text(summary, config.time_scale)
+    elif summary.stalled:
+        yield "Stalled: nobody was left, but nothing was going to answer a lit button."
+
+
+def _times(summary: Summary, scale: TimeScale) -> Iterator[str]:
+    if not (summary.wait.count or summary.time_to_destination.count):  # walkers have no wait
+        return
+    yield table_text([f"{scale.singular}s", *summary.wait], time_rows(summary))
     if summary.wait.count:
         over_60, over_90 = summary.long_waits.values()
-        yield f"Waits over 60 s: {over_60:.1%}; over 90 s: {over_90:.1%}."
-    if summary.banks:  # a tick model has none, and no minutes
+        yield f"Waits over 60 {scale.unit}: {over_60:.1%}; over 90 {scale.unit}: {over_90:.1%}."
+    if not scale.is_discrete:
         worst = summary.worst_5_minutes.items()
         means = [f"mean {name.replace('_', ' ')} {s:.1f} s" for name, s in worst if s is not None]
         yield f"Worst 5 minutes: {'; '.join(means)}."
 
 
-def _banks(summary: Summary) -> str:
-    heads = ["bank", "rides", "mean wait", "mean transit", *_BANK_COLUMNS.values()]
+def time_rows(summary: Summary) -> list[list[Any]]:
+    """Returns a row for each of a journey's times: its name, and then its `Figures`."""
+    return [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
+
+
+def _banks(summary: Summary) -> Iterator[str]:
+    if len(summary.banks) < 2:
+        return
     rows = [
-        [name, bank.wait.count, bank.wait.mean, bank.transit.mean, *map(bank.get, _BANK_COLUMNS)]
+        [name, bank.wait.count, bank.wait.mean, bank.transit.mean, *map(bank.get, BANK_COLUMNS)]
         for name, bank in summary.banks.items()
     ]
-    return (
-        f"{table_text(heads, rows)}\nCapacity is calculated: people in 5 minutes with full cars, "
-        "and as a share of all whom the bank carries."
-    )
+    yield table_text(["bank", "rides", "mean wait", "mean transit", *BANK_COLUMNS.values()], rows)
+    yield CAPACITY_NOTE
+
+
+def _floors(summary: Summary, floors: Floors) -> Iterator[str]:
+    if busy := [floor for floor in reversed(summary.floors) if floor.wait.count]:
+        rows = [[floors.name(floor.floor), *floor.wait.values()] for floor in busy]
+        yield table_text(["wait on floor", *summary.wait], rows)
+
+
+def _cars(summary: Summary) -> Iterator[str]:
+    columns = car_columns(summary)
+    rows = ([car.car, *(car[key] for key in columns)] for car in summary.cars)
+    yield table_text(["car", *columns.values()], rows)
+    if len(summary.cars) > 1 or summary.empty_runs:
+        totals = ("starts", "empty_runs", "floors_travelled")
+        counts = [f"{n.replace('_', ' ')} {summary[n]:,}" for n in totals if summary[n] is not None]
+        yield f"In all: {'; '.join(counts)}."
+
+
+def car_columns(summary: Summary) -> dict[str, str]:
+    """Returns the head for each figure of a car. Only some models have metres and energy."""
+    lacking = ("distance", "energy_kwh") if summary.energy_kwh is None else ()
+    return {key: head for key, head in _CAR_COLUMNS.items() if key not in lacking}
 
 
 def violation_text(violation: Violation, floors: Floors) -> str:

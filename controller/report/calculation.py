@@ -78,12 +78,16 @@ def zoning_document(found: Zonings) -> Document:
     """Lists the options. All else is the calculation of the first."""
     first = calculation_document(found.calculation)
     answer = (
-        "Option 1 has the fewest cars that carry the demand at an interval of at most "
-        f"{found.brief.interval:g} s: {found.best[0].cars}."
+        f"The fewest cars that carry the demand at an interval of at most {found.brief.interval:g} "
+        f"s: {found.best[0].cars}, as in option 1."
     )
     return evolve(
         first,
-        verdicts=[answer, "Cars are then not full, and so come round sooner.", *first.verdicts],
+        verdicts=[answer, *first.verdicts, "Cars that are less full come round sooner."],
+        notices=[
+            "The summary, the charts, the inputs and the calculation are for option 1.",
+            *first.notices,
+        ],
         tables=[_option(number, zoning) for number, zoning in enumerate(found.best, 1)],
         notes=list(_zoning_notes(found)),
     )
@@ -100,7 +104,7 @@ def working(calculation: Calculation) -> Table:
         cells = [_figure(result, path) for result in calculation.banks.values()]
         if any(cell is not None for cell in cells):
             rows.append([label, *cells])
-    notes = list(_notes(calculation.config, calculation))
+    notes = list(_notes(calculation))
     return Table("Up-peak calculation", ["bank", *calculation.banks], rows, notes, digits=2)
 
 
@@ -160,10 +164,10 @@ def _figure(result: object, path: str) -> float | None:
     return None if result is None else float(result)
 
 
-def _notes(config: Config, calculation: Calculation) -> Iterator[str]:
+def _notes(calculation: Calculation) -> Iterator[str]:
     if any(calculation.banks.values()):
         yield from _method_notes(calculation)
-        yield from _demand_notes(config, calculation)
+        yield from _demand_notes(calculation)
     if idle := [name for name, result in calculation.banks.items() if result is None]:
         yield f"No figures for {banks_text(idle)}: nobody rides there from an entrance to a floor."
     site = calculation.site
@@ -242,12 +246,12 @@ def _beside_the_demand(config: Config) -> Iterator[str]:
         yield "The people of traffic.rates and traffic.matrix are not in the demand."
 
 
-def _demand_notes(config: Config, calculation: Calculation) -> Iterator[str]:
+def _demand_notes(calculation: Calculation) -> Iterator[str]:
     if calculation.demand is None:
         yield "The config has no demand (traffic.demand), so no load or interval is solved for one."
         return
-    traffic, percent = config.traffic, calculation.demand.percent
-    when = " at the peak" if len(traffic.profile) > 1 else ""
+    config, percent = calculation.config, calculation.demand.percent
+    when = " at the peak" if len(config.traffic.profile) > 1 else ""
     yield f"The demand is {percent:g}% of the population in 5 minutes{when}, all taken as incoming."
     yield from _beside_the_demand(config)
     states = {name: r.at_demand.state for name, r in calculation.banks.items() if r and r.at_demand}

@@ -1,4 +1,4 @@
-"""What a study has to say, in no one format.
+"""What a study has to say, whatever the format.
 
 `comparison`, `assessment`, `sizing` and `calculation` each make a `Document` from a result.
 `document_text` renders it for the terminal, Markdown and LaTeX; `document_page` as HTML; and
@@ -19,7 +19,7 @@ DASH = "\N{EN DASH}"  # for a cell that has no figure
 
 @frozen
 class Table:
-    """A row of one cell is a heading over the rows below it."""
+    """Rows of cells under their heads. A row of one cell is a heading over those below it."""
 
     title: str
     heads: Sequence[str]
@@ -39,7 +39,7 @@ class Table:
 
     @property
     def word_columns(self) -> list[int]:
-        """Those that are set to the left: the first, and a last one that holds no numbers."""
+        """The columns that are set to the left: the first, and a last one that holds no numbers."""
         last = len(self.heads) - 1
         worded = all(isinstance(row[last], str) for row in self.rows if row[1:])
         return [0, last] if worded else [0]
@@ -56,12 +56,14 @@ class Table:
 
 @frozen
 class Mark:
+    """One row of a plot."""
+
     label: str
     value: float | None
     low: float | None = None
     high: float | None = None
     note: str = ""
-    decides: bool = True
+    decides: bool = True  # else it is only for information, and drawn hollow
 
     @classmethod
     def of(cls, label: str, estimate: Estimate, note: str = "") -> "Mark":
@@ -90,9 +92,9 @@ class Document:
     notes: Sequence[str] = ()  # on how to read the tables
     cautions: Sequence[str] = ()  # why a figure cannot be taken at face value
 
-    # The terminal shows none of the rest.
+    # Only the page and the workbook show the rest.
     command: str = ""
-    notices: Sequence[str] = ()
+    notices: Sequence[str] = ()  # for the top of the page
     summary: Table | None = None
     plots: Sequence[Plot] = ()
     method: Sequence[str] = ()
@@ -103,10 +105,6 @@ class Document:
     @property
     def title(self) -> str:
         return str(self.config.project.title or Path(self.config.source).stem)
-
-    @property
-    def project(self) -> dict[str, str]:
-        return project_texts(self.config)
 
     @property
     def main_tables(self) -> Sequence[Table]:
@@ -123,7 +121,7 @@ def estimate_text(estimate: Estimate, sign: str = "", digits: int = 2) -> str:
     """Returns "6.64 ± 0.82", or nothing if there is no mean. `sign` is "+" for a difference."""
     if estimate.mean is None:
         return ""
-    margin = None if estimate.high is None else estimate.high - estimate.mean
+    margin = estimate.margin
     if 0 < (margin or abs(estimate.mean)) < 0.05:
         digits = 4
     text = f"{estimate.mean:{sign if estimate.mean else ''}.{digits}f}"

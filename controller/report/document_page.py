@@ -1,15 +1,15 @@
 """A document as one HTML page with no scripts. Its diagram and charts are plain SVG, to print."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from math import ceil, floor, isclose, log10
 
 from attrs import frozen
 
 from controller.building.site import Site
 from controller.config.banks import SiteCar
+from controller.config.floors import consecutive
 from controller.config.models import UNLIMITED
-from controller.report.document import Document, Plot
+from controller.report.document import Document, Plot, project_texts
 from controller.report.page import render
 
 DIAGRAM_HEIGHT = 300  # pixels, at most
@@ -22,6 +22,7 @@ def to_html(document: Document) -> str:
     return render(
         "document.html",
         title=document.title,
+        project=project_texts(document.config),
         document=document,
         diagram=_diagram(Site.of(document.config)) if document.inputs else None,
         plots=[(plot, Scale.of(plot)) for plot in document.plots],
@@ -30,6 +31,8 @@ def to_html(document: Document) -> str:
 
 @frozen
 class Scale:
+    """The axis of a plot, from one round number to another."""
+
     ticks: Sequence[float]
 
     @classmethod
@@ -64,7 +67,7 @@ class DrawnShaft:
     bank: str
     cars: int
     decks: int
-    kind: str  # their size and speed, as far as they share them
+    facts: Sequence[str]  # their size and speed, as far as they share them
     stretches: Sequence[tuple[float, float]]  # top and height of each run of floors that they serve
 
     @property
@@ -87,11 +90,13 @@ def _diagram(site: Site) -> Diagram:
     shafts, ends = [], [site.lobby, count, *(bank.lobby for bank in site.banks), 1]
     for bank in site.banks:
         for floors in dict.fromkeys(tuple(car.places) for car in bank.cars):
-            runs = list(_runs(floors))
+            runs = consecutive(floors)
             ends += [end for run in runs for end in (run[-1], run[0])]
             cars = [car for car in bank.cars if tuple(car.places) == floors]
             stretches = [((count - run[-1]) * step, len(run) * step) for run in runs]
-            shafts.append(DrawnShaft(bank.name, len(cars), bank.decks, _kind(cars), stretches))
+            shafts.append(
+                DrawnShaft(bank.name, len(cars), bank.decks, _size_and_speed(cars), stretches)
+            )
     # Lobbies come first, then the ends of the zones, and a name that has no room is left out.
     named: list[int] = []
     for each in [*ends, *site.floor_numbers] if step >= LABEL_HEIGHT else ends:
@@ -101,16 +106,11 @@ def _diagram(site: Site) -> Diagram:
     return Diagram(count * step, shafts, labels)
 
 
-def _kind(cars: Sequence[SiteCar]) -> str:
+def _size_and_speed(cars: Sequence[SiteCar]) -> list[str]:
     sizes, speeds = {car.size.capacity for car in cars}, {car.motion.speed for car in cars}
     parts = []
     if len(sizes) == 1 and UNLIMITED not in sizes:
         parts.append(f"{sizes.pop() * cars[0].decks} people")
     if len(speeds) == 1 and (speed := speeds.pop()):
         parts.append(f"{speed:g} m/s")
-    return ", ".join(parts)
-
-
-def _runs(floors: Sequence[int]) -> Iterator[list[int]]:
-    for _, run in groupby(enumerate(floors), lambda pair: pair[1] - pair[0]):
-        yield [each for _, each in run]
+    return parts

@@ -10,6 +10,7 @@ from controller.text import table_text
 
 WIDTH = 100  # characters, of a note
 HEAD_WIDTH = 12  # a longer head wraps, unless its column is wide anyway
+LATEX_COLUMNS = 7  # more would run off the paper
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _LATEX = str.maketrans(
@@ -32,7 +33,7 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?= )")
 
 
 def to_text(document: Document) -> str:
-    """The verdicts come last, where a terminal leaves them in view; or else the text to paste."""
+    """Returns the text, with the verdicts or else the TOML to paste last, where it stays in view."""
     tables = [table for table in document.main_tables if not table.listing]
     parts = []
     for table in tables:
@@ -53,7 +54,7 @@ def to_markdown(document: Document) -> str:
 
 def to_latex(document: Document) -> str:
     """Returns a fragment for `\\input`, which needs no package."""
-    return _marked_up(document, _latex_table, _latex)
+    return _marked_up(document, _latex_tables, _latex)
 
 
 def _columns(table: Table) -> Iterator[str]:
@@ -90,10 +91,11 @@ def _one_line(text: str) -> str:
 def _marked_up(
     document: Document, lines_of: Callable[[Table], Iterator[str]], escaped: Callable[[str], str]
 ) -> str:
+    """Returns the tables. They are used alone, so the verdicts and cautions go with them."""
     parts = []
     for table in document.main_tables:
         parts += ["\n".join(lines_of(table)), *map(escaped, table.notes)]
-    parts += map(escaped, (*document.notes, *document.cautions))
+    parts += map(escaped, (*document.notes, *document.cautions, *document.verdicts))
     return "\n\n".join(parts) + "\n"
 
 
@@ -114,6 +116,12 @@ def _markdown_table(table: Table) -> Iterator[str]:
 def _markdown(text: str) -> str:
     text = _MARKDOWN.sub(r"\\\g<0>", _one_line(text).strip())
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", text)  # nor may it begin a numbered list
+
+
+def _latex_tables(table: Table) -> Iterator[str]:
+    for number, part in enumerate(table.parts(LATEX_COLUMNS)):
+        yield "\n\\noindent" if number else r"\noindent"
+        yield from _latex_table(part)
 
 
 def _latex_table(table: Table) -> Iterator[str]:
@@ -138,4 +146,5 @@ def _latex_table(table: Table) -> Iterator[str]:
 
 def _latex(text: str) -> str:
     text = re.sub("-(?=-)", "-{}", _one_line(text).translate(_LATEX))  # two would make a dash
+    text = re.sub(r'"([^"]*)"', r"``\1''", text)
     return text.replace(DASH, "--")

@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 
 from controller.building.site import Site
-from controller.config.banks import SiteBank, SiteCar
+from controller.config.banks import SiteBank
 from controller.config.loading import config_table
 from controller.config.schema import Config
 from controller.errors import blaming
@@ -16,8 +16,16 @@ from controller.events.trace_file import TraceFile
 from controller.observe.explain.explanation import Account, Explanation, longest_waits
 from controller.observe.explain.text import headline, part_rows, remarks
 from controller.observe.figures import Record, Summary
-from controller.observe.statistics.times import TIMES
-from controller.observe.summary_text import cautions, unfinished_text, unmeasured, violation_text
+from controller.observe.summary_text import (
+    BANK_COLUMNS,
+    CAPACITY_NOTE,
+    car_columns,
+    cautions,
+    time_rows,
+    unfinished_text,
+    unmeasured,
+    violation_text,
+)
 from controller.report.document import Cell, Table, project_texts
 from controller.report.page import render
 from controller.report.playback import has_express, playback, setting
@@ -29,24 +37,6 @@ from controller.text import counted
 LONGEST_WAITS = 10
 LISTED_FAULTS = 100
 NOTES_AT_EACH_END = 40  # of an explanation; `explain` prints them all
-CAR_COLUMNS = {
-    "car": "car",
-    "bank": "bank",
-    "capacity": "capacity",
-    "starts": "starts",
-    "floors_travelled": "floors",
-    "people": "people",
-    "mean_load": "mean load",
-    "max_load": "max load",
-    "energy_kwh": "kWh",
-}
-BANK_COLUMNS = {
-    "interval": "interval",
-    "round_trip": "round trip",
-    "lobby_load": "lobby load",
-    "capacity": "capacity in 5 min",
-    "capacity_percent": "capacity (%)",
-}
 
 
 def run_page(
@@ -145,7 +135,7 @@ def _notices(run: RunFacts, config: Config, legs: bool, live: bool) -> list[str]
         waiting = "waiting or on foot" if legs else "waiting"
         notices.append(
             f"{when}, people {waiting}: {people.waiting:,}; "
-            f"riding: {people.riding:,}. {unfinished_text(run.summary)}"
+            f"riding: {people.riding:,}. {unfinished_text(run.summary, config.time_scale)}"
         )
     if people.evacuated:
         notices.append(f"People evacuated in a fire recall: {people.evacuated:,}.")
@@ -182,11 +172,10 @@ def _wait(explanation: Explanation, trace: TraceFile) -> dict[str, Any]:
 
 
 def run_tables(summary: Summary, site: Site, clock: TimeLabels) -> list[Table]:
-    times = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
     worst = [[name.replace("_", " "), mean] for name, mean in summary.worst_5_minutes.items()]
     waits = [[site.floors.name(f.floor), *f.wait.values()] for f in reversed(summary.floors)]
     by_floor = "First waits by floor" if site.has_legs else "Waits by floor"
-    tables = [Table(f"Times ({clock.unit})", ["time", *summary.wait], times)]
+    tables = [Table(f"Times ({clock.unit})", ["time", *summary.wait], time_rows(summary))]
     if not clock.scale.is_discrete:
         tables.append(Table("The worst 5 minutes (s)", ["time", "highest mean"], worst))
     tables += [
@@ -204,7 +193,11 @@ def bank_table(summary: Summary, site: Site) -> Table | None:
     if not summary.banks:
         return None
     rows = [_bank(site, bank, summary.banks[bank.name]) for bank in site.banks]
-    return Table("Banks", list(rows[0]), [list(row.values()) for row in rows])
+    note = (
+        "Times are in seconds, for each ride. Interval, round trip and lobby load count the cars "
+        f"that leave the bank's lobby with someone aboard. {CAPACITY_NOTE}"
+    )
+    return _table_of("Banks", rows, note)
 
 
 def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, Cell]:
@@ -223,19 +216,20 @@ def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, Cell]:
 
 
 def _cars(summary: Summary, site: Site) -> Table:
-    telling = {
-        "bank": len(site.banks) > 1,
-        "capacity": len(set(map(_capacity, site.cars.values()))) > 1 or site.banks[0].decks > 1,
-        "energy_kwh": summary.energy_kwh is not None,
-    }
-    columns = [key for key in CAR_COLUMNS if telling.get(key, True)]
-    cars = [
-        {**figures, "bank": car.bank, "capacity": _capacity(car)}
-        for figures, car in zip(summary.cars, site.cars.values(), strict=True)
+    sizes = [
+        f"2 x {car.size.capacity}" if car.decks > 1 else str(car.size.capacity)
+        for car in site.cars.values()
     ]
-    rows = [[car[key] for key in columns] for car in cars]
-    return Table("Cars", [CAR_COLUMNS[key] for key in columns], rows)
+    rows = []
+    for figures, car, size in zip(summary.cars, site.cars.values(), sizes, strict=True):
+        row: dict[str, Cell] = {"car": car.number}
+        if len(site.banks) > 1:
+            row["bank"] = car.bank
+        if len(set(sizes)) > 1 or car.decks > 1:
+            row["capacity"] = size
+        rows.append(row | {head: figures[key] for key, head in car_columns(summary).items()})
+    return _table_of("Cars", rows)
 
 
-def _capacity(car: SiteCar) -> str:
-    return f"2 x {car.size.capacity}" if car.decks > 1 else str(car.size.capacity)
+def _table_of(title: str, rows: Sequence[dict[str, Cell]], *notes: str) -> Table:
+    return Table(title, list(rows[0]), [list(row.values()) for row in rows], notes)

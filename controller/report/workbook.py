@@ -3,12 +3,13 @@
 import io
 from collections.abc import Sequence
 
+from attrs import evolve
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from controller.report.document import Cell, Document, Table
+from controller.report.document import Cell, Document, Table, project_texts
 from controller.studies.intervals import Estimate
 
 FIRST_WIDTH, WIDTH = 40, 20  # characters
@@ -17,8 +18,8 @@ FIRST_WIDTH, WIDTH = 40, 20  # characters
 def to_workbook(document: Document) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
-    project = [["title", document.title], *map(list, document.project.items())]
-    notes = [*document.verdicts, *document.notices, *document.cautions, *document.notes]
+    project = [["title", document.title], *map(list, project_texts(document.config).items())]
+    notes = [*document.verdicts, *document.cautions, *document.notices, *document.notes]
     cover = Table(document.kind, [], project, [*notes, f"Made with: {document.command}"])
     results = filter(None, [cover, document.summary, *document.tables])
     _fill(book.create_sheet("Results"), list(results))
@@ -27,6 +28,20 @@ def to_workbook(document: Document) -> bytes:
         _fill(book.create_sheet("Calculation"), [calculation])
     book.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _with_margins(table: Table) -> Table:
+    """Adds a column "±" after each one of estimates, as a cell can hold only their mean."""
+    heads, rows = list(table.heads), [list(row) for row in table.rows]
+    body = [row for row in rows if row[1:]]
+    for column in reversed(range(len(heads))):
+        cells = [row[column] for row in body]
+        margins = [cell.margin if isinstance(cell, Estimate) else None for cell in cells]
+        if any(margins):
+            heads.insert(column + 1, "±")
+            for row, margin in zip(body, margins, strict=True):
+                row.insert(column + 1, margin)
+    return evolve(table, heads=heads, rows=rows)
 
 
 def _fill(sheet: Worksheet, tables: Sequence[Table]) -> None:
@@ -51,12 +66,15 @@ def _fill(sheet: Worksheet, tables: Sequence[Table]) -> None:
                 side = "left" if column == 1 else "right"
                 cell.alignment = Alignment(horizontal=side, vertical="top", wrap_text=True)
 
-    for table in tables:
+    for table in map(_with_margins, tables):
         add([table.title], bold=True)
         if table.heads:
             add(table.heads, bold=True)
-        for row in [*table.rows, *([note] for note in table.notes), []]:
+        for row in table.rows:
             add(row, table.digits)
+        for line in (*table.notes, *table.listing.splitlines()):
+            add([line])
+        add([])
     for column in range(1, sheet.max_column + 1):
         width = FIRST_WIDTH if column == 1 else WIDTH
         sheet.column_dimensions[get_column_letter(column)].width = width

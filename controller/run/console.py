@@ -60,7 +60,7 @@ class Console:
             case "status":
                 self.say(self.picture.draw(run.now))
             case "stats":
-                self.say(summary_text(run.summary, run.site.floors, checked=run.audit.checks_rules))
+                self.say(summary_text(run.summary, run.config, run.audit.checks_rules))
             case "help":
                 topic = command.value or ("" if self.is_attended else "all")
                 self.say(help_text(self.parser, self.picture, topic))

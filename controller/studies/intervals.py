@@ -31,6 +31,11 @@ class Estimate:
         """The mean, where there is no interval."""
         return self.mean if self.high is None else self.high
 
+    @property
+    def margin(self) -> float | None:
+        """Half the width of the interval."""
+        return None if self.high is None or self.mean is None else self.high - self.mean
+
 
 def estimate(values: Collection[float]) -> Estimate:
     if not values:

@@ -1,5 +1,4 @@
 from controller import Run, load_config
-from controller.config.floors import Floors
 from controller.observe.summary_text import summary_text
 from controller.text import table_text
 from tests.bench import building
@@ -9,7 +8,7 @@ BANKS = {"low": {"serves": ["1..4"]}, "high": {"serves": [1, "5..8"]}}
 
 def lines(config, arrivals=None):
     summary = Run(config, arrivals=arrivals).finish()
-    text = summary_text(summary, Floors.of(len(summary.floors)))
+    text = summary_text(summary, config)
     return [" ".join(line.split()) for line in text.splitlines()]
 
 
@@ -42,16 +41,20 @@ def test_people_who_only_walk_are_measured():
     assert "Nobody was measured" not in "".join(text)
 
 
-def test_ticks_are_not_minutes():
-    assert "5 minutes" not in "".join(lines(load_config("rounds")))
+def test_ticks_are_neither_seconds_nor_minutes():
+    text = lines(load_config("rounds"))
+    assert text[1].endswith("Longest unfinished wait: 1 tick.")
+    assert "ticks count mean p50 p95 max" in text
+    assert "Waits over 60 ticks: 0.0%; over 90 ticks: 0.0%." in text
+    assert "5 minutes" not in "".join(text)
 
 
 def test_those_left_out_of_the_times_are_counted():
-    config, why = building(statistics__warm_up=50, duration=100), "statistics.warm_up or cool_down"
+    config, why = building(statistics__warm_up=50, duration=100), "in the warm-up (before 50.0 s)"
     assert lines(config, [(0, 1, 2), (60, 1, 2)])[1] == (
-        f"Measured: 1 of the 2 people delivered. The times leave out those who came during {why}."
+        f"Measured: 1 of the 2 people delivered. The times leave out those who came {why}."
     )
-    assert lines(config, [(0, 1, 2)])[1] == f"Nobody was measured: all came during {why}."
+    assert lines(config, [(0, 1, 2)])[1] == f"Nobody was measured: all came {why}."
     assert lines(config, [(60, 1, 2)])[1] == ""
 
 

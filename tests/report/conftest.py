@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from controller import load_config, simulate
-from controller.cli.commands.report import write_report
+from controller.cli.frontend import write_report
 
 QUIET = [
     *("--disable-background-networking", "--disable-component-update"),

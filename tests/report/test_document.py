@@ -68,7 +68,7 @@ def test_markdown():
         "| **morning** |  |  |  |",
         "| 4 | 40.00 ± 2.50 | 1.3 | fails |",
         "| 5 | \N{EN DASH} | \N{EN DASH} | passes |",
-        *("", "Of all floors.", "", "It saturated."),
+        *("", "Of all floors.", "", "It saturated.", "", "Five will do."),
     ]
 
 
@@ -77,11 +77,12 @@ def test_text_stays_text_in_markdown(text):
     reader = MarkdownIt().enable(["table", "strikethrough"])
     page = reader.render(to_markdown(with_text(text)))
     shown = [html.unescape(each) for each in re.findall(r">([^<\n]+)</", page)]
-    assert shown == [text, text, "n", text, "1", text]
+    assert shown == [text, text, "n", text, "1", text, "Five will do."]
 
 
 def test_latex():
     assert to_latex(DOCUMENT).splitlines() == [
+        r"\noindent",
         r"\begin{tabular}{lrrl}",
         r"\multicolumn{4}{l}{\textbf{Waits}} \\",
         r"\hline",
@@ -93,7 +94,7 @@ def test_latex():
         r"5 & -- & -- & passes \\",
         r"\hline",
         r"\end{tabular}",
-        *("", "Of all floors.", "", "It saturated."),
+        *("", "Of all floors.", "", "It saturated.", "", "Five will do."),
     ]
 
 
@@ -104,14 +105,30 @@ def test_latex():
         (r"\input{a}", r"\textbackslash{}input\{a\}"),
         ("~^<>|", r"\textasciitilde{}\textasciicircum{}\textless{}\textgreater{}\textbar{}"),
         ("[8]*--a", "{[}8]{*}-{}-a"),
+        ('"a"', "``a''"),
     ],
 )
 def test_text_stays_text_in_latex(text, written):
     assert to_latex(with_text(text)).count(written) == 4
 
 
+def test_a_wide_table_is_cut_to_fit_the_paper_in_latex():
+    wide = Table("", list("abcdefghi"), [list("123456789")])
+    rows = [row for row in to_latex(evolve(DOCUMENT, tables=[wide])).split("\n") if "&" in row]
+    assert [re.sub(r"\W", "", row) for row in rows] == ["abcde", "12345", "afghi", "16789"]
+
+
+def test_the_workbook_has_each_interval_beside_its_mean_and_the_text_to_paste():
+    document = evolve(DOCUMENT, tables=[evolve(WAITS, listing="[banks.low]\ncount = 4\n")])
+    sheet = openpyxl.load_workbook(io.BytesIO(to_workbook(document)))["Results"]
+    rows = list(sheet.values)
+    at = rows.index(("cars", "mean waiting time, s", "±", "load", "verdict"))
+    assert rows[at + 2 : at + 4] == [(4, 40, 2.5, 1.26, "fails"), (5, None, None, None, "passes")]
+    assert [row[0] for row in rows[at + 4 :]] == ["Of all floors.", "[banks.low]", "count = 4"]
+
+
 def test_the_page_and_the_workbook_keep_text_as_text():
-    assert to_html(with_text("<b>&amp;")).count("&lt;b&gt;&amp;amp;") == 4
+    assert to_html(with_text("<b>&amp;=")).count("&lt;b&gt;&amp;amp;=") == 4
     sheet = openpyxl.load_workbook(io.BytesIO(to_workbook(with_text("=1+1"))))["Results"]
     assert [c.data_type for row in sheet for c in row if c.value == "=1+1"] == ["s"] * 4
 
@@ -184,5 +201,6 @@ def test_a_study_that_is_cut_short_says_so_in_its_files(
     assert "no file is written" in in_process(*words, "--seed=2", status=130).err
     assert list(tmp_path.iterdir()) == []
     assert verdict in in_process(*words, status=130).out
-    page = (tmp_path / "p.html").read_text("utf-8")
-    assert (verdict in page, "Interrupted." in page) == (True, True)
+    for name in ("p.html", "t.md"):
+        text = (tmp_path / name).read_text("utf-8")
+        assert (verdict in text, "Interrupted." in text) == (True, True)

@@ -4,7 +4,6 @@ import re
 import pytest
 
 from controller import InputError, load_config, simulate
-from controller.config.floors import Floors
 from controller.events.trace_file import TraceFile
 from controller.observe.summary_text import summary_text
 from controller.report.run_page import run_page
@@ -305,7 +304,7 @@ def test_skipped_rows_are_in_the_summary_the_report_and_the_replay(tmp_path):
         summary = simulate(load_config("three_floor", keys), trace=tmp_path / "t").summary
     assert (summary.people.arrived, summary["skipped_rows"]) == (1, 2)
     sentence = "Bad rows skipped in the arrivals file: 2."
-    assert sentence in summary_text(summary, Floors.of(3))
+    assert sentence in summary_text(summary, load_config("three_floor", keys))
     (tmp_path / "a.csv").unlink()
     assert sentence in run_page(TraceFile.open(tmp_path / "t"), "title")
     replay = Replay(TraceFile.open(tmp_path / "t"), {})

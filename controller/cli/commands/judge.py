@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from controller.building.site import Site
-from controller.cli.commands.report import write_report
+from controller.cli.frontend import write_report
 from controller.cli.options import (
     FILE,
     OUTPUT,

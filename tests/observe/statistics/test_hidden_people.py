@@ -3,7 +3,6 @@
 import pytest
 
 from controller import load_config, simulate
-from controller.config.floors import Floors
 from controller.events.trace_file import TraceFile
 from controller.observe.summary_text import summary_text
 from controller.report.run_facts import facts_of
@@ -12,7 +11,7 @@ from tests.bench import play
 
 
 def words(summary):
-    return summary_text(summary, Floors.of(len(summary.floors)))
+    return summary_text(summary, load_config("office", {"building.floors": len(summary.floors)}))
 
 
 @pytest.mark.parametrize(("keys", "delivered"), [({}, 4), ({"duration": 2}, 1)])
