@@ -22,8 +22,7 @@ from controller.observe.scene import Scene
 from controller.observe.summary_text import summary_text, violation_text
 from controller.run.model import model_of
 from controller.run.narration import Narration
-from controller.run.run import Run
-from controller.run.steps import Steps
+from controller.run.run import Run, Steps
 
 HEADINGS = {"up": "MOVING_UP", "down": "MOVING_DOWN", None: "NOT_MOVING"}
 

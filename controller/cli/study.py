@@ -21,7 +21,6 @@ from controller.outputs import atomic_write, check_inputs, check_outputs, keep_e
 from controller.processes import kill_orphans_at_exit
 from controller.report.document import Document
 from controller.report.document_text import to_text
-from controller.run.interrupts import interruptible
 from controller.shell import value_text
 from controller.studies.executor import WorkersLostError
 from controller.studies.runs import open_executor, warnings_of
@@ -53,7 +52,6 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     report_option,
     table_option,
     override_options,
-    interruptible(),
 ]
 
 

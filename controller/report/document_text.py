@@ -33,7 +33,7 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?= )")
 
 
 def to_text(document: Document) -> str:
-    """Returns the text, with the verdicts or else the TOML to paste last, where it stays in view."""
+    """Returns the text. It ends with the verdicts, or the TOML to paste, to leave them in view."""
     tables = [table for table in document.main_tables if not table.listing]
     parts = []
     for table in tables:

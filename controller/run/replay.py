@@ -16,8 +16,7 @@ from controller.events.types import SIGNALS, CommandGiven, Event, RunEnded
 from controller.kernel.time import microseconds
 from controller.run.inputs import Inputs, read_inputs
 from controller.run.model import model_of
-from controller.run.run import Run
-from controller.run.steps import RunnerName, Steps
+from controller.run.run import Run, RunnerName, Steps
 from controller.traffic.arrivals import Arrivals
 from controller.version import __version__
 

@@ -3,9 +3,8 @@
 from controller import load_config
 from controller.events import types as ev
 from controller.kernel.time import microseconds
-from controller.run.console import Console
+from controller.run.console import Console, Script
 from controller.run.run import Run
-from controller.run.script import Script
 from tests.bench import Trace
 
 

@@ -30,7 +30,6 @@ from controller.lab.judge import LabTrial, TcpBench, scenarios_for, try_program
 from controller.lab.scenarios import LabScenario
 from controller.lab.verdict import LabVerdict, junit_xml, trial_line, verdict_json, verdict_text
 from controller.outputs import atomic_write, check_outputs, input_files
-from controller.run.interrupts import interruptible
 from controller.text import counted
 
 FAILURES = Path("judge-failures")
@@ -60,7 +59,6 @@ _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUS
 @click.option("--junit", type=OUTPUT, help="Write JUnit XML, a test for each rule.")
 @json_option
 @override_options
-@interruptible()
 def command(
     source: str,
     rules: RuleSet,

@@ -11,7 +11,7 @@ from controller.errors import printable
 from controller.events.trace_file import TraceFile
 from controller.outputs import check_inputs
 from controller.run.replay import Replay
-from controller.run.steps import RunnerName
+from controller.run.run import RunnerName
 
 
 @click.command("replay")

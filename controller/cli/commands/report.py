@@ -8,13 +8,11 @@ from controller.cli.frontend import write_report
 from controller.cli.options import FILE, OUTPUT
 from controller.cli.terminal import Exit
 from controller.outputs import check_outputs
-from controller.run.interrupts import interruptible
 
 
 @click.command("report")
 @click.argument("trace", type=FILE)
 @click.option("--out", type=OUTPUT, required=True, help="The HTML file to write.")
-@interruptible()
 def command(trace: Path, out: Path) -> int:
     """Turn a trace into one HTML page that works offline.
 

@@ -28,10 +28,9 @@ from controller.kernel.randomness import between
 from controller.kernel.time import SECOND, seconds_text
 from controller.outputs import atomic_write
 from controller.processes import kill_descendants, kill_orphans
-from controller.run.console import Console
+from controller.run.console import Console, Script
 from controller.run.model import model_of
 from controller.run.run import Run
-from controller.run.script import Script
 from controller.signals.faults import FAULTS
 from controller.signals.modes import MODES
 
