@@ -94,7 +94,7 @@ def test_the_capacity_of_a_shuttle(trace):
     site = TraceFile.open(trace("three_floor", DOUBLE_DECK)).site
     table = bank_table(trace.summary, site)
     cells = dict(zip(table.heads, map(table.text, *table.rows), strict=True))
-    assert (cells["capacity in 5 min"], cells["capacity (%)"]) == ("10.3", "51.7")
+    assert (cells["capacity"], cells["capacity %"]) == ("10.3", "51.7")
 
 
 def test_the_project_s_texts_stay_text(trace, report):

@@ -128,7 +128,8 @@ def test_the_workbook_has_each_interval_beside_its_mean_and_the_text_to_paste():
 
 
 def test_the_page_and_the_workbook_keep_text_as_text():
-    assert to_html(with_text("<b>&amp;=")).count("&lt;b&gt;&amp;amp;=") == 4
+    plotted = evolve(with_text("<b>&amp;"), plots=[Plot("", [Mark("a=<b>&amp;", 1)])])
+    assert to_html(plotted).count("&lt;b&gt;&amp;amp;") == 5
     sheet = openpyxl.load_workbook(io.BytesIO(to_workbook(with_text("=1+1"))))["Results"]
     assert [c.data_type for row in sheet for c in row if c.value == "=1+1"] == ["s"] * 4
 
