@@ -9,8 +9,8 @@ from controller.analysis.monitor.violations import LOOK_BACK, Violations
 from controller.analysis.statistics.queue import BankQueue
 from controller.analysis.statistics.times import Statistics
 from controller.analysis.statistics.usage import CarUsage, LobbyDepartures
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.trace.events import Event, RunEnded
 from controller.trace.observer import BankRouter
 

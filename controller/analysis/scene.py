@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.model.collective import toward
 from controller.model.modes import BY_NAME
 from controller.trace import events as ev

@@ -11,6 +11,7 @@ from controller.analysis.boarding import Explainer
 from controller.analysis.figures import Record
 from controller.analysis.monitor.safety import SafetyRules
 from controller.analysis.statistics.usage import CarUsage
+from controller.building.site import Site
 from controller.classic.explain import TickExplainer
 from controller.classic.ticks import (
     CONDUCTOR,
@@ -21,7 +22,6 @@ from controller.classic.ticks import (
     tick_range,
 )
 from controller.config.banks import bank_sections
-from controller.config.site import Site
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.recipes import Recipes
 from controller.errors import InputError

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import ClassVar, NamedTuple
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
 from controller.kernel.actor import Actor, address
 from controller.kernel.randomness import stream

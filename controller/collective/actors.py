@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence, Set
 
+from controller.building.layout import Bank, Layout
+from controller.building.site import Site
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.control.car.program import CollectiveCar
 from controller.control.floor.program import CollectiveFloor
 from controller.control.group.dispatcher import Asks, Dispatcher
@@ -13,7 +14,6 @@ from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.kernel.actor import Actor
 from controller.model.firmware import Firmware
-from controller.model.layout import Bank, Layout
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
 from controller.plant.hall import Hall

@@ -1,12 +1,12 @@
 """The console's words for the buttons of halls and cars, and why a press did nothing."""
 
 from controller.analysis.scene import Scene
+from controller.building.layout import Layout
+from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
 from controller.model.addresses import CAR
-from controller.model.layout import Layout
 from controller.model.messages import CarPress, DoorPress, HallPress
 from controller.model.modes import BY_NAME
 from controller.simulation.commands import WORDS, Command, Mail, Parser, nothing_changes

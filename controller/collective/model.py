@@ -9,12 +9,14 @@ from controller.analysis.monitor.legs import LegRules
 from controller.analysis.monitor.safety import SafetyRules
 from controller.analysis.monitor.service import ServiceRules, service_bound
 from controller.analysis.monitor.stops import StopRules
+from controller.building.layout import Layout
+from controller.building.site import Site
+from controller.building.ways import Ways
 from controller.collective.actors import bank_actors
 from controller.collective.console import CollectiveParser
 from controller.collective.explain import CollectiveExplainer
 from controller.config.banks import bank_sections
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.protocol import near_misses
@@ -23,9 +25,7 @@ from controller.errors import InputError
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
 from controller.model.addresses import CAR, DISPATCHER, SWITCHBOARD
-from controller.model.layout import Layout
 from controller.model.messages import Alarm, Disturbed, LookRound
-from controller.model.ways import Ways
 from controller.plant.elevator import Elevator
 from controller.plant.hall import Hall
 from controller.plant.journeys import Journeys

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from controller.building.timing import Timing
 from controller.model.collective import (
     arriving,
     beyond,
@@ -14,7 +15,6 @@ from controller.model.collective import (
     opens,
 )
 from controller.model.picture import Call, Car
-from controller.model.timing import Timing
 from devices.shaft import Direction
 
 # Given a call and the time at which it is answered: how many people wait, and for which floors.

@@ -7,9 +7,10 @@ from attrs import asdict, evolve
 from controller.analysis.audit import Audit
 from controller.analysis.figures import Violation
 from controller.analysis.scene import Scene
+from controller.building.layout import Layout
+from controller.building.site import Site
 from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.config.schema import Config, Lab
-from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipes
 from controller.errors import InputError, blaming
@@ -21,7 +22,6 @@ from controller.lab.plant import LAB, LabPlant, LabSwitchboard, Signal
 from controller.lab.programs import load_program
 from controller.lab.rules.monitor import UNTOLD, LabMonitor
 from controller.model.addresses import SWITCHBOARD
-from controller.model.layout import Layout
 from controller.plant.scheduler import Scheduler
 from controller.run.model import Model
 from controller.run.world import World

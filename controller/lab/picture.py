@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from controller.analysis.scene import Scene
 from controller.analysis.shafts.grid import ARROWS
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.trace import events as ev
 
 _SIGNS = {"up": "^", "down": "v", "cab": "*"}

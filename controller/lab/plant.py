@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from controller.building.layout import Bank
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
 from controller.kernel.actor import Actor, address
@@ -21,7 +22,6 @@ from controller.lab.programs import Programs, ScanTimer
 from controller.model.addresses import DISPATCHING, SCHEDULER
 from controller.model.car_io import Sensors
 from controller.model.collective import toward
-from controller.model.layout import Bank
 from controller.model.messages import Person, Switch
 from controller.plant.motor import MotorTimer
 from controller.plant.scheduler import Occupancy

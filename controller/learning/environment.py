@@ -10,11 +10,11 @@ from attrs import evolve
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 
+from controller.building.site import Site
 from controller.collective.model import CollectiveModel
 from controller.config.banks import SiteBank
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
 from controller.learning.decision import Mask, checked_action
 from controller.learning.episode import COSTS, Episode

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from controller.building.layout import Bank, CarSpec
 from controller.model.car_io import CarProgram
 from controller.model.floor_io import FloorProgram
-from controller.model.layout import Bank, CarSpec
 
 
 class Firmware(NamedTuple):

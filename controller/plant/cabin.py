@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import Sensors, Signs
-from controller.model.layout import Bank
 from controller.model.messages import Person
 from controller.plant.boarding import Offer, OfferAnswer, Onward, PutOut
 from controller.plant.door_operator import DoorOperator

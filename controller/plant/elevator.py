@@ -5,10 +5,10 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank, CarSpec
 from controller.kernel.actor import Actor, Wake
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
-from controller.model.layout import Bank, CarSpec
 from controller.model.messages import CarPress, Doorway, Indicator, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
 from controller.plant.cabin import Cabin, DoubleDeck

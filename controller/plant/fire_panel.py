@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Layout
+from controller.building.site import Site
 from controller.config.banks import Place, SiteCar
-from controller.config.site import Site
 from controller.model.addresses import CAR
-from controller.model.layout import Layout
 from controller.model.messages import Switch
 
 

@@ -9,11 +9,11 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.building.layout import Bank
 from controller.kernel.actor import Actor, Wake
 from controller.model.addresses import SCHEDULER
 from controller.model.car_io import SteppedUp
 from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
-from controller.model.layout import Bank
 from controller.model.messages import Doorway, HallPress, Person, Ride, Switch
 from controller.plant.boarding import (
     Boarded,

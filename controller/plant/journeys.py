@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
+from controller.building.ways import Ways
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.model.messages import Indicator, LookRound, Person, Ride, Transfer, Traveller, Walk
-from controller.model.ways import Ways
 from controller.plant.boarding import Boarded, LeaveQueue, Onward, Requeued
 from controller.plant.decisions import Legs, WayChooser
 from controller.plant.lookout import Lookout

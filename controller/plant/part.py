@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from controller.building.layout import CarSpec
 from controller.kernel.actor import Actor
 from controller.model.car_io import Sensors
-from controller.model.layout import CarSpec
 from controller.trace.events import CarAtFloor, UnsafeCommand
 
 

@@ -7,8 +7,8 @@ from math import ceil
 from attrs import evolve
 
 from controller.analysis.figures import figures
+from controller.building.site import Site
 from controller.config.floors import Floors
-from controller.config.site import Site
 from controller.report.chart import (
     BLUE,
     ORANGE,

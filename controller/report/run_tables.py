@@ -2,8 +2,8 @@
 
 from controller.analysis.figures import Record, Summary
 from controller.analysis.statistics.times import TIMES
+from controller.building.site import Site
 from controller.config.banks import SiteBank, SiteCar
-from controller.config.site import Site
 from controller.report.clock import Clock
 from controller.report.document import Cell, Table
 

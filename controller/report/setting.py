@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from controller.building.site import Site
 from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
-from controller.config.site import Site
 from controller.report.clock import Clock
 from controller.report.tracks import landing_track
 

@@ -9,8 +9,8 @@ from math import inf
 from typing import Any
 
 from controller.analysis.scene import Scene
-from controller.config.site import Site
-from controller.model.timing import building_shaft
+from controller.building.site import Site
+from controller.building.timing import building_shaft
 from controller.run.model import Model
 from controller.trace import events as ev
 from controller.trace.observer import Router, bank_of

@@ -19,17 +19,17 @@ from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene
 from controller.analysis.shafts import Picture, ShaftPicture
 from controller.analysis.statistics.journey import Journey
+from controller.building.layout import DoorKind
+from controller.building.site import Site
 from controller.config.banks import plugins_named
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.design.capacity import capacities
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipes
 from controller.dispatch.view import View
 from controller.errors import InputError, blaming
 from controller.model.addresses import SCHEDULER
-from controller.model.layout import DoorKind
 from controller.plant.journeys import Journeys
 from controller.plant.scheduler import Scheduler
 from controller.plant.transfer_times import TransferTimes

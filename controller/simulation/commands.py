@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 from attrs import frozen
 
 from controller.analysis.scene import Scene
+from controller.building.site import Site
 from controller.config.limits import MAX_LINE_CHARACTERS, MAX_SECONDS
 from controller.config.schema import PACES, Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss

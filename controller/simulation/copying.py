@@ -17,18 +17,18 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
+from controller.building.layout import Bank, CarSpec, Layout
+from controller.building.site import Site
+from controller.building.ways import Ways
 from controller.config.banks import SiteBank, SiteCar
 from controller.config.floors import Floors
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.dispatch.plugin_file import MODULE_NAME, PluginFile
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import PickledRecipe, is_own_module
 from controller.errors import InputError, PluginError
-from controller.model.layout import Bank, CarSpec, Layout
 from controller.model.modes import Mode
 from controller.model.picture import Call
-from controller.model.ways import Ways
 from controller.simulation.inputs import Inputs
 from controller.simulation.numbering import Numbering
 from controller.traffic.arrivals import Arrivals

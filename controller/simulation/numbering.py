@@ -1,7 +1,7 @@
 """Gives events the building's numbers, as a bank's actors count only its own cars and floors."""
 
+from controller.building.site import Site
 from controller.config.banks import SiteBank
-from controller.config.site import Site
 from controller.trace import events as ev
 from devices.express_shaft import FloorMap
 

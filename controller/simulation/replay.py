@@ -6,10 +6,10 @@ from typing import Any
 
 from attrs import frozen
 
+from controller.building.site import Site
 from controller.config.banks import plugins_named
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.kernel.time import microseconds
 from controller.run.model import model_of

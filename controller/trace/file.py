@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, get_args
 
+from controller.building.site import Site
 from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_PEOPLE, MAX_SECONDS
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted
 from controller.kernel.time import microseconds
 from controller.model.faults import FAULTS

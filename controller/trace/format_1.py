@@ -11,8 +11,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.time import SECOND
 from controller.model.collective import toward
 from controller.trace import events as ev

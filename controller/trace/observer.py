@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.trace.events import EVENTS, Event
 
 Sink = Callable[[list[Event]], None]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from controller.building.site import Site
 from controller.config.floors import Floors
-from controller.config.site import Site
 from controller.kernel.time import seconds_text
 from controller.model.faults import FAULTS
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import fsum
 from typing import NamedTuple
 
-from controller.config.site import Site, by_floor
+from controller.building.site import Site, by_floor
 from controller.errors import InputError
 from controller.traffic.routes import Route, route_between
 

@@ -8,8 +8,8 @@ from attrs import frozen
 
 from controller.analysis.explain.explanation import read_journeys
 from controller.analysis.explain.text import account_text
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError
 from controller.report.clock import Clock
 from controller.report.page import render

@@ -3,7 +3,7 @@
 from controller import load_config
 from controller.analysis.scene import Scene
 from controller.analysis.shafts import ShaftPicture
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.lab.picture import LabPicture
 from controller.trace import events as ev
 from controller.trace.observer import Router

@@ -10,8 +10,8 @@ import pytest
 from controller import Run, load_config, simulate
 from controller.analysis.scene import Scene
 from controller.analysis.statistics.times import Statistics
+from controller.building.site import Site
 from controller.config.loading import config_from
-from controller.config.site import Site
 from controller.learning.episode import TrueQueues
 from controller.trace.observer import Router
 from tests.bench import Trace, building, play

@@ -9,8 +9,8 @@ from attrs import define, field, frozen
 
 from controller.analysis.scene import Scene
 from controller.analysis.statistics.journey import Journey, Wait
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.time import SECOND, microseconds
 from controller.trace import events as ev
 from controller.trace.sentences import sentence

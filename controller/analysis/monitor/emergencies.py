@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.service import ServiceRules
 from controller.analysis.monitor.violations import Violations
+from controller.building.site import Site
 from controller.config.banks import SiteCar
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.trace import events as ev
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from controller.analysis.monitor.violations import Violations
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.trace import events as ev
 
 TOLERANCE_S = 1e-5

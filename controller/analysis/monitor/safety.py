@@ -7,8 +7,8 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from controller.analysis.monitor.violations import Violations
+from controller.building.site import Site
 from controller.config.banks import SiteCar
-from controller.config.site import Site
 from controller.trace import events as ev
 
 RECALLING_FAULTS = ("fire", "outage")

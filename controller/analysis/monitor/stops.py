@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.violations import Violations
+from controller.building.site import Site
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.trace import events as ev
 
 MAX_HOLD_S = 20

@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from controller.analysis.scene import CarScene, Scene
+from controller.building.site import Site
 from controller.config.banks import SiteBank, SiteCar
-from controller.config.site import Site
 
 DOORS = {"closed": "[]", "opening": "<>", "open": "][", "closing": "><"}
 ARROWS = {"up": "^", "down": "v", None: " "}

@@ -5,11 +5,11 @@ from typing import ClassVar, Protocol
 
 from controller.analysis.scene import CarScene, Scene
 from controller.analysis.shafts.grid import ARROWS, Grid, Positions
+from controller.building.site import Site
+from controller.building.timing import building_shaft
 from controller.config.banks import SiteBank, SiteCar
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.time import SECOND
-from controller.model.timing import building_shaft
 from controller.trace.sentences import position_text
 
 STATUS_WIDTH = 100  # not the terminal's, so that a script prints the same everywhere

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 
 from controller.analysis.statistics.journey import Journey
 from controller.analysis.statistics.times import Statistics
+from controller.building.site import Site
 from controller.config.floors import Floors
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.time import microseconds, seconds_text
 from controller.trace.events import Event
 from controller.trace.observer import Router

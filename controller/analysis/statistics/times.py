@@ -9,8 +9,8 @@ from math import inf
 from controller.analysis.figures import People, Record, figures, mean
 from controller.analysis.statistics.journey import Journey, Stopwatch, Wait
 from controller.analysis.statistics.restricted import key_of_trip, restricted_trips
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.model.modes import BY_NAME
 from controller.trace.events import (
     CarAtFloor,

@@ -6,9 +6,9 @@ from math import fsum
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import measured_window
+from controller.building.site import Site
 from controller.config.banks import PERSON_KG, SiteBank
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.trace.events import CarAtFloor, CarDeparted, CarHalted, PersonBoarded, PersonLeft
 
 COUNTERWEIGHT_SHARE = 0.45

@@ -6,13 +6,13 @@ from typing import Any
 import click
 from attrs import evolve
 
+from controller.building.site import Site
 from controller.cli.options import FILE, json_option, override_options
 from controller.cli.survey_text import survey_text
 from controller.cli.terminal import Exit, warn
 from controller.config.limits import MAX_PERIOD_SECONDS
 from controller.config.loading import config_from, config_path, config_table, load_config
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, blaming, printable
 from controller.kernel.time import SECOND, microseconds
 from controller.outputs import check_inputs

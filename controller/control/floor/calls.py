@@ -7,8 +7,8 @@ than the smallest deck holds; those who key in the same floor after that make a 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from controller.building.layout import Bank
 from controller.model.floor_io import FloorIO
-from controller.model.layout import Bank
 from controller.model.picture import Call
 from controller.trace.events import DestinationKeyed
 from devices.shaft import Direction

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank
 from controller.control.floor.calls import HallCalls, Request
 from controller.kernel.wire import WIRE_MAIL, WireEnd
 from controller.model.collective import toward
 from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
-from controller.model.layout import Bank
 from controller.model.messages import (
     Doorway,
     FloorCalls,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.building.layout import Bank
 from controller.control.group.optional_answers import ParkingOrders, Timekeeping
 from controller.control.group.passing import PassingTimer, PassingWatch
 from controller.control.group.state import GroupState
@@ -14,7 +15,6 @@ from controller.dispatch.view import View
 from controller.kernel.actor import OUTSIDE, Actor, Wake
 from controller.kernel.time import SECOND
 from controller.kernel.wire import SILENCE_US, WIRE_MAIL, Ack, Link, Loss, Packet, Resend, WireEnd
-from controller.model.layout import Bank
 from controller.model.messages import (
     Alarm,
     Connection,

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from controller.building.layout import Bank, CarSpec
 from controller.model.collective import AGE
-from controller.model.layout import Bank, CarSpec
 from controller.model.picture import Call, Car
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.trace import events as ev
 
 RESTART_S = 10  # and after any fault, until several cars have to agree again

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from controller.analysis.figures import Violation
 from controller.analysis.monitor.violations import EVENTS_SHOWN
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.lab.rules import Breach, PendingBreach
 from controller.lab.rules.clearing import ClearingCheck
 from controller.lab.rules.facts import Facts

@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
+from controller.building.site import Site
 from controller.collective.model import CollectiveModel
 from controller.config.banks import plugins_named
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, PluginError
 from controller.kernel.randomness import between
 from controller.kernel.time import SECOND, seconds_text

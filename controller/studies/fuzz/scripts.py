@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.randomness import between, one_of
 from controller.kernel.time import SECOND
 from controller.lab.fuzz import draw_lab_lines

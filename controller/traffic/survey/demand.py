@@ -7,8 +7,8 @@ from math import fsum
 
 from attrs import define, field, frozen
 
+from controller.building.site import Site
 from controller.config.limits import MAX_SURVEY_PERIODS
-from controller.config.site import Site
 from controller.errors import InputError
 from controller.kernel.time import SECOND
 from controller.traffic.arrivals import ANY_ENTRANCE, Arrivals

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from attrs import evolve
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, blaming
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds

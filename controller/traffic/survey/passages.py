@@ -5,9 +5,9 @@ from array import array
 
 from attrs import evolve
 
+from controller.building.site import Site
 from controller.config.floors import Floors
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, blaming, quoted
 from controller.kernel.time import SECOND, microseconds
 from controller.traffic.arrivals import ANY_ENTRANCE, ANY_HOME, Arrivals

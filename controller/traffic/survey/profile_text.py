@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import evolve
 
+from controller.building.site import Site
 from controller.config.schema import Config, Period, Traffic
-from controller.config.site import Site
 from controller.kernel.time import SECOND
 from controller.traffic.routes import used
 from controller.traffic.survey.demand import Demand

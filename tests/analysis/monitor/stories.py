@@ -1,6 +1,6 @@
 """Feeds the monitor a story: events with their fields in order, and `@9` to move the time."""
 
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.run.model import model_of
 from controller.trace.events import EVENTS
 from tests.bench import building

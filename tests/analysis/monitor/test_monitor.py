@@ -3,7 +3,7 @@
 import pytest
 
 from controller.analysis.monitor.service import service_bound
-from controller.config.site import Site
+from controller.building.site import Site
 from tests.analysis.monitor.stories import (
     ALL_CLEAR,
     CLOSE,

@@ -3,8 +3,8 @@
 import pytest
 
 from controller.analysis.monitor.service import service_bound
+from controller.building.site import Site
 from controller.config.loading import config_from
-from controller.config.site import Site
 from tests.analysis.monitor.stories import boards, broken, closes, opens
 
 # A stop is 2 s of flight, 5 of doors and 6 of transfers; 16 make a tour, and 3 reopenings add 15.

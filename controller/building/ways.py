@@ -13,11 +13,11 @@ from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple, TypeVar
 
+from controller.building.layout import CarSpec, Layout
+from controller.building.site import Site, regions_of
 from controller.config.banks import Place, SiteBank
 from controller.config.schema import Building
-from controller.config.site import Site, regions_of
 from controller.kernel.time import microseconds
-from controller.model.layout import CarSpec, Layout
 from controller.model.messages import Leg, Ride, Walk
 
 RIDE_PENALTY_S = 60

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.building.site import Site
+from controller.building.timing import Timing
 from controller.config.banks import Place, SiteBank, SiteCar
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Wiring
 from controller.model.addresses import CAR, DISPATCHER, FLOOR, GENERATOR
-from controller.model.timing import Timing
 from devices.shaft import Direction
 
 DoorKind = tuple[float, float]  # the mean and the deviation of the time that it takes to pass
