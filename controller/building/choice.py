@@ -102,8 +102,8 @@ def on_stairs(way: Way, floor: int) -> float:
 def _round_trip(car: CarSpec, riders: int) -> float:
     """With those riders from one end to the other, and empty back."""
     loading = stop_time(car) + riders * car.timing.transfer
-    flight = car.timing.flight(car.serves[0], car.serves[-1])
-    return loading + 2 * flight + riders_time(car, riders, len(car.serves) - 1)
+    flight = car.timing.flight(car.local_floors[0], car.local_floors[-1])
+    return loading + 2 * flight + riders_time(car, riders, len(car.local_floors) - 1)
 
 
 def riders_time(car: CarSpec, riders: int, floors: int) -> float:
@@ -116,4 +116,4 @@ def stop_time(car: CarSpec) -> float:
     """Returns what a stop adds to a run: the doors, the start, and half a run of one floor."""
     timing = car.timing
     doors = timing.opening + timing.closing_delay + timing.closing
-    return doors + timing.start_delay + timing.flight(*car.serves[-2:]) / 2
+    return doors + timing.start_delay + timing.flight(*car.local_floors[-2:]) / 2

@@ -1,11 +1,16 @@
-"""The building that a config describes, in numbers: one value per floor and per car."""
+"""The building that a config describes, in numbers: its floors, banks, cars and walks.
+
+To make one checks those keys. It never changes, so all parts and copies of a run share it.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, combinations, pairwise
 
 from attrs import evolve, frozen
 
-from controller.config.banks import SiteBank, SiteCar, bank_sections, one_each
+from controller.building.banks import Bank, build_bank
+from controller.building.cars import CarSpec
+from controller.config.banks import bank_sections, one_each
 from controller.config.floors import Floors
 from controller.config.limits import MAX_CARS, MAX_WALKS
 from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
@@ -29,8 +34,9 @@ def entrance_shares(key: str, table: Mapping[str, float], floors: Floors) -> tup
     return shares
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, eq=False)
 class Site:
+    config: Config
     floors: Floors
     levels: tuple[float, ...]
     lobby: int
@@ -48,6 +54,9 @@ class Site:
     @property
     def floor_numbers(self) -> range:
         return range(1, len(self.floors) + 1)
+
+    def bank(self, name: str) -> Bank:
+        return next(bank for bank in self.banks if bank.name == name)
 
     def check_trips(self, origins: Iterable[int], destinations: Iterable[int]) -> None:
         """Raise unless there is a way from each of these floors to each of those."""
@@ -92,6 +101,7 @@ class Site:
         has_one_ride = through and len(banks) == 1 and not walks
         served = dict.fromkeys(tuple(car.places) for car in cars.values())
         return cls(
+            config=config,
             floors=floors,
             levels=levels,
             lobby=lobby,
@@ -154,18 +164,17 @@ def _population(
 
 
 def _banks(
-    config: Config, floors: Floors, levels: Sequence[float], lobby: int
+    config: Config, floors: Floors, levels: tuple[float, ...], lobby: int
 ) -> tuple[SiteBank, ...]:
     if capacity := config.traits.fixed_capacity:
         config = evolve(config, elevators=evolve(config.elevators, capacity=capacity))
     sections = bank_sections(config)
-    *firsts, end = accumulate((bank.elevators.count for bank in sections), initial=1)
-    if end - 1 > MAX_CARS:
-        raise InputError(f"banks: they have {end - 1} cars in all, and the limit is {MAX_CARS}")
-    return tuple(
-        SiteBank.of(bank, floors, levels, lobby, n)
-        for bank, n in zip(sections, firsts, strict=True)
-    )
+    if (cars := sum(keys.elevators.count for keys in sections)) > MAX_CARS:
+        raise InputError(f"banks: they have {cars} cars in all, and the limit is {MAX_CARS}")
+    banks: list[Bank] = []
+    for keys in sections:
+        banks.append(build_bank(keys, floors, levels, lobby, banks))
+    return tuple(banks)
 
 
 def _walks(building: Building, floors: Floors) -> Walks:

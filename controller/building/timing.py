@@ -1,26 +1,53 @@
-"""How long the equipment takes, in seconds."""
+"""How long a car and its doors take, in seconds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from controller.config.banks import Motion, SiteCar
+from typing import NamedTuple
 from controller.kernel.time import SECOND
 from devices.express_shaft import ExpressShaft, FloorMap
 from devices.shaft import JerkLimitedShaft, Shaft, TimedShaft
 
 
+class Motion(NamedTuple):
+    """How a car moves. The first three are given, or `floor_time`, or in a tick model neither."""
+
+    speed: float | None
+    acceleration: float | None
+    jerk: float | None
+    floor_time: float | None
+    run_overhead: float | None
+    start_delay: float
+    turn_time: float
+    levelling_delay: float
+
+
+class DoorSettings(NamedTuple):
+    opening: float
+    closing: float
+    dwell: float
+    transfer: float
+    transfer_sd: float
+    closing_delay: float
+    pre_opening: float
+    reopen: bool
+    max_reopenings: int | None
+
+
 def building_shaft(levels: tuple[float, ...], motion: Motion) -> Shaft:
-    """A shaft in the building's own floor numbers."""
+    """Returns a shaft in the building's own floor numbers."""
     levelling = motion.levelling_delay
-    if motion.floor_time is not None:
-        return TimedShaft(levels, motion.floor_time, motion.run_overhead or 0, levelling=levelling)
-    assert motion.speed and motion.acceleration and motion.jerk
-    limits = motion.speed, motion.acceleration, motion.jerk
-    return JerkLimitedShaft(levels, *limits, levelling=levelling)
+    if motion.speed and motion.acceleration and motion.jerk:
+        limits = motion.speed, motion.acceleration, motion.jerk
+        return JerkLimitedShaft(levels, *limits, levelling=levelling)
+    floor_time = motion.floor_time or 1.0  # in a tick model, one tick
+    return TimedShaft(levels, floor_time, motion.run_overhead or 0, levelling=levelling)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Timing:
+    """The times of one kind of car. Its floors are those that its bank counts."""
+
     shaft: Shaft
     start_delay: float
     turn_time: float
@@ -33,23 +60,30 @@ class Timing:
     _flights: dict[int, tuple[float, ...]] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def of(cls, car: SiteCar, levels: tuple[float, ...], floors: Sequence[int]) -> "Timing":
-        """`floors` are those of the building that the car's bank counts as 1, 2 and so on."""
-        shaft, doors = building_shaft(levels, car.motion), car.doors
-        blind = frozenset(n for n, floor in enumerate(floors, 1) if floor not in car.places)
+    def of(
+        cls,
+        motion: Motion,
+        doors: DoorSettings,
+        levels: tuple[float, ...],
+        places: Sequence[Sequence[int]],
+        stops: Sequence[int],
+    ) -> "Timing":
+        """Time a car of a bank with those `places`. Counted from 1, it serves the `stops`."""
+        shaft, floors = building_shaft(levels, motion), tuple(place[0] for place in places)
+        blind = frozenset(range(1, len(places) + 1)).difference(stops)
         if blind or len(floors) < len(levels):
             own_levels = tuple(levels[floor - 1] for floor in floors)
-            shaft = ExpressShaft(own_levels, shaft, FloorMap(tuple(floors)), blind)
+            shaft = ExpressShaft(own_levels, shaft, FloorMap(floors), blind)
         return cls(
             shaft=shaft,
-            start_delay=car.motion.start_delay,
-            turn_time=car.motion.turn_time,
+            start_delay=motion.start_delay,
+            turn_time=motion.turn_time,
             opening=doors.opening,
             pre_opening=doors.pre_opening,
             closing=doors.closing,
             closing_delay=doors.closing_delay,
             dwell=doors.dwell,
-            transfer=doors.transfer / car.decks,
+            transfer=doors.transfer / len(places[0]),
         )
 
     def flights(self, origin: int) -> tuple[float, ...]:

@@ -13,12 +13,10 @@ from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple, TypeVar
 
-from controller.building.layout import CarSpec, Layout
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec, Place
 from controller.building.site import Site, regions_of
-from controller.config.banks import Place, SiteBank
-from controller.config.schema import Building
 from controller.kernel.time import microseconds
-from controller.model.messages import Leg, Ride, Walk
 
 RIDE_PENALTY_S = 60
 ON_FOOT = ""  # in place of a bank's name
@@ -29,6 +27,24 @@ K = TypeVar("K")
 V = TypeVar("V")
 Point = tuple[int, str]
 Closed = frozenset[int]  # the cars that are not to be used, by the building's numbers
+
+
+class Ride(NamedTuple):
+    """A leg of a journey. Legs are in the building's floors."""
+
+    bank: str
+    origin: int
+    destination: int
+
+
+class Walk(NamedTuple):
+    """To another floor; or on the same floor, to another bank."""
+
+    floor: int
+    duration_us: int
+
+
+Leg = Ride | Walk
 
 
 class Way(NamedTuple):
@@ -55,8 +71,8 @@ class Start(NamedTuple):
 class Ways:
     """Finds ways. It changes only by remembering them, so all copies of a world share it."""
 
-    def __init__(self, building: Building, site: Site, layout: Layout) -> None:
-        self.site, self.layout = site, layout
+    def __init__(self, site: Site) -> None:
+        self.site, building = site, site.config.building
         self._transfer_us = microseconds(building.transfer_time)
         self._deck_walk_us = microseconds(building.deck_walk)
         self._cars = {bank.name: [car.number for car in bank.cars] for bank in site.banks}
@@ -84,10 +100,8 @@ class Ways:
         return ways
 
     def cars_for(self, ride: Ride, closed: Closed = frozenset()) -> tuple[CarSpec, ...]:
-        bank = self.layout.banks[ride.bank]
-        ends = {bank.entry[ride.origin].floor, bank.entry[ride.destination].floor}
-        cars = zip(self._cars[ride.bank], bank.cars.values(), strict=True)
-        return tuple(car for n, car in cars if n not in closed and ends.issubset(car.serves))
+        cars = (car for car in self.site.bank(ride.bank).cars if car.number not in closed)
+        return tuple(car for car in cars if car.can_make(ride.origin, ride.destination))
 
     def _find(self, start: Start, destination: int, closed: Closed) -> list[Way]:
         if start.floor == destination:  # they were put out there on their way to somewhere else
@@ -128,7 +142,7 @@ class Ways:
         """Whether there is another way between any two of its stops, if only in its other cars."""
         regions = self._regions_without(frozenset(self._cars[bank.name]))
         apart = {regions[place[0] - 1] for place in bank.places}
-        return len(apart) < len(bank.places) or bool(self.layout.banks[bank.name].special_floors)
+        return len(apart) < len(bank.places) or bool(bank.special_floors)
 
     def _search(self, start: Start, closed: Closed) -> dict[int, Way]:
         """Returns the cheapest way to each floor."""
@@ -176,7 +190,7 @@ class Ways:
 
     def _is_worth_boarding(self, name: str, point: Point, reached: dict[Point, Way]) -> bool:
         """Not if one could be in its car here already, unless the cars serve different floors."""
-        bank, aboard = self.layout.banks[name], reached.get((point[0], name))
+        bank, aboard = self.site.bank(name), reached.get((point[0], name))
         if aboard is None or bank.special_floors:
             return True
         if bank.decks > 1:  # that might be on the wrong deck
@@ -205,15 +219,14 @@ class Ways:
 
     def _rides_from(self, name: str, start: Place, closed: Closed) -> dict[Place, int]:
         """Returns each place that the bank's cars go to, with the cost in the quickest of them."""
-        bank = self.layout.banks[name]
+        bank = self.site.bank(name)
         costs: dict[Place, int] = {}
-        origin = bank.entry[start[0]].floor
-        cars = zip(self._cars[name], bank.cars.values(), strict=True)
+        origin = bank.local[start[0]].floor
         # Like cars share their timing, so one of each kind will do.
-        for car in {id(car.timing): car for n, car in cars if n not in closed}.values():
+        for car in {id(car.timing): car for car in bank.cars if car.number not in closed}.values():
             timing = car.timing
             fixed = RIDE_PENALTY_S + timing.start_delay + timing.opening + timing.closing
-            for target in car.serves if origin in car.serves else ():
+            for target in car.local_floors if origin in car.local_floors else ():
                 place = bank.places[target - 1]
                 cost = microseconds(fixed + timing.flight(origin, target))
                 costs[place] = min(cost, costs.get(place, cost))

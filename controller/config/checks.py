@@ -12,7 +12,7 @@ from operator import gt
 from attrs import asdict
 
 from controller.building.site import Site
-from controller.config.banks import bank_sections, for_each_car
+from controller.config.banks import bank_sections
 from controller.config.floors import is_range, key_that_counts_names
 from controller.config.limits import MAX_TICKS
 from controller.config.models import TRAFFIC_KEYS
@@ -90,10 +90,7 @@ def _misspelt_options(site: Site) -> Iterator[str]:
 
 def _early_openings(site: Site) -> Iterator[str]:
     for bank in (each.sections for each in site.banks):
-        early, opening = (
-            for_each_car(bank, "doors.pre_opening"),
-            for_each_car(bank, "doors.opening"),
-        )
+        early, opening = bank.for_each_car("doors.pre_opening"), bank.for_each_car("doors.opening")
         if any(map(gt, early, opening)):
             yield f"{bank.key('doors.pre_opening')} is more than doors.opening, and counts as that"
 

@@ -74,7 +74,7 @@ class Project:
 
 
 @frozen(kw_only=True)
-class Walk:
+class WalkTable:
     between: tuple[FloorName, ...]
     seconds: Delay
 
@@ -90,7 +90,7 @@ class Building:
     recall_floor: FloorName | None = None
     alternate_floor: FloorName | None = None
     transfer_time: Delay = 0.0
-    walks: tuple[Walk, ...] = ()
+    walks: tuple[WalkTable, ...] = ()
     deck_walk: Delay = 15.0
 
 
