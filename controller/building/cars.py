@@ -50,6 +50,11 @@ class CarSpec:
     local_lobby: int
     timing: Timing
 
+    @property
+    def hall_reopenings(self) -> int | None:
+        """How often hall presses may reopen its door at one stop."""
+        return self.doors.max_reopenings if self.doors.reopen else 0
+
     def can_make(self, origin: int, destination: int) -> bool:
         """Returns whether it serves both ends of that ride."""
         return origin in self.places and destination in self.places
