@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.building import cars
-from controller.building.cars import CarSpec, Place, Places
+from controller.building.cars import CarSpec, Place
 from controller.building.timing import Timing
-from controller.config.banks import BankSections
+from controller.config.banks import BankConfig
 from controller.config.floors import Floors
 from controller.errors import InputError, blaming
 from devices.shaft import Direction
@@ -36,7 +36,7 @@ class LocalFloor(NamedTuple):
 class Bank:
     name: str
     index: int  # in `Site.banks`
-    sections: BankSections
+    config: BankConfig
     cars: tuple[CarSpec, ...]
     decks: int
     door_kinds: tuple[DoorKind, ...]
@@ -69,7 +69,7 @@ class Bank:
 
 
 def build_bank(
-    keys: BankSections,
+    keys: BankConfig,
     floors: Floors,
     levels: tuple[float, ...],
     main_lobby: int,
@@ -127,7 +127,7 @@ def build_bank(
     return Bank(
         name=keys.name,
         index=len(earlier),
-        sections=keys,
+        config=keys,
         cars=tuple(specs.values()),
         decks=decks,
         door_kinds=tuple(door_kinds),
@@ -143,7 +143,7 @@ def build_bank(
     )
 
 
-def _places(bank: BankSections, floors: Floors, levels: Sequence[float]) -> tuple[Place, ...]:
+def _places(bank: BankConfig, floors: Floors, levels: Sequence[float]) -> tuple[Place, ...]:
     decks = bank.elevators.decks
     served = list(range(1, len(floors) + 1))
     key = bank.blame("elevators.decks") if bank.serves is None else bank.key("serves")
@@ -165,7 +165,7 @@ def _places(bank: BankSections, floors: Floors, levels: Sequence[float]) -> tupl
 
 
 def _check_pairs_fit(
-    places: Sequence[Place], floors: Floors, levels: Sequence[float], bank: BankSections
+    places: Sequence[Place], floors: Floors, levels: Sequence[float], bank: BankConfig
 ) -> None:
     def height(place: Place) -> float:
         return levels[place[-1] - 1] - levels[place[0] - 1]

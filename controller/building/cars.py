@@ -6,7 +6,7 @@ from math import ceil
 from typing import NamedTuple
 
 from controller.building.timing import DoorSettings, Motion, Timing
-from controller.config.banks import BankSections
+from controller.config.banks import BankConfig
 from controller.config.floors import Floors
 from controller.config.schema import JERK_LIMITED, FloorName
 from controller.errors import InputError, blaming
@@ -64,7 +64,7 @@ class CarSpec:
         return self.places[floor][0] if floor in self.upper_floors else floor
 
 
-def places_of_each(bank: BankSections, floors: Floors, places: Places) -> list[Places]:
+def places_of_each(bank: BankConfig, floors: Floors, places: Places) -> list[Places]:
     """Returns those of the bank's places at which each car stops."""
     lists, count = bank.elevators.serves, bank.elevators.count
     if lists is None:
@@ -111,7 +111,7 @@ def start_floor(name: FloorName, floors: Floors, served: Places, car: int) -> in
     return served[floor][0]
 
 
-def motions(bank: BankSections) -> list[Motion]:
+def motions(bank: BankConfig) -> list[Motion]:
     columns = [bank.for_each_car(f"elevators.{name}") for name in Motion._fields]
     cars = list(map(Motion, *columns))
     if bank.elevators.floor_time is not None:
@@ -125,7 +125,7 @@ def motions(bank: BankSections) -> list[Motion]:
     return cars
 
 
-def door_settings(bank: BankSections) -> list[DoorSettings]:
+def door_settings(bank: BankConfig) -> list[DoorSettings]:
     columns = [bank.for_each_car(f"doors.{name}") for name in DoorSettings._fields]
     cars = list(map(DoorSettings, *columns))
     if any(doors.transfer_sd > 3 * doors.transfer for doors in cars):
@@ -134,7 +134,7 @@ def door_settings(bank: BankSections) -> list[DoorSettings]:
     return [doors._replace(pre_opening=min(doors.pre_opening, doors.opening)) for doors in cars]
 
 
-def sizes(bank: BankSections) -> list[Size]:
+def sizes(bank: BankConfig) -> list[Size]:
     if (bank.elevators.capacity is None) == (bank.elevators.rated_load is None):
         raise InputError(f"{bank.blame('elevators.rated_load')}: give either this or capacity")
     names = ("capacity", "rated_load", "bypass_load")

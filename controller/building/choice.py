@@ -11,10 +11,9 @@ from functools import lru_cache
 from math import fsum
 from typing import NamedTuple
 
-from controller.building.layout import CarSpec
-from controller.building.ways import Way
+from controller.building.cars import CarSpec
+from controller.building.ways import Ride, Walk, Way
 from controller.kernel.time import SECOND
-from controller.model.messages import Ride, Walk
 
 ORDINARY_WAIT_S = 30  # the cost of a ride has this in it
 LONG_WAIT_WEIGHT = 2  # what each second beyond that adds to the cost

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from controller.building.banks import Bank, build_bank
 from controller.building.cars import CarSpec
-from controller.config.banks import bank_sections, one_each
+from controller.config.banks import bank_configs, one_each
 from controller.config.floors import Floors
 from controller.config.limits import MAX_CARS, MAX_WALKS
 from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
@@ -45,8 +45,8 @@ class Site:
     usual_entrances: tuple[float, ...]  # the shares in `building.entrances`
     entrances: tuple[float, ...]  # the same, but above 0 also where only some period has one
     population: tuple[float, ...]
-    banks: tuple[SiteBank, ...]
-    cars: Mapping[int, SiteCar]  # by number
+    banks: tuple[Bank, ...]
+    cars: Mapping[int, CarSpec]  # by number
     walks: Walks  # stairs and escalators
     has_legs: bool  # whether a journey can be anything but one ride in the only bank
     _regions: tuple[int, ...]  # for each floor, the lowest that can be reached from it
@@ -165,10 +165,10 @@ def _population(
 
 def _banks(
     config: Config, floors: Floors, levels: tuple[float, ...], lobby: int
-) -> tuple[SiteBank, ...]:
+) -> tuple[Bank, ...]:
     if capacity := config.traits.fixed_capacity:
         config = evolve(config, elevators=evolve(config.elevators, capacity=capacity))
-    sections = bank_sections(config)
+    sections = bank_configs(config)
     if (cars := sum(keys.elevators.count for keys in sections)) > MAX_CARS:
         raise InputError(f"banks: they have {cars} cars in all, and the limit is {MAX_CARS}")
     banks: list[Bank] = []

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-
 from typing import NamedTuple
+
 from controller.kernel.time import SECOND
 from devices.express_shaft import ExpressShaft, FloorMap
 from devices.shaft import JerkLimitedShaft, Shaft, TimedShaft

@@ -138,7 +138,7 @@ class Ways:
             _remember(self._regions, closed, regions, _SEARCHES_TO_REMEMBER)
         return regions
 
-    def _has_rival(self, bank: SiteBank) -> bool:
+    def _has_rival(self, bank: Bank) -> bool:
         """Whether there is another way between any two of its stops, if only in its other cars."""
         regions = self._regions_without(frozenset(self._cars[bank.name]))
         apart = {regions[place[0] - 1] for place in bank.places}

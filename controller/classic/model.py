@@ -21,7 +21,6 @@ from controller.classic.ticks import (
     TickTraffic,
     tick_range,
 )
-from controller.config.banks import bank_sections
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.recipes import Recipes
 from controller.errors import InputError
@@ -57,7 +56,7 @@ class TickModel(Model):
 
     def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         if self.method:
-            [bank] = bank_sections(self.config)
+            bank = self.site.banks[0].config
             when = "in round {}"
             return [
                 load_plugin(self.config, bank, self.built_in, self.method, given, recipes, when)

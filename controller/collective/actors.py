@@ -1,11 +1,10 @@
 """Put the built-in programs into the plant: the actors of the collective model."""
 
 from collections.abc import Iterator, Sequence, Set
+from functools import partial
 
-from controller.building.layout import Bank, Layout
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import SiteBank
-from controller.config.schema import Config
 from controller.control.car.program import CollectiveCar
 from controller.control.floor.program import CollectiveFloor
 from controller.control.group.dispatcher import Asks, Dispatcher
@@ -13,6 +12,7 @@ from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.kernel.actor import Actor
+from controller.model.addresses import CAR, DISPATCHER, GENERATOR, hall_address, wiring_of
 from controller.model.firmware import Firmware
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
@@ -22,20 +22,21 @@ from controller.simulation.numbering import Numbering
 
 
 def bank_actors(
-    config: Config,
     site: Site,
-    layout: Layout,
     algorithms: Sequence[Plugin],
     manual: Manual,
     watched: Set[str],
     firmware: Firmware | None,
 ) -> list[Actor]:
     """Make the actors of all banks. `watched` are those that people weigh against other ways."""
-    firmware = firmware or Firmware(CollectiveCar, CollectiveFloor)
+    wiring = wiring_of(site.config)
+    firmware = firmware or Firmware(
+        partial(CollectiveCar, wiring=wiring), partial(CollectiveFloor, wiring=wiring)
+    )
     actors: list[Actor] = []
     for bank, algorithm in zip(site.banks, algorithms, strict=True):
-        own, asks = layout.banks[bank.name], _asks_outside(manual, bank.name)
-        actors += _of_bank(config, site, bank, own, algorithm, asks, bank.name in watched, firmware)
+        asks = _asks_outside(manual, bank.name)
+        actors += _of_bank(site, bank, algorithm, asks, bank.name in watched, firmware)
     return actors
 
 
@@ -50,36 +51,34 @@ def _always(view: View) -> bool:
 
 
 def _of_bank(
-    config: Config,
     site: Site,
-    given: SiteBank,
     bank: Bank,
     algorithm: Plugin,
     asks: Asks | None,
     watched: bool,
     firmware: Firmware,
 ) -> Iterator[Actor]:
-    traits, named = Traits.of(algorithm.instance), bool(config.banks)
+    traits, named = Traits.of(algorithm.instance), bool(site.config.banks)
     # Without [banks] and with one deck, the bank's numbers are the building's.
     renumbers = named or bank.decks > 1
     by_deck = [
-        Numbering(site, given, named, n).renumber if renumbers else None for n in range(bank.decks)
+        Numbering(site, bank, named, n).renumber if renumbers else None for n in range(bank.decks)
     ]
     suffix = f" of {bank.name}" if len(site.banks) > 1 else ""
-    for car, spec in zip(given.cars, bank.cars.values(), strict=True):
+    for spec in bank.cars:
         yield Elevator(
-            address=spec.address,
-            name=f"car {car.number}",
+            address=CAR[spec.number],
+            name=f"car {spec.number}",
             translate=by_deck[0],
             spec=spec,
             watched=watched,
             bank=bank,
             program=firmware.car(spec, bank, not traits.follows_runs_only),
         )
-    keyed_floors = frozenset(bank.floors) if traits.keypads else bank.special_floors
-    for floor, (number, deck, address) in bank.entry.items():
+    keyed_floors = frozenset(bank.local_floors) if traits.keypads else bank.local_special_floors
+    for floor, (number, deck) in bank.local.items():
         yield Hall(
-            address=address,
+            address=hall_address(bank, number, deck),
             name=f"floor {floor}{suffix}",
             translate=by_deck[deck],
             number=number,
@@ -88,14 +87,15 @@ def _of_bank(
             program=firmware.floor(number, deck, bank, traits.keypads),
             keyed_floors=keyed_floors,
             watched=watched,
-            limited=config.building.floor_capacity is not None,
+            limited=site.config.building.floor_capacity is not None,
         )
     yield Dispatcher(
-        address=bank.dispatcher,
+        address=DISPATCHER[bank.index],
         name=f"dispatcher{suffix}",
         translate=by_deck[0],
         bank=bank,
         algorithm=algorithm,
+        wiring=wiring_of(site.config),
         asks_outside=asks,
     )
-    yield Generator(address=bank.generator, name=f"generator{suffix}", cars=bank.cars)
+    yield Generator(address=GENERATOR[bank.index], name=f"generator{suffix}", cars=bank.local_cars)

@@ -1,12 +1,11 @@
 """The console's words for the buttons of halls and cars, and why a press did nothing."""
 
 from controller.analysis.scene import Scene
-from controller.building.layout import Layout
 from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
 from controller.errors import InputError, quoted, suggestion
-from controller.model.addresses import CAR
+from controller.model.addresses import CAR, hall_address
 from controller.model.messages import CarPress, DoorPress, HallPress
 from controller.model.modes import BY_NAME
 from controller.simulation.commands import WORDS, Command, Mail, Parser, nothing_changes
@@ -24,7 +23,6 @@ _REFUSE_CAR_CALLS = {
 class CollectiveParser(Parser):
     def __init__(self, config: Config, site: Site) -> None:
         super().__init__(config, site)
-        self._layout = Layout.of(config, site)
         needless = "" if config.banks else " [BANK]"
         self.words = {
             name: word._replace(arguments=word.arguments.removesuffix(needless))
@@ -40,7 +38,7 @@ class CollectiveParser(Parser):
             return super()._value(kind, token)
         names = [bank.name.casefold() for bank in self.site.banks]
         if token.casefold() not in names:
-            hint = suggestion(token, self._layout.banks)
+            hint = suggestion(token, [bank.name for bank in self.site.banks])
             raise InputError(f"there is no bank {quoted(token)}; {hint}")
         return names.index(token.casefold())
 
@@ -60,11 +58,11 @@ class CollectiveParser(Parser):
 
     def _hall(self, floor: int, direction: Direction, bank_index: int | None = None) -> int:
         """Returns the address of the hall that has such a button."""
-        banks, name = list(self._layout.banks.values()), self.site.floors.name(floor)
+        banks, name = self.site.banks, self.site.floors.name(floor)
         halls = {
-            bank.name: bank.entry[floor].hall
+            bank.name: hall_address(bank, *bank.local[floor])
             for bank in (banks if bank_index is None else [banks[bank_index]])
-            if floor in bank.entry and bank.cars_for(bank.entry[floor].floor, direction)
+            if floor in bank.local and bank.cars_for(bank.local[floor].floor, direction)
         }
         if not halls:
             of_bank = "" if bank_index is None else f" for bank {banks[bank_index].name}"
@@ -84,8 +82,7 @@ class CollectiveParser(Parser):
                 f"car {number} has no button for floor {floors.name(floor)}; "
                 f"it serves {floors.listed(car.places)}"
             )
-        entry = self._layout.banks[car.bank].entry[floor]
-        return CarPress(entry.floor, entry.deck)
+        return CarPress(*self.site.bank(car.bank).local[floor])
 
     def why_nothing_happened(self, command: Command, scene: Scene) -> str:
         word, name = command.word, self.site.floors.name

@@ -9,13 +9,11 @@ from controller.analysis.monitor.legs import LegRules
 from controller.analysis.monitor.safety import SafetyRules
 from controller.analysis.monitor.service import ServiceRules, service_bound
 from controller.analysis.monitor.stops import StopRules
-from controller.building.layout import Layout
 from controller.building.site import Site
 from controller.building.ways import Ways
 from controller.collective.actors import bank_actors
 from controller.collective.console import CollectiveParser
 from controller.collective.explain import CollectiveExplainer
-from controller.config.banks import bank_sections
 from controller.config.schema import Config
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin
@@ -51,9 +49,9 @@ class CollectiveModel(Model):
         No two banks share one, nor a module: each counts its own cars and floors.
         """
         plugins: list[Plugin] = []
-        for bank in bank_sections(self.config):
+        for bank in self.site.banks:
             own = _copy_for_bank(given, bank.name) if plugins else given
-            plugin = load_plugin(self.config, bank, self.built_in, "assign", own, recipes)
+            plugin = load_plugin(self.config, bank.config, self.built_in, "assign", own, recipes)
             for slip in near_misses(plugin.instance):
                 plugin.warn_once(f"{plugin.name} {slip}")
             plugins.append(plugin)
@@ -64,16 +62,12 @@ class CollectiveModel(Model):
 
     def manual_world(self, inputs: Inputs, plugins: Sequence[Plugin], manual: Manual) -> World:
         config, site = self.config, self.site
-        layout, journeys = Layout.of(config, site), None
-        if site.has_legs:
-            journeys = Journeys(config.seed, Ways(config.building, site, layout))
+        journeys = Journeys(config.seed, Ways(site)) if site.has_legs else None
         watched = journeys.ways.rivals if journeys else frozenset()
         actors = [
-            self._scheduler(inputs, layout.banks[site.banks[0].name].door_kinds, journeys),
-            Switchboard(
-                address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
-            ),
-            *bank_actors(config, site, layout, plugins, manual, watched, inputs.firmware),
+            self._scheduler(inputs, site.banks[0].door_kinds, journeys),
+            Switchboard(address=SWITCHBOARD, name="switchboard", config=config, site=site),
+            *bank_actors(site, plugins, manual, watched, inputs.firmware),
         ]
         return CollectiveWorld(config, site, actors)
 

@@ -27,7 +27,7 @@ BANK_NAME = re.compile(r"[\w-]{1,60}")  # it must fit in a dotted key and in a c
 
 
 @frozen(kw_only=True)
-class BankSections:
+class BankConfig:
     """The keys that hold for one bank."""
 
     name: str
@@ -67,7 +67,7 @@ def one_each(key: str, value: T | tuple[T, ...], count: int, of: str) -> tuple[T
     return value
 
 
-def bank_sections(config: Config) -> list[BankSections]:
+def bank_configs(config: Config) -> list[BankConfig]:
     if len(config.banks) > MAX_BANKS:
         raise InputError(f"banks: there are {len(config.banks)}, and the limit is {MAX_BANKS}")
     tables: Mapping[str, BankTable | None] = config.banks or {ONLY_BANK: None}
@@ -76,7 +76,7 @@ def bank_sections(config: Config) -> list[BankSections]:
 
 def algorithms_named(config: Config) -> dict[str, str]:
     """Returns each key that names the algorithm of some bank, with its value."""
-    banks = bank_sections(config)
+    banks = bank_configs(config)
     return {bank.key("dispatch.algorithm"): bank.dispatch.algorithm for bank in banks}
 
 
@@ -107,11 +107,11 @@ def check_bank_names(names: list[str]) -> None:
             raise InputError(f"banks: two are called {quoted(name)}; rename one")
 
 
-def _merged(config: Config, name: str, table: BankTable | None) -> BankSections:
+def _merged(config: Config, name: str, table: BankTable | None) -> BankConfig:
     own, at = table or BankTable(), f"banks.{name}"
     inherited = _without_rivals(config.elevators, _given(own.elevators))
     dispatch = _over(config.dispatch, own.dispatch, f"{at}.dispatch")
-    return BankSections(
+    return BankConfig(
         name=name,
         serves=own.serves,
         elevators=_over(inherited, own.elevators, f"{at}.elevators"),

@@ -12,7 +12,7 @@ from operator import gt
 from attrs import asdict
 
 from controller.building.site import Site
-from controller.config.banks import bank_sections
+from controller.config.banks import bank_configs
 from controller.config.floors import is_range, key_that_counts_names
 from controller.config.limits import MAX_TICKS
 from controller.config.models import TRAFFIC_KEYS
@@ -76,7 +76,7 @@ def _floor_warnings(config: Config) -> Iterator[str]:
 
 def _misspelt_options(site: Site) -> Iterator[str]:
     """Warn only of a near miss: options for other algorithms are normal in a comparison."""
-    banks = [bank.sections for bank in site.banks]
+    banks = [bank.config for bank in site.banks]
     in_use = [bank.dispatch.algorithm.rpartition(":")[2] for bank in banks]
     slips = {
         f"{bank.key('dispatch.options')}.{other} has no effect; did you mean {name}?": None
@@ -89,7 +89,7 @@ def _misspelt_options(site: Site) -> Iterator[str]:
 
 
 def _early_openings(site: Site) -> Iterator[str]:
-    for bank in (each.sections for each in site.banks):
+    for bank in (each.config for each in site.banks):
         early, opening = bank.for_each_car("doors.pre_opening"), bank.for_each_car("doors.opening")
         if any(map(gt, early, opening)):
             yield f"{bank.key('doors.pre_opening')} is more than doors.opening, and counts as that"
@@ -109,7 +109,7 @@ def _unlikely_decks(site: Site) -> Iterator[str]:
 
 def overruled(config: Config, overrides: Iterable[str]) -> Iterator[str]:
     """Warn of an overridden top-level key that is only a default, which no bank takes."""
-    banks = bank_sections(config)
+    banks = bank_configs(config)
     for key in overrides:
         own = [bank.key(key) for bank in banks] if key.count(".") == 1 else [key]
         if key not in own and key != "dispatch.options":

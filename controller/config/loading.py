@@ -14,7 +14,7 @@ from typing import Any
 
 from attrs import evolve
 
-from controller.config.banks import bank_sections, check_bank_names
+from controller.config.banks import bank_configs, check_bank_names
 from controller.config.checks import check, overruled
 from controller.config.files import own_or_shipped, parse_table, read_text, shipped_configs
 from controller.config.floors import with_ranges_spelt_out
@@ -196,7 +196,7 @@ def _fill_in_delays(table: TomlTable) -> None:
     usual = REAL_DELAYS if config.elevators.floor_time is None else IDEAL_DELAYS
     for key in [key for key in usual if key not in given]:
         _put(table, key, usual[key])
-        for bank in bank_sections(config):
+        for bank in bank_configs(config):
             own = REAL_DELAYS if bank.elevators.floor_time is None else IDEAL_DELAYS
             if own != usual and not bank.sets(key):
                 _put(table, f"banks.{bank.name}.{key}", own[key])

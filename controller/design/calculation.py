@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from attrs import asdict, fields_dict, frozen
 
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import SiteBank
 from controller.config.criteria import Criteria
 from controller.config.schema import Config
 from controller.design.capacity import AtDemand, BankPeak, at_demand, bank_peak, check_riders
@@ -49,7 +49,7 @@ class Calculation:
         demand = PeakDemand(percent=percent, pattern=None) if percent else demand_of(config)
         rides = rides_by_bank(config, site)
 
-        def result(bank: SiteBank, own: RideCounts) -> BankCalculation:
+        def result(bank: Bank, own: RideCounts) -> BankCalculation:
             cars, levels = bank.cars, site.levels
             return BankCalculation(
                 exact=bank_peak(cars, own, levels, lambda car: riders or car.size.capacity),

@@ -7,8 +7,8 @@ from typing import Literal
 
 from attrs import astuple, field, frozen
 
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.design.rides import RideCounts, rides_by_bank
 from controller.design.team import RidersIn, Team, Working, share_out
@@ -87,7 +87,7 @@ def _capacities(lifts: _Lifts, riders: float | None) -> dict[str, BankPeak | Non
 
 
 def bank_peak(
-    cars: Sequence[SiteCar], rides: RideCounts, levels: tuple[float, ...], riders_in: RidersIn
+    cars: Sequence[CarSpec], rides: RideCounts, levels: tuple[float, ...], riders_in: RidersIn
 ) -> BankPeak:
     """Works out a bank's figures for that many riders on the busier deck. There must be rides."""
     return _peak_of(share_out(cars, rides, levels, riders_in))
@@ -122,7 +122,7 @@ def _car_peak(trip: Working, busy: float) -> CarPeak:
 
 
 def at_demand(
-    cars: Sequence[SiteCar], rides: RideCounts, levels: tuple[float, ...], percent: float
+    cars: Sequence[CarSpec], rides: RideCounts, levels: tuple[float, ...], percent: float
 ) -> AtDemand:
     """Finds the load at which the capacity equals the demand. Each team fills as far as it must."""
     people = round(percent / 100 * fsum(rides.values()), 6)

@@ -15,12 +15,10 @@ from controller.building.choice import (
     choose,
     on_stairs,
 )
-from controller.building.layout import Layout
 from controller.building.site import Site, entrance_shares
-from controller.building.ways import Ways
+from controller.building.ways import Ride, Ways
 from controller.config.schema import Config, Pattern, Period, Traffic, mix_and_demand, periods_of
 from controller.kernel.time import SECOND
-from controller.model.messages import Ride
 
 PEAK_WAIT_S = 60  # at a bank that can only just carry its people
 ROUNDS = 200
@@ -76,7 +74,7 @@ def rides_by_bank(config: Config, site: Site) -> dict[str, RideCounts]:
     """Returns each bank's rides. Those who only walk, or whom no way serves, are in no bank."""
     if not site.has_legs:
         return {site.banks[0].name: dict(_trips(config, site))}
-    ways, trips = Ways(config.building, site, Layout.of(config, site)), []
+    ways, trips = Ways(site), []
     for ends, people in _trips(config, site):
         trips.append(shares := _ways_by_lift(ways, *ends))
         _divide(people, shares, [1] * len(shares))
@@ -93,7 +91,7 @@ def choices(config: Config, site: Site) -> list[TripWays]:
     """Returns the ways of each trip, without those that lose more than any wait could save."""
     if not site.has_legs:
         return [[[site.banks[0].name]]]
-    ways = Ways(config.building, site, Layout.of(config, site))
+    ways = Ways(site)
     return [
         [
             [ride.bank for ride in way.rides]

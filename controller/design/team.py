@@ -11,8 +11,8 @@ from statistics import fmean
 
 from attrs import astuple, frozen
 
+from controller.building.cars import CarSpec
 from controller.building.timing import building_shaft
-from controller.config.banks import SiteCar
 from controller.design.rides import RideCounts
 from controller.design.trip import RoundTrip
 from controller.kernel.time import SECOND
@@ -21,7 +21,7 @@ PERIOD_S = 300
 TOLERANCE = 1e-8  # of the bank's people
 MAX_ROUNDS = 100
 
-RidersIn = Callable[[SiteCar], float]  # on the busier deck
+RidersIn = Callable[[CarSpec], float]  # on the busier deck
 AbleTeams = tuple[int, ...]  # the teams that can make a ride, by index
 Split = dict[tuple[AbleTeams, int], float]  # how many of the people with a choice take each team
 
@@ -55,19 +55,19 @@ class Working:
 class Team:
     """A bank's cars that serve the same floors. They may differ in size, speed and doors."""
 
-    cars: Sequence[SiteCar]
+    cars: Sequence[CarSpec]
     rides: RideCounts
     trips: Mapping[int, Working]  # by car number
 
     @classmethod
     def of(
         cls,
-        cars: Sequence[SiteCar],
+        cars: Sequence[CarSpec],
         rides: RideCounts,
         levels: tuple[float, ...],
         riders_in: RidersIn,
     ) -> "Team":
-        by_load: defaultdict[float, list[SiteCar]] = defaultdict(list)
+        by_load: defaultdict[float, list[CarSpec]] = defaultdict(list)
         for car in cars:
             by_load[riders_in(car)].append(car)
         trips: dict[int, Working] = {}
@@ -91,7 +91,7 @@ class Team:
 
 
 def _workings(
-    cars: Sequence[SiteCar], rides: RideCounts, riders: float, levels: tuple[float, ...]
+    cars: Sequence[CarSpec], rides: RideCounts, riders: float, levels: tuple[float, ...]
 ) -> dict[int, Working]:
     """For cars of one size. Loads go up or down, as often as the busier deck needs."""
     ways = _by_direction_and_deck(rides, cars[0])
@@ -104,7 +104,7 @@ def _workings(
     return {car.number: by_kind[car.motion, car.doors] for car in cars}
 
 
-def _by_direction_and_deck(rides: RideCounts, car: SiteCar) -> list[list[RideCounts]]:
+def _by_direction_and_deck(rides: RideCounts, car: CarSpec) -> list[list[RideCounts]]:
     """Between the car's stops. A direction or a deck that nobody needs is left out."""
     parts: dict[bool, dict[bool, dict[tuple[int, int], float]]] = {}
     for (origin, destination), people in rides.items():
@@ -113,14 +113,14 @@ def _by_direction_and_deck(rides: RideCounts, car: SiteCar) -> list[list[RideCou
     return [list(decks.values()) for decks in parts.values()]
 
 
-def door_and_start_time(car: SiteCar) -> float:
+def door_and_start_time(car: CarSpec) -> float:
     """Returns what the doors and the start take at each stop, however many people pass."""
     doors = car.doors
     moving = doors.opening - doors.pre_opening + doors.closing
     return moving + doors.closing_delay + car.motion.start_delay
 
 
-def _timed(trip: RoundTrip, car: SiteCar, levels: tuple[float, ...]) -> Working:
+def _timed(trip: RoundTrip, car: CarSpec, levels: tuple[float, ...]) -> Working:
     doors, shaft = car.doors, building_shaft(levels, car.motion)
     flying = fsum(n * shaft.flight(*ends).duration_us for ends, n in trip.runs.items()) / SECOND
     metres = fsum(n * (levels[high - 1] - levels[low - 1]) for (low, high), n in trip.runs.items())
@@ -141,7 +141,7 @@ def _timed(trip: RoundTrip, car: SiteCar, levels: tuple[float, ...]) -> Working:
 
 
 def share_out(
-    cars: Sequence[SiteCar], rides: RideCounts, levels: tuple[float, ...], riders_in: RidersIn
+    cars: Sequence[CarSpec], rides: RideCounts, levels: tuple[float, ...], riders_in: RidersIn
 ) -> list[Team]:
     """Returns the bank's teams, each with its rides. Cars that nobody needs are left out."""
     groups = _by_floors_served(cars, rides)
@@ -180,8 +180,8 @@ def share_out(
     return teams
 
 
-def _by_floors_served(cars: Sequence[SiteCar], rides: RideCounts) -> list[list[SiteCar]]:
-    groups: defaultdict[tuple[int, ...], list[SiteCar]] = defaultdict(list)
+def _by_floors_served(cars: Sequence[CarSpec], rides: RideCounts) -> list[list[CarSpec]]:
+    groups: defaultdict[tuple[int, ...], list[CarSpec]] = defaultdict(list)
     for car in cars:
         if any(car.can_make(*ends) for ends in rides):
             groups[tuple(car.places)].append(car)

@@ -9,7 +9,8 @@ from statistics import fmean
 
 from attrs import frozen
 
-from controller.config.banks import Motion, SiteBank
+from controller.building.banks import Bank
+from controller.building.timing import Motion
 from controller.design.rides import RideCounts, people_bound_for
 from controller.design.team import PERIOD_S, door_and_start_time
 from devices.motion import Profile
@@ -28,7 +29,7 @@ class Textbook:
 
 
 def textbook(
-    bank: SiteBank, rides: RideCounts, levels: tuple[float, ...], riders: float | None
+    bank: Bank, rides: RideCounts, levels: tuple[float, ...], riders: float | None
 ) -> Textbook | None:
     """Works out the formula, where it applies. `riders` defaults to the cars' mean capacity.
 
@@ -82,7 +83,7 @@ def lost_on_a_run(motion: Motion, seconds: float) -> float:
     return flight.duration - seconds + motion.levelling_delay
 
 
-def _cars_are_alike(bank: SiteBank) -> bool:
+def _cars_are_alike(bank: Bank) -> bool:
     """Single decks that differ in nothing but size."""
     kinds = {(car.motion, car.doors, tuple(car.places)) for car in bank.cars}
     return bank.decks == len(kinds) == 1

@@ -8,8 +8,9 @@ from typing import Any
 import tomlkit
 from attrs import asdict, evolve, frozen
 
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import BankSections, SiteBank
+from controller.config.banks import BankConfig
 from controller.config.files import toml_value
 from controller.config.floors import Floors
 from controller.config.schema import BankTable, Config
@@ -25,7 +26,7 @@ class Tower:
 
     config: Config
     site: Site
-    like: SiteBank  # the bank whose first car, doors and dispatcher the zones get
+    like: Bank  # the bank whose first car, doors and dispatcher the zones get
     kept: Mapping[str, BankTable]  # those that serve nothing above the lobby, as for a car park
     served: Sequence[int]  # by the other banks, which the zones replace
     rides: RideCounts  # if one bank served all of that
@@ -44,7 +45,7 @@ class Tower:
         served = sorted({floor for bank in replaced for car in bank.cars for floor in car.places})
 
         [name], lobby = zone_names(1, kept), site.floors.name(served[0])
-        table = _zone_table(config, like.sections, ranges(site.floors, served), lobby, 1, None)
+        table = _zone_table(config, like.config, ranges(site.floors, served), lobby, 1, None)
         uncut = evolve(config, banks={name: table, **kept})
         rides = rides_by_bank(uncut, Site.of(uncut))[name]
         entrances = frozenset(origin for origin, _ in rides)
@@ -79,7 +80,7 @@ class Tower:
 
     def with_zones(self, zones: Sequence[tuple[range, int, float | None]]) -> Config:
         """Each with its cars and their speed. They are the config's first banks."""
-        config, floors, like = self.config, self.site.floors, self.like.sections
+        config, floors, like = self.config, self.site.floors, self.like.config
         common = self.entrances | {self.site.lobby}.intersection(self.served)
         lobby = floors.name(self.site.lobby if self.site.lobby in common else min(common))
         tables = []
@@ -90,9 +91,9 @@ class Tower:
         return evolve(config, banks={**dict(zip(names, tables, strict=True)), **self.kept})
 
 
-def _busiest_single_deck(banks: Sequence[SiteBank], rides: Mapping[str, RideCounts]) -> SiteBank:
+def _busiest_single_deck(banks: Sequence[Bank], rides: Mapping[str, RideCounts]) -> Bank:
     if not (single := [bank for bank in banks if bank.decks == 1]):
-        key = banks[0].sections.key("elevators.decks")
+        key = banks[0].config.key("elevators.decks")
         raise InputError(f"it plans cars with one deck; try --set {key}=1")
     return max(single, key=lambda bank: fsum(rides[bank.name].values()))
 
@@ -106,7 +107,7 @@ def zone_names(count: int, taken: Collection[str]) -> list[str]:
 
 def _zone_table(
     config: Config,
-    like: BankSections,
+    like: BankConfig,
     serves: tuple[str, ...],
     lobby: str,
     count: int,

@@ -6,6 +6,7 @@ promising way. The answer is the same as if every way had been tried.
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from heapq import heappop, heappush
 from itertools import accumulate, pairwise
@@ -13,10 +14,11 @@ from math import ceil, floor, fsum, inf
 from operator import mul
 from typing import Any
 
-from attrs import asdict, evolve, frozen
+from attrs import asdict, frozen
 
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import Motion, SiteCar
+from controller.building.timing import Motion
 from controller.config.limits import MAX_CARS
 from controller.config.schema import Config
 from controller.design.calculation import Calculation
@@ -45,7 +47,7 @@ ZoneCost = Callable[[range], float]  # of a zone, whose floors are counted from 
 class Brief:
     """What every zone is designed to. The cars that one needs are a fraction, to be rounded up."""
 
-    car: SiteCar  # of which each zone gets copies, at its own speed
+    car: CarSpec  # of which each zone gets copies, at its own speed
     levels: tuple[float, ...]
     lobby: int
     percent: float  # the demand
@@ -63,7 +65,8 @@ class Brief:
     def cars(self, rides: RideCounts, top: int) -> float:
         riders, interval = self._load_and_interval(fsum(rides.values()))
         places = {end: (end,) for ends in rides for end in ends}
-        car = evolve(self.car, motion=self.motion(top), places=places)
+        # A round trip goes by these two, and not by `timing` or the local numbers.
+        car = replace(self.car, motion=self.motion(top), places=places)
         return bank_peak([car], rides, self.levels, lambda _: riders).round_trip / interval
 
     def cars_at_least(self, rides: RideCounts, top: int) -> float:

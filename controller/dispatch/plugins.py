@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from controller.config.banks import BankSections
+from controller.config.banks import BankConfig
 from controller.config.schema import Config
 from controller.dispatch.plugin_file import PluginFile
 from controller.dispatch.recipes import Loaded, Recipe, Recipes, recipe_named
@@ -90,7 +90,7 @@ def is_whole(value: object, low: int, high: int) -> bool:
 
 def load_plugin(
     config: Config,
-    bank: BankSections,
+    bank: BankConfig,
     built_in: Mapping[str, type],
     method: str,
     given: object = None,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import inf
 from random import Random
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.building.timing import Timing
 from controller.dispatch.route import Boarders, Expectation, Stop, nobody, predict
 from controller.kernel.time import microseconds
@@ -63,18 +63,18 @@ class View:
     def travel_time(self, origin: int, target: int, car: Car | int | None = None) -> float:
         """From closed doors at one floor to rest at another, for that car or else the first."""
         number = car.number if isinstance(car, Car) else 1 if car is None else car
-        if number not in self._bank.cars:
+        if number not in self._bank.local_cars:
             raise ValueError(f"there is no car {number!r}; the cars are 1 to {len(self.reports)}")
         if not (1 <= origin <= self.floors and 1 <= target <= self.floors):
             raise ValueError(f"no flight from {origin} to {target} in {self.floors} floors")
         if origin == target:
             return 0.0
-        timing = self._bank.cars[number].timing
+        timing = self._bank.local_cars[number].timing
         return timing.start_delay + timing.flight(origin, target)
 
     def timing_of(self, car: Car) -> Timing:
         """How long its doors and its flights take."""
-        return self._bank.cars[car.number].timing
+        return self._bank.local_cars[car.number].timing
 
     def soonest(self, car: Car, floor: int) -> float:
         """Seconds before which the car cannot be at rest there, whatever calls it is given."""

@@ -138,15 +138,15 @@ class LabCar(Part):
     _motor: Motor = field(init=False)
 
     def start(self, between: bool) -> None:
-        floors, start = len(self.spec.serves), self.spec.start_floor
+        floors, start = len(self.spec.local_floors), self.spec.local_start
         self.lamps = {"door": Lamp(), "stop": Lamp()}
         self.lamps.update((key, Lamp()) for key in keys_of(floors))
-        self.buttons = Buttons(self.actor, self.spec.number)
+        self.buttons = Buttons(self.actor, self.spec.local_number)
         drive = Drive(floors, start)
         self._motor = Motor(self.actor, self.spec, self.sensors, drive)
         if between:
             drive.state, drive.position = "halted", start + (0.5 if start < floors else -0.5)
-            self.actor.emit(CarHalted(0.0, "car_halted", self.spec.number, drive.position))
+            self.actor.emit(CarHalted(0.0, "car_halted", self.spec.local_number, drive.position))
         self._sense()
 
     def position_at(self, now_us: int) -> float:
@@ -247,7 +247,7 @@ class Terminals(Hardware):
     """
 
     def __init__(self, car: LabCar, signal: Callable[[Any], None]) -> None:
-        self.car, self.floors = car.spec.number, len(car.spec.serves)
+        self.car, self.floors = car.spec.local_number, len(car.spec.local_floors)
         self._car, self._signal = car, signal
         self._keys = {
             (number, floor): Key(button, floor + 1)

@@ -7,7 +7,6 @@ from attrs import asdict, evolve
 from controller.analysis.audit import Audit
 from controller.analysis.figures import Violation
 from controller.analysis.scene import Scene
-from controller.building.layout import Layout
 from controller.building.site import Site
 from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.config.schema import Config, Lab
@@ -50,14 +49,13 @@ class LabModel(Model):
 
     def world(self, inputs: Inputs, plugins: Sequence[Plugin]) -> "LabWorld":
         config, site = self.config, self.site
-        layout = Layout.of(config, site)
-        [bank] = layout.banks.values()
+        [bank] = site.banks
         program = plugins[0] if plugins else None
         plant = LabPlant(address=LAB, name="lab", config=config, bank=bank, program=program)
         scheduler = self._scheduler(inputs, bank.door_kinds)
         scheduler.floor_addresses = [LAB] * (len(site.floors) + 1)
         switchboard = LabSwitchboard(
-            address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
+            address=SWITCHBOARD, name="switchboard", config=config, site=site
         )
         return LabWorld(config, plant, scheduler, switchboard)
 
@@ -108,7 +106,7 @@ class LabWorld(World):
         super().__init__(config, [plant, scheduler, switchboard])
         self.plant, self._drains = plant, config.drain
         self._movers = plant, scheduler, switchboard
-        self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(plant.bank.floors))
+        self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(plant.bank.local_floors))
         self._disturbed_us = 0
 
     def goes_on_until(self) -> int | None:

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
 from controller.kernel.actor import Actor, address
@@ -19,7 +19,7 @@ from controller.kernel.time import SECOND
 from controller.kernel.wire import Loss
 from controller.lab.car import FingerTimer, Key, LabCar, keys_of
 from controller.lab.programs import Programs, ScanTimer
-from controller.model.addresses import DISPATCHING, SCHEDULER
+from controller.model.addresses import DISPATCHING, SCHEDULER, wiring_of
 from controller.model.car_io import Sensors
 from controller.model.collective import toward
 from controller.model.messages import Person, Switch
@@ -77,18 +77,20 @@ class LabPlant(Actor):
         table = self.config.lab
         assert table is not None
         random = stream(self.config.seed, "lab/start")
-        for number, spec in self.bank.cars.items():
+        for number, spec in self.bank.local_cars.items():
             between = random.random() < 0.5 if table.start == "random" else table.start == "between"
-            self.cars[number] = LabCar(self, spec, Sensors(spec.start_floor), bool(table.rules))
+            self.cars[number] = LabCar(self, spec, Sensors(spec.local_start), bool(table.rules))
             self.cars[number].start(between)
         self._people = Passengers(self, self.cars)
         if self.program:
-            self._programs = Programs(self, self.cars, self.take, self.program, self.bank.wiring)
+            self._programs = Programs(
+                self, self.cars, self.take, self.program, wiring_of(self.config)
+            )
             self._programs.start()
 
     @property
     def has_work(self) -> bool:
-        keys = keys_of(len(self.bank.floors))
+        keys = keys_of(len(self.bank.local_floors))
         return self._people.any or any(
             car.open_at or car.buttons.any_busy or any(map(car.is_lit, keys))
             for car in self.cars.values()
@@ -241,7 +243,7 @@ class Passengers:
             self.actor.emit(event)
 
     def _let_in(self, car: LabCar, key: Key) -> None:
-        number = car.spec.number
+        number = car.spec.local_number
         if key not in self._waiting or (car.is_lit(key) and self._goes_the_other_way(car, key)):
             return
         queue, riders = self._waiting[key], self._riders[number]
@@ -255,8 +257,8 @@ class Passengers:
             del self._waiting[key]
 
     def _goes_the_other_way(self, car: LabCar, key: Key) -> bool:
-        floors = [floor for floor in car.spec.serves if car.is_lit(Key("cab", floor))]
-        floors += [person.destination for person in self._riders[car.spec.number]]
+        floors = [floor for floor in car.spec.local_floors if car.is_lit(Key("cab", floor))]
+        floors += [person.destination for person in self._riders[car.spec.local_number]]
         return any(toward(key.floor, f) != key.button for f in floors if f != key.floor)
 
     def _call(self) -> None:
@@ -268,7 +270,7 @@ class Passengers:
                 working[self._presses % len(working)].press(key)
                 self._presses += 1
         for car in working:
-            for person in self._riders[car.spec.number]:
+            for person in self._riders[car.spec.local_number]:
                 self._press_cab(car, person)
         if self.any and self.actor.now >= self._next_look_us:
             self._next_look_us = self.actor.now + LOOK_EVERY_US
@@ -276,7 +278,7 @@ class Passengers:
 
     def _is_in_the_way(self, car: LabCar, floor: int) -> bool:
         """Whether a press would only keep that car here, unless it is stuck."""
-        is_full = len(self._riders[car.spec.number]) >= car.spec.capacity
+        is_full = len(self._riders[car.spec.local_number]) >= car.spec.capacity
         return car.floor == floor and (is_full or bool(car.open_at)) and not car.sensors.switches
 
     def _press_cab(self, car: LabCar, person: Person) -> None:

@@ -99,7 +99,7 @@ class CarPort:
 
     def _connect(self, name: str) -> None:
         self._time.catch_up()
-        self._time.signal(OfCar(0, name, self.car.spec.number))
+        self._time.signal(OfCar(0, name, self.car.spec.local_number))
 
     def _signal(self, event: Any) -> None:
         self._load += MESSAGES_A_CHANGE

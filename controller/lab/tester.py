@@ -41,7 +41,7 @@ class Tester:
         self.facts = self.monitor.facts
         self.cars = list(self.facts.cars.values())
         self.car, self.top = self.cars[0], self.facts.floors
-        self._shaft = self._plant.bank.cars[1].timing.shaft
+        self._shaft = self._plant.bank.local_cars[1].timing.shaft
         self.missing: Callable[[], str | None] = lambda: None  # why a controller is not there
         self.met_at = inf  # when the first controller connected
         self.has_met_all = False

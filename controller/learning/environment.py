@@ -10,9 +10,9 @@ from attrs import evolve
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 
+from controller.building.banks import Bank
 from controller.building.site import Site
 from controller.collective.model import CollectiveModel
-from controller.config.banks import SiteBank
 from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.errors import InputError, quoted, suggestion
@@ -118,7 +118,7 @@ def _collective(
     return config
 
 
-def _chosen_bank(config: Config, name: str | None) -> SiteBank:
+def _chosen_bank(config: Config, name: str | None) -> Bank:
     banks = {bank.name: bank for bank in Site.of(config).banks}
     if name is None:
         return next(iter(banks.values()))

@@ -6,7 +6,7 @@ from typing import Self, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from controller.config.banks import SiteBank
+from controller.building.banks import Bank
 from controller.learning.decision import OpenDecision, has_a_step
 from controller.run.model import ManualBank
 from controller.run.run import Run
@@ -25,7 +25,7 @@ COSTS: dict[str, Callable[[Run], float]] = {
 
 
 class Episode:
-    def __init__(self, inputs: Inputs, bank: SiteBank, true_queues: bool) -> None:
+    def __init__(self, inputs: Inputs, bank: Bank, true_queues: bool) -> None:
         self.run = Run(inputs, manual=ManualBank(bank.name, has_a_step), history=False)
         self.queues = TrueQueues(bank) if true_queues else None
         if self.queues:
@@ -50,7 +50,7 @@ class Episode:
 class TrueQueues:
     """The people who truly wait for one bank. No controller knows this, so it is for critics."""
 
-    def __init__(self, bank: SiteBank) -> None:
+    def __init__(self, bank: Bank) -> None:
         self._bank = bank.name
         self._rows = {floor: row for row, place in enumerate(bank.places) for floor in place}
         self._counts = np.zeros((len(bank.places), 2), dtype=np.int64)

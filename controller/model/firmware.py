@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.model.car_io import CarProgram
 from controller.model.floor_io import FloorProgram
 

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from controller.building.ways import Leg, Ride
 from controller.model.picture import Call, CarRun
 from devices.door import DoorState
 from devices.shaft import Direction
@@ -12,24 +13,6 @@ class Transfer(NamedTuple):
 
     boarding_us: int
     leaving_us: int
-
-
-class Ride(NamedTuple):
-    """A leg of a journey. Legs are in the building's floors."""
-
-    bank: str
-    origin: int
-    destination: int
-
-
-class Walk(NamedTuple):
-    """To another floor; or on the same floor, to another bank."""
-
-    floor: int
-    duration_us: int
-
-
-Leg = Ride | Walk
 
 
 class Traveller(NamedTuple):

@@ -34,7 +34,8 @@ Why it is so:
 
 from typing import NamedTuple
 
-from controller.model.messages import Leg, Person, Ride, Traveller
+from controller.building.ways import Leg, Ride
+from controller.model.messages import Person, Traveller
 
 
 class Offer(NamedTuple):

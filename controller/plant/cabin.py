@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from controller.building.layout import Bank
-from controller.model.addresses import SCHEDULER
+from controller.building.banks import Bank
+from controller.model.addresses import SCHEDULER, hall_address
 from controller.model.car_io import Sensors, Signs
 from controller.model.messages import Person
 from controller.plant.boarding import Offer, OfferAnswer, Onward, PutOut
@@ -62,7 +62,7 @@ class Cabin(Part):
             self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
         ):
             self._offer_due, readings.entering = False, True
-            self.actor.send_after(max(0, until_free), self._hall(), Offer(self.spec.number))
+            self.actor.send_after(max(0, until_free), self._hall(), Offer(self.spec.local_number))
 
     def take_answer(self, answer: OfferAnswer) -> None:
         actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person
@@ -72,12 +72,12 @@ class Cabin(Part):
             scale.step_in()
             readings.load, readings.entered = scale.load, scale.entered
             self._riders.setdefault(person.destination, []).append(person)
-            place = self.spec.number, self.sensors.floor, self.deck_field(self.deck)
+            place = self.spec.local_number, self.sensors.floor, self.deck_field(self.deck)
             actor.emit(PersonBoarded(actor.t, "person_boarded", person.number, *place))
             readings.beam_clear_us = actor.now + person.transfers[self.spec.door_kind].boarding_us
 
     def _hall(self) -> int:
-        return self.bank.halls[self.sensors.floor][self.deck]
+        return hall_address(self.bank, self.sensors.floor, self.deck)
 
     def _let_one_out(self, destination: int) -> None:
         actor, floor = self.actor, self.sensors.floor
@@ -88,7 +88,7 @@ class Cabin(Part):
         self.readings.load = self.scale.load
         self.readings.beam_clear_us = actor.now + rider.transfers[self.spec.door_kind].leaving_us
         reason = self._reason_to_leave(rider)
-        car, deck = self.spec.number, self.deck_field(self.deck)
+        car, deck = self.spec.local_number, self.deck_field(self.deck)
         actor.emit(PersonLeft(actor.t, "person_left", rider.number, car, floor, reason, deck))
         if reason == "put_out":
             actor.send(self._hall(), PutOut(rider))

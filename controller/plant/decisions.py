@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from controller.building.choice import Option, choose, walks_off
-from controller.building.ways import ON_FOOT, Start, Way, Ways
+from controller.building.ways import ON_FOOT, Leg, Ride, Start, Way, Ways
 from controller.kernel.time import SECOND
-from controller.model.messages import Leg, Ride, Traveller
+from controller.model.messages import Traveller
 from controller.plant.lookout import Lookout
 
 WORTH_A_MOVE_S = 30  # what another way must save, for somebody to give up their place

@@ -37,7 +37,7 @@ class DoorOperator(Part):
         if sensors.drive != "resting":
             self.refuse("open its door", f"the drive is {sensors.drive}")
             return
-        if sensors.floor not in self.spec.serves:
+        if sensors.floor not in self.spec.local_floors:
             self.refuse("open its door", "the shaft has no landing door there")
             return
         seconds = self.spec.timing.opening

@@ -5,9 +5,10 @@
 
 from dataclasses import dataclass, field
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.kernel.actor import Actor, Wake
-from controller.model.addresses import SCHEDULER
+from controller.model.addresses import SCHEDULER, hall_address
 from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
 from controller.model.messages import CarPress, Doorway, Indicator, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
@@ -43,8 +44,9 @@ class Elevator(Actor):
 
     def start(self) -> None:
         spec = self.spec
-        self._sensors = Sensors(spec.start_floor)
-        part, drive = (self, spec, self._sensors), Drive(len(self.bank.floors), spec.start_floor)
+        self._sensors = Sensors(spec.local_start)
+        part = self, spec, self._sensors
+        drive = Drive(len(self.bank.local_floors), spec.local_start)
         self._hoist, self._door, self._panel = (
             Hoist(*part, drive),
             DoorOperator(*part),
@@ -55,9 +57,9 @@ class Elevator(Actor):
             self._cabin = self._new_cabin(self._sensors, 0)
             self._decks = (self._cabin,)
         else:
-            self._decks = tuple(self._new_cabin(Sensors(spec.start_floor), deck) for deck in (0, 1))
+            self._decks = tuple(self._new_cabin(Sensors(spec.local_start), deck) for deck in (0, 1))
             self._cabin = DoubleDeck(self._sensors, self._decks)
-        self._shown = Doorway(spec.number, "closed")
+        self._shown = Doorway(spec.local_number, "closed")
         commands = self._hoist, self._motor, self._door, self._panel
         self.program.start(CarIO(self, self._sensors, self._signs, *commands))
 
@@ -123,8 +125,9 @@ class Elevator(Actor):
         if sensors.dead or sensors.supply == "none":
             self._motor.turn(None)  # this halts the hoist too, whatever the program does
         if self._left_behind_at and sensors.drive != "starting":
-            for hall in self.bank.halls[self._left_behind_at]:
-                self.send(hall, Gone(self.spec.number))
+            for deck in range(self.spec.decks):
+                hall = hall_address(self.bank, self._left_behind_at, deck)
+                self.send(hall, Gone(self.spec.local_number))
             self._left_behind_at = None
         if self.watched:
             self._show_indicator()
@@ -176,17 +179,17 @@ class Elevator(Actor):
         # A closing door matters to the floor only when somebody comes, so a note will do. But a
         # note is read first, and must not overtake a letter that was sent in this same instant.
         as_note = door == "closing" and signs.admits and self._woke_floor_at != self.now
-        halls = self.bank.halls[self._sensors.floor]
         for cabin in self._decks:
+            hall = hall_address(self.bank, self._sensors.floor, cabin.deck)
             room = cabin.room() if door in ("opening", "open") else 0
             self._shown = doorway = Doorway(
                 shown.car, door, signs.direction, signs.admits, signs.answered, room
             )
             if as_note:
-                self.leave_note(halls[cabin.deck], doorway)
+                self.leave_note(hall, doorway)
             else:
                 self._woke_floor_at = self.now
-                self.send(halls[cabin.deck], doorway)
+                self.send(hall, doorway)
 
     def _show_indicator(self) -> None:
         sensors, signs = self._sensors, self._signs

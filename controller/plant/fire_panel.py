@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from controller.building.layout import Layout
+from controller.building.cars import CarSpec, Place
 from controller.building.site import Site
-from controller.config.banks import Place, SiteCar
 from controller.model.addresses import CAR
 from controller.model.messages import Switch
 
@@ -12,7 +11,6 @@ from controller.model.messages import Switch
 @dataclass(eq=False)
 class FirePanel:
     site: Site
-    layout: Layout
     _refuges: dict[int, Place] = field(default_factory=dict)  # by car
     _alarms: set[int | None] = field(default_factory=set)  # each counts until the panel is reset
 
@@ -29,9 +27,9 @@ class FirePanel:
     @property
     def refuges(self) -> dict[int, int]:
         """By a car's address, in its bank's floors."""
-        cars, banks = self.site.cars, self.layout.banks
+        site = self.site
         return {
-            CAR[number]: banks[cars[number].bank].entry[place[0]].floor
+            CAR[number]: site.bank(site.cars[number].bank).local[place[0]].floor
             for number, place in self._refuges.items()
         }
 
@@ -42,7 +40,7 @@ class FirePanel:
         own = (self.site.recall_floor, self.site.alternate_floor)
         return next((floor for floor in own if floor in floors), floors[0])
 
-    def _choose(self, car: SiteCar) -> Place:
+    def _choose(self, car: CarSpec) -> Place:
         site, places = self.site, car.places
         first = site.recall_floor if site.recall_floor in places else car.lobby
         above = [floor for floor in places if floor > first]

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND
+from controller.model.addresses import CAR
 from controller.model.messages import Power, PowerReport, Supply, Switch
 
 START_UP_US = 10 * SECOND
@@ -37,7 +38,7 @@ class Generator(Actor):
         self._running_from = self.now + START_UP_US if outage.on else None
         self._holder = self._last_holder = None
         for car in self.cars:
-            self.send(self.cars[car].address, Power("none" if outage.on else "mains"))
+            self.send(CAR[self.cars[car].number], Power("none" if outage.on else "mains"))
         if outage.on:
             self.after(START_UP_US, Wake())
 
@@ -47,9 +48,9 @@ class Generator(Actor):
         before, self._holder = self._holder, self._choose()
         self._last_holder = self._holder or self._last_holder
         if before and (self._holder is None or self._holder.car != before.car):
-            self.send(self.cars[before.car].address, Power("none"))
+            self.send(CAR[self.cars[before.car].number], Power("none"))
         if self._holder and self._holder != before:
-            self.send(self.cars[self._holder.car].address, Power(self._holder.supply))
+            self.send(CAR[self.cars[self._holder.car].number], Power(self._holder.supply))
 
     def _choose(self) -> Grant | None:
         reports = [self._reports[car] for car in self.cars if car in self._reports]
@@ -63,5 +64,7 @@ class Generator(Actor):
             return Grant(away[0], "return")
         able = [report.car for report in reports if report.can_serve]
         return (
-            Grant(max(able, key=lambda car: len(self.cars[car].serves)), "serve") if able else None
+            Grant(max(able, key=lambda car: len(self.cars[car].local_floors)), "serve")
+            if able
+            else None
         )

@@ -9,12 +9,13 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
+from controller.building.ways import Ride
 from controller.kernel.actor import Actor, Wake
-from controller.model.addresses import SCHEDULER
+from controller.model.addresses import SCHEDULER, car_address
 from controller.model.car_io import SteppedUp
 from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
-from controller.model.messages import Doorway, HallPress, Person, Ride, Switch
+from controller.model.messages import Doorway, HallPress, Person, Switch
 from controller.plant.boarding import (
     Boarded,
     Gone,
@@ -133,7 +134,7 @@ class Hall(Floor):
         sees_room = False
         for car, doorway in self._doorways.items():
             if doorway.door != "closing" and queue in self._served.get(car, ()):
-                self.send(self.bank.cars[car].address, SteppedUp(direction))
+                self.send(car_address(self.bank, car), SteppedUp(direction))
                 sees_room |= self._room[car] > 0
         if keys_in:
             self._keypad.issue(destination)
@@ -205,7 +206,7 @@ class Hall(Floor):
             if car in self._destinations:
                 served += [QueueKey(direction, floor) for floor in self._destinations[car]]
             if self._waits_for(car):
-                self.send(self.bank.cars[car].address, SteppedUp(direction))
+                self.send(car_address(self.bank, car), SteppedUp(direction))
         if served_others:
             self._call_again()
 
@@ -228,7 +229,7 @@ class Hall(Floor):
             if person and person.destination in self.keyed_floors:
                 self._keypad.collect(person.destination)
             self.program.read(TicketsChecked(car))
-        self.send(self.bank.cars[car].address, OfferAnswer(person, more, self.deck))
+        self.send(car_address(self.bank, car), OfferAnswer(person, more, self.deck))
 
     def _waits_for(self, car: int) -> bool:
         return not self._waiting.keys().isdisjoint(self._served.get(car, ()))
@@ -240,7 +241,7 @@ class Hall(Floor):
         left_behind = self._waits_for(car)
         if not left_behind:
             self._served.pop(car, None)
-        self.send(self.bank.cars[car].address, Locked(left_behind))
+        self.send(car_address(self.bank, car), Locked(left_behind))
 
     def _report_occupancy(self, change: int) -> None:
         self.send(SCHEDULER, Occupancy(self._in_building(self.number), change))

@@ -47,7 +47,7 @@ class DrivePart(Part):
         self._move("running")
         self.drive.direction = self.sensors.last_run = direction
         actor = self.actor
-        actor.emit(CarDeparted(actor.t, "car_departed", self.spec.number, origin, direction))
+        actor.emit(CarDeparted(actor.t, "car_departed", self.spec.local_number, origin, direction))
 
     def _come_to_rest(self, landing: int) -> None:
         self.drive.reach(landing)
@@ -59,7 +59,7 @@ class DrivePart(Part):
     def _halt_at(self, position: float) -> None:
         self._move("halted")
         self.drive.position, self.sensors.off_landing = position, True
-        self.actor.emit(CarHalted(self.actor.t, "car_halted", self.spec.number, position))
+        self.actor.emit(CarHalted(self.actor.t, "car_halted", self.spec.local_number, position))
 
 
 @dataclass(eq=False)
@@ -81,7 +81,7 @@ class Hoist(DrivePart):
 
     def go_to(self, floor: int) -> None:
         drive, timing = self.drive, self.spec.timing
-        if floor == drive.floor or floor not in self.spec.serves:
+        if floor == drive.floor or floor not in self.spec.local_floors:
             self.refuse("start", "there is no flight to that floor")
         elif self._may_start():
             self._move("starting")
@@ -106,7 +106,7 @@ class Hoist(DrivePart):
         first = self.first_stop()
         end = self.drive.floors if run.target > run.origin else 1
         reachable = first is not None and min(first, end) <= floor <= max(first, end)
-        if not (reachable and floor in self.spec.serves):
+        if not (reachable and floor in self.spec.local_floors):
             self.refuse("change its stop", "it cannot brake for that floor")
             return
         self._target, self.sensors.run = floor, run._replace(target=floor)

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from controller.building.ways import Ways
+from controller.building.ways import Ride, Walk, Ways
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
-from controller.model.messages import Indicator, LookRound, Person, Ride, Transfer, Traveller, Walk
+from controller.model.addresses import hall_address
+from controller.model.messages import Indicator, LookRound, Person, Transfer, Traveller
 from controller.plant.boarding import Boarded, LeaveQueue, Onward, Requeued
 from controller.plant.decisions import Legs, WayChooser
 from controller.plant.lookout import Lookout
@@ -58,8 +59,8 @@ class Journeys:
     def start(self, actor: Actor, occupants: dict[int, int]) -> None:
         """People count among a floor's occupants while they wait there, but are never put off."""
         self._actor, self._occupants, self._lookout = actor, occupants, Lookout(self.ways)
-        for name, bank in self.ways.layout.banks.items():
-            self._transfer_times[name] = TransferTimes(self.seed, bank.door_kinds)
+        for bank in self.ways.site.banks:
+            self._transfer_times[bank.name] = TransferTimes(self.seed, bank.door_kinds)
 
     def read(self, message: object) -> None:
         if isinstance(message, Indicator):
@@ -133,12 +134,17 @@ class Journeys:
     def _queue(self, traveller: Traveller, ride: Ride, rest: Legs) -> None:
         actor, number, (bank, floor, destination) = self._actor, traveller.number, ride
         actor.emit(PersonQueued(actor.t, "person_queued", number, floor, destination, bank))
-        entry, transfers = self.ways.layout.banks[bank].entry, self._transfers(traveller, ride)
-        ends = entry[floor].floor, entry[destination].floor
-        actor.send(entry[floor].hall, Person(number, *ends, actor.now, transfers, rest, traveller))
+        local, transfers = self.ways.site.bank(bank).local, self._transfers(traveller, ride)
+        ends = local[floor].floor, local[destination].floor
+        person = Person(number, *ends, actor.now, transfers, rest, traveller)
+        actor.send(self._hall(bank, floor), person)
         self._occupants[floor] += 1
         if self._has_rival(ride):
             self._look_later(self._join(traveller, ride))
+
+    def _hall(self, name: str, floor: int) -> int:
+        bank = self.ways.site.bank(name)
+        return hall_address(bank, *bank.local[floor])
 
     def _transfers(self, traveller: Traveller, ride: Ride) -> tuple[Transfer, ...]:
         foreseen = dict(traveller.transfers).get(ride)
@@ -188,7 +194,7 @@ class Journeys:
     def _leave_queue(self, person: int, ride: Ride) -> None:
         actor, (bank, floor, _) = self._actor, ride
         actor.emit(PersonLeftQueue(actor.t, "person_left_queue", person, floor, bank))
-        actor.send(self.ways.layout.banks[bank].entry[floor].hall, LeaveQueue(person))
+        actor.send(self._hall(bank, floor), LeaveQueue(person))
         del self._waiting[person]
         self._lookout.leave(person, ride)
         self._occupants[floor] -= 1

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
+from controller.building.cars import CarSpec
 from controller.building.choice import Option, Service, riders_time, stop_time, walks_off
-from controller.building.layout import CarSpec
-from controller.building.ways import Closed, Way, Ways
+from controller.building.ways import Closed, Ride, Walk, Way, Ways
 from controller.kernel.time import SECOND
 from controller.model.addresses import CAR
 from controller.model.collective import toward
-from controller.model.messages import Indicator, Ride, Walk
+from controller.model.messages import Indicator
 from devices.shaft import Direction
 
 STUCK_AFTER_S = 60  # a queue that has stood still for longer is expected to for as long again
@@ -107,8 +107,9 @@ class Lookout:
         return ahead, max(0, (now_us - queue.moved_us) / SECOND - STUCK_AFTER_S)
 
     def _coming(self, car: CarSpec, ride: Ride, now: float) -> _Coming:
-        floor = self.ways.layout.banks[ride.bank].entry[ride.origin].floor
-        shown = self._indicators.get(car.address) or Indicator(car.address, car.start_floor)
+        floor = self.ways.site.bank(ride.bank).local[ride.origin].floor
+        address = CAR[car.number]
+        shown = self._indicators.get(address) or Indicator(address, car.local_start)
         return _guess(car, shown, floor, toward(ride.origin, ride.destination), now)
 
 
@@ -133,7 +134,7 @@ def _guess(car: CarSpec, shown: Indicator, floor: int, way: Direction, now: floa
         return _Coming(flight(at, floor), room, is_free=True)
     if at == floor and shown.arrow == way and shown.door_open and room:
         return _Coming(0, room, is_free=True)
-    step, end = (1, car.serves[-1]) if shown.arrow == "up" else (-1, car.serves[0])
+    step, end = (1, car.local_floors[-1]) if shown.arrow == "up" else (-1, car.local_floors[0])
     to_floor, to_end = (floor - at) * step, (end - at) * step
     under_way = now - run.start if run else -stop_time(car) / 2
     is_bound_here = run is not None and run.target == floor
@@ -149,7 +150,7 @@ def _guess(car: CarSpec, shown: Indicator, floor: int, way: Direction, now: floa
         abs(run.target - at) if run else 0,
         to_floor if shown.arrow != way else 0,
     )
-    turn = min(car.serves, key=lambda each: abs(at + step * onward - each))
+    turn = min(car.local_floors, key=lambda each: abs(at + step * onward - each))
     stops = riders_time(car, max(1, load), to_end)
     seconds = max(0, flight(at, turn) - under_way) + stops + flight(turn, floor)
     return _Coming(seconds, car.capacity // car.decks, is_free=False)

@@ -28,10 +28,10 @@ class Panel(Part):
     def light(self, floor: int, on: bool, deck: int = 0) -> None:
         if on == (lamp := self._lamps[floor, deck]).on:
             return
-        if floor in self.spec.serves and 0 <= deck < self.spec.decks:
+        if floor in self.spec.local_floors and 0 <= deck < self.spec.decks:
             lamp.switch(on)
             name = "car_button_lit" if on else "car_button_cleared"
-            car, on_deck = self.spec.number, self.deck_field(deck)
+            car, on_deck = self.spec.local_number, self.deck_field(deck)
             self.actor.emit(CarAtFloor(self.actor.t, name, car, floor, on_deck))
         else:
             self.refuse("light a button", "it has none for that floor")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.kernel.actor import Actor
 from controller.model.car_io import Sensors
 from controller.trace.events import CarAtFloor, UnsafeCommand
@@ -17,7 +17,7 @@ class Part:
     sensors: Sensors
 
     def announce(self, name: str, floor: int) -> None:
-        self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.number, floor))
+        self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.local_number, floor))
 
     def deck_field(self, deck: int) -> int | None:
         """Returns an event's `deck`, for a deck that is counted from 0."""
@@ -25,4 +25,6 @@ class Part:
 
     def refuse(self, command: str, reason: str) -> None:
         actor = self.actor
-        actor.emit(UnsafeCommand(actor.t, "unsafe_command", self.spec.number, command, reason))
+        actor.emit(
+            UnsafeCommand(actor.t, "unsafe_command", self.spec.local_number, command, reason)
+        )

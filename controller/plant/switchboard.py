@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from attrs import fields
 
-from controller.building.layout import Layout
 from controller.building.site import Site
 from controller.config.schema import Config, Faults, Reliability
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
-from controller.model.addresses import CAR
+from controller.model.addresses import CAR, DISPATCHER, GENERATOR, hall_addresses
 from controller.model.faults import FAULTS
 from controller.model.messages import Switch
 from controller.plant.fire_panel import FirePanel
@@ -28,7 +27,6 @@ class Chance(NamedTuple):
 class Switchboard(Actor):
     config: Config
     site: Site
-    layout: Layout
     last_progress_us: int = 0  # when a switch last changed
     _fire_panel: FirePanel = field(init=False)
     _on: set[tuple[str, int | None]] = field(default_factory=set)
@@ -36,7 +34,7 @@ class Switchboard(Actor):
     _streams: dict[tuple[str, int | None], Random] = field(default_factory=dict)
 
     def start(self) -> None:
-        self._fire_panel = FirePanel(self.site, self.layout)
+        self._fire_panel = FirePanel(self.site)
         for kind in (each.name for each in fields(Faults)):
             if getattr(self.config.faults, kind):
                 for car in self.site.cars if FAULTS[kind].of_one_car else [None]:
@@ -96,11 +94,11 @@ class Switchboard(Actor):
         if FAULTS[switch.kind].wired_to == "cars and floors":
             return self._cars_and_floors()
         is_generator = FAULTS[switch.kind].wired_to == "generator"
-        return [b.generator if is_generator else b.dispatcher for b in self.layout.banks.values()]
+        return list((GENERATOR if is_generator else DISPATCHER)[: len(self.site.banks)])
 
     def _ends_of_wires(self) -> list[int]:
-        return [bank.dispatcher for bank in self.layout.banks.values()] + self._cars_and_floors()
+        return [DISPATCHER[bank.index] for bank in self.site.banks] + self._cars_and_floors()
 
     def _cars_and_floors(self) -> list[int]:
-        halls = [hall for bank in self.layout.banks.values() for hall in bank.every_hall]
+        halls = [hall for bank in self.site.banks for hall in hall_addresses(bank)]
         return [CAR[car] for car in self.site.cars] + halls

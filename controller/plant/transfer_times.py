@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from random import Random
 
-from controller.building.layout import DoorKind
+from controller.building.banks import DoorKind
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.model.messages import Transfer

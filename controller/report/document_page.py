@@ -6,8 +6,8 @@ from math import ceil, floor, isclose, log10
 
 from attrs import frozen
 
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteCar
 from controller.config.models import UNLIMITED
 from controller.report.document import Document, Plot
 from controller.report.page import render
@@ -101,7 +101,7 @@ def _diagram(site: Site) -> Diagram:
     return Diagram(count * step, shafts, labels)
 
 
-def _kind(cars: Sequence[SiteCar]) -> str:
+def _kind(cars: Sequence[CarSpec]) -> str:
     sizes, speeds = {car.size.capacity for car in cars}, {car.motion.speed for car in cars}
     parts = []
     if len(sizes) == 1 and UNLIMITED not in sizes:

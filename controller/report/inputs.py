@@ -7,8 +7,9 @@ from pathlib import Path
 
 from attrs import asdict
 
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config, Network, mix_and_demand, periods_of
 from controller.report.document import DASH, Cell, Table
@@ -16,7 +17,7 @@ from controller.report.document import DASH, Cell, Table
 MIX = "incoming / outgoing / interfloor, %"
 DEMAND = "demand, % in 5 min"
 
-_OfCar = Mapping[str, Callable[[SiteCar], Cell]]
+_OfCar = Mapping[str, Callable[[CarSpec], Cell]]
 _CARS: _OfCar = {
     "decks": lambda car: car.decks,
     "passengers per deck": lambda car: (
@@ -68,7 +69,7 @@ def floors_text(site: Site, floors: Sequence[int]) -> str:
     return site.floors.listed(floors).replace("..", " to ")
 
 
-def served(bank: SiteBank) -> list[int]:
+def served(bank: Bank) -> list[int]:
     return sorted({floor for car in bank.cars for floor in car.places})
 
 
@@ -156,10 +157,10 @@ def _building_notes(config: Config, site: Site) -> Iterator[str]:
 
 
 def _lifts(config: Config, site: Site) -> Table:
-    def rated_load(car: SiteCar) -> Cell:
+    def rated_load(car: CarSpec) -> Cell:
         """A size that was given in people says nothing certain of it."""
         [bank] = [bank for bank in site.banks if bank.name == car.bank]
-        return car.size.rated_kg if bank.sections.elevators.rated_load else None
+        return car.size.rated_kg if bank.config.elevators.rated_load else None
 
     first: list[list[Cell]] = [
         ["cars", *(len(bank.cars) for bank in site.banks)],
@@ -180,8 +181,8 @@ def _lifts(config: Config, site: Site) -> Table:
     return _by_bank("Lifts", site, first, of_car, list(_fault_notes(config)))
 
 
-def _control(bank: SiteBank) -> str:
-    dispatch = bank.sections.dispatch
+def _control(bank: Bank) -> str:
+    dispatch = bank.config.dispatch
     name = Path(dispatch.algorithm).name
     options = dispatch.options.get(name.rpartition(":")[2], {})
     own = "".join(f"; {key}: {value}" for key, value in options.items())
@@ -210,7 +211,7 @@ def _by_bank(
     return Table(title, ["bank", *(bank.name for bank in site.banks)], rows, notes, digits=None)
 
 
-def _of_each_car(bank: SiteBank, figure: Callable[[SiteCar], Cell]) -> Cell:
+def _of_each_car(bank: Bank, figure: Callable[[CarSpec], Cell]) -> Cell:
     if len({figure(car) for car in bank.cars}) == 1:
         return figure(bank.cars[0])
     parts = []

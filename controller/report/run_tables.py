@@ -2,8 +2,9 @@
 
 from controller.analysis.figures import Record, Summary
 from controller.analysis.statistics.times import TIMES
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteBank, SiteCar
 from controller.report.clock import Clock
 from controller.report.document import Cell, Table
 
@@ -53,12 +54,12 @@ def bank_table(summary: Summary, site: Site) -> Table | None:
     return Table("Banks", list(rows[0]), [list(row.values()) for row in rows])
 
 
-def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, Cell]:
+def _bank(site: Site, bank: Bank, figures: Record) -> dict[str, Cell]:
     return {
         "bank": bank.name,
         "floors": site.floors.listed(bank.floors),
         "cars": f"{len(bank.cars)}{' double' * (bank.decks > 1)}",
-        "algorithm": bank.sections.dispatch.algorithm,
+        "algorithm": bank.config.dispatch.algorithm,
         "mean wait": figures.wait.mean,
         "p95 wait": figures.wait.p95,
         "mean transit": figures.transit.mean,
@@ -83,5 +84,5 @@ def _cars(summary: Summary, site: Site) -> Table:
     return Table("Cars", [CAR_COLUMNS[key] for key in columns], rows)
 
 
-def _capacity(car: SiteCar) -> str:
+def _capacity(car: CarSpec) -> str:
     return f"{'2 x ' * (car.decks > 1)}{car.size.capacity}"

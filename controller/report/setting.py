@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
 from controller.report.clock import Clock
 from controller.report.tracks import landing_track
@@ -27,7 +28,7 @@ def has_express(site: Site) -> bool:
     return any(len(car.places) <= max(car.places) - min(car.places) for car in site.cars.values())
 
 
-def _bank(site: Site, bank: SiteBank) -> dict[str, Any]:
+def _bank(site: Site, bank: Bank) -> dict[str, Any]:
     def landing(floor: int, stop: int) -> dict[str, Any]:
         cars = [car for car in bank.cars if floor in car.places]
         return {
@@ -44,7 +45,7 @@ def _bank(site: Site, bank: SiteBank) -> dict[str, Any]:
     }
 
 
-def _car(car: SiteCar) -> dict[str, Any]:
+def _car(car: CarSpec) -> dict[str, Any]:
     return {
         "places": list(dict.fromkeys(car.places.values())),
         "capacity": None if car.size.capacity == UNLIMITED else car.size.capacity,  # of a deck

@@ -19,7 +19,7 @@ from controller.analysis.narration import BriefNarrator
 from controller.analysis.scene import Scene
 from controller.analysis.shafts import Picture, ShaftPicture
 from controller.analysis.statistics.journey import Journey
-from controller.building.layout import DoorKind
+from controller.building.banks import DoorKind
 from controller.building.site import Site
 from controller.config.banks import plugins_named
 from controller.config.limits import MAX_PEOPLE

@@ -17,10 +17,10 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from controller.building.layout import Bank, CarSpec, Layout
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.building.ways import Ways
-from controller.config.banks import SiteBank, SiteCar
 from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.dispatch.plugin_file import MODULE_NAME, PluginFile
@@ -37,7 +37,7 @@ from controller.traffic.poisson import Flow
 T = TypeVar("T")
 
 _CODE = (type, FunctionType, cached_property, _lru_cache_wrapper)
-_BUILDING = (Config, Site, SiteBank, SiteCar, Floors, Layout, Bank, CarSpec, Ways, Numbering)
+_BUILDING = (Config, Site, Bank, CarSpec, Floors, Ways, Numbering)
 _SHARED = (*_BUILDING, Inputs, Arrivals, Flow, Mode, Call, ModuleType, CodeType)
 
 _REGISTRY_LOCK = threading.Lock()  # cloudpickle's list of modules to copy is global

@@ -1,7 +1,7 @@
 """Gives events the building's numbers, as a bank's actors count only its own cars and floors."""
 
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import SiteBank
 from controller.trace import events as ev
 from devices.express_shaft import FloorMap
 
@@ -9,10 +9,10 @@ from devices.express_shaft import FloorMap
 class Numbering:
     """Of one bank. It never changes, so all copies of a world share it."""
 
-    def __init__(self, site: Site, bank: SiteBank, named: bool, deck: int = 0) -> None:
+    def __init__(self, site: Site, bank: Bank, named: bool, deck: int = 0) -> None:
         """`named` is whether hall events carry `bank`, and `deck` is that of a hall, from 0."""
         self._name, self._decks, self._deck = bank.name if named else None, bank.decks, deck
-        self._banks, self._index = len(site.banks), site.banks.index(bank)
+        self._banks, self._index = len(site.banks), bank.index
         self._floor_map = FloorMap(tuple(place[0] for place in bank.places))
         self._cars = [0, *(car.number for car in bank.cars)]
         self._floors = [[0, *floors] for floors in zip(*bank.places, strict=True)]  # by deck

@@ -8,8 +8,8 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from controller.analysis.figures import Summary
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import SiteBank
 from controller.config.limits import MAX_CARS
 from controller.config.loading import load_config, reload_config
 from controller.config.schema import Config
@@ -93,7 +93,7 @@ class SizedBank:
 
     _variant: Variant
     _site: Site
-    _bank: SiteBank
+    _bank: Bank
 
     @classmethod
     def of(cls, variant: Variant, name: str | None) -> "SizedBank":
@@ -143,7 +143,7 @@ class SizedBank:
 
     @property
     def per_car_keys(self) -> list[str]:
-        return [self._bank.sections.key(key) for key in self._per_car_lists()]
+        return [self._bank.config.key(key) for key in self._per_car_lists()]
 
     def with_cars(self, count: int) -> Variant:
         variant, setting = self._variant, {self._own(_COUNT): count}
@@ -189,6 +189,6 @@ class SizedBank:
         return {
             f"{section}.{key}": value
             for section in ("elevators", "doors")
-            for key, value in asdict(getattr(self._bank.sections, section), recurse=False).items()
+            for key, value in asdict(getattr(self._bank.config, section), recurse=False).items()
             if isinstance(value, tuple)
         }

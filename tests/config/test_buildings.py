@@ -99,8 +99,8 @@ def test_a_bank_has_the_top_level_keys_but_for_its_own():
         (1, 1),
     ]
     assert (low.lobby, high.lobby) == (2, 5)  # the building's, and else its lowest floor
-    assert [bank.sections.dispatch.algorithm for bank in (low, high)] == ["eta", "etd"]
-    assert list(high.sections.dispatch.options) == ["eta", "etd"]
+    assert [bank.config.dispatch.algorithm for bank in (low, high)] == ["eta", "etd"]
+    assert list(high.config.dispatch.options) == ["eta", "etd"]
 
 
 def test_a_config_with_banks_comes_back_from_its_table():

@@ -4,7 +4,6 @@ import pytest
 
 from controller import Car, Rig, load_config, simulate
 from controller.building.site import Site
-from controller.building.timing import Timing
 from controller.dispatch.route import predict
 from tests.bench import Trace, building, play
 from tests.plug_ins import Spy
@@ -96,7 +95,7 @@ async def test_and_the_time_of_those_who_have_keyed_in_and_are_about_to_board():
 
 async def test_with_no_direction_the_forecast_heads_for_the_oldest_car_call_as_the_car_does():
     site = Site.of(building())
-    timing = Timing.of(site.cars[1], site.levels, site.floor_numbers)
+    timing = site.cars[1].timing
     car = Car(1, 4, None, "closed", (2, 7), 0, 4, True, True, "normal", 4)
     trace = await play("stop 1 on; car 1 2; car 1 7; stop 1 off", elevators__start_floor=4)
     assert [(stop.at, stop.floor) for stop in predict(car, [], 0, timing)] == trace.stops

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.service import ServiceRules
 from controller.analysis.monitor.violations import Violations
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.trace import events as ev
 
 
 @dataclass(eq=False)
 class _Recall:
-    spec: SiteCar
+    spec: CarSpec
     refuge: int | None = None
     halted: bool = False  # by a fault
     recalled: bool = False  # this run began under the present alarm, so it must end at the refuge

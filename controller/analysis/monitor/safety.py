@@ -7,8 +7,8 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from controller.analysis.monitor.violations import Violations
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteCar
 from controller.trace import events as ev
 
 RECALLING_FAULTS = ("fire", "outage")
@@ -26,7 +26,7 @@ class _Deck:
 
 @dataclass(eq=False)
 class WatchedCar:
-    spec: SiteCar
+    spec: CarSpec
     floor: int
     decks: list[_Deck]
     deck_at: dict[int, _Deck]  # by floor
@@ -50,7 +50,7 @@ class WatchedCar:
         return any(len(deck.riders) >= self.spec.size.bypass_load for deck in self.decks)
 
 
-def _new_car(spec: SiteCar, site: Site) -> WatchedCar:
+def _new_car(spec: CarSpec, site: Site) -> WatchedCar:
     decks = [_Deck() for _ in range(spec.decks)]
     deck_at = {floor: decks[floor in spec.upper_floors] for floor in site.floor_numbers}
     return WatchedCar(spec, spec.start_floor, decks, deck_at)

@@ -7,8 +7,9 @@ from typing import Any
 
 from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.violations import Violations
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteBank, SiteCar
 from controller.config.schema import Config
 from controller.trace import events as ev
 
@@ -17,13 +18,13 @@ MAX_IDLE_RUNS = 30
 AUDITS_PER_BOUND = 8
 
 
-def service_bound(config: Config, site: Site, bank: SiteBank) -> float:
+def service_bound(config: Config, site: Site, bank: Bank) -> float:
     """Returns the time of two of the slowest tours: every floor both ways, all riders changing."""
     wires = 4 * max(config.network.delays)  # a call, an order, a report and a new order
     return 2 * (max(_slowest_tour(car, site.levels) for car in bank.cars) + wires) + 60
 
 
-def _slowest_tour(car: SiteCar, levels: tuple[float, ...]) -> float:
+def _slowest_tour(car: CarSpec, levels: tuple[float, ...]) -> float:
     motion, doors, capacity = car.motion, car.doors, car.size.capacity
     stops = [floor for floor in car.places if floor not in car.upper_floors]
     if motion.speed and motion.acceleration and motion.jerk:
@@ -45,7 +46,7 @@ class ServiceRules:
         self,
         config: Config,
         site: Site,
-        bank: SiteBank,
+        bank: Bank,
         watched: Mapping[int, WatchedCar],
         violations: Violations,
     ) -> None:

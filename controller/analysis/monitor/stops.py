@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from controller.analysis.monitor.safety import WatchedCar
 from controller.analysis.monitor.violations import Violations
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import SiteBank
 from controller.config.schema import Config
 from controller.trace import events as ev
 
@@ -19,7 +19,7 @@ class StopRules:
         self,
         config: Config,
         site: Site,
-        bank: SiteBank,
+        bank: Bank,
         watched: Mapping[int, WatchedCar],
         violations: Violations,
     ) -> None:

@@ -5,8 +5,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from controller.analysis.scene import CarScene, Scene
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteBank, SiteCar
 
 DOORS = {"closed": "[]", "opening": "<>", "open": "][", "closing": "><"}
 ARROWS = {"up": "^", "down": "v", None: " "}
@@ -29,7 +30,7 @@ class GridRow(NamedTuple):
 
 
 class Grid:
-    def __init__(self, site: Site, banks: Sequence[SiteBank], scene: Scene, named: bool) -> None:
+    def __init__(self, site: Site, banks: Sequence[Bank], scene: Scene, named: bool) -> None:
         self.banks, self.cars = banks, [car for bank in banks for car in bank.cars]
         self._floors, self._scene, self._named = site.floors, scene, named
         self._served = {b.name: {floor for place in b.places for floor in place} for b in banks}
@@ -101,14 +102,14 @@ class Grid:
             return [row, above[0]]
         return [max(each for each in self.rows if each < row), row]
 
-    def _shafts(self, bank: SiteBank, row: GridRow, decks: dict[tuple[GridRow, int], str]) -> str:
+    def _shafts(self, bank: Bank, row: GridRow, decks: dict[tuple[GridRow, int], str]) -> str:
         cells = [decks.get((row, car.number)) or _shaft(car, row) for car in bank.cars]
         return "".join(
             ("|" if left or right else " ") + (right or EMPTY)
             for left, right in pairwise(["", *cells, ""])
         ).removesuffix(EMPTY)
 
-    def _hall(self, bank: SiteBank, row: GridRow) -> str:
+    def _hall(self, bank: Bank, row: GridRow) -> str:
         if row.low not in self._served[bank.name]:
             return ""
         hall = self._scene.halls[bank.name, int(row.low)]
@@ -127,12 +128,12 @@ def _rows(served: set[int], decks: int) -> Iterator[GridRow]:
             yield GridRow(floors[start], floors[end - 1])
 
 
-def _title(bank: SiteBank) -> str:
+def _title(bank: Bank) -> str:
     first, last = bank.cars[0].number, bank.cars[-1].number
     return f"{bank.name}: " + (f"car {first}" if first == last else f"cars {first} to {last}")
 
 
-def _shaft(car: SiteCar, row: GridRow) -> str:
+def _shaft(car: CarSpec, row: GridRow) -> str:
     """Returns a shaft's cell without its car, or nothing beyond the car's travel."""
     if not min(car.places) <= row.low <= max(car.places):
         return ""

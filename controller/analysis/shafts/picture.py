@@ -5,9 +5,10 @@ from typing import ClassVar, Protocol
 
 from controller.analysis.scene import CarScene, Scene
 from controller.analysis.shafts.grid import ARROWS, Grid, Positions
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.building.timing import building_shaft
-from controller.config.banks import SiteBank, SiteCar
 from controller.config.schema import Config
 from controller.kernel.time import SECOND
 from controller.trace.sentences import position_text
@@ -22,7 +23,7 @@ class Picture(Protocol):
     SHORT_LEGEND: ClassVar[str]  # one line
 
     def draw(
-        self, now: float, height: int | None = ..., width: int = ..., bank: SiteBank | None = ...
+        self, now: float, height: int | None = ..., width: int = ..., bank: Bank | None = ...
     ) -> str: ...
 
     def lamps(self) -> dict[int, list[object]]:
@@ -55,7 +56,7 @@ o     somebody who waits
         now: float,
         height: int | None = None,
         width: int = STATUS_WIDTH,
-        bank: SiteBank | None = None,
+        bank: Bank | None = None,
     ) -> str:
         """Returns the picture of one bank, or of all.
 
@@ -86,7 +87,7 @@ o     somebody who waits
             lines = [*heading, *whole.draw(positions, rows), *notes]
         return "\n".join([title, *lines])
 
-    def _estimate_floor(self, spec: SiteCar, car: CarScene, now: float) -> float:
+    def _estimate_floor(self, spec: CarSpec, car: CarScene, now: float) -> float:
         """Returns the last floor where its run could have ended, as no event says where it will.
 
         From a halt until the next landing, a car has a row of its own between two floors.
@@ -110,10 +111,10 @@ o     somebody who waits
     def uncontrolled(self) -> list[int]:
         return []
 
-    def _grid(self, banks: Sequence[SiteBank]) -> Grid:
+    def _grid(self, banks: Sequence[Bank]) -> Grid:
         return Grid(self._site, banks, self._scene, self._named)
 
-    def _stacked(self, banks: Sequence[SiteBank], width: int) -> list[Grid]:
+    def _stacked(self, banks: Sequence[Bank], width: int) -> list[Grid]:
         grids = [self._grid(banks[:1])]
         for bank in banks[1:]:
             if (wider := self._grid([*grids[-1].banks, bank])).width <= width:
@@ -156,7 +157,7 @@ o     somebody who waits
         return f"car {number}: {', '.join(parts)}"
 
 
-def _decks(car: SiteCar, lower: float) -> tuple[float, ...]:
+def _decks(car: CarSpec, lower: float) -> tuple[float, ...]:
     """Returns each deck's position. A pair need not be neighbours; the nearest gives the gap."""
     if car.decks == 1:
         return (lower,)
@@ -166,7 +167,7 @@ def _decks(car: SiteCar, lower: float) -> tuple[float, ...]:
 
 def _overview(
     site: Site,
-    banks: Sequence[SiteBank],
+    banks: Sequence[Bank],
     scene: Scene,
     positions: Positions,
     height: int,

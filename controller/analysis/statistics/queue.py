@@ -12,7 +12,8 @@ from math import fsum, inf
 
 from controller.analysis.statistics.restricted import restricted_trips
 from controller.analysis.statistics.usage import CarUsage
-from controller.config.banks import SiteBank, SiteCar
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config
 from controller.kernel.time import SECOND
@@ -27,7 +28,7 @@ LONG_MEAN_WAIT_S = 30
 class _QueuePart(ABC):
     """Some of those who wait. They have not changed since `_now`, so what follows is known."""
 
-    def __init__(self, cars: Sequence[SiteCar], decks: int) -> None:
+    def __init__(self, cars: Sequence[CarSpec], decks: int) -> None:
         self.cars = frozenset(car.number for car in cars)
         sizes = [car.size.capacity * decks for car in cars if car.size.capacity != UNLIMITED]
         self._carload, self._all_carloads = max([*sizes, FEWEST]), max(sum(sizes), FEWEST)
@@ -59,7 +60,7 @@ class _QueuePart(ABC):
 class _Need(_QueuePart):
     """The people who need one of these cars; with `deck`, only those who need that deck."""
 
-    def __init__(self, config: Config, cars: Sequence[SiteCar], deck: int | None) -> None:
+    def __init__(self, config: Config, cars: Sequence[CarSpec], deck: int | None) -> None:
         super().__init__(cars, decks=1 if deck else cars[0].decks)
         self.deck, self._in_seconds = deck, not config.time_scale.is_discrete
         self._patience = min(SATURATED_FOR_S, max((config.duration or 0) / 2, 30))
@@ -98,7 +99,7 @@ class _Need(_QueuePart):
 class _Work(_QueuePart):
     """The people whom these cars, which serve the same floors, could take."""
 
-    def __init__(self, cars: Sequence[SiteCar]) -> None:
+    def __init__(self, cars: Sequence[CarSpec]) -> None:
         super().__init__(cars, cars[0].decks)
         self._long_s = 0.0
 
@@ -134,7 +135,7 @@ class _IdleTimer:
 class BankQueue:
     """Everyone who waits for one bank, on whichever floor."""
 
-    def __init__(self, config: Config, bank: SiteBank, usage: CarUsage) -> None:
+    def __init__(self, config: Config, bank: Bank, usage: CarUsage) -> None:
         self._bank, self._usage = bank, usage
         self._destinations: dict[int, int] = {}  # of their ride, by person; for being put out
         subsets = [
@@ -145,7 +146,7 @@ class BankQueue:
         self._needs = [
             _Need(config, cars, deck) for cars in (bank.cars, *subsets) for deck in decks
         ]
-        by_floors: defaultdict[tuple[int, ...], list[SiteCar]] = defaultdict(list)
+        by_floors: defaultdict[tuple[int, ...], list[CarSpec]] = defaultdict(list)
         for car in bank.cars:
             by_floors[tuple(car.places)].append(car)
         self._work = [_Work(cars) for cars in by_floors.values()]

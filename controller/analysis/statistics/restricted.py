@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from controller.config.banks import SiteBank
+from controller.building.banks import Bank
 
 
 class RestrictedTrips(NamedTuple):
@@ -19,7 +19,7 @@ class RestrictedTrips(NamedTuple):
         return _key(self.cars)
 
 
-def restricted_trips(bank: SiteBank) -> list[RestrictedTrips]:
+def restricted_trips(bank: Bank) -> list[RestrictedTrips]:
     """There are none if all cars serve the same floors."""
     floors_by_cars: dict[frozenset[int], list[int]] = {}
     for floor in bank.floors:
@@ -36,7 +36,7 @@ def restricted_trips(bank: SiteBank) -> list[RestrictedTrips]:
     )
 
 
-def key_of_trip(bank: SiteBank, origin: int, destination: int) -> str:
+def key_of_trip(bank: Bank, origin: int, destination: int) -> str:
     return _key(car.number for car in bank.cars if car.can_make(origin, destination))
 
 

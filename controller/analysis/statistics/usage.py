@@ -6,8 +6,9 @@ from math import fsum
 
 from controller.analysis.figures import Record
 from controller.analysis.statistics.times import measured_window
+from controller.building.banks import Bank
+from controller.building.cars import PERSON_KG
 from controller.building.site import Site
-from controller.config.banks import PERSON_KG, SiteBank
 from controller.config.schema import Config
 from controller.trace.events import CarAtFloor, CarDeparted, CarHalted, PersonBoarded, PersonLeft
 
@@ -125,7 +126,7 @@ class _Series:
 class LobbyDepartures:
     """Measures a bank's interval, round trip and load, as cars leave its lobby with riders."""
 
-    def __init__(self, config: Config, bank: SiteBank, usage: CarUsage) -> None:
+    def __init__(self, config: Config, bank: Bank, usage: CarUsage) -> None:
         self._lobby, self._usage = bank.lobby, usage
         self._from, self._until = measured_window(config)
         self._halted: set[int] = set()  # such a car starts again between floors

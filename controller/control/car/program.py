@@ -11,7 +11,8 @@ Each part alone writes its own fields:
 
 from dataclasses import dataclass, field
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.steering import Steering
 from controller.control.car.stop import Reopenings, StopSequence
@@ -19,7 +20,8 @@ from controller.control.car.supervisor import Supervisor
 from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import Wake
 from controller.kernel.time import microseconds
-from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd
+from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd, Wiring
+from controller.model.addresses import DISPATCHER, GENERATOR
 from controller.model.car_io import CarIO, SteppedUp
 from controller.model.collective import bypass_from
 from controller.model.messages import (
@@ -42,6 +44,7 @@ class CollectiveCar:
     spec: CarSpec
     bank: Bank
     reports_every_change: bool
+    wiring: Wiring
     _io: CarIO = field(init=False)
     _calls: Calls = field(init=False)
     _stop: StopSequence = field(init=False)
@@ -56,13 +59,20 @@ class CollectiveCar:
         self._io, self._calls = io, Calls(io.panel, spec.decks)
         delays_us = microseconds(timing.dwell), microseconds(timing.closing_delay)
         self._stop = StopSequence(*terminals, spec.capacity, *delays_us, reopenings)
-        self._supervisor = Supervisor(io, spec.number, spec.lobby, self.bank.generator, self._stop)
+        self._supervisor = Supervisor(
+            io, spec.local_number, spec.local_lobby, GENERATOR[self.bank.index], self._stop
+        )
         self._steering = Steering(
             *terminals, bypass_from(spec.bypass_load), self._calls, self._stop, self._supervisor
         )
-        self._port = WireEnd(io.actor, self.bank.wiring)
+        self._port = WireEnd(io.actor, self.wiring)
         self._uplink = Uplink(
-            io, self._port, spec, self.bank.dispatcher, self._steering, self.reports_every_change
+            io,
+            self._port,
+            spec,
+            DISPATCHER[self.bank.index],
+            self._steering,
+            self.reports_every_change,
         )
         self._uplink.check_link()
         self._uplink.report()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.control.car.steering import Steering
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
@@ -92,7 +92,7 @@ class Uplink:
         """Takes, for want of orders, every call on the riser that it can serve."""
         self.isolated = True
         lit = [call for calls in self._riser.values() for call in calls]
-        own = tuple(call for call in lit if self.spec.number in call.cars)
+        own = tuple(call for call in lit if self.spec.local_number in call.cars)
         self.steering.calls.take_orders(own, park=None, hold=False)
 
     def read_riser(self, lit: FloorCalls) -> None:
@@ -101,7 +101,7 @@ class Uplink:
             self._go_it_alone()
 
     def _tell_connection(self, up: bool) -> None:
-        self.io.actor.send(self.dispatcher, Connection(self.spec.number, up))
+        self.io.actor.send(self.dispatcher, Connection(self.spec.local_number, up))
 
     def report(self) -> None:
         """Keeps the dispatcher's picture current, and wakes it for what its algorithm follows."""
@@ -123,7 +123,7 @@ class Uplink:
         spec, steering, sensors, signs = self.spec, self.steering, self.io.sensors, self.io.signs
         mode = steering.supervisor.mode
         return Car(
-            number=spec.number,
+            number=spec.local_number,
             floor=sensors.floor,
             direction=signs.direction,
             door=sensors.door,
@@ -141,7 +141,7 @@ class Uplink:
             last_run=sensors.last_run,
             run=sensors.run,
             braking=False,  # it changes with time alone, so `View` works it out
-            serves=spec.serves,
+            serves=spec.local_floors,
         )
 
     def _closes_at(self) -> float:

@@ -7,7 +7,7 @@ than the smallest deck holds; those who key in the same floor after that make a 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.model.floor_io import FloorIO
 from controller.model.picture import Call
 from controller.trace.events import DestinationKeyed
@@ -75,7 +75,7 @@ class HallCalls:
 
     def _book(self, request: Request, people: int) -> None:
         calls, bank = self.by_request[request], self.bank
-        places = min(bank.cars[car].capacity for car in calls[0].cars) // bank.decks
+        places = min(bank.local_cars[car].capacity for car in calls[0].cars) // bank.decks
         people += calls[-1].keyed
         # More calls than cars would bring no help sooner, so the last one takes all the rest.
         while people > places and len(calls) < len(calls[0].cars):
@@ -88,7 +88,9 @@ class HallCalls:
     def _add_call(self, request: Request) -> None:
         actor, bank, destination = self.io.actor, self.bank, request.destination
         # Each hall has its own share of the numbers, so that none has to ask for one.
-        identity = (self._made * len(bank.floors) + self.floor - 1) * bank.decks + self.deck + 1
+        identity = (
+            (self._made * len(bank.local_floors) + self.floor - 1) * bank.decks + self.deck + 1
+        )
         cars = bank.cars_for(self.floor, request.direction, destination)
         self._made += 1
         call = Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.control.floor.calls import HallCalls, Request
-from controller.kernel.wire import WIRE_MAIL, WireEnd
+from controller.kernel.wire import WIRE_MAIL, WireEnd, Wiring
+from controller.model.addresses import DISPATCHER, car_address
 from controller.model.collective import toward
 from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
 from controller.model.messages import (
@@ -28,6 +29,7 @@ class CollectiveFloor:
     deck: int
     bank: Bank
     keypads: bool  # everyone keys in their floor, and boards only the car that they are told
+    wiring: Wiring
     _io: FloorIO = field(init=False)
     _calls: HallCalls = field(init=False)
     _port: WireEnd = field(init=False)
@@ -36,7 +38,7 @@ class CollectiveFloor:
 
     def start(self, io: FloorIO) -> None:
         self._io, self._calls = io, HallCalls(io, self.floor, self.deck, self.bank, self.keypads)
-        self._port = WireEnd(io.actor, self.bank.wiring)
+        self._port = WireEnd(io.actor, self.wiring)
 
     def read(self, message: object) -> None:
         if isinstance(message, Doorway):
@@ -100,7 +102,7 @@ class CollectiveFloor:
 
     def _hail(self, car: int, direction: Direction, keyed: Keyed = ()) -> None:
         if car in self.bank.cars_for(self.floor, direction):
-            self._io.actor.send(self.bank.cars[car].address, Hail(direction, keyed, self.deck))
+            self._io.actor.send(car_address(self.bank, car), Hail(direction, keyed, self.deck))
 
     # Cars.
 
@@ -115,7 +117,7 @@ class CollectiveFloor:
                     self._hail(car, request.direction)
                     break
             return
-        if self.bank.special_floors and not self.keypads:
+        if self.bank.local_special_floors and not self.keypads:
             io.destinations[car] = self._special_floors_of(car, direction)
         answered = False
         for call in self._calls.lit:
@@ -133,7 +135,8 @@ class CollectiveFloor:
 
     def _special_floors_of(self, car: int, direction: Direction) -> list[int]:
         """For its sign, so that whoever needs one of them gets in, called or not."""
-        floors = self.bank.special_floors.intersection(self.bank.cars[car].serves) - {self.floor}
+        served = self.bank.local_cars[car].local_floors
+        floors = self.bank.local_special_floors.intersection(served) - {self.floor}
         return sorted(floor for floor in floors if toward(self.floor, floor) == direction)
 
     def _count_tickets(self, checked: TicketsChecked) -> None:
@@ -142,7 +145,7 @@ class CollectiveFloor:
             if not io.tickets[destination]:  # further cars may have been booked for these people
                 self._calls.clear(Request(toward(self.floor, destination), destination))
         still = StillKeyed(self._keyed(checked.car), self.deck)
-        io.actor.send(self.bank.cars[checked.car].address, still)
+        io.actor.send(car_address(self.bank, checked.car), still)
 
     def _keyed(self, car: int) -> Keyed:
         tickets, destinations = self._io.tickets, self._io.destinations.get(car, [])
@@ -163,10 +166,11 @@ class CollectiveFloor:
 
     def _report(self) -> None:
         calls = self._calls.take_changes()
-        self._port.send(self.bank.dispatcher, FloorCalls(self._io.actor.address, calls))
+        self._port.send(DISPATCHER[self.bank.index], FloorCalls(self._io.actor.address, calls))
         if self._riser:
             self._tell_cars(calls)
 
     def _tell_cars(self, calls: tuple[Call, ...]) -> None:
-        for car in self.bank.cars.values():
-            self._io.actor.send(car.address, FloorCalls(self._io.actor.address, calls))
+        lit = FloorCalls(self._io.actor.address, calls)
+        for car in self.bank.local_cars:
+            self._io.actor.send(car_address(self.bank, car), lit)

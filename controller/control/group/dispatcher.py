@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.control.group.optional_answers import ParkingOrders, Timekeeping
 from controller.control.group.passing import PassingTimer, PassingWatch
 from controller.control.group.state import GroupState
@@ -14,7 +14,18 @@ from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.kernel.actor import OUTSIDE, Actor, Wake
 from controller.kernel.time import SECOND
-from controller.kernel.wire import SILENCE_US, WIRE_MAIL, Ack, Link, Loss, Packet, Resend, WireEnd
+from controller.kernel.wire import (
+    SILENCE_US,
+    WIRE_MAIL,
+    Ack,
+    Link,
+    Loss,
+    Packet,
+    Resend,
+    WireEnd,
+    Wiring,
+)
+from controller.model.addresses import car_address, hall_addresses
 from controller.model.messages import (
     Alarm,
     Connection,
@@ -58,6 +69,7 @@ class Watchdog(NamedTuple):
 class Dispatcher(Actor):
     bank: Bank
     algorithm: Plugin
+    wiring: Wiring
     # Only in a manual run, which never calls `assign`: whether a view goes outside as a question.
     asks_outside: Asks | None = None
     _traits: Traits = field(init=False)
@@ -78,7 +90,7 @@ class Dispatcher(Actor):
     _has_news: bool = False
 
     def start(self) -> None:
-        self._port = WireEnd(self, self.bank.wiring)
+        self._port = WireEnd(self, self.wiring)
         self._parking = ParkingOrders(self.bank, self.algorithm)
         self._timekeeping = Timekeeping(self, self.algorithm)
         self._boot()
@@ -171,17 +183,17 @@ class Dispatcher(Actor):
         self.algorithm.renew(self.t)
         self._boot()
         self._riser = self._asked_at = None
-        for number in self.bank.cars:
-            self.send(self.bank.cars[number].address, DispatcherAlive(True))
+        for number in self.bank.local_cars:
+            self.send(car_address(self.bank, number), DispatcherAlive(True))
             self._call_roll(number)
-        for hall in self.bank.every_hall:
+        for hall in hall_addresses(self.bank):
             self._port.send(hall, RollCall())
         self._has_news |= self._port.is_dead  # if not, it waits for the answers
 
     def _trip_watchdog(self, watchdog: Watchdog) -> None:
         if self._bus.silent_since(watchdog.token):
-            for number in self.bank.cars:
-                self.send(self.bank.cars[number].address, DispatcherAlive(False))
+            for number in self.bank.local_cars:
+                self.send(car_address(self.bank, number), DispatcherAlive(False))
             self._switch_riser(True)
 
     # Deciding.
@@ -229,7 +241,7 @@ class Dispatcher(Actor):
         self._follow_up()
         # After the orders: a car opens only if it has no calls, and they may take its last away.
         for number, opening in openings.items():
-            self._port.send(self.bank.cars[number].address, opening)
+            self._port.send(car_address(self.bank, number), opening)
 
     def _follow_up(self) -> None:
         state = self._state
@@ -247,8 +259,8 @@ class Dispatcher(Actor):
         state, bank = self._state, self.bank
         return View(
             self.t,
-            len(bank.floors),
-            bank.lobby,
+            len(bank.local_floors),
+            bank.local_lobby,
             state.oldest_first,
             self.algorithm.random,
             bank,
@@ -279,18 +291,18 @@ class Dispatcher(Actor):
             orders = Orders(calls, state.parking.get(number), number in self._timekeeping.held)
             if orders != self._orders.get(number):
                 self._orders[number] = orders
-                self._port.send(self.bank.cars[number].address, orders)
+                self._port.send(car_address(self.bank, number), orders)
         state.stale_orders.clear()
 
     def _call_roll(self, number: int) -> None:
         self._orders.pop(number, None)
         self._state.stale_orders.add(number)
-        self._port.send(self.bank.cars[number].address, RollCall())
+        self._port.send(car_address(self.bank, number), RollCall())
 
     def _switch_riser(self, on: bool) -> None:
         if on != self._riser:
             self._riser = on
-            for hall in self.bank.every_hall:
+            for hall in hall_addresses(self.bank):
                 self.send(hall, Riser(on))
 
 

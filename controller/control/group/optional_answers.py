@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.control.group.state import GroupState
 from controller.dispatch.answers import wrong_in_holding, wrong_in_parking, wrong_in_waking
 from controller.dispatch.plugins import Plugin
@@ -54,7 +55,7 @@ class ParkingOrders:
             place = answer.get(number, parked_at)
             floor, direction = place if isinstance(place, tuple) else (place, None)
             if floor and floor not in car.serves:
-                floor, direction = _floor_that_it_serves(self.bank.cars[number], floor), None
+                floor, direction = _floor_that_it_serves(self.bank.local_cars[number], floor), None
             if floor != parked_at:
                 state.park(number, floor and int(floor))
             if direction is None or car.run or car.floor != floor:
@@ -69,7 +70,7 @@ class ParkingOrders:
 def _floor_that_it_serves(car: CarSpec, floor: int) -> int:
     """Returns the nearest. An algorithm need not know that cars serve different floors."""
     levels = car.timing.shaft.levels
-    return min(car.serves, key=lambda served: abs(levels[served - 1] - levels[floor - 1]))
+    return min(car.local_floors, key=lambda served: abs(levels[served - 1] - levels[floor - 1]))
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.control.group.state import GroupState
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
@@ -29,7 +29,7 @@ class PassingWatch:
     def watch(self, car: Car, calls: Iterable[Call]) -> None:
         if (run := car.run) is None:
             return
-        shaft = self.bank.cars[car.number].timing.shaft
+        shaft = self.bank.local_cars[car.number].timing.shaft
         for call in calls:
             if run.passes(call.floor):
                 flight = shaft.flights_from(run.origin)[call.floor]

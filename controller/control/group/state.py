@@ -2,20 +2,23 @@
 
 from dataclasses import replace
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.model.collective import AGE
 from controller.model.picture import Call, Car
 
 
 class GroupState:
     def __init__(self, bank: Bank) -> None:
-        self.cars = {number: _unheard_of(spec, bank.lobby) for number, spec in bank.cars.items()}
-        self.silent = set(bank.cars)
+        self.cars = {
+            number: _unheard_of(spec, bank.local_lobby) for number, spec in bank.local_cars.items()
+        }
+        self.silent = set(bank.local_cars)
         self.calls: dict[int, Call] = {}  # by id, oldest first
         self.oldest_first: tuple[Call, ...] = ()
         self.parking: dict[int, int] = {}
         self.stale_orders: set[int] = set()
-        self.boardings = (0,) * 2 * (len(bank.floors) + 1)
+        self.boardings = (0,) * 2 * (len(bank.local_floors) + 1)
         self._by_hall: dict[int, tuple[Call, ...]] = {}
 
     def update_car(self, car: Car) -> Car:
@@ -102,7 +105,7 @@ class GroupState:
 def _unheard_of(spec: CarSpec, lobby: int) -> Car:
     """Until a car reports, all that is known of it is its size and its floors."""
     return Car(
-        number=spec.number,
+        number=spec.local_number,
         floor=lobby,
         direction=None,
         door="closed",
@@ -113,5 +116,5 @@ def _unheard_of(spec: CarSpec, lobby: int) -> Car:
         in_service=False,
         mode="isolated",
         bypass_load=spec.bypass_load,
-        serves=spec.serves,
+        serves=spec.local_floors,
     )

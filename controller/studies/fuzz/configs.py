@@ -144,7 +144,7 @@ def _details(choices: Choices, config: Config) -> Settings:
         cars = f"banks.{bank.name}.elevators" if config.banks else "elevators"
         starts = [pick(f"start {car.number}", list(car.places)) for car in bank.cars]
         settings[f"{cars}.start_floor"] = list(map(site.floors.name, starts))
-        if bank.sections.elevators.rated_load is None:
+        if bank.config.elevators.rated_load is None:
             settings[f"{cars}.capacity"] = [
                 pick(f"capacity {car.number}", [1, 2, 4, 8]) for car in bank.cars
             ]
