@@ -1,10 +1,11 @@
 """Output files. None may overwrite an input, and a failure leaves the earlier file as it was.
 
 Call `check_outputs` before the work, and then write with `atomic_write` or `streamed`. A link is
-followed, and a file keeps its permissions. A device or a pipe is simply written to. An `OSError`
-names the output as the user gave it.
+followed, and a file keeps its permissions and owner. A device or a pipe is simply written to. An
+`OSError` names the output as the user gave it.
 """
 
+import errno
 import os
 import shutil
 import stat
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import TextIO
 
 from controller.config.banks import plugins_named
@@ -23,6 +24,8 @@ from controller.errors import InputError
 Write = Callable[[str | bytes], None]
 
 STDIN, STDOUT, STDERR = 0, 1, 2
+# A file may be writable and yet not replaceable: its folder is closed, or it is mounted by itself.
+_CANNOT_REPLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EXDEV, errno.EBUSY)
 
 
 def input_files(config: Config) -> list[Path | None]:
@@ -68,22 +71,22 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Write]:
-    """Write to a draft beside the file, which takes its place if the block ends well."""
+    """Write to a draft, which takes the file's place if the block ends well."""
     if _is_stream(path):
         with streamed(path) as write:
             yield write
         return
     target = _target(path)
-    draft = target.with_name(f".hoistway-{os.urandom(6).hex()}.part")
+    folder = target.parent if os.access(target.parent, os.W_OK) else Path(gettempdir())
+    draft = folder / f".hoistway-{os.urandom(6).hex()}.part"
     try:
         with _opened(draft, path) as file:
-            with suppress(OSError):  # there may be no earlier file, or a drive without permissions
-                shutil.copymode(target, draft)
+            _copy_permissions(target, draft)
             yield writer(file, path)
             with _naming(path):
                 os.fsync(file.fileno())
         with _naming(path):
-            draft.replace(target)
+            _replace(target, draft)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -147,6 +150,37 @@ class Output:
             raise self._error
 
 
+def _copy_permissions(old: Path, new: Path) -> None:
+    """Copy the mode and the owner, if there is an old file and the user and the drive allow it."""
+    with suppress(OSError):
+        shutil.copymode(old, new)
+        if sys.platform != "win32":
+            os.chown(new, -1, old.stat().st_gid)  # apart, as only root may give a file away
+            os.chown(new, old.stat().st_uid, -1)
+
+
+def _replace(target: Path, draft: Path) -> None:
+    try:
+        draft.replace(target)
+    except OSError as error:
+        if error.errno not in _CANNOT_REPLACE or not target.exists():
+            raise
+        earlier = target.read_bytes()
+        try:
+            _overwrite(target, draft.read_bytes())
+        except BaseException:
+            _overwrite(target, earlier)
+            raise
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """Write in place, and cut off the rest last, so that a full drive has room to undo it."""
+    with path.open("r+b") as file:
+        file.write(content)
+        file.truncate()
+        os.fsync(file.fileno())
+
+
 def _obstacle(path: Path) -> str | None:
     """Returns why a file cannot be written. It tries, as permissions do not tell of a lock."""
     try:
@@ -158,9 +192,10 @@ def _obstacle(path: Path) -> str | None:
         folder = _target(path).parent if path.is_symlink() else path.parent
         if not folder.is_dir():
             return f"there is no folder {folder}"
-        with suppress(FileNotFoundError):
+        try:
             os.close(os.open(path, os.O_WRONLY))
-        TemporaryFile(dir=folder).close()
+        except FileNotFoundError:
+            TemporaryFile(dir=folder).close()
     except OSError as error:
         return str(error.strerror).lower()
     return None
@@ -168,11 +203,13 @@ def _obstacle(path: Path) -> str | None:
 
 def _identity(file: Path | int) -> object:
     """Returns what all names of one file share, or None for a device or a pipe: anyone's to use."""
-    try:
+    with suppress(OSError):
         status = os.stat(file)  # noqa: PTH116 (takes a descriptor too)
-    except OSError:
-        return os.path.normcase(_target(file)) if isinstance(file, Path) else None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if status.st_ino:  # some network drives give every file the number 0
+            return status.st_dev, status.st_ino
+    return os.path.normcase(_target(file)) if isinstance(file, Path) else None
 
 
 def _descriptor(path: Path) -> int | None:

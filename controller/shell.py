@@ -37,11 +37,14 @@ def join(words: Iterable[str]) -> str:
 
 
 def split(line: str) -> list[str]:
-    """Undo `join`. May raise `ValueError`."""
+    """Undo `join`, or quoting by hand. May raise `ValueError`."""
     if not WINDOWS:
         return shlex.split(line)
-    words = re.findall(r'"((?:`.|[^"`])*)"|(\S+)', line)
-    return [re.sub("`(.)", r"\1", quoted) + bare for quoted, bare in words]
+    words = re.findall(r""""((?:`.|[^"`])*)"|'((?:''|[^'])*)'|(\S+)""", line)
+    return [
+        re.sub("`(.)", r"\1", double) + single.replace("''", "'") + bare
+        for double, single, bare in words
+    ]
 
 
 def _quote_for_powershell(word: str) -> str:

@@ -5,6 +5,7 @@ import os
 import runpy
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -108,10 +109,47 @@ def test_a_failure_names_the_file_and_leaves_only_the_earlier_one(old, monkeypat
     assert [file.read_text() for file in old.parent.iterdir()] == ["good"]
 
 
-def test_a_folder_that_takes_no_draft_is_refused_though_its_file_exists(old, monkeypatch):
+def test_a_closed_folder_takes_no_new_file_but_its_own_is_written(old, monkeypatch):
     monkeypatch.setattr("controller.outputs.TemporaryFile", fail_with(errno.EACCES))
+    monkeypatch.setattr(os, "access", lambda *arguments: False)
+    monkeypatch.setattr(os, "replace", fail_with(errno.EACCES))
     with pytest.raises(InputError, match="cannot write it: permission denied"):
-        check_outputs([old], [])
+        check_outputs([old.with_name("new.txt")], [])
+    check_outputs([old], [])
+    with atomic_write(old) as write:
+        write("new")
+        assert list(old.parent.iterdir()) == [old]
+    assert old.read_text() == "new"
+
+
+def test_a_file_that_cannot_be_replaced_is_put_back_after_a_failure(old, monkeypatch):
+    monkeypatch.setattr(os, "replace", fail_with(errno.EBUSY))
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, OSError(errno.ENOSPC, "full"), None]))
+    with pytest.raises(OSError, match="full"), atomic_write(old) as write:
+        write("much longer")
+    assert [file.read_text() for file in old.parent.iterdir()] == ["good"]
+
+
+def test_a_drive_without_file_numbers_still_tells_files_apart(tmp_path, old, monkeypatch):
+    (other := tmp_path / "other").write_text("")
+    real = os.stat
+
+    def stat(*arguments, **options):
+        mode, _, *rest = real(*arguments, **options)
+        return os.stat_result((mode, 0, *rest))
+
+    monkeypatch.setattr(os, "stat", stat)
+    check_outputs([other], [old])
+    with pytest.raises(InputError, match="is an input"):
+        check_outputs([tmp_path / ".." / tmp_path.name / "old.txt"], [old])
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.getuid() > 0, reason="needs root")
+def test_a_file_keeps_its_owner(old):
+    os.chown(old, 1234, 5678)
+    with atomic_write(old) as write:
+        write("new")
+    assert (old.stat().st_uid, old.stat().st_gid) == (1234, 5678)
 
 
 @unix
