@@ -36,6 +36,10 @@ def test_a_word_is_quoted_for_powershell(windows, word, quoted):
     assert shell.split(f"a {quoted} b") == ["a", word, "b"]
 
 
+def test_single_quotes_are_read_too(windows):
+    assert shell.split(r"a '\\server\c$\it''s' b") == ["a", r"\\server\c$\it's", "b"]
+
+
 def test_a_recording_s_command_on_windows(windows, in_process):
     in_process("three_floor", "--set", 'building.floors=["G", "1", "2"]', "--record", "my run")
     assert Path("my run").read_text().splitlines()[0] == (

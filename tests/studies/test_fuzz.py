@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from controller import load_config
-from controller.building import layout
+from controller.building.banks import Bank
 from controller.control.car import steering
 from controller.control.group.dispatcher import Dispatcher
 from controller.control.group.state import GroupState
@@ -131,7 +131,7 @@ def share_the_load_sensor_with_a_fork(patch):
 
 
 def send_any_car(patch):
-    patch.setattr(layout.Bank, "cars_for", lambda self, *call: tuple(self.cars))
+    patch.setattr(Bank, "cars_for", lambda self, *call: tuple(self.local_cars))
 
 
 def forget_the_upper_deck_s_riders(patch):
