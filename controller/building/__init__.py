@@ -1,1 +1,1 @@
-"""The building that a config describes, in numbers. `site.py` is the place to start."""
+"""The building in numbers: its floors, banks and cars, their timing, and the ways through it."""

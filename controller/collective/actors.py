@@ -1,4 +1,4 @@
-"""Put the built-in programs into the plant: the actors of the collective model."""
+"""Puts the built-in programs into the plant: the actors of the collective model."""
 
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
@@ -6,19 +6,19 @@ from functools import partial
 from controller.building.banks import Bank
 from controller.building.site import Site
 from controller.control.car.program import CollectiveCar
-from controller.control.floor.program import CollectiveFloor
+from controller.control.floor import CollectiveFloor
 from controller.control.group.dispatcher import Asks, Dispatcher
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
+from controller.events.numbering import Numbering
 from controller.kernel.actor import Actor
-from controller.model.addresses import CAR, DISPATCHER, GENERATOR, hall_address, wiring_of
-from controller.model.firmware import Firmware
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
 from controller.plant.hall import Hall
 from controller.run.model import Manual, ManualBank
-from controller.simulation.numbering import Numbering
+from controller.signals.addresses import CAR, DISPATCHER, GENERATOR, hall_address, wiring_of
+from controller.signals.io import Firmware
 
 
 def bank_actors(
@@ -28,7 +28,7 @@ def bank_actors(
     watched: Set[str],
     firmware: Firmware | None,
 ) -> list[Actor]:
-    """Make the actors of all banks. `watched` are those that people weigh against other ways."""
+    """Returns the actors of all banks. `watched` are those that people weigh against other ways."""
     wiring = wiring_of(site.config)
     firmware = firmware or Firmware(
         partial(CollectiveCar, wiring=wiring), partial(CollectiveFloor, wiring=wiring)

@@ -3,12 +3,6 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
-from controller.analysis.audit import Audit, Observers
-from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
-from controller.analysis.monitor.legs import LegRules
-from controller.analysis.monitor.safety import SafetyRules
-from controller.analysis.monitor.service import ServiceRules, service_bound
-from controller.analysis.monitor.stops import StopRules
 from controller.building.site import Site
 from controller.building.ways import Ways
 from controller.collective.actors import bank_actors
@@ -22,16 +16,21 @@ from controller.dispatch.recipes import Recipes
 from controller.errors import InputError
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
-from controller.model.addresses import CAR, DISPATCHER, SWITCHBOARD
-from controller.model.messages import Alarm, Disturbed, LookRound
+from controller.observe.audit import Audit, Observers
+from controller.observe.monitor.emergencies import FireRules, GeneratorRule
+from controller.observe.monitor.legs import LegRules
+from controller.observe.monitor.safety import SafetyRules
+from controller.observe.monitor.service import ServiceRules, service_bound
+from controller.observe.monitor.stops import StopRules
 from controller.plant.elevator import Elevator
 from controller.plant.hall import Hall
 from controller.plant.journeys import Journeys
 from controller.plant.scheduler import Scheduler
 from controller.plant.switchboard import Switchboard
-from controller.run.model import Manual, Model
-from controller.run.world import World
-from controller.simulation.inputs import Inputs
+from controller.run.inputs import Inputs
+from controller.run.model import Manual, Model, World
+from controller.signals.addresses import CAR, DISPATCHER, SWITCHBOARD
+from controller.signals.messages import AlgorithmTimer, Disturbed, LookRound
 from devices.express_shaft import FloorMap
 
 CYCLES_PER_BOARDING = 2  # the offer, and its answer
@@ -72,7 +71,7 @@ class CollectiveModel(Model):
         return CollectiveWorld(config, site, actors)
 
     def audit(self, skipped_rows: int = 0) -> Audit:
-        return CollectiveAudit(self.config, self.site, self._capacities, skipped_rows)
+        return CollectiveAudit(self.config, self.site, self.capacities, skipped_rows)
 
     def parser(self) -> CollectiveParser:
         return CollectiveParser(self.config, self.site)
@@ -169,7 +168,7 @@ class CollectiveWorld(World):
 
 
 def _is_alarm(to: int, message: object) -> bool:
-    return isinstance(message, Alarm | LookRound)
+    return isinstance(message, AlgorithmTimer | LookRound)
 
 
 def _is_work(to: int, message: object) -> bool:

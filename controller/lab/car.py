@@ -4,12 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from controller.kernel.actor import Actor
-from controller.kernel.time import SECOND
-from controller.lab.driver import BUTTONS, Hardware
-from controller.plant.motor import Motor
-from controller.plant.part import Part
-from controller.trace.events import (
+from controller.events.types import (
     ButtonLampSet,
     CarAtFloor,
     CarHalted,
@@ -18,6 +13,11 @@ from controller.trace.events import (
     MotorSet,
     PanelButton,
 )
+from controller.kernel.actor import Actor
+from controller.kernel.time import SECOND
+from controller.lab.driver import BUTTONS, Hardware
+from controller.plant.drive import Motor
+from controller.plant.parts import CarPart
 from devices.button import PRESS_US
 from devices.drive import Drive
 from devices.lamp import Lamp
@@ -125,7 +125,7 @@ class Buttons:
 
 
 @dataclass(eq=False)
-class LabCar(Part):
+class LabCar(CarPart):
     is_judged: bool
     connected: bool = False
     command: Direction | None = None  # the motor's; a dead one takes it up again when it is back

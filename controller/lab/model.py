@@ -4,28 +4,29 @@ from collections.abc import Sequence
 
 from attrs import asdict, evolve
 
-from controller.analysis.audit import Audit
-from controller.analysis.figures import Violation
-from controller.analysis.scene import Scene
 from controller.building.site import Site
 from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.config.schema import Config, Lab
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipes
 from controller.errors import InputError, blaming
+from controller.events.types import Event
+from controller.kernel.actor import Actor
 from controller.kernel.time import SECOND
 from controller.lab.console import LabParser
 from controller.lab.explain import LabExplainer
 from controller.lab.picture import LabPicture
-from controller.lab.plant import LAB, LabPlant, LabSwitchboard, Signal
+from controller.lab.plant import LAB, Forwarder, LabPlant, Signal
 from controller.lab.programs import load_program
 from controller.lab.rules.monitor import UNTOLD, LabMonitor
-from controller.model.addresses import SWITCHBOARD
+from controller.observe.audit import Audit
+from controller.observe.figures import Violation
+from controller.observe.scene import Scene
 from controller.plant.scheduler import Scheduler
-from controller.run.model import Model
-from controller.run.world import World
-from controller.simulation.inputs import Inputs
-from controller.trace.events import Event
+from controller.plant.switchboard import Switchboard
+from controller.run.inputs import Inputs
+from controller.run.model import Model, World
+from controller.signals.addresses import CAR, FLOOR, SWITCHBOARD
 
 LAB_FAULTS = ("obstruct", "stop", "breakdown", "unplug")
 TIMEOUT_US_PER_FLOOR = 20 * SECOND  # more than the rules allow, so that they speak first
@@ -37,7 +38,7 @@ class LabModel(Model):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         assert config.lab is not None
-        self._table = config.lab
+        self.table = config.lab  # the config's [lab]
         with blaming(config.source):
             _check_building(config, self.site, config.lab)
 
@@ -45,22 +46,23 @@ class LabModel(Model):
         if given is not None:
             raise InputError("the lab takes no algorithm; its controller is lab.program")
         with blaming("lab.program"):
-            return [load_program(self._table.program)] if self._table.program else []
+            return [load_program(self.table.program)] if self.table.program else []
 
     def world(self, inputs: Inputs, plugins: Sequence[Plugin]) -> "LabWorld":
         config, site = self.config, self.site
         [bank] = site.banks
         program = plugins[0] if plugins else None
         plant = LabPlant(address=LAB, name="lab", config=config, bank=bank, program=program)
-        scheduler = self._scheduler(inputs, bank.door_kinds)
-        scheduler.floor_addresses = [LAB] * (len(site.floors) + 1)
-        switchboard = LabSwitchboard(
-            address=SWITCHBOARD, name="switchboard", config=config, site=site
-        )
-        return LabWorld(config, plant, scheduler, switchboard)
+        actors = [
+            self._scheduler(inputs, bank.door_kinds),
+            Switchboard(address=SWITCHBOARD, name="switchboard", config=config, site=site),
+            *(Forwarder(address=FLOOR[n], name=f"floor {n}") for n in site.floor_numbers),
+            *(Forwarder(address=CAR[n], name=f"car {n}") for n in site.cars),
+        ]
+        return LabWorld(config, plant, actors)
 
     def config_for_replay(self) -> Config:
-        return evolve(self.config, lab=evolve(self._table, program=None))
+        return evolve(self.config, lab=evolve(self.table, program=None))
 
     def audit(self, skipped_rows: int = 0) -> "LabAudit":
         return LabAudit(self, skipped_rows)
@@ -70,7 +72,7 @@ class LabModel(Model):
         return super().untold | UNTOLD
 
     def description(self) -> list[str]:
-        program, rules = self._table.program, self._table.rules
+        program, rules = self.table.program, self.table.rules
         name = f"the lab, with {program or 'a controller over TCP'}"
         return [name, f"rules {rules}" if rules else "no rules checked"]
 
@@ -100,12 +102,10 @@ def _check_building(config: Config, site: Site, table: Lab) -> None:
 class LabWorld(World):
     """After `duration` it serves those who are left, until nothing is achieved for too long."""
 
-    def __init__(
-        self, config: Config, plant: LabPlant, scheduler: Scheduler, switchboard: LabSwitchboard
-    ) -> None:
-        super().__init__(config, [plant, scheduler, switchboard])
+    def __init__(self, config: Config, plant: LabPlant, others: list[Actor]) -> None:
+        super().__init__(config, [plant, *others])
         self.plant, self._drains = plant, config.drain
-        self._movers = plant, scheduler, switchboard
+        self._movers = [each for each in others if isinstance(each, Scheduler | Switchboard)]
         self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(plant.bank.local_floors))
         self._disturbed_us = 0
 
@@ -114,7 +114,7 @@ class LabWorld(World):
         now = self.clock.now
         if now < self.duration_us:
             return self.duration_us
-        progress = (mover.last_progress_us for mover in self._movers)
+        progress = [self.plant.last_progress_us, *(each.last_progress_us for each in self._movers)]
         gives_up_at_us = max(self.duration_us, self._disturbed_us, *progress) + self._timeout_us
         return (now // SECOND + 1) * SECOND if self.stalled and now < gives_up_at_us else None
 
@@ -139,8 +139,8 @@ class LabAudit(Audit):
     MEANINGLESS = ("empty_runs", "idle_beside_queue")
 
     def __init__(self, model: LabModel, skipped_rows: int) -> None:
-        super().__init__(model.config, model.site, model._capacities, skipped_rows)
-        self.checks_rules = model._table.rules is not None
+        super().__init__(model.config, model.site, model.capacities, skipped_rows)
+        self.checks_rules = model.table.rules is not None
         self.monitor = LabMonitor(model.config, model.site) if self.checks_rules else None
         self._told = 0  # findings
 

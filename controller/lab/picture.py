@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from controller.analysis.scene import Scene
-from controller.analysis.shafts.grid import ARROWS
 from controller.building.site import Site
-from controller.trace import events as ev
+from controller.events import types as ev
+from controller.observe.picture import ARROWS
+from controller.observe.scene import Scene
 
 _SIGNS = {"up": "^", "down": "v", "cab": "*"}
 
@@ -18,9 +18,7 @@ class _Panel:
     motor: ev.Direction | None = None
     connected: bool = False
     indicator: int | None = None
-    lit: set[object] = field(
-        default_factory=set
-    )  # "door", "stop", and pairs of a button and a floor
+    lit: set[object] = field(default_factory=set)  # "door", "stop", and (button, floor)
 
 
 class LabPicture:

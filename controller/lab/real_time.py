@@ -11,14 +11,12 @@ from typing import NamedTuple
 from attrs import evolve
 
 from controller.errors import InputError
+from controller.events.types import Event
 from controller.kernel.time import SECOND
+from controller.run.commands import Command
 from controller.run.console import Console
-from controller.run.live import LiveConsole, Pacing
-from controller.run.real_time import RealTime
-from controller.run.run import Run
-from controller.run.steps import Portions, Steps
-from controller.simulation.commands import Command
-from controller.trace.events import Event
+from controller.run.real_time import LiveConsole, Pacing, Portions, RealTime
+from controller.run.run import Run, Steps
 
 GRAIN_US = 1000
 LAG_S = 0.05  # beyond a tick
@@ -90,5 +88,5 @@ class ServerConsole(LiveConsole):
             self.run.end("finished")
 
     def _enter(self, command: Command) -> Steps:
-        """A time that has passed means now."""
+        """Carries out a typed command. A time that has passed means now."""
         return self._typed.enter(evolve(command, at_us=max(command.at_us or 0, self.run.clock.now)))

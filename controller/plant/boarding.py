@@ -35,7 +35,7 @@ Why it is so:
 from typing import NamedTuple
 
 from controller.building.ways import Leg, Ride
-from controller.model.messages import Person, Traveller
+from controller.signals.messages import Person, Traveller
 
 
 class Offer(NamedTuple):
@@ -57,6 +57,8 @@ class Locked(NamedTuple):
 
 
 class Gone(NamedTuple):
+    """The car has set off, so whoever it left behind may press again."""
+
     car: int
 
 

@@ -7,13 +7,15 @@ from typing import NamedTuple
 from controller.building.cars import CarSpec
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND
-from controller.model.addresses import CAR
-from controller.model.messages import Power, PowerReport, Supply, Switch
+from controller.signals.addresses import CAR
+from controller.signals.messages import Power, PowerReport, Supply, Switch
 
 START_UP_US = 10 * SECOND
 
 
 class Grant(NamedTuple):
+    """Which car has the power, and for what."""
+
     car: int
     supply: Supply
 
@@ -63,8 +65,6 @@ class Generator(Actor):
         if away:
             return Grant(away[0], "return")
         able = [report.car for report in reports if report.can_serve]
-        return (
-            Grant(max(able, key=lambda car: len(self.cars[car].local_floors)), "serve")
-            if able
-            else None
-        )
+        if not able:
+            return None
+        return Grant(max(able, key=lambda car: len(self.cars[car].local_floors)), "serve")

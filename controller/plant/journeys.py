@@ -11,22 +11,21 @@ from random import Random
 from typing import NamedTuple
 
 from controller.building.ways import Ride, Walk, Ways
+from controller.events.types import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
-from controller.model.addresses import hall_address
-from controller.model.messages import Indicator, LookRound, Person, Transfer, Traveller
 from controller.plant.boarding import Boarded, LeaveQueue, Onward, Requeued
-from controller.plant.decisions import Legs, WayChooser
-from controller.plant.lookout import Lookout
+from controller.plant.decisions import Legs, Lookout, WayChooser
 from controller.plant.transfer_times import TransferTimes
-from controller.trace.events import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
+from controller.signals.addresses import hall_address
+from controller.signals.messages import Indicator, LookRound, Person, Transfer, Traveller
 
 LOOK_EVERY_US = 15 * SECOND  # or after a quarter of their time in the queue, if that is longer
 
 
 class WalkEnds(NamedTuple):
-    """A timer."""
+    """A timer: somebody reaches the end of a walk."""
 
     traveller: Traveller
     changes_floor: bool
@@ -57,7 +56,7 @@ class Journeys:
     _streams: dict[str, Random] = field(default_factory=dict)
 
     def start(self, actor: Actor, occupants: dict[int, int]) -> None:
-        """People count among a floor's occupants while they wait there, but are never put off."""
+        """Joins the scheduler. People occupy a floor while they wait, but are never put off."""
         self._actor, self._occupants, self._lookout = actor, occupants, Lookout(self.ways)
         for bank in self.ways.site.banks:
             self._transfer_times[bank.name] = TransferTimes(self.seed, bank.door_kinds)
@@ -79,7 +78,7 @@ class Journeys:
             raise TypeError(f"the scheduler cannot read {message!r}")
 
     def draw(self, origin: int, destination: int, purpose: str) -> Traveller:
-        """All that is random is drawn with the person, so every dispatcher meets the same one."""
+        """Draws all that is random about a person, so that every dispatcher meets the same one."""
         if purpose not in self._streams:
             self._streams[purpose] = stream(self.seed, f"ways/{purpose}")
         start = self.ways.start_at(origin)

@@ -12,11 +12,11 @@ from controller.building.site import Site
 from controller.config.criteria import Case, Criteria, criteria_path, load_criteria
 from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.errors import ArgumentError, InputError, blaming, quoted
-from controller.simulation.inputs import read_inputs
+from controller.run.inputs import read_inputs
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
 from controller.studies.variants import SizedBank, Variant, config_of, with_settings
 from controller.text import listed
-from controller.traffic.attractions import Attractions
+from controller.traffic.generators import Attractions
 
 _KEPT = ("traffic.group_size", "traffic.attractions")  # by every case
 

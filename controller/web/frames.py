@@ -4,14 +4,14 @@ import time
 from collections import deque
 from typing import Any
 
-from controller.analysis.figures import Summary
-from controller.analysis.summary_text import violation_text
+from controller.events.rendering import LogEntry, log_to, own_logger
+from controller.events.sentences import REASONS
+from controller.events.types import Event
+from controller.observe.figures import Summary
+from controller.observe.summary_text import violation_text
 from controller.report.tracks import TrackRecorder
 from controller.run.console import Console
 from controller.run.narration import Narration
-from controller.trace.events import Event
-from controller.trace.rendering import LogEntry, log_to, own_logger
-from controller.trace.sentences import REASONS
 
 Frame = dict[str, Any]  # the keys that begin with TRACK are tracks, each with its time and value
 
@@ -23,6 +23,8 @@ _DRAWN = ("car ", "door ", "buttons ", "landing ", "on foot ", "faults")
 
 
 class Frames:
+    """Follows a run's events, and keeps the `latest` frame for the server to send."""
+
     def __init__(self, console: Console) -> None:
         self._console, self._run = console, console.run
         self._recorder = TrackRecorder(self._run.model)
@@ -118,7 +120,7 @@ class Frames:
 
     def _sum_up(self) -> None:
         run, began = self._run, time.monotonic()
-        state = run.published, len(run.audit.violations())
+        state = run.event_count, len(run.audit.violations())
         if state == self._figures_of or (began < self._figures_due and not run.ending):
             return
         summary = self._summary = run.summary

@@ -19,7 +19,7 @@ from controller.kernel.wire import WireEnd
 from controller.plant import journeys
 from controller.plant.cabin import Cabin, DoubleDeck
 from controller.plant.hall import Hall
-from controller.simulation import copying
+from controller.run import copying
 from controller.studies.fuzz.campaign import Batch, fuzz
 from devices.load_sensor import LoadSensor
 

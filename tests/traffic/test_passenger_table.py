@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from controller import Run
-from controller.analysis.statistics.passengers import PassengerTable
-from controller.simulation.inputs import read_inputs
+from controller.observe.statistics.passengers import PassengerTable
+from controller.run.inputs import read_inputs
 from tests.bench import building
 
 
@@ -90,6 +90,10 @@ def test_other_columns_neither_clash_with_ours_nor_become_formulas(table):
         ["file_Time", "file_car", "file_file_car", "file_people", "'=x"],
         ["40", "A", "-1.5", "3", "'=1+1"],
     ]
+
+
+def test_it_reads_back_under_a_config_that_names_a_count(table):
+    assert added(table("time,from,to,n\n0,5,1,2", traffic__columns={"count": "n"})) == [[]] * 3
 
 
 def test_a_table_that_is_run_again_does_not_grow(table):

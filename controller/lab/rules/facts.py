@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from controller.building.site import Site
 from controller.config.schema import Config
-from controller.trace import events as ev
+from controller.events import types as ev
 
 RESTART_S = 10  # and after any fault, until several cars have to agree again
 MEETING_S = 3  # the same, when they first start
@@ -52,9 +52,8 @@ class CarFacts:
     door: bool = False
     door_floor: int | None = None  # where it is open, or last was
     opened_at: float = -inf
-    closed_at: defaultdict[int | None, float] = field(
-        default_factory=lambda: defaultdict(never)
-    )  # by floor
+    # By floor.
+    closed_at: defaultdict[int | None, float] = field(default_factory=lambda: defaultdict(never))
     stop_lamp: bool = False
     indicator: int | None = None
     lamps: dict[LabCall, float] = field(default_factory=dict)  # those that are lit, each since when

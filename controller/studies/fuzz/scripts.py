@@ -10,8 +10,8 @@ from controller.config.schema import Config
 from controller.kernel.randomness import between, one_of
 from controller.kernel.time import SECOND
 from controller.lab.fuzz import draw_lab_lines
-from controller.model.faults import FAULTS
 from controller.run.model import model_of
+from controller.signals.faults import FAULTS
 from controller.studies.fuzz.configs import DURATIONS_S
 
 FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]

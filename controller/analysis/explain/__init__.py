@@ -1,1 +1,0 @@
-"""Why somebody waited so long. A witness follows each wait through the trace."""

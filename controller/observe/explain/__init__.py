@@ -1,0 +1,1 @@
+"""Says why somebody waited so long."""
