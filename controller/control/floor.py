@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.events.types import DestinationKeyed
-from controller.kernel.wire import WIRE_MAIL, WireEnd
+from controller.kernel.wire import WIRE_MAIL, WireEnd, Wiring
+from controller.signals.addresses import DISPATCHER, car_address
 from controller.signals.io import FloorIO, HallRequest, KeyedIn, TicketsChecked
 from controller.signals.messages import (
     Doorway,
@@ -82,7 +83,7 @@ class HallCalls:
 
     def _book(self, request: HallRequest, people: int) -> None:
         calls, bank = self.by_request[request], self.bank
-        places = min(bank.cars[car].capacity for car in calls[0].cars) // bank.decks
+        places = min(bank.local_cars[car].capacity for car in calls[0].cars) // bank.decks
         people += calls[-1].keyed
         # More calls than cars would bring no help sooner, so the last one takes all the rest.
         while people > places and len(calls) < len(calls[0].cars):
@@ -95,7 +96,8 @@ class HallCalls:
     def _add_call(self, request: HallRequest) -> None:
         actor, bank, destination = self.io.actor, self.bank, request.destination
         # Each hall has its own share of the numbers, so that none has to ask for one.
-        identity = (self._made * len(bank.floors) + self.floor - 1) * bank.decks + self.deck + 1
+        floors = len(bank.local_floors)
+        identity = (self._made * floors + self.floor - 1) * bank.decks + self.deck + 1
         cars = bank.cars_for(self.floor, request.direction, destination)
         self._made += 1
         call = Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)
@@ -118,6 +120,7 @@ class CollectiveFloor:
     deck: int
     bank: Bank
     keypads: bool  # everyone keys in their floor, and boards only the car that they are told
+    wiring: Wiring
     _io: FloorIO = field(init=False)
     _calls: HallCalls = field(init=False)
     _wire: WireEnd = field(init=False)
@@ -126,7 +129,7 @@ class CollectiveFloor:
 
     def start(self, io: FloorIO) -> None:
         self._io, self._calls = io, HallCalls(io, self.floor, self.deck, self.bank, self.keypads)
-        self._wire = WireEnd(io.actor, self.bank.wiring)
+        self._wire = WireEnd(io.actor, self.wiring)
 
     def read(self, message: object) -> None:
         if isinstance(message, Doorway):
@@ -190,7 +193,7 @@ class CollectiveFloor:
 
     def _hail(self, car: int, direction: Direction, keyed: Keyed = ()) -> None:
         if car in self.bank.cars_for(self.floor, direction):
-            self._io.actor.send(self.bank.cars[car].address, Hail(direction, keyed, self.deck))
+            self._io.actor.send(car_address(self.bank, car), Hail(direction, keyed, self.deck))
 
     # Cars.
 
@@ -205,7 +208,7 @@ class CollectiveFloor:
                     self._hail(car, request.direction)
                     break
             return
-        if self.bank.special_floors and not self.keypads:
+        if self.bank.local_special_floors and not self.keypads:
             io.destinations[car] = self._special_floors_of(car, direction)
         answered = False
         for call in self._calls.lit:
@@ -223,7 +226,8 @@ class CollectiveFloor:
 
     def _special_floors_of(self, car: int, direction: Direction) -> list[int]:
         """Returns the floors for its sign, so that whoever needs one gets in, called or not."""
-        floors = self.bank.special_floors.intersection(self.bank.cars[car].serves) - {self.floor}
+        served = self.bank.local_cars[car].local_floors
+        floors = self.bank.local_special_floors.intersection(served) - {self.floor}
         return sorted(floor for floor in floors if toward(self.floor, floor) == direction)
 
     def _count_tickets(self, checked: TicketsChecked) -> None:
@@ -232,7 +236,7 @@ class CollectiveFloor:
             if not io.tickets[destination]:  # further cars may have been booked for these people
                 self._calls.clear(HallRequest(toward(self.floor, destination), destination))
         still = StillKeyed(self._keyed(checked.car), self.deck)
-        io.actor.send(self.bank.cars[checked.car].address, still)
+        io.actor.send(car_address(self.bank, checked.car), still)
 
     def _keyed(self, car: int) -> Keyed:
         tickets, destinations = self._io.tickets, self._io.destinations.get(car, [])
@@ -253,10 +257,11 @@ class CollectiveFloor:
 
     def _report(self) -> None:
         calls = self._calls.take_changes()
-        self._wire.send(self.bank.dispatcher, FloorCalls(self._io.actor.address, calls))
+        self._wire.send(DISPATCHER[self.bank.index], FloorCalls(self._io.actor.address, calls))
         if self._riser:
             self._tell_cars(calls)
 
     def _tell_cars(self, calls: tuple[Call, ...]) -> None:
-        for car in self.bank.cars.values():
-            self._io.actor.send(car.address, FloorCalls(self._io.actor.address, calls))
+        lit = FloorCalls(self._io.actor.address, calls)
+        for car in self.bank.local_cars:
+            self._io.actor.send(car_address(self.bank, car), lit)

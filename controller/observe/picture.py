@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import ClassVar, NamedTuple, Protocol
 
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.building.timing import building_shaft
-from controller.config.banks import SiteBank, SiteCar
 from controller.config.schema import Config
 from controller.events.sentences import position_text
 from controller.kernel.time import SECOND
@@ -36,7 +37,7 @@ class GridRow(NamedTuple):
 class Grid:
     """Banks side by side: a column for each shaft and each hall, and a row for each floor."""
 
-    def __init__(self, site: Site, banks: Sequence[SiteBank], scene: Scene, named: bool) -> None:
+    def __init__(self, site: Site, banks: Sequence[Bank], scene: Scene, named: bool) -> None:
         self.banks, self.cars = banks, [car for bank in banks for car in bank.cars]
         self._floors, self._scene, self._named = site.floors, scene, named
         self._served = {b.name: {floor for place in b.places for floor in place} for b in banks}
@@ -108,14 +109,14 @@ class Grid:
             return [row, above[0]]
         return [max(each for each in self.rows if each < row), row]
 
-    def _shafts(self, bank: SiteBank, row: GridRow, decks: dict[tuple[GridRow, int], str]) -> str:
+    def _shafts(self, bank: Bank, row: GridRow, decks: dict[tuple[GridRow, int], str]) -> str:
         cells = [decks.get((row, car.number)) or _shaft(car, row) for car in bank.cars]
         return "".join(
             ("|" if left or right else " ") + (right or EMPTY)
             for left, right in pairwise(["", *cells, ""])
         ).removesuffix(EMPTY)
 
-    def _hall(self, bank: SiteBank, row: GridRow) -> str:
+    def _hall(self, bank: Bank, row: GridRow) -> str:
         if row.low not in self._served[bank.name]:
             return ""
         hall = self._scene.halls[bank.name, int(row.low)]
@@ -134,12 +135,12 @@ def _rows(served: set[int], decks: int) -> Iterator[GridRow]:
             yield GridRow(floors[start], floors[end - 1])
 
 
-def _title(bank: SiteBank) -> str:
+def _title(bank: Bank) -> str:
     first, last = bank.cars[0].number, bank.cars[-1].number
     return f"{bank.name}: " + (f"car {first}" if first == last else f"cars {first} to {last}")
 
 
-def _shaft(car: SiteCar, row: GridRow) -> str:
+def _shaft(car: CarSpec, row: GridRow) -> str:
     """Returns a shaft's cell without its car, or nothing beyond the car's travel."""
     if not min(car.places) <= row.low <= max(car.places):
         return ""
@@ -159,7 +160,7 @@ class Picture(Protocol):
     SHORT_LEGEND: ClassVar[str]  # one line
 
     def draw(
-        self, now: float, height: int | None = ..., width: int = ..., bank: SiteBank | None = ...
+        self, now: float, height: int | None = ..., width: int = ..., bank: Bank | None = ...
     ) -> str: ...
 
     def lamps(self) -> dict[int, list[object]]:
@@ -192,7 +193,7 @@ o     somebody who waits
         now: float,
         height: int | None = None,
         width: int = STATUS_WIDTH,
-        bank: SiteBank | None = None,
+        bank: Bank | None = None,
     ) -> str:
         """Returns the picture of one bank, or of all.
 
@@ -223,7 +224,7 @@ o     somebody who waits
             lines = [*heading, *whole.draw(positions, rows), *notes]
         return "\n".join([title, *lines])
 
-    def _estimate_floor(self, spec: SiteCar, car: CarScene, now: float) -> float:
+    def _estimate_floor(self, spec: CarSpec, car: CarScene, now: float) -> float:
         """Returns the last floor where its run could have ended, as no event says where it will.
 
         From a halt until the next landing, a car has a row of its own between two floors.
@@ -247,10 +248,10 @@ o     somebody who waits
     def uncontrolled(self) -> list[int]:
         return []
 
-    def _grid(self, banks: Sequence[SiteBank]) -> Grid:
+    def _grid(self, banks: Sequence[Bank]) -> Grid:
         return Grid(self._site, banks, self._scene, self._named)
 
-    def _stacked(self, banks: Sequence[SiteBank], width: int) -> list[Grid]:
+    def _stacked(self, banks: Sequence[Bank], width: int) -> list[Grid]:
         grids = [self._grid(banks[:1])]
         for bank in banks[1:]:
             if (wider := self._grid([*grids[-1].banks, bank])).width <= width:
@@ -293,7 +294,7 @@ o     somebody who waits
         return f"car {number}: {', '.join(parts)}"
 
 
-def _decks(car: SiteCar, lower: float) -> tuple[float, ...]:
+def _decks(car: CarSpec, lower: float) -> tuple[float, ...]:
     """Returns each deck's position. A pair need not be neighbours; the nearest gives the gap."""
     if car.decks == 1:
         return (lower,)
@@ -303,7 +304,7 @@ def _decks(car: SiteCar, lower: float) -> tuple[float, ...]:
 
 def _overview(
     site: Site,
-    banks: Sequence[SiteBank],
+    banks: Sequence[Bank],
     scene: Scene,
     positions: Positions,
     height: int,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.events.types import CarAtFloor, UnsafeCommand
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import microseconds
@@ -22,7 +22,7 @@ class CarPart:
     sensors: Sensors
 
     def announce(self, name: str, floor: int) -> None:
-        self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.number, floor))
+        self.actor.emit(CarAtFloor(self.actor.t, name, self.spec.local_number, floor))
 
     def deck_field(self, deck: int) -> int | None:
         """Returns an event's `deck`, for a deck that is counted from 0."""
@@ -30,7 +30,9 @@ class CarPart:
 
     def refuse(self, command: str, reason: str) -> None:
         actor = self.actor
-        actor.emit(UnsafeCommand(actor.t, "unsafe_command", self.spec.number, command, reason))
+        actor.emit(
+            UnsafeCommand(actor.t, "unsafe_command", self.spec.local_number, command, reason)
+        )
 
 
 NUDGING_SLOWDOWN = 2
@@ -64,7 +66,7 @@ class DoorOperator(CarPart):
         if sensors.drive != "resting":
             self.refuse("open its door", f"the drive is {sensors.drive}")
             return
-        if sensors.floor not in self.spec.serves:
+        if sensors.floor not in self.spec.local_floors:
             self.refuse("open its door", "the shaft has no landing door there")
             return
         seconds = self.spec.timing.opening
@@ -161,10 +163,10 @@ class Panel(CarPart):
     def light(self, floor: int, on: bool, deck: int = 0) -> None:
         if on == (lamp := self._lamps[floor, deck]).on:
             return
-        if floor in self.spec.serves and 0 <= deck < self.spec.decks:
+        if floor in self.spec.local_floors and 0 <= deck < self.spec.decks:
             lamp.switch(on)
             name = "car_button_lit" if on else "car_button_cleared"
-            car, on_deck = self.spec.number, self.deck_field(deck)
+            car, on_deck = self.spec.local_number, self.deck_field(deck)
             self.actor.emit(CarAtFloor(self.actor.t, name, car, floor, on_deck))
         else:
             self.refuse("light a button", "it has none for that floor")

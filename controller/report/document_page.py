@@ -5,8 +5,8 @@ from math import ceil, floor, isclose, log10
 
 from attrs import frozen
 
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteCar
 from controller.config.floors import consecutive
 from controller.config.models import UNLIMITED
 from controller.report.document import Document, Plot, project_texts
@@ -106,7 +106,7 @@ def _diagram(site: Site) -> Diagram:
     return Diagram(count * step, shafts, labels)
 
 
-def _size_and_speed(cars: Sequence[SiteCar]) -> list[str]:
+def _size_and_speed(cars: Sequence[CarSpec]) -> list[str]:
     sizes, speeds = {car.size.capacity for car in cars}, {car.motion.speed for car in cars}
     parts = []
     if len(sizes) == 1 and UNLIMITED not in sizes:

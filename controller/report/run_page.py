@@ -6,8 +6,8 @@ from typing import Any
 
 import tomlkit
 
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import SiteBank
 from controller.config.loading import config_table
 from controller.config.schema import Config
 from controller.errors import blaming
@@ -200,12 +200,12 @@ def bank_table(summary: Summary, site: Site) -> Table | None:
     return _table_of("Banks", rows, note)
 
 
-def _bank(site: Site, bank: SiteBank, figures: Record) -> dict[str, Cell]:
+def _bank(site: Site, bank: Bank, figures: Record) -> dict[str, Cell]:
     return {
         "bank": bank.name,
         "floors": site.floors.listed(bank.floors),
         "cars": f"{len(bank.cars)} double" if bank.decks > 1 else len(bank.cars),
-        "algorithm": bank.sections.dispatch.algorithm,
+        "algorithm": bank.config.dispatch.algorithm,
         "mean wait": figures.wait.mean,
         "p95 wait": figures.wait.p95,
         "mean transit": figures.transit.mean,

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
-from controller.building.layout import DoorKind
+from controller.building.banks import DoorKind
 from controller.building.site import Site
 from controller.config.banks import plugins_named
 from controller.config.limits import MAX_PEOPLE

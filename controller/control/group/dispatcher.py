@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
 from controller.control.group.optional_answers import ParkingOrders, Timekeeping
 from controller.control.group.passing import PassingTimer, PassingWatch
 from controller.control.group.state import GroupState
@@ -15,7 +15,18 @@ from controller.dispatch.view import View
 from controller.events.types import CallAssigned, KeypadsFitted
 from controller.kernel.actor import OUTSIDE, Actor, Wake
 from controller.kernel.time import SECOND
-from controller.kernel.wire import SILENCE_US, WIRE_MAIL, Ack, Link, Loss, Packet, Resend, WireEnd
+from controller.kernel.wire import (
+    SILENCE_US,
+    WIRE_MAIL,
+    Ack,
+    Link,
+    Loss,
+    Packet,
+    Resend,
+    WireEnd,
+    Wiring,
+)
+from controller.signals.addresses import car_address, hall_addresses
 from controller.signals.messages import (
     AlgorithmTimer,
     Connection,
@@ -52,6 +63,7 @@ class Watchdog(NamedTuple):
 class Dispatcher(Actor):
     bank: Bank
     algorithm: Plugin
+    wiring: Wiring
     # Only in a manual run, which never calls `assign`: whether a view goes outside as a question.
     asks_outside: Asks | None = None
     _traits: Traits = field(init=False)
@@ -72,7 +84,7 @@ class Dispatcher(Actor):
     _has_news: bool = False
 
     def start(self) -> None:
-        self._wire = WireEnd(self, self.bank.wiring)
+        self._wire = WireEnd(self, self.wiring)
         self._parking = ParkingOrders(self.bank, self.algorithm)
         self._timekeeping = Timekeeping(self, self.algorithm)
         self._boot()
@@ -165,17 +177,17 @@ class Dispatcher(Actor):
         self.algorithm.renew(self.t)
         self._boot()
         self._riser = self._asked_at = None
-        for number in self.bank.cars:
-            self.send(self.bank.cars[number].address, DispatcherAlive(True))
+        for number in self.bank.local_cars:
+            self.send(car_address(self.bank, number), DispatcherAlive(True))
             self._call_roll(number)
-        for hall in self.bank.every_hall:
+        for hall in hall_addresses(self.bank):
             self._wire.send(hall, RollCall())
         self._has_news |= self._wire.is_dead  # if not, it waits for the answers
 
     def _trip_watchdog(self, watchdog: Watchdog) -> None:
         if self._bus.silent_since(watchdog.token):
-            for number in self.bank.cars:
-                self.send(self.bank.cars[number].address, DispatcherAlive(False))
+            for number in self.bank.local_cars:
+                self.send(car_address(self.bank, number), DispatcherAlive(False))
             self._switch_riser(True)
 
     # Deciding.
@@ -223,7 +235,7 @@ class Dispatcher(Actor):
         self._follow_up()
         # After the orders: a car opens only if it has no calls, and they may take its last away.
         for number, opening in openings.items():
-            self._wire.send(self.bank.cars[number].address, opening)
+            self._wire.send(car_address(self.bank, number), opening)
 
     def _follow_up(self) -> None:
         state = self._state
@@ -265,18 +277,18 @@ class Dispatcher(Actor):
             orders = Orders(calls, state.parking.get(number), number in self._timekeeping.held)
             if orders != self._orders.get(number):
                 self._orders[number] = orders
-                self._wire.send(self.bank.cars[number].address, orders)
+                self._wire.send(car_address(self.bank, number), orders)
         state.stale_orders.clear()
 
     def _call_roll(self, number: int) -> None:
         self._orders.pop(number, None)
         self._state.stale_orders.add(number)
-        self._wire.send(self.bank.cars[number].address, RollCall())
+        self._wire.send(car_address(self.bank, number), RollCall())
 
     def _switch_riser(self, on: bool) -> None:
         if on != self._riser:
             self._riser = on
-            for hall in self.bank.every_hall:
+            for hall in hall_addresses(self.bank):
                 self.send(hall, Riser(on))
 
 

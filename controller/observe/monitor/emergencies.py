@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteCar
 from controller.config.schema import Config
 from controller.events import types as ev
 from controller.observe.monitor.safety import WatchedCar
@@ -15,7 +15,7 @@ from controller.observe.monitor.violations import Violations
 
 @dataclass(eq=False)
 class _Recall:
-    spec: SiteCar
+    spec: CarSpec
     refuge: int | None = None
     halted: bool = False  # by a fault
     recalled: bool = False  # this run began under the present alarm, so it must end at the refuge

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
 
+from controller.building.banks import Bank
+from controller.building.cars import PERSON_KG
 from controller.building.site import Site
-from controller.config.banks import PERSON_KG, SiteBank
 from controller.config.schema import Config
 from controller.events.types import CarAtFloor, CarDeparted, CarHalted, PersonBoarded, PersonLeft
 from controller.observe.figures import Record
@@ -127,7 +128,7 @@ class _Series:
 class LobbyDepartures:
     """Measures a bank's interval, round trip and load, as cars leave its lobby with riders."""
 
-    def __init__(self, config: Config, bank: SiteBank, usage: CarUsage) -> None:
+    def __init__(self, config: Config, bank: Bank, usage: CarUsage) -> None:
         self._lobby, self._usage = bank.lobby, usage
         self._from, self._until = measured_window(config)
         self._halted: set[int] = set()  # such a car starts again between floors
