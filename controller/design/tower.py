@@ -1,17 +1,17 @@
 """The part of a building that is to be zoned, and the config that each way of cutting it gives."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import groupby
 from math import fsum
 from typing import Any
 
 import tomlkit
 from attrs import asdict, evolve, frozen
 
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import BankSections, SiteBank
+from controller.config.banks import BankConfig
 from controller.config.files import toml_value
-from controller.config.floors import Floors
+from controller.config.floors import Floors, consecutive
 from controller.config.schema import BankTable, Config
 from controller.design.rides import RideCounts, people_bound_for, rides_by_bank
 from controller.errors import InputError
@@ -25,7 +25,7 @@ class Tower:
 
     config: Config
     site: Site
-    like: SiteBank  # the bank whose first car, doors and dispatcher the zones get
+    like: Bank  # the bank whose first car, doors and dispatcher the zones get
     kept: Mapping[str, BankTable]  # those that serve nothing above the lobby, as for a car park
     served: Sequence[int]  # by the other banks, which the zones replace
     rides: RideCounts  # if one bank served all of that
@@ -44,7 +44,7 @@ class Tower:
         served = sorted({floor for bank in replaced for car in bank.cars for floor in car.places})
 
         [name], lobby = zone_names(1, kept), site.floors.name(served[0])
-        table = _zone_table(config, like.sections, ranges(site.floors, served), lobby, 1, None)
+        table = _zone_table(config, like.config, ranges(site.floors, served), lobby, 1, None)
         uncut = evolve(config, banks={name: table, **kept})
         rides = rides_by_bank(uncut, Site.of(uncut))[name]
         entrances = frozenset(origin for origin, _ in rides)
@@ -79,7 +79,7 @@ class Tower:
 
     def with_zones(self, zones: Sequence[tuple[range, int, float | None]]) -> Config:
         """Each with its cars and their speed. They are the config's first banks."""
-        config, floors, like = self.config, self.site.floors, self.like.sections
+        config, floors, like = self.config, self.site.floors, self.like.config
         common = self.entrances | {self.site.lobby}.intersection(self.served)
         lobby = floors.name(self.site.lobby if self.site.lobby in common else min(common))
         tables = []
@@ -90,9 +90,9 @@ class Tower:
         return evolve(config, banks={**dict(zip(names, tables, strict=True)), **self.kept})
 
 
-def _busiest_single_deck(banks: Sequence[SiteBank], rides: Mapping[str, RideCounts]) -> SiteBank:
+def _busiest_single_deck(banks: Sequence[Bank], rides: Mapping[str, RideCounts]) -> Bank:
     if not (single := [bank for bank in banks if bank.decks == 1]):
-        key = banks[0].sections.key("elevators.decks")
+        key = banks[0].config.key("elevators.decks")
         raise InputError(f"it plans cars with one deck; try --set {key}=1")
     return max(single, key=lambda bank: fsum(rides[bank.name].values()))
 
@@ -106,7 +106,7 @@ def zone_names(count: int, taken: Collection[str]) -> list[str]:
 
 def _zone_table(
     config: Config,
-    like: BankSections,
+    like: BankConfig,
     serves: tuple[str, ...],
     lobby: str,
     count: int,
@@ -137,8 +137,8 @@ def _for_first_car(own: Mapping[str, Any] | None, merged: Mapping[str, Any]) -> 
 def ranges(floors: Floors, numbers: Collection[int]) -> tuple[str, ...]:
     """Names these floors as `serves` takes them."""
     names: list[str] = []
-    for _, pairs in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0]):
-        run = [floors.name(number) for _, number in pairs]
+    for each in consecutive(numbers):
+        run = list(map(floors.name, each))
         whole = f"{run[0]}..{run[-1]}"
         misread = whole in floors or whole.count(".") > 2
         names += run if len(run) < 3 or misread else [whole]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from attrs import asdict, evolve
 
-from controller.building.layout import Layout
 from controller.building.site import Site
 from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.config.schema import Config, Lab
@@ -51,15 +50,12 @@ class LabModel(Model):
 
     def world(self, inputs: Inputs, plugins: Sequence[Plugin]) -> "LabWorld":
         config, site = self.config, self.site
-        layout = Layout.of(config, site)
-        [bank] = layout.banks.values()
+        [bank] = site.banks
         program = plugins[0] if plugins else None
         plant = LabPlant(address=LAB, name="lab", config=config, bank=bank, program=program)
         actors = [
             self._scheduler(inputs, bank.door_kinds),
-            Switchboard(
-                address=SWITCHBOARD, name="switchboard", config=config, site=site, layout=layout
-            ),
+            Switchboard(address=SWITCHBOARD, name="switchboard", config=config, site=site),
             *(Forwarder(address=FLOOR[n], name=f"floor {n}") for n in site.floor_numbers),
             *(Forwarder(address=CAR[n], name=f"car {n}") for n in site.cars),
         ]
@@ -110,7 +106,7 @@ class LabWorld(World):
         super().__init__(config, [plant, *others])
         self.plant, self._drains = plant, config.drain
         self._movers = [each for each in others if isinstance(each, Scheduler | Switchboard)]
-        self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(plant.bank.floors))
+        self._timeout_us = TIMEOUT_US_PER_FLOOR * max(4, len(plant.bank.local_floors))
         self._disturbed_us = 0
 
     def goes_on_until(self) -> int | None:

@@ -11,9 +11,9 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from controller.building.banks import Bank
 from controller.building.site import Site
 from controller.collective.model import CollectiveModel
-from controller.config.banks import SiteBank
 from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.errors import InputError, quoted, suggestion
@@ -106,7 +106,7 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
 class Episode:
     """Moves a run from one call to the next. A deep copy of it is a fork."""
 
-    def __init__(self, inputs: Inputs, bank: SiteBank, true_queues: bool) -> None:
+    def __init__(self, inputs: Inputs, bank: Bank, true_queues: bool) -> None:
         self.run = Run(inputs, manual=ManualBank(bank.name, has_a_step), history=False)
         self.queues = TrueQueues(bank) if true_queues else None
         if self.queues:
@@ -149,7 +149,7 @@ class Episode:
 class TrueQueues:
     """The people who truly wait for one bank. No controller knows this, so it is for critics."""
 
-    def __init__(self, bank: SiteBank) -> None:
+    def __init__(self, bank: Bank) -> None:
         self._bank = bank.name
         self._rows = {floor: row for row, place in enumerate(bank.places) for floor in place}
         self._counts = np.zeros((len(bank.places), 2), dtype=np.int64)
@@ -198,7 +198,7 @@ def _collective(
     return config
 
 
-def _chosen_bank(config: Config, name: str | None) -> SiteBank:
+def _chosen_bank(config: Config, name: str | None) -> Bank:
     banks = {bank.name: bank for bank in Site.of(config).banks}
     if name is None:
         return next(iter(banks.values()))

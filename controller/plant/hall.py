@@ -8,7 +8,8 @@ from collections import Counter, deque
 from collections.abc import Set
 from dataclasses import dataclass, field
 
-from controller.building.layout import Bank
+from controller.building.banks import Bank
+from controller.building.ways import Ride
 from controller.events.types import HallButton
 from controller.kernel.actor import Actor, Wake
 from controller.plant.boarding import (
@@ -23,7 +24,7 @@ from controller.plant.boarding import (
 )
 from controller.plant.floor import Floor
 from controller.plant.scheduler import Occupancy
-from controller.signals.addresses import SCHEDULER
+from controller.signals.addresses import SCHEDULER, car_address
 from controller.signals.io import (
     FloorIO,
     FloorProgram,
@@ -32,7 +33,7 @@ from controller.signals.io import (
     SteppedUp,
     TicketsChecked,
 )
-from controller.signals.messages import Doorway, HallPress, Person, Ride, Switch
+from controller.signals.messages import Doorway, HallPress, Person, Switch
 from devices.button import Button
 from devices.keypad import Keypad
 from devices.lamp import Lamp
@@ -131,7 +132,7 @@ class Hall(Floor):
         sees_room = False
         for car, doorway in self._doorways.items():
             if doorway.door != "closing" and queue in self._served.get(car, ()):
-                self.send(self.bank.cars[car].address, SteppedUp(direction))
+                self.send(car_address(self.bank, car), SteppedUp(direction))
                 sees_room |= self._room[car] > 0
         if keys_in:
             self._keypad.issue(destination)
@@ -203,7 +204,7 @@ class Hall(Floor):
             if car in self._destinations:
                 served += [HallRequest(direction, floor) for floor in self._destinations[car]]
             if self._waits_for(car):
-                self.send(self.bank.cars[car].address, SteppedUp(direction))
+                self.send(car_address(self.bank, car), SteppedUp(direction))
         if served_others:
             self._call_again()
 
@@ -226,7 +227,7 @@ class Hall(Floor):
             if person and person.destination in self.keyed_floors:
                 self._keypad.collect(person.destination)
             self.program.read(TicketsChecked(car))
-        self.send(self.bank.cars[car].address, OfferAnswer(person, more, self.deck))
+        self.send(car_address(self.bank, car), OfferAnswer(person, more, self.deck))
 
     def _waits_for(self, car: int) -> bool:
         return not self._waiting.keys().isdisjoint(self._served.get(car, ()))
@@ -238,7 +239,7 @@ class Hall(Floor):
         left_behind = self._waits_for(car)
         if not left_behind:
             self._served.pop(car, None)
-        self.send(self.bank.cars[car].address, Locked(left_behind))
+        self.send(car_address(self.bank, car), Locked(left_behind))
 
     def _report_occupancy(self, change: int) -> None:
         self.send(SCHEDULER, Occupancy(self._in_building(self.number), change))

@@ -1,6 +1,6 @@
 """Which way a car faces and where it goes next, by the rules of `signals/rules.py`."""
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor

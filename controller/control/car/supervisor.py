@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
 from controller.events.types import ModeChanged
@@ -47,7 +47,7 @@ class Supervisor:
             self._returning = sensors.supply == "return"
         off_mains = sensors.supply in ("none", "return")
         goes_home = self._returning or off_mains
-        self.refuge = self._fire_refuge or (self.spec.lobby if goes_home else None)
+        self.refuge = self._fire_refuge or (self.spec.local_lobby if goes_home else None)
         conditions = {
             "broken": sensors.dead,
             "no_power": sensors.supply == "none" and not self._at_refuge,
@@ -67,7 +67,7 @@ class Supervisor:
         self.io.signs.in_service = not self.mode.refuses_hall_calls
         if self.mode.name != before.name:
             actor = self.io.actor
-            actor.emit(ModeChanged(actor.t, "mode_changed", self.spec.number, self.mode.name))
+            actor.emit(ModeChanged(actor.t, "mode_changed", self.spec.local_number, self.mode.name))
         if sensors.supply == "mains":
             self._power_report = None
         # These two turn into a mode with no further mail: at a landing, or after a time.
@@ -89,7 +89,7 @@ class Supervisor:
         can_move = not (with_power.stands or self.io.sensors.nudging)
         can_serve = not with_power.refuses_people
         home = self._at_refuge and not self.io.sensors.load
-        report = PowerReport(self.spec.number, can_move, can_move and can_serve, home)
+        report = PowerReport(self.spec.local_number, can_move, can_move and can_serve, home)
         if report != self._power_report:
             self._power_report = report
             self.io.actor.send(self.generator, report)

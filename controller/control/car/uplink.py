@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.control.car.steering import Steering
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
@@ -94,7 +94,7 @@ class Uplink:
         """Takes, for want of orders, every call on the riser that it can serve."""
         self.isolated = True
         lit = [call for calls in self._riser.values() for call in calls]
-        own = tuple(call for call in lit if self.spec.number in call.cars)
+        own = tuple(call for call in lit if self.spec.local_number in call.cars)
         self.steering.calls.take_orders(own, park=None, hold=False)
 
     def read_riser(self, lit: FloorCalls) -> None:
@@ -103,7 +103,7 @@ class Uplink:
             self._go_it_alone()
 
     def _tell_connection(self, up: bool) -> None:
-        self.io.actor.send(self.dispatcher, Connection(self.spec.number, up))
+        self.io.actor.send(self.dispatcher, Connection(self.spec.local_number, up))
 
     def report(self) -> None:
         """Keeps the dispatcher's picture current, and wakes it for what its algorithm follows."""
@@ -127,10 +127,10 @@ class Uplink:
         return Car(
             sensors.floor,
             False,  # braking
-            spec.number,
+            spec.local_number,
             spec.capacity,
             spec.bypass_load,
-            spec.serves,
+            spec.local_floors,
             steering.supervisor.mode.name,
             signs.in_service,
             steering.is_available(),

@@ -6,8 +6,8 @@ An excuse comes from a fault that was switched on, never from the mode that a ca
 from collections import deque
 from dataclasses import dataclass, field
 
+from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.banks import SiteCar
 from controller.events import types as ev
 from controller.observe.monitor.violations import Violations
 
@@ -28,7 +28,7 @@ class _Deck:
 class WatchedCar:
     """A car as the events show it. `SafetyRules` keeps it current, and the other rules read it."""
 
-    spec: SiteCar
+    spec: CarSpec
     floor: int
     decks: list[_Deck]
     deck_at: dict[int, _Deck]  # by floor
@@ -52,7 +52,7 @@ class WatchedCar:
         return any(len(deck.riders) >= self.spec.size.bypass_load for deck in self.decks)
 
 
-def _new_car(spec: SiteCar, site: Site) -> WatchedCar:
+def _new_car(spec: CarSpec, site: Site) -> WatchedCar:
     decks = [_Deck() for _ in range(spec.decks)]
     deck_at = {floor: decks[floor in spec.upper_floors] for floor in site.floor_numbers}
     return WatchedCar(spec, spec.start_floor, decks, deck_at)
