@@ -1,4 +1,4 @@
-"""The TCP ports, one for each car."""
+"""Opens a TCP port for each car, and answers the controller that connects to it."""
 
 import errno
 import socket

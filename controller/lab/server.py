@@ -46,6 +46,8 @@ def load_served_config(source: str, overrides: dict[str, Any]) -> Config:
 
 
 class Controller(NamedTuple):
+    """How to start the user's controller, and where its output goes."""
+
     command: str
     log_of: Callable[[int], Path]  # by car
 

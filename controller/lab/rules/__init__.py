@@ -18,6 +18,8 @@ AT_ONCE_S = 0.3  # for an answer that should take no time
 
 
 class Breach(NamedTuple):
+    """A broken rule, in the words that the user will read."""
+
     rule: str
     car: int
     expected: str
@@ -27,6 +29,8 @@ class Breach(NamedTuple):
 
 
 class PendingBreach(NamedTuple):
+    """A breach that is reported only if it lasts."""
+
     breach: Breach
     timeout: float
     not_before: float = 0  # the timeout runs from here, if the breach is older

@@ -33,6 +33,8 @@ def never() -> float:
 
 @dataclass(eq=False)
 class CarFacts:
+    """What the events have told of one car and its panel."""
+
     number: int
     connected: bool = False
     connected_at: float = -inf
@@ -67,6 +69,8 @@ class CarFacts:
 
 
 class Facts:
+    """Follows the events, and answers the checks' questions about them."""
+
     def __init__(self, config: Config, site: Site) -> None:
         self.now = 0.0
         # The two courses differ most in that this one judges the stop button, for one car.

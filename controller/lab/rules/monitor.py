@@ -29,6 +29,8 @@ CHECKS = (MotionCheck, DoorCheck, LightingCheck, ClearingCheck, StopCheck, Servi
 
 
 class LabFinding(NamedTuple):
+    """A breach that has been reported."""
+
     t: float
     breach: Breach
     events: list[Event]  # the last of that car's
@@ -45,7 +47,7 @@ class LabFinding(NamedTuple):
 
 
 class LabMonitor:
-    """Reports first causes: after a failure it is silent until the lab has come to rest.
+    """Keeps the findings. After a failure it is silent until the lab has come to rest.
 
     A finding has the time at which the timeout ran out, so it does not matter when `advance` is
     called, and a trace gives the findings of its run.

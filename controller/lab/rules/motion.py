@@ -17,6 +17,8 @@ IDLE_S = 0.5
 
 
 class MotionCheck(Check):
+    """The car finds a floor, stays in its shaft, and shows where it is."""
+
     def on_unsafe_command(self, event: ev.UnsafeCommand) -> None:
         floor = self.facts.name(self.facts.cars[event.car].last_floor or 1)
         expected = "the motor is stopped at the end floors"
@@ -56,6 +58,8 @@ class MotionCheck(Check):
 
 
 class DoorCheck(Check):
+    """The door stays open for its time, and for as long as it is obstructed."""
+
     def on_lamp_set(self, event: ev.LampSet) -> None:
         facts, car = self.facts, self.facts.cars[event.car]
         if event.lamp != "door" or event.on or not facts.is_judged(car):
