@@ -110,7 +110,7 @@ class LabWorld(World):
         self._disturbed_us = 0
 
     def goes_on_until(self) -> int | None:
-        """A controller never falls silent, so the end is looked for at every whole second."""
+        """Goes on a second at a time after `duration`, as a controller never falls silent."""
         now = self.clock.now
         if now < self.duration_us:
             return self.duration_us

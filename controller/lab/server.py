@@ -110,17 +110,17 @@ class Server:
 
     async def _kill_and_restart(self) -> None:
         async for word, car in self._orders:
-            self._ports[car].hang_up()
             if process := self._processes.get(car):
                 await trio.to_thread.run_sync(process.end)
-                if word == "restart":
-                    self._said[car].clear()
-                    process.start()
             else:
                 self._notify(
                     car,
                     "only its connection was cut; to kill and restart a program, use --controller",
                 )
+            self._ports[car].hang_up()  # no sooner, or the program could prepare for its end
+            if process and word == "restart":
+                self._said[car].clear()
+                process.start()
 
     async def _watch(self, car: int) -> None:
         port, process = self._ports[car], self._processes.get(car)

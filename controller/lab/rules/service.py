@@ -83,7 +83,7 @@ class ServiceCheck(Check):
             yield PendingBreach(breach, timeout, start)
 
     def _abandoned(self, car: CarFacts) -> Iterator[PendingBreach]:
-        """Of several programs, users end one by hand to try the others. A lone one has crashed."""
+        """Finds a lone controller that has gone. Of several, users end one to try the others."""
         facts = self.facts
         if facts.several or car.connected or self._killed or not car.was_called:
             return
