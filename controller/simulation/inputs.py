@@ -11,8 +11,7 @@ from controller.config.files import read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.schema import Config, Traffic
 from controller.model.firmware import Firmware
-from controller.traffic.arrivals import Arrivals
-from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
+from controller.traffic.arrivals import IN_MEMORY, Arrivals
 
 
 @frozen
@@ -30,11 +29,16 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     """`rows` are arrivals from memory. They take the place of the config's traffic."""
     warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
     file = digest = None
+    # The reader is slow to import, and generated traffic does without it.
     if rows is not None:
+        from controller.traffic.reader import read_rows
+
         traffic = Traffic(kind="file", path=IN_MEMORY, start=config.traffic.start)
         config = evolve(config, traffic=traffic)
         file = read_rows(rows, config)
     elif config.traffic.kind == "file":
+        from controller.traffic.reader import read_arrivals
+
         path = Path(config.traffic.path or "")
         data = read_bytes(path, MAX_ARRIVALS_BYTES)
         file = read_arrivals(data, path, config)

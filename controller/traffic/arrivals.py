@@ -20,6 +20,8 @@ from controller.traffic.times import WallClock
 Arrival = tuple[int, int, int]  # microseconds, origin, destination
 Weights = tuple[float, ...]  # one per floor
 
+IN_MEMORY = "arrivals"  # in messages, and in place of a file's name in a trace
+
 # In place of a floor that a survey does not give. `drawn` puts in a real one.
 ANY_ENTRANCE, ANY_HOME = 0xFFFE, 0xFFFF
 _END_OF_CELL, _END_OF_ROW = b"\xff", b"\xfe"  # UTF-8 has neither byte

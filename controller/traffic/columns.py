@@ -82,6 +82,7 @@ _SURVEY: Spellings = {
     "entrance": (r"(entrance|entry|lobby) (floor|level)", "entrance|lobby"),
     "end": (_END,),
 }
+_MOST_WORDS = 100  # a longer line is prose, and slow to search
 TRIP_ROLES = ("time", "origin", "destination")
 PASSAGE_ROLES = ("direction", "incoming", "outgoing")
 
@@ -111,6 +112,8 @@ class ColumnFinder:
     def joined(self, words: list[str], width: int) -> list[str]:
         """Joins names that spaces split, such as `Arrival time`, until there are only `width`."""
         names = list(words)
+        if len(names) > _MOST_WORDS:
+            return names
         for form in (_TRIPS, _SURVEY):
             for index in reversed(range(len(names) - 1)):
                 pair = " ".join(names[index : index + 2])
@@ -267,6 +270,8 @@ def _what_is_missing(names: list[str], places: dict[str, int]) -> str:
     if "count" in places and ".incoming" in keys:
         name = quoted(names[places["count"]])
         advice += f" If {name} counts those who came in, set traffic.columns.incoming = {name}."
+    if not places:
+        advice += " If the line is a title, put # before it."
     lines = [f"the header has no column for {missing}."]
     if places:
         lines.append(columns_taken(names, places))

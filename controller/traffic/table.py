@@ -1,7 +1,7 @@
 """Finds the table in a file: its sheet, its titles, its header and its rows."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice, takewhile
@@ -19,7 +19,7 @@ from controller.traffic.cells import (
     cell_at,
     is_a_time,
     numbers_the_rows,
-    sheets_of,
+    text_sheet,
 )
 from controller.traffic.columns import (
     FORMS,
@@ -37,19 +37,28 @@ from controller.traffic.periods import start_and_end
 from controller.traffic.times import DATE
 
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|average)\b\W*", re.IGNORECASE)
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 _COMMENT_PREFIX = re.compile(r"^#[# ]*([a-z ]+: )?", re.IGNORECASE)  # such as `# Columns: `
 _AND_SO_ON = re.compile(r"\b(pairs?|so on|etc)\b|^\.\.\.|^\[", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"\s+(?![\s(]|\[\S+\])")  # but not before a unit
-_BETWEEN_CELLS = re.compile(r"\s*[,;\t]\s*")
+_BETWEEN_CELLS = re.compile(r"\s*[,;\t|]\s*")
 _TIME_OF_DAY = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m|^\d{4}$", re.IGNORECASE)
 _SURELY_SERIAL = 6  # rows; fewer may have different counts by chance
+
+# How well a line would do as the header. A doubtful one lacks a column, and is refused: to take it
+# for a title, and read the rows by position, could swap the floors.
+_TITLE, _DOUBTFUL, _OF_A_SURVEY, _OF_TRIPS = range(4)
 
 
 def open_table(data: bytes, path: Path, traffic: Traffic, floors: Floors) -> "ArrivalsTable":
     """Returns the file's table. Of a workbook's sheets, it takes the one most like arrivals."""
-    wanted = None if traffic.sheet is None else str(traffic.sheet)
-    sheets = sheets_of(data, path, wanted, partial(_is_data, floors=floors))
+    if data.startswith((_ZIP, _OLD_OFFICE)):
+        from controller.traffic.workbook import workbook_sheets  # openpyxl is slow to import
+
+        sheets = workbook_sheets(data, path, None if traffic.sheet is None else str(traffic.sheet))
+    else:
+        sheets = {"": text_sheet(data, path, partial(_is_data, floors=floors))}
     tables = {
         title: ArrivalsTable(sheet, traffic.columns or Columns(), floors)
         for title, sheet in (sheets or {"": InputSheet(str(path), list)}).items()
@@ -86,9 +95,13 @@ class ArrivalsTable:
         self._finder = ColumnFinder(
             self.keys, self._mostly(passage), self._mostly(_TIME_OF_DAY.search)
         )
-        ranked = ((self._rank(row[1]), row) for row in self._possible_headers())
-        rank, self._header = max(ranked, default=(0, (0, [])))  # of equals, the last
-        self.merit = (rank if rank > 1 or self.width else 0, self.width > 0)
+        # Of lines of equal rank, the last is the header.
+        self._rank, self._header = max(self._possible_headers(), default=(_TITLE, (0, [])))
+
+    @property
+    def merit(self) -> tuple[int, bool]:
+        """How much it is like a table of arrivals. A sheet of notes has none."""
+        return self._rank if self._rank > _DOUBTFUL else _TITLE, self.width > 0
 
     @cached_property
     def is_a_survey(self) -> bool:
@@ -145,17 +158,18 @@ class ArrivalsTable:
 
     def column(self, index: int) -> Iterator[str]:
         """Yields a column's filled cells."""
-        return filter(None, (cell_at(cells, index) for _, cells in self.rows()))
+        rows = (cells for _, cells in self.rows() if not self.is_a_total(cells))
+        return filter(None, (cell_at(cells, index) for cells in rows))
 
     def sample(self, index: int) -> list[str]:
         """Returns a column's first cells, filled or not: enough to tell what kind it holds."""
         return [cell_at(cells, index) for _, cells in self._head if not self.is_a_total(cells)]
 
-    def warn(self, message: str, refuse: bool = False) -> None:
-        """Warns that the plain reading may be wrong; or refuses, if it very likely is."""
-        if refuse:
-            raise InputError(f"{self.sheet.name}: {message}")
+    def warn(self, message: str) -> None:
         self.warnings.append(f"{self.sheet.name}: {message}")
+
+    def refusal(self, message: str) -> InputError:
+        return InputError(f"{self.sheet.name}: {message}")
 
     def is_a_total(self, cells: list[str]) -> bool:
         label = cells[0] or next(filter(None, cells))
@@ -183,74 +197,98 @@ class ArrivalsTable:
     def _mostly(self, fits: Callable[[str], object]) -> list[int]:
         """Returns the columns whose cells fit in most of the first rows that have a time."""
         rows = [cells for _, cells in self._head if any(map(is_a_time, cells))]
+        rows = [cells for cells in rows if not self.is_a_total(cells)]
         counts = Counter(index for cells in rows for index, cell in enumerate(cells) if fits(cell))
         return sorted(index for index, count in counts.items() if 2 * count > len(rows))
 
-    def _possible_headers(self) -> Iterator[NumberedRow]:
+    def _possible_headers(self) -> Iterator[tuple[int, NumberedRow]]:
         """Yields the lines above the first arrival, and the comments there if none is a header."""
         has_one = False
         for line, cells in self._head:
-            if line in self._widths and (has_one or is_a_time(cells[0])):
+            if self._starts_the_data(cells) and (has_one or is_a_time(cells[0])):
                 break
             # A title may name columns too, but with their values: Date, 2026-03-04, From, 07:00.
             if not any(map(DATE.match, cells)):
-                yield line, (names := self._names_in(cells, line))
-                has_one = has_one or self.is_a_header(names)
+                names = self._names_in(cells, line)
+                rank = self._rank_of(names) or self._rank_by_shape(names, cells)
+                has_one = has_one or rank > _DOUBTFUL
+                yield rank, (line, names)
         first = 0 if has_one else min(self._widths, default=0)
-        above = deque(takewhile(lambda row: row[0] < first, self.sheet.rows()), maxlen=HEAD)
-        for line, (start, *rest) in (row for row in above if row[1][0].startswith("#")):
-            cells = [cell.strip('"') for cell in (_COMMENT_PREFIX.sub("", start), *rest)]
-            names = self._names_in(cells, line)
-            names = list(takewhile(lambda name: not _AND_SO_ON.search(name), names))
-            if len(names) < self.width and self.is_a_header(names[:3]):
-                del names[3:]  # the rest is a remark, such as on further pairs
-            # One that names only some is a remark, unless it puts them in other places.
+        above = takewhile(lambda row: row[0] < first, self.sheet.rows())
+        for line, cells in [row for row in above if row[1][0].startswith("#")][-HEAD:]:
+            names = self._names_in_a_comment(cells, line)
+            # One that names only some columns is a remark, unless it puts them in other places.
             found = self._finder.choices(names)
             moved = any(set(found.get(role, [])) - {i} for i, role in enumerate(TRIP_ROLES))
-            if self.is_a_header(names) or (moved and len(names) == self.width):
-                yield line, names
+            if rank := self._rank_of(names):
+                yield rank, (line, names)
+            elif moved and len(names) == self.width:
+                yield _DOUBTFUL, (line, names)
+
+    def _rank_of(self, names: list[str]) -> int:
+        if not self.is_a_header(names):
+            return _TITLE
+        return _OF_TRIPS if "origin" in self._finder.choices(names) else _OF_A_SURVEY
+
+    def _rank_by_shape(self, names: list[str], cells: list[str]) -> int:
+        """Tells a title from a header whose names are not known, or not all."""
+        if _is_data(cells, self._floors):
+            return _TITLE
+        known = sum(map(self._finder.is_known, names[:HEAD]))
+        is_wide = len(names) >= 3 and self.sheet.separator != " " and len(cells) > 1
+        return _DOUBTFUL if known >= 2 or is_wide or self.width in (0, len(cells)) else _TITLE
+
+    def _names_in_a_comment(self, cells: list[str], line: int) -> list[str]:
+        cells = [cell.strip('"') for cell in (_COMMENT_PREFIX.sub("", cells[0]), *cells[1:])]
+        names = self._names_in(cells, line)
+        names = list(takewhile(lambda name: not _AND_SO_ON.search(name), names))
+        if len(names) < self.width and self.is_a_header(names[:3]):
+            return names[:3]  # the rest is a remark, such as on further pairs
+        return names
 
     def _names_in(self, cells: list[str], line: int) -> list[str]:
         """Returns the names on a line, which may have another separator than the rows below."""
-        spaced, width = self.sheet.separator == " ", self._width_below(line)
-        names = [" ".join(cells)] if spaced and re.search("[,;]", "".join(cells)) else list(cells)
-        if len(names) == 1:
-            spaced = not re.search("[,;\t]", names[0])
-            names = (_BETWEEN_WORDS if spaced else _BETWEEN_CELLS).split(names[0][:1000])
-        if spaced and len(names) < HEAD:
-            names = self._finder.joined(names, width)
-            known = sum(map(self._finder.is_known, names))
-            # Between spaces, the last columns may be empty in every row.
-            fits = len(names) == width or (len(cells) > 1 and self.is_a_header(names[:width]))
-            if not fits and 2 * known <= len(names):
-                return [" ".join(names)]  # a sentence
+        text, spaced = " ".join(cells)[:1000], self.sheet.separator == " "
+        if len(cells) > 1 and not (spaced and re.search("[,;]", text)):
+            names = self._finder.joined(cells, self._width_below(line)) if spaced else cells
+        elif _BETWEEN_CELLS.search(text):
+            names = _BETWEEN_CELLS.split(text)
+        else:
+            names = self._names_in_words(text, self._width_below(line))
         pairs = [word for name in names[1:] if (word := words_of(name).rstrip("0123456789 "))]
         in_pairs = len(pairs) > 2 and pairs == pairs[:2] * (len(pairs) // 2)
         if in_pairs and candidates("origin", names[1:2]):  # time, from, to, from2, to2, ...
             return names[:3]
         return names
 
-    def _rank(self, names: list[str]) -> int:
-        """Ranks a header of trips over a survey's, and both over a line that names some columns."""
-        if self.is_a_header(names):
-            return 3 if "origin" in self._finder.choices(names) else 2
-        known = sum(map(self._finder.is_known, names[:HEAD]))
-        return int(known >= 2 and not _is_data(names, self._floors))
+    def _names_in_words(self, text: str, width: int) -> list[str]:
+        """Splits a line such as `time from to`, but leaves a sentence whole."""
+        names = self._finder.joined(_BETWEEN_WORDS.split(text), width)
+        found = self._finder.choices(names)
+        # `in` and `out` are words of many a sentence, such as `time in seconds`.
+        if found.get("incoming") or found.get("outgoing"):
+            is_a_sentence = sum(map(bool, found.values())) < len(names)
+        else:
+            known = sum(map(self._finder.is_known, names))
+            is_a_sentence = len(names) != width and 2 * known <= len(names)
+        return [text] if is_a_sentence else names
+
+    def _starts_the_data(self, cells: list[str]) -> bool:
+        """Whether a row is an arrival, if a bad one. A lone number is a title, as is `May 2026`."""
+        return (len(cells) > 1 and is_a_time(cells[0])) or _is_data(cells, self._floors)
 
     # Which column is which
 
     def find_columns(self) -> None:
         line, names = self._header
-        if self.merit[0]:
-            with blaming(self.sheet.place(line)):
-                self.names, self.places = names, self._finder.places(names)
-            self._start_at(line + 1, [title for title in self._widths if title < line])
-            self._take_units()
-            self._check_contents()
-        elif self._head:
+        if self._rank == _TITLE:
             self._do_without_header()
-        else:
-            self.places = {"time": 0, "origin": 1, "destination": 2}
+            return
+        with blaming(self.sheet.place(line)):
+            self.names, self.places = names, self._finder.places(names)
+        self._start_at(line + 1, [title for title in self._widths if title < line])
+        self._take_units()
+        self._check_contents()
 
     def _start_at(self, line: int, titles: list[int]) -> None:
         self.warnings += [f"{self.sheet.place(title)}: taken as a title" for title in titles]
@@ -280,11 +318,10 @@ class ArrivalsTable:
         if "direction" in self.places:
             words = {words_of(cell) for cell in self.sample(self.places["direction"])}
             if words and words <= {"up", "down"}:
-                self.warn(
+                raise self.refusal(
                     "up and down are hall calls, which do not say where anyone went; add a column "
                     "of destinations, or name it with traffic.columns.destination. In a survey, "
-                    "the direction says who came into the building and who left it",
-                    refuse=True,
+                    "the direction says who came into the building and who left it"
                 )
         for role, name in self.keys.items():
             if name and role not in self.places and not self.is_passenger_table:
@@ -294,40 +331,30 @@ class ArrivalsTable:
         """`Passengers` may also hold their names, their serial numbers, or nothing."""
         cells = list(islice(self.column(self.places["count"]), HEAD))
         numbers = list(filter(is_a_time, cells))
-        if numbers_the_rows(numbers):
+        # Three different counts come by chance, but seldom in rising order.
+        if numbers_the_rows(numbers) and (len(numbers) > 3 or numbers == ["1", "2", "3"]):
             if len(numbers) >= _SURELY_SERIAL:
                 return False
-            if len(numbers) >= (3 if numbers == sorted(numbers, key=int) else 4):
-                name = quoted(self.names[self.places["count"]])
-                self.warn(
-                    f'the column {name} seems to number the rows; set traffic.columns.count = "" '
-                    f"if each row is one person, or = {name} if it holds numbers of people",
-                    refuse=True,
-                )
+            name = quoted(self.names[self.places["count"]])
+            raise self.refusal(
+                f'the column {name} seems to number the rows; set traffic.columns.count = "" '
+                f"if each row is one person, or = {name} if it holds numbers of people"
+            )
         return 2 * len(numbers) >= len(cells) > 0
 
     def _do_without_header(self) -> None:
         """Reads by position: a time and pairs of floors; or a time, IN or OUT, and a floor."""
-        titles = list(takewhile(lambda row: not self._starts_the_data(row[1]), self._head))
-        for line, cells in reversed(titles):
-            # To read under a header by position could swap the floors.
-            words = re.findall(r"[^\W_]+", " ".join(cells)[:1000])
-            names_columns = 2 * sum(map(self._finder.is_known, words)) > max(len(words), 2)
-            is_wide = len(cells) >= 3 and self.sheet.separator != " "
-            if names_columns or is_wide or self.width in (0, len(cells)):
-                names = self._names_in(cells, line)
-                with blaming(self.sheet.place(line)):
-                    self._finder.places(names)
-                    raise InputError("is this a header? Delete it, or put it right above the rows")
+        self.places = {"time": 0, "origin": 1, "destination": 2}
+        if not self._head:
+            return
         if any(self.keys.values()):
-            self.warn("found no header with the names in traffic.columns; add one", refuse=True)
-        line, first = self._head[len(titles)]
-        self._start_at(line, [line for line, _ in titles])
+            raise self.refusal("found no header with the names in traffic.columns; add one")
+        line, first = next((r for r in self._head if self._starts_the_data(r[1])), self._head[0])
+        self._start_at(line, [title for title, _ in self._head if title < line])
         passages = self._finder.with_passages
         has_floors = len(first) > 2 and first[1] in self._floors and first[2] in self._floors
         is_a_period = start_and_end(first[0])
         if not is_a_period and (has_floors or not passages):  # a floor may be called Entrance
-            self.places = {"time": 0, "origin": 1, "destination": 2}
             return
         if self.width > 3 or passages not in ([1], [2]):
             raise InputError(f"{self.sheet.place(line)}: a survey needs a header. {FORMS}")
@@ -338,11 +365,6 @@ class ArrivalsTable:
                 f"column {self.places['floor'] + 1} is taken for the home floor; if it is a gate "
                 "or the like, add a header that names it, such as time, direction, gate"
             )
-
-    def _starts_the_data(self, cells: list[str]) -> bool:
-        """Whether a row is an arrival, if a bad one. A lone number is a title, as is `May 2026`."""
-        starts = len(cells) > 1 and is_a_time(cells[0])
-        return starts or _is_data(cells, self._floors)
 
 
 def _is_data(cells: list[str], floors: Floors) -> bool:

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
-from itertools import chain, groupby, islice, pairwise
+from itertools import chain, groupby, pairwise
 from unicodedata import normalize
 
 from controller.config.schema import DateOrder, Traffic
@@ -70,13 +70,9 @@ class TimeColumn:
         self._usual_kind = max(kinds, key=kinds.__getitem__, default=None)
         self._kind: TimeKind | None = None  # with the row's date, if that is read
         self._earliest: tuple[int, str] | None = None  # and as it was written
-        # Between commas, and in a workbook, one point in a number is beyond doubt.
-        self._sure_points = 1 if table.sheet.separator in (",", None) else 0
-        self._decimal_marks: set[str] = set()  # seen where they cannot part thousands
-        self._unsure_marks: dict[str, str] = {}  # the others, each with its first cell
+        self.spans_days = False  # whether the times tell the days apart; `check` finds out
         self._sure_of_date = True  # false if day and month could swap, and change nothing
         self._day, self._time_above = "", 0  # the last date written, and the last time on it
-        self._days_begun: set[str] = set()
         # Seconds usually run on through the days.
         by_key = self._usual_kind == "seconds" and "date" in table.keys and len(self._days) > 1
         self._reads_dates = by_key or (self._usual_kind == "a clock time" and bool(self._days))
@@ -97,14 +93,11 @@ class TimeColumn:
         fractions = sum(bool(m and m[3]) for m in map(_MINUTES_AND_SECONDS.fullmatch, sample))
         if 2 * fractions > len(sample):
             layouts.append("mm:ss")
-        if self._unit == "hours" and all(re.fullmatch(r"[0-2]\d[0-5]\d", cell) for cell in sample):
-            layouts.append("hhmm")  # 0730 hrs
         self._layout = next(iter(layouts), None)
 
     @property
-    def tells_the_days_apart(self) -> bool:
-        counts_days = self._reads_dates and bool(self._counted_days)
-        return counts_days or self._kind not in ("seconds", "a clock time")
+    def _has_dates(self) -> bool:
+        return self._reads_dates or self._usual_kind not in ("seconds", "a clock time")
 
     def turn_to(self, day: str) -> None:
         """Notes a row's date, even a bad row's: it may be written once for all rows below."""
@@ -123,6 +116,8 @@ class TimeColumn:
             cell = normalize("NFKC", cell)  # full-width digits, and spaces of other widths
         if self._layout:
             cell = self._with_colons(cell)
+        if am_or_pm[:1] not in "aApP":
+            raise InputError(f"{quoted(am_or_pm)} is neither AM nor PM")
         if am_or_pm and _TWELVE_HOUR.fullmatch(cell):
             cell = f"{cell} {am_or_pm}"
         in_a_workbook = self._table.sheet.separator is None
@@ -130,8 +125,7 @@ class TimeColumn:
             cell += " 00:00"  # there a date and its midnight are the same number
         order = None
         if ":" not in cell:
-            if not cell.replace(".", "", self._sure_points).isdigit():
-                cell = self._with_a_point(cell)
+            cell = self._with_a_point(cell)
         elif self._usual_kind != "a clock time":
             order = self._order_for(cell)
         kind, time = parse_time(cell, self._unit, order)
@@ -197,29 +191,23 @@ class TimeColumn:
 
     def _with_a_point(self, cell: str) -> str:
         """Rewrites a number with a decimal point and no separators, and leaves other cells."""
-        if decimal := _DECIMAL.fullmatch(cell):
-            if _MAYBE_THOUSANDS.fullmatch(cell):
-                self._unsure_marks.setdefault(decimal[1], cell)
-            else:
-                self._decimal_marks.add(decimal[1])
-            return cell.replace(",", ".")
-        if grouped := _SURELY_THOUSANDS.fullmatch(cell):
-            if grouped[1] in ".,":
-                self._decimal_marks.add("." if grouped[1] == "," else ",")
-            return self._with_a_point(cell.replace(grouped[1], ""))
-        return cell
-
-    def _check_decimal_marks(self) -> None:
-        """Refuses `1,234` unless another row, or else the separator, shows it to be a decimal."""
-        sheet = self._table.sheet
-        marks = self._decimal_marks or {"," if sheet.separator == ";" else "."}
-        for mark, cell in self._unsure_marks.items():
-            if marks != {mark}:
-                line = next((n for n, cells in self._table.rows() if cell in cells), 1)
-                raise InputError(
-                    f"{sheet.place(line)}: {quoted(cell)} could be a decimal or have a thousands "
-                    "separator; write times without thousands separators, and with one decimal mark"
+        if _MAYBE_THOUSANDS.fullmatch(cell):
+            if cell[-4] != self._decimal_mark:
+                raise AmbiguityError(
+                    f"{quoted(cell)} could be a decimal or have a thousands separator; "
+                    "write times without thousands separators, and with one decimal mark"
                 )
+        elif grouped := _SURELY_THOUSANDS.fullmatch(cell):
+            cell = cell.replace(grouped[1], "")
+        return cell.replace(",", ".") if "," in cell and _DECIMAL.fullmatch(cell) else cell
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        """That of the first time which shows it, as 1,5 does and 1,234 does not; or the usual."""
+        for cell in self._table.column(self._index):
+            if not _MAYBE_THOUSANDS.fullmatch(cell) and (decimal := _DECIMAL.fullmatch(cell)):
+                return decimal[1]
+        return "," if self._table.sheet.separator == ";" else "."
 
     # Dates
 
@@ -252,9 +240,12 @@ class TimeColumn:
             raise InputError("the date is empty, and the rows above do not show it; fill it in")
         self._time_above = time if self._day else 0
         day = self._days[0] if one_day else self._day
-        if day not in self._days_begun and time >= DAY and not one_day:
-            self._ask_about_a_clock_that_runs_on()
-        self._days_begun.add(day)
+        if time >= DAY and not one_day and "date" not in self._table.keys:
+            name = quoted(self._table.names[self._table.places["date"]])
+            raise AmbiguityError(
+                "the time is past 24:00, so the clock may count from the first day; set "
+                f'traffic.columns.date = "" if it does, or = {name} if it counts from each'
+            )
         if day.lower() in self._counted_days:
             return self._counted_days[day.lower()] * DAY
         order = self._order_for(day)
@@ -267,14 +258,6 @@ class TimeColumn:
                 f'{error} (with traffic.columns.date = "", all rows would fall on one day)'
             ) from None
 
-    def _ask_about_a_clock_that_runs_on(self) -> None:
-        if "date" not in self._table.keys:
-            name = quoted(self._table.names[self._table.places["date"]])
-            raise AmbiguityError(
-                "this day starts past 24:00, so the clock may count from the first day; set "
-                f'traffic.columns.date = "" if it does, or = {name} if it counts from each'
-            )
-
     def _order_for(self, cell: str) -> DateOrder | None:
         return self._traffic.date_order or (self._order if needs_an_order(cell) else None)
 
@@ -284,18 +267,21 @@ class TimeColumn:
         cells = chain(self._table.column(self._index), self._days, [self._traffic.start or ""])
         texts = {match[0] for match in map(DATE.match, cells) if match}
         day_first, month_first = _readings(texts, "day_first"), _readings(texts, "month_first")
-        example = quoted(min(filter(needs_an_order, texts), default=""))
+        in_doubt = sorted(filter(needs_an_order, texts))
+        example = quoted(in_doubt[0] if in_doubt else "")
         # With the year last, 26-03-04 and 26-03-05 would lie a year apart.
-        year_first = _readings({f"20{text}" for text in texts}, "day_first")
-        year_last = max(day_first, month_first, key=len)
-        if len(year_first) == len(texts) and _span(year_first) < _span(year_last) / 2:
+        numbers = [re.findall(r"\d+", text) for text in in_doubt]
+        if len({last for *_, last in numbers if len(last) == 2}) > len(
+            {first for first, *_ in numbers}
+        ):
             raise AmbiguityError(
                 f"dates such as {example} seem to start with the year; "
                 "write it with four digits, like 2026-03-04"
             )
-        dotted = all("." in text for text in texts if needs_an_order(text))
-        if len(month_first) != len(day_first) or dotted:  # with dots, the day comes first
-            return "day_first" if year_last is day_first else "month_first"
+        if len(month_first) > len(day_first):
+            return "month_first"
+        if len(month_first) < len(day_first) or all("." in text for text in in_doubt):
+            return "day_first"
         # If the other order moves every date alike, the arrivals are the same.
         shifts = {day - month_first.get(text, date.min) for text, day in day_first.items()}
         if len(shifts) > 1 or day_first.keys() != month_first.keys():
@@ -310,14 +296,12 @@ class TimeColumn:
 
     def check(self, times: Sequence[int]) -> None:
         """Warns or refuses. `times` are those of the rows, in the file's order."""
-        self._check_decimal_marks()
         if not (times and self._sample):
             return
-        two_parts = not self._layout and all(re.fullmatch(r"\d+:\d\d", c) for c in self._sample)
+        self.spans_days = self._kind not in ("seconds", "a clock time") or max(times) >= DAY
         if self._usual_kind == "seconds":
-            if not self._unit:
-                self._check_seconds(times)
-        elif two_parts and not self.tells_the_days_apart and self._may_be_a_stopwatch(times):
+            self._check_numbers(times)
+        elif self._may_be_a_stopwatch(times):
             self._table.warn(
                 f"times such as {quoted(self._sample[-1])} are read as hours and minutes; head "
                 "their column `time (mm:ss)` if they are a stopwatch's, or else `time (hh:mm)`"
@@ -326,58 +310,55 @@ class TimeColumn:
             self._check_order(times)
 
     def _may_be_a_stopwatch(self, times: Sequence[int]) -> bool:
-        """Whether they start near 0 or run far past a day. Counts for a whole day start at 0."""
-        starts_low = times[0] < HOUR and not self._table.has_counts_by_period
-        return starts_low or max(times) >= 30 * HOUR
+        """Whether times such as 35:47 start near 0, or run far past a day."""
+        if self._layout or self._has_dates or self._table.has_counts_by_period:
+            return False
+        two_parts = all(re.fullmatch(r"\d+:\d\d", cell) for cell in self._sample)
+        return two_parts and (times[0] < HOUR or max(times) >= 30 * HOUR)
 
-    def _check_seconds(self, times: Sequence[int]) -> None:
-        warn, sample = self._table.warn, self._sample
-        such, first = f"times such as {quoted(sample[0])}", min(sample)
-        if self._remark:  # it may be tenths, or the time since the row above
-            warn(
-                f"{quoted(self._remark)} is no known unit; "
-                'say what the times count with a line such as traffic.time_unit = "seconds"',
-                refuse=True,
-            )
-        if first.startswith("0") and all(map(_CLOCK_WITHOUT_COLONS.fullmatch, sample)):
+    def _check_numbers(self, times: Sequence[int]) -> None:
+        """Asks what numbers count, if they do not look like what they would be taken for."""
+        table, first = self._table, min(self._sample)
+        like_clocks = first[0] == "0" and all(map(_CLOCK_WITHOUT_COLONS.fullmatch, self._sample))
+        if like_clocks and self._unit in (None, "hours") and not self._traffic.time_unit:
             layout = "hhmmss"[: len(first)] if first.isdigit() else "hh.mm"
-            warn(
-                f"{such} look like clock times; if they are, head their column `time ({layout})`, "
-                'or else set traffic.time_unit = "seconds"',
-                refuse=first >= "05",  # seconds that are padded with zeros would start lower
+            raise table.refusal(
+                f"times such as {quoted(first)} look like clock times; if they are, head their "
+                f'column `time ({layout})`, or else set traffic.time_unit = "seconds"'
             )
-        if _may_be_days(times):
-            fine = any(time % 100 for time in times)  # more than four decimals
-            warn(
-                f"{such} look like a spreadsheet's days; "
-                'set traffic.time_unit = "days" if they are, or "seconds"',
-                refuse=times[0] > 2 * SECOND or (fine and _whole_seconds_as_days(times)),
+        if self._remark and not self._unit:  # it may be tenths, or the time since the row above
+            raise table.refusal(
+                f"{quoted(self._remark)} is no known unit; "
+                'say what the times count with a line such as traffic.time_unit = "seconds"'
+            )
+        if not self._unit and _may_be_days(times):
+            raise table.refusal(
+                f"times such as {quoted(first)} look like a spreadsheet's days; "
+                'set traffic.time_unit = "days" if they are, or "seconds"'
             )
 
     def _check_order(self, times: Sequence[int]) -> None:
         """Looks for a clock that wraps at noon or midnight: a far jump back in sorted rows."""
-        few = 1 + len(times) // 20  # with more, the rows are just in no order
-        jumps = list(islice(self._far_jumps_back(times), few + 1))
-        if not 0 < len(jumps) <= few:
+        far = HOUR / 2 if self._layout == "mm:ss" else 6 * HOUR
+        jumps = [
+            (above, time)
+            for above, time in pairwise(times)
+            if above - time > far and (not self._has_dates or above // DAY == time // DAY)
+        ]
+        if not 0 < len(jumps) <= 1 + len(times) // 20:  # with more, the rows are just in no order
             return
         above, time = jumps[0]
-        # Rows may be in any order, but no survey is sorted so that only a wrap would continue it.
-        turn = DAY // 2 if above % DAY < 13 * HOUR else DAY
-        step = max(HOUR, *(later - earlier for earlier, later in pairwise(times)))
-        wraps = time < times[0] and time + turn - above <= step
-        clock = WallClock(0)
-        self._table.warn(
+        turn, clock = DAY // 2 if above % DAY < 13 * HOUR else DAY, WallClock(0)
+        message = (
             f"the clock goes back from {clock.text(above % DAY)} to {clock.text(time % DAY)}; if "
             f"that row is later, write {clock.text(time % DAY + turn)} and so on, or give its date "
-            "or AM and PM; if it is earlier, sort the rows by time",
-            refuse=wraps and self._table.is_a_survey,
+            "or AM and PM; if it is earlier, sort the rows by time"
         )
-
-    def _far_jumps_back(self, times: Sequence[int]) -> Iterator[tuple[int, int]]:
-        far, by_day = HOUR / 2 if self._layout == "mm:ss" else 6 * HOUR, self.tells_the_days_apart
-        for above, time in pairwise(times):
-            if above - time > far and (not by_day or above // DAY == time // DAY):
-                yield above, time
+        # Rows may be in any order, but no survey is sorted so that only a wrap would continue it.
+        step = max(HOUR, max(later - earlier for earlier, later in pairwise(times)))
+        if self._table.is_a_survey and time < times[0] and time + turn - above <= step:
+            raise self._table.refusal(message)
+        self._table.warn(message)
 
 
 def _readings(texts: set[str], order: DateOrder) -> dict[str, date]:
@@ -388,26 +369,13 @@ def _readings(texts: set[str], order: DateOrder) -> dict[str, date]:
     return readings
 
 
-def _span(readings: dict[str, date]) -> timedelta:
-    days = readings.values()
-    return max(days) - min(days) if days else timedelta()
-
-
 def _may_be_days(times: Sequence[int]) -> bool:
     """Whether numbers may be a spreadsheet's: 0.31637731 for 07:35:35, 46084.31637731 with a date.
 
     Taken for seconds, such numbers crowd into a moment, and have more digits than any stopwatch.
     """
     first, last = min(times) / SECOND, max(times) / SECOND
-    dated = first >= 30_000 and last < 60_000  # 1982 to 2064
-    if not (dated or (first >= 0 and last < 2)):
-        return False
-    if dated and 0 < last - first < 1:
-        return True
-    if not any(time % 1000 for time in times):  # at most three decimals
-        return False
-    return last < 1 or (dated and last - first < 60) or _whole_seconds_as_days(times)
-
-
-def _whole_seconds_as_days(times: Sequence[int]) -> bool:
-    return all(abs((time * 0.0864 + 0.5) % 1 - 0.5) < 0.05 for time in times)  # s in 1e-6 days
+    dated = 30_000 <= first <= last < 60_000 and last - first < 366  # a year from 1982 to 2064
+    if any(time % 1000 for time in times):  # more than three decimals
+        return dated or 0 <= first <= last < 2
+    return dated and 0 < last - first < 1

@@ -77,9 +77,8 @@ DATE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-DAY_WITHOUT_A_YEAR = re.compile(
-    rf"{_WEEKDAY} \.? | (?: {_WEEKDAY} [.,]? \s+ )? (?: {_DAY_AND_MONTH} | \d\d?/\d\d? )",
-    re.VERBOSE | re.IGNORECASE,
+DAY_WITHOUT_A_YEAR = (  # not compiled here, as that would slow every start
+    rf"(?xi) {_WEEKDAY} \.? | (?: {_WEEKDAY} [.,]? \s+ )? (?: {_DAY_AND_MONTH} | \d\d?/\d\d? )"
 )
 
 

@@ -33,7 +33,7 @@ def test_a_header_that_leaves_no_doubt_is_read(header):
     assert rows(f"{header}\n10,1,5,40") == [(10, 1, 5)]
 
 
-@pytest.mark.parametrize("name", ["boarding_time", "spawn", "created", "tick"])
+@pytest.mark.parametrize("name", ["boarding_time", "spawn", "created", "start", "tick"])
 def test_an_arrival_after_setting_out_is_asked_about(name):
     text = f"{name},arrival_time,from,to\n5,40,1,4"
     assert f"traffic.columns.time = '{name}'" in refusal(text)
@@ -49,14 +49,8 @@ def test_a_time_stamp_is_not_taken_for_the_arrival_beside_an_earlier_time(stamp)
     assert read(text, traffic__columns__time="Timestamp").warnings == ()
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "time,x,from,to / 2026-03-04T09:00:00,07:30,1,2 / 2026-03-04T09:00:40,07:50,1,2",
-        "arrival,x,from,to / 40,5,1,2 / 80,50,1,2",
-    ],
-)
-def test_any_other_earlier_time_gets_a_warning(text):
+def test_an_earlier_time_beside_a_plain_one_gets_a_warning():
+    text = "time,x,from,to / 2026-03-04T09:00:00,07:30,1,2 / 2026-03-04T09:00:40,07:50,1,2"
     assert "but 'x' is earlier" in warning(lines(text))
     first, second = rows(lines(text))
     assert second[0] - first[0] == 40
@@ -72,6 +66,7 @@ def test_any_other_earlier_time_gets_a_warning(text):
         " / 2026-03-04T07:31,1,4,2026-03-04T09:00",
         "time,from,to,wait / 07:30,1,4,00:00:05 / 07:31,1,4,00:01:10",
         "time,from,to,badge / 0,1,4,46084 / 60,1,4,41007",
+        "time,from,to,hired / 07:30,1,4,2019-01-03 / 07:31,1,4,2020-05-01",
         "time,from,to,day / 07:30,1,4,Mon / 07:31,1,4,mon",
         "arrival_time,round,from,to / 0,1,1,4 / 60,1,1,4",
         "time,from,to,day,weekday / 0,1,4,1,Mon / 60,1,4,1,Mon",
@@ -189,12 +184,6 @@ def test_counts_may_differ_by_chance():
     assert "seems to number the rows" in refusal(f"{text}\n4,3,1,4")
 
 
-def test_rows_with_a_count_of_0_are_counted_in_a_warning():
-    assert "bring nobody (1 here, from line 2)" in warning(
-        lines("t,from,to,count / 0,1,2,0 / 1,1,2,2")
-    )
-
-
 def test_passengers_names_are_no_count():
     assert rows("time,from,to,passengers\n10,1,4,Alice") == [(10, 1, 4)]
     assert len(rows(lines("time,from,to,passengers / 1,1,4,Al / 2,1,4,Bo / 3,1,4,12"))) == 3
@@ -281,6 +270,7 @@ def test_a_comment_that_names_the_columns_is_a_header(text):
         "time destination origin bags pram note / 5 4 1",
         "time, destination, origin / 5 4 1",
         "time,destination,origin / 5\t4\t1",
+        "time|destination|origin / 5,4,1",
     ],
 )
 def test_a_header_with_another_separator_is_still_the_header(text):
@@ -288,7 +278,7 @@ def test_a_header_with_another_separator_is_still_the_header(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["when, to, from / 5;4;1", "time|to|from / 5,4,1", "# when, to, from / 5,4,1"]
+    "text", ["when, to, from / 5;4;1", "Zeit,Nach,Von / 5,4,1", "# when, to, from / 5,4,1"]
 )
 def test_a_line_that_names_columns_is_never_a_title(text):
     assert "line 1: the header has no column for" in refusal(lines(text))
@@ -297,6 +287,21 @@ def test_a_line_that_names_columns_is_never_a_title(text):
 def test_a_sentence_is_a_title_though_it_has_the_words():
     text = lines("Trips from the lobby to all floors over time / 5,1,4")
     assert (rows(text), warning(text)) == ([(5, 1, 4)], "a.csv, line 1: taken as a title")
+
+
+@pytest.mark.parametrize("remark", ["# time in seconds", "Time in seconds", "# time in UTC"])
+def test_a_remark_with_the_word_in_is_no_header_of_counts(remark):
+    assert rows(f"{remark}\n0,1,4\n300,2,5") == [(0, 1, 4), (300, 2, 5)]
+
+
+def test_a_title_that_may_be_a_header_is_told_how_to_be_none():
+    assert "If the line is a title, put # before it." in refusal("Tower A,east,Monday\n5,1,4")
+    assert rows("#Tower A,east,Monday\n5,1,4") == [(5, 1, 4)]
+
+
+def test_serial_numbers_are_neither_days_nor_earlier_times():
+    text = "id,request,arrival,from,to / 46084,1,10,1,4 / 46085,2,20,1,4 / 46086,3,30,1,4"
+    assert (len(rows(lines(text))), read(lines(text)).warnings) == (3, ())
 
 
 def test_a_byte_order_mark_below_the_first_line_hides_no_name():

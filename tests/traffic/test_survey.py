@@ -51,6 +51,10 @@ def test_rows_of_in_and_out(text):
     assert read(lines(text)).warnings == ()
 
 
+def test_a_row_of_totals_does_not_hide_what_a_column_holds():
+    assert rows(lines("Time,Event / 17:00:06,IN / Total,1")) == [(0, *IN)]
+
+
 def test_the_floors_that_a_row_gives_are_kept():
     text = lines("time,direction,home floor,entrance / 1,in,4, / 2,out,5,B / 3,in,,B")
     floors = ["B", "G", "3..5"]

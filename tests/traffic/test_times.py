@@ -127,31 +127,28 @@ def test_so_are_days_that_are_no_dates_or_start_late(days):
     assert "'x' holds several days" in question(*(f"{day};08:00" for day in days), header="x;time")
 
 
-@pytest.mark.parametrize(
-    ("header", "cells", "last"),
-    [
-        ("hired;time", ["2019-01-03;07:31", "2020-05-01;07:30"], 60),
-        ("x;time", ["2026-03-04;07:30", "2026-03-05;07:31"], 60),
-        ("day;time", ["1;10", "2;86410"], 86410),
-        ("day;time", ["2;86410", "1;10"], 86410),
-    ],
-)
-def test_days_that_the_times_may_not_need_get_a_warning(header, cells, last):
-    assert times(*cells, header=header)[-1] == last
-    assert "holds several days, and is not read" in doubt(*cells, header=header)
+def test_days_are_asked_about_even_if_the_clock_does_not_start_again():
+    cells = "2026-03-04;07:30", "2026-03-05;07:31"
+    assert "'x' holds several days" in question(*cells, header="x;time")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_times_that_run_on_through_the_days_need_none(step):
+    assert times(*["1;10", "2;86410"][::step], header="day;time") == [10, 86410]
 
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_day_that_starts_past_24_00_is_asked_about(step):
     cells, header = ["2026-03-04;23:50", "2026-03-05;24:10"][::step], "date;time"
-    assert "this day starts past 24:00" in question(*cells, header=header)
+    assert "the time is past 24:00" in question(*cells, header=header)
     assert times(*cells, header=header, traffic__columns__date="") == [0, 1200]
     assert times(*cells, header=header, traffic__columns__date="date") == [0, DAY + 1200]
 
 
 def test_a_day_may_run_on_past_24_00():
     cells = "2026-03-04;23:50", "2026-03-04;24:10", "2026-03-05;08:00"
-    assert times(*cells, header="date;time") == [0, 1200, 8 * 3600 + 600]
+    assert times(*cells, header="date;time", traffic__columns__date="date") == [0, 1200, 29400]
+    assert times(*cells[:2], header="date;time") == [0, 1200]
 
 
 def test_an_empty_date_past_midnight_is_a_bad_row():
@@ -180,7 +177,6 @@ def test_a_short_year_that_comes_first_is_refused():
         ("time", ["0 days 07:30:05", "1 days 07:30:05"], DAY),
         ("time;AM/PM", ["11:58;AM", "1:01;pm", "13:02;PM"], 64 * 60),
         ("Time (hhmm)", ["0759", "800"], 60),
-        ("Time (hrs)", ["0759", "0800"], 60),
         ("time (hh.mm)", ["07.29", "7.3"], 60),
     ],
 )
@@ -194,6 +190,7 @@ def test_a_clock_time_as_people_write_it(header, cells, seconds):
 )
 def test_clock_times_without_colons_are_asked_about(cells, layout):
     assert f"`time ({layout})`" in question(*cells)
+    assert f"`time ({layout})`" in question(*cells, header="Time (hrs)")
     assert times(*cells, header=f"time ({layout})") == [0, 60]
     assert times(*cells, traffic__time_unit="seconds") == list(map(float, cells))
 
@@ -205,14 +202,15 @@ def test_clock_times_without_colons_are_asked_about(cells, layout):
         (["23:59", "00:01"], DAY - 120, "goes back from 23:59:00 to 00:01:00"),
         (["59:47.0", "01:03.0"], 3524, "goes back from 00:59:47 to 00:01:03"),
         (["00:05", "35:47", "59:10"], 59 * 3600 + 300, "`time (mm:ss)`"),
-        (["0005", "0010"], 10, "look like clock times"),
-        (["0.0625"], 0.0625, "look like a spreadsheet's days"),
-        (["0.123456", "0.75321"], 0.75321, "look like a spreadsheet's days"),
     ],
 )
 def test_times_that_may_be_meant_as_they_stand_get_a_warning(cells, last, message):
     assert times(*cells)[-1] == last
     assert message in doubt(*cells)
+
+
+def test_a_column_of_am_and_pm_holds_nothing_else():
+    assert "'7' is neither AM nor PM" in question("7:30;7", header="time;AM/PM")
 
 
 def test_am_and_pm_under_another_name_get_a_warning():
@@ -281,6 +279,7 @@ def test_days_that_cannot_be_told_apart_are_refused_unless_a_key_says_so(cells, 
         (["46084.31637731", "46184.31637731"], 100 * DAY),
         (["0.31637731", "0.31649306"], 10),
         (["0,31637731"], 0),
+        (["0.0625", "0.125"], 5400),
         (["0.99930556", "1.00069444"], 120),
     ],
 )

@@ -7,7 +7,7 @@ from openpyxl import Workbook
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from controller import InputError, load_config, simulate
-from controller.traffic import cells as reader
+from controller.traffic import workbook as reader
 from tests.traffic.reading import read, refusal, rows
 
 HEADER = ["Time", "From", "To"]
