@@ -18,7 +18,7 @@ from .run.rig import Rig as Rig
 from .run.run import Run as Run
 from .run.simulate import Result as Result
 from .run.simulate import simulate as simulate
-from .studies.api.calls import assess as assess
-from .studies.api.calls import compare as compare
-from .studies.api.calls import size as size
+from .studies.api import assess as assess
+from .studies.api import compare as compare
+from .studies.api import size as size
 from .version import __version__ as __version__

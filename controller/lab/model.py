@@ -11,6 +11,7 @@ from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.config.schema import Config, Lab
 from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
+from controller.dispatch.recipes import Recipes
 from controller.errors import InputError, blaming
 from controller.kernel.time import SECOND
 from controller.lab.console import LabParser
@@ -41,7 +42,7 @@ class LabModel(Model):
         with blaming(config.source):
             _check_building(config, self.site, config.lab)
 
-    def load_plugins(self, given: object = None) -> list[Plugin]:
+    def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         if given is not None:
             raise InputError("the lab takes no algorithm; its controller is lab.program")
         with blaming("lab.program"):

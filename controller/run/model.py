@@ -13,7 +13,6 @@ from typing import ClassVar, NamedTuple
 
 from controller.analysis.audit import Audit
 from controller.analysis.boarding import Explainer
-from controller.analysis.calculation.banks import calculate
 from controller.analysis.explain.explanation import Account, accounts
 from controller.analysis.figures import Record
 from controller.analysis.narration import BriefNarrator
@@ -24,7 +23,9 @@ from controller.config.banks import plugins_named
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config
 from controller.config.site import Site
+from controller.design.capacity import capacities
 from controller.dispatch.plugins import Plugin
+from controller.dispatch.recipes import Recipes
 from controller.dispatch.view import View
 from controller.errors import InputError, blaming
 from controller.model.addresses import SCHEDULER
@@ -69,7 +70,7 @@ class Model(ABC):
     # To run it.
 
     @abstractmethod
-    def load_plugins(self, given: object = None) -> list[Plugin]:
+    def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         """Load the algorithms or the program. What is `given` takes the place of the config's."""
 
     @abstractmethod
@@ -133,7 +134,7 @@ class Model(ABC):
                 capacity=peak.capacity if peak else None,
                 capacity_percent=peak.capacity_percent if peak else None,
             )
-            for bank, peak in calculate(self.config).items()
+            for bank, peak in capacities(self.config).items()
         }
 
     def _scheduler(

@@ -1,27 +1,31 @@
-"""From `--vary` to the checked configs that a study runs."""
+"""The checked configs that a study runs: from the keys that it varies, or with other cars."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
 from controller.analysis.figures import Summary
-from controller.config.loading import load_config, parse_value, reload_config
+from controller.config.banks import SiteBank
+from controller.config.limits import MAX_CARS
+from controller.config.loading import load_config, reload_config
 from controller.config.schema import Config
-from controller.errors import InputError, quoted
+from controller.config.site import Site
+from controller.dispatch.recipes import Recipe
+from controller.errors import ArgumentError, InputError, quoted, suggestion
 from controller.run.run import Run
 from controller.simulation.inputs import Inputs, read_inputs
-from controller.studies.given import Given, enrol, offering
 
 MAX_VARIANTS = 500
+_COUNT = "elevators.count"
 
 
 @frozen
 class Choice:
     label: str  # as it was typed, or named
-    value: Any  # for the config; or a `Given`
+    value: Any  # for the config; or a `Recipe`
     setting: Any  # for a result's column
 
 
@@ -38,38 +42,17 @@ class Variant:
     overrides: Mapping[str, Any]  # all that makes it from the config file, the settings too
     inputs: Inputs
     blank: Summary  # from before the run begins: it shows which figures there will be
-    given: Mapping[str, Given]  # the algorithms from Python that its config names
-
-
-def parse_axis(text: str) -> Axis:
-    """`KEY=A,B`. A comma inside a TOML list, table or string separates nothing."""
-    key, equals, rest = text.partition("=")
-    if not equals or not key.strip():
-        raise InputError(f"--vary {quoted(text)}: expected KEY=A,B, such as elevators.count=4,5")
-    values, unclosed = [], ""
-    for piece in rest.split(","):
-        value = (unclosed + piece).strip()
-        if value.startswith(tuple("[{\"'")) and parse_value(value) == value:
-            unclosed += f"{piece},"
-        else:
-            values.append(value)
-            unclosed = ""
-    if unclosed:
-        raise InputError(f"--vary {quoted(text)}: {quoted(unclosed[:-1])} is not valid TOML")
-    if "" in values:
-        raise InputError(f"--vary {quoted(text)}: a value is missing")
-    return Axis(key.strip(), tuple(Choice(v, parse_value(v), parse_value(v)) for v in values))
 
 
 def grid(origin: str | Config, overrides: Mapping[str, Any], axes: Sequence[Axis]) -> list[Variant]:
-    """Every combination, with the last axis changing fastest."""
+    """Makes every combination, with the last axis changing fastest."""
     keys = [axis.key for axis in axes]
     if "seed" in keys:
-        raise InputError("--vary seed: every variant runs on the same seeds; use --seed and --runs")
+        raise ArgumentError("vary", "every variant runs on the same seeds, so seed cannot vary")
     if twice := [key for key in keys if keys.count(key) > 1]:
-        raise InputError(f"--vary {twice[0]}: given twice; list its values together, as KEY=A,B")
+        raise ArgumentError("vary", f"{twice[0]} is given twice; list its values together")
     if (count := prod(len(axis.choices) for axis in axes)) > MAX_VARIANTS:
-        raise InputError(f"--vary: that makes {count:,} variants; the limit is {MAX_VARIANTS}")
+        raise ArgumentError("vary", f"that makes {count:,} variants; the limit is {MAX_VARIANTS}")
     return [
         _variant(origin, overrides, dict(zip(keys, choices, strict=True)))
         for choices in product(*(axis.choices for axis in axes))
@@ -77,7 +60,7 @@ def grid(origin: str | Config, overrides: Mapping[str, Any], axes: Sequence[Axis
 
 
 def with_settings(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings come last, so that they also win over a whole table that was set."""
+    """Adds the settings last, so that they also win over a whole table that was set."""
     return {**{key: value for key, value in overrides.items() if key not in settings}, **settings}
 
 
@@ -90,20 +73,122 @@ def config_of(origin: str | Config, overrides: Mapping[str, Any]) -> Config:
 def _variant(
     origin: str | Config, overrides: Mapping[str, Any], choices: Mapping[str, Choice]
 ) -> Variant:
-    given: dict[str, Given] = {}
-    values = {
-        key: enrol(choice.value, given) if isinstance(choice.value, Given) else choice.value
-        for key, choice in choices.items()
-    }
-    overrides = with_settings(overrides, values)
-    inputs = read_inputs(config_of(origin, overrides))
-    with offering(given):
-        run = Run(inputs, history=False, warn=None)  # this checks the plug-in and the traffic
+    values = {key: choice.value for key, choice in choices.items()}
+    recipes = {key: value for key, value in values.items() if isinstance(value, Recipe)}
+    overrides = with_settings(overrides, values | {key: x.name for key, x in recipes.items()})
+    inputs = evolve(read_inputs(config_of(origin, overrides)), recipes=recipes)
+    run = Run(inputs, history=False, warn=None)  # this checks the plug-in and the traffic
     return Variant(
         label=" ".join(f"{key}={choice.label}" for key, choice in choices.items()),
         settings={key: choice.setting for key, choice in choices.items()},
-        given=given,
         overrides=overrides,
         inputs=evolve(inputs, warnings=tuple(run.warnings)),
         blank=run.summary,
     )
+
+
+@frozen
+class SizedBank:
+    """One bank of a variant, whose number of cars is to be changed."""
+
+    _variant: Variant
+    _site: Site
+    _bank: SiteBank
+
+    @classmethod
+    def of(cls, variant: Variant, name: str | None) -> "SizedBank":
+        site = Site.of(variant.inputs.config)
+        banks = {bank.name: bank for bank in site.banks}
+        if name is None and len(banks) > 1:
+            raise ArgumentError(
+                "bank",
+                f"this building has {len(banks)} banks, and limits size one at a time; "
+                f"name one of {', '.join(banks)}, or give criteria",
+            )
+        if name is not None and name not in banks:
+            hint = suggestion(name, banks)
+            raise ArgumentError("bank", f"there is no such bank as {quoted(name)}; {hint}")
+        return cls(variant, site, banks[name] if name else site.banks[0])
+
+    @property
+    def name(self) -> str:
+        return self._bank.name
+
+    @property
+    def count(self) -> int:
+        return len(self._bank.cars)
+
+    @property
+    def most_cars(self) -> int:
+        """As many as the other banks leave room for."""
+        return MAX_CARS - len(self._site.cars) + self.count
+
+    @property
+    def feeders(self) -> list[str]:
+        """The banks that bring it its people from an entrance, if it stops at none itself."""
+        site = self._site
+        entrances = {floor for floor in site.floor_numbers if site.entrances[floor - 1]}
+        own = set(self._bank.floors)
+        own |= {floor for ends in site.walks if own.intersection(ends) for floor in ends}
+        if own & entrances:
+            return []
+        floors = {bank.name: set(bank.floors) for bank in site.banks}
+        return [name for name, each in floors.items() if each & own and each & entrances]
+
+    @property
+    def varied_count(self) -> str | None:
+        """A varied key that sets nothing but this bank's count."""
+        keys = [self._own(_COUNT)] if self._site.banks[1:] else [self._own(_COUNT), _COUNT]
+        return next((key for key in keys if key in self._variant.settings), None)
+
+    @property
+    def per_car_keys(self) -> list[str]:
+        return [self._bank.sections.key(key) for key in self._per_car_lists()]
+
+    def with_cars(self, count: int) -> Variant:
+        variant, setting = self._variant, {self._own(_COUNT): count}
+        lists = {
+            self._own(key): [*each, *[each[-1]] * count][:count]
+            for key, each in self._per_car_lists().items()
+        }
+        config, overrides = variant.inputs.config, with_settings(variant.overrides, setting | lists)
+        new = reload_config(config, overrides)
+        config = evolve(config, elevators=new.elevators, doors=new.doors, banks=new.banks)
+        return evolve(
+            variant,
+            label=f"{variant.label} {self._own(_COUNT)}={count}".strip(),
+            settings={**variant.settings, **setting},
+            overrides=overrides,
+            inputs=evolve(variant.inputs, config=config),
+        )
+
+    def workable(self, counts: range) -> range:
+        """Leaves out the counts that would cut a floor off."""
+        while cut_off := self._cut_off_in(self.with_cars(counts[0])):
+            if len(counts) == 1:
+                problem = f"{counts[-1]} is too few for elevators.serves, as {cut_off}"
+                raise ArgumentError("max_cars", problem)
+            counts = counts[1:]
+        return counts
+
+    def _cut_off_in(self, candidate: Variant) -> str | None:
+        """Names a trip that only a car which has been left out could make."""
+        site = Site.of(candidate.inputs.config)
+        try:
+            for car in self._bank.cars:
+                site.check_trips([car.lobby], car.places)
+        except InputError as error:
+            return str(error)
+        return None
+
+    def _own(self, key: str) -> str:
+        """Returns the bank's own key, as a top-level one would change the other banks too."""
+        return f"banks.{self.name}.{key}" if self._variant.inputs.config.banks else key
+
+    def _per_car_lists(self) -> dict[str, tuple[Any, ...]]:
+        return {
+            f"{section}.{key}": value
+            for section in ("elevators", "doors")
+            for key, value in asdict(getattr(self._bank.sections, section), recurse=False).items()
+            if isinstance(value, tuple)
+        }

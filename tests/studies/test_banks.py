@@ -6,12 +6,11 @@ import shlex
 import pytest
 
 from controller import load_config, size
-from controller.analysis.calculation.banks import calculate
 from controller.config.loading import parse_setting
 from controller.config.site import Site
-from controller.studies.car_counts import SizedBank
-from controller.studies.size import Search
-from controller.studies.variants import grid
+from controller.design.capacity import capacities
+from controller.studies.size import LimitSearch
+from controller.studies.variants import SizedBank, grid
 
 ZONES = """
 duration = 300
@@ -47,6 +46,10 @@ def zones(tmp_path):
     return str(tmp_path / "zones.toml")
 
 
+def last_row(text):
+    return text.split("\n\n")[0].splitlines()[-1]
+
+
 def test_compare_a_bank_s_counts_with_its_own_plug_in(in_process, tmp_path):
     names = "banks.low.capacity banks.low.capacity_percent banks.high.interval worst_5_minutes.wait"
     options = [word for name in names.split() for word in ("--figure", name)]
@@ -65,7 +68,7 @@ def test_compare_a_bank_s_counts_with_its_own_plug_in(in_process, tmp_path):
 def test_compare_shows_the_bank_that_varies_and_names_one_that_saturates(in_process):
     vary = ("--vary", "banks.low.doors.dwell=1,2")
     text = in_process("compare", "zones.toml", *vary, *CROWDED_HIGH, *QUICK).out
-    assert "\nbanks.low.wait.mean\n" in text
+    assert "\nbanks.low.wait.mean (mean waiting time in bank low, s)\n" in text
     assert "banks.high.wait" not in text
     assert "2 of 2 runs saturated, in bank high;" in text
 
@@ -101,7 +104,7 @@ def test_another_bank_s_queue_fails_only_limits_beyond_the_bank(
 ):
     options = ("--bank", "low", "--limit", f"{figure}=9999", "--max-cars", 1, *CROWDED_HIGH)
     text = in_process("size", "zones.toml", *options, *QUICK, status=status).out
-    assert text.splitlines()[1].endswith(f"  {verdict}")
+    assert last_row(text).endswith(f"  {verdict}")
     assert "At the last count, bank high saturated" in text
 
 
@@ -143,7 +146,7 @@ def test_a_bank_does_not_pass_on_the_few_whom_a_saturated_shuttle_brings(sky, in
     text = in_process(
         "size", sky, *options, "--set=banks.upper.elevators.capacity=16", status=1
     ).out
-    assert text.splitlines()[1].endswith("fails: shuttle saturated")
+    assert last_row(text).endswith("fails: shuttle saturated")
     assert "Size bank shuttle first" in text
 
 
@@ -157,7 +160,14 @@ def test_but_a_shuttle_can_be_sized_before_the_bank_behind_it(sky, tmp_path):
 def test_the_bank_s_own_queue_always_fails_it(in_process):
     options = ("--bank", "high", "--limit", "banks.high.wait.mean=9999", "--max-cars", 1)
     text = in_process("size", "zones.toml", *options, *CROWDED_HIGH, *QUICK, status=1).out
-    assert text.splitlines()[1].endswith("fails: saturated")
+    assert last_row(text).endswith("fails: saturated")
+
+
+@pytest.mark.parametrize("goal", ["--limit=wait.mean=9", "--criteria=iso_hotel"])
+def test_size_says_why_a_bank_that_nobody_uses_has_no_answer(in_process, goal):
+    options = ("--bank=high", "--set=building.population={4=100}", "--max-cars=2", "--duration=200")
+    text = in_process("size", "zones.toml", goal, *options, *QUICK, status=1).out
+    assert "Nobody rode in bank high while the runs were measured" in text
 
 
 ONE_TO_THE_ROOF = 'elevators.serves=[["B..18"],["G..18"],["B..R"]]'
@@ -166,9 +176,12 @@ ONE_TO_THE_ROOF = 'elevators.serves=[["B..18"],["G..18"],["B..R"]]'
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("zones.toml", "add --bank with one of low, high"),
+        ("zones.toml", "name one of low, high"),
         ("zones.toml --bank hihg", "did you mean high?"),
-        ("zones.toml --bank low --vary banks.low.elevators.count=2", "size varies it"),
+        (
+            "zones.toml --bank low --vary banks.low.elevators.count=2",
+            "--vary: size varies banks.low.elevators.count itself",
+        ),
         (
             f"residential --max-cars 2 --set {ONE_TO_THE_ROOF}",
             "no way leads from floor G to floor R",
@@ -180,11 +193,11 @@ def test_what_size_refuses(in_process, words, message):
 
 
 def test_every_list_is_fitted_and_no_count_cuts_a_floor_off():
-    search = Search.over(
+    search = LimitSearch.over(
         range(1, 5), *grid("residential", dict([parse_setting(ONE_TO_THE_ROOF)]), [])
     )
-    assert search.counts == range(3, 5)
-    cars = Site.of(search.candidates[-1].inputs.config).cars
+    assert list(search.candidates) == [3, 4]
+    cars = Site.of(search.candidates[4].inputs.config).cars
     assert [(car.doors.closing, len(car.places)) for car in cars.values()][2:] == [(4, 21)] * 2
 
 
@@ -192,4 +205,4 @@ def test_a_bank_grows_no_further_than_the_others_leave_room(zones):
     [variant] = grid(zones, {"banks.high.elevators.count": 195, "doors.opening": 1}, [])
     bank = SizedBank.of(variant, "low")
     assert bank.most_cars == 5
-    assert len(calculate(bank.with_cars(5).inputs.config)["low"].cars) == 5
+    assert len(capacities(bank.with_cars(5).inputs.config)["low"].cars) == 5

@@ -10,10 +10,11 @@ import time
 import pytest
 
 from controller import load_config, simulate
-from controller.studies.compare import compare
+from controller.cli.study import parse_axis
+from controller.studies.compare import contrasts
 from controller.studies.figures import default_figures, figure
-from controller.studies.runs import Sample, fill, local_workers
-from controller.studies.variants import grid, parse_axis
+from controller.studies.runs import Sample, fill, open_executor
+from controller.studies.variants import grid
 
 SMALL = ("compare", "three_floor", "--runs", "3")
 PLUGINS = """
@@ -58,7 +59,7 @@ def plugins(tmp_path):
 
 def studied(config, vary, **overrides):
     samples = [Sample(each) for each in grid(config, overrides, [parse_axis(vary)])]
-    fill(samples, range(1, 5), local_workers(1))
+    fill(samples, range(1, 5), open_executor(1))
     return samples
 
 
@@ -82,8 +83,8 @@ def test_each_run_is_the_run_of_its_seed():
 def test_more_cars_deliver_more_in_every_tick_model(model, own):
     samples = studied(model, "elevators.count=1,8", duration=200, **{"building.floors": 30})
     assert own in default_figures([sample.variant for sample in samples])
-    assert compare(samples, "people.arrived")[1].verdict == "identical"
-    assert compare(samples, "people.delivered")[1].verdict == "better"
+    assert contrasts(samples, "people.arrived")[1].verdict == "identical"
+    assert contrasts(samples, "people.delivered")[1].verdict == "better"
 
 
 def test_figures_by_name():
@@ -96,7 +97,7 @@ def test_figures_by_name():
 def test_the_table_flags_saturation_and_shows_the_chosen_figures(hoistway):
     options = "--duration 300 --runs 3 --vary elevators.count=1,6 --figure wait_to_board.mean"
     lines = hoistway("compare", "office", *options.split()).stdout.splitlines()
-    assert lines[1] == "wait_to_board.mean"
+    assert lines[1] == "wait_to_board.mean (mean waiting time until boarding, s)"
     assert lines[2].endswith("baseline (saturated)")
     assert lines[3].endswith("better (baseline: saturated)")
     assert lines[4] == ""
@@ -176,6 +177,9 @@ def test_ctrl_c_keeps_the_finished_runs_and_leaves_no_process(tmp_path, jobs):
                 assert study.poll() is None
                 time.sleep(0.02)
             os.killpg(study.pid, signal.SIGINT)  # as a terminal does
+            if jobs == 1:  # the run is in this process, where only a second one stops a plug-in
+                time.sleep(0.2)
+                os.killpg(study.pid, signal.SIGINT)
             out, errors = study.communicate(timeout=60)
         finally:
             study.kill()
