@@ -34,7 +34,7 @@ from cosmic_ray.ast import ast_nodes, get_ast_from_path
 from cosmic_ray.mutating import mutate_code
 
 ROOT = Path(__file__).parents[1]
-PARTS = ("controller/plant", "controller/control", "controller/analysis/monitor", "devices")
+PARTS = ("controller/plant", "controller/control", "controller/observe/monitor", "devices")
 LAB = ("rules/*.py", "car.py", "plant.py", "programs.py")
 TARGETS = [path for part in PARTS for path in sorted(ROOT.glob(f"{part}/**/*.py"))]
 TARGETS += [path for files in LAB for path in sorted(ROOT.glob(f"controller/lab/{files}"))]

@@ -7,7 +7,7 @@ from dispatchers import SEEDS, interval
 from loky import get_reusable_executor
 
 from controller import load_config, simulate
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.design.calculation import Calculation
 
 POLICIES = ("none", "auto", "lobby")

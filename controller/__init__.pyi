@@ -1,5 +1,4 @@
 # The public names. Type checkers read this file, and `__init__.py` imports each name on first use.
-from .analysis.figures import Summary as Summary
 from .config.loading import load_config as load_config
 from .config.schema import Config as Config
 from .dispatch.protocol import Algorithm as Algorithm
@@ -12,12 +11,13 @@ from .dispatch.view import Direction as Direction
 from .dispatch.view import View as View
 from .errors import InputError as InputError
 from .errors import PluginError as PluginError
-from .model.picture import Call as Call
-from .model.picture import Car as Car
+from .observe.figures import Summary as Summary
 from .run.rig import Rig as Rig
 from .run.run import Run as Run
 from .run.simulate import Result as Result
 from .run.simulate import simulate as simulate
+from .signals.picture import Call as Call
+from .signals.picture import Car as Car
 from .studies.api import assess as assess
 from .studies.api import compare as compare
 from .studies.api import size as size

@@ -1,6 +1,6 @@
 """Print the diagram in faults.md from the table of modes. A test checks that they agree."""
 
-from controller.model.modes import MODES, RESTRICTIONS
+from controller.signals.modes import MODES, RESTRICTIONS
 
 
 def diagram():

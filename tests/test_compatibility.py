@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from controller.config.files import shipped_examples
-from controller.trace.file import TraceFile
+from controller.events.trace_file import TraceFile
 
 STORED = Path(__file__).with_name("format_1")
 

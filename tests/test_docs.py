@@ -12,11 +12,11 @@ from click.testing import CliRunner
 import controller
 from controller.cli import main
 from controller.config.structure import all_keys
+from controller.events.sentences import SENTENCES
+from controller.events.types import EVENTS
 from controller.lab.scenarios import RULES, SCENARIOS
+from controller.run.commands import WORDS
 from controller.run.model import model_of
-from controller.simulation.commands import WORDS
-from controller.trace.events import EVENTS
-from controller.trace.sentences import SENTENCES
 
 LAB = controller.load_config("lab", {"lab.start": "random"})
 ROOT = Path(__file__).parents[1]

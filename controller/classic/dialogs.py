@@ -7,23 +7,23 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from controller.analysis.scene import Scene
-from controller.analysis.summary_text import summary_text, violation_text
 from controller.classic.model import Totals
 from controller.config.floors import Floors
 from controller.config.limits import MAX_LINE_CHARACTERS, MAX_TICKS
 from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
+from controller.events.observer import Router
+from controller.events.rendering import text_lines
+from controller.events.sentences import sentence, untold_events
+from controller.events.types import Event, PersonArrived, PersonBoarded
 from controller.kernel.time import SECOND
+from controller.observe.scene import Scene
+from controller.observe.summary_text import summary_text, violation_text
 from controller.run.model import model_of
 from controller.run.narration import Narration
 from controller.run.run import Run
 from controller.run.steps import Steps
-from controller.trace.events import Event, PersonArrived, PersonBoarded
-from controller.trace.observer import Router
-from controller.trace.rendering import text_lines
-from controller.trace.sentences import sentence, untold_events
 
 HEADINGS = {"up": "MOVING_UP", "down": "MOVING_DOWN", None: "NOT_MOVING"}
 

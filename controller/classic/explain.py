@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from attrs import Factory, define
 
-from controller.analysis.boarding import Explainer, why_no_room
-from controller.analysis.explain.tracker import Cause, WaitTracker
-from controller.analysis.scene import Scene
-from controller.model.collective import toward
-from controller.trace import events as ev
-from controller.trace.sentences import REASONS
+from controller.events import types as ev
+from controller.events.sentences import REASONS
+from controller.observe.boarding import Explainer, why_no_room
+from controller.observe.explain.tracker import Cause, WaitTracker
+from controller.observe.scene import Scene
+from controller.signals.collective import toward
 
 
 @define

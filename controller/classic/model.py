@@ -6,11 +6,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import ClassVar
 
-from controller.analysis.audit import Audit, Observers
-from controller.analysis.boarding import Explainer
-from controller.analysis.figures import Record
-from controller.analysis.monitor.safety import SafetyRules
-from controller.analysis.statistics.usage import CarUsage
+from controller.building.site import Site
 from controller.classic.explain import TickExplainer
 from controller.classic.ticks import (
     CONDUCTOR,
@@ -21,21 +17,25 @@ from controller.classic.ticks import (
     tick_range,
 )
 from controller.config.banks import bank_sections
-from controller.config.site import Site
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.recipes import Recipes
 from controller.errors import InputError
-from controller.model.addresses import CAR, FLOOR
-from controller.run.model import Model
-from controller.run.world import World
-from controller.simulation.inputs import Inputs
-from controller.trace.events import (
+from controller.events.types import (
     CarAtFloor,
     CarDeparted,
     PersonArrived,
     PersonBoarded,
     PersonLeft,
 )
+from controller.observe.audit import Audit, Observers
+from controller.observe.boarding import Explainer
+from controller.observe.figures import Record
+from controller.observe.monitor.safety import SafetyRules
+from controller.observe.statistics.usage import CarUsage
+from controller.run.inputs import Inputs
+from controller.run.model import Model
+from controller.run.world import World
+from controller.signals.addresses import CAR, FLOOR
 from controller.traffic.arrivals import Source
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor

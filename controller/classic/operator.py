@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from controller.analysis.scene import Scene
 from controller.classic.explain import TickExplainer, TickWaitTracker
 from controller.classic.model import TickModel
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
+from controller.events.types import CarAtFloor, OperatorLog, PersonQueued
 from controller.kernel.randomness import between
-from controller.model.messages import Person
-from controller.trace.events import CarAtFloor, OperatorLog, PersonQueued
+from controller.observe.scene import Scene
+from controller.signals.messages import Person
 
 METHOD = "pick_floor_to_stop_at"
 

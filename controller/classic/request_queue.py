@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from attrs import define
 
-from controller.analysis.figures import Record
-from controller.analysis.scene import Scene
 from controller.classic.explain import TickExplainer, TickWaitTracker
 from controller.classic.model import TickModel, Totals
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
+from controller.events.types import CarAtFloor, CarState, PersonQueued
 from controller.kernel.randomness import between
-from controller.model.messages import Person
-from controller.trace.events import CarAtFloor, CarState, PersonQueued
+from controller.observe.figures import Record
+from controller.observe.scene import Scene
+from controller.signals.messages import Person
 
 BUSY = "it is serving another request"
 

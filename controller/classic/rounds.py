@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import attrs
 
-from controller.analysis.figures import Record
 from controller.classic.model import TickModel, Totals
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.dispatch.plugins import is_whole
 from controller.kernel.randomness import between, other_than
 from controller.kernel.time import SECOND
-from controller.model.messages import Person
+from controller.observe.figures import Record
+from controller.signals.messages import Person
 
 METHOD = "move_elevators"
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from controller.analysis.boarding import other_way_text
-from controller.analysis.scene import Scene
 from controller.classic.explain import TickExplainer, TickWaitTracker
 from controller.classic.model import TickModel
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.config.schema import Config
-from controller.model.collective import toward
-from controller.model.messages import Person
-from controller.trace.events import CarDeparted, CarState, Direction, PersonQueued
+from controller.events.types import CarDeparted, CarState, Direction, PersonQueued
+from controller.observe.boarding import other_way_text
+from controller.observe.scene import Scene
+from controller.signals.collective import toward
+from controller.signals.messages import Person
 
 Queues = Mapping[int, tuple[Person, ...]]
 _MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 2**48

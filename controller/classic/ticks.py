@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import ClassVar, NamedTuple
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
+from controller.events import types as ev
 from controller.kernel.actor import Actor, address
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
-from controller.model.addresses import CAR, DISPATCHING, FLOOR
-from controller.model.messages import Doorway, Person
 from controller.plant.floor import Floor
-from controller.trace import events as ev
+from controller.signals.addresses import CAR, DISPATCHING, FLOOR
+from controller.signals.messages import Doorway, Person
 from controller.traffic.arrivals import Arrival
 from devices.door import Door, DoorState
 from devices.drive import Drive

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from controller.analysis.summary_text import summary_text
 from controller.cli.commands.report import write_report
 from controller.cli.screen import Screen
 from controller.cli.terminal import Exit, complain, hint, warn
@@ -20,6 +19,8 @@ from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.schema import PACES, Config
 from controller.errors import InputError, PluginError, printable
+from controller.events.rendering import text_lines
+from controller.observe.summary_text import summary_text
 from controller.outputs import Output, check_inputs, check_outputs, input_files, writer
 from controller.run.console import Console
 from controller.run.files import writing_files
@@ -29,7 +30,6 @@ from controller.run.recording import Recorder
 from controller.run.run import Run
 from controller.run.script import Script
 from controller.run.steps import RunnerName
-from controller.trace.rendering import text_lines
 
 if TYPE_CHECKING:
     from controller.run.live import LiveConsole

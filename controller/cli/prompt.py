@@ -25,10 +25,10 @@ from prompt_toolkit.patch_stdout import StdoutProxy
 from prompt_toolkit.utils import is_dumb_terminal
 from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
+from controller.run.commands import Parser
 from controller.run.console import Console
 from controller.run.interrupts import press_ctrl_c
 from controller.run.live import Lines, Pacing
-from controller.simulation.commands import Parser
 
 OWN_ROWS = 4  # the rule, the advice, the prompt and its completions
 NARRATION_ROWS = 8  # kept in view, so that `help` fits; but not at the cost of the next

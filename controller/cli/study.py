@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 
 import click
 
-from controller.analysis.statistics.passengers import csv_line
 from controller.cli.document import DocumentFiles, table_option
 from controller.cli.options import OUTPUT, json_option, override_options, report_option
 from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path, parse_value
 from controller.errors import ArgumentError, InputError, quoted
+from controller.observe.statistics.passengers import csv_line
 from controller.outputs import atomic_write, check_inputs, check_outputs, keep_earlier
 from controller.report.document import Document
 from controller.report.document_text import to_text

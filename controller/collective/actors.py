@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator, Sequence, Set
 
+from controller.building.layout import Bank, Layout
+from controller.building.site import Site
 from controller.config.banks import SiteBank
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.control.car.program import CollectiveCar
 from controller.control.floor.program import CollectiveFloor
 from controller.control.group.dispatcher import Asks, Dispatcher
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
+from controller.events.numbering import Numbering
 from controller.kernel.actor import Actor
-from controller.model.firmware import Firmware
-from controller.model.layout import Bank, Layout
 from controller.plant.elevator import Elevator
 from controller.plant.generator import Generator
 from controller.plant.hall import Hall
 from controller.run.model import Manual, ManualBank
-from controller.simulation.numbering import Numbering
+from controller.signals.firmware import Firmware
 
 
 def bank_actors(

@@ -1,16 +1,16 @@
 """The console's words for the buttons of halls and cars, and why a press did nothing."""
 
-from controller.analysis.scene import Scene
+from controller.building.layout import Layout
+from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
-from controller.model.addresses import CAR
-from controller.model.layout import Layout
-from controller.model.messages import CarPress, DoorPress, HallPress
-from controller.model.modes import BY_NAME
-from controller.simulation.commands import WORDS, Command, Mail, Parser, nothing_changes
-from controller.trace.sentences import mode_text
+from controller.events.sentences import mode_text
+from controller.observe.scene import Scene
+from controller.run.commands import WORDS, Command, Mail, Parser, nothing_changes
+from controller.signals.addresses import CAR
+from controller.signals.messages import CarPress, DoorPress, HallPress
+from controller.signals.modes import BY_NAME
 from devices.shaft import Direction
 
 # A car's mode names only the weightiest thing that is wrong, so these may hide behind it.

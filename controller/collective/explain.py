@@ -8,14 +8,14 @@ from math import inf
 
 from attrs import define, field
 
-from controller.analysis.boarding import Explainer, why_not_invited
-from controller.analysis.explain.tracker import Cause, WaitNote, WaitTracker
-from controller.analysis.scene import CallScene, Scene, loses_calls
-from controller.model.collective import bypass_from
-from controller.model.modes import BY_NAME
+from controller.events import types as ev
+from controller.events.sentences import REASONS, mode_text, position_text, sentence
+from controller.observe.boarding import Explainer, why_not_invited
+from controller.observe.explain.tracker import Cause, WaitNote, WaitTracker
+from controller.observe.scene import CallScene, Scene, loses_calls
+from controller.signals.collective import bypass_from
+from controller.signals.modes import BY_NAME
 from controller.text import listed
-from controller.trace import events as ev
-from controller.trace.sentences import REASONS, mode_text, position_text, sentence
 
 UNKNOWN = "the trace does not say why"
 ALREADY_CLOSING = "its door was already closing"

@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
-from controller.analysis.audit import Audit, Observers
-from controller.analysis.monitor.emergencies import FireRules, GeneratorRule
-from controller.analysis.monitor.legs import LegRules
-from controller.analysis.monitor.safety import SafetyRules
-from controller.analysis.monitor.service import ServiceRules, service_bound
-from controller.analysis.monitor.stops import StopRules
+from controller.building.layout import Layout
+from controller.building.site import Site
+from controller.building.ways import Ways
 from controller.collective.actors import bank_actors
 from controller.collective.console import CollectiveParser
 from controller.collective.explain import CollectiveExplainer
 from controller.config.banks import bank_sections
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.protocol import near_misses
@@ -22,18 +18,22 @@ from controller.dispatch.recipes import Recipes
 from controller.errors import InputError
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
-from controller.model.addresses import CAR, DISPATCHER, SWITCHBOARD
-from controller.model.layout import Layout
-from controller.model.messages import Alarm, Disturbed, LookRound
-from controller.model.ways import Ways
+from controller.observe.audit import Audit, Observers
+from controller.observe.monitor.emergencies import FireRules, GeneratorRule
+from controller.observe.monitor.legs import LegRules
+from controller.observe.monitor.safety import SafetyRules
+from controller.observe.monitor.service import ServiceRules, service_bound
+from controller.observe.monitor.stops import StopRules
 from controller.plant.elevator import Elevator
 from controller.plant.hall import Hall
 from controller.plant.journeys import Journeys
 from controller.plant.scheduler import Scheduler
 from controller.plant.switchboard import Switchboard
+from controller.run.inputs import Inputs
 from controller.run.model import Manual, Model
 from controller.run.world import World
-from controller.simulation.inputs import Inputs
+from controller.signals.addresses import CAR, DISPATCHER, SWITCHBOARD
+from controller.signals.messages import Alarm, Disturbed, LookRound
 from devices.express_shaft import FloorMap
 
 CYCLES_PER_BOARDING = 2  # the offer, and its answer

@@ -11,12 +11,12 @@ from operator import gt
 
 from attrs import asdict
 
+from controller.building.site import Site
 from controller.config.banks import bank_sections, for_each_car
 from controller.config.floors import is_range, key_that_counts_names
 from controller.config.limits import MAX_TICKS
 from controller.config.models import TRAFFIC_KEYS
 from controller.config.schema import Config, Matrix, Traffic, mix_and_demand, periods_of
-from controller.config.site import Site
 from controller.errors import InputError, quoted
 
 DECK_HEIGHTS_M = (2.5, 7)  # a person's headroom, and a tall lobby

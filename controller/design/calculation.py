@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from attrs import asdict, fields_dict, frozen
 
+from controller.building.site import Site
 from controller.config.banks import SiteBank
 from controller.config.criteria import Criteria
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.design.capacity import AtDemand, BankPeak, at_demand, bank_peak, check_riders
 from controller.design.rides import (
     PeakDemand,

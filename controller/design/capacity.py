@@ -7,9 +7,9 @@ from typing import Literal
 
 from attrs import astuple, field, frozen
 
+from controller.building.site import Site
 from controller.config.banks import SiteCar
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.design.rides import RideCounts, rides_by_bank
 from controller.design.team import RidersIn, Team, Working, share_out
 from controller.errors import InputError

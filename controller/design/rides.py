@@ -7,10 +7,7 @@ from statistics import fmean
 
 from attrs import define, frozen
 
-from controller.config.schema import Config, Pattern, Period, Traffic, mix_and_demand, periods_of
-from controller.config.site import Site, entrance_shares
-from controller.kernel.time import SECOND
-from controller.model.choice import (
+from controller.building.choice import (
     LITTLE_LOSS_S,
     Option,
     Service,
@@ -18,9 +15,12 @@ from controller.model.choice import (
     choose,
     on_stairs,
 )
-from controller.model.layout import Layout
-from controller.model.messages import Ride
-from controller.model.ways import Ways
+from controller.building.layout import Layout
+from controller.building.site import Site, entrance_shares
+from controller.building.ways import Ways
+from controller.config.schema import Config, Pattern, Period, Traffic, mix_and_demand, periods_of
+from controller.kernel.time import SECOND
+from controller.signals.messages import Ride
 
 PEAK_WAIT_S = 60  # at a bank that can only just carry its people
 ROUNDS = 200

@@ -11,11 +11,11 @@ from statistics import fmean
 
 from attrs import astuple, frozen
 
+from controller.building.timing import building_shaft
 from controller.config.banks import SiteCar
 from controller.design.rides import RideCounts
 from controller.design.trip import RoundTrip
 from controller.kernel.time import SECOND
-from controller.model.timing import building_shaft
 
 PERIOD_S = 300
 TOLERANCE = 1e-8  # of the bank's people

@@ -8,11 +8,11 @@ from typing import Any
 import tomlkit
 from attrs import asdict, evolve, frozen
 
+from controller.building.site import Site
 from controller.config.banks import BankSections, SiteBank
 from controller.config.files import toml_value
 from controller.config.floors import Floors
 from controller.config.schema import BankTable, Config
-from controller.config.site import Site
 from controller.design.rides import RideCounts, people_bound_for, rides_by_bank
 from controller.errors import InputError
 

@@ -15,10 +15,10 @@ from typing import Any
 
 from attrs import asdict, evolve, frozen
 
+from controller.building.site import Site
 from controller.config.banks import Motion, SiteCar
 from controller.config.limits import MAX_CARS
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.design.calculation import Calculation
 from controller.design.capacity import AtDemand, at_demand, bank_peak, check_riders
 from controller.design.rides import RideCounts, demand_of, people_bound_for, rides_by_bank

@@ -6,7 +6,7 @@ from typing import Any
 
 from controller.dispatch.plugins import is_whole
 from controller.dispatch.view import View
-from controller.model.picture import Call
+from controller.signals.picture import Call
 
 _ENDLESS_S = 10**300  # from about here on, a time cannot be turned into microseconds
 

@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 from attrs import frozen
 
 from controller.dispatch.view import View
-from controller.model.picture import Call
+from controller.signals.picture import Call
 from devices.shaft import Direction
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from controller.model.collective import (
+from controller.building.timing import Timing
+from controller.signals.collective import (
     arriving,
     beyond,
     bypass_from,
@@ -13,8 +14,7 @@ from controller.model.collective import (
     next_stop,
     opens,
 )
-from controller.model.picture import Call, Car
-from controller.model.timing import Timing
+from controller.signals.picture import Call, Car
 from devices.shaft import Direction
 
 # Given a call and the time at which it is answered: how many people wait, and for which floors.

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from math import inf
 from random import Random
 
+from controller.building.layout import Bank
+from controller.building.timing import Timing
 from controller.dispatch.route import Boarders, Expectation, Stop, nobody, predict
 from controller.kernel.time import microseconds
-from controller.model.layout import Bank
-from controller.model.picture import Call, Car
-from controller.model.timing import Timing
+from controller.signals.picture import Call, Car
 from devices.shaft import Direction as Direction  # public: see `controller/__init__.pyi`
 
 

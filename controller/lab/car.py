@@ -4,12 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from controller.kernel.actor import Actor
-from controller.kernel.time import SECOND
-from controller.lab.driver import BUTTONS, Hardware
-from controller.plant.motor import Motor
-from controller.plant.part import Part
-from controller.trace.events import (
+from controller.events.types import (
     ButtonLampSet,
     CarAtFloor,
     CarHalted,
@@ -18,6 +13,11 @@ from controller.trace.events import (
     MotorSet,
     PanelButton,
 )
+from controller.kernel.actor import Actor
+from controller.kernel.time import SECOND
+from controller.lab.driver import BUTTONS, Hardware
+from controller.plant.motor import Motor
+from controller.plant.part import Part
 from devices.button import PRESS_US
 from devices.drive import Drive
 from devices.lamp import Lamp

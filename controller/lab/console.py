@@ -3,14 +3,14 @@
 import shlex
 from typing import Any
 
-from controller.analysis.scene import Scene
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted
 from controller.lab.car import Key, keys_of
 from controller.lab.driver import BUTTONS
 from controller.lab.plant import LAB, Handling, Push
-from controller.simulation.commands import (
+from controller.observe.scene import Scene
+from controller.run.commands import (
     PACE_WORDS,
     WORDS,
     Command,

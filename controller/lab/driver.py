@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from enum import IntEnum
 from typing import Any
 
-from controller.trace.events import LabButton
+from controller.events.types import LabButton
 
 BUTTONS: tuple[LabButton, ...] = ("up", "down", "cab")  # by their numbers on the wire
 SIZE = 4  # bytes, of every message

@@ -2,11 +2,11 @@
 
 from attrs import define
 
-from controller.analysis.boarding import Explainer
-from controller.analysis.explain.tracker import Cause, WaitTracker
-from controller.analysis.scene import Scene
-from controller.model.collective import toward
-from controller.trace import events as ev
+from controller.events import types as ev
+from controller.observe.boarding import Explainer
+from controller.observe.explain.tracker import Cause, WaitTracker
+from controller.observe.scene import Scene
+from controller.signals.collective import toward
 
 
 @define

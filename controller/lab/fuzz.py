@@ -3,8 +3,8 @@
 import shlex
 from random import Random
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.randomness import between, one_of
 from controller.lab.car import keys_of
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import trio
 from attrs import define, field, frozen
 
+from controller.building.site import Site
 from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, PluginError, quoted, suggestion
 from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from attrs import asdict, evolve
 
-from controller.analysis.audit import Audit
-from controller.analysis.figures import Violation
-from controller.analysis.scene import Scene
+from controller.building.layout import Layout
+from controller.building.site import Site
 from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.config.schema import Config, Lab
-from controller.config.site import Site
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipes
 from controller.errors import InputError, blaming
+from controller.events.types import Event
 from controller.kernel.time import SECOND
 from controller.lab.console import LabParser
 from controller.lab.explain import LabExplainer
@@ -20,13 +19,14 @@ from controller.lab.picture import LabPicture
 from controller.lab.plant import LAB, LabPlant, LabSwitchboard, Signal
 from controller.lab.programs import load_program
 from controller.lab.rules.monitor import UNTOLD, LabMonitor
-from controller.model.addresses import SWITCHBOARD
-from controller.model.layout import Layout
+from controller.observe.audit import Audit
+from controller.observe.figures import Violation
+from controller.observe.scene import Scene
 from controller.plant.scheduler import Scheduler
+from controller.run.inputs import Inputs
 from controller.run.model import Model
 from controller.run.world import World
-from controller.simulation.inputs import Inputs
-from controller.trace.events import Event
+from controller.signals.addresses import SWITCHBOARD
 
 LAB_FAULTS = ("obstruct", "stop", "breakdown", "unplug")
 TIMEOUT_US_PER_FLOOR = 20 * SECOND  # more than the rules allow, so that they speak first

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from controller.analysis.scene import Scene
-from controller.analysis.shafts.grid import ARROWS
-from controller.config.site import Site
-from controller.trace import events as ev
+from controller.building.site import Site
+from controller.events import types as ev
+from controller.observe.grid import ARROWS
+from controller.observe.scene import Scene
 
 _SIGNS = {"up": "^", "down": "v", "cab": "*"}
 

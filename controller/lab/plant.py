@@ -10,23 +10,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from controller.building.layout import Bank
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
+from controller.events.types import HallButton, PersonBoarded, PersonLeft
 from controller.kernel.actor import Actor, address
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.kernel.wire import Loss
 from controller.lab.car import FingerTimer, Key, LabCar, keys_of
 from controller.lab.programs import Programs, ScanTimer
-from controller.model.addresses import DISPATCHING, SCHEDULER
-from controller.model.car_io import Sensors
-from controller.model.collective import toward
-from controller.model.layout import Bank
-from controller.model.messages import Person, Switch
 from controller.plant.motor import MotorTimer
 from controller.plant.scheduler import Occupancy
 from controller.plant.switchboard import Switchboard
-from controller.trace.events import HallButton, PersonBoarded, PersonLeft
+from controller.signals.addresses import DISPATCHING, SCHEDULER
+from controller.signals.car_io import Sensors
+from controller.signals.collective import toward
+from controller.signals.messages import Person, Switch
 
 LAB = address(DISPATCHING)  # in the last phase: it acts when an instant's people and faults are in
 GLANCE_US = 300_000  # after a door opens, to see which hall lamp goes out

@@ -9,11 +9,11 @@ from typing import Any
 import trio
 
 from controller.errors import InputError
+from controller.events.types import OfCar
 from controller.lab import driver
 from controller.lab.car import LabCar, Terminals
 from controller.lab.driver import LAST_PORT
 from controller.lab.real_time import LabTime
-from controller.trace.events import OfCar
 
 MAX_WAITING = 4  # clients, behind the one that is served
 CHUNK = 512  # bytes; the other cars get their turn after each

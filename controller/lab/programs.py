@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from controller.dispatch.plugins import Plugin, load_class
 from controller.errors import InputError, quoted
+from controller.events import types as ev
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Wiring
 from controller.lab.car import LabCar, Terminals
 from controller.lab.driver import Driver
-from controller.trace import events as ev
 
 DEFAULT_PERIOD_S = 0.005  # between two scans
 INBOX = 1000  # messages; like a socket's buffer, it overflows if nobody reads it

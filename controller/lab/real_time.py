@@ -11,14 +11,14 @@ from typing import NamedTuple
 from attrs import evolve
 
 from controller.errors import InputError
+from controller.events.types import Event
 from controller.kernel.time import SECOND
+from controller.run.commands import Command
 from controller.run.console import Console
 from controller.run.live import LiveConsole, Pacing
 from controller.run.real_time import RealTime
 from controller.run.run import Run
 from controller.run.steps import Portions, Steps
-from controller.simulation.commands import Command
-from controller.trace.events import Event
 
 GRAIN_US = 1000
 LAG_S = 0.05  # beyond a tick

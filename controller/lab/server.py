@@ -20,11 +20,11 @@ from attrs import define
 from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
+from controller.events.types import CommandGiven, Event
 from controller.lab.driver import FOLDER_VARIABLE
 from controller.lab.model import LabWorld
 from controller.lab.ports import CarPort
 from controller.lab.real_time import LabTime
-from controller.trace.events import CommandGiven, Event
 
 DAY_S = 86_400  # for which people go on coming, in a run that has no end
 CONNECT_S = 15  # it may have to be compiled first

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable
 from math import inf
 
+from controller.events.types import LabButton
 from controller.kernel.time import SECOND, microseconds
 from controller.lab.car import Key
 from controller.lab.model import LabAudit, LabWorld
@@ -13,7 +14,6 @@ from controller.run.console import Console
 from controller.run.run import Run
 from controller.run.script import Script
 from controller.run.steps import Steps
-from controller.trace.events import LabButton
 from devices.floor_sensor import REACH
 
 POLL_US = 10_000

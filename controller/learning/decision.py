@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from controller.dispatch.view import View
 from controller.errors import InputError, quoted
 from controller.learning.observation import ETA, Observation, observe
-from controller.model.picture import Call
+from controller.signals.picture import Call
 
 Mask = NDArray[np.bool_]
 

@@ -9,7 +9,7 @@ from controller.dispatch.view import View
 from controller.errors import InputError, quoted, suggestion
 from controller.learning.decision import Mask, OpenDecision
 from controller.learning.observation import Observation
-from controller.model.picture import Call
+from controller.signals.picture import Call
 
 Policy = Callable[[Observation, Mask], SupportsIndex]
 

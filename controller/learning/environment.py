@@ -10,17 +10,17 @@ from attrs import evolve
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
 
+from controller.building.site import Site
 from controller.collective.model import CollectiveModel
 from controller.config.banks import SiteBank
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, quoted, suggestion
 from controller.learning.decision import Mask, checked_action
 from controller.learning.episode import COSTS, Episode
 from controller.learning.observation import COLUMNS, Observation
+from controller.run.inputs import read_inputs
 from controller.run.model import model_of
-from controller.simulation.inputs import read_inputs
 
 Info = dict[str, Any]
 

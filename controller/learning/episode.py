@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from controller.config.banks import SiteBank
+from controller.events.observer import Router
+from controller.events.types import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
 from controller.learning.decision import OpenDecision, has_a_step
+from controller.run.inputs import Inputs
 from controller.run.model import ManualBank
 from controller.run.run import Run
-from controller.simulation.inputs import Inputs
-from controller.trace.events import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
-from controller.trace.observer import Router
 
 # What a run has cost so far; a reward is minus its growth. Each counts everyone, in the warm-up
 # too, and grows while they wait. So a person who is never served is paid for all the same.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from controller.dispatch.route import Expectation, predict
 from controller.dispatch.view import View
-from controller.model.picture import Call, Car
+from controller.signals.picture import Call, Car
 
 Observation = NDArray[np.float32]
 

@@ -34,7 +34,7 @@ Why it is so:
 
 from typing import NamedTuple
 
-from controller.model.messages import Leg, Person, Ride, Traveller
+from controller.signals.messages import Leg, Person, Ride, Traveller
 
 
 class Offer(NamedTuple):

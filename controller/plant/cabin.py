@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from controller.model.addresses import SCHEDULER
-from controller.model.car_io import Sensors, Signs
-from controller.model.layout import Bank
-from controller.model.messages import Person
+from controller.building.layout import Bank
+from controller.events.types import Leaving, PersonBoarded, PersonLeft
 from controller.plant.boarding import Offer, OfferAnswer, Onward, PutOut
 from controller.plant.door_operator import DoorOperator
 from controller.plant.part import Part
-from controller.trace.events import Leaving, PersonBoarded, PersonLeft
+from controller.signals.addresses import SCHEDULER
+from controller.signals.car_io import Sensors, Signs
+from controller.signals.messages import Person
 from devices.load_sensor import LoadSensor
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from controller.building.choice import Option, choose, walks_off
+from controller.building.ways import ON_FOOT, Start, Way, Ways
 from controller.kernel.time import SECOND
-from controller.model.choice import Option, choose, walks_off
-from controller.model.messages import Leg, Ride, Traveller
-from controller.model.ways import ON_FOOT, Start, Way, Ways
 from controller.plant.lookout import Lookout
+from controller.signals.messages import Leg, Ride, Traveller
 
 WORTH_A_MOVE_S = 30  # what another way must save, for somebody to give up their place
 GOING_BACK_US = 600 * SECOND  # added to a way, for each time that they have left one of its banks

@@ -5,17 +5,17 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank, CarSpec
 from controller.kernel.actor import Actor, Wake
-from controller.model.addresses import SCHEDULER
-from controller.model.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
-from controller.model.layout import Bank, CarSpec
-from controller.model.messages import CarPress, Doorway, Indicator, Power, Switch
 from controller.plant.boarding import Gone, Locked, OfferAnswer
 from controller.plant.cabin import Cabin, DoubleDeck
 from controller.plant.door_operator import DoorOperator, DoorTimer
 from controller.plant.hoist import Hoist, HoistTimer
 from controller.plant.motor import Motor, MotorTimer
 from controller.plant.panel import Panel
+from controller.signals.addresses import SCHEDULER
+from controller.signals.car_io import CarIO, CarProgram, Sensors, Signs, SteppedUp
+from controller.signals.messages import CarPress, Doorway, Indicator, Power, Switch
 from devices.drive import Drive
 from devices.load_sensor import LoadSensor
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Layout
+from controller.building.site import Site
 from controller.config.banks import Place, SiteCar
-from controller.config.site import Site
-from controller.model.addresses import CAR
-from controller.model.layout import Layout
-from controller.model.messages import Switch
+from controller.signals.addresses import CAR
+from controller.signals.messages import Switch
 
 
 @dataclass(eq=False)

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from controller.events.types import CarAtFloor, LanternLit
 from controller.kernel.actor import Actor
-from controller.model.messages import Doorway
-from controller.trace.events import CarAtFloor, LanternLit
+from controller.signals.messages import Doorway
 from devices.door import Door
 from devices.lamp import Lamp
 from devices.lantern import Lantern

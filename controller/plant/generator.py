@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.building.layout import CarSpec
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND
-from controller.model.layout import CarSpec
-from controller.model.messages import Power, PowerReport, Supply, Switch
+from controller.signals.messages import Power, PowerReport, Supply, Switch
 
 START_UP_US = 10 * SECOND
 

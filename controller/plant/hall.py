@@ -9,12 +9,9 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.building.layout import Bank
+from controller.events.types import HallButton
 from controller.kernel.actor import Actor, Wake
-from controller.model.addresses import SCHEDULER
-from controller.model.car_io import SteppedUp
-from controller.model.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
-from controller.model.layout import Bank
-from controller.model.messages import Doorway, HallPress, Person, Ride, Switch
 from controller.plant.boarding import (
     Boarded,
     Gone,
@@ -27,7 +24,10 @@ from controller.plant.boarding import (
 )
 from controller.plant.floor import Floor
 from controller.plant.scheduler import Occupancy
-from controller.trace.events import HallButton
+from controller.signals.addresses import SCHEDULER
+from controller.signals.car_io import SteppedUp
+from controller.signals.floor_io import FloorIO, FloorProgram, KeyedIn, TicketsChecked
+from controller.signals.messages import Doorway, HallPress, Person, Ride, Switch
 from devices.button import Button
 from devices.keypad import Keypad
 from devices.lamp import Lamp

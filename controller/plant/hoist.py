@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from controller.events.types import CarDeparted, CarHalted
 from controller.kernel.time import SECOND, microseconds
-from controller.model.collective import OPPOSITE, toward
-from controller.model.picture import CarRun
 from controller.plant.part import Part
-from controller.trace.events import CarDeparted, CarHalted
+from controller.signals.collective import OPPOSITE, toward
+from controller.signals.picture import CarRun
 from devices.drive import Drive, DriveState
 from devices.shaft import Direction
 

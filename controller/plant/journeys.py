@@ -10,16 +10,24 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
+from controller.building.ways import Ways
+from controller.events.types import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
-from controller.model.messages import Indicator, LookRound, Person, Ride, Transfer, Traveller, Walk
-from controller.model.ways import Ways
 from controller.plant.boarding import Boarded, LeaveQueue, Onward, Requeued
 from controller.plant.decisions import Legs, WayChooser
 from controller.plant.lookout import Lookout
 from controller.plant.transfer_times import TransferTimes
-from controller.trace.events import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
+from controller.signals.messages import (
+    Indicator,
+    LookRound,
+    Person,
+    Ride,
+    Transfer,
+    Traveller,
+    Walk,
+)
 
 LOOK_EVERY_US = 15 * SECOND  # or after a quarter of their time in the queue, if that is longer
 

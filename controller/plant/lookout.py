@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
+from controller.building.choice import Option, Service, riders_time, stop_time, walks_off
+from controller.building.layout import CarSpec
+from controller.building.ways import Closed, Way, Ways
 from controller.kernel.time import SECOND
-from controller.model.addresses import CAR
-from controller.model.choice import Option, Service, riders_time, stop_time, walks_off
-from controller.model.collective import toward
-from controller.model.layout import CarSpec
-from controller.model.messages import Indicator, Ride, Walk
-from controller.model.ways import Closed, Way, Ways
+from controller.signals.addresses import CAR
+from controller.signals.collective import toward
+from controller.signals.messages import Indicator, Ride, Walk
 from devices.shaft import Direction
 
 STUCK_AFTER_S = 60  # a queue that has stood still for longer is expected to for as long again

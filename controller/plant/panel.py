@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from controller.events.types import CarAtFloor
 from controller.plant.part import Part
-from controller.trace.events import CarAtFloor
 from devices.button import Button
 from devices.lamp import Lamp
 

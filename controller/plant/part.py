@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from controller.building.layout import CarSpec
+from controller.events.types import CarAtFloor, UnsafeCommand
 from controller.kernel.actor import Actor
-from controller.model.car_io import Sensors
-from controller.model.layout import CarSpec
-from controller.trace.events import CarAtFloor, UnsafeCommand
+from controller.signals.car_io import Sensors
 
 
 @dataclass(eq=False)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from controller.config.banks import ONLY_BANK
 from controller.config.schema import Config
+from controller.events.types import ArrivalDue, PersonArrived, PersonQueued, PersonTurnedAway
 from controller.kernel.actor import Actor, Wake
 from controller.kernel.time import SECOND, microseconds
-from controller.model.addresses import FLOOR
-from controller.model.messages import NewPerson, Person, Transfer, Traveller
 from controller.plant.journeys import Journeys
 from controller.plant.transfer_times import TransferTimes
-from controller.trace.events import ArrivalDue, PersonArrived, PersonQueued, PersonTurnedAway
+from controller.signals.addresses import FLOOR
+from controller.signals.messages import NewPerson, Person, Transfer, Traveller
 from controller.traffic.arrivals import Arrival, Source
 from controller.traffic.generators import PerFloorTraffic
 

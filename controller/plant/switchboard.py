@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from attrs import fields
 
+from controller.building.layout import Layout
+from controller.building.site import Site
 from controller.config.schema import Config, Faults, Reliability
-from controller.config.site import Site
+from controller.events.types import Fault, LossChanged
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
-from controller.model.addresses import CAR
-from controller.model.faults import FAULTS
-from controller.model.layout import Layout
-from controller.model.messages import Switch
 from controller.plant.fire_panel import FirePanel
-from controller.trace.events import Fault, LossChanged
+from controller.signals.addresses import CAR
+from controller.signals.faults import FAULTS
+from controller.signals.messages import Switch
 
 
 class Chance(NamedTuple):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from random import Random
 
+from controller.building.layout import DoorKind
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
-from controller.model.layout import DoorKind
-from controller.model.messages import Transfer
+from controller.signals.messages import Transfer
 
 LEAST_DEVIATION_S = 0.001  # times are drawn in whole milliseconds
 

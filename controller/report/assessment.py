@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from controller.analysis.summary_text import NOTABLE_IDLE_S
+from controller.building.site import Site
 from controller.config.criteria import Case, Criteria
-from controller.config.site import Site
 from controller.design.calculation import BankCheck, Calculation
+from controller.observe.summary_text import NOTABLE_IDLE_S
 from controller.report.calculation import working
 from controller.report.document import Cell, Document, Mark, Plot, Table
 from controller.report.inputs import (

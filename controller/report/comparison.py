@@ -5,7 +5,7 @@ from statistics import fmean
 
 from attrs import evolve
 
-from controller.analysis.summary_text import unmeasured
+from controller.observe.summary_text import unmeasured
 from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text
 from controller.report.words import FigureWords, caveats, left_behind, seeds_text
 from controller.studies.compare import Comparison, FigureResult, ScenarioResult

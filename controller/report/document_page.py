@@ -6,9 +6,9 @@ from math import ceil, floor, isclose, log10
 
 from attrs import frozen
 
+from controller.building.site import Site
 from controller.config.banks import SiteCar
 from controller.config.models import UNLIMITED
-from controller.config.site import Site
 from controller.report.document import Document, Plot
 from controller.report.page import render
 

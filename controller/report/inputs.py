@@ -7,10 +7,10 @@ from pathlib import Path
 
 from attrs import asdict
 
+from controller.building.site import Site
 from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config, Network, mix_and_demand, periods_of
-from controller.config.site import Site
 from controller.report.document import DASH, Cell, Table
 
 MIX = "incoming / outgoing / interfloor, %"

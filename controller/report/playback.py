@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import Any
 
+from controller.building.site import Site
 from controller.config.banks import SiteBank, SiteCar
 from controller.config.models import UNLIMITED
-from controller.config.site import Site
+from controller.events.trace_file import TraceFile
 from controller.report.run_facts import BLOCK, RunFacts, TimeLabels
 from controller.report.tracks import TrackRecorder, landing_track
 from controller.run.model import model_of
-from controller.trace.file import TraceFile
 
 MAX_EVENTS = 300_000
 MAX_BYTES = 11_000_000

@@ -9,9 +9,9 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from controller.analysis.figures import figures
+from controller.building.site import Site
 from controller.config.floors import Floors
-from controller.config.site import Site
+from controller.observe.figures import figures
 from controller.report.run_facts import RunFacts, TimeLabels
 
 BLUE, PALE_BLUE, ORANGE = "#1f5fa8", "#9dbde0", "#b8500f"

@@ -8,19 +8,19 @@ from operator import attrgetter
 
 from attrs import define, frozen
 
-from controller.analysis.figures import Summary
-from controller.analysis.statistics.journey import Journey
 from controller.config.floors import Floors
 from controller.config.models import TimeScale
 from controller.config.schema import Config
 from controller.errors import blaming
+from controller.events import types as ev
+from controller.events.observer import Router
+from controller.events.sentences import Narrator
+from controller.events.trace_file import TraceFile
+from controller.events.types import Ending, Event, RunEnded
 from controller.kernel.time import SECOND
+from controller.observe.figures import Summary
+from controller.observe.statistics.journey import Journey
 from controller.run.model import model_of
-from controller.trace import events as ev
-from controller.trace.events import Ending, Event, RunEnded
-from controller.trace.file import TraceFile
-from controller.trace.observer import Router
-from controller.trace.sentences import Narrator
 from controller.traffic.times import DAY, parse_time
 
 MAX_REMEMBERED = 500_000  # events; a longer trace is parsed each time, to bound memory

@@ -6,16 +6,18 @@ from typing import Any
 
 import tomlkit
 
-from controller.analysis.explain.explanation import Account, Explanation, longest_waits
-from controller.analysis.explain.text import headline, part_rows, remarks
-from controller.analysis.figures import Record, Summary
-from controller.analysis.statistics.times import TIMES
-from controller.analysis.summary_text import cautions, unfinished_text, unmeasured, violation_text
+from controller.building.site import Site
 from controller.config.banks import SiteBank, SiteCar
 from controller.config.loading import config_table
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import blaming
+from controller.events.sentences import REASONS
+from controller.events.trace_file import TraceFile
+from controller.observe.explain.explanation import Account, Explanation, longest_waits
+from controller.observe.explain.text import headline, part_rows, remarks
+from controller.observe.figures import Record, Summary
+from controller.observe.statistics.times import TIMES
+from controller.observe.summary_text import cautions, unfinished_text, unmeasured, violation_text
 from controller.report.document import Cell, Table, project_texts
 from controller.report.page import render
 from controller.report.playback import has_express, playback, setting
@@ -23,8 +25,6 @@ from controller.report.run_charts import run_charts
 from controller.report.run_facts import RunFacts, TimeLabels, facts_of, kinds_text
 from controller.run.model import Model, model_of
 from controller.text import counted
-from controller.trace.file import TraceFile
-from controller.trace.sentences import REASONS
 
 LONGEST_WAITS = 10
 LISTED_FAULTS = 100

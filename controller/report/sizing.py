@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from controller.analysis.figures import Summary
 from controller.design.calculation import Calculation
+from controller.observe.figures import Summary
 from controller.report.assessment import assessment_document, verdict_sentences
 from controller.report.calculation import working
 from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text

@@ -8,13 +8,13 @@ from itertools import chain
 from math import inf
 from typing import Any
 
-from controller.analysis.scene import Scene
-from controller.config.site import Site
-from controller.model.timing import building_shaft
+from controller.building.site import Site
+from controller.building.timing import building_shaft
+from controller.events import types as ev
+from controller.events.observer import Router, bank_of
+from controller.events.sentences import PUT_OFF, Narrator
+from controller.observe.scene import Scene
 from controller.run.model import Model
-from controller.trace import events as ev
-from controller.trace.observer import Router, bank_of
-from controller.trace.sentences import PUT_OFF, Narrator
 from devices.shaft import Shaft
 
 MAX_SENTENCE = 200  # characters; an operator's log lists everyone who waits

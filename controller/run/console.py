@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from controller.analysis.scene import Scene
-from controller.analysis.summary_text import summary_text
+from controller.events.observer import Router
+from controller.observe.scene import Scene
+from controller.observe.summary_text import summary_text
+from controller.run.commands import Command, Parser
+from controller.run.help import help_text
 from controller.run.narration import Narration
 from controller.run.steps import Steps
-from controller.simulation.commands import Command, Parser
-from controller.simulation.help import help_text
-from controller.trace.observer import Router
 
 if TYPE_CHECKING:
     from controller.run.run import Run

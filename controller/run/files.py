@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from controller.analysis.statistics.passengers import PassengerTable
+from controller.events.observer import Router
+from controller.observe.statistics.passengers import PassengerTable
 from controller.outputs import Output, Write, atomic_write, keep_earlier, streamed
 from controller.run.recording import Recorder
 from controller.run.run import Run
-from controller.trace.observer import Router
 
 
 @contextmanager

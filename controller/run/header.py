@@ -7,9 +7,9 @@ from controller.config.banks import with_algorithms_renamed
 from controller.config.loading import config_table
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import without_folder
+from controller.events.trace_file import header_line
 from controller.kernel.time import SECOND
-from controller.simulation.inputs import Inputs
-from controller.trace.file import header_line
+from controller.run.inputs import Inputs
 
 
 def trace_header(inputs: Inputs, plugins: Sequence[Plugin], given: str | None, manual: bool) -> str:

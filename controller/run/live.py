@@ -10,11 +10,11 @@ import trio
 
 from controller.errors import InputError
 from controller.kernel.time import SECOND
+from controller.run.commands import Command
 from controller.run.console import Console
 from controller.run.real_time import RealTime
 from controller.run.script import Script
 from controller.run.steps import Portions, RunnerName, Steps
-from controller.simulation.commands import Command
 
 Lines = Queue[str | None]  # from another thread; None is the end of input
 

@@ -11,33 +11,33 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
-from controller.analysis.audit import Audit
-from controller.analysis.boarding import Explainer
-from controller.analysis.explain.explanation import Account, accounts
-from controller.analysis.figures import Record
-from controller.analysis.narration import BriefNarrator
-from controller.analysis.scene import Scene
-from controller.analysis.shafts import Picture, ShaftPicture
-from controller.analysis.statistics.journey import Journey
+from controller.building.layout import DoorKind
+from controller.building.site import Site
 from controller.config.banks import plugins_named
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.design.capacity import capacities
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipes
 from controller.dispatch.view import View
 from controller.errors import InputError, blaming
-from controller.model.addresses import SCHEDULER
-from controller.model.layout import DoorKind
+from controller.events.sentences import untold_events
+from controller.events.trace_file import TraceFile
+from controller.observe.audit import Audit
+from controller.observe.boarding import Explainer
+from controller.observe.explain.explanation import Account, accounts
+from controller.observe.figures import Record
+from controller.observe.narration import BriefNarrator
+from controller.observe.picture import Picture, ShaftPicture
+from controller.observe.scene import Scene
+from controller.observe.statistics.journey import Journey
 from controller.plant.journeys import Journeys
 from controller.plant.scheduler import Scheduler
 from controller.plant.transfer_times import TransferTimes
+from controller.run.commands import Parser
+from controller.run.inputs import Inputs
 from controller.run.world import World
-from controller.simulation.commands import Parser
-from controller.simulation.inputs import Inputs
-from controller.trace.file import TraceFile
-from controller.trace.sentences import untold_events
+from controller.signals.addresses import SCHEDULER
 from controller.traffic.arrivals import Arrivals, ListedSource, Source
 from controller.traffic.generators import PerFloorTraffic, PoissonSource
 

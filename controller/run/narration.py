@@ -1,12 +1,12 @@
 """Narration, full or brief: events in, entries for a structlog pipeline out."""
 
-from controller.analysis.narration import BriefNarrator
-from controller.analysis.scene import Scene
+from controller.events.observer import bank_of
+from controller.events.rendering import Log, LogEntry
+from controller.events.sentences import Narrator
+from controller.events.types import Event
+from controller.observe.narration import BriefNarrator
+from controller.observe.scene import Scene
 from controller.run.model import Model
-from controller.trace.events import Event
-from controller.trace.observer import bank_of
-from controller.trace.rendering import Log, LogEntry
-from controller.trace.sentences import Narrator
 
 
 class Narration:

@@ -8,8 +8,8 @@ from attrs import frozen
 
 from controller.config.floors import Floors
 from controller.errors import printable
-from controller.trace.events import Event
-from controller.trace.sentences import Narrator
+from controller.events.sentences import Narrator
+from controller.events.types import Event
 
 # What somebody in the building would notice.
 WATCHED = (

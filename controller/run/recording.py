@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from controller import shell
 from controller.config.loading import parse_setting
 from controller.errors import InputError, printable
+from controller.events.types import CommandGiven, RunEnded
 from controller.kernel.time import SECOND, seconds_text
-from controller.trace.events import CommandGiven, RunEnded
 
 if TYPE_CHECKING:
     from controller.run.console import Console

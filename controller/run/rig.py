@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import trio
 
-from controller.analysis.figures import Summary
 from controller.config.schema import Config
 from controller.kernel.trio_runner import TrioRunner
+from controller.observe.figures import Summary
 from controller.run.run import Run
 from controller.run.steps import Steps
 

@@ -14,30 +14,30 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from attrs import evolve
 
-from controller.analysis.figures import Record, Summary
-from controller.analysis.statistics.passengers import passenger_rows
 from controller.config.schema import Config
 from controller.control.group.dispatcher import Answer
 from controller.dispatch.answers import wrong_in_assignment
 from controller.dispatch.view import View
 from controller.errors import InputError, PluginError, blaming
+from controller.events.observer import Sink
+from controller.events.rendering import WriteText, json_lines, log_to
+from controller.events.types import CommandGiven, Ending, Event, RunEnded
 from controller.kernel.inline_runner import InlineRunner
 from controller.kernel.time import SECOND
-from controller.model.picture import Call
+from controller.observe.figures import Record, Summary
+from controller.observe.statistics.passengers import passenger_rows
 from controller.outputs import check_outputs, input_files, module_file, streamed
+from controller.run.commands import Command
 from controller.run.console import Console
+from controller.run.copying import duplicate
 from controller.run.header import trace_header
+from controller.run.inputs import Inputs, read_inputs
 from controller.run.interrupts import Guard
 from controller.run.model import Manual, model_of
 from controller.run.narration import Narration
 from controller.run.script import Script, check_time
 from controller.run.steps import RunnerName, Steps
-from controller.simulation.commands import Command
-from controller.simulation.copying import duplicate
-from controller.simulation.inputs import Inputs, read_inputs
-from controller.trace.events import CommandGiven, Ending, Event, RunEnded
-from controller.trace.observer import Sink
-from controller.trace.rendering import WriteText, json_lines, log_to
+from controller.signals.picture import Call
 from controller.traffic.arrivals import drawn
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from attrs import evolve
 from controller.config.limits import MAX_SECONDS
 from controller.errors import InputError, blaming
 from controller.kernel.time import SECOND, seconds_text
+from controller.run.commands import Command
 from controller.run.console import Console
 from controller.run.steps import Steps
-from controller.simulation.commands import Command
 
 NEED_NO_CLOCK = ("status", "stats", "help", "quit")
 

@@ -4,9 +4,9 @@ from typing import Any, get_args
 
 from attrs import frozen
 
-from controller.analysis.figures import Summary
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
+from controller.observe.figures import Summary
 from controller.run.console import Console
 from controller.run.interrupts import Guard
 from controller.run.run import FileName, Run

@@ -4,11 +4,11 @@ It holds no closure, generator, sink or global counter, so it can be copied at a
 """
 
 from controller.config.schema import Config
+from controller.events.types import Event
 from controller.kernel.actor import Actor
 from controller.kernel.clock import Clock
 from controller.kernel.time import microseconds
 from controller.plant.scheduler import Scheduler
-from controller.trace.events import Event
 
 
 class World:

@@ -16,7 +16,7 @@ from controller.config.schema import Config
 from controller.dispatch.plugins import is_whole
 from controller.dispatch.recipes import Recipe
 from controller.errors import InputError, quoted
-from controller.simulation.copying import snapshot
+from controller.run.copying import snapshot
 from controller.studies.assess import Assessment
 from controller.studies.cases import Design, not_run_text
 from controller.studies.compare import Comparison

@@ -5,11 +5,11 @@ from typing import Any, Literal, Self, get_args
 
 from attrs import asdict, evolve, frozen
 
-from controller.analysis.statistics.restricted import restricted_trips
+from controller.building.site import Site
 from controller.config.criteria import Case, Margins
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.design.calculation import check_banks
+from controller.observe.statistics.restricted import restricted_trips
 from controller.studies.cases import Design, designs_for
 from controller.studies.executor import Executor
 from controller.studies.intervals import Estimate, estimate

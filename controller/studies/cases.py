@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
 
+from controller.building.site import Site
 from controller.config.criteria import Case, Criteria, criteria_path, load_criteria
 from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
-from controller.config.site import Site
 from controller.errors import ArgumentError, InputError, blaming, quoted
-from controller.simulation.inputs import read_inputs
+from controller.run.inputs import read_inputs
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
 from controller.studies.variants import SizedBank, Variant, config_of, with_settings
 from controller.text import listed

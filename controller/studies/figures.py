@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from controller.analysis.figures import Summary
 from controller.errors import ArgumentError, quoted, suggestion
+from controller.observe.figures import Summary
 from controller.studies.variants import Variant
 
 _MORE_IS_BETTER = (

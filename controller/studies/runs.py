@@ -8,11 +8,11 @@ from functools import partial
 
 from attrs import define, evolve, field
 
-from controller.analysis.figures import Summary, saturated_banks
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
+from controller.observe.figures import Summary, saturated_banks
+from controller.run.inputs import Inputs
 from controller.run.run import Run
-from controller.simulation.inputs import Inputs
 from controller.studies.executor import Executor, InlineExecutor
 from controller.studies.figures import better, figure
 from controller.studies.pool import ProcessPool

@@ -14,7 +14,7 @@ from typing import Any
 
 from attrs import asdict, define, field
 
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.design.capacity import capacities
 from controller.studies.assess import Assessment, RideSet, saturates
 from controller.studies.cases import Design, designs_for

@@ -7,16 +7,16 @@ from typing import Any
 
 from attrs import asdict, evolve, frozen
 
-from controller.analysis.figures import Summary
+from controller.building.site import Site
 from controller.config.banks import SiteBank
 from controller.config.limits import MAX_CARS
 from controller.config.loading import load_config, reload_config
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.dispatch.recipes import Recipe
 from controller.errors import ArgumentError, InputError, quoted, suggestion
+from controller.observe.figures import Summary
+from controller.run.inputs import Inputs, read_inputs
 from controller.run.run import Run
-from controller.simulation.inputs import Inputs, read_inputs
 
 MAX_VARIANTS = 500
 _COUNT = "elevators.count"

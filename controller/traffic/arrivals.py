@@ -10,8 +10,8 @@ from typing import Protocol
 
 from attrs import define, evolve, field
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, blaming
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from controller.building.site import Site, by_floor, entrance_shares
 from controller.config.floors import Floors
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import (
@@ -21,7 +22,6 @@ from controller.config.schema import (
     mix_and_demand,
     periods_of,
 )
-from controller.config.site import Site, by_floor, entrance_shares
 from controller.errors import InputError, blaming, quoted
 from controller.kernel.randomness import between, by_weight, other_than, stream
 from controller.kernel.time import SECOND

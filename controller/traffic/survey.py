@@ -8,11 +8,11 @@ from typing import Any
 
 from attrs import define, evolve, field
 
+from controller.building.site import Site
 from controller.config.files import toml_value
 from controller.config.limits import MAX_SURVEY_PERIODS
 from controller.config.loading import config_from, config_table
 from controller.config.schema import Config, Period, Traffic
-from controller.config.site import Site
 from controller.errors import InputError
 from controller.kernel.time import SECOND, microseconds
 from controller.text import table_text

@@ -7,9 +7,9 @@ from math import fsum
 
 from attrs import evolve
 
+from controller.building.site import Site
 from controller.config.floors import Floors
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, blaming, quoted
 from controller.kernel.time import microseconds
 from controller.traffic import periods

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from attrs import frozen
 
-from controller.analysis.explain.explanation import read_journeys
-from controller.analysis.explain.text import account_text
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError
+from controller.observe.explain.explanation import read_journeys
+from controller.observe.explain.text import account_text
 from controller.report.page import render
 from controller.report.playback import has_express, setting
 from controller.report.run_facts import RememberedTrace, TimeLabels
 from controller.report.run_page import run_page
+from controller.run.commands import Parser
 from controller.run.model import model_of
-from controller.simulation.commands import Parser
 
 _CLOCK_WORDS = ("pause", "resume", "step", "pace", "quit")
 

@@ -4,14 +4,14 @@ import time
 from collections import deque
 from typing import Any
 
-from controller.analysis.figures import Summary
-from controller.analysis.summary_text import violation_text
+from controller.events.rendering import LogEntry, log_to, own_logger
+from controller.events.sentences import REASONS
+from controller.events.types import Event
+from controller.observe.figures import Summary
+from controller.observe.summary_text import violation_text
 from controller.report.tracks import TrackRecorder
 from controller.run.console import Console
 from controller.run.narration import Narration
-from controller.trace.events import Event
-from controller.trace.rendering import LogEntry, log_to, own_logger
-from controller.trace.sentences import REASONS
 
 Frame = dict[str, Any]  # the keys that begin with TRACK are tracks, each with its time and value
 

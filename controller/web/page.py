@@ -8,10 +8,10 @@ from queue import Empty, Full, Queue
 from threading import Event
 
 from controller.errors import InputError
+from controller.events.observer import Router
 from controller.kernel.time import seconds_text
 from controller.run.live import Lines, LiveConsole
 from controller.run.recording import Recorder
-from controller.trace.observer import Router
 from controller.web.app import App
 from controller.web.content import PageContent
 from controller.web.frames import Frames

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from controller import load_config
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.traffic.generators import PoissonSource
 
 BUILDING = 'seed = 3\n[building]\nfloors = ["B 1", "G", "1..5"]\nlobby = "G"\npopulation = 100\n'

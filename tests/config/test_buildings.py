@@ -3,8 +3,8 @@
 import pytest
 
 from controller import InputError, Run, load_config
+from controller.building.site import Site
 from controller.config.loading import config_from, config_table
-from controller.config.site import Site
 
 
 def config(**table):

@@ -1,10 +1,10 @@
 import pytest
 
 from controller import InputError, load_config, simulate
+from controller.building.site import Site
 from controller.config.files import shipped_configs
 from controller.config.loading import config_from, config_table, parse_setting
-from controller.config.site import Site
-from controller.trace.file import TraceFile
+from controller.events.trace_file import TraceFile
 
 
 def load(tmp_path, text, overrides=None):

@@ -4,9 +4,9 @@ import pytest
 
 from controller import InputError, Run, load_config, simulate
 from controller.dispatch.algorithms.built_in import DISPATCHERS
+from controller.events.trace_file import TraceFile
 from controller.kernel.wire import WireEnd
-from controller.simulation.replay import Replay
-from controller.trace.file import TraceFile
+from controller.run.replay import Replay
 from tests.bench import Trace, building, play
 
 BAD = {"loss": 0.3, "duplicate": 0.1, "delay": [0, 0.5]}

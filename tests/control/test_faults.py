@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 from controller import load_config, simulate
-from controller.model.modes import MODES, combine
+from controller.signals.modes import MODES, combine
 from tests.bench import play
 
 TWO_CARS = {"elevators__count": 2, "elevators__start_floor": [1, 8]}

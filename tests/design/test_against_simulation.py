@@ -7,8 +7,8 @@ import pytest
 import tomlkit
 
 from controller import Run
+from controller.building.site import Site
 from controller.config.loading import config_table
-from controller.config.site import Site
 from tests.design.outside import CASES, config, tower
 
 

@@ -3,9 +3,9 @@ from random import Random
 import pytest
 
 from controller import Car, Rig, load_config, simulate
-from controller.config.site import Site
+from controller.building.site import Site
+from controller.building.timing import Timing
 from controller.dispatch.route import predict
-from controller.model.timing import Timing
 from tests.bench import Trace, building, play
 from tests.plug_ins import Spy
 

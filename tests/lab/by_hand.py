@@ -1,11 +1,11 @@
 """A controller that is played by hand: each step is a time, and a signal or a console line."""
 
 from controller import load_config
+from controller.events import types as ev
 from controller.kernel.time import microseconds
 from controller.run.console import Console
 from controller.run.run import Run
 from controller.run.script import Script
-from controller.trace import events as ev
 from tests.bench import Trace
 
 

@@ -3,8 +3,8 @@
 from attrs import evolve
 
 from controller import Run
-from controller.model.firmware import Firmware
-from controller.simulation.inputs import read_inputs
+from controller.run.inputs import read_inputs
+from controller.signals.firmware import Firmware
 from tests.bench import Trace, building
 
 

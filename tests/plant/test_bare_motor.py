@@ -4,7 +4,7 @@ import pytest
 
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
-from controller.model.addresses import CAR
+from controller.signals.addresses import CAR
 from tests.plant.bare import Idle, play_with, scripted
 
 FLOORS = range(1, 9)

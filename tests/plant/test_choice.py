@@ -8,12 +8,12 @@ from random import Random
 import pytest
 
 from controller import Run, load_config, simulate
-from controller.analysis.scene import Scene
-from controller.analysis.statistics.times import Statistics
+from controller.building.site import Site
 from controller.config.loading import config_from
-from controller.config.site import Site
+from controller.events.observer import Router
 from controller.learning.episode import TrueQueues
-from controller.trace.observer import Router
+from controller.observe.scene import Scene
+from controller.observe.statistics.times import Statistics
 from tests.bench import Trace, building, play
 
 # Cars 1 to 3, and car 4. The habit is the main bank.

@@ -2,10 +2,10 @@
 
 import re
 
+from controller.events.trace_file import TraceFile
 from controller.report.run_charts import run_charts
 from controller.report.run_facts import TimeLabels, facts_of
 from controller.report.run_page import bank_table
-from controller.trace.file import TraceFile
 from tests.buildings import DOUBLE_DECK, TWO_BANKS
 from tests.report.test_run_page import EMPTY, recording_of, text_of, track
 

@@ -5,13 +5,13 @@ from html import unescape
 
 import pytest
 
+from controller.events.sentences import PUT_OFF
+from controller.events.trace_file import TraceFile
 from controller.report import playback, run_facts
 from controller.report.run_charts import run_charts
 from controller.report.run_facts import TimeLabels, facts_of
 from controller.report.tracks import TrackRecorder
 from controller.run.model import model_of
-from controller.trace.file import TraceFile
-from controller.trace.sentences import PUT_OFF
 from tests.buildings import TWO_BANKS
 
 MODELS = ["three_floor", "state_machine", "request_queue", "operator", "rounds"]

@@ -12,7 +12,7 @@ import trio
 from gymnasium.error import ResetNeeded
 
 from controller import InputError, Rig, Run, load_config, simulate
-from controller.analysis.monitor.safety import SafetyRules
+from controller.observe.monitor.safety import SafetyRules
 from controller.plant.hall import Hall
 from tests.bench import building, read_trace
 from tests.learning.episodes import make, play

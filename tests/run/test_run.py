@@ -8,8 +8,8 @@ import structlog
 from structlog.testing import LogCapture
 
 from controller import InputError, PluginError, Run, load_config, simulate
-from controller.simulation.replay import Replay
-from controller.trace.file import TraceFile
+from controller.events.trace_file import TraceFile
+from controller.run.replay import Replay
 from tests.bench import Trace, building, read_trace
 
 # The car is at floor 3 at 4 s and open at 5 s, leaves at 9 s, and is open at floor 6 at 16 s.

@@ -3,7 +3,7 @@
 from copy import deepcopy
 
 from controller import Run, load_config
-from controller.analysis.figures import Violation
+from controller.observe.figures import Violation
 from controller.studies import runs
 
 BLANK = Run(load_config("three_floor")).summary

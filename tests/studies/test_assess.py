@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from controller.analysis.figures import People, Record, Summary
+from controller.building.site import Site
 from controller.cli.study import parse_axis
-from controller.config.site import Site
+from controller.observe.figures import People, Record, Summary
 from controller.studies.assess import Assessment
 from controller.studies.cases import designs_for
 from controller.studies.executor import InlineExecutor

@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from controller import load_config, size
+from controller.building.site import Site
 from controller.config.loading import parse_setting
-from controller.config.site import Site
 from controller.design.capacity import capacities
 from controller.studies.size import LimitSearch
 from controller.studies.variants import SizedBank, grid

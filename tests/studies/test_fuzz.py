@@ -11,15 +11,15 @@ from pathlib import Path
 import pytest
 
 from controller import load_config
+from controller.building import layout
 from controller.control.car import steering
 from controller.control.group.dispatcher import Dispatcher
 from controller.control.group.state import GroupState
 from controller.kernel.wire import WireEnd
-from controller.model import layout
 from controller.plant import journeys
 from controller.plant.cabin import Cabin, DoubleDeck
 from controller.plant.hall import Hall
-from controller.simulation import copying
+from controller.run import copying
 from controller.studies.fuzz.campaign import Batch, fuzz
 from devices.load_sensor import LoadSensor
 

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from controller import Run
-from controller.analysis.statistics.passengers import PassengerTable
-from controller.simulation.inputs import read_inputs
+from controller.observe.statistics.passengers import PassengerTable
+from controller.run.inputs import read_inputs
 from tests.bench import building
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from controller import InputError, load_config, simulate
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.traffic.generators import PoissonSource
 from tests.bench import read_trace
 

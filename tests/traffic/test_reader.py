@@ -4,11 +4,11 @@ import re
 import pytest
 
 from controller import InputError, load_config, simulate
-from controller.analysis.summary_text import summary_text
 from controller.config.floors import Floors
+from controller.events.trace_file import TraceFile
+from controller.observe.summary_text import summary_text
 from controller.report.run_page import run_page
-from controller.simulation.replay import Replay
-from controller.trace.file import TraceFile
+from controller.run.replay import Replay
 from tests.traffic.reading import CLEAN, lines, read, refusal, rows, warning
 
 

@@ -6,7 +6,7 @@ from math import sqrt
 import pytest
 
 from controller import InputError, Run, load_config, simulate
-from controller.config.site import Site
+from controller.building.site import Site
 from tests.bench import read_trace
 from tests.traffic.test_poisson import people
 

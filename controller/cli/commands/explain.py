@@ -2,15 +2,15 @@ from pathlib import Path
 
 import click
 
-from controller.analysis.explain.explanation import longest_waits, read_journeys
-from controller.analysis.explain.text import account_text
-from controller.analysis.statistics.journey import Journey
 from controller.cli.options import FILE
 from controller.cli.terminal import Exit, warn
 from controller.errors import InputError
+from controller.events.trace_file import TraceFile
+from controller.observe.explain.explanation import longest_waits, read_journeys
+from controller.observe.explain.text import account_text
+from controller.observe.statistics.journey import Journey
 from controller.outputs import check_inputs
 from controller.run.model import model_of
-from controller.trace.file import TraceFile
 
 
 @click.command("explain")

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from controller.building.site import Site
 from controller.cli.commands.report import write_report
 from controller.cli.options import (
     FILE,
@@ -24,7 +25,6 @@ from controller.cli.options import (
 from controller.cli.terminal import Exit, hint, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config, RuleSet
-from controller.config.site import Site
 from controller.errors import InputError, printable
 from controller.lab.judge import ScenarioRun, TcpBench, scenarios_for, try_program
 from controller.lab.scenarios import LabScenario

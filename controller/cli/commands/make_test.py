@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from controller import shell
+from controller.building.site import Site
 from controller.cli.options import FILE, OUTPUT
 from controller.cli.terminal import warn
 from controller.config.files import SHIPPED, read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, blaming, printable
 from controller.outputs import atomic_write, check_inputs, check_outputs, input_files
 from controller.run.pytest_file import MOST_EVENTS, WATCHED, PytestFile

@@ -8,10 +8,10 @@ from controller.cli.options import FILE, override_options, runner_option
 from controller.cli.terminal import Exit, warn
 from controller.dispatch.recipes import plugin_file
 from controller.errors import printable
+from controller.events.trace_file import TraceFile
 from controller.outputs import check_inputs
+from controller.run.replay import Replay
 from controller.run.steps import RunnerName
-from controller.simulation.replay import Replay
-from controller.trace.file import TraceFile
 
 
 @click.command("replay")

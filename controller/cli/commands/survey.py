@@ -12,7 +12,7 @@ from controller.config.loading import config_from, config_path, load_config
 from controller.config.schema import Config
 from controller.errors import InputError, blaming, printable
 from controller.outputs import check_inputs
-from controller.simulation.inputs import read_inputs
+from controller.run.inputs import read_inputs
 from controller.traffic.survey import DemandSurvey
 
 

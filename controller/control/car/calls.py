@@ -3,9 +3,9 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from controller.model.car_io import PanelCommands
-from controller.model.collective import just
-from controller.model.picture import Call
+from controller.signals.car_io import PanelCommands
+from controller.signals.collective import just
+from controller.signals.picture import Call
 from devices.shaft import Direction
 
 

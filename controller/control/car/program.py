@@ -11,6 +11,7 @@ Each part alone writes its own fields:
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank, CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.steering import Steering
 from controller.control.car.stop import Reopenings, StopSequence
@@ -19,10 +20,9 @@ from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import Wake
 from controller.kernel.time import microseconds
 from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd
-from controller.model.car_io import CarIO, SteppedUp
-from controller.model.collective import bypass_from
-from controller.model.layout import Bank, CarSpec
-from controller.model.messages import (
+from controller.signals.car_io import CarIO, SteppedUp
+from controller.signals.collective import bypass_from
+from controller.signals.messages import (
     CarPress,
     DispatcherAlive,
     DoorPress,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
-from controller.model.car_io import CarIO, Sensors, Signs
-from controller.model.collective import (
+from controller.signals.car_io import CarIO, Sensors, Signs
+from controller.signals.collective import (
     arriving,
     beyond,
     first_heading,

@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from controller.kernel.time import SECOND
-from controller.model.car_io import CarIO, Sensors, Signs
-from controller.model.modes import Mode
-from controller.model.picture import Call
+from controller.signals.car_io import CarIO, Sensors, Signs
+from controller.signals.modes import Mode
+from controller.signals.picture import Call
 
 HOLD_LIMIT_US = 20 * SECOND
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from controller.control.car.stop import StopSequence
-from controller.model.car_io import CarIO
-from controller.model.faults import FAULTS
-from controller.model.messages import PowerReport
-from controller.model.modes import NORMAL, Mode, combine
-from controller.trace.events import ModeChanged
+from controller.events.types import ModeChanged
+from controller.signals.car_io import CarIO
+from controller.signals.faults import FAULTS
+from controller.signals.messages import PowerReport
+from controller.signals.modes import NORMAL, Mode, combine
 
 
 @dataclass(eq=False)

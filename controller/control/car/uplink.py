@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from controller.building.layout import CarSpec
 from controller.control.car.steering import Steering
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
 from controller.kernel.wire import SILENCE_US, Link, WireEnd
-from controller.model.car_io import CarIO
-from controller.model.layout import CarSpec
-from controller.model.messages import Connection, FloorCalls, Keyed, OpenFor, Orders
-from controller.model.picture import Call, Car
+from controller.signals.car_io import CarIO
+from controller.signals.messages import Connection, FloorCalls, Keyed, OpenFor, Orders
+from controller.signals.picture import Call, Car
 
 
 class LinkTimer(NamedTuple):

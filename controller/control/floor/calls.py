@@ -7,10 +7,10 @@ than the smallest deck holds; those who key in the same floor after that make a 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from controller.model.floor_io import FloorIO
-from controller.model.layout import Bank
-from controller.model.picture import Call
-from controller.trace.events import DestinationKeyed
+from controller.building.layout import Bank
+from controller.events.types import DestinationKeyed
+from controller.signals.floor_io import FloorIO
+from controller.signals.picture import Call
 from devices.shaft import Direction
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank
 from controller.control.floor.calls import HallCalls, Request
 from controller.kernel.wire import WIRE_MAIL, WireEnd
-from controller.model.collective import toward
-from controller.model.floor_io import FloorIO, KeyedIn, TicketsChecked
-from controller.model.layout import Bank
-from controller.model.messages import (
+from controller.signals.collective import toward
+from controller.signals.floor_io import FloorIO, KeyedIn, TicketsChecked
+from controller.signals.messages import (
     Doorway,
     FloorCalls,
     Hail,
@@ -18,7 +18,7 @@ from controller.model.messages import (
     StillKeyed,
     Switch,
 )
-from controller.model.picture import Call
+from controller.signals.picture import Call
 from devices.shaft import Direction
 
 

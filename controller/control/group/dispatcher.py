@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.building.layout import Bank
 from controller.control.group.optional_answers import ParkingOrders, Timekeeping
 from controller.control.group.passing import PassingTimer, PassingWatch
 from controller.control.group.state import GroupState
@@ -11,11 +12,11 @@ from controller.dispatch.answers import wrong_in_assignment
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
+from controller.events.types import CallAssigned, KeypadsFitted
 from controller.kernel.actor import OUTSIDE, Actor, Wake
 from controller.kernel.time import SECOND
 from controller.kernel.wire import SILENCE_US, WIRE_MAIL, Ack, Link, Loss, Packet, Resend, WireEnd
-from controller.model.layout import Bank
-from controller.model.messages import (
+from controller.signals.messages import (
     Alarm,
     Connection,
     DispatcherAlive,
@@ -26,8 +27,7 @@ from controller.model.messages import (
     RollCall,
     Switch,
 )
-from controller.model.picture import Call, Car
-from controller.trace.events import CallAssigned, KeypadsFitted
+from controller.signals.picture import Call, Car
 
 _WRONG_CAR = (
     "gave a call to a car that cannot serve it, so such calls go to the soonest car that can; "

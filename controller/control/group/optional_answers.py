@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from controller.building.layout import Bank, CarSpec
 from controller.control.group.state import GroupState
 from controller.dispatch.answers import wrong_in_holding, wrong_in_parking, wrong_in_waking
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
+from controller.events.types import OfCar
 from controller.kernel.actor import Actor
 from controller.kernel.time import SECOND, microseconds
-from controller.model.layout import Bank, CarSpec
-from controller.model.messages import Alarm, OpenFor
-from controller.model.modes import NORMAL
-from controller.trace.events import OfCar
+from controller.signals.messages import Alarm, OpenFor
+from controller.signals.modes import NORMAL
 from devices.shaft import Direction
 
 _NOT_IDLE = "parked a car that is not idle, which is ignored; keep to view.idle_cars"

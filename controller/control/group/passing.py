@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from controller.building.layout import Bank
 from controller.control.group.state import GroupState
+from controller.events import types as events
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
-from controller.model.layout import Bank
-from controller.model.modes import BY_NAME
-from controller.model.picture import Call, Car
-from controller.trace import events
+from controller.signals.modes import BY_NAME
+from controller.signals.picture import Call, Car
 
 
 class PassingTimer(NamedTuple):

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from controller.model.collective import AGE
-from controller.model.layout import Bank, CarSpec
-from controller.model.picture import Call, Car
+from controller.building.layout import Bank, CarSpec
+from controller.signals.collective import AGE
+from controller.signals.picture import Call, Car
 
 
 class GroupState:

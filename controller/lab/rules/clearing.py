@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
 
+from controller.events import types as ev
 from controller.lab.rules import AT_ONCE_S, Breach, Check, PendingBreach
 from controller.lab.rules.facts import RESTART_S, SPREADING_S, CarFacts, LabCall
 from controller.lab.rules.motion import SHORTEST_S
-from controller.trace import events as ev
 
 SLACK_S = 0.5  # a lamp may go out this long before the door opens, or after it closes
 TOGETHER_S = 1  # two lamps that go out within this were cleared by one decision

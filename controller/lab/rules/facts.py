@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
-from controller.trace import events as ev
+from controller.events import types as ev
 
 RESTART_S = 10  # and after any fault, until several cars have to agree again
 MEETING_S = 3  # the same, when they first start

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from math import inf
 
+from controller.events import types as ev
 from controller.lab.rules import Breach, Check, PendingBreach
 from controller.lab.rules.facts import MEETING_S, RESTART_S, CarFacts, LabCall
-from controller.trace import events as ev
 
 TRIES, TRIES_WITH_LOSS = 3, 12
 MOST_LOSS = 0.6  # with more, a hall press need not get through

@@ -4,10 +4,10 @@ from collections import deque
 from math import inf
 from typing import NamedTuple
 
-from controller.analysis.figures import Violation
-from controller.analysis.monitor.violations import EVENTS_SHOWN
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
+from controller.events.observer import Router
+from controller.events.types import Event
 from controller.lab.rules import Breach, PendingBreach
 from controller.lab.rules.clearing import ClearingCheck
 from controller.lab.rules.facts import Facts
@@ -15,8 +15,8 @@ from controller.lab.rules.lighting import LightingCheck
 from controller.lab.rules.motion import DoorCheck, MotionCheck
 from controller.lab.rules.service import ServiceCheck
 from controller.lab.rules.stops import StopCheck
-from controller.trace.events import Event
-from controller.trace.observer import Router
+from controller.observe.figures import Violation
+from controller.observe.monitor.violations import EVENTS_SHOWN
 
 MAX_FINDINGS = 200
 # These events only echo what the controller did, or are too small to tell.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from math import inf
 
+from controller.events import types as ev
 from controller.lab.rules import Breach, Check, PendingBreach
 from controller.lab.rules.facts import CarFacts
-from controller.trace import events as ev
 
 OVERLAP_S = 0.1  # the door and the motor may be commanded in either order
 FINDING_S = 4  # for each floor, since it may go all the way down first

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from controller.events import types as ev
 from controller.lab.rules import Breach, Check, PendingBreach
 from controller.lab.rules.facts import RESTART_S, CarFacts, LabCall
-from controller.trace import events as ev
 
 SERVICE_S, FOR_FLOORS = 60, 4  # a taller building gets more, in proportion
 TAKEOVER_WARNING_S, TAKEOVER_S = 10, 30

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from controller.events import types as ev
 from controller.lab.rules import AT_ONCE_S, Breach, Check, PendingBreach
 from controller.lab.rules.clearing import SLACK_S
 from controller.lab.rules.facts import RESTART_S, CarFacts
 from controller.lab.rules.service import NOTICE_S
-from controller.trace import events as ev
 
 PAUSE_S = 0.2  # a shorter one at a floor is no stop
 ARRIVING_S = 1  # a door that opens this soon after the car came is why it stopped

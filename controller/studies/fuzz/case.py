@@ -17,23 +17,23 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
+from controller.building.site import Site
 from controller.collective.model import CollectiveModel
 from controller.config.banks import plugins_named
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.errors import InputError, PluginError
+from controller.events.types import Event, Fault, LossChanged, ModeChanged
 from controller.kernel.randomness import between
 from controller.kernel.time import SECOND, seconds_text
-from controller.model.faults import FAULTS
-from controller.model.modes import MODES
 from controller.outputs import atomic_write
 from controller.run.console import Console
 from controller.run.model import model_of
 from controller.run.run import Run
 from controller.run.script import Script
+from controller.signals.faults import FAULTS
+from controller.signals.modes import MODES
 from controller.studies.processes import kill_descendants, kill_orphans
-from controller.trace.events import Event, Fault, LossChanged, ModeChanged
 
 LAYOUTS = ("banks", "unlike_cars", "double_deck", "walks")
 HASH_SEEDS = (1, 2, 3, 4)  # with only two, a set of two has the same order half of the time

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from attrs import Factory, frozen
 
+from controller.building.site import Site
 from controller.config.banks import algorithms_named
 from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.algorithms.parking import PARKING
 from controller.kernel.randomness import between

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
+from controller.building.site import Site
 from controller.config.schema import Config
-from controller.config.site import Site
 from controller.kernel.randomness import between, one_of
 from controller.kernel.time import SECOND
 from controller.lab.fuzz import draw_lab_lines
-from controller.model.faults import FAULTS
 from controller.run.model import model_of
+from controller.signals.faults import FAULTS
 from controller.studies.fuzz.configs import DURATIONS_S
 
 FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]

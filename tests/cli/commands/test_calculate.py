@@ -152,7 +152,7 @@ def test_it_does_not_wait_for_the_simulator_to_be_imported():
     command = [sys.executable, "-X", "importtime", "-m", "controller", "calculate", "office"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "round trip" in done.stdout
-    assert [name for name in ("controller.simulation", "trio") if name in done.stderr] == []
+    assert [name for name in ("controller.run", "trio") if name in done.stderr] == []
 
 
 def test_the_report_has_a_dash_for_a_car_without_a_time_that_others_have(in_process, tmp_path):

@@ -6,7 +6,7 @@ from statistics import mean
 import pytest
 
 from controller import load_config, simulate
-from controller.config.site import Site
+from controller.building.site import Site
 from controller.design.calculation import Calculation
 
 ALGORITHMS = ["eta", "etd", "destination", "lookahead"]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import controller
 from controller import Call, Car, Stop, View
+from controller.building.timing import Timing
 from controller.dispatch import algorithms
-from controller.model.picture import CarRun
-from controller.model.timing import Timing
+from controller.signals.picture import CarRun
 
 MANUAL = (Path(__file__).parents[3] / "docs/dispatch.md").read_text(encoding="utf-8")
 SEEN = MANUAL.partition("## What a dispatcher sees")[2].partition("\n## ")[0]

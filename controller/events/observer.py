@@ -1,0 +1,61 @@
+"""Hands each event to the methods that are named after it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from controller.building.site import Site
+from controller.events.types import EVENTS, Event
+
+Sink = Callable[[list[Event]], None]
+
+
+class Router:
+    """A sink that calls `observer.on_door_opened(event)`, and so on, where such a method exists.
+
+    It is an object and not a closure, so that a copy of it feeds the copies of its observers.
+    """
+
+    def __init__(self, *observers: object) -> None:
+        for name in (name for one in observers for name in vars(type(one))):
+            if name.startswith("on_") and name.removeprefix("on_") not in EVENTS:
+                raise TypeError(f"{name} would never be called: there is no such event")
+        self.handlers: dict[str, list[Callable[[Any], None]]] = {
+            name: [getattr(one, f"on_{name}") for one in observers if hasattr(one, f"on_{name}")]
+            for name in EVENTS
+        }
+
+    def __call__(self, events: Iterable[Event]) -> None:
+        for event in events:
+            for handler in self.handlers[event.event]:
+                handler(event)
+
+
+class BankRouter:
+    """A sink that gives each event to the observers of its own bank, and then to the general ones.
+
+    `GeneratorRule` counts on that order. An event with neither a car nor a bank, such as a fire
+    alarm, goes to every bank.
+    """
+
+    def __init__(
+        self, site: Site, general: Sequence[object], of_bank: Mapping[str, Sequence[object]]
+    ) -> None:
+        everyone = [observer for observers in of_bank.values() for observer in observers]
+        self._site, self._to_all = site, Router(*everyone, *general)
+        self._to_bank = {name: Router(*own, *general) for name, own in of_bank.items()}
+
+    def __call__(self, events: Iterable[Event]) -> None:
+        for event in events:
+            bank = bank_of(event, self._site)
+            router = self._to_bank[bank] if bank else self._to_all
+            for handler in router.handlers[event.event]:
+                handler(event)
+
+
+def bank_of(event: Event, site: Site) -> str | None:
+    """Returns the name of the bank whose event this is, or None if it is not that of any one."""
+    if len(site.banks) == 1:
+        return site.banks[0].name
+    if car := getattr(event, "car", None):
+        return site.cars[car].bank
+    return getattr(event, "bank", None)

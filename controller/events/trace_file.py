@@ -1,0 +1,199 @@
+"""The trace file: a header line, and then one event per line."""
+
+import json
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from controller.building.site import Site
+from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_PEOPLE, MAX_SECONDS
+from controller.config.loading import config_from
+from controller.config.schema import Config
+from controller.errors import InputError, quoted
+from controller.events import format_1
+from controller.events import types as ev
+from controller.kernel.time import microseconds
+from controller.signals.faults import FAULTS
+from controller.signals.modes import BY_NAME
+from controller.traffic.arrivals import Arrival
+from controller.version import __version__
+
+FORMAT = 2
+
+_LATEST_S = 4 * MAX_SECONDS  # a run may go on past its duration
+
+
+def header_line(
+    config: Mapping[str, Any],
+    files: Mapping[str, Any],
+    arrivals: Any,
+    open_ended: bool,
+    skipped_rows: int,
+) -> str:
+    header = {"format": FORMAT, "version": __version__, "config": config, "files": files}
+    if arrivals is not None:
+        header |= {"arrivals": arrivals, "open_ended": open_ended, "skipped_rows": skipped_rows}
+    return json.dumps(header) + "\n"
+
+
+@dataclass
+class TraceFile:
+    """A trace being read. Opening one loads no plug-in and no arrivals file."""
+
+    path: Path
+    header: dict[str, Any]
+    config: Config
+    site: Site
+    warnings: list[str] = field(default_factory=list)  # complete once the events have been read
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        header = _parse(next(_lines(path), b""))
+        if header is None or "format" not in header or not isinstance(header.get("config"), dict):
+            raise InputError(f"{path}, line 1: not a hoistway trace; write one with --trace")
+        if header["format"] == 1:
+            header["config"] = format_1.upgrade_config(header["config"])
+        elif header["format"] != FORMAT:
+            found = quoted(header["format"])
+            raise InputError(f"{path}: trace format {found}; this version reads 1 and {FORMAT}")
+        config = config_from(header["config"], {}, f"{path}, line 1")
+        if config.duration is None:
+            raise InputError(f"{path}, line 1: the config has no duration")
+        return cls(path, header, config, Site.of(config))
+
+    @property
+    def skipped_rows(self) -> int:
+        """The number of bad rows that were left out of the arrivals file."""
+        count = self.header.get("skipped_rows", 0)
+        if type(count) is not int or count < 0:
+            raise InputError(f"{self.path}, line 1: skipped_rows is not a number of rows")
+        return count
+
+    def arrivals(self) -> Iterator[Arrival]:
+        """Yields the rows of the arrivals file, if the run had one."""
+        floors = self.site.floor_numbers
+        try:
+            for t, origin, destination in self.header.get("arrivals", ()):
+                if not (0 <= t <= _LATEST_S and origin in floors and destination in floors):
+                    raise ValueError
+                yield microseconds(t), int(origin), int(destination)
+        except (TypeError, ValueError):
+            raise InputError(f"{self.path}, line 1: its arrivals do not fit the building") from None
+
+    def events(self) -> Iterator[ev.Event]:
+        return (event for _, event in self.numbered_events())
+
+    def numbered_events(self) -> Iterator[tuple[int, ev.Event]]:
+        """Yields each event with its line number. Unknown events and fields are skipped."""
+        if self.header["format"] == 1:
+            return format_1.upgrade_events(self._stored(), self.config, self.site, self.arrivals())
+        return self._stored()
+
+    def _stored(self) -> Iterator[tuple[int, ev.Event]]:
+        reader, ended = _EventReader(self.config, self.site), False
+        for number, line in enumerate(_lines(self.path), 1):
+            if number == 1 or line.isspace():
+                continue
+            if (fields := _parse(line)) is None:
+                if not line.endswith(b"\n"):
+                    break  # cut off in mid-line, as by a full disk
+                raise InputError(f"{self.path}, line {number}: not a JSON object")
+            if str(fields.get("event")) in ev.EVENTS:
+                try:
+                    event = reader.read(fields)
+                except InputError as error:
+                    raise InputError(f"{self.path}, line {number}: {error}") from None
+                ended = event.event == "run_ended"
+                yield number, event
+        if not ended:
+            self.warnings = [f"{self.path} has no run_ended event; read as far as it goes"]
+
+
+class _EventReader:
+    """Makes events from lines, and refuses a value that would lead an observer astray.
+
+    A field's name tells what it may hold. One that is in none of these tables is text.
+    """
+
+    def __init__(self, config: Config, site: Site) -> None:
+        floors = site.floor_numbers
+        self._whole_numbers = {
+            **dict.fromkeys(("floor", "destination", "goal"), floors),
+            **dict.fromkeys(("person", "row"), range(1, 2 * MAX_PEOPLE)),
+            "car": range(1, len(site.cars) + 1),
+            "deck": range(1, max(bank.decks for bank in site.banks) + 1),
+            "call": range(2**63),
+            "gongs": range(1, 3),
+        }
+        self._spans: dict[str, tuple[float, float]] = {
+            **dict.fromkeys(("t", "until"), (0, _LATEST_S)),
+            "position": (1, len(floors)),
+            "share": (0, 1),
+        }
+        self._words: dict[str, Container[str]] = {
+            "bank": [bank.name for bank in site.banks],
+            "direction": get_args(ev.Direction),
+            "button": get_args(ev.LabButton),
+            "lamp": ("door", "stop"),
+            "mode": BY_NAME,
+            "kind": FAULTS,
+        }
+        self._has_banks = bool(config.banks)
+
+    def read(self, fields: dict[str, Any]) -> ev.Event:
+        kind, values = ev.EVENTS[fields["event"]], list[Any]()
+        for key, declared in kind.__dataclass_fields__.items():
+            if (value := fields.get(key)) is None:
+                optional = declared.default is None and not (key == "bank" and self._has_banks)
+                is_good = optional or key in _MAY_BE_NULL.get(kind, ())
+            else:
+                is_good = self._is_good(kind, key, value)
+            if not is_good:
+                raise InputError(f"{fields['event']} cannot have {key} = {quoted(value)}")
+            values.append(tuple(value) if type(value) is list else value)
+        self._spans["t"] = (fields["t"], _LATEST_S)  # time never goes back
+        return kind(*values)
+
+    def _is_good(self, kind: type[ev.Event], key: str, value: Any) -> bool:
+        if key in self._whole_numbers:
+            return type(value) is int and value in self._whole_numbers[key]
+        if key in self._spans:
+            low, high = self._spans[key]
+            return type(value) in (int, float) and low <= value <= high
+        if key in ("inside", "outside"):
+            return type(value) is list and all(self._is_good(kind, "floor", n) for n in value)
+        if key == "on":
+            return type(value) is bool
+        words = _REASONS.get(kind) if key == "reason" else self._words.get(key)
+        return type(value) is str and (value.isprintable() if words is None else value in words)
+
+
+_MAY_BE_NULL = {
+    ev.Fault: ("car", "floor"),
+    ev.CarState: ("direction", "person"),
+    ev.MotorSet: ("direction",),
+}
+_REASONS = {
+    ev.PersonLeft: get_args(ev.Leaving),
+    ev.PersonWalked: get_args(ev.Leaving),
+    ev.CallPassed: get_args(ev.PassReason),
+    ev.RunEnded: get_args(ev.Ending),
+}
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as file:
+            while line := file.readline(MAX_ARRIVALS_BYTES):
+                yield line
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+
+
+def _parse(line: bytes) -> dict[str, Any] | None:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

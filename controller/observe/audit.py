@@ -1,0 +1,120 @@
+"""The observers that every run has: the monitor and the statistics."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from controller.building.site import Site
+from controller.config.schema import Config
+from controller.events.observer import BankRouter
+from controller.events.types import Event, RunEnded
+from controller.observe.figures import Record, Summary, Violation
+from controller.observe.monitor.violations import LOOK_BACK, Violations
+from controller.observe.statistics.queue import BankQueue
+from controller.observe.statistics.times import Statistics
+from controller.observe.statistics.usage import CarUsage, LobbyDepartures
+
+Observers = tuple[list[object], Mapping[str, list[object]]]  # of the building, and by bank
+
+
+class Audit:
+    """Keeps the figures. A model's subclass adds the rules that it is to be checked by."""
+
+    MEANINGLESS: ClassVar[tuple[str, ...]] = ()  # figures that are None in this model
+    USAGE: ClassVar[type[CarUsage]] = CarUsage
+    checks_rules = True
+
+    def __init__(
+        self,
+        config: Config,
+        site: Site,
+        capacities: Callable[[], Mapping[str, Record]],
+        skipped_rows: int,
+    ) -> None:
+        """`capacities` gives the calculated figures of each bank that the summary is to list."""
+        self._config, self._site = config, site
+        self._capacities, self._skipped_rows = capacities, skipped_rows
+        self.recent_events: deque[Event] = deque(maxlen=LOOK_BACK)
+        self._violations = Violations(self.recent_events)
+        self.statistics = Statistics(config, site)
+        usage = self._usage = self.USAGE(site)
+        self._queues = {bank.name: BankQueue(config, bank, usage) for bank in site.banks}
+        self._departures = {bank.name: LobbyDepartures(config, bank, usage) for bank in site.banks}
+        general, own = self._own_observers()
+        of_bank = {
+            name: [*own.get(name, ()), queue, self._departures[name]]
+            for name, queue in self._queues.items()
+        }
+        self._route = BankRouter(site, [*general, self.statistics, usage, self], of_bank)
+        self._stalled = False
+
+    def _own_observers(self) -> Observers:
+        """Make the model's own observers. They get each event before the statistics do."""
+        return [], {}
+
+    def on_run_ended(self, event: RunEnded) -> None:
+        self._stalled = event.reason == "stalled"
+
+    def feed(self, events: list[Event]) -> None:
+        for event in events:
+            self.recent_events.append(event)
+            self._route([event])
+
+    def energy_kwh(self, now: float) -> float | None:
+        totals = self._blanked(self._usage.totals(now, self._site.cars))
+        energy: float | None = totals.energy_kwh
+        return energy
+
+    def advance(self, now: float) -> list[str]:
+        """Let time pass, and return the findings that the user should hear of at once."""
+        return []
+
+    def violations(self) -> list[Violation]:
+        return list(self._violations.found)
+
+    def judgement(self) -> list[str]:
+        """Returns the lines that judge a user's controller, if one was judged."""
+        return []
+
+    def summary(self, now: float, cut_off: bool = False) -> Summary:
+        """With `cut_off`, a time that has not ended counts as far as it has got."""
+        statistics = self.statistics.cut_off(now) if cut_off else self.statistics
+        queues = self._queues.values()
+        banks = {
+            bank: self._blanked(self._bank_figures(bank, statistics, calculated, now))
+            for bank, calculated in self._capacities().items()
+        }
+        summary = Summary(
+            people=statistics.people(),
+            **statistics.times(now),
+            saturated=any(queue.saturated(now) for queue in queues),
+            idle_beside_queue=max(queue.idle_beside_queue(now) for queue in queues),
+            stalled=self._stalled,
+            violations=self.violations(),
+            classic=self._classic_figures(now, cut_off),
+            **self._usage.totals(now, self._site.cars),
+            floors=statistics.by_floor(),
+            cars=[self._blanked(car) for car in self._usage.by_car(now)],
+            banks=Record(banks),
+            skipped_rows=self._skipped_rows,
+        )
+        return Summary(self._blanked(summary))
+
+    def _classic_figures(self, now: float, cut_off: bool) -> Record:
+        return Record()
+
+    def _bank_figures(
+        self, bank: str, statistics: Statistics, calculated: Record, now: float
+    ) -> Record:
+        cars = [number for number, car in self._site.cars.items() if car.bank == bank]
+        return Record(
+            **statistics.times(now, bank),
+            **self._usage.totals(now, cars),
+            **self._departures[bank].figures(),
+            only_cars=statistics.restricted_times(bank),
+            **calculated,
+            saturated=self._queues[bank].saturated(now),
+        )
+
+    def _blanked(self, figures: Record) -> Record:
+        return Record(figures | {name: None for name in self.MEANINGLESS if name in figures})

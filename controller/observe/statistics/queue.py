@@ -1,0 +1,219 @@
+"""Tells from a bank's queue whether a run was saturated, and whether cars stood idle beside it.
+
+Where cars or decks serve different floors, a bank's queue is looked at in parts. For saturation a
+part is the people who need certain cars, and for idleness the people whom certain cars could take.
+"""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import fsum, inf
+
+from controller.config.banks import SiteBank, SiteCar
+from controller.config.models import UNLIMITED
+from controller.config.schema import Config
+from controller.events import types as ev
+from controller.kernel.time import SECOND
+from controller.observe.statistics.restricted import restricted_trips
+from controller.observe.statistics.usage import CarUsage
+
+FEWEST = 10  # no more people than this make a long queue, however small the cars
+SATURATED_FOR_S = 300
+SATURATED_MEAN_WAIT_S = 120
+LONG_MEAN_WAIT_S = 30
+
+
+class _QueuePart(ABC):
+    """Some of those who wait. They have not changed since `_now`, so what follows is known."""
+
+    def __init__(self, cars: Sequence[SiteCar], decks: int) -> None:
+        self.cars = frozenset(car.number for car in cars)
+        sizes = [car.size.capacity * decks for car in cars if car.size.capacity != UNLIMITED]
+        self._carload, self._all_carloads = max([*sizes, FEWEST]), max(sum(sizes), FEWEST)
+        self._joined_us: dict[int, int] = {}  # by person
+        self._sum_joined_us = 0
+        self._now = 0.0
+
+    def join(self, person: int, now: float) -> None:
+        self._pass_time(now)
+        joined = self._joined_us[person] = round(now * SECOND)
+        self._sum_joined_us += joined
+
+    def leave(self, person: int, now: float) -> None:
+        if person in self._joined_us:
+            self._pass_time(now)
+            self._sum_joined_us -= self._joined_us.pop(person)
+
+    @abstractmethod
+    def _pass_time(self, now: float) -> None:
+        """Brings `_now` up to the present, before anything changes."""
+
+    def _long_from(self, mean_wait_s: float) -> float:
+        """From when on more than a carload of people have waited so long on average."""
+        if len(self._joined_us) <= self._carload:
+            return inf
+        return max(self._now, self._sum_joined_us / len(self._joined_us) / SECOND + mean_wait_s)
+
+
+class _Need(_QueuePart):
+    """The people who need one of these cars; with `deck`, only those who need that deck."""
+
+    def __init__(self, config: Config, cars: Sequence[SiteCar], deck: int | None) -> None:
+        super().__init__(cars, decks=1 if deck else cars[0].decks)
+        self.deck, self._in_seconds = deck, not config.time_scale.is_discrete
+        self._patience = min(SATURATED_FOR_S, max((config.duration or 0) / 2, 30))
+        self._serving = set(self.cars)  # with none, long waits say nothing of the traffic
+        self._overlong_since: float | None = None
+        self._was_saturated = False
+
+    def saturated(self, now: float) -> bool:
+        """For long on end, more waited than the cars hold, or a carload had waited two minutes."""
+        return self._was_saturated or now - self._overlong_from() >= self._patience
+
+    def change_mode(self, event: ev.ModeChanged) -> None:
+        self._pass_time(event.t)
+        if event.car in self.cars and event.mode in ("normal", "isolated"):
+            self._serving.add(event.car)
+        else:
+            self._serving.discard(event.car)
+
+    def _pass_time(self, now: float) -> None:
+        self._was_saturated, since = self.saturated(now), self._overlong_from()
+        self._overlong_since = since if since <= now else None
+        self._now = now
+
+    def _overlong_from(self) -> float:
+        """From when on, without a break, the queue is one that points to saturation."""
+        since = inf
+        if len(self._joined_us) > self._all_carloads:
+            since = self._now
+        elif self._serving and self._in_seconds:
+            since = self._long_from(SATURATED_MEAN_WAIT_S)
+        if since == self._now and self._overlong_since is not None:
+            return self._overlong_since
+        return since
+
+
+class _Work(_QueuePart):
+    """The people whom these cars, which serve the same floors, could take."""
+
+    def __init__(self, cars: Sequence[SiteCar]) -> None:
+        super().__init__(cars, cars[0].decks)
+        self._long_s = 0.0
+
+    def long_until(self, now: float) -> float:
+        """The seconds up to `now` for which their queue has been long."""
+        return self._long_s + max(0, now - self._long_from(LONG_MEAN_WAIT_S))
+
+    def _pass_time(self, now: float) -> None:
+        self._long_s, self._now = self.long_until(now), now
+
+
+@dataclass(eq=False)
+class _IdleTimer:
+    work: _Work
+    starting_s: float
+    mode: str = "normal"
+    at_rest: bool = True  # at a landing, with its door closed
+    _idle_s: float = 0.0  # in the spells that are over
+    _idle_from: float | None = 0.0  # on the clock that runs only while its queue is long
+
+    def idle_s(self, now: float) -> float:
+        """A car that is about to start looks idle too, so that much time does not count."""
+        if self._idle_from is None:
+            return self._idle_s
+        return self._idle_s + max(0, self.work.long_until(now) - self._idle_from - self.starting_s)
+
+    def begin_spell(self, now: float, load: int) -> None:
+        self._idle_s = self.idle_s(now)
+        idle = self.at_rest and not load and self.mode == "normal"
+        self._idle_from = self.work.long_until(now) if idle else None
+
+
+class BankQueue:
+    """Everyone who waits for one bank, on whichever floor."""
+
+    def __init__(self, config: Config, bank: SiteBank, usage: CarUsage) -> None:
+        self._bank, self._usage = bank, usage
+        self._destinations: dict[int, int] = {}  # of their ride, by person; for being put out
+        subsets = [
+            [car for car in bank.cars if car.number in trips.cars]
+            for trips in restricted_trips(bank)
+        ]
+        decks = (None, 1, 2) if bank.decks == 2 else (None,)
+        self._needs = [
+            _Need(config, cars, deck) for cars in (bank.cars, *subsets) for deck in decks
+        ]
+        by_floors: defaultdict[tuple[int, ...], list[SiteCar]] = defaultdict(list)
+        for car in bank.cars:
+            by_floors[tuple(car.places)].append(car)
+        self._work = [_Work(cars) for cars in by_floors.values()]
+        self._cars = {
+            car.number: _IdleTimer(work, car.motion.start_delay + car.motion.turn_time)
+            for work, cars in zip(self._work, by_floors.values(), strict=True)
+            for car in cars
+        }
+
+    def saturated(self, now: float) -> bool:
+        return any(need.saturated(now) for need in self._needs)
+
+    def idle_beside_queue(self, now: float) -> float:
+        """The seconds for which cars stood idle while a carload for them had waited 30 s each."""
+        return round(fsum(car.idle_s(now) for car in self._cars.values()), 6)
+
+    def on_person_queued(self, event: ev.PersonQueued) -> None:
+        self._destinations[event.person] = event.destination
+        self._join(event, event.destination)
+
+    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+        self._destinations.pop(event.person, None)
+        self._leave(event.person, event.t)
+
+    def on_person_boarded(self, event: ev.PersonBoarded) -> None:
+        self._leave(event.person, event.t)
+
+    def on_person_left(self, event: ev.PersonLeft) -> None:
+        if event.reason == "put_out":
+            self._join(event, self._destinations.get(event.person, event.floor))
+        else:
+            self._destinations.pop(event.person, None)
+
+    def on_door_closed(self, event: ev.CarAtFloor) -> None:
+        car = self._cars[event.car]
+        car.at_rest = True
+        car.begin_spell(event.t, self._usage.load(event.car))
+
+    def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
+        car = self._cars[event.car]
+        car.at_rest = False
+        car.begin_spell(event.t, self._usage.load(event.car))
+
+    def on_car_stopped(self, event: ev.CarAtFloor) -> None:
+        self.on_door_closed(event)
+
+    def on_car_departed(self, event: ev.CarDeparted) -> None:
+        self.on_door_opening(event)
+
+    def on_mode_changed(self, event: ev.ModeChanged) -> None:
+        for need in self._needs:
+            need.change_mode(event)
+        car = self._cars[event.car]
+        car.mode = event.mode
+        car.begin_spell(event.t, self._usage.load(event.car))
+
+    def _join(self, event: ev.PersonQueued | ev.PersonLeft, destination: int) -> None:
+        floor = event.floor
+        cars = [car for car in self._bank.cars if car.can_make(floor, destination)]
+        able = {car.number for car in cars}
+        deck = 2 if cars and floor in cars[0].upper_floors else 1
+        for need in self._needs:
+            if able <= need.cars and need.deck in (None, deck):
+                need.join(event.person, event.t)
+        for work in self._work:
+            if work.cars <= able:
+                work.join(event.person, event.t)
+
+    def _leave(self, person: int, now: float) -> None:
+        for part in (*self._needs, *self._work):
+            part.leave(person, now)

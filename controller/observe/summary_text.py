@@ -1,0 +1,153 @@
+"""The summary in words and tables."""
+
+from collections.abc import Iterator, Sequence
+
+from controller.config.floors import Floors
+from controller.config.schema import Config
+from controller.events.rendering import narrated
+from controller.events.sentences import Narrator
+from controller.kernel.time import seconds_text
+from controller.observe.figures import Summary, Violation, saturated_banks
+from controller.observe.statistics.times import TIMES, measured_window
+from controller.text import banks_text, table_text
+
+NOTABLE_IDLE_S = 60
+_BANK_COLUMNS = {
+    "interval": "interval",
+    "round_trip": "round trip",
+    "lobby_load": "lobby load",
+    "capacity": "capacity",
+    "capacity_percent": "capacity %",
+}
+
+
+def cautions(summary: Summary) -> Iterator[str]:
+    """Says why the times must not be taken at face value."""
+    if summary.skipped_rows:
+        yield f"Bad rows skipped in the arrivals file: {summary.skipped_rows:,}."
+    if summary.saturated:
+        names = saturated_banks(summary)
+        cars = f"the cars of {banks_text(names)}" if names else "the cars"
+        yield (
+            f"Saturated: people came faster than {cars} could take them, "
+            "so the times mostly tell how long the run was."
+        )
+    if (idle := summary.idle_beside_queue or 0) >= NOTABLE_IDLE_S:
+        yield (
+            f"Cars stood idle while a long queue waited, for {idle:,.0f} s in all: the times show "
+            "the dispatcher's limit, not the building's. Remedies: "
+            'parking = "auto", where it was switched off; a park method, in your '
+            "own dispatcher; for sudden crowds, destination, which knows their number."
+        )
+    if count := summary.people.turned_away:
+        yield (
+            f"Turned away: {count:,} of {count + summary.people.arrived:,} people found their "
+            "floor full (building.floor_capacity) until the end, and are in no figure."
+        )
+
+
+def unfinished_text(summary: Summary) -> str:
+    """Says what the times leave out while people are on their way."""
+    text = "A time that has not ended is not in the figures."
+    if (longest := summary.longest_unfinished_wait) is None:
+        return text
+    return f"{text} Longest unfinished wait: {longest:,.1f}{' s' if summary.banks else ' ticks'}."
+
+
+def unmeasured(summaries: Sequence[Summary], config: Config | None = None) -> Iterator[str]:
+    """Says so if the times leave out people who were delivered. A config lets it say when."""
+    delivered = sum(each.people.delivered for each in summaries)
+    measured = sum(each.time_to_destination.count for each in summaries)
+    if measured == delivered:
+        return
+    when = _unmeasured_times(config) if config else "during statistics.warm_up or cool_down"
+    if measured or any(each.wait.count for each in summaries):
+        runs = f" in all {len(summaries):,} runs" if summaries[1:] else ""
+        yield (
+            f"Measured: {measured:,} of the {delivered:,} people delivered{runs}. "
+            f"The times leave out those who came {when}."
+        )
+    else:
+        yield f"Nobody was measured: all came {when}."
+
+
+def _unmeasured_times(config: Config) -> str:
+    start, end = measured_window(config)
+    times = []
+    if config.statistics.warm_up:
+        times.append(f"in the warm-up (before {config.time_scale.duration(start)})")
+    if config.statistics.cool_down:
+        times.append(f"in the cool-down (after {config.time_scale.duration(max(end, 0))})")
+    return " or ".join(times)
+
+
+def summary_text(
+    summary: Summary, floors: Floors, config: Config | None = None, checked: bool = True
+) -> str:
+    people = summary.people
+    rare = ("evacuated", "turned_away")
+    counts = [
+        f"{n} {what.replace('_', ' ')}" for what, n in people.items() if n or what not in rare
+    ]
+    head = [f"People: {', '.join(counts)}.", *cautions(summary), *unmeasured([summary], config)]
+    parts = ["\n".join(head)]
+    if summary.stalled and (people.waiting or people.riding):
+        parts[0] += "\nStalled: the run ended with people whom nothing was going to serve."
+    elif summary.stalled:
+        parts[0] += "\nStalled: nobody was left, but nothing was going to answer a lit button."
+    if people.waiting or people.riding:
+        parts[0] += f"\n{unfinished_text(summary)}"
+    if summary.wait.count or summary.time_to_destination.count:  # walkers have no wait
+        parts.append("\n".join(_times(summary)))
+    if len(summary.banks) > 1:
+        parts.append(_banks(summary))
+    if summary.wait.count:
+        busy = [floor for floor in reversed(summary.floors) if floor.wait.count]
+        rows = [[floors.name(floor.floor), *floor.wait.values()] for floor in busy]
+        parts.append(table_text(["wait on floor", *summary.wait], rows))
+    heads = {"car": "car", "starts": "starts", "floors_travelled": "floors", "distance": "metres"}
+    heads |= {"people": "people", "mean_load": "mean load", "max_load": "max load"}
+    heads |= {"energy_kwh": "kWh"}
+    if summary.energy_kwh is None:
+        del heads["distance"], heads["energy_kwh"]
+    parts.append(table_text(list(heads.values()), ([c[k] for k in heads] for c in summary.cars)))
+    if len(summary.cars) > 1 or summary.empty_runs:
+        totals = ("starts", "empty_runs", "floors_travelled")
+        counts = [f"{n.replace('_', ' ')} {summary[n]:,}" for n in totals if summary[n] is not None]
+        parts[-1] += f"\nIn all: {'; '.join(counts)}."
+    if summary.classic:
+        parts.append("\n".join(f"{name}: {value}" for name, value in summary.classic.items()))
+    clean = "No rule was broken." if checked else "No rules were checked; see --rules."
+    parts += [violation_text(each, floors) for each in summary.violations] or [clean]
+    return "\n\n".join(parts)
+
+
+def _times(summary: Summary) -> Iterator[str]:
+    rows = [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
+    yield table_text(["seconds", *summary.wait], rows)
+    if summary.wait.count:
+        over_60, over_90 = summary.long_waits.values()
+        yield f"Waits over 60 s: {over_60:.1%}; over 90 s: {over_90:.1%}."
+    if summary.banks:  # a tick model has none, and no minutes
+        worst = summary.worst_5_minutes.items()
+        means = [f"mean {name.replace('_', ' ')} {s:.1f} s" for name, s in worst if s is not None]
+        yield f"Worst 5 minutes: {'; '.join(means)}."
+
+
+def _banks(summary: Summary) -> str:
+    heads = ["bank", "rides", "mean wait", "mean transit", *_BANK_COLUMNS.values()]
+    rows = [
+        [name, bank.wait.count, bank.wait.mean, bank.transit.mean, *map(bank.get, _BANK_COLUMNS)]
+        for name, bank in summary.banks.items()
+    ]
+    return (
+        f"{table_text(heads, rows)}\nCapacity is calculated: people in 5 minutes with full cars, "
+        "and as a share of all whom the bank carries."
+    )
+
+
+def violation_text(violation: Violation, floors: Floors) -> str:
+    lines = [f"VIOLATION {violation.rule} at {seconds_text(violation.t)} s: {violation.message}."]
+    narrator = Narrator(floors)
+    lines += [narrated(event["t"], narrator.tell(event)) for event in violation.events]
+    return "\n".join(lines)

@@ -1,0 +1,107 @@
+"""What `help` says: a few lines on everything, or more on one word or on the picture."""
+
+import re
+from textwrap import fill
+
+from controller.observe.picture import Picture
+from controller.run.commands import BANK_LEGEND, LEGEND, Parser
+from controller.signals.faults import FAULTS
+
+WIDTH = 79
+
+# Every other word is listed under "Faults".
+_GROUPS = {
+    "Press": ("up", "down", "car", "open", "close", "hold", "release"),
+    "People": ("person",),
+    "Clock": ("pause", "resume", "step", "pace", "wait", "at"),
+    "Run": ("status", "stats", "trace", "quit"),
+}
+_MORE = {
+    "up": "That calls a car, for somebody who wants to go up.",
+    "down": "That calls a car, for somebody who wants to go down.",
+    "car": "That sends the car there.",
+    "at": "Example: at 30 status",
+    "step": "The clock is then paused. Under trace full, every step has a line.",
+    "trace": "brief has a few lines for a stop, and says why; full has one for every event.\n"
+    "on goes back to the level that there was before off.",
+    "help": "Also: help WORD, help picture, help all. ? is the same as help.",
+    "quit": "So do exit and Ctrl-D.",
+}
+_PLACEHOLDERS = {
+    "C": "C is a car",
+    "F": "F is a floor",
+    "G": "G is another",
+    "S": "S is {time}",
+    "T": "T is {time} from the start",
+    "BANK": BANK_LEGEND,
+}
+
+
+def help_text(parser: Parser, picture: Picture, topic: str = "") -> str:
+    """Returns the help on a `topic`, which is one of `parser.choices("help")`, or nothing."""
+    match topic:
+        case "":
+            return _summary(parser, picture)
+        case "all":
+            return _explained(parser, list(parser.words))
+        case "picture":
+            return picture.LEGEND
+    if topic in parser.words:
+        return _one_word(parser, topic)
+    if words := _groups(parser)[topic.capitalize()]:
+        return _explained(parser, words)
+    return f"The {parser.config.traits.name} has no such words."
+
+
+def _groups(parser: Parser) -> dict[str, list[str]]:
+    """Under each heading, the words that this building has."""
+    grouped = {"help", *(word for words in _GROUPS.values() for word in words)}
+    groups = {title: [w for w in words if w in parser.words] for title, words in _GROUPS.items()}
+    return groups | {"Faults": [word for word in parser.words if word not in grouped]}
+
+
+def _summary(parser: Parser, picture: Picture) -> str:
+    rows = {}
+    for title, known in _groups(parser).items():
+        if title in ("Press", "People"):  # a newcomer's first words, so with their arguments
+            rows[title] = ", ".join(_usual(parser, word) for word in known)
+        else:
+            rows[title] = " ".join(known)
+    rows["People"] += "   (C is a car, and F and G are floors)"
+    rows["Picture"] = picture.SHORT_LEGEND
+    rows["More"] = "help WORD, help faults or another heading, help all"
+    return "\n".join(
+        fill(text, WIDTH, initial_indent=f"{title:8}", subsequent_indent=" " * 8)
+        for title, text in rows.items()
+        if text
+    )
+
+
+def _usual(parser: Parser, word: str) -> str:
+    """Without the arguments that are optional or long."""
+    kinds = parser.words[word].arguments.split()
+    if any("|" in kind for kind in kinds):
+        return word
+    return " ".join([word, *(kind for kind in kinds if not kind.startswith("["))])
+
+
+def _explained(parser: Parser, names: list[str]) -> str:
+    words = {name: parser.words[name] for name in names}
+    lines = [f"{f'{name} {w.arguments}':20}  {w.meaning}" for name, w in words.items()]
+    lines.append(LEGEND)
+    if parser.config.banks:
+        lines.append(BANK_LEGEND)
+    return "\n".join(lines)
+
+
+def _one_word(parser: Parser, name: str) -> str:
+    word = parser.words[name]
+    lines = [f"{f'{name} {word.usage}'.strip()}: {word.meaning}"]
+    kinds = re.findall(r"\w+", word.usage)
+    if legend := [_PLACEHOLDERS[kind] for kind in kinds if kind in _PLACEHOLDERS]:
+        lines.append("; ".join(legend).format(time=parser.config.time_scale.word) + ".")
+    if name in FAULTS:
+        lines.append("It lasts until you switch it off.")
+    if name in _MORE:
+        lines.append(_MORE[name])
+    return "\n".join(lines)

@@ -1,0 +1,152 @@
+"""All that passes between a car's machinery and its program, as at the terminals of a PLC.
+
+The machinery writes `Sensors`, and the program writes `Signs`. A command that is not safe is
+refused, and becomes an `unsafe_command` event for the monitor. The rest is mail with other
+programs and the generator: see `messages.py`.
+"""
+
+from dataclasses import dataclass, field
+from sys import maxsize
+from typing import NamedTuple, Protocol
+
+from controller.kernel.actor import Actor
+from controller.signals.messages import Supply
+from controller.signals.picture import CarRun
+from devices.door import DoorState
+from devices.drive import DriveState
+from devices.shaft import Direction
+
+
+@dataclass(eq=False)
+class Sensors:
+    floor: int  # the last landing that the car reached
+    # The drive.
+    drive: DriveState = "resting"
+    run: CarRun | None = None  # the flight that `go_to` began, until it ends or is halted
+    last_run: Direction | None = None  # which way its last run went; to turn takes longer
+    landed_us: int = -1  # when it last came to rest at a landing
+    off_landing: bool = False  # from a halt until the next landing
+    dead: bool = False
+    # The doors.
+    door: DoorState = "closed"
+    door_done_us: int = 0  # when the door finishes, or finished, its move
+    locked: bool = True  # the landing door's contact; it is made a moment after the door closes
+    blocked: bool = False  # an obstruction
+    nudging: bool = False  # the door is pressing against that obstruction
+    # People at the open door.
+    beam: bool = False  # somebody is passing
+    beam_clear_us: int = -maxsize  # when the last person to enter the doorway has passed
+    entering: bool = False  # somebody on the landing is next to pass
+    leaving: bool = False  # a rider is next to pass
+    # The load sensor, in people. Two decks count as twice the fuller one.
+    load: int = 0
+    one_deck_has_room: bool = False  # of two decks, whatever the other holds
+    entered: int = 0  # people so far: the dispatcher counts boardings from it
+    overweight: bool = False
+    # The building.
+    switches: set[str] = field(default_factory=set)  # the words of the plain switches that are on
+    fire_recall: int | None = None  # under an alarm, the floor to which it recalls
+    supply: Supply = "mains"
+
+
+@dataclass(eq=False)
+class Signs:
+    """What the program shows to people, and to the floor at which the car stands."""
+
+    direction: Direction | None = None  # the arrow, which the landing's lantern repeats
+    admits: bool = False  # people may get in; if not, "no entry" is lit
+    in_service: bool = True  # if not, every landing shows "out of service"
+    asks_out: bool = False  # "please leave the car" is lit
+    dwell_over: bool = False  # the door is about to close: this is the last chance to step up
+    answered: tuple[int, ...] = ()  # the ids of the hall calls that this stop is for
+
+
+class HoistCommands(Protocol):
+    """The drive with its own floor selector: it is told where to go, and plans the flight."""
+
+    def go_to(self, floor: int) -> None: ...
+
+    def first_stop(self) -> int | None:
+        """The nearest floor at which the flight can still end; None once it is braking."""
+
+    def retarget(self, floor: int) -> None:
+        """End the flight at another floor, no nearer than `first_stop`."""
+
+    def halt(self) -> None:
+        """End the flight at once, between floors too."""
+
+    def relevel(self, refuge: int | None = None) -> None:
+        """From a halt, go on to the next landing; but in an express zone, towards the refuge."""
+
+
+class MotorCommands(Protocol):
+    """The same drive, bare. The program is scanned whenever the floor sensor changes."""
+
+    def turn(self, direction: Direction | None) -> None:
+        """Up, down, or stop."""
+
+    def floor_sensor(self) -> int | None: ...
+
+
+class DoorCommands(Protocol):
+    def open(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    def scan_at(self, time_us: int) -> None:
+        """Scan the program again then, or as soon after it as the beam is clear."""
+
+
+class PanelCommands(Protocol):
+    def is_down(self, floor: int, deck: int = 0) -> bool: ...
+
+    def light(self, floor: int, on: bool, deck: int = 0) -> None: ...
+
+
+@dataclass(frozen=True)
+class CarIO:
+    actor: Actor  # for the time, timers, mail and events
+    sensors: Sensors
+    signs: Signs
+    hoist: HoistCommands
+    motor: MotorCommands
+    door: DoorCommands
+    panel: PanelCommands
+
+
+class SteppedUp(NamedTuple):
+    """People on the landing have come to the door, having seen this arrow."""
+
+    direction: Direction
+
+
+class CarProgram(Protocol):
+    """After each delivery the car calls `supervise`, `scan` and `conclude`.
+
+    People move in between: riders step out before the scan, and those on the landing step up
+    after it, when they have seen the signs.
+    """
+
+    def start(self, io: CarIO) -> None: ...
+
+    def read(self, message: object) -> None:
+        """`SteppedUp`, a press, a switch, `Power`, its own timer, or another program's mail."""
+
+    # Interrupts: it is told of these changes as they happen.
+
+    def notice_landing(self) -> None:
+        """A flight has ended at a landing."""
+
+    def notice_door(self) -> None:
+        """The door has become fully open, or fully closed."""
+
+    def notice_boarder(self) -> None:
+        """Somebody has stepped in."""
+
+    # The scan.
+
+    def supervise(self) -> None: ...
+
+    def scan(self) -> None: ...
+
+    def conclude(self) -> None: ...

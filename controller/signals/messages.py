@@ -1,0 +1,208 @@
+"""The mail between actors. An actor's timers stand beside it."""
+
+from typing import Literal, NamedTuple
+
+from controller.signals.picture import Call, CarRun
+from devices.door import DoorState
+from devices.shaft import Direction
+
+
+class Transfer(NamedTuple):
+    """How long somebody takes to step in, and to step out."""
+
+    boarding_us: int
+    leaving_us: int
+
+
+class Ride(NamedTuple):
+    """A leg of a journey. Legs are in the building's floors."""
+
+    bank: str
+    origin: int
+    destination: int
+
+
+class Walk(NamedTuple):
+    """To another floor; or on the same floor, to another bank."""
+
+    floor: int
+    duration_us: int
+
+
+Leg = Ride | Walk
+
+
+class Traveller(NamedTuple):
+    """Somebody on a journey that can have several legs, in the building's floors."""
+
+    number: int
+    destination: int
+    from_entrance: bool
+    luck: float  # from 0 to below 1; it chooses between equal ways
+    transfers: tuple[tuple[Ride, tuple[Transfer, ...]], ...]  # for the rides of their cheapest way
+    banks_left: tuple[str, ...] = ()  # after a ride, or a wait in vain
+
+
+class Person(NamedTuple):
+    """Somebody on one ride, in the floors of that bank."""
+
+    number: int
+    origin: int
+    destination: int
+    arrived_us: int
+    transfers: tuple[Transfer, ...]  # by the bank's kind of door
+    onward: tuple[Leg, ...] = ()  # what is left of the journey after this ride
+    traveller: Traveller | None = None
+
+
+class Indicator(NamedTuple):
+    """A note to the scheduler: what the landings show of a car, for people who choose a bank."""
+
+    car: int  # its address
+    floor: int  # the last landing that it reached
+    run: CarRun | None = None
+    arrow: Direction | None = None
+    door_open: bool = False
+    load: int = 0
+    in_service: bool = True
+
+
+class LookRound(NamedTuple):
+    """The timer of somebody who waits. It stands here as the run's end depends on it."""
+
+    person: int
+
+
+# From the console. People press the same buttons.
+
+
+class NewPerson(NamedTuple):
+    floor: int
+    destination: int
+
+
+class HallPress(NamedTuple):
+    direction: Direction
+
+
+class CarPress(NamedTuple):
+    floor: int
+    deck: int = 0
+
+
+class DoorPress(NamedTuple):
+    button: str  # "open" or "close"
+
+
+class Switch(NamedTuple):
+    """A fault or a key switch. `floor` is where the alarm is, or where it recalls the cars to."""
+
+    kind: str
+    on: bool
+    car: int | None = None
+    floor: int | None = None
+
+
+class Disturbed(NamedTuple):
+    """Tells the dispatcher that what happens next does not follow from its own last answer."""
+
+
+# Between a car and the floor at which it stands. `plant/boarding.py` has the rest, and a diagram.
+
+
+class Doorway(NamedTuple):
+    """A car as it looks from the landing. It is sent whenever more than `room` changes."""
+
+    car: int
+    door: DoorState
+    direction: Direction | None = None  # this and the next two are the car's `Signs`
+    admits: bool = False
+    answered: tuple[int, ...] = ()
+    room: int = 0  # on that landing's deck, once the riders for this floor are out
+
+
+Keyed = tuple[tuple[int, int], ...]  # who has keyed in for a car: floor, number of people
+
+
+class Hail(NamedTuple):
+    """From a floor's program to the program of a car that stands there: a call is for you."""
+
+    direction: Direction
+    keyed: Keyed = ()
+    deck: int = 0
+
+
+class StillKeyed(NamedTuple):
+    """Likewise: who is still to board, of those who keyed in."""
+
+    keyed: Keyed
+    deck: int = 0
+
+
+# On the wires to and from the dispatcher, which may fail: see `kernel/wire.py`. Each is whole
+# state. A car reports itself as a `Car`.
+
+
+class FloorCalls(NamedTuple):
+    hall: int  # its address
+    calls: tuple[Call, ...]
+
+
+class Orders(NamedTuple):
+    calls: tuple[Call, ...]
+    park: int | None
+    hold: bool = False  # do not leave a landing
+
+
+class OpenFor(NamedTuple):
+    """To an idle car, if it is still at that floor: open, for people going this way."""
+
+    floor: int
+    direction: Direction
+
+
+class RollCall(NamedTuple):
+    """Asks for a fresh report."""
+
+
+class Alarm(NamedTuple):
+    """The dispatcher's timer for its algorithm. It stands here as the run's end depends on it."""
+
+
+# What a watchdog notices, and the riser that it switches. These are relays, and are never lost.
+
+
+class Connection(NamedTuple):
+    """To the dispatcher: a car's link has fallen silent, or the car is there and wants orders."""
+
+    car: int
+    up: bool
+
+
+class DispatcherAlive(NamedTuple):
+    """To a car: the dispatcher has been silent for too long, or it has restarted."""
+
+    alive: bool
+
+
+class Riser(NamedTuple):
+    """Whether floors copy their calls to every car, on a cable that bypasses the dispatcher."""
+
+    on: bool
+
+
+# Between the cars and the emergency generator.
+
+# On the generator, a car has "none"; or power only to "return" to the lobby; or power to "serve".
+Supply = Literal["mains", "none", "return", "serve"]
+
+
+class Power(NamedTuple):
+    supply: Supply
+
+
+class PowerReport(NamedTuple):
+    car: int
+    can_move: bool
+    can_serve: bool
+    home: bool  # at its refuge floor, and empty

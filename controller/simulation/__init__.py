@@ -1,1 +1,0 @@
-"""Config in, actors wired, result out. Private: see `controller.__all__`."""
