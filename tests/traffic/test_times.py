@@ -190,7 +190,6 @@ def test_a_clock_time_as_people_write_it(header, cells, seconds):
 )
 def test_clock_times_without_colons_are_asked_about(cells, layout):
     assert f"`time ({layout})`" in question(*cells)
-    assert f"`time ({layout})`" in question(*cells, header="Time (hrs)")
     assert times(*cells, header=f"time ({layout})") == [0, 60]
     assert times(*cells, traffic__time_unit="seconds") == list(map(float, cells))
 
@@ -207,6 +206,10 @@ def test_clock_times_without_colons_are_asked_about(cells, layout):
 def test_times_that_may_be_meant_as_they_stand_get_a_warning(cells, last, message):
     assert times(*cells)[-1] == last
     assert message in doubt(*cells)
+
+
+def test_hours_that_look_like_a_clock_are_asked_about():
+    assert "`time (hhmm)`" in question("0759", "0800", header="Time (hrs)")
 
 
 def test_a_column_of_am_and_pm_holds_nothing_else():

@@ -3,15 +3,15 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from controller.signals.car_io import PanelCommands
-from controller.signals.collective import just
-from controller.signals.picture import Call
+from controller.signals.io import PanelCommands
+from controller.signals.reports import Call
+from controller.signals.rules import just
 from devices.shaft import Direction
 
 
 @dataclass(eq=False)
 class Calls:
-    """`stops`, `ups` and `downs` are sets of floors, as the bits of `model/collective.py`."""
+    """`stops`, `ups` and `downs` are sets of floors, as the bits of `signals/rules.py`."""
 
     panel: PanelCommands
     decks: int
@@ -52,7 +52,7 @@ class Calls:
         self.awaits_orders = True
 
     def answer(self, floor: int, direction: Direction | None) -> list[Call]:
-        """Give up the hall calls that a stop here is for."""
+        """Returns the hall calls that a stop here is for, and gives them up."""
         here = [call for call in self.hall if call.floor == floor and call.direction == direction]
         if here:
             self.lately_answered += here

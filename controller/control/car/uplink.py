@@ -8,19 +8,21 @@ from controller.control.car.steering import Steering
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
 from controller.kernel.wire import SILENCE_US, Link, WireEnd
-from controller.signals.car_io import CarIO
+from controller.signals.io import CarIO
 from controller.signals.messages import Connection, FloorCalls, Keyed, OpenFor, Orders
-from controller.signals.picture import Call, Car
+from controller.signals.reports import Call, Car
 
 
 class LinkTimer(NamedTuple):
+    """Runs out when a link that was cut has been silent for too long."""
+
     token: int
 
 
 @dataclass(eq=False)
 class Uplink:
     io: CarIO
-    port: WireEnd
+    wire: WireEnd
     spec: CarSpec
     dispatcher: int  # its address
     steering: Steering
@@ -40,7 +42,7 @@ class Uplink:
 
     def check_link(self) -> None:
         """Notices that the link has failed or is back. A dead wire is like a pulled plug."""
-        works = not ("unplug" in self.io.sensors.switches or self.port.is_dead)
+        works = not ("unplug" in self.io.sensors.switches or self.wire.is_dead)
         if works and not self._link.up:
             self._link.restore()
             self._tell_connection(up=True)
@@ -48,7 +50,7 @@ class Uplink:
             self.io.actor.after(SILENCE_US, LinkTimer(self._link.cut()))
 
     def rejoin(self) -> None:
-        """Back in service, asks for fresh orders. If none can come, silence ends the wait."""
+        """Asks for fresh orders, once back in service. If none can come, silence ends the wait."""
         if self._link.up and not self.isolated:
             self.steering.calls.await_orders()
             self._tell_connection(up=True)
@@ -66,7 +68,7 @@ class Uplink:
         if self.isolated:  # the roll call that ends this may be late, or lost; orders do as well
             self.answer_roll_call()
         calls, given = self.steering.calls, orders.calls
-        if self.port.uses_packets:  # the dispatcher may not have heard of the last stop yet
+        if self.wire.uses_packets:  # the dispatcher may not have heard of the last stop yet
             given = tuple([call for call in given if call not in calls.lately_answered])
         calls.take_orders(given, orders.park, orders.hold)
 
@@ -108,10 +110,10 @@ class Uplink:
         if not self._link.up:
             return
         car = self._picture()
-        if self.port.uses_packets:  # then every report goes as one, and can be lost
+        if self.wire.uses_packets:  # then every report goes as one, and can be lost
             if car != self._news:
                 self._news = car
-                self.port.send(self.dispatcher, car)
+                self.wire.send(self.dispatcher, car)
             return
         self.io.actor.leave_note(self.dispatcher, car)
         news = car if self.reports_every_change else self._outline(car)
@@ -121,27 +123,27 @@ class Uplink:
 
     def _picture(self) -> Car:
         spec, steering, sensors, signs = self.spec, self.steering, self.io.sensors, self.io.signs
-        mode = steering.supervisor.mode
+        # By position, as keywords would make the commonest message three times as dear.
         return Car(
-            number=spec.number,
-            floor=sensors.floor,
-            direction=signs.direction,
-            door=sensors.door,
-            car_calls=steering.calls.lit,
-            load=sensors.load,
-            capacity=spec.capacity,
-            available=steering.is_available(),
-            in_service=not mode.refuses_hall_calls,
-            mode=mode.name,
-            bypass_load=spec.bypass_load,
-            entered=sensors.entered,
-            closes_at=self._closes_at(),
-            committed=steering.stop.committed,
-            expecting=self._expecting if signs.admits else (),
-            last_run=sensors.last_run,
-            run=sensors.run,
-            braking=False,  # it changes with time alone, so `View` works it out
-            serves=spec.serves,
+            sensors.floor,
+            False,  # braking
+            spec.number,
+            spec.capacity,
+            spec.bypass_load,
+            spec.serves,
+            steering.supervisor.mode.name,
+            signs.in_service,
+            steering.is_available(),
+            signs.direction,
+            steering.calls.lit,
+            sensors.run,
+            sensors.last_run,
+            sensors.door,
+            self._closes_at(),
+            steering.stop.committed,
+            self._expecting if signs.admits else (),
+            sensors.load,
+            sensors.entered,
         )
 
     def _closes_at(self) -> float:
