@@ -1,7 +1,7 @@
 """The document of `hoistway survey`: a file's demand by period, its peaks and its profile."""
 
 from controller.config.schema import Config
-from controller.report.document import Document, Table
+from controller.report.document import Cell, Document, Table
 from controller.traffic.survey import DemandSurvey
 from controller.traffic.times import MINUTE
 
@@ -23,7 +23,7 @@ def demand_document(survey: DemandSurvey, config: Config) -> Document:
 def _periods(survey: DemandSurvey) -> Table:
     counts = [count for count in survey.counts if count.people]
     highest = max(map(survey.demand, counts))
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (
             survey.label(count),
             _people(count.people),
@@ -33,9 +33,8 @@ def _periods(survey: DemandSurvey) -> Table:
         )
         for count in counts
     ]
-    total = (
-        f"{_people(survey.people)} people, in periods of {survey.counts[0].length / MINUTE:g} min"
-    )
+    minutes = survey.counts[0].length / MINUTE
+    total = f"{_people(survey.people)} people, in periods of {minutes:g} min"
     if empty := len(survey.counts) - len(counts):
         total += f"; {empty:,} with nobody are left out"
     demand = f"Demand is % of the population of {_people(survey.population)} in 5 minutes."

@@ -24,6 +24,8 @@ IsData = Callable[[list[str]], bool]
 
 HEAD = 100  # rows: the table must begin within so many, and they show what a column holds
 _HEAD_BYTES = 100_000
+# Commas come late, as they may be decimal commas; and spaces last, as any cell may hold one.
+_SEPARATORS = "\t;|, "
 
 _NUMERIC = re.compile(
     r"[+-]?[.,]?\d([\d:.,/+TZ-]|\s\d{3}\b)*+(?<!,)(\s?[ap]\.?m\.?|e[+-]\d+)?", re.IGNORECASE
@@ -84,8 +86,8 @@ def numbers_the_rows(cells: list[str]) -> bool:
 def _split(line: str, separator: str) -> list[str]:
     if separator != " ":
         return trimmed(line.split(separator))
-    if line.lstrip().startswith("#"):
-        return [line.strip()] if line.strip(" \t\n#") else []
+    if line.lstrip().startswith("# "):
+        return [line.strip()]
     return trimmed(match["cell"].strip('"') for match in _SPACED_CELL.finditer(line))
 
 
@@ -100,11 +102,10 @@ def trimmed(cells: Iterable[str]) -> list[str]:
 def _separator(head: str, is_data: IsData) -> str:
     """Returns the one that gives most rows of data. `csv.Sniffer` is misled by a title."""
     lines = [line for line in head.replace('"', "").splitlines() if line[:2] != "# "][:HEAD]
-    # Commas come late, as they may be decimal commas; and spaces last, as any cell may hold one.
     rows = Counter(
-        next((mark for mark in "\t;, " if is_data(_split(line, mark))), "") for line in lines
+        next((mark for mark in _SEPARATORS if is_data(_split(line, mark))), "") for line in lines
     )
-    return max("\t;, ", key=lambda mark: (rows[mark], mark != " " and mark in head))
+    return max(_SEPARATORS, key=lambda mark: (rows[mark], mark != " " and mark in head))
 
 
 def _text_rows(data: bytes, path: Path, separator: str, is_data: IsData) -> Iterator[NumberedRow]:

@@ -114,6 +114,8 @@ class ColumnFinder:
         names = list(words)
         if len(names) > _MOST_WORDS:
             return names
+        if len(names) > width:  # AM or PM has become part of the time's cell
+            names = [name for name in names if not candidates("am_or_pm", [name])]
         for form in (_TRIPS, _SURVEY):
             for index in reversed(range(len(names) - 1)):
                 pair = " ".join(names[index : index + 2])
@@ -139,7 +141,8 @@ class ColumnFinder:
             survey["direction"] = [index for index in named if index in saying] or saying or named
         passages = any(survey[role] or self.keys.get(role) for role in PASSAGE_ROLES)
         # With no other time, `from` and `to` or `start` and `end` may be the ends of a period.
-        starts = [i for i in trips["origin"] if i in self.with_clocks or not trips["time"]]
+        untimed = passages and not trips["time"]
+        starts = [i for i in trips["origin"] if i in self.with_clocks or untimed]
         period = bool(starts) and starts == survey["time"]
         floors = trips["origin"] and trips["destination"] and not period
         if floors or self.keys.get("origin") or self.keys.get("destination"):

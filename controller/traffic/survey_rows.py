@@ -18,7 +18,9 @@ from controller.traffic.columns import passage
 from controller.traffic.people import Group, RowReader, number_of_people
 from controller.traffic.table import TOTAL, ArrivalsTable
 
-_REFUSED = re.compile(r"(access |entry |exit |card )?(denied|rejected|refused)\b", re.IGNORECASE)
+_REFUSED = re.compile(
+    r"(?i)(access |entry |exit |card )?(denied|rejected|refused|invalid|not granted)\b"
+)
 _THOUSANDS = re.compile(r"([1-9]\d{0,2})(?:(,)|[\s'])(\d{3})")
 _SURELY_RISING = 8  # periods; fewer may be the rise to a peak
 

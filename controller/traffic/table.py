@@ -264,14 +264,12 @@ class ArrivalsTable:
     def _names_in_words(self, text: str, width: int) -> list[str]:
         """Splits a line such as `time from to`, but leaves a sentence whole."""
         names = self._finder.joined(_BETWEEN_WORDS.split(text), width)
-        found = self._finder.choices(names)
-        # `in` and `out` are words of many a sentence, such as `time in seconds`.
-        if found.get("incoming") or found.get("outgoing"):
-            is_a_sentence = sum(map(bool, found.values())) < len(names)
-        else:
-            known = sum(map(self._finder.is_known, names))
-            is_a_sentence = len(names) != width and 2 * known <= len(names)
-        return [text] if is_a_sentence else names
+        found, known = self._finder.choices(names), sum(map(self._finder.is_known, names))
+        # In `time in seconds`, the word `in` heads no counts.
+        has_a_stray_in = "in" in names[:-1] and not found.get("outgoing")
+        if has_a_stray_in and sum(map(bool, found.values())) < len(names):
+            return [text]
+        return names if len(names) == width or 2 * known > len(names) else [text]
 
     def _starts_the_data(self, cells: list[str]) -> bool:
         """Whether a row is an arrival, if a bad one. A lone number is a title, as is `May 2026`."""

@@ -319,7 +319,10 @@ class TimeColumn:
     def _check_numbers(self, times: Sequence[int]) -> None:
         """Asks what numbers count, if they do not look like what they would be taken for."""
         table, first = self._table, min(self._sample)
-        like_clocks = first[0] == "0" and all(map(_CLOCK_WITHOUT_COLONS.fullmatch, self._sample))
+        # Seconds have no zero in front, and many of them would not all end below 60.
+        like_clocks = all(map(_CLOCK_WITHOUT_COLONS.fullmatch, self._sample)) and (
+            first[0] == "0" or len(set(self._sample)) >= 20
+        )
         if like_clocks and self._unit in (None, "hours") and not self._traffic.time_unit:
             layout = "hhmmss"[: len(first)] if first.isdigit() else "hh.mm"
             raise table.refusal(
@@ -333,7 +336,7 @@ class TimeColumn:
             )
         if not self._unit and _may_be_days(times):
             raise table.refusal(
-                f"times such as {quoted(first)} look like a spreadsheet's days; "
+                f"times such as {quoted(self._sample[-1])} look like a spreadsheet's days; "
                 'set traffic.time_unit = "days" if they are, or "seconds"'
             )
 
@@ -345,7 +348,9 @@ class TimeColumn:
             for above, time in pairwise(times)
             if above - time > far and (not self._has_dates or above // DAY == time // DAY)
         ]
-        if not 0 < len(jumps) <= 1 + len(times) // 20:  # with more, the rows are just in no order
+        in_no_order = len(jumps) > 1 + len(times) // 20
+        latest_first = 2 * sum(above > time for above, time in pairwise(times)) > len(times)
+        if not jumps or in_no_order or latest_first:
             return
         above, time = jumps[0]
         turn, clock = DAY // 2 if above % DAY < 13 * HOUR else DAY, WallClock(0)

@@ -65,17 +65,15 @@ def _holds_days(table: ArrivalsTable, index: int, cells: list[str]) -> bool:
 def _is_earlier(table: ArrivalsTable, index: int, times: TimeColumn) -> bool:
     """Whether most of its cells are earlier times. An arrival comes first in a trip."""
     owns, others = table.sample(table.places["time"]), table.sample(index)
-    if others[0] in ("0", "1") and numbers_the_rows(others):
-        return False
     sets_out = re.fullmatch(_SETTING_OUT, without_unit(words_of(table.names[index])))
+    are_ids = others[0] in ("0", "1") and numbers_the_rows(others)
+    if are_ids or not (sets_out or ":" in "".join(others)):
+        return False
     earlier = 0
-    for row in zip(owns, others, strict=True):
-        own, other = map(times.peek, row)
-        if not (own and other):
-            continue
-        if other[0] == "a clock time":  # but one within the first hour is a wait
-            earlier += own[0] != "seconds" and HOUR <= other[1] < own[1] % DAY
-        elif other[0] == own[0] and (sets_out or own[0] != "seconds"):
+    for own, other in zip(map(times.peek, owns), map(times.peek, others), strict=True):
+        if own and other and own[0] != "seconds" and other[0] == "a clock time":
+            earlier += HOUR <= other[1] < own[1] % DAY  # one within the first hour is a wait
+        elif own and other and own[0] == other[0]:
             earlier += other[1] < own[1]
     return 2 * earlier > len(owns)
 

@@ -22,6 +22,7 @@ from tests.traffic.reading import CLEAN, lines, read, refusal, rows, warning
         "0\t1\t4\n1.5\t5\t3\n1.5\t2\t1\n60\t1\t2\n",
         '"0","1","4"\n"1.5", "5", "3"\n1.5,2.0,1.0\n60,1,2\n',
         "\n0,1,4,,\n,,,,\n1.5,5,3,2,1\n\n# lunch\n60,1,2,,\n\n",
+        "time|from|to\n0|1|4\n1.5|5|3\n1.5|2|1\n60|1|2",
         "60,1,2\n1.5,5,3\n0,1,4\n1.5,2,1\n",
         "Survey, east wing, Monday\n\nTIME,Origin,Destination\n0,1,4\n1.5,5,3,2,1\n60,1,2\n",
         "Survey from 7:30 to 9:30\ntime\tfrom\tto\n0\t1\t4\n1.5\t5\t3\t2\t1\n60\t1\t2",
@@ -65,7 +66,8 @@ def test_a_file_as_people_save_it_gives_the_clean_result(text):
             "When,Floor,Goal,Persons,Bags\n10,1,4,2,1",
             "line 1: the header has no column for the time",
         ),
-        ("0|1|2", "line 1: the header has no column for the time"),
+        ("0/1/2/3", "line 1: the header has no column for the time"),
+        ("Zeit,from,to\n5,1,4", "line 1: the header has no column for the time"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_refused_by_line(text, message):
@@ -222,6 +224,8 @@ def test_lines_are_counted_through_a_cell_of_several():
         "4 Mar 2026 07:30 1 4\n4 Mar 2026 07:30:01.5 5 3 2 1\n4 Mar 2026 07:31 1 2",
         "0 days 07:30:00 1 4\n0 days 07:30:01.5 5 3 2 1\n0 days 07:31:00 1 2",
         "2026-03-04 07:30-05:00 1 4\n2026-03-04 12:30:01.5+00:00 5 3 2 1\n2026-03-04 12:31Z 1 2",
+        "id time from to\n#1 0 1 4\n#2 1.5 5 3\n# 3 9 5 3\n#4 1.5 2 1\n#5 60 1 2",
+        "time AM/PM from to\n7:30 AM 1 4\n7:30:01.5 AM 5 3\n7:30:01.5 AM 2 1\n7:31 AM 1 2",
         "day time from to\nMon 07:30 1 4\nMon 07:30:01.5 5 3\nMon 07:30:01.5 2 1\nMon 07:31 1 2",
         "date time from to\n2026-03-04 23:59 1 4\n2026-03-04 23:59:01.5 5 3\n"
         "2026-03-04 23:59:01.5 2 1\n2026-03-05 00:00 1 2",

@@ -208,6 +208,15 @@ def test_times_that_may_be_meant_as_they_stand_get_a_warning(cells, last, messag
     assert message in doubt(*cells)
 
 
+def test_many_numbers_that_all_end_below_60_are_asked_about():
+    assert "`time (hhmm)`" in question(*range(1745, 1760), *range(1800, 1810))
+    assert times(*range(1745, 1770))[-1] == 1769
+
+
+def test_a_log_with_the_latest_row_first_has_no_clock_that_wraps():
+    assert read(table(["17:00:30", "08:00:10", "07:59:05"], "time")).warnings == ()
+
+
 def test_hours_that_look_like_a_clock_are_asked_about():
     assert "`time (hhmm)`" in question("0759", "0800", header="Time (hrs)")
 
