@@ -13,9 +13,9 @@ from .errors import InputError as InputError
 from .errors import PluginError as PluginError
 from .observe.figures import Summary as Summary
 from .run.rig import Rig as Rig
+from .run.run import Result as Result
 from .run.run import Run as Run
-from .run.simulate import Result as Result
-from .run.simulate import simulate as simulate
+from .run.run import simulate as simulate
 from .signals.reports import Call as Call
 from .signals.reports import Car as Car
 from .studies.api import assess as assess

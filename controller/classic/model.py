@@ -16,7 +16,6 @@ from controller.classic.ticks import (
     TickTraffic,
     tick_range,
 )
-from controller.config.banks import bank_sections
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.recipes import Recipes
 from controller.errors import InputError
@@ -28,13 +27,12 @@ from controller.events.types import (
     PersonLeft,
 )
 from controller.observe.audit import Audit, Observers
-from controller.observe.boarding import Explainer
+from controller.observe.explain.reasons import Explainer
 from controller.observe.figures import Record
 from controller.observe.monitor.safety import SafetyRules
 from controller.observe.statistics.usage import CarUsage
 from controller.run.inputs import Inputs
-from controller.run.model import Model
-from controller.run.world import World
+from controller.run.model import Model, World
 from controller.signals.addresses import CAR, FLOOR
 from controller.traffic.arrivals import Source
 from devices.drive import Drive
@@ -57,7 +55,7 @@ class TickModel(Model):
 
     def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         if self.method:
-            [bank] = bank_sections(self.config)
+            bank = self.site.banks[0].config
             when = "in round {}"
             return [
                 load_plugin(self.config, bank, self.built_in, self.method, given, recipes, when)

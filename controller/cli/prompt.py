@@ -28,7 +28,7 @@ from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 from controller.run.commands import Parser
 from controller.run.console import Console
 from controller.run.interrupts import press_ctrl_c
-from controller.run.live import Lines, Pacing
+from controller.run.real_time import Lines, Pacing
 
 OWN_ROWS = 4  # the rule, the advice, the prompt and its completions
 NARRATION_ROWS = 8  # kept in view, so that `help` fits; but not at the cost of the next
@@ -74,7 +74,7 @@ class _Words(Completer):
             case ["F" | "G" | "[F]", *_]:
                 return list(map(shlex.quote, site.floors.names))
             case ["[WORD]"]:
-                return self._parser.choices("help")
+                return self._parser.help_topics
             case ["[BANK]"]:
                 return [bank.name for bank in site.banks]
             case [choices, *_] if "|" in choices:

@@ -1,6 +1,7 @@
 """The console's words for the buttons of halls and cars, and why a press did nothing."""
 
-from controller.building.layout import Layout
+from typing import Any
+
 from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
@@ -8,7 +9,7 @@ from controller.errors import InputError, quoted, suggestion
 from controller.events.sentences import mode_text
 from controller.observe.scene import Scene
 from controller.run.commands import WORDS, Command, Mail, Parser, nothing_changes
-from controller.signals.addresses import CAR
+from controller.signals.addresses import CAR, hall_address
 from controller.signals.messages import CarPress, DoorPress, HallPress
 from controller.signals.modes import BY_NAME
 from devices.shaft import Direction
@@ -24,7 +25,6 @@ _REFUSE_CAR_CALLS = {
 class CollectiveParser(Parser):
     def __init__(self, config: Config, site: Site) -> None:
         super().__init__(config, site)
-        self._layout = Layout.of(config, site)
         needless = "" if config.banks else " [BANK]"
         self.words = {
             name: word._replace(arguments=word.arguments.removesuffix(needless))
@@ -32,23 +32,19 @@ class CollectiveParser(Parser):
         }
 
     def _kinds(self, word: str) -> list[str]:
-        super()._kinds(word)
         return WORDS[word].usage.split()  # the only bank may be named too
 
-    def _value(self, kind: str, token: str) -> float:
+    def _argument(self, kind: str, token: str) -> Any:
         if kind != "[BANK]":
-            return super()._value(kind, token)
-        names = [bank.name.casefold() for bank in self.site.banks]
-        if token.casefold() not in names:
-            hint = suggestion(token, self._layout.banks)
-            raise InputError(f"there is no bank {quoted(token)}; {hint}")
-        return names.index(token.casefold())
+            return super()._argument(kind, token)
+        names = [bank.name for bank in self.site.banks]
+        for name in names:
+            if name.casefold() == token.casefold():
+                return name
+        raise InputError(f"there is no bank {quoted(token)}; {suggestion(token, names)}")
 
-    def _spell(self, kind: str, value: float) -> str:
-        return self.site.banks[int(value)].name if kind == "[BANK]" else super()._spell(kind, value)
-
-    def _letter(self, word: str, values: list[float]) -> Mail | None:
-        match word, [int(value) for value in values]:
+    def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
+        match word, arguments:
             case "up" | "down", [floor, *bank]:
                 direction: Direction = "up" if word == "up" else "down"
                 return self._hall(floor, direction, *bank), HallPress(direction)
@@ -56,18 +52,20 @@ class CollectiveParser(Parser):
                 return CAR[car], self._car_press(car, floor)
             case "open" | "close", [car]:
                 return CAR[car], DoorPress(word)
-        return super()._letter(word, values)
+        return super()._letter(word, arguments)
 
-    def _hall(self, floor: int, direction: Direction, bank_index: int | None = None) -> int:
+    def _hall(self, floor: int, direction: Direction, named: str | None = None) -> int:
         """Returns the address of the hall that has such a button."""
-        banks, name = list(self._layout.banks.values()), self.site.floors.name(floor)
+        name = self.site.floors.name(floor)
         halls = {
-            bank.name: bank.entry[floor].hall
-            for bank in (banks if bank_index is None else [banks[bank_index]])
-            if floor in bank.entry and bank.cars_for(bank.entry[floor].floor, direction)
+            bank.name: hall_address(bank, *bank.local[floor])
+            for bank in self.site.banks
+            if named in (None, bank.name)
+            and floor in bank.local
+            and bank.cars_for(bank.local[floor].floor, direction)
         }
         if not halls:
-            of_bank = "" if bank_index is None else f" for bank {banks[bank_index].name}"
+            of_bank = f" for bank {named}" if named else ""
             raise InputError(f"floor {name} has no {direction} button{of_bank}")
         if len(halls) > 1:
             example = f"{direction} {self._spell('F', floor)} {next(iter(halls))}"
@@ -84,12 +82,11 @@ class CollectiveParser(Parser):
                 f"car {number} has no button for floor {floors.name(floor)}; "
                 f"it serves {floors.listed(car.places)}"
             )
-        entry = self._layout.banks[car.bank].entry[floor]
-        return CarPress(entry.floor, entry.deck)
+        return CarPress(*self.site.bank(car.bank).local[floor])
 
     def why_nothing_happened(self, command: Command, scene: Scene) -> str:
         word, name = command.word, self.site.floors.name
-        match word, [int(each) for each in command.arguments]:
+        match word, command.arguments:
             case "up" | "down", _ if ("fire", None) in scene.faults:
                 return nothing_changes("the fire alarm is on, so no calls are taken")
             case "up" | "down", [floor, *_]:

@@ -10,8 +10,13 @@ from attrs import define, field
 
 from controller.events import types as ev
 from controller.events.sentences import REASONS, mode_text, position_text, sentence
-from controller.observe.boarding import Explainer, why_not_invited
-from controller.observe.explain.tracker import Cause, WaitNote, WaitTracker
+from controller.observe.explain.reasons import (
+    Cause,
+    Explainer,
+    WaitNote,
+    WaitTracker,
+    why_not_invited,
+)
 from controller.observe.scene import CallScene, Scene, loses_calls
 from controller.signals.modes import BY_NAME
 from controller.signals.rules import bypass_from

@@ -10,10 +10,8 @@ from controller.lab.car import Key
 from controller.lab.model import LabAudit, LabWorld
 from controller.lab.rules.facts import CarFacts, LabCall
 from controller.lab.rules.service import FOR_FLOORS, SERVICE_S
-from controller.run.console import Console
-from controller.run.run import Run
-from controller.run.script import Script
-from controller.run.steps import Steps
+from controller.run.console import Console, Script
+from controller.run.run import Run, Steps
 from devices.floor_sensor import REACH
 
 POLL_US = 10_000
@@ -41,7 +39,7 @@ class Tester:
         self.facts = self.monitor.facts
         self.cars = list(self.facts.cars.values())
         self.car, self.top = self.cars[0], self.facts.floors
-        self._shaft = self._plant.bank.cars[1].timing.shaft
+        self._shaft = self._plant.bank.local_cars[1].timing.shaft
         self.missing: Callable[[], str | None] = lambda: None  # why a controller is not there
         self.met_at = inf  # when the first controller connected
         self.has_met_all = False

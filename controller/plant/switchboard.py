@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from attrs import fields
 
-from controller.building.layout import Layout
+from controller.building.cars import CarSpec, Place
 from controller.building.site import Site
-from controller.config.banks import Place, SiteCar
 from controller.config.schema import Config, Faults, Reliability
 from controller.events.types import Fault, LossChanged
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
-from controller.signals.addresses import CAR
+from controller.signals.addresses import CAR, DISPATCHER, GENERATOR, hall_addresses
 from controller.signals.faults import FAULTS
 from controller.signals.messages import Switch
 
@@ -25,7 +24,6 @@ class FirePanel:
     """Chooses each car's refuge: the first of its choices that has no alarm."""
 
     site: Site
-    layout: Layout
     _refuges: dict[int, Place] = field(default_factory=dict)  # by car
     _alarms: set[int | None] = field(default_factory=set)  # each counts until the panel is reset
 
@@ -42,9 +40,9 @@ class FirePanel:
     @property
     def refuges(self) -> dict[int, int]:
         """By a car's address, in its bank's floors."""
-        cars, banks = self.site.cars, self.layout.banks
+        site = self.site
         return {
-            CAR[number]: banks[cars[number].bank].entry[place[0]].floor
+            CAR[number]: site.bank(site.cars[number].bank).local[place[0]].floor
             for number, place in self._refuges.items()
         }
 
@@ -55,7 +53,7 @@ class FirePanel:
         own = (self.site.recall_floor, self.site.alternate_floor)
         return next((floor for floor in own if floor in floors), floors[0])
 
-    def _choose(self, car: SiteCar) -> Place:
+    def _choose(self, car: CarSpec) -> Place:
         site, places = self.site, car.places
         first = site.recall_floor if site.recall_floor in places else car.lobby
         above = [floor for floor in places if floor > first]
@@ -75,7 +73,6 @@ class Chance(NamedTuple):
 class Switchboard(Actor):
     config: Config
     site: Site
-    layout: Layout
     last_progress_us: int = 0  # when a switch last changed
     _fire_panel: FirePanel = field(init=False)
     _on: set[tuple[str, int | None]] = field(default_factory=set)
@@ -83,7 +80,7 @@ class Switchboard(Actor):
     _streams: dict[tuple[str, int | None], Random] = field(default_factory=dict)
 
     def start(self) -> None:
-        self._fire_panel = FirePanel(self.site, self.layout)
+        self._fire_panel = FirePanel(self.site)
         for kind in (each.name for each in fields(Faults)):
             if getattr(self.config.faults, kind):
                 for car in self.site.cars if FAULTS[kind].of_one_car else [None]:
@@ -119,7 +116,8 @@ class Switchboard(Actor):
 
     def _impair_wires(self, loss: Loss) -> None:
         self.emit(LossChanged(self.t, "loss_changed", loss.share))
-        for to in self._ends_of_wires():
+        dispatchers = [DISPATCHER[bank.index] for bank in self.site.banks]
+        for to in dispatchers + self._cars_and_floors():
             self.send(to, loss)
 
     def _throw_by_chance(self, switch: Switch) -> None:
@@ -146,11 +144,8 @@ class Switchboard(Actor):
         if FAULTS[switch.kind].wired_to == "cars and floors":
             return self._cars_and_floors()
         is_generator = FAULTS[switch.kind].wired_to == "generator"
-        return [b.generator if is_generator else b.dispatcher for b in self.layout.banks.values()]
-
-    def _ends_of_wires(self) -> list[int]:
-        return [bank.dispatcher for bank in self.layout.banks.values()] + self._cars_and_floors()
+        return [(GENERATOR if is_generator else DISPATCHER)[bank.index] for bank in self.site.banks]
 
     def _cars_and_floors(self) -> list[int]:
-        halls = [hall for bank in self.layout.banks.values() for hall in bank.every_hall]
+        halls = [hall for bank in self.site.banks for hall in hall_addresses(bank)]
         return [CAR[car] for car in self.site.cars] + halls

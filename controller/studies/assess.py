@@ -9,7 +9,7 @@ from controller.building.site import Site
 from controller.config.criteria import Case, Margins
 from controller.config.schema import Config
 from controller.design.calculation import check_banks
-from controller.observe.statistics.restricted import restricted_trips
+from controller.observe.statistics.times import restricted_trips
 from controller.studies.cases import Design, designs_for
 from controller.studies.executor import Executor
 from controller.studies.intervals import Estimate, estimate

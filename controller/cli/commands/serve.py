@@ -29,7 +29,6 @@ from controller.lab.real_time import LabTime, ServerConsole
 from controller.lab.server import Controller, Server, load_served_config
 from controller.outputs import check_inputs, check_outputs, input_files
 from controller.run.console import Console
-from controller.run.interrupts import interruptible
 
 
 @click.command("serve")
@@ -75,17 +74,17 @@ def command(
     if options.pace not in (None, 1):
         raise InputError("--pace: serve keeps real time, as a controller's timers do")
     if options.runner == "trio":
-        raise InputError("--runner: serve is always inline, to answer a controller on the spot")
+        warn(["--runner: serve is always inline, to answer a controller on the spot"])
     again = [*shell.set_options(overrides), "--script", options.recording_name]
     again += ["--controller", controller] if controller else []
     repeat = shell.join(["hoistway", "serve", source, *again])
-    with interruptible(), ExitStack() as stack:
+    with ExitStack() as stack:
         check_inputs(config_path(source), options.script)
         config = load_served_config(source, overrides)
         frontend = Frontend(options, config, Path(source).name, repeat, stack)
         run, screen = frontend.run, frontend.screen
-        attended = options.has_page or not (options.script or options.no_console)
-        console = Console(run, screen.say, ServerParser(run.config, run.site), attended)
+        interactive = options.has_page or not (options.script or options.no_console)
+        console = Console(run, screen.say, ServerParser(run.config, run.site), interactive)
         end_us = run.world.duration_us if "duration" in overrides else None
         live = ServerConsole(console, screen.reject, end_us)
         frontend.load(live.script)
@@ -102,13 +101,13 @@ def command(
 
         with ExitStack() as ports:
             listeners = list(map(ports.enter_context, listen(host, port, len(run.site.cars))))
-            with frontend.showing(console):
+            with frontend.writing(console):
                 _introduce(listeners, program)
-                with frontend.attending(live, keys):
+                with frontend.listening(live, keys):
                     trio.run(Server(LabTime(run, live.steps_to), listeners, program, notify).run)
         if options.trace:
             hint("The trace repeats exactly. To run the controller again does not.")
-        return frontend.conclude()
+        return frontend.finish()
 
 
 for parameter in command.params:

@@ -11,14 +11,16 @@ Each part alone writes its own fields:
 
 from dataclasses import dataclass, field
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.steering import Steering
 from controller.control.car.stop import StopSequence
 from controller.control.car.supervisor import Supervisor
 from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import Wake
-from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd
+from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd, Wiring
+from controller.signals.addresses import DISPATCHER, GENERATOR
 from controller.signals.io import CarIO, SteppedUp
 from controller.signals.messages import (
     CarPress,
@@ -42,6 +44,7 @@ class CollectiveCar:
     spec: CarSpec
     bank: Bank
     reports_every_change: bool
+    wiring: Wiring
     _io: CarIO = field(init=False)
     _calls: Calls = field(init=False)
     _stop: StopSequence = field(init=False)
@@ -52,13 +55,13 @@ class CollectiveCar:
 
     def start(self, io: CarIO) -> None:
         spec, bank = self.spec, self.bank
-        self._io, self._wire = io, WireEnd(io.actor, bank.wiring)
+        self._io, self._wire = io, WireEnd(io.actor, self.wiring)
         calls = self._calls = Calls(io.panel, spec.decks)
         stop = self._stop = StopSequence(io, spec)
-        self._supervisor = Supervisor(io, spec, bank.generator, calls, stop)
+        self._supervisor = Supervisor(io, spec, GENERATOR[bank.index], calls, stop)
         self._steering = Steering(io, spec, calls, stop, self._supervisor)
         self._uplink = Uplink(
-            io, self._wire, spec, bank.dispatcher, self._steering, self.reports_every_change
+            io, self._wire, spec, DISPATCHER[bank.index], self._steering, self.reports_every_change
         )
         self._uplink.check_link()
         self._uplink.report()

@@ -14,7 +14,7 @@ An input that a state does not list leaves it as it is.
 from dataclasses import dataclass
 from typing import Literal
 
-from controller.building.layout import CarSpec
+from controller.building.cars import CarSpec
 from controller.kernel.time import SECOND, microseconds
 from controller.signals.io import CarIO
 from controller.signals.modes import Mode
