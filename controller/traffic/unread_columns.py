@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from itertools import groupby, islice
 
 from controller.config.floors import Floors
 from controller.errors import InputError, quoted
@@ -51,14 +50,14 @@ def check_unread_columns(table: ArrivalsTable, times: TimeColumn, floors: Floors
 
 def _holds_days(table: ArrivalsTable, index: int, cells: list[str]) -> bool:
     """Whether it has several that lie close together, as birthdays and badge numbers do not."""
-    is_a_day = index == table.places.get("date") or re.fullmatch(DAY_WITHOUT_A_YEAR, cells[0])
-    days = islice((day for day, _ in groupby(table.column(index), str.lower)), 2)
-    if is_a_day:
-        return len(list(days)) == 2
+    is_numbered = index == table.places.get("date") and len(cells[0]) <= 3
+    if is_numbered or re.fullmatch(DAY_WITHOUT_A_YEAR, cells[0]):
+        return any(day.lower() != cells[0].lower() for day in table.column(index))
     with suppress(InputError):
-        if 1990 <= date_in(cells[0]).year < 2050 and not (cells[2:] and numbers_the_rows(cells)):
-            dates = list(map(date_in, days))
-            return 0 < abs(dates[-1] - dates[0]).days <= 31
+        first = date_in(cells[0])
+        if 1990 <= first.year < 2050 and not (cells[2:] and numbers_the_rows(cells)):
+            second = next((day for day in map(date_in, table.column(index)) if day != first), first)
+            return 0 < abs(second - first).days <= 31
     return False
 
 
@@ -74,7 +73,7 @@ def _is_earlier(table: ArrivalsTable, index: int, times: TimeColumn) -> bool:
         if own and other and own[0] != "seconds" and other[0] == "a clock time":
             earlier += HOUR <= other[1] < own[1] % DAY  # one within the first hour is a wait
         elif own and other and own[0] == other[0]:
-            earlier += other[1] < own[1]
+            earlier += 0 < own[1] - other[1] < DAY
     return 2 * earlier > len(owns)
 
 

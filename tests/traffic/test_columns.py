@@ -66,6 +66,9 @@ def test_an_earlier_time_beside_a_plain_one_gets_a_warning():
         " / 2026-03-04T07:31,1,4,2026-03-04T09:00",
         "time,from,to,wait / 07:30,1,4,00:00:05 / 07:31,1,4,00:01:10",
         "timestamp (hh.mm),from,to,car / 07.30,1,4,3 / 07.31,1,4,2",
+        "time,from,to,date / 0,1,4,2026-03-04 07:30 / 60,1,4,2026-03-04 07:31",
+        "timestamp,from,to,issued / 2026-03-04T07:30,1,4,2021-01-04T09:00"
+        " / 2026-03-04T07:31,1,4,2024-06-04T09:00",
         "time,from,to,badge / 0,1,4,46084 / 60,1,4,41007",
         "time,from,to,hired / 07:30,1,4,2019-01-03 / 07:31,1,4,2020-05-01",
         "time,from,to,day / 07:30,1,4,Mon / 07:31,1,4,mon",

@@ -130,6 +130,7 @@ def test_so_are_days_that_are_no_dates_or_start_late(days):
 def test_days_are_asked_about_even_if_the_clock_does_not_start_again():
     cells = "2026-03-04;07:30", "2026-03-05;07:31"
     assert "'x' holds several days" in question(*cells, header="x;time")
+    assert "'day' holds several days" in question("1;10", "2;20", header="day;time")
 
 
 @pytest.mark.parametrize("step", [1, -1])
