@@ -82,7 +82,6 @@ _SURVEY: Spellings = {
     "entrance": (r"(entrance|entry|lobby) (floor|level)", "entrance|lobby"),
     "end": (_END,),
 }
-_MOST_WORDS = 100  # a longer line is prose, and slow to search
 TRIP_ROLES = ("time", "origin", "destination")
 PASSAGE_ROLES = ("direction", "incoming", "outgoing")
 
@@ -112,10 +111,10 @@ class ColumnFinder:
     def joined(self, words: list[str], width: int) -> list[str]:
         """Joins names that spaces split, such as `Arrival time`, until there are only `width`."""
         names = list(words)
-        if len(names) > _MOST_WORDS:
-            return names
-        if len(names) > width:  # AM or PM has become part of the time's cell
-            names = [name for name in names if not candidates("am_or_pm", [name])]
+        for index in candidates("am_or_pm", names):
+            if len(names) > width and candidates("time", names[index - 1 : index], _SURVEY):
+                del names[index]  # AM or PM has become part of the time's cell
+                break
         for form in (_TRIPS, _SURVEY):
             for index in reversed(range(len(names) - 1)):
                 pair = " ".join(names[index : index + 2])

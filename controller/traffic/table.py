@@ -249,27 +249,31 @@ class ArrivalsTable:
     def _names_in(self, cells: list[str], line: int) -> list[str]:
         """Returns the names on a line, which may have another separator than the rows below."""
         text, spaced = " ".join(cells)[:1000], self.sheet.separator == " "
-        if len(cells) > 1 and not (spaced and re.search("[,;]", text)):
-            names = self._finder.joined(cells, self._width_below(line)) if spaced else cells
+        if len(cells) > 1 and not spaced:
+            names = cells
         elif _BETWEEN_CELLS.search(text):
             names = _BETWEEN_CELLS.split(text)
         else:
-            names = self._names_in_words(text, self._width_below(line))
+            names = self._names_in_words(cells, self._width_below(line)) or [text]
         pairs = [word for name in names[1:] if (word := words_of(name).rstrip("0123456789 "))]
         in_pairs = len(pairs) > 2 and pairs == pairs[:2] * (len(pairs) // 2)
         if in_pairs and candidates("origin", names[1:2]):  # time, from, to, from2, to2, ...
             return names[:3]
         return names
 
-    def _names_in_words(self, text: str, width: int) -> list[str]:
-        """Splits a line such as `time from to`, but leaves a sentence whole."""
-        names = self._finder.joined(_BETWEEN_WORDS.split(text), width)
-        found, known = self._finder.choices(names), sum(map(self._finder.is_known, names))
+    def _names_in_words(self, cells: list[str], width: int) -> list[str]:
+        """Returns the names in a line such as `time from to`, and none for a sentence."""
+        like_the_rows = len(cells) > 1  # and not a comment, or a line above rows with commas
+        words = cells if like_the_rows else _BETWEEN_WORDS.split(cells[0][:1000])
+        names = self._finder.joined(words[:HEAD], width)
+        if like_the_rows and self.is_a_header(names[:width]):
+            return names  # its last columns may be empty in every row
         # In `time in seconds`, the word `in` heads no counts.
-        has_a_stray_in = "in" in names[:-1] and not found.get("outgoing")
-        if has_a_stray_in and sum(map(bool, found.values())) < len(names):
-            return [text]
-        return names if len(names) == width or 2 * known > len(names) else [text]
+        roles = [role for role, found in self._finder.choices(names).items() if found]
+        if "in" in names[:-1] and "outgoing" not in roles and len(roles) < len(names):
+            return []
+        known = sum(map(self._finder.is_known, names))
+        return names if len(names) == width or 2 * known > len(names) else []
 
     def _starts_the_data(self, cells: list[str]) -> bool:
         """Whether a row is an arrival, if a bad one. A lone number is a title, as is `May 2026`."""

@@ -288,8 +288,9 @@ def test_a_line_that_names_columns_is_never_a_title(text):
     assert "line 1: the header has no column for" in refusal(lines(text))
 
 
-def test_a_sentence_is_a_title_though_it_has_the_words():
-    text = lines("Trips from the lobby to all floors over time / 5,1,4")
+@pytest.mark.parametrize("row", ["5,1,4", "5 1 4"])
+def test_a_sentence_is_a_title_though_it_has_the_words(row):
+    text = f"Trips from the lobby to all floors over time\n{row}"
     assert (rows(text), warning(text)) == ([(5, 1, 4)], "a.csv, line 1: taken as a title")
 
 

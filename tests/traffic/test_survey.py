@@ -55,6 +55,11 @@ def test_a_row_of_totals_does_not_hide_what_a_column_holds():
     assert rows(lines("Time,Event / 17:00:06,IN / Total,1")) == [(0, *IN)]
 
 
+def test_between_spaces_in_may_head_the_only_counts():
+    text = lines("time in note / 08:00 3 wet / 08:05 2")
+    assert counted(text) == {(0, 300, IN): 3, (300, 300, IN): 2}
+
+
 def test_the_floors_that_a_row_gives_are_kept():
     text = lines("time,direction,home floor,entrance / 1,in,4, / 2,out,5,B / 3,in,,B")
     floors = ["B", "G", "3..5"]
