@@ -95,7 +95,8 @@ def on_stairs(way: Way, floor: int) -> float:
     return total_us / SECOND
 
 
-# How a passenger reckons. These times are rough.
+# How a passenger reckons. These times are rough: the exact round trip, in design/, depends on who
+# rides, and so on these.
 
 
 def _round_trip(car: CarSpec, riders: int) -> float:

@@ -10,7 +10,7 @@ from controller.building.banks import Bank
 from controller.building.site import Site
 from controller.config.criteria import Criteria
 from controller.config.schema import Config
-from controller.design.capacity import AtDemand, BankPeak, at_demand, bank_peak, check_riders
+from controller.design.capacity import AtDemand, BankPeak, at_demand, bank_peak
 from controller.design.rides import (
     PeakDemand,
     RideCounts,
@@ -20,6 +20,9 @@ from controller.design.rides import (
     rides_by_bank,
 )
 from controller.design.textbook import Textbook, textbook
+from controller.errors import InputError
+
+MAX_RIDERS = 1_000_000  # the most that `elevators.capacity` can be
 
 
 @frozen(kw_only=True)
@@ -81,6 +84,11 @@ class Calculation:
             "demand": self.demand.percent if self.demand else None,
             "banks": {name: _bank_json(result) for name, result in self.banks.items()},
         }
+
+
+def check_riders(riders: float | None) -> None:
+    if riders is not None and not 1 <= riders <= MAX_RIDERS:
+        raise InputError(f"riders: expected a number from 1 up to {MAX_RIDERS:,}, got {riders:g}")
 
 
 def _bank_json(result: BankCalculation | None) -> dict[str, Any]:

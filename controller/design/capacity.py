@@ -12,9 +12,7 @@ from controller.building.site import Site
 from controller.config.schema import Config
 from controller.design.rides import RideCounts, rides_by_bank
 from controller.design.team import RidersIn, Team, Working, share_out
-from controller.errors import InputError
 
-MAX_RIDERS = 1_000_000  # the most that `elevators.capacity` can be
 TOLERANCE = 1e-7  # of the demand
 MAX_STEPS = 50
 
@@ -40,7 +38,10 @@ class BankPeak:
 
 @frozen(kw_only=True)
 class AtDemand:
-    """`light`: the cars keep up with one rider each. `overloaded`: not even when full."""
+    """A bank at the load that just carries the demand.
+
+    It is `light` if its cars keep up with one rider each, and `overloaded` if not even when full.
+    """
 
     state: Literal["light", "carried", "overloaded"]
     people: float  # who come in five minutes
@@ -50,20 +51,11 @@ class AtDemand:
     interval: float | None = None
 
 
-def capacities(config: Config, riders: float | None = None) -> dict[str, BankPeak | None]:
-    """Returns each bank's figures: None for one that carries nobody, and in a tick model.
-
-    `riders` is for the busier deck, need not be whole, and defaults to each car's capacity.
-    """
-    check_riders(riders)
+def capacities(config: Config) -> dict[str, BankPeak | None]:
+    """Returns each bank's figures with full cars: None if it carries nobody, or in a tick model."""
     lifts = config.model, config.building, config.elevators, config.doors, config.banks
     traffic = config.traffic if config.traffic.profile else None  # a period may have entrances
-    return dict(_capacities(_Lifts(repr((lifts, traffic)), config), riders))
-
-
-def check_riders(riders: float | None) -> None:
-    if riders is not None and not 1 <= riders <= MAX_RIDERS:
-        raise InputError(f"riders: expected a number from 1 up to {MAX_RIDERS:,}, got {riders:g}")
+    return dict(_capacities(_Lifts(repr((lifts, traffic)), config)))
 
 
 @frozen
@@ -75,15 +67,19 @@ class _Lifts:
 
 
 @lru_cache(maxsize=64)
-def _capacities(lifts: _Lifts, riders: float | None) -> dict[str, BankPeak | None]:
+def _capacities(lifts: _Lifts) -> dict[str, BankPeak | None]:
     site = Site.of(lifts.config)
     rides = rides_by_bank(lifts.config, site) if lifts.config.traits.uses("doors") else {}
     return {
-        bank.name: bank_peak(bank.cars, own, site.levels, lambda car: riders or car.size.capacity)
+        bank.name: bank_peak(bank.cars, own, site.levels, _when_full)
         if (own := rides.get(bank.name))
         else None
         for bank in site.banks
     }
+
+
+def _when_full(car: CarSpec) -> float:
+    return car.size.capacity
 
 
 def bank_peak(
@@ -126,7 +122,7 @@ def at_demand(
 ) -> AtDemand:
     """Finds the load at which the capacity equals the demand. Each team fills as far as it must."""
     people = round(percent / 100 * fsum(rides.values()), 6)
-    full = share_out(cars, rides, levels, lambda car: car.size.capacity)
+    full = share_out(cars, rides, levels, _when_full)
     if _peak_of(full).capacity < people:
         return AtDemand(state="overloaded", people=people)
     filled = [_carrying(percent / 100 * team.people, team, levels) for team in full]

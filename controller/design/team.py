@@ -1,4 +1,5 @@
 """The round trips of a team, the cars that serve the same floors; and how teams share a bank.
+
 People take the first car that goes their way, so a ride falls to the least busy of the teams that
 can make it. How much a team can carry depends in turn on its rides, so the two are worked out in
 rounds until they agree. Then the busiest teams have only rides that no other can take from them.

@@ -1,4 +1,5 @@
 """The ways of cutting a building into zones that need the fewest cars.
+
 There are too many ways to list: 100 floors make 8 zones in 15 billion. So this is an A* search, in
 which a zone is first given a quick lower bound, and its true cost only when it is on the most
 promising way. The answer is the same as if every way had been tried.
@@ -21,8 +22,8 @@ from controller.building.site import Site
 from controller.building.timing import Motion
 from controller.config.limits import MAX_CARS
 from controller.config.schema import Config
-from controller.design.calculation import Calculation
-from controller.design.capacity import AtDemand, at_demand, bank_peak, check_riders
+from controller.design.calculation import Calculation, check_riders
+from controller.design.capacity import AtDemand, bank_peak
 from controller.design.rides import RideCounts, demand_of, people_bound_for, rides_by_bank
 from controller.design.team import PERIOD_S, door_and_start_time
 from controller.design.textbook import at_full_speed, lost_on_a_run
@@ -55,7 +56,7 @@ class Brief:
     riders: float  # the most in a car
 
     def motion(self, top: int) -> Motion:
-        """A car with a fixed time for each floor has no speed to choose."""
+        """Chooses the speed for a zone, unless the car has a fixed time for each floor."""
         if self.car.motion.speed is None:
             return self.car.motion
         fitting = round((self.levels[top - 1] - self.levels[self.lobby - 1]) / TRAVEL_TIME_S, 6)
@@ -63,6 +64,7 @@ class Brief:
         return self.car.motion._replace(speed=speed)
 
     def cars(self, rides: RideCounts, top: int) -> float:
+        """Returns the cars that a zone with those rides and that top floor needs."""
         riders, interval = self._load_and_interval(fsum(rides.values()))
         places = {end: (end,) for ends in rides for end in ends}
         # A round trip goes by these two, and not by `timing` or the local numbers.
@@ -70,7 +72,7 @@ class Brief:
         return bank_peak([car], rides, self.levels, lambda _: riders).round_trip / interval
 
     def cars_at_least(self, rides: RideCounts, top: int) -> float:
-        """Quick, and never more than `cars`.
+        """Returns a quick lower bound for `cars`.
 
         As in the textbook, a run takes its time at full speed and a loss for starting and braking.
         Here each run is given the least loss that it can have.
@@ -112,6 +114,8 @@ class Brief:
 
 @frozen(kw_only=True)
 class Zone:
+    """One bank of a zoning, as an option lists it."""
+
     floors: str  # from the first to the last for which anybody is bound, by name
     cars: int
     speed: float | None  # None with `floor_time`
@@ -122,8 +126,14 @@ class Zone:
 
 @frozen(kw_only=True)
 class Zoning:
+    """One way of cutting the building, with its cars."""
+
     zones: Mapping[str, Zone]  # by name, from the bottom
-    config: Config  # the building with these banks, and those that are kept
+    calculation: Calculation  # of the building with these banks, and those that are kept
+
+    @property
+    def config(self) -> Config:
+        return self.calculation.config
 
     @property
     def cars(self) -> int:
@@ -137,7 +147,6 @@ class Zonings:
     tower: Tower
     brief: Brief
     best: Sequence[Zoning]  # the fewest cars first
-    calculation: Calculation  # of the first
 
     def to_json(self) -> dict[str, Any]:
         options = [
@@ -176,14 +185,17 @@ def zonings(
         interval=interval or INTERVALS_S.get(demand.pattern or "", OFFICE_INTERVAL_S),
         riders=min(riders or inf, car.size.capacity),
     )
-    found = [_zoning(tower, brief, cut) for cut in _best_cuts(tower, brief, zones)]
-    if not (best := sorted(filter(None, found), key=lambda zoning: zoning.cars)):
+    found = [
+        _zoning(tower, cut, Calculation.of(zoned, brief.riders if riders else None))
+        for cut in _best_cuts(tower, brief, zones)
+        if (zoned := _with_enough_cars(tower, brief, cut))
+    ]
+    if not found:
         raise InputError(
             f"the building would need more than the limit of {MAX_CARS} cars; "
             "try larger cars, more zones or a longer --interval"
         )
-    first = Calculation.of(best[0].config, riders)
-    return Zonings(tower=tower, brief=brief, best=best, calculation=first)
+    return Zonings(tower=tower, brief=brief, best=sorted(found, key=lambda zoning: zoning.cars))
 
 
 def _check_floors(floors: int, zones: int) -> None:
@@ -218,34 +230,40 @@ def _rank(needed: float) -> float:
     return _whole_cars(needed) + (needed / MAX_CARS) ** 2
 
 
-def _zoning(tower: Tower, brief: Brief, cut: Sequence[range]) -> Zoning | None:
-    """None if it has too many cars for a config.
+def _with_enough_cars(tower: Tower, brief: Brief, cut: Sequence[range]) -> Config | None:
+    """Returns the building with those zones, or None if that takes too many cars for a config.
 
-    The cars are counted afresh, since people choose their own way: where two zones share a
-    populated floor, or stairs join them, that is not always the way that the search assumed.
+    People choose their own way. Where two zones share a populated floor, or stairs join them, that
+    depends on the cars that each has, so cars are added until each has enough for its people.
     """
     speeds = [brief.motion(tower.top(zone)).speed for zone in cut]
-    trial = tower.with_zones([(zone, 1, speed) for zone, speed in zip(cut, speeds, strict=True)])
-    rides = list(rides_by_bank(trial, Site.of(trial)).values())
-    counts = [
-        _whole_cars(brief.cars(own, tower.top(zone))) if own else 1
-        for zone, own in zip(cut, rides, strict=False)
-    ]
-    if sum(counts) + sum(car.bank in tower.kept for car in tower.site.cars.values()) > MAX_CARS:
-        return None
-    config = tower.with_zones(list(zip(cut, counts, speeds, strict=True)))
-    site, zones = Site.of(config), {}
-    for zone, bank, own in zip(cut, site.banks, rides, strict=False):
-        peak = bank_peak(bank.cars, own, site.levels, lambda _: brief.riders) if own else None
+    counts, kept = [1] * len(cut), sum(car.bank in tower.kept for car in tower.site.cars.values())
+    while sum(counts) + kept <= MAX_CARS:
+        config = tower.with_zones(list(zip(cut, counts, speeds, strict=True)))
+        rides = rides_by_bank(config, Site.of(config)).values()
+        needed = [
+            max(count, _whole_cars(brief.cars(own, tower.top(zone)))) if own else count
+            for zone, count, own in zip(cut, counts, rides, strict=False)
+        ]
+        if needed == counts:
+            return config
+        counts = needed
+    return None
+
+
+def _zoning(tower: Tower, cut: Sequence[range], calculation: Calculation) -> Zoning:
+    site, zones = calculation.site, {}
+    for zone, bank in zip(cut, site.banks, strict=False):
+        result = calculation.banks[bank.name]
         zones[bank.name] = Zone(
             floors=site.floors.listed(range(tower.floors[zone.start], tower.top(zone) + 1)),
             cars=len(bank.cars),
             speed=bank.cars[0].motion.speed,
-            population=round(fsum(own.values()), 6),
-            capacity_percent=peak.capacity_percent if peak else None,
-            at_demand=at_demand(bank.cars, own, site.levels, brief.percent) if own else None,
+            population=result.exact.population if result else 0,
+            capacity_percent=result.exact.capacity_percent if result else None,
+            at_demand=result.at_demand if result else None,
         )
-    return Zoning(zones=zones, config=config)
+    return Zoning(zones=zones, calculation=calculation)
 
 
 def _least_loss(motion: Motion, shortest: float) -> float:

@@ -76,7 +76,7 @@ def calculation_document(calculation: Calculation) -> Document:
 
 def zoning_document(found: Zonings) -> Document:
     """Lists the options. All else is the calculation of the first."""
-    first = calculation_document(found.calculation)
+    first = calculation_document(found.best[0].calculation)
     answer = (
         f"The fewest cars that carry the demand at an interval of at most {found.brief.interval:g} "
         f"s: {found.best[0].cars}, as in option 1."

@@ -6,6 +6,7 @@ import pytest
 
 from controller import InputError, Run, load_config
 from controller.design import capacity
+from controller.design.calculation import Calculation
 from controller.design.capacity import capacities
 from controller.design.rides import rides_by_bank
 from tests.bench import building
@@ -24,7 +25,7 @@ def test_round_trips_that_other_programs_worked_out(case):
 
 @pytest.mark.parametrize(("zone", "round_trip"), [("low", "165.566"), ("high", "179.757")])
 def test_annex_d_with_a_fraction_of_a_rider(zone, round_trip):
-    peak = capacities(config(CASES[f"Annex D, {zone}"][0]), riders=13.1)["it"]
+    peak = Calculation.of(config(CASES[f"Annex D, {zone}"][0]), riders=13.1).banks["it"].exact
     capacity = 300 * 13.1 * 6 / peak.round_trip
     assert peak.round_trip == to_its_digits(round_trip)
     assert (peak.interval, peak.capacity) == pytest.approx((peak.round_trip / 6, capacity))
@@ -117,7 +118,7 @@ def test_nobody_is_counted_on_a_far_slower_bank_or_on_stairs_that_take_longer():
 def test_a_tick_model_has_no_figures_and_less_than_one_rider_is_refused():
     assert capacities(load_config("rounds")) == {"main": None}
     with pytest.raises(InputError, match="from 1 up"):
-        capacities(building(), riders=0.5)
+        Calculation.of(building(), riders=0.5)
 
 
 def test_it_is_worked_out_when_first_asked_for_and_once_for_all_forks_and_seeds(monkeypatch):

@@ -110,3 +110,15 @@ def test_the_json_has_the_limit_for_the_building_s_use_and_each_option_s_config(
     for option in document["zonings"]:
         banks = tomli.loads(option["config"])["banks"].values()
         assert sum(bank["elevators"]["count"] for bank in banks) == option["cars"]
+
+
+def test_an_option_holds_with_its_own_cars_where_people_choose_between_zones():
+    """Both zones serve floor 3, and the one with more cars draws more of its people."""
+    keys = {"building.floors": 9, "building.entrances": {"1": 70, "3": 30}}
+    keys |= {"building.population": {"1..3": 200, "4..9": 60}}
+    for option in zonings(load_config("office", keys), 2, interval=25).best:
+        assert meets(option.config, 25)
+        pasted = Calculation.of(option.config).banks
+        for name, zone in option.zones.items():
+            assert zone.at_demand == pasted[name].at_demand
+            assert zone.population == pasted[name].exact.population
