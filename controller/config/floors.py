@@ -60,10 +60,10 @@ class Floors:
         ends = sorted(map(self.number, (first, last) if dots and text not in self else (name,)))
         return range(ends[0], ends[-1] + 1)
 
-    def listed(self, numbers: Iterable[int]) -> str:
+    def listed(self, numbers: Iterable[int], through: str = "..") -> str:
         """Returns such a text as "G, 13..24"."""
         ends = (run if len(run) == 1 else (run[0], run[-1]) for run in consecutive(numbers))
-        return ", ".join("..".join(map(self.name, each)) for each in ends)
+        return ", ".join(through.join(map(self.name, each)) for each in ends)
 
 
 def consecutive(numbers: Iterable[int]) -> list[list[int]]:

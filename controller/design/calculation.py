@@ -92,7 +92,7 @@ def check_riders(riders: float | None) -> None:
 
 
 def _bank_json(result: BankCalculation | None) -> dict[str, Any]:
-    """A bank that carries nobody has the same keys, so that a script can read all alike."""
+    """Returns the same keys for a bank that carries nobody, so that a script reads all alike."""
     if result is None:
         return dict.fromkeys([*fields_dict(BankPeak), "textbook", "at_demand"])
     document = asdict(result)

@@ -90,7 +90,7 @@ def bank_peak(
 
 
 def _peak_of(teams: Sequence[Team]) -> BankPeak:
-    """The busiest team sets the capacity. The others make only the trips that keep pace with it."""
+    """Adds up a bank's teams. The busiest sets the capacity, and the others only keep pace."""
     periods = max(team.periods for team in teams)
     trips = {number: trip for team in teams for number, trip in team.trips.items()}
     busy = {number: team.periods / periods for team in teams for number in team.trips}
@@ -144,7 +144,7 @@ def _riders(team: Team) -> float:
 
 
 def _filled_to(share: float, team: Team, levels: tuple[float, ...]) -> Team:
-    """Cars of unlike sizes fill to the same share, but none leaves with less than one rider."""
+    """Returns the team with each car filled to that share, but with at least one rider."""
     return Team.of(team.cars, team.rides, levels, lambda car: max(1, share * car.size.capacity))
 
 

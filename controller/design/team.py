@@ -94,7 +94,7 @@ class Team:
 def _workings(
     cars: Sequence[CarSpec], rides: RideCounts, riders: float, levels: tuple[float, ...]
 ) -> dict[int, Working]:
-    """For cars of one size. Loads go up or down, as often as the busier deck needs."""
+    """Works out the trips of cars of one size: up or down, as often as the busier deck needs."""
     ways = _by_direction_and_deck(rides, cars[0])
     loads = [max(fsum(deck.values()) for deck in decks) for decks in ways]
     trips = [RoundTrip.of(decks, riders, levels) for decks in ways]
@@ -106,7 +106,7 @@ def _workings(
 
 
 def _by_direction_and_deck(rides: RideCounts, car: CarSpec) -> list[list[RideCounts]]:
-    """Between the car's stops. A direction or a deck that nobody needs is left out."""
+    """Splits the rides, as between the car's stops. A part that nobody needs is left out."""
     parts: dict[bool, dict[bool, dict[tuple[int, int], float]]] = {}
     for (origin, destination), people in rides.items():
         deck = parts.setdefault(origin < destination, {}).setdefault(origin in car.upper_floors, {})
@@ -204,7 +204,7 @@ def _evened(split: Split, people: Mapping[AbleTeams, float], capacities: Sequenc
 def _poured(
     people: float, loads: Mapping[int, float], capacities: Sequence[float]
 ) -> dict[int, float]:
-    """How many go to each of these teams, if they fill the least busy up to one level."""
+    """Returns how many go to each of these teams, if they fill the least busy up to one level."""
     takers = sorted(loads, key=lambda n: loads[n] / capacities[n])
     level = min(
         (people + fsum(loads[n] for n in takers[:count]))

@@ -84,6 +84,6 @@ def lost_on_a_run(motion: Motion, seconds: float) -> float:
 
 
 def _cars_are_alike(bank: Bank) -> bool:
-    """Single decks that differ in nothing but size."""
+    """Returns whether they are single decks that differ in nothing but size."""
     kinds = {(car.motion, car.doors, tuple(car.places)) for car in bank.cars}
     return bank.decks == len(kinds) == 1

@@ -21,7 +21,7 @@ _NAMES = {1: ["main"], 2: ["low", "high"], 3: ["low", "mid", "high"]}
 
 @frozen(kw_only=True)
 class Tower:
-    """A zone is a range of indexes into `floors`."""
+    """The floors and rides that are to be zoned. A zone is a range of indexes into `floors`."""
 
     config: Config
     site: Site
@@ -61,7 +61,7 @@ class Tower:
         )
 
     def own_floors(self, zone: range) -> list[int]:
-        """With those between: an empty floor goes to the zone above it, or else to the top one."""
+        """Returns a zone's floors. An empty one goes to the zone above it, or else to the top."""
         above = self.floors[zone.start - 1] if zone.start else 0
         last = self.floors[zone[-1]] if zone.stop < len(self.floors) else self.served[-1]
         return [floor for floor in self.served if above < floor <= last]
@@ -78,7 +78,7 @@ class Tower:
         }
 
     def with_zones(self, zones: Sequence[tuple[range, int, float | None]]) -> Config:
-        """Each with its cars and their speed. They are the config's first banks."""
+        """Returns the config whose first banks are these zones, with their cars and speed."""
         config, floors, like = self.config, self.site.floors, self.like.config
         common = self.entrances | {self.site.lobby}.intersection(self.served)
         lobby = floors.name(self.site.lobby if self.site.lobby in common else min(common))
@@ -129,7 +129,7 @@ def _zone_table(
 
 
 def _for_first_car(own: Mapping[str, Any] | None, merged: Mapping[str, Any]) -> dict[str, Any]:
-    """A list has a value for each car, and would not fit another count."""
+    """Keeps the first value of each list, as a list for each car would not fit another count."""
     firsts = {key: each[0] for key, each in merged.items() if isinstance(each, list | tuple)}
     return {**(own or {}), **firsts}
 

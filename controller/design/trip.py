@@ -32,7 +32,7 @@ class RoundTrip:
 
     @classmethod
     def of(cls, decks: Sequence[RideCounts], riders: float, levels: Sequence[float]) -> "RoundTrip":
-        """The busier deck takes `riders`. Rides go between the car's stops, all the same way."""
+        """Works it out for `riders` on the busier deck. All rides go the same way."""
         busiest = max(fsum(rides.values()) for rides in decks)
         decks = [{ends: people / busiest for ends, people in rides.items()} for rides in decks]
         floors = sorted({end for rides in decks for ends in rides for end in ends})
@@ -55,7 +55,7 @@ class RoundTrip:
 
 
 def _getting_out(decks: Sequence[RideCounts], riders: float) -> tuple[float, float]:
-    """What the trade calls S and H: the expected stops, and the farthest of them."""
+    """Returns what the trade calls S and H: the expected stops, and the farthest of them."""
     bound_for = [people_bound_for(rides) for rides in decks]
     origin, destination = next(iter(decks[0]))
     floors = sorted({each for deck in bound_for for each in deck}, reverse=destination < origin)
@@ -67,7 +67,7 @@ def _getting_out(decks: Sequence[RideCounts], riders: float) -> tuple[float, flo
 
 
 class _Shares:
-    """Of one deck's places. Floors go by their index among those that are used."""
+    """The shares of one deck's places. Floors go by their index among those that are used."""
 
     def __init__(self, rides: RideCounts, floors: Sequence[int]) -> None:
         index = {each: n for n, each in enumerate(floors)}
@@ -82,10 +82,10 @@ class _Shares:
         self.at = [min(share, 1.0) for share in at]  # who get in or out at each floor
 
     def ranges(self) -> Iterator[tuple[list[float], list[float]]]:
-        """For the ranges from each floor, the top one first: who has no end in them, and who both.
+        """Yields who has no end in each range of floors, and who both, by its lowest floor.
 
-        Each list begins with the empty range, and then takes in one floor more at a time. An empty
-        place counts in both lists.
+        The top floor comes first. Each list begins with the empty range, and then takes in one
+        floor more at a time. An empty place counts in both lists.
         """
         both = [0.0]
         for low in reversed(range(len(self.at))):
@@ -113,7 +113,7 @@ def _runs(
 
 
 def _for_all(decks: Sequence[Sequence[float]], riders: float) -> list[float]:
-    """From the chances for one place of each deck, those for all of them."""
+    """Turns the chances for one place of each deck into those for all places."""
     chances = decks[0] if len(decks) == 1 else map(mul, *decks)
     return [chance**riders if chance > NEGLIGIBLE else 0.0 for chance in chances]
 
@@ -121,7 +121,7 @@ def _for_all(decks: Sequence[Sequence[float]], riders: float) -> list[float]:
 def _pooled(
     runs: Iterator[tuple[int, int, float]], levels: Sequence[float]
 ) -> dict[tuple[int, int], float]:
-    """Runs over as many floors and metres take as long, so few flights need planning."""
+    """Adds up the runs over as many floors and metres, so that few flights need planning."""
     micrometres = [0, *(round(level * 1e6) for level in levels)]
     examples: dict[tuple[int, int], tuple[int, int]] = {}
     pooled: defaultdict[tuple[int, int], float] = defaultdict(float)
@@ -132,7 +132,7 @@ def _pooled(
 
 
 def _passing(shares: Sequence[float], riders: float) -> Iterator[tuple[int, float]]:
-    """The chances of the most who pass at any one deck. 13.1 riders are 14 on one trip in ten."""
+    """Yields the chances of the most who pass at a deck. 13.1 riders are 14 on one trip in ten."""
     fewer = floor(riders)
     for whole, weight in ((fewer, 1 - (riders - fewer)), (fewer + 1, riders - fewer)):
         decks = [_binomial(whole, share) for share in shares] if weight else []
@@ -147,7 +147,7 @@ def _passing(shares: Sequence[float], riders: float) -> Iterator[tuple[int, floa
 
 
 def _binomial(count: int, share: float) -> dict[int, float]:
-    """From the likeliest number outwards, so that no size of car is slow or overflows."""
+    """Returns the chances, from the likeliest outwards, so that no size of car overflows."""
     likeliest = min(floor((count + 1) * share), count)
     weights = {likeliest: 1.0}
     for n in range(likeliest, count):

@@ -96,7 +96,7 @@ class Brief:
     def _one_end(
         self, people: Mapping[int, float], riders: float, motion: Motion
     ) -> tuple[float, float]:
-        """The stops among these floors, and at least how long the car flies there."""
+        """Returns the stops among these floors, and at least how long the car flies there."""
         everybody = fsum(people.values())
         shares = [count / everybody for count in people.values()]
         stops = fsum(1 - (1 - share) ** riders for share in shares)
@@ -106,7 +106,7 @@ class Brief:
         return stops, 2 * fsum(map(mul, crossed, gaps)) + losses
 
     def _load_and_interval(self, population: float) -> tuple[float, float]:
-        """A car takes all who come in an interval, which must be shorter if they would not fit."""
+        """Returns how many come in an interval, and that interval, cut until they fit a car."""
         per_second = self.percent / 100 * population / PERIOD_S
         interval = min(self.interval, self.riders / per_second)
         return max(1, per_second * interval), interval
@@ -226,7 +226,7 @@ def _best_cuts(tower: Tower, brief: Brief, zones: int) -> list[tuple[range, ...]
 
 
 def _rank(needed: float) -> float:
-    """Whole cars decide. Among equal totals, the squares favour even zones with room to spare."""
+    """Returns a zone's cost: whole cars, and a square that favours even zones in a tie."""
     return _whole_cars(needed) + (needed / MAX_CARS) ** 2
 
 
@@ -267,7 +267,7 @@ def _zoning(tower: Tower, cut: Sequence[range], calculation: Calculation) -> Zon
 
 
 def _least_loss(motion: Motion, shortest: float) -> float:
-    """The loss grows with the run, but dips a little just before a car can reach full speed."""
+    """Returns the least loss of any longer run. It grows, but dips just before full speed."""
     return min(lost_on_a_run(motion, shortest), lost_on_a_run(motion, LONG_RUN_S))
 
 
@@ -285,7 +285,7 @@ def cheapest_cuts(
     cost, at_least = cache(cost), cache(at_least)
 
     def next_zones(start: int, left: int) -> list[range]:
-        """Each leaves a floor for every later zone, and the last goes to the top."""
+        """Returns those that leave a floor for every later zone. The last goes to the top."""
         ends = [floors] if left == 1 else range(start + 1, floors - left + 2)
         return [zone for end in ends if at_least(zone := range(start, end)) < inf]
 

@@ -67,7 +67,7 @@ class Summary(Record):
 
 
 def saturated_banks(summary: Summary) -> list[str]:
-    """Only where there are several to tell apart."""
+    """Names the banks that saturated, where there are several to tell apart."""
     banks = summary.get("banks", {})
     return [name for name, bank in banks.items() if bank.saturated] if len(banks) > 1 else []
 
@@ -78,7 +78,7 @@ def mean(values: Sequence[float]) -> float | None:
 
 
 def percentile(ordered: Sequence[float], share: float) -> float:
-    """Interpolated between the two nearest ranks, as NumPy and spreadsheets do."""
+    """Interpolates between the two nearest ranks, as NumPy and spreadsheets do."""
     below, fraction = divmod(share * (len(ordered) - 1), 1)
     low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
     return round(low + fraction * (high - low), 6)

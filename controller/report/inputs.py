@@ -12,6 +12,7 @@ from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config, Network, mix_and_demand, periods_of
+from controller.dispatch.algorithms.built_in import DESCRIPTIONS
 from controller.report.document import DASH, Cell, Table
 
 MIX = "incoming / outgoing / interfloor, %"
@@ -19,10 +20,6 @@ DEMAND = "demand, % in 5 min"
 
 _OfCar = Mapping[str, Callable[[CarSpec], Cell]]
 _CARS: _OfCar = {
-    "decks": lambda car: car.decks,
-    "passengers per deck": lambda car: (
-        None if car.size.capacity == UNLIMITED else car.size.capacity
-    ),
     "passes hall calls from, passengers": lambda car: car.size.bypass_load,
     "rated speed, m/s": lambda car: car.motion.speed,
     "acceleration, m/s²": lambda car: car.motion.acceleration,
@@ -44,14 +41,6 @@ _DOORS: _OfCar = {
     "reopens for a hall call": lambda car: "yes" if car.doors.reopen else "no",
     "most reopenings at a stop": lambda car: car.doors.max_reopenings,
 }
-_CONTROLS = {
-    "nearest_car": "conventional, nearest car",
-    "eta": "conventional, by arrival time",
-    "etd": "conventional, by time to destination",
-    "lookahead": "conventional, with forecasts",
-    "destination": "destination control",
-    "destination_lookahead": "destination control, with forecasts",
-}
 
 
 def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
@@ -66,7 +55,7 @@ def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
 
 
 def floors_text(site: Site, floors: Sequence[int]) -> str:
-    return site.floors.listed(floors).replace("..", " to ")
+    return site.floors.listed(floors, " to ")
 
 
 def served(bank: Bank) -> list[int]:
@@ -158,26 +147,24 @@ def _building_notes(config: Config, site: Site) -> Iterator[str]:
 
 def _lifts(config: Config, site: Site) -> Table:
     def rated_load(car: CarSpec) -> Cell:
-        """A size that was given in people says nothing certain of it."""
-        [bank] = [bank for bank in site.banks if bank.name == car.bank]
-        return car.size.rated_kg if bank.config.elevators.rated_load else None
+        """Returns it only if it was given: a size in people says nothing certain of it."""
+        return car.size.rated_kg if site.bank(car.bank).config.elevators.rated_load else None
+
+    def capacity(car: CarSpec) -> Cell:
+        return None if car.size.capacity == UNLIMITED else car.size.capacity
 
     first: list[list[Cell]] = [
         ["cars", *(len(bank.cars) for bank in site.banks)],
         ["control", *map(_control, site.banks)],
     ]
-    of_car: _OfCar = {
-        "floors served": lambda car: floors_text(site, list(car.places)),
-        "rated load per deck, kg": rated_load,
-        **_CARS,
-    }
-    if all(bank.decks == 1 for bank in site.banks):
-        renamed = {"passengers per deck": "passengers per car"}
-        of_car = {
-            renamed.get(label, label.replace(" per deck", "")): figure
-            for label, figure in of_car.items()
-            if label != "decks"
+    size: _OfCar = {"rated load, kg": rated_load, "passengers per car": capacity}
+    if any(bank.decks > 1 for bank in site.banks):
+        size = {
+            "decks": lambda car: car.decks,
+            "rated load per deck, kg": rated_load,
+            "passengers per deck": capacity,
         }
+    of_car = {"floors served": lambda car: floors_text(site, list(car.places)), **size, **_CARS}
     return _by_bank("Lifts", site, first, of_car, list(_fault_notes(config)))
 
 
@@ -186,7 +173,7 @@ def _control(bank: Bank) -> str:
     name = Path(dispatch.algorithm).name
     options = dispatch.options.get(name.rpartition(":")[2], {})
     own = "".join(f"; {key}: {value}" for key, value in options.items())
-    return f"{_CONTROLS.get(name, 'own algorithm')} ({name}{own})"
+    return f"{DESCRIPTIONS.get(name, 'own algorithm')} ({name}{own})"
 
 
 def _fault_notes(config: Config) -> Iterator[str]:

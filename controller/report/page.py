@@ -1,4 +1,4 @@
-"""Fill a template. A page holds its style, its scripts and Plotly, so it needs no network."""
+"""Fills a template. A page holds its style, its scripts and Plotly, so it needs no network."""
 
 from functools import cache
 from importlib.resources import files

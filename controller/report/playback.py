@@ -22,7 +22,7 @@ MAX_BYTES = 11_000_000
 def playback(
     trace: TraceFile, facts: RunFacts, waits: Sequence[float], followed: Collection[int]
 ) -> dict[str, Any]:
-    """A long run keeps its beginning, and a stretch from each of the times in `waits`."""
+    """Records the tracks. A long run keeps its beginning, and a stretch from each of `waits`."""
     budget = MAX_EVENTS // BLOCK
     while True:
         blocks = _choose_blocks(facts.block_starts, waits, budget)
@@ -80,7 +80,7 @@ def setting(site: Site, clock: TimeLabels, end: float) -> dict[str, Any]:
 
 
 def has_express(site: Site) -> bool:
-    """Whether some car passes a floor that it does not serve."""
+    """Returns whether some car passes a floor that it does not serve."""
     return any(len(car.places) <= max(car.places) - min(car.places) for car in site.cars.values())
 
 

@@ -71,7 +71,7 @@ def _distribution(waits: list[float], clock: TimeLabels) -> Chart:
         "hoverinfo": "text",
         "hovertext": [f"{s:g} to under {s + width:g} {clock.unit}: {n:,}" for s, n in counts],
     }
-    layout = {"xaxis": axis(f"wait ({clock.unit})"), "yaxis": _count_axis("people", bars["y"])}
+    layout = {"xaxis": _axis(f"wait ({clock.unit})"), "yaxis": _count_axis("people", bars["y"])}
     return Chart("Distribution of waits", [bars], layout)
 
 
@@ -79,7 +79,7 @@ def _by_floor(facts: RunFacts, floors: Floors, clock: TimeLabels) -> Chart:
     busy = [each for each in facts.summary.floors if each.wait.count]
     shared = {
         "y": [each.floor for each in busy],
-        "hovertext": [literal(floors.name(each.floor)) for each in busy],
+        "hovertext": [_literal(floors.name(each.floor)) for each in busy],
         "hovertemplate": "floor %{hovertext}: %{x:.1f}",
     }
     data = [
@@ -88,8 +88,8 @@ def _by_floor(facts: RunFacts, floors: Floors, clock: TimeLabels) -> Chart:
     ]
     labels = list(enumerate(floors.names, 1))[:: ceil(len(floors) / MOST_LABELS)]
     layout = {
-        "xaxis": axis(f"wait ({clock.unit})", rangemode="tozero"),
-        "yaxis": labelled_axis("floor", labels, range=[0.4, len(floors) + 0.6]),
+        "xaxis": _axis(f"wait ({clock.unit})", rangemode="tozero"),
+        "yaxis": _labelled_axis("floor", labels, range=[0.4, len(floors) + 0.6]),
     }
     return Chart("Waits by floor", data, layout)
 
@@ -99,7 +99,7 @@ def _by_bank(facts: RunFacts, clock: TimeLabels) -> Chart:
     waits = [bank.wait for bank in banks.values()]
     shared = {
         "y": list(range(len(banks))),
-        "hovertext": list(map(literal, banks)),
+        "hovertext": list(map(_literal, banks)),
         "hovertemplate": "%{hovertext}: %{x:.1f}",
     }
     data = [
@@ -107,8 +107,8 @@ def _by_bank(facts: RunFacts, clock: TimeLabels) -> Chart:
         _diamonds("95th percentile", x=[each.p95 for each in waits], **shared),
     ]
     layout = {
-        "xaxis": axis(f"wait ({clock.unit})", rangemode="tozero"),
-        "yaxis": labelled_axis("bank", enumerate(banks), range=[len(banks) - 0.4, -0.6]),
+        "xaxis": _axis(f"wait ({clock.unit})", rangemode="tozero"),
+        "yaxis": _labelled_axis("bank", enumerate(banks), range=[len(banks) - 0.4, -0.6]),
     }
     caption = "The wait for every ride, also after a change."
     return Chart("Waits by bank", data, layout, caption, height=max(280, 80 + 16 * len(banks)))
@@ -131,7 +131,7 @@ def _by_time(waits: list[tuple[float, float]], end: float, clock: TimeLabels) ->
     ]
     layout = {
         "xaxis": _time_axis(end, clock),
-        "yaxis": axis(f"wait ({clock.unit})", rangemode="tozero"),
+        "yaxis": _axis(f"wait ({clock.unit})", rangemode="tozero"),
     }
     return Chart("Waits by time", data, layout, f"By time of arrival, {_per(width, clock)}.")
 
@@ -179,7 +179,7 @@ def _load(facts: RunFacts, site: Site) -> Chart:
 def _energy(facts: RunFacts) -> Chart:
     cars = facts.summary.cars
     bars = _bars("kWh", x=[car.car for car in cars], y=[car.energy_kwh for car in cars], width=0.6)
-    layout = {"xaxis": _car_axis(len(cars)), "yaxis": axis("kWh")}
+    layout = {"xaxis": _car_axis(len(cars)), "yaxis": _axis("kWh")}
     return Chart(
         "Energy per car", [bars], layout, "An estimate, for comparing one run with another."
     )
@@ -196,18 +196,18 @@ def _diamonds(name: str, **spec: object) -> Spec:
 
 def _count_axis(title: str, counts: list[int]) -> Spec:
     whole = {"dtick": 1} if max(counts) < 6 else {}
-    return axis(title, rangemode="tozero", **whole)
+    return _axis(title, rangemode="tozero", **whole)
 
 
 def _car_axis(cars: int) -> Spec:
-    return axis("car", tick0=1, dtick=ceil(cars / MOST_LABELS), range=[0.4, cars + 0.6])
+    return _axis("car", tick0=1, dtick=ceil(cars / MOST_LABELS), range=[0.4, cars + 0.6])
 
 
 def _time_axis(end: float, clock: TimeLabels) -> Spec:
     if clock.zero is None:
-        return axis(clock.axis_title, range=[0, end or 1])
+        return _axis(clock.axis_title, range=[0, end or 1])
     times = range(0, int(end) + 1, _bin_width(end, 7))
-    return labelled_axis(clock.axis_title, ((t, clock.label(t)) for t in times), range=[0, end])
+    return _labelled_axis(clock.axis_title, ((t, clock.label(t)) for t in times), range=[0, end])
 
 
 def _bin_width(span: float, most_bins: int) -> int:
@@ -221,17 +221,17 @@ def _per(width: int, clock: TimeLabels) -> str:
     return f"per {width:,} {clock.unit}"
 
 
-def literal(text: str) -> str:
+def _literal(text: str) -> str:
     """Escapes users' text, as Plotly reads tags and entities in its labels."""
     return html.escape(text, quote=False)
 
 
-def axis(title: str, **settings: object) -> Spec:
+def _axis(title: str, **settings: object) -> Spec:
     return {"title": {"text": title}, **settings}
 
 
-def labelled_axis(title: str, labels: Iterable[tuple[float, str]], **settings: object) -> Spec:
+def _labelled_axis(title: str, labels: Iterable[tuple[float, str]], **settings: object) -> Spec:
     """Labels an axis of numbers. As categories, `2` would be sorted and equal labels merged."""
     pairs = list(labels)
-    ticks = {"tickvals": [at for at, _ in pairs], "ticktext": [literal(text) for _, text in pairs]}
-    return axis(title, **ticks, **settings)
+    ticks = {"tickvals": [at for at, _ in pairs], "ticktext": [_literal(text) for _, text in pairs]}
+    return _axis(title, **ticks, **settings)

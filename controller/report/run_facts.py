@@ -47,7 +47,7 @@ class RememberedTrace(TraceFile):
 
 
 @define
-class Spell:
+class FaultPeriod:
     """A fault, from when it was switched on to when it was switched off."""
 
     kind: str
@@ -60,8 +60,8 @@ class Spell:
 
 class FaultLog:
     def __init__(self, floors: Floors) -> None:
-        self.spells: list[Spell] = []
-        self._on: dict[tuple[str, int | None], Spell] = {}
+        self.periods: list[FaultPeriod] = []
+        self._on: dict[tuple[str, int | None], FaultPeriod] = {}
         self._narrator = Narrator(floors)
 
     def on_fault_started(self, event: ev.Fault) -> None:
@@ -78,17 +78,19 @@ class FaultLog:
             self._begin(event, "loss", None, f"loss {event.share:.0%}")
 
     def _begin(self, event: ev.Event, kind: str, car: int | None, label: str) -> None:
-        self._on[kind, car] = Spell(kind, car, label, self._narrator.tell(event._asdict()), event.t)
-        self.spells.append(self._on[kind, car])
+        self._on[kind, car] = FaultPeriod(
+            kind, car, label, self._narrator.tell(event._asdict()), event.t
+        )
+        self.periods.append(self._on[kind, car])
 
     def _end(self, kind: str, car: int | None, t: float) -> None:
-        if spell := self._on.pop((kind, car), None):
-            spell.ended = t
+        if period := self._on.pop((kind, car), None):
+            period.ended = t
 
 
-def kinds_text(spells: Sequence[Spell]) -> str:
+def kinds_text(periods: Sequence[FaultPeriod]) -> str:
     """Lists their kinds, as in "breakdown (3 times), fire"."""
-    counts = Counter(spell.kind for spell in spells).most_common()
+    counts = Counter(period.kind for period in periods).most_common()
     return ", ".join(f"{kind} ({n:,} times)" if n > 1 else kind for kind, n in counts)
 
 
@@ -99,7 +101,7 @@ class RunFacts:
     summary: Summary
     journeys: list[Journey]
     queue: list[tuple[float, int]]  # from when, how many people wait in all the halls
-    faults: list[Spell]
+    faults: list[FaultPeriod]
     block_starts: list[float]
     events: int
     end: float
@@ -126,7 +128,7 @@ def facts_of(trace: TraceFile) -> RunFacts:
             block_starts.append(t)
         ending = instant[-1].reason if isinstance(instant[-1], RunEnded) else None
     summary = audit.summary(t)
-    return RunFacts(summary, journeys, queue, faults.spells, block_starts, count, t, ending)
+    return RunFacts(summary, journeys, queue, faults.periods, block_starts, count, t, ending)
 
 
 @frozen

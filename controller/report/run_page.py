@@ -55,7 +55,9 @@ def run_page(
     waits = [wait for each in explained for wait in _waits(each, trace)]
     followed = {each["person"] for each in waits}
     recorded = playback(trace, run, [each["began"] for each in waits], followed)
-    recorded["spells"] = [(each.began, each.ended, each.car, each.label) for each in run.faults]
+    recorded["faultPeriods"] = [
+        (each.began, each.ended, each.car, each.label) for each in run.faults
+    ]
     heading, description = config.project.title, _description(model, run.end)
     return render(
         "run.html",

@@ -42,7 +42,7 @@ _SECTIONS = ("building", "elevators", "banks")  # their names tell a reader noth
 
 
 def limits_document(study: LimitSizing) -> Document:
-    """Its inputs are those of the first variant that has an answer, with that many cars."""
+    """Shows each search, and the inputs of the first that has an answer, with that many cars."""
     chosen = next((each for each in study.searches if each.answer), study.searches[0])
     cars = max(chosen.tried, default=min(chosen.candidates))
     config = chosen.candidates[cars].inputs.config
@@ -127,7 +127,7 @@ def _limit_text(limit: Limit, names: FigureWords) -> str:
 
 
 def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Table:
-    """A column that would tell nothing is left out."""
+    """Tabulates the numbers of cars tried. A column that would tell nothing is left out."""
     samples = search.tried.values()
     columns: list[tuple[str, Sequence[Cell]]] = [("cars", list(search.tried))]
     if any(len(sample.summaries) < len(study.seeds) for sample in samples):
@@ -181,7 +181,7 @@ def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
 
 
 def criteria_document(study: CriteriaSizing) -> Document:
-    """The searches' answers, and then the assessment of the best design that they found."""
+    """Shows the searches' answers, and then the assessment of the best design."""
     best = study.best
     answers = [_criteria_answer(search) for search in study.begun]
     if label := _label(best):

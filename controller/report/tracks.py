@@ -89,7 +89,7 @@ class TrackRecorder:
             self._look(event, walked_from)
 
     def skip(self, event: ev.Event, recorded_until: float) -> None:
-        """Follow an event without recording it, unless it ends a run that began in time."""
+        """Follows an event without recording it, unless it ends a run that began in time."""
         if event.event in RUN_ENDS:
             self._trace_run(event, recorded_until)
         self._update([event])
@@ -97,7 +97,7 @@ class TrackRecorder:
         self._missed_events = True
 
     def snapshot(self, t: float) -> None:
-        """Record the whole scene, so that the tracks are right from `t` whatever came before."""
+        """Records the whole scene, so that the tracks are right from `t` whatever came before."""
         for number, car in self.scene.cars.items():
             self._look_at_car(number, t)
             if car.direction is None or not self._shafts:
@@ -112,7 +112,7 @@ class TrackRecorder:
         self.tracks.change("faults", t, tuple(self.scene.faults))
 
     def _is_news(self, event: ev.Event) -> bool:
-        """A floor's put-off arrival is told once, and a scheduled arrival only at time 0."""
+        """Returns False for a floor's second put-off arrival, and one scheduled after time 0."""
         if isinstance(event, ev.PersonArrived):
             self._put_off.discard(event.floor)
         if not isinstance(event, ev.ArrivalDue):
@@ -124,7 +124,7 @@ class TrackRecorder:
         return not was_told
 
     def _trace_run(self, event: Any, recorded_until: float = inf) -> None:
-        """A run is its duration and evenly timed positions; the car then stays at the last."""
+        """Records a run as its duration and evenly timed positions. The car stays at the last."""
         car = self.scene.cars[event.car]
         target = event.position if event.event == "car_halted" else event.floor
         began = max(0, event.t - 1) if not self._shafts else car.departed
@@ -134,7 +134,7 @@ class TrackRecorder:
         self.tracks.append(f"path {event.car}", began, (round(event.t - began, 6), curve))
 
     def _curve(self, shaft: Shaft | None, origin: float, target: float) -> tuple[float, ...]:
-        """Events give a run's two ends; between them the car follows the drive's profile."""
+        """Returns the positions along the drive's profile, as events give only the two ends."""
         if shaft is None or not isinstance(target, int):
             return (origin, target)
         if (shaft, origin, target) not in self._curves:

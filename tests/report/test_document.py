@@ -10,9 +10,11 @@ from attrs import evolve
 from markdown_it import MarkdownIt
 
 from controller import load_config
+from controller.dispatch.algorithms.built_in import DESCRIPTIONS, DISPATCHERS
 from controller.report.document import Document, Mark, Plot, Table
 from controller.report.document_page import Scale, to_html
 from controller.report.document_text import to_latex, to_markdown, to_text
+from controller.report.inputs import inputs
 from controller.report.workbook import to_workbook
 from controller.studies.intervals import Estimate
 from controller.studies.runs import run_seed
@@ -205,3 +207,12 @@ def test_a_study_that_is_cut_short_says_so_in_its_files(
     for name in ("p.html", "t.md"):
         text = (tmp_path / name).read_text("utf-8")
         assert (verdict in text, "Interrupted." in text) == (True, True)
+
+
+def test_the_inputs_name_floors_as_they_are_typed_and_each_control_in_the_trade_s_words():
+    keys = {"building.floors": ["G", "M", "Roof.."], "dispatch.algorithm": "eta"}
+    [lifts] = [each for each in inputs(load_config("office", keys)) if each.title == "Lifts"]
+    rows = dict(lifts.rows)
+    assert rows["floors served"] == "G to Roof.."
+    assert rows["control"] == "conventional, by arrival time (eta)"
+    assert DESCRIPTIONS.keys() == DISPATCHERS.keys()

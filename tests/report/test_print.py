@@ -26,6 +26,7 @@ PAGES = {
     "size": "size office --limit wait.mean=99 --limit wait.p95=999 --min-cars 6 --runs 2 --jobs 1 "
     "--duration 200 --set statistics={}",
     "calculate": "calculate supertall",
+    "zones": "calculate tower --zones 2",
 }
 TICK_MODEL = f"rounds {RUN} --duration 20"
 
@@ -53,6 +54,8 @@ NOTE_WHAT_MUST_BE_PRINTED = """() => addEventListener("beforeprint", () => {
     window.wanted = {
         whole: [
             ...texts("tr, figure:not(.long, :has(.plot)), #positions-frame").map((text) => [text]),
+            ...[...main.querySelectorAll(".lead + .item")].map((item) =>
+                [item.previousElementSibling, item.querySelector("tr")].map((e) => e.textContent)),
             // In the PDF, the rows of such a chart come after its caption.
             ...[...main.querySelectorAll("figure:not(.long):has(.plot)")].map((figure) =>
                 [...figure.querySelectorAll("h3, tr, figcaption")].map((e) => e.textContent)),

@@ -13,3 +13,12 @@ DISPATCHERS: dict[str, type] = {
     "lookahead": Lookahead,
     "destination_lookahead": DestinationLookahead,
 }
+# How a report for a client describes each.
+DESCRIPTIONS = {
+    "nearest_car": "conventional, nearest car",
+    "eta": "conventional, by arrival time",
+    "etd": "conventional, by time to destination",
+    "lookahead": "conventional, with forecasts",
+    "destination": "destination control",
+    "destination_lookahead": "destination control, with forecasts",
+}

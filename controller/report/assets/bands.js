@@ -11,7 +11,7 @@ class FaultBands {
   constructor(view, from, to, size) {
     this.pixel = (to - from) / size.width; // in seconds
     this.bands = [];
-    for (const [began, ended, car, label] of run.spells) {
+    for (const [began, ended, car, label] of run.faultPeriods) {
       if (began > to || (ended ?? run.end) < from || (car && !view.cars.includes(car))) continue;
       const start = Math.max(began, from);
       const end = Math.max(Math.min(ended ?? run.end, to), start + LEAST_BAND * this.pixel);

@@ -95,7 +95,7 @@ async function addPositionsChart() {
   let [from, to, now, drawnAt, pending] = [0, 0, 0, -Infinity, true];
   let [view, drawnView] = [null, null];
   // Room for as many lanes as the run could need, so that the height stays as the pages turn.
-  chart.style.setProperty("--lanes", `${LANE * Math.min(run.spells.length, LABELLED_LANES + 1)}px`);
+  chart.style.setProperty("--lanes", `${LANE * Math.min(run.faultPeriods.length, LABELLED_LANES + 1)}px`);
   let bands = null;
   let area = null; // the plotting area, in pixels from the chart's corner
 
@@ -158,7 +158,7 @@ async function addPositionsChart() {
   chart.on("plotly_afterplot", measure);
   addEventListener("resize", () => {
     drawnView = null; // the faults' labels need other lanes
-    if (run.spells.length) show(now);
+    if (run.faultPeriods.length) show(now);
   });
   choice.addEventListener("change", () => show(now));
   chart.addEventListener("click", (event) => {
