@@ -11,6 +11,7 @@ from controller.text import table_text
 WIDTH = 100  # characters, of a note
 HEAD_WIDTH = 12  # a longer head wraps, unless its column is wide anyway
 LATEX_COLUMNS = 7  # more would run off the paper
+LATEX_CELL_WIDTH = 24  # and so would a longer verdict, unless it wraps
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _LATEX = str.maketrans(
@@ -119,8 +120,8 @@ def _markdown(text: str) -> str:
 
 
 def _latex_tables(table: Table) -> Iterator[str]:
-    for number, part in enumerate(table.parts(LATEX_COLUMNS)):
-        yield "\n\\noindent" if number else r"\noindent"
+    for part in table.parts(LATEX_COLUMNS):
+        yield r"\par\medskip\noindent"
         yield from _latex_table(part)
 
 
@@ -131,8 +132,10 @@ def _latex_table(table: Table) -> Iterator[str]:
         return rf"{' & '.join(map(_latex, cells))} \\"
 
     count, left = len(table.heads), table.word_columns
-    sides = "".join("l" if column in left else "r" for column in range(count))
-    yield rf"\begin{{tabular}}{{{sides}}}"
+    sides = ["l" if column in left else "r" for column in range(count)]
+    if any(len(table.text(row[-1])) > LATEX_CELL_WIDTH for row in table.rows if row[1:]):
+        sides[-1] = "p{4cm}"
+    yield rf"\begin{{tabular}}{{{''.join(sides)}}}"
     if table.title:
         yield line([table.title])
     yield r"\hline"

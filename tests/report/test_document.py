@@ -84,7 +84,7 @@ def test_text_stays_text_in_markdown(text):
 
 def test_latex():
     assert to_latex(DOCUMENT).splitlines() == [
-        r"\noindent",
+        r"\par\medskip\noindent",
         r"\begin{tabular}{lrrl}",
         r"\multicolumn{4}{l}{\textbf{Waits}} \\",
         r"\hline",
@@ -118,6 +118,8 @@ def test_a_wide_table_is_cut_to_fit_the_paper_in_latex():
     wide = Table("", list("abcdefghi"), [list("123456789")])
     rows = [row for row in to_latex(evolve(DOCUMENT, tables=[wide])).split("\n") if "&" in row]
     assert [re.sub(r"\W", "", row) for row in rows] == ["abcde", "12345", "afghi", "16789"]
+    wordy = Table("", ["cars", "verdict"], [[4, "fails: mean waiting time, saturated"]])
+    assert "{lp{4cm}}" in to_latex(evolve(DOCUMENT, tables=[wordy]))
 
 
 def test_the_workbook_has_each_interval_beside_its_mean_and_the_text_to_paste():
