@@ -44,7 +44,8 @@ def to_text(document: Document) -> str:
     parts.append("\n".join(document.verdicts))
     for table in document.main_tables:
         if table.listing:  # its figures are comments, so that they can be pasted along with it
-            comments = [f"# {line}" for line in (table.title, *_columns(table))]
+            figures = (table.title, *_columns(table)) if table.rows else ()
+            comments = [f"# {line}" for line in figures]
             parts.append("\n".join([*comments, table.listing.rstrip()]))
     return printable("\n\n".join(filter(None, parts)))
 

@@ -17,8 +17,7 @@ from controller.dispatch.recipes import Recipe, Recipes, recipe_named, without_f
 from controller.events.trace_file import header_line
 from controller.kernel.time import SECOND
 from controller.signals.io import Firmware
-from controller.traffic.arrivals import Arrivals
-from controller.traffic.reader import IN_MEMORY, read_arrivals, read_rows
+from controller.traffic.arrivals import IN_MEMORY, Arrivals
 
 
 @frozen
@@ -47,11 +46,16 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     """Reads the config's arrivals file, or takes these `rows` in place of its traffic."""
     warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
     file = digest = None
+    # The reader is slow to import, and generated traffic does without it.
     if rows is not None:
+        from controller.traffic.reader import read_rows
+
         traffic = Traffic(kind="file", path=IN_MEMORY, start=config.traffic.start)
         config = evolve(config, traffic=traffic)
         file = read_rows(rows, config)
     elif config.traffic.kind == "file":
+        from controller.traffic.reader import read_arrivals
+
         path = Path(config.traffic.path or "")
         data = read_bytes(path, MAX_ARRIVALS_BYTES)
         file = read_arrivals(data, path, config)

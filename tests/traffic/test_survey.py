@@ -51,6 +51,15 @@ def test_rows_of_in_and_out(text):
     assert read(lines(text)).warnings == ()
 
 
+def test_a_row_of_totals_does_not_hide_what_a_column_holds():
+    assert rows(lines("Time,Event / 17:00:06,IN / Total,1")) == [(0, *IN)]
+
+
+def test_between_spaces_in_may_head_the_only_counts():
+    text = lines("time in note / 08:00 3 wet / 08:05 2")
+    assert counted(text) == {(0, 300, IN): 3, (300, 300, IN): 2}
+
+
 def test_the_floors_that_a_row_gives_are_kept():
     text = lines("time,direction,home floor,entrance / 1,in,4, / 2,out,5,B / 3,in,,B")
     floors = ["B", "G", "3..5"]
@@ -74,6 +83,7 @@ def test_the_floors_that_a_row_gives_are_kept():
         "Date,From,To,People in,People out / 4 Mar 26,8:00,8:05,3,1 / 4 Mar 26,8:05,8:10,2,0",
         "Period ending,In,Out / 08:05,3,1 / 08:10,2,0",
         "time,gate,in,out / 08:00,A,2,0 / 08:00,B,1,1 / 08:05,A,2,0",
+        "# time in out gate / 08:00 3 1 7 / 08:05 2 0 7",
         "# time,in,out / 08:00,3,1 / 08:05,2,0",
         "time,direction,count / 08:00,in,3 / 08:00,out,1 / 08:05,in,2",
     ],
@@ -117,6 +127,7 @@ def test_a_workbook_is_read_as_a_survey_only_if_no_sheet_has_trips():
         ("time,floor,direction / 10,3,up", "up and down are hall calls"),
         ("time,direction / 10,1 / 12,0", "line 3: the direction '0' is not known"),
         ("time,direction,result / 1,in,OK / 2,in,Access denied", "line 3: the row says 'Access"),
+        ("time,direction,result / 1,in,OK / 2,in,Invalid card", "line 3: the row says 'Invalid"),
         ("time,direction,floor / 10,in,1", "the home floor 1 is an entrance"),
         ("time,direction,entrance / 10,in,2", "entrance 2 may be a floor or a gate"),
         ("1,in,4,G / 2,out,5,G", "a survey needs a header"),
