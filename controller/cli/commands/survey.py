@@ -3,17 +3,18 @@ from pathlib import Path
 from typing import Any
 
 import click
-from attrs import evolve
 
 from controller.cli.options import FILE, json_option, override_options
 from controller.cli.terminal import Exit, warn
 from controller.config.limits import MAX_PERIOD_SECONDS
-from controller.config.loading import config_from, config_path, load_config
-from controller.config.schema import Config
-from controller.errors import InputError, blaming, printable
+from controller.config.loading import config_path
+from controller.errors import blaming
 from controller.outputs import check_inputs
+from controller.report.demand import demand_document
+from controller.report.document_text import to_text
 from controller.run.inputs import read_inputs
-from controller.traffic.survey import DemandSurvey
+from controller.traffic.arrivals import Arrivals
+from controller.traffic.survey import DemandSurvey, survey_config
 
 
 @click.command("survey")
@@ -41,29 +42,13 @@ def command(
       hoistway survey turnstiles.csv office --period 900 --json
     """
     check_inputs(path, config_path(source) if source else None)
-    config = _config(path, source, overrides)
+    config = survey_config(path, source, overrides)
     inputs = read_inputs(config)
     warn(inputs.warnings)
-    if not inputs.arrivals:
-        raise InputError(f"{path}: there is nobody to count")
     with blaming(str(path)):
-        survey = DemandSurvey(inputs.arrivals, config, period)
+        survey = DemandSurvey(inputs.arrivals or Arrivals(), config, period)
     if source is None and "building.population" not in overrides:
         warn(["the population is the default; name a CONFIG, or --set building.population"])
-    print(json.dumps(survey.as_json(), indent=2) if as_json else printable(survey.text()))
+    document = demand_document(survey, config)
+    print(json.dumps(survey.to_json(), indent=2) if as_json else to_text(document))
     return Exit.FINE
-
-
-def _config(path: Path, source: str | None, overrides: dict[str, Any]) -> Config:
-    """Loads the config without its own start and duration, which would cut the file."""
-    overrides = overrides | {"traffic.path": path}
-    config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
-    if not config.traits.uses("building.population"):
-        raise InputError(f"the {config.traits.name} has no population; name another config")
-    start = config.traffic.start if "traffic.start" in overrides else None
-    return evolve(
-        config,
-        duration=config.duration if "duration" in overrides else None,
-        traffic=evolve(config.traffic, start=start),
-        statistics=Config().statistics,
-    )
