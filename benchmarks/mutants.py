@@ -39,7 +39,7 @@ LAB = ("rules/*.py", "car.py", "plant.py", "programs.py")
 TARGETS = [path for part in PARTS for path in sorted(ROOT.glob(f"{part}/**/*.py"))]
 TARGETS += [path for files in LAB for path in sorted(ROOT.glob(f"controller/lab/{files}"))]
 # The other default tests are about the command line and its files.
-FOLDERS = ("devices", "plant", "control", "model", "analysis", "dispatch", "classic", "lab")
+FOLDERS = ("devices", "plant", "control", "building", "observe", "dispatch", "classic", "lab")
 TESTS = [
     *(path for name in FOLDERS for path in sorted(ROOT.glob(f"tests/{name}/**/test_*.py"))),
     ROOT / "tests/run/test_manual.py",
