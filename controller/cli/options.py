@@ -14,6 +14,8 @@ from controller.config.schema import RuleSet
 from controller.errors import InputError
 from controller.lab.driver import FIRST_PORT, LAST_PORT
 
+Decorator = Callable[[Callable[..., int]], Callable[..., int]]
+
 
 class _Output(click.Path):
     """A file to write. Its name must not mislead Excel about whether it is a workbook."""
@@ -50,6 +52,17 @@ runner_option = click.option(
 )
 
 
+def combined(*options: Decorator) -> Decorator:
+    """Returns one decorator that adds all these options, in this order."""
+
+    def add_all(command: Callable[..., int]) -> Callable[..., int]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add_all
+
+
 def override_options(command: Callable[..., int]) -> Callable[..., int]:
     """Add --seed, --duration and --set. The command gets them as one dict, `overrides`."""
 
@@ -68,35 +81,31 @@ def override_options(command: Callable[..., int]) -> Callable[..., int]:
     return with_overrides
 
 
-def run_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Add the options for the console and the outputs of one run."""
-    options = [
-        click.option("--script", type=FILE, metavar="FILE", help="Take console lines from a file."),
-        click.option("--trace", type=OUTPUT, help="Write every event as JSON Lines."),
-        click.option("--record", type=OUTPUT, help="Write the commands as a script."),
-        click.option("--passengers", type=OUTPUT, help="Write each person's times as CSV."),
-        report_option,
-        json_option,
-        click.option("--quiet", is_flag=True, help="Print the summary only."),
-        click.option(
-            "--pace", type=float, metavar="X", help="Run live, at X simulated seconds a second."
-        ),
-        click.option("--no-console", is_flag=True, help="Run at full speed and leave stdin alone."),
-        runner_option,
-        click.option("--web", is_flag=True, help="Run live, with a page to watch and click."),
-        click.option(
-            "--web-port",
-            type=click.IntRange(0, LAST_PORT),
-            metavar="N",
-            help="For that page.  [default: a free one]",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+# The console and the outputs of one run.
+run_options = combined(
+    click.option("--script", type=FILE, metavar="FILE", help="Take console lines from a file."),
+    click.option("--trace", type=OUTPUT, help="Write every event as JSON Lines."),
+    click.option("--record", type=OUTPUT, help="Write the commands as a script."),
+    click.option("--passengers", type=OUTPUT, help="Write each person's times as CSV."),
+    report_option,
+    json_option,
+    click.option("--quiet", is_flag=True, help="Print the summary only."),
+    click.option(
+        "--pace", type=float, metavar="X", help="Run live, at X simulated seconds a second."
+    ),
+    click.option("--no-console", is_flag=True, help="Run at full speed and leave stdin alone."),
+    runner_option,
+    click.option("--web", is_flag=True, help="Run live, with a page to watch and click."),
+    click.option(
+        "--web-port",
+        type=click.IntRange(0, LAST_PORT),
+        metavar="N",
+        help="For that page.  [default: a free one]",
+    ),
+)
 
 
-def rules_option(required: bool = False) -> Callable[[Callable[..., int]], Callable[..., int]]:
+def rules_option(required: bool = False) -> Decorator:
     choice = click.Choice(get_args(RuleSet))
     return click.option(
         "--rules", type=choice, required=required, help="The lab's rules to judge by."

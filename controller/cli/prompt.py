@@ -4,7 +4,6 @@ prompt_toolkit runs on asyncio, so it has a thread of its own.
 """
 
 import re
-import shlex
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -59,27 +58,9 @@ class _Words(Completer):
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         *before, partial = document.text_before_cursor.lstrip().lower().split(" ")
-        for choice in self._choices(before[2:] if before[:1] == ["at"] and before[1:] else before):
+        for choice in self._parser.completions(before):
             if choice.lower().startswith(partial):
                 yield Completion(choice, -len(partial))
-
-    def _choices(self, before: list[str]) -> list[str]:
-        words, site = self._parser.words, self._parser.site
-        if not before:
-            return list(words)
-        kinds = words[before[0]].usage.split() if before[0] in words else []
-        match kinds[len(before) - 1 :]:
-            case ["C" | "[C]", *_]:
-                return list(map(str, site.cars))
-            case ["F" | "G" | "[F]", *_]:
-                return list(map(shlex.quote, site.floors.names))
-            case ["[WORD]"]:
-                return self._parser.help_topics
-            case ["[BANK]"]:
-                return [bank.name for bank in site.banks]
-            case [choices, *_] if "|" in choices:
-                return choices.split("|")
-        return []
 
 
 class Prompt:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from controller.cli.document import DocumentFiles, table_option
-from controller.cli.options import OUTPUT, json_option, override_options, report_option
+from controller.cli.options import OUTPUT, combined, json_option, override_options, report_option
 from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path, parse_value
 from controller.errors import ArgumentError, InputError, quoted
@@ -32,7 +32,7 @@ _FLAGS = {"figures": "--figure", "limits": "--limit", "seeds": "--runs"}  # the 
 
 S = TypeVar("S", bound=Study)
 
-_OPTIONS: list[Callable[[Any], Any]] = [
+study_options = combined(
     click.option(
         "--runs",
         type=click.IntRange(1, MAX_RUNS),
@@ -52,13 +52,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
     report_option,
     table_option,
     override_options,
-]
-
-
-def study_options(command: Callable[..., int]) -> Callable[..., int]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 def parse_axis(text: str) -> Axis:

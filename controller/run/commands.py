@@ -132,6 +132,26 @@ class Parser:
     def help_topics(self) -> list[str]:
         return [*self.words, *HELP_TOPICS]
 
+    def completions(self, before: list[str]) -> list[str]:
+        """Returns what may be typed after these words of a line."""
+        if before[:1] == ["at"] and before[1:]:
+            before = before[2:]
+        if not before:
+            return list(self.words)
+        kinds = self.words[before[0]].usage.split() if before[0] in self.words else []
+        match kinds[len(before) - 1 :]:
+            case ["C" | "[C]", *_]:
+                return list(map(str, self.site.cars))
+            case ["F" | "G" | "[F]", *_]:
+                return list(map(shlex.quote, self.site.floors.names))
+            case ["[WORD]"]:
+                return self.help_topics
+            case ["[BANK]"]:
+                return [bank.name for bank in self.site.banks]
+            case [choices, *_] if "|" in choices:
+                return choices.split("|")
+        return []
+
     def single_keys(self, scene: Scene) -> SingleKeys | None:
         return None
 

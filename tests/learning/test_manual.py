@@ -32,7 +32,7 @@ def test_the_python_runs():
 
 
 def test_the_commands_run(in_process, tmp_path, learned):
-    """As written, but with the short training, and with shorter runs."""
+    """As written, and some of the others, but with the short training and shorter runs."""
     (tmp_path / "learned.py").write_text(learned)
     shorter = {
         "compare": ["--duration", 300, "--runs", 2, "--jobs", 1],
@@ -40,6 +40,13 @@ def test_the_commands_run(in_process, tmp_path, learned):
         "crites_barto": ["--duration", 600],
     }
     commands = [shlex.split(line) for block in blocks("sh") for line in block.splitlines()]
+    config = ["crites_barto", "--set", "dispatch.algorithm=learned.py:Learned"]
+    commands += [
+        ["hoistway", "fuzz", *config],
+        ["hoistway", *config, "--quiet", "--trace", "run.jsonl"],
+        ["hoistway", "explain", "run.jsonl"],
+        ["hoistway", "report", "run.jsonl", "--out", "run.html"],
+    ]
     said = {
         words[0]: in_process(*words, *shorter.get(words[0], [])).out
         for program, *words in commands
