@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from controller.building.layout import Layout
 from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
 from controller.config.schema import Config
@@ -10,7 +9,7 @@ from controller.errors import InputError, quoted, suggestion
 from controller.events.sentences import mode_text
 from controller.observe.scene import Scene
 from controller.run.commands import WORDS, Command, Mail, Parser, nothing_changes
-from controller.signals.addresses import CAR
+from controller.signals.addresses import CAR, hall_address
 from controller.signals.messages import CarPress, DoorPress, HallPress
 from controller.signals.modes import BY_NAME
 from devices.shaft import Direction
@@ -26,7 +25,6 @@ _REFUSE_CAR_CALLS = {
 class CollectiveParser(Parser):
     def __init__(self, config: Config, site: Site) -> None:
         super().__init__(config, site)
-        self._layout = Layout.of(config, site)
         needless = "" if config.banks else " [BANK]"
         self.words = {
             name: word._replace(arguments=word.arguments.removesuffix(needless))
@@ -39,11 +37,11 @@ class CollectiveParser(Parser):
     def _argument(self, kind: str, token: str) -> Any:
         if kind != "[BANK]":
             return super()._argument(kind, token)
-        for name in self._layout.banks:
+        names = [bank.name for bank in self.site.banks]
+        for name in names:
             if name.casefold() == token.casefold():
                 return name
-        hint = suggestion(token, self._layout.banks)
-        raise InputError(f"there is no bank {quoted(token)}; {hint}")
+        raise InputError(f"there is no bank {quoted(token)}; {suggestion(token, names)}")
 
     def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
         match word, arguments:
@@ -60,11 +58,11 @@ class CollectiveParser(Parser):
         """Returns the address of the hall that has such a button."""
         name = self.site.floors.name(floor)
         halls = {
-            bank.name: bank.entry[floor].hall
-            for bank in self._layout.banks.values()
+            bank.name: hall_address(bank, *bank.local[floor])
+            for bank in self.site.banks
             if named in (None, bank.name)
-            and floor in bank.entry
-            and bank.cars_for(bank.entry[floor].floor, direction)
+            and floor in bank.local
+            and bank.cars_for(bank.local[floor].floor, direction)
         }
         if not halls:
             of_bank = f" for bank {named}" if named else ""
@@ -84,8 +82,7 @@ class CollectiveParser(Parser):
                 f"car {number} has no button for floor {floors.name(floor)}; "
                 f"it serves {floors.listed(car.places)}"
             )
-        entry = self._layout.banks[car.bank].entry[floor]
-        return CarPress(entry.floor, entry.deck)
+        return CarPress(*self.site.bank(car.bank).local[floor])
 
     def why_nothing_happened(self, command: Command, scene: Scene) -> str:
         word, name = command.word, self.site.floors.name

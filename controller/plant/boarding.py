@@ -34,7 +34,8 @@ Why it is so:
 
 from typing import NamedTuple
 
-from controller.signals.messages import Leg, Person, Ride, Traveller
+from controller.building.ways import Leg, Ride
+from controller.signals.messages import Person, Traveller
 
 
 class Offer(NamedTuple):

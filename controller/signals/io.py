@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from sys import maxsize
 from typing import NamedTuple, Protocol
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.kernel.actor import Actor
 from controller.signals.messages import Doorway, Supply
 from controller.signals.reports import CarRun

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import repeat
 from math import fsum
+from pathlib import Path
 from typing import Any
 
 from attrs import define, evolve, field
@@ -11,11 +12,10 @@ from attrs import define, evolve, field
 from controller.building.site import Site
 from controller.config.files import toml_value
 from controller.config.limits import MAX_SURVEY_PERIODS
-from controller.config.loading import config_from, config_table
+from controller.config.loading import config_from, config_table, load_config
 from controller.config.schema import Config, Period, Traffic
 from controller.errors import InputError
 from controller.kernel.time import SECOND, microseconds
-from controller.text import table_text
 from controller.traffic.arrivals import ANY_ENTRANCE, Arrivals, used
 from controller.traffic.times import DAY, HOUR, MINUTE, WallClock
 
@@ -23,11 +23,25 @@ _INCOMING, _OUTGOING, _BETWEEN = range(3)
 _USUAL_PERIOD = 5 * MINUTE
 _LEAST_PEAK = 1 / 3  # of the busiest period; less is a ripple
 _ONE_WAY = 65  # % of the people
-_BAR = 30  # characters, for the busiest period
+
+
+def survey_config(path: Path, source: str | None, overrides: dict[str, Any]) -> Config:
+    """Loads a config for this file, without the start and duration, which would cut it."""
+    overrides = overrides | {"traffic.path": path}
+    config = load_config(source, overrides) if source else config_from({}, overrides, "--set")
+    if not config.traits.uses("building.population"):
+        raise InputError(f"the {config.traits.name} has no population; name another config")
+    start = config.traffic.start if "traffic.start" in overrides else None
+    return evolve(
+        config,
+        duration=config.duration if "duration" in overrides else None,
+        traffic=evolve(config.traffic, start=start),
+        statistics=Config().statistics,
+    )
 
 
 @define
-class _PeriodCount:
+class PeriodCount:
     """One period's people. Those who are spread over several count in each by their share."""
 
     start: int  # in the run's time, which the first period may begin before
@@ -53,14 +67,16 @@ class DemandSurvey:
     """The demand in a file's arrivals, in periods of so many `seconds`, or else of its own."""
 
     def __init__(self, arrivals: Arrivals, config: Config, seconds: int | None) -> None:
+        if not arrivals:
+            raise InputError("there is nobody to count")
         self._site, self._clock = Site.of(config), arrivals.wall_clock
-        self._counts = counts = _counts(arrivals, self._site, config, seconds)
-        self._people = fsum(count.people for count in counts)
+        self.counts = counts = _counts(arrivals, self._site, config, seconds)
+        self.people = fsum(count.people for count in counts)
         # Once the profile is pasted in, its entrances may take the place of populated floors.
         names = {self._site.floors.name(n): 1.0 for count in counts for n in count.entrances}
         pasted = Traffic(kind="poisson", profile=(Period(at=0, entrances=names or None),))
-        self._population = fsum(Site.of(evolve(config, traffic=pasted)).population)
-        if not self._population:
+        self.population = fsum(Site.of(evolve(config, traffic=pasted)).population)
+        if not self.population:
             raise InputError("demand is a share of building.population, and that is 0; set it")
         if len(used(self._site.population)) < 2 and any(count.ways[_BETWEEN] for count in counts):
             raise InputError(
@@ -71,44 +87,22 @@ class DemandSurvey:
         table = config_table(config) | {"traffic": {"profile": self._profile}}
         config_from(table, {}, "its profile")
 
-    def as_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         return {
-            "people": round(self._people, 6),
-            "population": self._population,
-            "period": self._counts[0].length / SECOND,
-            "periods": list(map(self._figures, self._counts)),
-            "peaks": [{"name": name, **self._figures(count)} for name, count in self._peaks()],
+            "people": round(self.people, 6),
+            "population": self.population,
+            "period": self.counts[0].length / SECOND,
+            "periods": list(map(self._figures, self.counts)),
+            "peaks": [{"name": name, **self._figures(count)} for name, count in self.peaks()],
             "profile": self._profile,
-            "config": self._config_text(),
+            "config": self.config_text(),
         }
 
-    def text(self) -> str:
-        counts = [count for count in self._counts if count.people]
-        empty, highest = len(self._counts) - len(counts), max(map(self._demand, counts))
-        lead = (
-            f"{_number(self._people)} people, in periods of {self._counts[0].length / MINUTE:g} min"
-            + (f"; {empty:,} with nobody are left out.\n" if empty else ".\n")
-            + f"Demand is % of the population of {_number(self._population)} in 5 minutes."
-        )
-        heads = ("from", "people", "demand %", "in %", "out %", "between %")
-        rows = [
-            (self._label(count), _number(count.people), self._demand(count), *map(round, count.mix))
-            for count in counts
-        ]
-        bars = ["", *("#" * round(_BAR * self._demand(count) / highest) for count in counts)]
-        lines = zip(table_text(heads, rows).split("\n"), bars, strict=True)
-        table = "\n".join(f"{line}  {bar}".rstrip() for line, bar in lines)
-        peaks = "\n".join(
-            f"{name.capitalize()} at {self._label(count)}: demand {self._demand(count):.1f}%; "
-            + "{:.0f}% in, {:.0f}% out, {:.0f}% between floors.".format(*count.mix)
-            for name, count in self._peaks()
-        )
-        return "\n\n".join([lead, table, peaks, self._config_text().rstrip()])
+    def demand(self, count: PeriodCount) -> float:
+        """Returns the % of the population that comes in 5 minutes."""
+        return round(100 * count.in_5_minutes / self.population, 6)
 
-    def _demand(self, count: _PeriodCount) -> float:
-        return round(100 * count.in_5_minutes / self._population, 6)
-
-    def _figures(self, count: _PeriodCount) -> dict[str, Any]:
+    def _figures(self, count: PeriodCount) -> dict[str, Any]:
         incoming, outgoing, between = (round(each, 6) for each in count.ways)
         return {
             "at": self._at(count.start),
@@ -116,7 +110,7 @@ class DemandSurvey:
             "incoming": incoming,
             "outgoing": outgoing,
             "between": between,
-            "demand": self._demand(count),
+            "demand": self.demand(count),
             "mix": [round(share, 6) for share in count.mix],
         }
 
@@ -132,28 +126,28 @@ class DemandSurvey:
         text = _without_seconds(WallClock(0).text(clock - days * DAY))
         return f"{days} days {text}" if days else text
 
-    def _label(self, count: _PeriodCount) -> str:
+    def label(self, count: PeriodCount) -> str:
         """Writes a period's start for people: with its date, if the file has several."""
-        has_days = (self._since_midnight(self._counts[-1].start) or 0) >= DAY
+        has_days = (self._since_midnight(self.counts[-1].start) or 0) >= DAY
         if has_days and self._clock and self._clock.dated:
             return _without_seconds(self._clock.text(count.start)[:19])
         return at if isinstance(at := self._at(count.start), str) else f"{at:.10g} s"
 
-    def _peaks(self) -> Iterator[tuple[str, _PeriodCount]]:
+    def peaks(self) -> Iterator[tuple[str, PeriodCount]]:
         """Yields each period that is the busiest within an hour; of equal ones, the first."""
-        rates = [round(count.in_5_minutes, 6) for count in self._counts]
-        near, least = max(1, HOUR // self._counts[0].length), _LEAST_PEAK * max(rates)
-        for index, (count, rate) in enumerate(zip(self._counts, rates, strict=True)):
+        rates = [round(count.in_5_minutes, 6) for count in self.counts]
+        near, least = max(1, HOUR // self.counts[0].length), _LEAST_PEAK * max(rates)
+        for index, (count, rate) in enumerate(zip(self.counts, rates, strict=True)):
             before, after = rates[max(0, index - near) : index], rates[index : index + near + 1]
             if rate >= max(least, *after) and rate > max(before, default=0):
                 yield _peak_name(count, self._since_midnight(count.start)), count
 
     def _profile_periods(self) -> Iterator[dict[str, Any]]:
         """Yields each change of demand, and at last none, so that a longer run brings no more."""
-        site, above, last = self._site, None, self._counts[-1]
+        site, above, last = self._site, None, self.counts[-1]
         usual = _percent({floor: site.usual_entrances[floor - 1] for floor in used(site.entrances)})
-        for count in self._counts:
-            period: dict[str, Any] = {"demand": _short(100 * count.in_5_minutes / self._population)}
+        for count in self.counts:
+            period: dict[str, Any] = {"demand": _short(100 * count.in_5_minutes / self.population)}
             if count.people:
                 period["mix"] = list(map(_short, count.mix))
             if count.entrances and (shares := _percent(count.entrances)) != usual:
@@ -164,13 +158,13 @@ class DemandSurvey:
         if last.people:
             yield {"at": self._at(last.start + last.length), "demand": 0}
 
-    def _config_text(self) -> str:
+    def config_text(self) -> str:
         """Writes dotted keys and no `[traffic]` line, which would take in the keys below it."""
-        first, last = self._counts[0], self._counts[-1]
+        first, last = self.counts[0], self.counts[-1]
         start = [f"traffic.start = {toml_value(self._at(first.start))}"] if self._clock else []
         lines = [
             "# Paste this at the top of a config, in place of its duration and its [traffic].",
-            f"# Demand is % of a population of {self._population:.15g} in 5 minutes.",
+            f"# Demand is % of a population of {self.population:.15g} in 5 minutes.",
             f"duration = {(last.start + last.length - first.start) / SECOND:.15g}",
             *start,
             "traffic.profile = [",
@@ -182,7 +176,7 @@ class DemandSurvey:
 
 def _counts(
     arrivals: Arrivals, site: Site, config: Config, seconds: int | None
-) -> list[_PeriodCount]:
+) -> list[PeriodCount]:
     """Counts up to the config's duration, or else past the last person."""
     own, spans = min(arrivals.spans, default=0), arrivals.spans or repeat(0)
     length = seconds * SECOND if seconds else max(own, _USUAL_PERIOD)
@@ -197,7 +191,7 @@ def _counts(
             f"that makes {len(starts):,} periods, and the limit is {MAX_SURVEY_PERIODS:,}; "
             "give a longer --period, or take a part with --duration"
         )
-    counts = [_PeriodCount(start, min(length, end - start)) for start in starts]
+    counts = [PeriodCount(start, min(length, end - start)) for start in starts]
     shares = {floor: share for floor, share in enumerate(site.usual_entrances, 1) if share}
     entrances = {floor: {floor: 1.0} for floor in (*shares, *arrivals.entrances)}
     entrances[ANY_ENTRANCE] = {n: share / fsum(shares.values()) for n, share in shares.items()}
@@ -224,8 +218,8 @@ def _way(origin: int, destination: int, entrances: Mapping[int, object]) -> tupl
 
 
 def _shares(
-    time: int, span: int, counts: list[_PeriodCount], length: int
-) -> Iterator[tuple[_PeriodCount, float]]:
+    time: int, span: int, counts: list[PeriodCount], length: int
+) -> Iterator[tuple[PeriodCount, float]]:
     """Yields the periods that a span touches, each with its share of it."""
     since = time - counts[0].start
     if not span:
@@ -236,7 +230,7 @@ def _shares(
         yield count, inside / span
 
 
-def _peak_name(count: _PeriodCount, clock: int | None) -> str:
+def _peak_name(count: PeriodCount, clock: int | None) -> str:
     incoming, outgoing, between = count.mix
     if clock is not None and 11.5 * HOUR <= clock % DAY < 14.5 * HOUR:
         return "lunch peak"  # it is one even when most are going out, or coming back
@@ -258,7 +252,3 @@ def _short(number: float) -> float:
     """Rounds to four digits. A whole number becomes an int, so that TOML writes no `.0`."""
     short = float(f"{number:.4g}")
     return int(short) if short.is_integer() else short
-
-
-def _number(people: float) -> str:
-    return f"{people:,.1f}".removesuffix(".0")

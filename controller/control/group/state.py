@@ -2,20 +2,23 @@
 
 from dataclasses import replace
 
-from controller.building.layout import Bank, CarSpec
+from controller.building.banks import Bank
+from controller.building.cars import CarSpec
 from controller.signals.reports import Call, Car
 from controller.signals.rules import AGE
 
 
 class GroupState:
     def __init__(self, bank: Bank) -> None:
-        self.cars = {number: _unheard_of(spec, bank.lobby) for number, spec in bank.cars.items()}
-        self.silent = set(bank.cars)
+        self.cars = {
+            number: _unheard_of(spec, bank.local_lobby) for number, spec in bank.local_cars.items()
+        }
+        self.silent = set(bank.local_cars)
         self.calls: dict[int, Call] = {}  # by id, oldest first
         self.oldest_first: tuple[Call, ...] = ()
         self.parking: dict[int, int] = {}
         self.stale_orders: set[int] = set()
-        self.boardings = (0,) * 2 * (len(bank.floors) + 1)
+        self.boardings = (0,) * 2 * (len(bank.local_floors) + 1)
         self._by_hall: dict[int, tuple[Call, ...]] = {}
 
     def update_car(self, car: Car) -> Car:
@@ -100,7 +103,9 @@ class GroupState:
 
 def _unheard_of(spec: CarSpec, lobby: int) -> Car:
     """Returns a car that has yet to report: only its size and its floors are known."""
-    return _silent(Car(lobby, False, spec.number, spec.capacity, spec.bypass_load, spec.serves))
+    return _silent(
+        Car(lobby, False, spec.local_number, spec.capacity, spec.bypass_load, spec.local_floors)
+    )
 
 
 def _silent(car: Car) -> Car:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.banks import SiteBank
 from controller.config.schema import Config
 from controller.events import types as ev
 from controller.observe.monitor.safety import WatchedCar
@@ -19,7 +19,7 @@ class StopRules:
         self,
         config: Config,
         site: Site,
-        bank: SiteBank,
+        bank: Bank,
         watched: Mapping[int, WatchedCar],
         violations: Violations,
     ) -> None:

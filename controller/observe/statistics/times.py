@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 from math import inf
 from typing import NamedTuple
 
-from controller.config.banks import SiteBank
+from controller.building.banks import Bank
 from controller.config.schema import Config
 from controller.kernel.time import SECOND, microseconds
 from controller.observe.figures import Record, figures, mean
@@ -117,7 +117,7 @@ class RestrictedTrips(NamedTuple):
         return _key(self.cars)
 
 
-def restricted_trips(bank: SiteBank) -> list[RestrictedTrips]:
+def restricted_trips(bank: Bank) -> list[RestrictedTrips]:
     """Returns a bank's restricted trips. There are none if all cars serve the same floors."""
     floors_by_cars: dict[frozenset[int], list[int]] = {}
     for floor in bank.floors:
@@ -134,7 +134,7 @@ def restricted_trips(bank: SiteBank) -> list[RestrictedTrips]:
     )
 
 
-def key_of_trip(bank: SiteBank, origin: int, destination: int) -> str:
+def key_of_trip(bank: Bank, origin: int, destination: int) -> str:
     return _key(car.number for car in bank.cars if car.can_make(origin, destination))
 
 
