@@ -19,6 +19,7 @@ from controller.config.schema import PACES, Config
 from controller.errors import InputError, PluginError, printable
 from controller.events.observer import Router
 from controller.events.rendering import text_lines
+from controller.interrupts import Guard
 from controller.observe.statistics.passengers import PassengerTable
 from controller.observe.summary_text import summary_text
 from controller.outputs import (
@@ -33,7 +34,6 @@ from controller.outputs import (
     writer,
 )
 from controller.run.console import Console, Script
-from controller.run.interrupts import Guard
 from controller.run.narration import Narration
 from controller.run.recording import Recorder
 from controller.run.run import Run, RunnerName

@@ -12,7 +12,7 @@ import click
 
 from controller.cli.terminal import Exit, complain
 from controller.errors import InputError, PluginError
-from controller.run.interrupts import interruptible
+from controller.interrupts import interruptible
 from controller.version import __version__
 
 COMMANDS = (

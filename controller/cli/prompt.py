@@ -24,9 +24,9 @@ from prompt_toolkit.patch_stdout import StdoutProxy
 from prompt_toolkit.utils import is_dumb_terminal
 from prompt_toolkit.widgets import CompletionsToolbar, TextArea
 
+from controller.interrupts import press_ctrl_c
 from controller.run.commands import Parser
 from controller.run.console import Console
-from controller.run.interrupts import press_ctrl_c
 from controller.run.real_time import Lines, Pacing
 
 OWN_ROWS = 4  # the rule, the advice, the prompt and its completions

@@ -13,6 +13,7 @@ from controller.building.site import Site
 from controller.config.loading import config_from, config_table
 from controller.config.schema import Config
 from controller.errors import InputError, PluginError, quoted, suggestion
+from controller.interrupts import Guard
 from controller.lab.driver import LOCALHOST
 from controller.lab.ports import listen
 from controller.lab.real_time import LabTime, Lag
@@ -20,7 +21,6 @@ from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import FLOORS, SCENARIOS, LabScenario
 from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
-from controller.run.interrupts import Guard
 from controller.run.model import model_of
 from controller.run.real_time import Portions
 from controller.run.run import Run

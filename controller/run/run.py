@@ -22,6 +22,7 @@ from controller.errors import InputError, PluginError, blaming, quoted
 from controller.events.observer import Sink
 from controller.events.rendering import WriteText, json_lines, log_to
 from controller.events.types import CommandGiven, Ending, Event, RunEnded
+from controller.interrupts import Guard
 from controller.kernel.inline_runner import InlineRunner
 from controller.kernel.time import SECOND
 from controller.observe.figures import Record, Summary
@@ -31,7 +32,6 @@ from controller.run.commands import Command
 from controller.run.console import Console, Script, check_time
 from controller.run.copying import duplicate
 from controller.run.inputs import Inputs, read_inputs, trace_header
-from controller.run.interrupts import Guard
 from controller.run.model import Manual, model_of
 from controller.run.narration import Narration
 from controller.signals.reports import Call

@@ -10,9 +10,9 @@ from attrs import define, evolve, field
 
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
+from controller.interrupts import Guard
 from controller.observe.figures import Summary, saturated_banks
 from controller.run.inputs import Inputs
-from controller.run.interrupts import Guard
 from controller.run.run import Run
 from controller.studies.executor import Executor, InlineExecutor
 from controller.studies.figures import better, figure

@@ -10,8 +10,8 @@ import pytest
 import trio
 import trio.testing
 
-from controller.run import interrupts
-from controller.run.interrupts import interruptible
+from controller import interrupts
+from controller.interrupts import interruptible
 from tests.bench import read_trace
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals")

@@ -12,10 +12,9 @@ import pytest
 import trio
 from gymnasium.error import ResetNeeded
 
-from controller import InputError, Rig, Run, load_config, simulate
+from controller import InputError, Rig, Run, interrupts, load_config, simulate
 from controller.observe.monitor.safety import SafetyRules
 from controller.plant.hall import Hall
-from controller.run import interrupts
 from tests.bench import building, read_trace
 from tests.learning.episodes import make, play
 from tests.plug_ins import Spy
