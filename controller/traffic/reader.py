@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from math import ceil, gcd
+from math import ceil
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,6 @@ from controller.traffic.times import MINUTE
 from controller.traffic.unread_columns import check_unread_columns
 
 _CROWD = 5  # people at one instant
-_USUAL_PERIODS_S = (300, 600, 900)
 
 
 @frozen
@@ -142,9 +141,7 @@ def _check_for_rounded_times(table: ArrivalsTable, arrivals: Arrivals) -> None:
     # A file that is all crowds, at a few times, has bursts that were meant.
     is_meant = len(people) <= 3 and min(people.values(), default=_CROWD) >= _CROWD
     if not is_meant and (crowd := max(people.values())) >= _CROWD:
-        step = gcd(*(time - arrivals.times[0] for time in people)) // SECOND
         table.warn(
             f"all times are whole minutes, so up to {crowd:,} people come at one instant; "
-            "if the times were rounded, set traffic.spread = "
-            f"{step if step in _USUAL_PERIODS_S else 60}, or else 0"
+            "set traffic.spread to the seconds to which they were rounded, such as 60, or else 0"
         )

@@ -80,14 +80,14 @@ class SurveyReader(RowReader):
     def _entrance(self, cells: list[str]) -> int:
         if "entrance" not in self._places or not (cell := cells[self._places["entrance"]]):
             return ANY_ENTRANCE
-        floor = self._floor(cell)
-        may_be_a_gate = cell.isdigit() and "entrance" not in self._table.keys
-        if may_be_a_gate and not self._site.entrances[floor - 1]:
+        floor = self._look_up(cell)
+        is_sure = floor and (self._site.entrances[floor - 1] or not cell.isdigit())
+        if not is_sure and "entrance" not in self._table.keys:
             raise InputError(
-                f"entrance {cell} may be a floor or a gate; add the floor to "
+                f"entrance {quoted(cell)} may be a floor or a gate; add the floor to "
                 'building.entrances, or set traffic.columns.entrance = "" for gates'
             )
-        return floor
+        return self._floor(cell)
 
     def _home(self, cells: list[str], entrance: int) -> int:
         if "floor" not in self._places or not (cell := cells[self._places["floor"]]):

@@ -306,17 +306,9 @@ class ArrivalsTable:
             self._start_at(line + 1, [])
 
     def _check_contents(self) -> None:
-        """Takes its role from a column whose name fits it and whose cells do not."""
+        """Looks for a column whose name fits its role, and whose cells do not."""
         if "count" in self.places and "count" not in self.keys and not self._holds_counts():
             del self.places["count"]
-        if "entrance" in self.places and "entrance" not in self.keys:
-            cells = list(filter(None, self.sample(self.places["entrance"])))
-            if cells and not any(cell in self._floors or is_a_time(cell) for cell in cells):
-                self.warn(
-                    f"the column {quoted(self.names[self.places.pop('entrance')])} is not read, as "
-                    f"{quoted(cells[0])} is no floor; the entrances are drawn from "
-                    "building.entrances"
-                )
         if "direction" in self.places:
             words = {words_of(cell) for cell in self.sample(self.places["direction"])}
             if words and words <= {"up", "down"}:
@@ -345,7 +337,7 @@ class ArrivalsTable:
         return 2 * len(numbers) >= len(cells) > 0
 
     def _do_without_header(self) -> None:
-        """Reads by position: a time and pairs of floors; or a time, IN or OUT, and a floor."""
+        """Reads by position: a time and pairs of floors; or a time, and IN or OUT."""
         self.places = {"time": 0, "origin": 1, "destination": 2}
         if not self._head:
             return
@@ -358,15 +350,9 @@ class ArrivalsTable:
         is_a_period = start_and_end(first[0])
         if not is_a_period and (has_floors or not passages):  # a floor may be called Entrance
             return
-        if self.width > 3 or passages not in ([1], [2]):
+        if self.width > 2 or passages != [1]:
             raise InputError(f"{self.sheet.place(line)}: a survey needs a header. {FORMS}")
-        self.names, self.places = [""] * self.width, {"time": 0, "direction": passages[0]}
-        if self.width == 3:
-            self.places["floor"] = 3 - passages[0]
-            self.warn(
-                f"column {self.places['floor'] + 1} is taken for the home floor; if it is a gate "
-                "or the like, add a header that names it, such as time, direction, gate"
-            )
+        self.names, self.places = ["", ""], {"time": 0, "direction": 1}
 
 
 def _is_data(cells: list[str], floors: Floors) -> bool:

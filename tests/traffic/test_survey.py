@@ -60,6 +60,11 @@ def test_between_spaces_in_may_head_the_only_counts():
     assert counted(text) == {(0, 300, IN): 3, (300, 300, IN): 2}
 
 
+def test_a_key_leaves_a_column_of_gates_unread():
+    text = "time,direction,entrance\n1,in,North"
+    assert rows(text, traffic__columns__entrance="") == [(1, *IN)]
+
+
 def test_the_floors_that_a_row_gives_are_kept():
     text = lines("time,direction,home floor,entrance / 1,in,4, / 2,out,5,B / 3,in,,B")
     floors = ["B", "G", "3..5"]
@@ -129,7 +134,9 @@ def test_a_workbook_is_read_as_a_survey_only_if_no_sheet_has_trips():
         ("time,direction,result / 1,in,OK / 2,in,Access denied", "line 3: the row says 'Access"),
         ("time,direction,result / 1,in,OK / 2,in,Invalid card", "line 3: the row says 'Invalid"),
         ("time,direction,floor / 10,in,1", "the home floor 1 is an entrance"),
-        ("time,direction,entrance / 10,in,2", "entrance 2 may be a floor or a gate"),
+        ("time,direction,entrance / 10,in,2", "entrance '2' may be a floor or a gate"),
+        ("time,direction,entrance / 1,in,North", 'set traffic.columns.entrance = "" for gates'),
+        ("1,in,4 / 2,out,5", "a survey needs a header"),
         ("1,in,4,G / 2,out,5,G", "a survey needs a header"),
         ("08:00-08:05,3,1", "a survey needs a header"),
         ("time,count / 08:00,3 / 08:05,4", "set traffic.columns.incoming = 'count'"),
@@ -164,9 +171,7 @@ def test_a_tick_model_takes_no_survey():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1,in,4 / 2,out,5", "column 3 is taken for the home floor"),
         ("time,direction,Etage / 1,in,4", "the column 'Etage' is not read"),
-        ("time,direction,entrance / 1,in,North", "'North' is no floor"),
         ("time,in,ot / 08:00,3,1 / 08:05,2,0", "the column 'ot' is not read"),
         (
             "time,in,out / 08:00,3, / 08:05,2,1",
@@ -253,8 +258,7 @@ def test_ordinary_counts_get_none(text):
 def test_crowds_at_whole_minutes_get_a_warning():
     crowd = "08:00,1,4\n" * 5
     assert "up to 5 people" in warning(crowd + "08:01,1,4")
-    assert "traffic.spread = 60" in warning(crowd + "08:01,1,4")
-    assert "traffic.spread = 300" in warning(crowd + "08:05,1,4")
+    assert "set traffic.spread" in warning(crowd + "08:05,1,4")
     assert read(crowd + "08:01:01,1,4").warnings == ()
     assert read(crowd + crowd.replace("08:00", "08:10")).warnings == ()  # two bursts
     assert read("08:00,1,4\n" * 4 + "08:01,1,4").warnings == ()
