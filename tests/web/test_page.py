@@ -157,10 +157,8 @@ def test_the_pages_open_in_firefox(live, hoistway, tmp_path):
     hoistway(
         "compare", "three_floor", "--vary=elevators.count=1,2", "--runs=2", "--report=study.html"
     )
-    ready = dict.fromkeys(
-        [run.address, *((tmp_path / n).as_uri() for n in ("run.html", "study.html"))],
-        "body[data-ready]",
-    )
+    ready = dict.fromkeys([run.address, (tmp_path / "run.html").as_uri()], "body[data-ready]")
+    ready[(tmp_path / "study.html").as_uri()] = "svg"
     ready[(tmp_path / "client.html").as_uri()] = ".verdict"
     (tmp_path / "bad.html").write_text("<!doctype html><p><script>seen()</script>")
     ready[(tmp_path / "bad.html").as_uri()] = "p"  # to show that an error would be noticed
