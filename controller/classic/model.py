@@ -82,7 +82,7 @@ class TickModel(Model):
         ]
         algorithm = plugins[0] if plugins else None
         conductor = self.conductor(
-            address=CONDUCTOR, name="conductor", config=config, site=site, algorithm=algorithm
+            address=CONDUCTOR, name="conductor", site=site, algorithm=algorithm
         )
         return World(config, [self._scheduler(inputs, ((0, 0),)), *cars, *floors, conductor])
 
@@ -169,7 +169,7 @@ class TickAudit(Audit):
 
     def __init__(self, model: TickModel, skipped_rows: int) -> None:
         self._model, self.totals = model, Totals()
-        super().__init__(model.config, model.site, capacities=dict, skipped_rows=skipped_rows)
+        super().__init__(model.site, capacities=dict, skipped_rows=skipped_rows)
 
     def _own_observers(self) -> Observers:
         model = self._model

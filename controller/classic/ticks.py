@@ -120,7 +120,6 @@ class TickCar(Actor):
 class Conductor(Actor):
     """Counts the ticks, and gives a car its turn when the one before it has answered."""
 
-    config: Config
     site: Site
     algorithm: Plugin | None
     cars: dict[int, CarStatus] = field(default_factory=dict)
@@ -144,7 +143,7 @@ class Conductor(Actor):
         """Warn of a long queue, in a model that lists it for the algorithm at every step."""
         if self.algorithm and listed > LONG_QUEUE:
             self.algorithm.warn_once(
-                f"over {LONG_QUEUE:,} people are waiting, and the {self.config.traits.name} lists "
+                f"over {LONG_QUEUE:,} people are waiting, and the {self.site.config.traits.name} lists "
                 "them all at every step, so the run gets ever slower; use less traffic or more cars"
             )
 
@@ -152,7 +151,7 @@ class Conductor(Actor):
         self.cars = {number: CarStatus(number, 1, (), True) for number in self.site.cars}
         # A plain dict is slow to find its first entry after many have left from the front.
         self.waiting = {floor: OrderedDict() for floor in self.site.floor_numbers}
-        if ticks := tick_range(self.config):
+        if ticks := tick_range(self.site.config):
             self.after(ticks[0] * SECOND, Tick())
 
     def react(self) -> None:
@@ -177,7 +176,7 @@ class Conductor(Actor):
 
     def _begin_tick(self) -> None:
         self._turns = deque(product(self.STAGES, self.site.cars))
-        if self.now // SECOND + 1 in tick_range(self.config):
+        if self.now // SECOND + 1 in tick_range(self.site.config):
             self.after(SECOND, Tick())
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
-from controller.config.schema import Config
 from controller.errors import InputError, quoted, suggestion
 from controller.events.sentences import mode_text
 from controller.observe.scene import Scene
@@ -23,9 +22,9 @@ _REFUSE_CAR_CALLS = {
 
 
 class CollectiveParser(Parser):
-    def __init__(self, config: Config, site: Site) -> None:
-        super().__init__(config, site)
-        needless = "" if config.banks else " [BANK]"
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        needless = "" if site.config.banks else " [BANK]"
         self.words = {
             name: word._replace(arguments=word.arguments.removesuffix(needless))
             for name, word in WORDS.items()

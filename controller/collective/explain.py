@@ -132,7 +132,7 @@ class CollectiveWaitTracker(WaitTracker):
             self.note(f"Only {which} can take them {trip}.")
 
     def _note_wires(self) -> None:
-        network = self.config.network
+        network = self.site.config.network
         if loss := network.loss if self.scene.loss is None else self.scene.loss:
             self.note(f"The wires to the dispatcher are losing {loss:.0%} of their packets.")
         if delay := max(network.delays):

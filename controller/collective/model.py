@@ -8,7 +8,6 @@ from controller.building.ways import Ways
 from controller.collective.actors import bank_actors
 from controller.collective.console import CollectiveParser
 from controller.collective.explain import CollectiveExplainer
-from controller.config.schema import Config
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.dispatch.plugins import Plugin, load_plugin
 from controller.dispatch.protocol import near_misses
@@ -65,16 +64,16 @@ class CollectiveModel(Model):
         watched = journeys.ways.rivals if journeys else frozenset()
         actors = [
             self._scheduler(inputs, site.banks[0].door_kinds, journeys),
-            Switchboard(address=SWITCHBOARD, name="switchboard", config=config, site=site),
+            Switchboard(address=SWITCHBOARD, name="switchboard", site=site),
             *bank_actors(site, plugins, manual, watched, inputs.firmware),
         ]
-        return CollectiveWorld(config, site, actors)
+        return CollectiveWorld(site, actors)
 
     def audit(self, skipped_rows: int = 0) -> Audit:
-        return CollectiveAudit(self.config, self.site, self.capacities, skipped_rows)
+        return CollectiveAudit(self.site, self.capacities, skipped_rows)
 
     def parser(self) -> CollectiveParser:
-        return CollectiveParser(self.config, self.site)
+        return CollectiveParser(self.site)
 
 
 def _copy_for_bank(given: object, bank: str) -> object:
@@ -89,19 +88,19 @@ def _copy_for_bank(given: object, bank: str) -> object:
 
 class CollectiveAudit(Audit):
     def _own_observers(self) -> Observers:
-        config, site, violations = self._config, self._site, self._violations
+        site, violations = self._site, self._violations
         safety = SafetyRules(site, violations)
         general: list[object] = [safety]
         if site.has_legs:
-            general.append(LegRules(config, site, violations))
+            general.append(LegRules(site, violations))
         of_bank: dict[str, list[object]] = {}
         for bank in site.banks:
             cars = {car.number: safety.cars[car.number] for car in bank.cars}
-            service = ServiceRules(config, site, bank, cars, violations)
+            service = ServiceRules(site, bank, cars, violations)
             of_bank[bank.name] = [
                 service,
-                StopRules(config, site, bank, cars, violations),
-                FireRules(config, site, cars, service, violations),
+                StopRules(site, bank, cars, violations),
+                FireRules(site, cars, service, violations),
                 GeneratorRule(cars, violations),
             ]
         return general, of_bank
@@ -110,10 +109,11 @@ class CollectiveAudit(Audit):
 class CollectiveWorld(World):
     """After `duration` it serves those who are left, until nothing is achieved for too long."""
 
-    def __init__(self, config: Config, site: Site, actors: list[Actor]) -> None:
+    def __init__(self, site: Site, actors: list[Actor]) -> None:
+        config = site.config
         super().__init__(config, actors)
         self._site, self._drains = site, config.drain
-        bound = max(service_bound(config, site, bank) for bank in site.banks)
+        bound = max(service_bound(site, bank) for bank in site.banks)
         self._timeout_us = microseconds(TIMEOUT_IN_BOUNDS * bound)
         self._gives_up_at_us = self.duration_us + self._timeout_us
         self._places = [each for each in actors if isinstance(each, Elevator | Hall)]

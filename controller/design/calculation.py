@@ -47,7 +47,7 @@ class Calculation:
         check_riders(riders)
         site = Site.of(config)
         demand = PeakDemand(percent=percent, pattern=None) if percent else demand_of(config)
-        rides = rides_by_bank(config, site)
+        rides = rides_by_bank(site)
 
         def result(bank: Bank, own: RideCounts) -> BankCalculation:
             cars, levels = bank.cars, site.levels
@@ -107,7 +107,7 @@ def check_banks(config: Config, criteria: Criteria) -> dict[str, BankCheck]:
     demand, limits = criteria.calculated_demand, criteria.calculation
     results = Calculation.of(config, percent=demand)
     used = {bank: result for bank, result in results.banks.items() if result}
-    trips = [[w for w in trip if used.keys() >= {*w}] for trip in choices(config, results.site)]
+    trips = [[w for w in trip if used.keys() >= {*w}] for trip in choices(results.site)]
     when_full = {bank: result.exact.interval for bank, result in used.items()}
     at_demand = {
         bank: result.at_demand.interval

@@ -77,7 +77,7 @@ class _Lifts:
 @lru_cache(maxsize=64)
 def _capacities(lifts: _Lifts, riders: float | None) -> dict[str, BankPeak | None]:
     site = Site.of(lifts.config)
-    rides = rides_by_bank(lifts.config, site) if lifts.config.traits.uses("doors") else {}
+    rides = rides_by_bank(site) if lifts.config.traits.uses("doors") else {}
     return {
         bank.name: bank_peak(bank.cars, own, site.levels, lambda car: riders or car.size.capacity)
         if (own := rides.get(bank.name))

@@ -62,20 +62,21 @@ def _peak_period(traffic: Traffic) -> Period:
     return max(periods_of(traffic), key=incoming_then_all)
 
 
-def _peak_entrances(config: Config, site: Site) -> tuple[float, ...]:
+def _peak_entrances(site: Site) -> tuple[float, ...]:
     """Returns each floor's share of the people who come in during the up-peak."""
+    config = site.config
     period = _peak_period(config.traffic)
     if period.entrances is None or config.traffic.kind != "poisson":
         return site.usual_entrances
     return entrance_shares(period.key("entrances"), period.entrances, site.floors)
 
 
-def rides_by_bank(config: Config, site: Site) -> dict[str, RideCounts]:
+def rides_by_bank(site: Site) -> dict[str, RideCounts]:
     """Returns each bank's rides. Those who only walk, or whom no way serves, are in no bank."""
     if not site.has_legs:
-        return {site.banks[0].name: dict(_trips(config, site))}
+        return {site.banks[0].name: dict(_trips(site))}
     ways, trips = Ways(site), []
-    for ends, people in _trips(config, site):
+    for ends, people in _trips(site):
         trips.append(shares := _ways_by_lift(ways, *ends))
         _divide(people, shares, [1] * len(shares))
     _even_out(trips)
@@ -87,7 +88,7 @@ def rides_by_bank(config: Config, site: Site) -> dict[str, RideCounts]:
     return dict(rides)
 
 
-def choices(config: Config, site: Site) -> list[TripWays]:
+def choices(site: Site) -> list[TripWays]:
     """Returns the ways of each trip, without those that lose more than any wait could save."""
     if not site.has_legs:
         return [[[site.banks[0].name]]]
@@ -98,7 +99,7 @@ def choices(config: Config, site: Site) -> list[TripWays]:
             for way in _ways_by_lift(ways, *ends)
             if way.loss < annoyance(PEAK_WAIT_S)
         ]
-        for ends, _ in _trips(config, site)
+        for ends, _ in _trips(site)
     ]
 
 
@@ -110,8 +111,8 @@ def people_bound_for(rides: RideCounts) -> dict[int, float]:
     return dict(sorted(people.items()))
 
 
-def _trips(config: Config, site: Site) -> Iterator[tuple[tuple[int, int], float]]:
-    total = fsum(entrances := _peak_entrances(config, site))
+def _trips(site: Site) -> Iterator[tuple[tuple[int, int], float]]:
+    total = fsum(entrances := _peak_entrances(site))
     for entrance, share in enumerate(entrances, 1):
         for floor, people in enumerate(site.population, 1):
             if share and people and floor != entrance:

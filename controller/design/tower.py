@@ -39,7 +39,7 @@ class Tower:
         replaced = [bank for bank in site.banks if bank.places[-1][0] > site.lobby]
         if not replaced:
             raise InputError("no bank goes above the lobby, so there is nothing to cut")
-        like = _busiest_single_deck(replaced, rides_by_bank(config, site))
+        like = _busiest_single_deck(replaced, rides_by_bank(site))
         names = {bank.name for bank in replaced}
         kept = {name: table for name, table in config.banks.items() if name not in names}
         served = sorted({floor for bank in replaced for car in bank.cars for floor in car.places})
@@ -47,7 +47,7 @@ class Tower:
         [name], lobby = zone_names(1, kept), site.floors.name(served[0])
         table = _zone_table(config, like.config, ranges(site.floors, served), lobby, 1, None)
         uncut = evolve(config, banks={name: table, **kept})
-        rides = rides_by_bank(uncut, Site.of(uncut))[name]
+        rides = rides_by_bank(Site.of(uncut))[name]
         entrances = frozenset(origin for origin, _ in rides)
         floors = [floor for floor in people_bound_for(rides) if floor > max(entrances)]
         return cls(

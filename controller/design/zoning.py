@@ -226,7 +226,7 @@ def _zoning(tower: Tower, brief: Brief, cut: Sequence[range]) -> Zoning | None:
     """
     speeds = [brief.motion(tower.top(zone)).speed for zone in cut]
     trial = tower.with_zones([(zone, 1, speed) for zone, speed in zip(cut, speeds, strict=True)])
-    rides = list(rides_by_bank(trial, Site.of(trial)).values())
+    rides = list(rides_by_bank(Site.of(trial)).values())
     counts = [
         _whole_cars(brief.cars(own, tower.top(zone))) if own else 1
         for zone, own in zip(cut, rides, strict=False)

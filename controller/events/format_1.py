@@ -14,7 +14,6 @@ from operator import attrgetter
 from typing import Any
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.errors import InputError
 from controller.events import types as ev
 from controller.kernel.time import SECOND
@@ -33,16 +32,17 @@ def upgrade_config(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def upgrade_events(
-    events: Iterable[ev.Event], config: Config, site: Site, listed: Iterable[Arrival]
+    events: Iterable[ev.Event], site: Site, listed: Iterable[Arrival]
 ) -> Iterator[ev.Event]:
     """Yields the events with those of format 2 among them. `listed` are the header's arrivals."""
+    config = site.config
     if _lacks_queues(site):
         events = _add_queues(events, site.banks[0].name)
-    events = _add_cleared_calls(_add_keypads(events, site), config, site)
+    events = _add_cleared_calls(_add_keypads(events, site), site)
     if config.building.floor_capacity is None:
         return events
     if config.traffic.kind == "poisson":  # the seed brings the same people again
-        listed = iter(PoissonSource(config, site).take, None)
+        listed = iter(PoissonSource(site).take, None)
     return _add_turned_away(events, site, listed)
 
 
@@ -89,10 +89,9 @@ def _add_keypads(events: Iterable[ev.Event], site: Site) -> Iterator[ev.Event]:
         yield from instant
 
 
-def _add_cleared_calls(
-    events: Iterable[ev.Event], config: Config, site: Site
-) -> Iterator[ev.Event]:
+def _add_cleared_calls(events: Iterable[ev.Event], site: Site) -> Iterator[ev.Event]:
     """A keyed-in call ends with its lamp, at a fire alarm, or when a car stands open for it."""
+    config = site.config
     keypads: set[str | None] = set()
     lit: dict[int, ev.DestinationKeyed] = {}  # by call
     cars: dict[int, int] = {}  # by call

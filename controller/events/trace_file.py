@@ -85,7 +85,7 @@ class TraceFile:
         """Yields the events as this version would have written them."""
         events = (event for _, event in self.stored_events())
         if self.header["format"] == 1:
-            return format_1.upgrade_events(events, self.config, self.site, self.arrivals())
+            return format_1.upgrade_events(events, self.site, self.arrivals())
         return events
 
     def as_stored(self, event: ev.Event) -> ev.Event | None:
@@ -94,7 +94,7 @@ class TraceFile:
 
     def stored_events(self) -> Iterator[tuple[int, ev.Event]]:
         """Yields each line's number and event. Unknown events and fields are skipped."""
-        reader, ended = _EventReader(self.config, self.site), False
+        reader, ended = _EventReader(self.site), False
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
                 continue
@@ -119,7 +119,7 @@ class _EventReader:
     A field's name tells what it may hold. Any that is not named here may be a number or text.
     """
 
-    def __init__(self, config: Config, site: Site) -> None:
+    def __init__(self, site: Site) -> None:
         floors = site.floor_numbers
         self._whole_numbers = {
             **dict.fromkeys(("floor", "destination", "goal"), floors),
@@ -142,7 +142,7 @@ class _EventReader:
             "mode": BY_NAME,
             "kind": FAULTS,
         }
-        self._has_banks = bool(config.banks)
+        self._has_banks = bool(site.config.banks)
 
     def read(self, fields: dict[str, Any]) -> ev.Event:
         kind, values = ev.EVENTS[fields["event"]], list[Any]()

@@ -4,7 +4,6 @@ import shlex
 from typing import Any
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.errors import InputError
 from controller.lab.car import Key, keys_of
 from controller.lab.plant import LAB, Intervention, Push
@@ -39,8 +38,8 @@ _ROWS = {"up": ("qwertyui", 1), "down": ("sdfghjkl", 2), "cab": ("zxcvbnm,.", 1)
 
 
 class LabParser(Parser):
-    def __init__(self, config: Config, site: Site) -> None:
-        super().__init__(config, site)
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
         self.words = _OWN | self.words
 
     def single_keys(self, scene: Scene) -> "LabKeys":
@@ -74,8 +73,8 @@ class LabParser(Parser):
 class ServerParser(LabParser):
     """For a lab whose controllers come over TCP."""
 
-    def __init__(self, config: Config, site: Site) -> None:
-        super().__init__(config, site)
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
         reasons = dict.fromkeys(PACE_WORDS, "a controller's timers run on the wall clock")
         reasons |= dict.fromkeys(("unplug", "loss"), "the network between controllers is their own")
         for word, reason in reasons.items():

@@ -40,7 +40,7 @@ class LabModel(Model):
         assert config.lab is not None
         self.table = config.lab  # the config's [lab]
         with blaming(config.source):
-            _check_building(config, self.site, config.lab)
+            _check_building(self.site, config.lab)
 
     def load_plugins(self, given: object = None, recipes: Recipes | None = None) -> list[Plugin]:
         if given is not None:
@@ -55,7 +55,7 @@ class LabModel(Model):
         plant = LabPlant(address=LAB, name="lab", config=config, bank=bank, program=program)
         actors = [
             self._scheduler(inputs, bank.door_kinds),
-            Switchboard(address=SWITCHBOARD, name="switchboard", config=config, site=site),
+            Switchboard(address=SWITCHBOARD, name="switchboard", site=site),
             *(Forwarder(address=FLOOR[n], name=f"floor {n}") for n in site.floor_numbers),
             *(Forwarder(address=CAR[n], name=f"car {n}") for n in site.cars),
         ]
@@ -77,13 +77,14 @@ class LabModel(Model):
         return [name, f"rules {rules}" if rules else "no rules checked"]
 
     def parser(self) -> LabParser:
-        return LabParser(self.config, self.site)
+        return LabParser(self.site)
 
     def picture(self, scene: Scene) -> LabPicture:
         return LabPicture(self.site, scene)
 
 
-def _check_building(config: Config, site: Site, table: Lab) -> None:
+def _check_building(site: Site, table: Lab) -> None:
+    config = site.config
     every_floor = all(len(car.places) == len(site.floors) for car in site.cars.values())
     if config.banks or site.has_legs or not every_floor or site.banks[0].decks > 1:
         raise InputError(
@@ -139,9 +140,9 @@ class LabAudit(Audit):
     MEANINGLESS = ("empty_runs", "idle_beside_queue")
 
     def __init__(self, model: LabModel, skipped_rows: int) -> None:
-        super().__init__(model.config, model.site, model.capacities, skipped_rows)
+        super().__init__(model.site, model.capacities, skipped_rows)
         self.checks_rules = model.table.rules is not None
-        self.monitor = LabMonitor(model.config, model.site) if self.checks_rules else None
+        self.monitor = LabMonitor(model.site) if self.checks_rules else None
         self._told = 0  # findings
 
     def feed(self, events: list[Event]) -> None:

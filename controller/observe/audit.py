@@ -6,7 +6,6 @@ from itertools import chain
 from typing import ClassVar
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events.observer import Router, bank_of
 from controller.events.types import Event, RunEnded
 from controller.observe.figures import Record, Summary, Violation
@@ -27,17 +26,17 @@ class Audit:
 
     def __init__(
         self,
-        config: Config,
         site: Site,
         capacities: Callable[[], Mapping[str, Record]],
         skipped_rows: int,
     ) -> None:
         """`capacities` gives the calculated figures of each bank that the summary is to list."""
-        self._config, self._site = config, site
+        config = self._config = site.config
+        self._site = site
         self._capacities, self._skipped_rows = capacities, skipped_rows
         self.recent_events: deque[Event] = deque(maxlen=LOOK_BACK)
         self._violations = Violations(self.recent_events)
-        self.statistics = Statistics(config, site)
+        self.statistics = Statistics(site)
         usage = self._usage = self.USAGE(site)
         self._queues = {bank.name: BankQueue(config, bank, usage) for bank in site.banks}
         self._departures = {bank.name: LobbyDepartures(config, bank, usage) for bank in site.banks}

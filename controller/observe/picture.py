@@ -8,7 +8,6 @@ from controller.building.banks import Bank
 from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.building.timing import building_shaft
-from controller.config.schema import Config
 from controller.events.sentences import position_text
 from controller.kernel.time import SECOND
 from controller.observe.scene import CarScene, Scene
@@ -180,7 +179,8 @@ o     somebody who waits
 3^(2) where shafts do not fit: a car at floor 3, going up, with 2 riders"""
     SHORT_LEGEND: ClassVar = "[ 1] car with 1 rider, ] 1[ open, ^ v its way or a call, o a person"
 
-    def __init__(self, config: Config, site: Site, scene: Scene) -> None:
+    def __init__(self, site: Site, scene: Scene) -> None:
+        config = site.config
         self._site, self._scene = site, scene
         self._shows_doors, self._named = config.traits.uses("doors"), bool(config.banks)
         motions = {car.motion for car in site.cars.values()}

@@ -8,7 +8,7 @@ from attrs import fields
 
 from controller.building.cars import CarSpec, Place
 from controller.building.site import Site
-from controller.config.schema import Config, Faults, Reliability
+from controller.config.schema import Faults, Reliability
 from controller.events.types import Fault, LossChanged
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
@@ -71,7 +71,6 @@ class Chance(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class Switchboard(Actor):
-    config: Config
     site: Site
     last_progress_us: int = 0  # when a switch last changed
     _fire_panel: FirePanel = field(init=False)
@@ -82,9 +81,9 @@ class Switchboard(Actor):
     def start(self) -> None:
         self._fire_panel = FirePanel(self.site)
         for kind in (each.name for each in fields(Faults)):
-            if getattr(self.config.faults, kind):
+            if getattr(self.site.config.faults, kind):
                 for car in self.site.cars if FAULTS[kind].of_one_car else [None]:
-                    self._streams[kind, car] = stream(self.config.seed, f"faults/{kind}/{car}")
+                    self._streams[kind, car] = stream(self.site.config.seed, f"faults/{kind}/{car}")
                     self._draw(Switch(kind, True, car))
 
     def read(self, message: object) -> None:
@@ -131,11 +130,11 @@ class Switchboard(Actor):
         self._draw(switch._replace(on=not switch.on))
 
     def _draw(self, switch: Switch) -> None:
-        reliability: Reliability = getattr(self.config.faults, switch.kind)
+        reliability: Reliability = getattr(self.site.config.faults, switch.kind)
         mean = reliability.mean_time_between if switch.on else reliability.mean_time_to_repair
         seconds = round(self._streams[switch.kind, switch.car].expovariate(1 / mean), 3)
         # Nothing new breaks after the arrivals have stopped, so that the run can end.
-        if not switch.on or self.t + seconds < (self.config.duration or 0):
+        if not switch.on or self.t + seconds < (self.site.config.duration or 0):
             self.after(max(1000, microseconds(seconds)), Chance(switch))
 
     def _wired_to(self, switch: Switch) -> list[int]:

@@ -62,7 +62,7 @@ def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
         note = "A classic model that moves in whole steps: its times are ticks, not seconds."
         return [Table("Building", ["model", config.model], rows, [note]), traffic]
     doors = _by_bank("Doors", site, [], _DOORS)
-    return [_building(config, site), _lifts(config, site), doors, traffic]
+    return [_building(site), _lifts(site), doors, traffic]
 
 
 def floors_text(site: Site, floors: Sequence[int]) -> str:
@@ -119,7 +119,7 @@ def tables_in_words(keys: Mapping[str, object]) -> Iterator[str]:
     return (f"{title} {listed(keys[key])}." for key, title in titles.items() if keys.get(key))
 
 
-def _building(config: Config, site: Site) -> Table:
+def _building(site: Site) -> Table:
     def figures(floor: int) -> tuple[float | None, ...]:
         top = floor == len(site.floors)
         height = None if top else round(site.levels[floor] - site.levels[floor - 1], 6)
@@ -137,11 +137,11 @@ def _building(config: Config, site: Site) -> Table:
         "people on each",
         "entrance share of each, %",
     ]
-    return Table("Building", heads, rows, list(_building_notes(config, site)), digits=None)
+    return Table("Building", heads, rows, list(_building_notes(site)), digits=None)
 
 
-def _building_notes(config: Config, site: Site) -> Iterator[str]:
-    building, name = config.building, site.floors.name
+def _building_notes(site: Site) -> Iterator[str]:
+    building, name = site.config.building, site.floors.name
     yield (
         f"{len(site.floors)} floors over {site.levels[-1]:,.1f} m, with a population of "
         f"{fsum(site.population):,.0f}. The main lobby is on floor {name(site.lobby)}."
@@ -156,7 +156,7 @@ def _building_notes(config: Config, site: Site) -> Iterator[str]:
         yield f"At most {building.floor_capacity:,} people can wait on a floor."
 
 
-def _lifts(config: Config, site: Site) -> Table:
+def _lifts(site: Site) -> Table:
     def rated_load(car: CarSpec) -> Cell:
         """A size that was given in people says nothing certain of it."""
         [bank] = [bank for bank in site.banks if bank.name == car.bank]
@@ -178,7 +178,7 @@ def _lifts(config: Config, site: Site) -> Table:
             for label, figure in of_car.items()
             if label != "decks"
         }
-    return _by_bank("Lifts", site, first, of_car, list(_fault_notes(config)))
+    return _by_bank("Lifts", site, first, of_car, list(_fault_notes(site.config)))
 
 
 def _control(bank: Bank) -> str:

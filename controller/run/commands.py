@@ -7,7 +7,7 @@ from attrs import frozen
 
 from controller.building.site import Site
 from controller.config.limits import MAX_LINE_CHARACTERS, MAX_SECONDS
-from controller.config.schema import PACES, Config
+from controller.config.schema import PACES
 from controller.errors import InputError, quoted, suggestion
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
@@ -88,8 +88,9 @@ class SingleKeys(Protocol):
 class Parser:
     """Reads the words that every model has. A model with words of its own has a subclass."""
 
-    def __init__(self, config: Config, site: Site) -> None:
-        self.config, self.site = config, site
+    def __init__(self, site: Site) -> None:
+        config = self.config = site.config
+        self.site = site
         self.words = {name: WORDS[name] for name in COMMON_WORDS}
         # What to say of a known word that is not among them.
         self.refusals = {

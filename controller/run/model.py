@@ -165,11 +165,11 @@ class Model(ABC):
 
     def parser(self) -> Parser:
         """Make the reader of the console's words."""
-        return Parser(self.config, self.site)
+        return Parser(self.site)
 
     def picture(self, scene: Scene) -> Picture:
         """Make what `status` draws. It must be given the events, after the scene."""
-        return ShaftPicture(self.config, self.site, scene)
+        return ShaftPicture(self.site, scene)
 
     # For the subclasses.
 
@@ -198,7 +198,7 @@ class Model(ABC):
 
     def _arrivals(self, inputs: Inputs) -> Source:
         if self.config.traffic.kind == "poisson":
-            return PoissonSource(self.config, self.site)
+            return PoissonSource(self.site)
         listed = inputs.arrivals or Arrivals()
         if self.site.has_legs:
             trips = dict.fromkeys(zip(listed.origins, listed.destinations, strict=True))

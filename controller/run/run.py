@@ -99,7 +99,7 @@ class Run:
         self.model = model_of(inputs.config)
         self.config, self.site = inputs.config, self.model.site
         if inputs.arrivals:  # not drawn when they are read, as a study reads once for all seeds
-            inputs = evolve(inputs, arrivals=drawn(inputs.arrivals, self.config, self.site))
+            inputs = evolve(inputs, arrivals=drawn(inputs.arrivals, self.site))
         self.inputs = inputs
         self.plugins = self.model.load_plugins(dispatcher, inputs.recipes)
         if manual:
@@ -165,7 +165,7 @@ class Run:
     def passengers(self) -> list[dict[str, Any]]:
         """A row for each person so far, with the columns of `--passengers`."""
         self._check_has_figures()
-        return passenger_rows(self.config, self.site, self.events)
+        return passenger_rows(self.site, self.events)
 
     @property
     def script(self) -> Script:

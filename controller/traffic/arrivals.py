@@ -11,7 +11,6 @@ from typing import Protocol
 from attrs import define, evolve, field
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.errors import InputError, blaming
 from controller.kernel.randomness import stream
 from controller.kernel.time import microseconds
@@ -137,16 +136,17 @@ def without(weights: Weights, floor: int) -> Weights:
     return (*weights[: floor - 1], 0.0, *weights[floor:])
 
 
-def drawn(arrivals: Arrivals, config: Config, site: Site) -> Arrivals:
+def drawn(arrivals: Arrivals, site: Site) -> Arrivals:
     """Draws the floors and moments that a file leaves open, for this config's seed.
 
     Returns the people who fall within the run, in order.
     """
+    config = site.config
     if not arrivals.spans:
         return arrivals
     random, people = stream(config.seed, "survey").random, Arrivals()
     with blaming(Path(config.traffic.path or "").name):
-        floors = _FloorDraw(arrivals, config, site)
+        floors = _FloorDraw(arrivals, site)
         # Three numbers each, used or not, so that to fill in one cell changes nobody else.
         for (time, origin, destination), span in zip(arrivals, arrivals.spans, strict=True):
             time += int(random() * span) // 1000 * 1000
@@ -164,9 +164,9 @@ def drawn(arrivals: Arrivals, config: Config, site: Site) -> Arrivals:
 
 
 class _FloorDraw:
-    def __init__(self, arrivals: Arrivals, config: Config, site: Site) -> None:
+    def __init__(self, arrivals: Arrivals, site: Site) -> None:
         homes = site.population
-        if not isinstance(config.building.population, tuple | Mapping):
+        if not isinstance(site.config.building.population, tuple | Mapping):
             for floor in arrivals.entrances:  # a single number puts nobody on an entrance
                 homes = without(homes, floor)
         self._site = site

@@ -14,7 +14,6 @@ from controller.building.site import Site, by_floor, entrance_shares
 from controller.config.floors import Floors
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import (
-    Config,
     Matrix,
     Period,
     Traffic,
@@ -128,9 +127,9 @@ Flows = dict[int, Flow]
 class PoissonSource:
     """Checks the traffic keys at once, and makes the people only as they are asked for."""
 
-    def __init__(self, config: Config, site: Site) -> None:
-        self._config = config
-        self._periods = deque(enumerate(_flows_by_period(config, site)))  # those yet to begin
+    def __init__(self, site: Site) -> None:
+        self._config = site.config
+        self._periods = deque(enumerate(_flows_by_period(site)))  # those yet to begin
         flows = [flow for _, period in self._periods for flow in period.values()]
         expected = fsum(flow.per_second * (flow.end - flow.start) for flow in flows)
         if expected > MAX_PEOPLE:
@@ -171,7 +170,8 @@ class _Rate(NamedTuple):
 _UNUSED = _Rate(0, Route((), ()))
 
 
-def _flows_by_period(config: Config, site: Site) -> Iterator[Flows]:
+def _flows_by_period(site: Site) -> Iterator[Flows]:
+    config = site.config
     traffic, duration, floors = config.traffic, config.duration or 0, site.floors
     periods = periods_of(traffic)
     with blaming("traffic.profile"):

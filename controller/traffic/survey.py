@@ -54,7 +54,7 @@ class DemandSurvey:
 
     def __init__(self, arrivals: Arrivals, config: Config, seconds: int | None) -> None:
         self._site, self._clock = Site.of(config), arrivals.wall_clock
-        self._counts = counts = _counts(arrivals, self._site, config, seconds)
+        self._counts = counts = _counts(arrivals, self._site, seconds)
         self._people = fsum(count.people for count in counts)
         # Once the profile is pasted in, its entrances may take the place of populated floors.
         names = {self._site.floors.name(n): 1.0 for count in counts for n in count.entrances}
@@ -180,10 +180,9 @@ class DemandSurvey:
         return "\n".join(lines) + "\n"
 
 
-def _counts(
-    arrivals: Arrivals, site: Site, config: Config, seconds: int | None
-) -> list[_PeriodCount]:
+def _counts(arrivals: Arrivals, site: Site, seconds: int | None) -> list[_PeriodCount]:
     """Counts up to the config's duration, or else past the last person."""
+    config = site.config
     own, spans = min(arrivals.spans, default=0), arrivals.spans or repeat(0)
     length = seconds * SECOND if seconds else max(own, _USUAL_PERIOD)
     lead = 0

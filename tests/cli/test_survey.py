@@ -75,10 +75,7 @@ def test_a_later_day_is_shown_by_its_date_and_its_profile_loads(in_process, tmp_
     assert "Up-peak at 2026-03-06 08:00" in shown and '{at = "4 days 08:00"' in shown
     (tmp_path / "c.toml").write_text(shown[shown.index("# Paste") :])
     config = load_config(tmp_path / "c.toml")
-    hours = {
-        time // 3_600_000_000
-        for time, *_ in iter(PoissonSource(config, Site.of(config)).take, None)
-    }
+    hours = {time // 3_600_000_000 for time, *_ in iter(PoissonSource(Site.of(config)).take, None)}
     assert hours == {0, 1, 96}
 
 
@@ -90,7 +87,7 @@ def test_the_pasted_profile_brings_the_same_people_on_average(survey, tmp_path):
     people, seeds = Counter(), 30
     for seed in range(seeds):
         config = load_config(tmp_path / "c.toml", {"seed": seed})
-        source = PoissonSource(config, Site.of(config))
+        source = PoissonSource(Site.of(config))
         while arrival := source.take():
             time, origin, destination = arrival
             way = f"in at {origin}" if origin <= 2 else f"out at {destination}"

@@ -17,7 +17,7 @@ class Picture:
         config = load_config(config, settings)
         self.site = Site.of(config)
         self.scene = Scene(self.site)
-        self._picture = ShaftPicture(config, self.site, self.scene)
+        self._picture = ShaftPicture(self.site, self.scene)
 
     def see(self, name, *fields, **optional):
         Router(self.scene)([ev.EVENTS[name](0, name, *fields, **optional)])

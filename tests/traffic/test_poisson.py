@@ -11,7 +11,7 @@ from tests.bench import read_trace
 
 def people(name="office", **keys):
     config = load_config(name, {key.replace("__", "."): value for key, value in keys.items()})
-    return list(iter(PoissonSource(config, Site.of(config)).take, None))
+    return list(iter(PoissonSource(Site.of(config)).take, None))
 
 
 @pytest.mark.parametrize(

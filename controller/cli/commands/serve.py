@@ -84,7 +84,7 @@ def command(
         frontend = Frontend(options, config, Path(source).name, repeat, stack)
         run, screen = frontend.run, frontend.screen
         interactive = options.has_page or not (options.script or options.no_console)
-        console = Console(run, screen.say, ServerParser(run.config, run.site), interactive)
+        console = Console(run, screen.say, ServerParser(run.site), interactive)
         end_us = run.world.duration_us if "duration" in overrides else None
         live = ServerConsole(console, screen.reject, end_us)
         frontend.load(live.script)

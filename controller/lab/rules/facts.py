@@ -7,7 +7,6 @@ from math import inf
 from typing import NamedTuple
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events import types as ev
 
 RESTART_S = 10  # and after any fault, until several cars have to agree again
@@ -67,7 +66,8 @@ class CarFacts:
 
 
 class Facts:
-    def __init__(self, config: Config, site: Site) -> None:
+    def __init__(self, site: Site) -> None:
+        config = site.config
         self.now = 0.0
         # The two courses differ most in that this one judges the stop button, for one car.
         self.ttk4235 = config.lab is not None and config.lab.rules == "ttk4235"

@@ -5,7 +5,6 @@ from math import inf
 from typing import NamedTuple
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events.observer import Router
 from controller.events.types import Event
 from controller.lab.rules import Breach, PendingBreach
@@ -51,8 +50,8 @@ class LabMonitor:
     called, and a trace gives the findings of its run.
     """
 
-    def __init__(self, config: Config, site: Site) -> None:
-        self.facts = Facts(config, site)
+    def __init__(self, site: Site) -> None:
+        self.facts = Facts(site)
         self.findings: list[LabFinding] = []
         self._checks = [check(self.facts, self._report_now) for check in CHECKS]
         self._route = Router(self.facts, *self._checks)

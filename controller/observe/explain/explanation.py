@@ -68,7 +68,7 @@ class Account:
 
 def read_journeys(trace: TraceFile) -> tuple[list[Journey], float]:
     """Returns everyone's journey, and the time at which the trace ends."""
-    statistics, end = Statistics(trace.config, trace.site), 0.0
+    statistics, end = Statistics(trace.site), 0.0
     journeys: list[Journey] = []
     statistics.recorders.append(journeys.append)
     feed = Router(statistics)
@@ -147,9 +147,7 @@ class _Follower:
         # A tracker sees the part of a wait that is spent in one queue.
         wait = replace(self.journey.waits[len(self._trackers)], floor=event.floor, began=event.t)
         ride = AwaitedRide.of(site, bool(config.banks), self._queued, wait.floor)
-        tracker = self._explainer.tracker(
-            self.journey, wait, ride, self._end, config, site, self._scene
-        )
+        tracker = self._explainer.tracker(self.journey, wait, ride, self._end, site, self._scene)
         if earlier:
             tracker.take_over(earlier)
         # Where every journey is one ride, the story begins with their arrival.
@@ -193,7 +191,7 @@ def _with_open_doors(
     """
     if not trace.config.traits.uses("doors") or all(each.left is not None for each in journeys):
         return journeys
-    statistics, scene = Statistics(trace.config, trace.site), Scene(trace.site)
+    statistics, scene = Statistics(trace.site), Scene(trace.site)
     played: dict[int, Journey] = {}
     statistics.recorders.append(lambda journey: played.setdefault(journey.person, journey))
     feed = Router(statistics, scene)

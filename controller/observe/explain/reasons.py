@@ -12,7 +12,6 @@ from typing import ClassVar, NamedTuple
 from attrs import define, field, frozen
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events import types as ev
 from controller.events.sentences import mode_text, sentence
 from controller.kernel.time import SECOND, microseconds
@@ -86,7 +85,6 @@ class WaitTracker(ABC):
     wait: Wait
     ride: AwaitedRide
     end: float  # of the trace
-    config: Config
     site: Site
     scene: Scene
     notes: list[WaitNote] = field(factory=list, init=False)

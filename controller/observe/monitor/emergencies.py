@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events import types as ev
 from controller.observe.monitor.safety import WatchedCar
 from controller.observe.monitor.service import ServiceRules
@@ -26,13 +25,12 @@ class FireRules:
 
     def __init__(
         self,
-        config: Config,
         site: Site,
         watched: Mapping[int, WatchedCar],
         service: ServiceRules,
         violations: Violations,
     ) -> None:
-        self._report, self._site, self._drains = violations.report, site, config.drain
+        self._report, self._site, self._drains = violations.report, site, site.config.drain
         self._watched, self._service = watched, service
         self._cars = {number: _Recall(car.spec) for number, car in watched.items()}
         self._alarm = False

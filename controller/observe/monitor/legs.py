@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events import types as ev
 from controller.observe.monitor.violations import Violations
 
@@ -22,7 +21,8 @@ class _Traveller:
 
 
 class LegRules:
-    def __init__(self, config: Config, site: Site, violations: Violations) -> None:
+    def __init__(self, site: Site, violations: Violations) -> None:
+        config = site.config
         self._report, self._site = violations.report, site
         self._transfer_s = config.building.transfer_time
         self._walks = dict(site.walks)

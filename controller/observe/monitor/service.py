@@ -8,7 +8,6 @@ from typing import Any
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events import types as ev
 from controller.observe.monitor.safety import WatchedCar
 from controller.observe.monitor.violations import Violations
@@ -18,9 +17,9 @@ MAX_IDLE_RUNS = 30
 AUDITS_PER_BOUND = 8
 
 
-def service_bound(config: Config, site: Site, bank: Bank) -> float:
+def service_bound(site: Site, bank: Bank) -> float:
     """Returns the time of two of the slowest tours: every floor both ways, all riders changing."""
-    wires = 4 * max(config.network.delays)  # a call, an order, a report and a new order
+    wires = 4 * max(site.config.network.delays)  # a call, an order, a report and a new order
     return 2 * (max(_slowest_tour(car, site.levels) for car in bank.cars) + wires) + 60
 
 
@@ -44,13 +43,12 @@ def _slowest_tour(car: CarSpec, levels: tuple[float, ...]) -> float:
 class ServiceRules:
     def __init__(
         self,
-        config: Config,
         site: Site,
         bank: Bank,
         watched: Mapping[int, WatchedCar],
         violations: Violations,
     ) -> None:
-        self.bound, self._watched = service_bound(config, site, bank), watched
+        self.bound, self._watched = service_bound(site, bank), watched
         self._report, self._name = violations.report, site.floors.name
         self._has_two_decks = bank.decks > 1
         # Each of these is in order of age, and holds the event that began the wait.

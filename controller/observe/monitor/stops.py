@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from controller.building.banks import Bank
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events import types as ev
 from controller.observe.monitor.safety import WatchedCar
 from controller.observe.monitor.violations import Violations
@@ -17,12 +16,12 @@ class StopRules:
 
     def __init__(
         self,
-        config: Config,
         site: Site,
         bank: Bank,
         watched: Mapping[int, WatchedCar],
         violations: Violations,
     ) -> None:
+        config = site.config
         self._report, self._name = violations.report, site.floors.name
         self._cars = watched
         self._stop_for = {floor: place[0] for place in bank.places for floor in place}.get

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from math import fsum, inf
 
 from controller.building.site import Site
-from controller.config.schema import Config
 from controller.events import types as ev
 from controller.observe.figures import People, Record, figures
 from controller.observe.statistics.times import (
@@ -78,7 +77,8 @@ class Journey:
 class Statistics:
     """Follows everyone's journey, and keeps their times."""
 
-    def __init__(self, config: Config, site: Site) -> None:
+    def __init__(self, site: Site) -> None:
+        config = site.config
         self.recorders: list[Callable[[Journey], object]] = []  # each is given every new journey
         # These count everyone, in the warm-up too: until they board, until they get out, and
         # until they are where they will stay. A walk between two queues counts once it has ended.

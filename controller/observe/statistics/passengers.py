@@ -51,9 +51,9 @@ def passenger_row(journey: Journey, name: Callable[[int], object]) -> dict[str, 
     return dict(zip(PASSENGER_COLUMNS, cells, strict=True))
 
 
-def passenger_rows(config: Config, site: Site, events: list[Event]) -> list[dict[str, object]]:
+def passenger_rows(site: Site, events: list[Event]) -> list[dict[str, object]]:
     """Returns a row for each person in these events, for a data frame."""
-    statistics, journeys = Statistics(config, site), list[Journey]()
+    statistics, journeys = Statistics(site), list[Journey]()
     statistics.recorders.append(journeys.append)
     Router(statistics)(events)
     # A column of a table should be all numbers or all text.

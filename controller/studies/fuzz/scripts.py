@@ -48,11 +48,11 @@ def draw_script(random: Random, config: Config) -> list[ScriptLine]:
     return sorted(lines, key=lambda line: line.t)
 
 
-def _hall_buttons(config: Config, site: Site) -> dict[str, list[str]]:
+def _hall_buttons(site: Site) -> dict[str, list[str]]:
     """By direction: what follows the word on the console line."""
     buttons: dict[str, dict[str, None]] = {"up": {}, "down": {}}
     for car in site.cars.values():
-        floors, bank = list(car.places), f" {car.bank}" if config.banks else ""
+        floors, bank = list(car.places), f" {car.bank}" if site.config.banks else ""
         for word, with_button in (("up", floors[: -car.decks]), ("down", floors[car.decks :])):
             for floor in with_button:
                 buttons[word][shlex.quote(site.floors.name(floor)) + bank] = None
@@ -63,7 +63,7 @@ class _Episodes:
     def __init__(self, random: Random, config: Config) -> None:
         self._random, self._site = random, Site.of(config)
         self._floors = self._names(self._site.reachable_from(self._site.cars[1].start_floor))
-        self._hall_buttons = _hall_buttons(config, self._site)
+        self._hall_buttons = _hall_buttons(self._site)
         self._usual_loss = config.network.loss
         self._span = int(min(config.duration or 0, max(DURATIONS_S)))
         # Half seconds, because what goes wrong tends to need two things in one instant.

@@ -1,7 +1,10 @@
 """Every rule fires on a trace that breaks it, and on nothing less."""
 
+from pathlib import Path
+
 import pytest
 
+import controller
 from controller.building.site import Site
 from controller.observe.monitor.service import service_bound
 from tests.observe.monitor.stories import (
@@ -15,7 +18,7 @@ from tests.observe.monitor.stories import (
     violations,
 )
 
-BOUND = service_bound(CONFIG, Site.of(CONFIG), Site.of(CONFIG).banks[0])
+BOUND = service_bound(Site.of(CONFIG), Site.of(CONFIG).banks[0])
 LATER = f"@{BOUND + 1}"
 AWAY = "car_departed 1 1 up; car_stopped 1 3"
 CALLED = "hall_button_lit 3 down; call_assigned 3 3 down 1"
@@ -145,3 +148,12 @@ def test_a_violation_names_the_time_the_car_the_person_and_what_led_to_it():
     assert (violation.t, violation.car, violation.person) == (9, 1, 1)
     names = [event["event"] for event in violation.events]
     assert (names[0], names[-1]) == ("person_arrived", "car_stopped")
+
+
+def test_no_rule_goes_by_the_timing_that_the_cars_run_on():
+    """A `CarSpec` holds it, so an import contract cannot tell."""
+    root = Path(controller.__file__).parent
+    for folder in ("observe/monitor", "lab/rules"):
+        sources = {file.name: file.read_text("utf-8") for file in (root / folder).glob("*.py")}
+        assert sources
+        assert [name for name, text in sources.items() if ".timing" in text] == []

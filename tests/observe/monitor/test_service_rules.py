@@ -33,7 +33,7 @@ def bound(**keys):
     cars = {"count": 2, "capacity": [3, 5], "start_delay": 0.75, "turn_time": 1.5} | keys
     floors = {"floors": 4, "floor_height": [3, 36, 5]}
     config = config_from({"building": floors, "elevators": cars, "doors": doors}, {}, "test")
-    return service_bound(config, Site.of(config), Site.of(config).banks[0])
+    return service_bound(Site.of(config), Site.of(config).banks[0])
 
 
 @pytest.mark.parametrize(
