@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from controller.building import cars
 from controller.building.cars import CarSpec, Place
+from controller.building.floors import Floors
 from controller.building.timing import Timing
 from controller.config.banks import BankConfig
-from controller.config.floors import Floors
 from controller.errors import InputError, blaming
 from devices.shaft import Direction
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
 
+from controller.building.floors import Floors
 from controller.building.timing import DoorSettings, Motion, Timing
 from controller.config.banks import BankConfig
-from controller.config.floors import Floors
 from controller.config.schema import JERK_LIMITED, FloorName
 from controller.errors import InputError, blaming
 
@@ -103,6 +103,7 @@ def own_lobby(served: Places, lobby: int) -> int:
 
 
 def start_floor(name: FloorName, floors: Floors, served: Places, car: int) -> int:
+    """Returns the stop for the floor that `elevators.start_floor` names."""
     if (floor := floors.number(name)) not in served:
         raise InputError(
             f"car {car} does not serve floor {floors.name(floor)}; "

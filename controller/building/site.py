@@ -10,8 +10,8 @@ from attrs import evolve, frozen
 
 from controller.building.banks import Bank, build_bank
 from controller.building.cars import CarSpec
+from controller.building.floors import Floors, by_floor, entrance_shares
 from controller.config.banks import bank_configs, one_each
-from controller.config.floors import Floors
 from controller.config.limits import MAX_CARS, MAX_WALKS
 from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
 from controller.errors import InputError, blaming
@@ -19,26 +19,13 @@ from controller.errors import InputError, blaming
 Walks = Mapping[tuple[int, int], float]  # seconds, by the floors from and to
 
 
-def by_floor(
-    key: str, table: Mapping[str, float], floors: Floors, default: float = 0.0
-) -> tuple[float, ...]:
-    """Returns a value for each floor. Where the table's ranges overlap, the later one wins."""
-    with blaming(key):
-        numbered = {floor: value for name, value in table.items() for floor in floors.span(name)}
-    return tuple(numbered.get(floor, default) for floor in range(1, len(floors) + 1))
-
-
-def entrance_shares(key: str, table: Mapping[str, float], floors: Floors) -> tuple[float, ...]:
-    if not any(shares := by_floor(key, table, floors)):
-        raise InputError(f"{key}: at least one share must be above 0")
-    return shares
-
-
 @frozen(kw_only=True, eq=False)
 class Site:
+    """A tuple here that has a value for each floor begins with floor 1."""
+
     config: Config
     floors: Floors
-    levels: tuple[float, ...]
+    levels: tuple[float, ...]  # metres above the bottom floor
     lobby: int
     recall_floor: int
     alternate_floor: int

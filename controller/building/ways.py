@@ -48,6 +48,8 @@ Leg = Ride | Walk
 
 
 class Way(NamedTuple):
+    """The legs of a journey, and what they cost."""
+
     cost_us: int
     legs: tuple[Leg, ...]
 
@@ -100,6 +102,7 @@ class Ways:
         return ways
 
     def cars_for(self, ride: Ride, closed: Closed = frozenset()) -> tuple[CarSpec, ...]:
+        """Returns the cars that can make that ride."""
         cars = (car for car in self.site.bank(ride.bank).cars if car.number not in closed)
         return tuple(car for car in cars if car.can_make(ride.origin, ride.destination))
 
@@ -139,7 +142,7 @@ class Ways:
         return regions
 
     def _has_rival(self, bank: Bank) -> bool:
-        """Whether there is another way between any two of its stops, if only in its other cars."""
+        """Returns whether two of its stops have another way between them, if only in other cars."""
         regions = self._regions_without(frozenset(self._cars[bank.name]))
         apart = {regions[place[0] - 1] for place in bank.places}
         return len(apart) < len(bank.places) or bool(bank.special_floors)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from controller.building.floors import Floors
 from controller.classic.model import Totals
-from controller.config.floors import Floors
 from controller.config.limits import MAX_LINE_CHARACTERS, MAX_TICKS
 from controller.config.loading import load_config
 from controller.config.schema import Config

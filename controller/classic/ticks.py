@@ -142,8 +142,9 @@ class Conductor(Actor):
     def warn_if_many(self, listed: int) -> None:
         """Warn of a long queue, in a model that lists it for the algorithm at every step."""
         if self.algorithm and listed > LONG_QUEUE:
+            model = self.site.config.traits.name
             self.algorithm.warn_once(
-                f"over {LONG_QUEUE:,} people are waiting, and the {self.site.config.traits.name} lists "
+                f"over {LONG_QUEUE:,} people are waiting, and the {model} lists "
                 "them all at every step, so the run gets ever slower; use less traffic or more cars"
             )
 

@@ -60,6 +60,7 @@ class BankConfig:
 
 
 def one_each(key: str, value: T | tuple[T, ...], count: int, of: str) -> tuple[T, ...]:
+    """Returns `count` values: the one that is given, repeated, or a list of that length."""
     if not isinstance(value, tuple):
         return (value,) * count
     if len(value) != count:
@@ -68,6 +69,7 @@ def one_each(key: str, value: T | tuple[T, ...], count: int, of: str) -> tuple[T
 
 
 def bank_configs(config: Config) -> list[BankConfig]:
+    """Returns the keys of each bank, also of the one that a config without [banks] has."""
     if len(config.banks) > MAX_BANKS:
         raise InputError(f"banks: there are {len(config.banks)}, and the limit is {MAX_BANKS}")
     tables: Mapping[str, BankTable | None] = config.banks or {ONLY_BANK: None}

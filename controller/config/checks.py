@@ -12,10 +12,10 @@ from operator import gt
 from attrs import asdict
 
 from controller.building.site import Site
-from controller.config.banks import bank_configs
-from controller.config.floors import is_range, key_that_counts_names
+from controller.config.banks import BankConfig, bank_configs
 from controller.config.limits import MAX_TICKS
 from controller.config.models import TRAFFIC_KEYS
+from controller.config.ranges import is_range, key_that_counts_names
 from controller.config.schema import Config, Matrix, Traffic, mix_and_demand, periods_of
 from controller.errors import InputError, quoted
 
@@ -42,11 +42,12 @@ def check(config: Config) -> list[str]:
             json.dumps(values, allow_nan=False)  # they go into the trace
         except (TypeError, ValueError):
             raise InputError(f"{key}: use finite numbers, text, lists and tables") from None
+    banks = [bank.config for bank in site.banks]
     return [
         *_traffic_warnings(config),
         *_floor_warnings(config),
-        *_misspelt_options(site),
-        *_early_openings(site),
+        *_misspelt_options(banks),
+        *_early_openings(banks),
         *_unlikely_decks(site),
     ]
 
@@ -74,9 +75,8 @@ def _floor_warnings(config: Config) -> Iterator[str]:
             yield f"{one_floor}, as the list in {key} counts it so; for a range, make that a table"
 
 
-def _misspelt_options(site: Site) -> Iterator[str]:
+def _misspelt_options(banks: list[BankConfig]) -> Iterator[str]:
     """Warn only of a near miss: options for other algorithms are normal in a comparison."""
-    banks = [bank.config for bank in site.banks]
     in_use = [bank.dispatch.algorithm.rpartition(":")[2] for bank in banks]
     slips = {
         f"{bank.key('dispatch.options')}.{other} has no effect; did you mean {name}?": None
@@ -88,8 +88,8 @@ def _misspelt_options(site: Site) -> Iterator[str]:
     yield from slips
 
 
-def _early_openings(site: Site) -> Iterator[str]:
-    for bank in (each.config for each in site.banks):
+def _early_openings(banks: list[BankConfig]) -> Iterator[str]:
+    for bank in banks:
         early, opening = bank.for_each_car("doors.pre_opening"), bank.for_each_car("doors.opening")
         if any(map(gt, early, opening)):
             yield f"{bank.key('doors.pre_opening')} is more than doors.opening, and counts as that"

@@ -17,9 +17,9 @@ from attrs import evolve
 from controller.config.banks import bank_configs, check_bank_names
 from controller.config.checks import check, overruled
 from controller.config.files import own_or_shipped, parse_table, read_text, shipped_configs
-from controller.config.floors import with_ranges_spelt_out
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING
 from controller.config.models import TRAFFIC_KEYS, ModelTraits
+from controller.config.ranges import with_ranges_spelt_out
 from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config
 from controller.config.structure import structure, unstructure
 from controller.errors import InputError, blaming, quoted, suggestion
@@ -65,7 +65,6 @@ def config_from(table: TomlTable, overrides: Mapping[str, Any], source: str) -> 
         table = plain(table)
         _override(table, overrides)
         _anchor_paths(table, Path())
-        _fill_in_delays(table)
         config = _resolve(table)
         warnings = (*config.warnings, *overruled(config, overrides))
         return evolve(config, source=source, warnings=warnings)
@@ -183,15 +182,11 @@ def _anchor_paths(table: TomlTable, folder: Path) -> None:
             dispatch["algorithm"] = str((folder / algorithm).absolute())
 
 
-def _fill_in_delays(table: TomlTable) -> None:
+def _fill_in_delays(table: TomlTable, config: Config) -> None:
     """Give the delays of a real lift to cars with jerk-limited motion, and ideal ones to the rest.
 
     They are written into the table, so that a trace's header says what each bank ran with.
     """
-    config = structure(table, Config)
-    if not config.traits.real_delays:
-        return
-    check_bank_names(list(config.banks))
     given = {key for key, value in _dotted(table) if value is not None}
     usual = REAL_DELAYS if config.elevators.floor_time is None else IDEAL_DELAYS
     for key in [key for key in usual if key not in given]:
@@ -207,6 +202,8 @@ def _resolve(table: TomlTable) -> Config:
     whole = structure(table, Config)  # every key is checked, used or not
     check_bank_names(list(whole.banks))
     traits = whole.traits
+    if traits.real_delays:
+        _fill_in_delays(table, whole)
     given = {key: value for key, value in _dotted(table) if value is not None}
     used = {key: value for key, value in given.items() if traits.uses(key)}
     resolved: TomlTable = {}

@@ -15,7 +15,8 @@ from controller.building.choice import (
     choose,
     on_stairs,
 )
-from controller.building.site import Site, entrance_shares
+from controller.building.floors import entrance_shares
+from controller.building.site import Site
 from controller.building.ways import Ride, Ways
 from controller.config.schema import Config, Pattern, Period, Traffic, mix_and_demand, periods_of
 from controller.kernel.time import SECOND

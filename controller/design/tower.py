@@ -9,10 +9,10 @@ import tomlkit
 from attrs import asdict, evolve, frozen
 
 from controller.building.banks import Bank
+from controller.building.floors import Floors
 from controller.building.site import Site
 from controller.config.banks import BankConfig
 from controller.config.files import toml_value
-from controller.config.floors import Floors
 from controller.config.schema import BankTable, Config
 from controller.design.rides import RideCounts, people_bound_for, rides_by_bank
 from controller.errors import InputError

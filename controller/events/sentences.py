@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from controller.building.floors import Floors
 from controller.building.site import Site
-from controller.config.floors import Floors
 from controller.events.types import SENTENCES
 from controller.kernel.time import seconds_text
 from controller.signals.faults import FAULTS

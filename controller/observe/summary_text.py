@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.schema import Config
 from controller.events.rendering import narrated
 from controller.events.sentences import Narrator

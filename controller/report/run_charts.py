@@ -9,8 +9,8 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
+from controller.building.floors import Floors
 from controller.building.site import Site
-from controller.config.floors import Floors
 from controller.observe.figures import figures
 from controller.report.run_facts import RunFacts, TimeLabels
 

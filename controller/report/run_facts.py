@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from attrs import define, frozen
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.models import TimeScale
 from controller.config.schema import Config
 from controller.errors import blaming

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.schema import Config
 from controller.studies.runs import Sample
 from controller.text import banks_text, cars_text

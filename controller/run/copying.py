@@ -19,9 +19,9 @@ import cloudpickle
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
+from controller.building.floors import Floors
 from controller.building.site import Site
 from controller.building.ways import Ways
-from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.dispatch.plugin_file import MODULE_NAME, PluginFile
 from controller.dispatch.plugins import Plugin

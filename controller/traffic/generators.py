@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from controller.building.site import Site, by_floor, entrance_shares
-from controller.config.floors import Floors
+from controller.building.floors import Floors, by_floor, entrance_shares
+from controller.building.site import Site
 from controller.config.limits import MAX_PEOPLE
 from controller.config.schema import (
     Matrix,

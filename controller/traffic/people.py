@@ -11,8 +11,8 @@ from unicodedata import normalize
 
 from attrs import evolve
 
+from controller.building.floors import Floors
 from controller.building.site import Site
-from controller.config.floors import Floors
 from controller.config.limits import MAX_FLOORS, MAX_PEOPLE
 from controller.config.schema import Config
 from controller.errors import InputError, blaming, quoted

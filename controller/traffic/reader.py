@@ -13,7 +13,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.limits import MAX_PEOPLE, MAX_SECONDS
 from controller.config.schema import Config
 from controller.errors import InputError, quoted

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from attrs import asdict
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.schema import Columns, Traffic
 from controller.errors import InputError, blaming, quoted
 from controller.traffic.cells import (

@@ -1,6 +1,6 @@
 import pytest
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.design.tower import ranges, zone_names
 
 

@@ -1,5 +1,5 @@
 from controller import Run, load_config
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.observe.summary_text import summary_text
 from controller.text import table_text
 from tests.bench import building

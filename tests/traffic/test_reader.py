@@ -4,7 +4,7 @@ import re
 import pytest
 
 from controller import InputError, load_config, simulate
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.events.trace_file import TraceFile
 from controller.observe.summary_text import summary_text
 from controller.report.run_page import run_page

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import Factory, define, frozen
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.events import types as ev
 from controller.events.observer import Router
 from controller.events.sentences import car_text

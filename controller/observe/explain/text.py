@@ -2,7 +2,7 @@
 
 from itertools import accumulate, pairwise
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.models import TimeScale
 from controller.observe.explain.explanation import Account, Explanation, TraceEnd
 from controller.observe.statistics.journey import Journey

@@ -6,8 +6,8 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 
+from controller.building.floors import Floors
 from controller.building.site import Site
-from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.events.observer import Router
 from controller.events.types import Event

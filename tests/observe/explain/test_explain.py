@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from controller import load_config, simulate
+from controller.building.floors import Floors
 from controller.collective.explain import UNKNOWN
-from controller.config.floors import Floors
 from controller.config.models import SECONDS
 from controller.events.trace_file import TraceFile
 from controller.observe.explain.explanation import longest_waits, read_journeys

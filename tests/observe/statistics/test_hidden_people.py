@@ -3,7 +3,7 @@
 import pytest
 
 from controller import load_config, simulate
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.events.trace_file import TraceFile
 from controller.observe.summary_text import summary_text
 from controller.report.run_facts import facts_of

@@ -1,73 +1,16 @@
-"""Floor names and ranges of them. People read and write these; all inside uses numbers from 1."""
+"""Ranges in `building.floors`, which stand for the names of several floors."""
 
 import re
 from collections.abc import Iterable
 
-from attrs import evolve, field, frozen
+from attrs import evolve
 
 from controller.config.limits import MAX_FLOORS
 from controller.config.schema import Building, Config, FloorName
 from controller.errors import InputError, blaming, quoted
 
-# In `building.floors`, where a range makes names: 1..24, B3..B1, L1..12 and -2..5.
+# Such as 1..24, B3..B1, L1..12 and -2..5.
 _RANGE = re.compile(r"(\D*?)(-?\d{1,9}) *\.\. *\1?(-?\d{1,9})")
-
-
-@frozen
-class Floors:
-    names: tuple[str, ...]
-    _numbers: dict[str, int] = field(init=False, repr=False)
-
-    @_numbers.default
-    def _index(self) -> dict[str, int]:
-        return {name.casefold(): number for number, name in enumerate(self.names, 1)}
-
-    @classmethod
-    def of(cls, floors: int | tuple[FloorName, ...]) -> "Floors":
-        count = floors if isinstance(floors, int) else len(floors)
-        if not 2 <= count <= MAX_FLOORS:
-            raise InputError(f"a building has from 2 to {MAX_FLOORS} floors, not {quoted(count)}")
-        given = range(1, count + 1) if isinstance(floors, int) else floors
-        named = cls(tuple(str(name).strip() for name in given))
-        for number, name in enumerate(named.names, 1):
-            if not (name.isprintable() and 1 <= len(name) <= 60):
-                raise InputError(f"{quoted(name)} is no name: use 1 to 60 printable characters")
-            if named.number(name) != number:
-                raise InputError(f"two floors are called {quoted(name)}")
-        return named
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def __contains__(self, name: str) -> bool:
-        return name.casefold() in self._numbers
-
-    def name(self, number: int) -> str:
-        return self.names[number - 1]
-
-    def number(self, name: FloorName) -> int:
-        try:
-            return self._numbers[str(name).strip().casefold()]
-        except KeyError:
-            names = self.names if len(self) <= 8 else (*self.names[:5], "...", self.names[-1])
-            known = ", ".join(names)
-            raise InputError(f"there is no floor {quoted(name)}; the floors are {known}") from None
-
-    def span(self, name: FloorName) -> range:
-        """Returns one floor, or for "A..B" all from A to B, unless a floor has that name."""
-        first, dots, last = (text := str(name).strip()).partition("..")
-        ends = sorted(map(self.number, (first, last) if dots and text not in self else (name,)))
-        return range(ends[0], ends[-1] + 1)
-
-    def listed(self, numbers: Iterable[int]) -> str:
-        """Returns such a text as "G, 13..24"."""
-        runs: list[list[int]] = []
-        for number in sorted(numbers):
-            if runs and runs[-1][-1] == number - 1:
-                runs[-1][1:] = [number]
-            else:
-                runs.append([number])
-        return ", ".join("..".join(map(self.name, run)) for run in runs)
 
 
 def with_ranges_spelt_out(config: Config) -> Config:
