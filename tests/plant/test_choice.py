@@ -189,7 +189,7 @@ def test_a_button_that_is_left_lit_is_not_reported_as_people_left(in_process, tm
 async def test_the_running_totals_count_that_wait_once_too():
     keys = {"banks": BESIDE, "building__transfer_time": 10}
     site = Site.of(building(**keys))
-    statistics, main = Statistics(building(**keys), site), TrueQueues(site.banks[0])
+    statistics, main = Statistics(site), TrueQueues(site.banks[0])
     trace = await play(f"person 8 1; {MAIN_DIES}", **keys)
     Router(statistics, main)(trace)
     waits = statistics.waiting
