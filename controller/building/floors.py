@@ -1,6 +1,7 @@
 """Floor names. People read and write these; all inside uses numbers from 1."""
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 from attrs import field, frozen
 
@@ -59,13 +60,14 @@ class Floors:
 
     def listed(self, numbers: Iterable[int]) -> str:
         """Returns such a text as "G, 13..24"."""
-        runs: list[list[int]] = []
-        for number in sorted(numbers):
-            if runs and runs[-1][-1] == number - 1:
-                runs[-1][1:] = [number]
-            else:
-                runs.append([number])
-        return ", ".join("..".join(map(self.name, run)) for run in runs)
+        ends = (run if len(run) == 1 else (run[0], run[-1]) for run in consecutive(numbers))
+        return ", ".join("..".join(map(self.name, each)) for each in ends)
+
+
+def consecutive(numbers: Iterable[int]) -> list[list[int]]:
+    """Groups floors into runs without a gap, from the bottom."""
+    runs = groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])
+    return [[number for _, number in run] for _, run in runs]
 
 
 def by_floor(

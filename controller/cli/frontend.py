@@ -3,7 +3,7 @@
 import json
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from controller.cli.commands.report import write_report
 from controller.cli.screen import Screen
 from controller.cli.terminal import Exit, complain, hint, warn
 from controller.config.files import read_text
@@ -209,7 +208,7 @@ class Frontend:
         if options.as_json:
             self._stdout.write(json.dumps(summary, indent=2) + "\n")
         else:
-            text = summary_text(summary, run.site.floors, run.config, run.audit.checks_rules)
+            text = summary_text(summary, run.config, run.audit.checks_rules)
             self._stdout.write(f"{text}\n" if options.quiet else f"\n{text}\n")
         if options.report and self._own_trace:
             write_report(self._own_trace, options.report, self._title, cut_short, run.warnings)
@@ -217,3 +216,26 @@ class Frontend:
         if cut_short:
             return Exit.INTERRUPTED
         return Exit.FAILED if summary.violations else Exit.FINE
+
+
+def write_report(
+    trace: Path,
+    out: Path,
+    title: str,
+    cut_short: bool = False,
+    warnings: Sequence[str] | None = None,
+    quietly: bool = False,
+) -> None:
+    """Writes the page of a run. A trace records no `warnings`, but the config's are found again."""
+    from controller.report.run_facts import RememberedTrace  # slow to import, with Jinja
+    from controller.report.run_page import run_page
+
+    file = RememberedTrace.open(trace)
+    page = run_page(file, title, file.config.warnings if warnings is None else warnings)
+    warn(file.warnings)
+    with atomic_write(out) as write:
+        write(page)
+        if cut_short:
+            keep_earlier(out, hint)
+    if not quietly:
+        hint(f"Wrote {out}; open it in a browser.")

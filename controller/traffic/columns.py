@@ -111,6 +111,10 @@ class ColumnFinder:
     def joined(self, words: list[str], width: int) -> list[str]:
         """Joins names that spaces split, such as `Arrival time`, until there are only `width`."""
         names = list(words)
+        for index in candidates("am_or_pm", names):
+            if len(names) > width and candidates("time", names[index - 1 : index], _SURVEY):
+                del names[index]  # AM or PM has become part of the time's cell
+                break
         for form in (_TRIPS, _SURVEY):
             for index in reversed(range(len(names) - 1)):
                 pair = " ".join(names[index : index + 2])
@@ -136,7 +140,8 @@ class ColumnFinder:
             survey["direction"] = [index for index in named if index in saying] or saying or named
         passages = any(survey[role] or self.keys.get(role) for role in PASSAGE_ROLES)
         # With no other time, `from` and `to` or `start` and `end` may be the ends of a period.
-        starts = [i for i in trips["origin"] if i in self.with_clocks or not trips["time"]]
+        untimed = passages and not trips["time"]
+        starts = [i for i in trips["origin"] if i in self.with_clocks or untimed]
         period = bool(starts) and starts == survey["time"]
         floors = trips["origin"] and trips["destination"] and not period
         if floors or self.keys.get("origin") or self.keys.get("destination"):
@@ -267,6 +272,8 @@ def _what_is_missing(names: list[str], places: dict[str, int]) -> str:
     if "count" in places and ".incoming" in keys:
         name = quoted(names[places["count"]])
         advice += f" If {name} counts those who came in, set traffic.columns.incoming = {name}."
+    if not places:
+        advice += " If the line is a title, put # before it."
     lines = [f"the header has no column for {missing}."]
     if places:
         lines.append(columns_taken(names, places))
