@@ -10,9 +10,11 @@ from attrs import evolve
 from markdown_it import MarkdownIt
 
 from controller import load_config
+from controller.dispatch.algorithms.built_in import DESCRIPTIONS, DISPATCHERS
 from controller.report.document import Document, Mark, Plot, Table
 from controller.report.document_page import Scale, to_html
 from controller.report.document_text import to_latex, to_markdown, to_text
+from controller.report.inputs import inputs
 from controller.report.workbook import to_workbook
 from controller.studies.intervals import Estimate
 from controller.studies.runs import run_seed
@@ -82,7 +84,7 @@ def test_text_stays_text_in_markdown(text):
 
 def test_latex():
     assert to_latex(DOCUMENT).splitlines() == [
-        r"\noindent",
+        r"\par\medskip\noindent",
         r"\begin{tabular}{lrrl}",
         r"\multicolumn{4}{l}{\textbf{Waits}} \\",
         r"\hline",
@@ -116,6 +118,8 @@ def test_a_wide_table_is_cut_to_fit_the_paper_in_latex():
     wide = Table("", list("abcdefghi"), [list("123456789")])
     rows = [row for row in to_latex(evolve(DOCUMENT, tables=[wide])).split("\n") if "&" in row]
     assert [re.sub(r"\W", "", row) for row in rows] == ["abcde", "12345", "afghi", "16789"]
+    wordy = Table("", ["cars", "verdict"], [[4, "fails: mean waiting time, saturated"]])
+    assert "{lp{4cm}}" in to_latex(evolve(DOCUMENT, tables=[wordy]))
 
 
 def test_the_workbook_has_each_interval_beside_its_mean_and_the_text_to_paste():
@@ -205,3 +209,12 @@ def test_a_study_that_is_cut_short_says_so_in_its_files(
     for name in ("p.html", "t.md"):
         text = (tmp_path / name).read_text("utf-8")
         assert (verdict in text, "Interrupted." in text) == (True, True)
+
+
+def test_the_inputs_name_floors_as_they_are_typed_and_each_control_in_the_trade_s_words():
+    keys = {"building.floors": ["G", "M", "Roof.."], "dispatch.algorithm": "eta"}
+    [lifts] = [each for each in inputs(load_config("office", keys)) if each.title == "Lifts"]
+    rows = dict(lifts.rows)
+    assert rows["floors served"] == "G to Roof.."
+    assert rows["control"] == "conventional, by arrival time (eta)"
+    assert DESCRIPTIONS.keys() == DISPATCHERS.keys()

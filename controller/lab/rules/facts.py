@@ -32,6 +32,8 @@ def never() -> float:
 
 @dataclass(eq=False)
 class CarFacts:
+    """What the events have told of one car and its panel."""
+
     number: int
     connected: bool = False
     connected_at: float = -inf
@@ -66,6 +68,8 @@ class CarFacts:
 
 
 class Facts:
+    """Follows the events, and answers the checks' questions about them."""
+
     def __init__(self, site: Site) -> None:
         config = site.config
         self.now = 0.0
