@@ -3,6 +3,8 @@
 import pytest
 
 from controller import Run
+from controller.lab.rules import Check
+from controller.lab.rules.monitor import CHECKS
 from controller.lab.scenarios import rules_of
 from tests.lab import variants
 from tests.lab.bench import having, judged, lab, variant
@@ -34,6 +36,10 @@ def test_a_fault_fails_its_rule_and_no_other(name):
     verdict = judged(lab(variants.VARIANTS[name], variant(name), getattr(cls, "cars", 1)))
     messages = [(trial.scenario.name, each.text) for trial, each in verdict.findings]
     assert (verdict.word, having("fail", verdict.rules)) == ("fail", [cls.breaks]), messages
+
+
+def test_no_check_is_left_out_of_the_monitor():
+    assert set(Check.__subclasses__()) == set(CHECKS)
 
 
 def test_every_rule_has_such_a_fault():
