@@ -240,7 +240,7 @@ def _with_enough_cars(tower: Tower, brief: Brief, cut: Sequence[range]) -> Confi
     counts, kept = [1] * len(cut), sum(car.bank in tower.kept for car in tower.site.cars.values())
     while sum(counts) + kept <= MAX_CARS:
         config = tower.with_zones(list(zip(cut, counts, speeds, strict=True)))
-        rides = rides_by_bank(config, Site.of(config)).values()
+        rides = rides_by_bank(Site.of(config)).values()
         needed = [
             max(count, _whole_cars(brief.cars(own, tower.top(zone)))) if own else count
             for zone, count, own in zip(cut, counts, rides, strict=False)

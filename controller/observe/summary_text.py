@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.models import TimeScale
 from controller.config.schema import Config
 from controller.events.rendering import narrated

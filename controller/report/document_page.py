@@ -6,8 +6,8 @@ from math import ceil, floor, isclose, log10
 from attrs import frozen
 
 from controller.building.cars import CarSpec
+from controller.building.floors import consecutive
 from controller.building.site import Site
-from controller.config.floors import consecutive
 from controller.config.models import UNLIMITED
 from controller.report.document import Document, Plot, project_texts
 from controller.report.page import render

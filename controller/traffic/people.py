@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from attrs import evolve
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.config.limits import MAX_FLOORS, MAX_PEOPLE
 from controller.config.schema import Config
 from controller.errors import InputError, quoted

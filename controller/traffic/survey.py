@@ -70,7 +70,7 @@ class DemandSurvey:
         if not arrivals:
             raise InputError("there is nobody to count")
         self._site, self._clock = Site.of(config), arrivals.wall_clock
-        self.counts = counts = _counts(arrivals, self._site, config, seconds)
+        self.counts = counts = _counts(arrivals, self._site, seconds)
         self.people = fsum(count.people for count in counts)
         # Once the profile is pasted in, its entrances may take the place of populated floors.
         names = {self._site.floors.name(n): 1.0 for count in counts for n in count.entrances}
@@ -174,10 +174,9 @@ class DemandSurvey:
         return "\n".join(lines) + "\n"
 
 
-def _counts(
-    arrivals: Arrivals, site: Site, config: Config, seconds: int | None
-) -> list[PeriodCount]:
+def _counts(arrivals: Arrivals, site: Site, seconds: int | None) -> list[PeriodCount]:
     """Counts up to the config's duration, or else past the last person."""
+    config = site.config
     own, spans = min(arrivals.spans, default=0), arrivals.spans or repeat(0)
     length = seconds * SECOND if seconds else max(own, _USUAL_PERIOD)
     lead = 0
