@@ -51,7 +51,7 @@ def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
         note = "A classic model that moves in whole steps: its times are ticks, not seconds."
         return [Table("Building", ["model", config.model], rows, [note]), traffic]
     doors = _by_bank("Doors", site, [], _DOORS)
-    return [_building(config, site), _lifts(config, site), doors, traffic]
+    return [_building(site), _lifts(site), doors, traffic]
 
 
 def floors_text(site: Site, floors: Sequence[int]) -> str:
@@ -108,7 +108,7 @@ def tables_in_words(keys: Mapping[str, object]) -> Iterator[str]:
     return (f"{title} {listed(keys[key])}." for key, title in titles.items() if keys.get(key))
 
 
-def _building(config: Config, site: Site) -> Table:
+def _building(site: Site) -> Table:
     def figures(floor: int) -> tuple[float | None, ...]:
         top = floor == len(site.floors)
         height = None if top else round(site.levels[floor] - site.levels[floor - 1], 6)
@@ -126,11 +126,11 @@ def _building(config: Config, site: Site) -> Table:
         "people on each",
         "entrance share of each, %",
     ]
-    return Table("Building", heads, rows, list(_building_notes(config, site)), digits=None)
+    return Table("Building", heads, rows, list(_building_notes(site)), digits=None)
 
 
-def _building_notes(config: Config, site: Site) -> Iterator[str]:
-    building, name = config.building, site.floors.name
+def _building_notes(site: Site) -> Iterator[str]:
+    building, name = site.config.building, site.floors.name
     yield (
         f"{len(site.floors)} floors over {site.levels[-1]:,.1f} m, with a population of "
         f"{fsum(site.population):,.0f}. The main lobby is on floor {name(site.lobby)}."
@@ -145,7 +145,7 @@ def _building_notes(config: Config, site: Site) -> Iterator[str]:
         yield f"At most {building.floor_capacity:,} people can wait on a floor."
 
 
-def _lifts(config: Config, site: Site) -> Table:
+def _lifts(site: Site) -> Table:
     def rated_load(car: CarSpec) -> Cell:
         """Returns it only if it was given: a size in people says nothing certain of it."""
         return car.size.rated_kg if site.bank(car.bank).config.elevators.rated_load else None
@@ -165,7 +165,7 @@ def _lifts(config: Config, site: Site) -> Table:
             "passengers per deck": capacity,
         }
     of_car = {"floors served": lambda car: floors_text(site, list(car.places)), **size, **_CARS}
-    return _by_bank("Lifts", site, first, of_car, list(_fault_notes(config)))
+    return _by_bank("Lifts", site, first, of_car, list(_fault_notes(site.config)))
 
 
 def _control(bank: Bank) -> str:

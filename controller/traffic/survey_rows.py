@@ -7,8 +7,8 @@ from math import fsum
 
 from attrs import evolve
 
+from controller.building.floors import Floors
 from controller.building.site import Site
-from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.errors import InputError, blaming, quoted
 from controller.kernel.time import microseconds

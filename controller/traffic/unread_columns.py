@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from controller.config.floors import Floors
+from controller.building.floors import Floors
 from controller.errors import InputError, quoted
 from controller.traffic.cells import numbers_the_rows, whole_number
 from controller.traffic.columns import without_unit, words_of

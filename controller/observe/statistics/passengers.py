@@ -6,8 +6,8 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 
+from controller.building.floors import Floors
 from controller.building.site import Site
-from controller.config.floors import Floors
 from controller.config.schema import Config
 from controller.events.observer import Router
 from controller.events.types import Event
@@ -51,9 +51,9 @@ def passenger_row(journey: Journey, name: Callable[[int], object]) -> dict[str, 
     return dict(zip(PASSENGER_COLUMNS, cells, strict=True))
 
 
-def passenger_rows(config: Config, site: Site, events: list[Event]) -> list[dict[str, object]]:
+def passenger_rows(site: Site, events: list[Event]) -> list[dict[str, object]]:
     """Returns a row for each person in these events, for a data frame."""
-    statistics, journeys = Statistics(config, site), list[Journey]()
+    statistics, journeys = Statistics(site), list[Journey]()
     statistics.recorders.append(journeys.append)
     Router(statistics)(events)
     # A column of a table should be all numbers or all text.
