@@ -15,6 +15,7 @@ from controller.building.banks import Bank
 from controller.control.car import steering
 from controller.control.group.dispatcher import Dispatcher
 from controller.control.group.state import GroupState
+from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.kernel.wire import WireEnd
 from controller.plant import journeys
 from controller.plant.cabin import Cabin, DoubleDeck
@@ -299,3 +300,14 @@ def test_a_second_find_is_written_beside_the_first(hoistway, tmp_path):
     for name in ("case-1", "case-2"):
         done = hoistway("fuzz", "--set", "dispatch.algorithm=p.py:Planted", "--runs", 20, status=1)
         assert f"hoistway fuzz-failures/{name}.toml --script" in done.stdout
+
+
+@pytest.mark.parametrize("name", DISPATCHERS)
+def test_parking_is_drawn_only_for_an_algorithm_that_takes_it(name, monkeypatch):
+    def options():
+        batch = Batch(None, {"dispatch.algorithm": name}, 1, range(1))
+        return batch.case(*batch.draw(0)).load_config().dispatch.options.get(name, {})
+
+    assert ("parking" in options()) == (name != "nearest_car")
+    monkeypatch.setitem(DISPATCHERS, name, DISPATCHERS["nearest_car"])
+    assert options() == {}

@@ -1,6 +1,7 @@
 """Draw a case's config. Each list has its simplest option first, which shrinking prefers."""
 
 from collections.abc import Mapping, Sequence
+from inspect import signature
 from itertools import pairwise
 from random import Random
 from typing import Any, TypeVar
@@ -133,7 +134,7 @@ def _details(choices: Choices, config: Config) -> Settings:
     opening = min(car.doors.opening for car in site.cars.values())
     settings: Settings = {"doors.pre_opening": opening * pick("pre-opening", [0, 0, 0.25, 1])}
     for algorithm in algorithms_named(config).values():
-        if algorithm in DISPATCHERS and algorithm != "nearest_car":
+        if algorithm in DISPATCHERS and "parking" in signature(DISPATCHERS[algorithm]).parameters:
             settings[f"dispatch.options.{algorithm}.parking"] = pick("parking", PARKING)
     if all(bank.decks == 1 for bank in site.banks):
         gaps = site.floor_numbers[1:]
