@@ -27,6 +27,7 @@ class StopRules:
         self._stop_for = {floor: place[0] for place in bank.places for floor in place}.get
         self._faults: set[tuple[str, int | None]] = set()
         self._calls: dict[int | None, dict[int, ev.CallAssigned]] = {}  # surely lit: by stop, id
+        self._keyed: set[int] = set()  # the ids of the calls that were keyed in
         self._owed: dict[int, ev.CallAssigned] = {}  # the call for which a car has stopped
         self._closing_since: dict[int, float] = {}
         self._held_since: dict[int, float] = {}  # the first closing in vain, since someone boarded
@@ -69,13 +70,23 @@ class StopRules:
     def on_call_taken_back(self, event: ev.CallAssigned | ev.DestinationKeyed) -> None:
         self._calls.get(self._stop_for(event.floor), {}).pop(event.call, None)
 
+    def on_destination_keyed(self, event: ev.DestinationKeyed) -> None:
+        self._keyed.add(event.call)
+
     def on_destination_cleared(self, event: ev.DestinationKeyed) -> None:
+        self._keyed.discard(event.call)
         self.on_call_taken_back(event)
 
     def on_hall_button_cleared(self, event: ev.HallButton) -> None:
         if calls := self._calls.get(stop := self._stop_for(event.floor)):
             way = event.direction
             self._calls[stop] = {n: call for n, call in calls.items() if call.direction != way}
+
+    def on_lantern_lit(self, event: ev.LanternLit) -> None:
+        """Any car answers a button. A keyed-in call may keep the lamp lit, so none need go dark."""
+        if calls := self._calls.get(stop := self._stop_for(event.floor)):
+            way, keyed = event.direction, self._keyed
+            self._calls[stop] = {n: c for n, c in calls.items() if c.direction != way or n in keyed}
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._held_since.pop(event.car, None)

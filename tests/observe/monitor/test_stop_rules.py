@@ -45,6 +45,11 @@ def test_a_car_whose_riders_have_left_is_empty():
         ("hall_button_cleared 6 {way}", False),
         ("hall_button_cleared 6 {other}", True),
         ("hall_button_cleared 5 {way}", True),
+        # Another car answers a button whose lamp stays lit for a keyed-in call.
+        ("lantern_lit 3 6 {way} 1", False),
+        ("lantern_lit 3 6 {other} 1", True),
+        ("lantern_lit 3 5 {way} 1", True),
+        ("destination_keyed 6 6 8; lantern_lit 3 6 {way} 1", True),
         ("command open 2", False),
         ("command open 1; command close 2; mode_changed 2 held", True),
         ("fault_started crash - -; fault_ended crash - -", False),
