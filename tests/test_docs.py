@@ -14,8 +14,8 @@ from controller.cli import main
 from controller.config.structure import all_keys
 from controller.events.types import EVENTS
 from controller.lab.scenarios import RULES, SCENARIOS
-from controller.run.commands import WORDS
 from controller.run.model import model_of
+from controller.run.words import WORDS
 
 LAB = controller.load_config("lab", {"lab.start": "random"})
 ROOT = Path(__file__).parents[1]

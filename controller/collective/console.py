@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
-from controller.errors import InputError, quoted, suggestion
+from controller.errors import InputError
 from controller.events.sentences import mode_text
 from controller.observe.scene import Scene
-from controller.run.commands import WORDS, Command, Mail, Parser, nothing_changes
+from controller.run.commands import Command, Mail, Parser, nothing_changes
+from controller.run.words import BANK, FLOOR, WORDS
 from controller.signals.addresses import CAR, hall_address
 from controller.signals.messages import CarPress, DoorPress, HallPress
 from controller.signals.modes import BY_NAME
@@ -24,23 +27,11 @@ _REFUSE_CAR_CALLS = {
 class CollectiveParser(Parser):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
-        needless = "" if site.config.banks else " [BANK]"
-        self.words = {
-            name: word._replace(arguments=word.arguments.removesuffix(needless))
-            for name, word in WORDS.items()
-        }
-
-    def _kinds(self, word: str) -> list[str]:
-        return WORDS[word].usage.split()  # the only bank may be named too
-
-    def _argument(self, kind: str, token: str) -> Any:
-        if kind != "[BANK]":
-            return super()._argument(kind, token)
-        names = [bank.name for bank in self.site.banks]
-        for name in names:
-            if name.casefold() == token.casefold():
-                return name
-        raise InputError(f"there is no bank {quoted(token)}; {suggestion(token, names)}")
+        self.words = dict(WORDS)
+        if not site.config.banks:  # the only bank may be named, but nobody need know that
+            arguments = FLOOR, evolve(BANK, is_hidden=True)
+            for name in ("up", "down"):
+                self.words[name] = evolve(WORDS[name], arguments=arguments)
 
     def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
         match word, arguments:
@@ -67,7 +58,7 @@ class CollectiveParser(Parser):
             of_bank = f" for bank {named}" if named else ""
             raise InputError(f"floor {name} has no {direction} button{of_bank}")
         if len(halls) > 1:
-            example = f"{direction} {self._spell('F', floor)} {next(iter(halls))}"
+            example = f"{direction} {self._spell(FLOOR, floor)} {next(iter(halls))}"
             raise InputError(
                 f"floor {name} has {direction} buttons for the banks {', '.join(halls)}; "
                 f"name one, as in: {example}"

@@ -8,29 +8,23 @@ from controller.errors import InputError
 from controller.lab.car import Key, keys_of
 from controller.lab.plant import LAB, Intervention, Push
 from controller.observe.scene import Scene
-from controller.run.commands import (
-    PACE_WORDS,
-    WORDS,
-    Command,
-    Mail,
-    Parser,
-    Word,
-    nothing_changes,
-)
+from controller.run.commands import Command, Mail, Parser, nothing_changes
+from controller.run.words import CAR, FLOOR, ON_OFF, PACE_WORDS, WORDS, Word, choice, optional
 
+_PANEL, _BUTTON = optional(CAR), choice("up", "down", "cab")
 _OWN = {
-    "up": Word("F [C]", "press the up button of floor F, on the panel of car C or else 1"),
-    "down": Word("F [C]", "press the down button"),
-    "car": Word("C F", "press the cab button of floor F in car C"),
-    "hold": Word("C up|down|cab F", "hold a button down"),
-    "release": Word("C up|down|cab F", "let it go"),
-    "obstruct": Word("C on|off", "the obstruction switch"),
-    "stop": Word("C on|off", "the stop button"),
-    "breakdown": Word("C on|off", "a dead motor"),
-    "unplug": Word("C on|off", "cut the car's program off from the others"),
-    "kill": Word("C", "kill the car's controller"),
-    "restart": Word("C", "start it anew"),
-    "reset": Word("C", "put a car back that was driven out of its shaft"),
+    "up": Word("press the up button of floor F, on the panel of car C or else 1", (FLOOR, _PANEL)),
+    "down": Word("press the down button", (FLOOR, _PANEL)),
+    "car": Word("press the cab button of floor F in car C", (CAR, FLOOR)),
+    "hold": Word("hold a button down", (CAR, _BUTTON, FLOOR)),
+    "release": Word("let it go", (CAR, _BUTTON, FLOOR)),
+    "obstruct": Word("the obstruction switch", (CAR, ON_OFF)),
+    "stop": Word("the stop button", (CAR, ON_OFF)),
+    "breakdown": Word("a dead motor", (CAR, ON_OFF)),
+    "unplug": Word("cut the car's program off from the others", (CAR, ON_OFF)),
+    "kill": Word("kill the car's controller", (CAR,)),
+    "restart": Word("start it anew", (CAR,)),
+    "reset": Word("put a car back that was driven out of its shaft", (CAR,)),
     "loss": WORDS["loss"],
 }
 # Each row of single keys, from the floor that has the first such button.

@@ -1,7 +1,7 @@
-"""The console's words: a line goes in, and a checked command comes out."""
+"""The console's parser: a line goes in, and a checked command comes out."""
 
 import shlex
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from attrs import frozen
 
@@ -12,52 +12,11 @@ from controller.errors import InputError, quoted, suggestion
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
 from controller.observe.scene import Scene
+from controller.run.words import ALIASES, COMMON_WORDS, HELP_TOPICS, LEGEND, WORDS, Argument
 from controller.signals.addresses import SCHEDULER, SWITCHBOARD
 from controller.signals.faults import FAULTS
 from controller.signals.messages import NewPerson, Switch
 
-
-class Word(NamedTuple):
-    """A word of the console. Its arguments are written as in the help, and are read by that."""
-
-    arguments: str  # such as "C on|off [F]"
-    meaning: str
-    all_arguments: str = ""  # where the list of words shows only the usual ones
-
-    @property
-    def usage(self) -> str:
-        return self.all_arguments or self.arguments
-
-
-LEGEND = "C is a car, F and G are floors, S and T are seconds"
-BANK_LEGEND = "BANK is needed where several banks serve the floor"
-HELP_TOPICS = ("press", "people", "clock", "run", "faults", "picture", "all")
-ALIASES = {"exit": "quit", "?": "help"}
-WORDS = {
-    "up": Word("F [BANK]", "press the up button on floor F"),
-    "down": Word("F [BANK]", "press the down button on floor F"),
-    "car": Word("C F", "press floor F in car C"),
-    "open": Word("C", "press the door-open button"),
-    "close": Word("C", "press the door-close button"),
-    "person": Word("F G", "a person arrives at F, bound for G"),
-    "loss": Word("P", "the wires lose the share P of their packets, from 0 to 1"),
-    "wait": Word("S", "let S seconds pass"),
-    "at": Word("T COMMAND", "run to time T, then do COMMAND"),
-    "status": Word("", "show the shafts"),
-    "stats": Word("", "show the summary so far"),
-    "trace": Word("on|off", "switch the narration", "on|off|brief|full"),
-    "pause": Word("", "stop the clock"),
-    "resume": Word("", "start it again"),
-    "step": Word("", "run to the next event"),
-    "pace": Word("X", "X simulated seconds per second"),
-    "help": Word("", "show these words", "[WORD]"),
-    "quit": Word("", "end the run now"),
-}
-for _name, _fault in FAULTS.items():
-    _arguments = "C on|off" if _fault.of_one_car else "on|off"
-    WORDS[_name] = Word(f"{_arguments} [F]" if _fault.takes_floor else _arguments, _fault.help)
-PACE_WORDS = ("pause", "resume", "step", "pace")
-COMMON_WORDS = ("person", "wait", "at", "status", "stats", "trace", *PACE_WORDS, "help", "quit")
 Mail = tuple[int, object]  # an address, and a message for it
 
 
@@ -114,14 +73,14 @@ class Parser:
         if word not in self.words:
             unknown = f"unknown command {quoted(word)}; {suggestion(word, self.words)}"
             raise InputError(self.refusals.get(word, unknown))
-        kinds = self._kinds(word)
-        needed = [kind for kind in kinds if not kind.startswith("[")]
-        if word == "at" or not len(needed) <= len(given) <= len(kinds):
+        expected = self.words[word].arguments
+        needed = sum(not argument.is_optional for argument in expected)
+        if word == "at" or not needed <= len(given) <= len(expected):
             usage = f"{word} {self.words[word].usage}".strip()
-            raise InputError(f"expected: {usage}" + (f" ({LEGEND})" if kinds else ""))
-        arguments = tuple(map(self._argument, kinds, given))
-        text = " ".join([word, *map(self._spell, kinds, arguments)])
-        return Command(word, arguments, text, at_us, self._letter(word, arguments))
+            raise InputError(f"expected: {usage}" + (f" ({LEGEND})" if expected else ""))
+        values = tuple(map(self._read, expected, given))
+        text = " ".join([word, *map(self._spell, expected, values)])
+        return Command(word, values, text, at_us, self._letter(word, values))
 
     def time_us(self, token: str) -> int:
         time = microseconds(_number(token, 0, MAX_SECONDS))
@@ -139,19 +98,21 @@ class Parser:
             before = before[2:]
         if not before:
             return list(self.words)
-        kinds = self.words[before[0]].usage.split() if before[0] in self.words else []
-        match kinds[len(before) - 1 :]:
-            case ["C" | "[C]", *_]:
-                return list(map(str, self.site.cars))
-            case ["F" | "G" | "[F]", *_]:
+        word, *given = before
+        offered = self.words[word].offered if word in self.words else []
+        if len(given) >= len(offered):
+            return []
+        argument = offered[len(given)]
+        match argument.kind:
+            case "floor":
                 return list(map(shlex.quote, self.site.floors.names))
-            case ["[WORD]"]:
-                return self.help_topics
-            case ["[BANK]"]:
+            case "car":
+                return list(map(str, self.site.cars))
+            case "bank":
                 return [bank.name for bank in self.site.banks]
-            case [choices, *_] if "|" in choices:
-                return choices.split("|")
-        return []
+            case "topic":
+                return self.help_topics
+        return list(argument.choices)
 
     def single_keys(self, scene: Scene) -> SingleKeys | None:
         return None
@@ -166,26 +127,24 @@ class Parser:
             return nothing_changes(f"{command.word} is {state} already")
         return "Nothing changes for now."
 
-    def _kinds(self, word: str) -> list[str]:
-        """Returns the kinds of a word's arguments."""
-        return self.words[word].usage.split()
-
-    def _argument(self, kind: str, token: str) -> Any:
-        """Reads one argument."""
-        match kind:
-            case "F" | "G" | "[F]":
+    def _read(self, argument: Argument, token: str) -> Any:
+        """Returns the value of one argument."""
+        match argument.kind:
+            case "floor":
                 return self.site.floors.number(token)
-            case "C" | "[C]":
+            case "car":
                 return self._car(token)
-            case "S":
+            case "bank":
+                return self._bank(token)
+            case "time":
                 return self.time_us(token)
-            case "P":
+            case "share":
                 return _number(token, 0, 1)
-            case "X":
+            case "pace":
                 return _number(token, PACES.low, PACES.high)
-            case "[WORD]":
+            case "topic":
                 return self._help_topic(token.lower())
-        return _one_of(token, kind.split("|"))
+        return _one_of(token, argument.choices)
 
     def _car(self, token: str) -> int:
         if token not in map(str, self.site.cars):
@@ -194,17 +153,24 @@ class Parser:
             raise InputError(f"there is no car {quoted(token)}; {known}")
         return int(token)
 
+    def _bank(self, token: str) -> str:
+        names = [bank.name for bank in self.site.banks]
+        for name in names:
+            if name.casefold() == token.casefold():
+                return name
+        raise InputError(f"there is no bank {quoted(token)}; {suggestion(token, names)}")
+
     def _help_topic(self, token: str) -> str:
         if (topic := ALIASES.get(token, token)) not in self.help_topics:
             unknown = f"there is no help on {quoted(token)}; {suggestion(token, self.help_topics)}"
             raise InputError(self.refusals.get(topic, unknown))
         return topic
 
-    def _spell(self, kind: str, argument: Any) -> str:
-        if kind in ("F", "G", "[F]"):
-            name = self.site.floors.name(argument)
+    def _spell(self, argument: Argument, value: Any) -> str:
+        if argument.kind == "floor":
+            name = self.site.floors.name(value)
             return name if name.isalnum() else shlex.quote(name)
-        return argument if isinstance(argument, str) else str(abs(argument)).removesuffix(".0")
+        return value if isinstance(value, str) else str(abs(value)).removesuffix(".0")
 
     def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
         """Returns the mail of a command that changes the building."""
@@ -231,7 +197,7 @@ def nothing_changes(why: str) -> str:
     return f"Nothing changes: {why}."
 
 
-def _one_of(token: str, choices: list[str]) -> str:
+def _one_of(token: str, choices: tuple[str, ...]) -> str:
     if token.lower() not in choices:
         *others, last = choices
         raise InputError(f"expected {', '.join(others)} or {last}, got {quoted(token)}")

@@ -1,10 +1,10 @@
 """What `help` says: a few lines on everything, or more on one word or on the picture."""
 
-import re
 from textwrap import fill
 
 from controller.observe.picture import Picture
-from controller.run.commands import BANK_LEGEND, LEGEND, Parser
+from controller.run.commands import Parser
+from controller.run.words import BANK, LEGEND, written
 from controller.signals.faults import FAULTS
 
 WIDTH = 79
@@ -26,14 +26,6 @@ _MORE = {
     "on goes back to the level that there was before off.",
     "help": "Also: help WORD, help picture, help all. ? is the same as help.",
     "quit": "So do exit and Ctrl-D.",
-}
-_PLACEHOLDERS = {
-    "C": "C is a car",
-    "F": "F is a floor",
-    "G": "G is another",
-    "S": "S is {time}",
-    "T": "T is {time} from the start",
-    "BANK": BANK_LEGEND,
 }
 
 
@@ -79,27 +71,26 @@ def _summary(parser: Parser, picture: Picture) -> str:
 
 def _usual(parser: Parser, word: str) -> str:
     """Without the arguments that are optional or long."""
-    kinds = parser.words[word].arguments.split()
-    if any("|" in kind for kind in kinds):
+    needed = [argument for argument in parser.words[word].arguments if not argument.is_optional]
+    if any(argument.choices for argument in needed):
         return word
-    return " ".join([word, *(kind for kind in kinds if not kind.startswith("["))])
+    return f"{word} {written(needed)}"
 
 
 def _explained(parser: Parser, names: list[str]) -> str:
     words = {name: parser.words[name] for name in names}
-    lines = [f"{f'{name} {w.arguments}':20}  {w.meaning}" for name, w in words.items()]
+    lines = [f"{f'{name} {w.short_usage}':20}  {w.meaning}" for name, w in words.items()]
     lines.append(LEGEND)
     if parser.config.banks:
-        lines.append(BANK_LEGEND)
+        lines.append(BANK.legend)
     return "\n".join(lines)
 
 
 def _one_word(parser: Parser, name: str) -> str:
     word = parser.words[name]
     lines = [f"{f'{name} {word.usage}'.strip()}: {word.meaning}"]
-    kinds = re.findall(r"\w+", word.usage)
-    if legend := [_PLACEHOLDERS[kind] for kind in kinds if kind in _PLACEHOLDERS]:
-        lines.append("; ".join(legend).format(time=parser.config.time_scale.word) + ".")
+    if legend := [argument.legend for argument in word.offered if argument.legend]:
+        lines.append("; ".join(legend).format(unit=parser.config.time_scale.word) + ".")
     if name in FAULTS:
         lines.append("It lasts until you switch it off.")
     if name in _MORE:

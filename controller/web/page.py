@@ -72,7 +72,7 @@ class Page:
             "spelt": list(map(shlex.quote, site.floors.names)),  # as the console takes them
             "named": bool(config.banks),
             "lab": bool(config.lab),
-            "words": {name: [word.arguments, word.meaning] for name, word in words.items()},
+            "words": {name: [word.short_usage, word.meaning] for name, word in words.items()},
         }
         return render(
             "live.html",

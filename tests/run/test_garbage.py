@@ -12,8 +12,8 @@ from controller import InputError, load_config, simulate
 from controller.config.loading import config_from
 from controller.config.structure import all_keys
 from controller.events.trace_file import TraceFile
-from controller.run.commands import WORDS
 from controller.run.replay import Replay
+from controller.run.words import WORDS
 from controller.traffic.reader import read_arrivals
 from tests.bench import building
 
