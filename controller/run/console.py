@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
@@ -26,8 +26,6 @@ from controller.run.narration import Narration
 
 if TYPE_CHECKING:
     from controller.run.run import Run, Steps
-
-NEED_NO_CLOCK = ("status", "stats", "help", "quit")
 
 
 class Console:
@@ -94,63 +92,89 @@ class Console:
             self.say(why)
 
 
+class _Line(NamedTuple):
+    command: Command
+    place: str = ""  # in a file or a pipe, such as "fire.txt, line 3"
+
+
 class Script:
-    """A queue of console lines."""
+    """A queue of console lines. They wait while a manual run is at a decision."""
 
     def __init__(self, console: Console, live: bool = False) -> None:
         """In a `live` run, others move the clock too. A line that they make late acts at once."""
         self.console, self._run, self._live = console, console.run, live
-        self._waiting: deque[tuple[Command, str]] = deque()  # each with its place in a file, if any
+        self._waiting: deque[_Line] = deque()
         self._end_us = 0  # the time to which those will take the clock
 
     def load(self, lines: Iterable[str], source: str) -> None:
         """Adds a whole file, so that a wrong line is refused before anything has been done."""
-        for _ in self._read(lines, source):
-            pass
+        for line in self._parse(lines, source):
+            self._add(line)
 
     def play(self, stream: Iterable[str] = (), source: str = "") -> Steps:
         """Plays what is loaded, each line of `stream` as it comes, and the rest of the run."""
         yield self._run.clock.now
         yield from self.play_waiting()
-        for _ in self._read(stream, source):
+        for line in self._parse(stream, source):
+            self._add(line)
             yield from self.play_waiting()
         yield from self._run.to_end()
 
     def send(self, lines: str) -> Steps:
-        """Plays these lines. At a decision they wait, but for the first ones that need no clock."""
-        earlier = len(self._waiting)
-        for line in lines.splitlines():
-            if (command := self.console.parser.parse(line)) is None:
-                continue
-            may_overtake = self._run.decision is not None and len(self._waiting) == earlier
-            if may_overtake and command.word in NEED_NO_CLOCK and command.at_us is None:
+        """Plays these lines, in their order.
+
+        At a decision, `status` and the like are answered at once, ahead of what was sent before.
+        But once one of these lines has had to wait, all the rest wait behind it.
+        """
+        one_waits = False
+        for command in filter(None, map(self.console.parser.parse, lines.splitlines())):
+            if self._run.decision is not None and _needs_no_clock(command) and not one_waits:
                 yield from self.console.perform(command)
             else:
                 yield from self.enter(command)
+                one_waits = bool(self._waiting)
 
     def enter(self, command: Command) -> Steps:
         """Adds one command, and plays what waits."""
-        self._add(command)
+        self._add(_Line(command))
         yield from self.play_waiting()
 
     def play_waiting(self) -> Steps:
         """Plays the lines that wait, as far as the next decision."""
-        run = self._run
-        while self._waiting and run.decision is None and not run.ending:
-            command, place = self._waiting.popleft()
-            if place and command.at_us is not None and not self._live:
-                with blaming(place):  # nobody could know how far a `step` before it would go
-                    check_time(command.at_us, run.clock.now)
-            yield (until_us := _end_of(command, run.clock.now))
-            self.console.waited_until = run.now
-            if run.decision is None:
-                yield from self.console.perform(command)
-            else:
-                rest = evolve(command, arguments=(0,)) if command.word == "wait" else command
-                self._waiting.appendleft((evolve(rest, at_us=until_us), ""))
-                self._end_us = max(self._end_us, until_us)
+        while self._waiting and self._run.decision is None and not self._run.ending:
+            line = self._waiting.popleft()
+            self._check_not_late(line)
+            yield from self._play(line.command)
 
-    def _add(self, command: Command, place: str = "") -> None:
+    def _play(self, command: Command) -> Steps:
+        """Runs to a command's time and performs it, unless a decision stops the clock first."""
+        due_us = _end_of(command, self._run.clock.now)
+        yield due_us
+        self.console.waited_until = self._run.now
+        if self._run.decision is None:
+            yield from self.console.perform(command)
+        else:
+            self._put_back(command, due_us)
+
+    def _put_back(self, command: Command, due_us: int) -> None:
+        """Makes it the next line again, with its time fixed: `wait 10` becomes `at T wait 0`."""
+        arguments = (0,) if command.word == "wait" else command.arguments
+        self._waiting.appendleft(_Line(evolve(command, arguments=arguments, at_us=due_us)))
+        self._end_us = max(self._end_us, due_us)
+
+    def _check_not_late(self, line: _Line) -> None:
+        """Checks a file's `at` again, as `_add` cannot know how far a `step` before it will go."""
+        if line.place and line.command.at_us is not None and not self._live:
+            with blaming(line.place):
+                check_time(line.command.at_us, self._run.clock.now)
+
+    def _add(self, line: _Line) -> None:
+        with blaming(line.place) if line.place else nullcontext():
+            self._end_us = self._checked_end(line.command)
+        self._waiting.append(line)
+
+    def _checked_end(self, command: Command) -> int:
+        """Returns when a command would be over, or refuses it as the next line."""
         if self._run.ending:
             raise InputError("the run has ended")
         if command.word == "pause" and not self._live:
@@ -162,19 +186,17 @@ class Script:
         if command.at_us is not None:
             check_time(command.at_us, start_us, why)
         check_time(end_us := _end_of(command, start_us), start_us)
-        self._waiting.append((command, place))
-        self._end_us = end_us
+        return end_us
 
-    def _read(self, lines: Iterable[str], source: str) -> Iterator[None]:
-        """Adds the lines up to `quit`, and yields after each."""
-        for number, line in enumerate(lines, 1):
+    def _parse(self, lines: Iterable[str], source: str) -> Iterator[_Line]:
+        """Yields the lines that hold a command, up to `quit`."""
+        for number, text in enumerate(lines, 1):
             with blaming(place := f"{source}, line {number}"):
-                if (command := self.console.parser.parse(line)) is None:
-                    continue
-                self._add(command, place)
-            yield
-            if command.word == "quit":
-                return
+                command = self.console.parser.parse(text)
+            if command:
+                yield _Line(command, place)
+                if command.word == "quit":
+                    return
 
 
 def check_time(time_us: int, earliest_us: int, why: str = "it is now") -> None:
@@ -184,6 +206,10 @@ def check_time(time_us: int, earliest_us: int, why: str = "it is now") -> None:
         raise InputError(f"time {asked} is in the past; {why} {earliest}")
     if time_us > MAX_SECONDS * SECOND:
         raise InputError(f"that is past the limit of {MAX_SECONDS:,} s")
+
+
+def _needs_no_clock(command: Command) -> bool:
+    return command.word in ("status", "stats", "help", "quit") and command.at_us is None
 
 
 def _end_of(command: Command, now_us: int) -> int:
