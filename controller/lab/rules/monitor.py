@@ -1,13 +1,14 @@
 """Feeds the checks, times their pending breaches, and keeps the findings."""
 
 from collections import deque
+from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
 from controller.building.site import Site
 from controller.events.observer import Router
 from controller.events.types import Event
-from controller.lab.rules import Breach, PendingBreach
+from controller.lab.rules import Breach
 from controller.lab.rules.facts import Facts
 from controller.lab.rules.lamps import ClearingCheck, LightingCheck
 from controller.lab.rules.motion import DoorCheck, MotionCheck
@@ -45,11 +46,23 @@ class LabFinding(NamedTuple):
         return f"{kind} {self.breach.rule} at {self.t:.2f} s, {self.message}."
 
 
-class LabMonitor:
-    """Keeps the findings. After a failure it is silent until the lab has come to rest.
+@dataclass
+class _Timer:
+    """Times a breach for as long as it is pending."""
 
-    A finding has the time at which the timeout ran out, so it does not matter when `advance` is
+    started: float
+    due: float = inf
+    has_run_out: bool = False
+
+
+class LabMonitor:
+    """Has a timer for each pending breach, and makes a finding of one that runs out.
+
+    A finding has the time at which the timer ran out, so it does not matter when `advance` is
     called, and a trace gives the findings of its run.
+
+    One fault should give one finding. So each kind is told once, and after a failure the monitor is
+    silent until the lab has come to rest. Both begin anew when a controller connects.
     """
 
     def __init__(self, site: Site) -> None:
@@ -57,12 +70,11 @@ class LabMonitor:
         self.findings: list[LabFinding] = []
         self._checks = [check(self.facts, self._report_now) for check in CHECKS]
         self._route = Router(self.facts, *self._checks)
-        self._since: dict[Breach, float] = {}  # of each pending breach
-        self._due: list[tuple[float, Breach]] = []  # the soonest last
-        self._expired: set[Breach] = set()  # those that have outlasted their timeouts
-        self._told: set[tuple[str, int | None, bool]] = set()  # since a controller last connected
-        self._recent: deque[Event] = deque(maxlen=20 * EVENTS_SHOWN)
-        self._has_news = self._silent = False
+        self._timers: dict[Breach, _Timer] = {}
+        self._has_news = False  # since the timers were set
+        self._told: set[tuple[str, int | None]] = set()  # see `_kind`
+        self._is_silent = False
+        self._recent: deque[Event] = deque(maxlen=20 * EVENTS_SHOWN)  # to show with a finding
 
     @property
     def failures(self) -> list[LabFinding]:
@@ -71,7 +83,7 @@ class LabMonitor:
     @property
     def has_pending(self) -> bool:
         """Whether some rule will be broken if nothing more happens."""
-        return any(breach.fails and due < inf for due, breach in self._due)
+        return any(breach.fails for breach in self._due_before(inf))
 
     def violations(self) -> list[Violation]:
         return [
@@ -92,43 +104,52 @@ class LabMonitor:
             if event.event not in UNTOLD:
                 self._recent.append(event)
             if event.event == "controller_connected":  # perhaps it has been mended
-                self._silent = False
+                self._is_silent = False
                 self._told.clear()
             self._route([event])
             self._has_news = True
 
     def advance(self, t: float) -> None:
-        """Report what times out before `t`. No earlier event may follow."""
+        """Reports what times out before `t`. No earlier event may follow."""
         if t <= self.facts.now:
             return
-        if self._has_news:
-            self._schedule([each for check in self._checks for each in check.pending()])
-        while self._due and self._due[-1][0] < t:
-            due, breach = self._due.pop()
-            self._expired.add(breach)
-            self._find(due, breach)
+        if self._has_news:  # the checks are asked only now, when their instant is over
+            self._has_news = False
+            self._set_timers()
+            if self.facts.is_calm and not self._timers:
+                self._is_silent = False
+        for breach in self._due_before(t):
+            timer = self._timers[breach]
+            timer.has_run_out = True
+            self._report(timer.due, breach)
         self.facts.now = t
 
-    def _schedule(self, pending: list[PendingBreach]) -> None:
-        now, self._has_news = self.facts.now, False
-        self._silent &= bool(pending) or not self.facts.is_calm
-        self._since = {each.breach: self._since.get(each.breach, now) for each in pending}
-        self._expired &= self._since.keys()
-        due = []
-        for breach, timeout, not_before in pending:
-            if breach not in self._expired:
-                t = round(max(self._since[breach], not_before) + timeout, 6)
-                due.append((max(t, now), breach))
-        self._due = sorted(due, key=lambda pair: pair[0])[::-1]
+    def _set_timers(self) -> None:
+        """Keeps the timers of the breaches that go on, starts new ones, and drops the rest."""
+        now, earlier, self._timers = self.facts.now, self._timers, {}
+        for check in self._checks:
+            for breach, timeout, not_before in check.pending():
+                timer = self._timers[breach] = earlier.get(breach) or _Timer(started=now)
+                timer.due = max(now, round(max(timer.started, not_before) + timeout, 6))
+
+    def _due_before(self, t: float) -> list[Breach]:
+        """Returns the breaches whose timers will have run out by then, the soonest first."""
+        timers = self._timers
+        due = [each for each, timer in timers.items() if timer.due < t and not timer.has_run_out]
+        return sorted(due, key=lambda each: timers[each].due)
 
     def _report_now(self, breach: Breach) -> None:
-        self._find(self.facts.now, breach)
+        self._report(self.facts.now, breach)
 
-    def _find(self, t: float, breach: Breach) -> None:
-        kind = breach.rule, breach.car if breach.fails else None, breach.fails
-        if self._silent or kind in self._told or len(self.findings) >= MAX_FINDINGS:
+    def _report(self, t: float, breach: Breach) -> None:
+        if self._is_silent or _kind(breach) in self._told or len(self.findings) >= MAX_FINDINGS:
             return
-        self._told.add(kind)
-        self._silent = breach.fails
+        self._told.add(_kind(breach))
+        self._is_silent = breach.fails
         own = [e for e in self._recent if getattr(e, "car", None) in (None, breach.car)]
         self.findings.append(LabFinding(t, breach, own[-EVENTS_SHOWN:]))
+
+
+def _kind(breach: Breach) -> tuple[str, int | None]:
+    """Returns its rule, and for a failure its car. One warning will do for all the cars."""
+    return breach.rule, breach.car if breach.fails else None
