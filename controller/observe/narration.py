@@ -42,9 +42,11 @@ class _Draft:
         self._topics: dict[Hashable, int] = {}
         self._added = 0
 
-    @property
-    def lines(self) -> list[NarratedLine]:
-        return list(self._lines.values())
+    def take(self) -> list[NarratedLine]:
+        """Returns the lines, and is then empty for the next instant."""
+        lines = list(self._lines.values())
+        self._lines, self._topics = {}, {}
+        return lines
 
     def add(self, event: ev.Event, text: str, topic: Hashable = None) -> None:
         self._added += 1
@@ -72,25 +74,23 @@ class BriefNarrator:
 
     def __init__(self, scene: Scene, explainer: Explainer, untold: frozenset[str]) -> None:
         self.scene = scene
-        self._update_scene = Router(self.scene)
-        self._merger = _Merger(scene, untold)
-        self._left_behind = _LeftBehind(scene, explainer)
-        self._held_doors = _HeldDoors(scene, explainer)
+        draft = self._draft = _Draft()
+        self._left_behind = _LeftBehind(scene, explainer, draft)
+        self._held_doors = _HeldDoors(scene, explainer, draft)
+        # The scene is last, so the others see it as it was just before each event.
+        self._sinks = Router(self._left_behind), _Merger(scene, untold, draft), Router(scene)
 
     def tell(self, events: Iterable[ev.Event]) -> list[NarratedLine]:
         """Returns their lines. Only whole instants, as in a run's batches, can be merged."""
         return [line for instant in _instants(events) for line in self._tell_instant(instant)]
 
     def _tell_instant(self, events: list[ev.Event]) -> list[NarratedLine]:
-        draft = _Draft()
         for event in events:
-            # These two see the scene as it was just before the event.
-            self._left_behind.tell(event, draft)
-            self._merger.tell(event, draft)
-            self._update_scene((event,))
-        self._held_doors.conclude(events, draft)
-        self._left_behind.conclude(events, draft)
-        return draft.lines
+            for sink in self._sinks:
+                sink([event])
+        self._held_doors.conclude(events)
+        self._left_behind.conclude(events)
+        return self._draft.take()
 
 
 def _instants(events: Iterable[ev.Event]) -> Iterator[list[ev.Event]]:
@@ -106,129 +106,135 @@ def _instants(events: Iterable[ev.Event]) -> Iterator[list[ev.Event]]:
 
 
 class _Merger:
-    """Tells an event by its method `_EVENT`, if it has one, or else by its usual sentence."""
+    """A sink that tells an event by its `on_EVENT` method, or else by its usual sentence."""
 
-    def __init__(self, scene: Scene, untold: frozenset[str]) -> None:
-        self._scene, self._name = scene, scene.site.floors.name
+    def __init__(self, scene: Scene, untold: frozenset[str], draft: _Draft) -> None:
+        self._scene, self._name, self._draft = scene, scene.site.floors.name, draft
         self._untold = UNTOLD | untold
         self._narrator = Narrator(scene.site.floors)
         self._put_off: set[int] = set()  # the floors whose next person is known to be put off
+        self._route = Router(self)
 
-    def tell(self, event: ev.Event, draft: _Draft) -> None:
-        if event.event not in self._untold:
-            getattr(self, f"_{event.event}", self._as_usual)(event, draft)
+    def __call__(self, events: list[ev.Event]) -> None:
+        for event in events:
+            if event.event not in self._untold:
+                for handler in self._route.handlers[event.event] or [self._as_usual]:
+                    handler(event)
 
-    def _as_usual(self, event: ev.Event, draft: _Draft, topic: object = None) -> None:
-        draft.add(event, self._narrator.tell(event._asdict()), topic)
+    def _as_usual(self, event: ev.Event, topic: Hashable = None) -> None:
+        self._draft.add(event, self._narrator.tell(event._asdict()), topic)
 
     # People.
 
-    def _arrival_scheduled(self, event: ev.ArrivalDue, draft: _Draft) -> None:
+    def on_arrival_scheduled(self, event: ev.ArrivalDue) -> None:
         if event.t == 0:  # it explains the quiet with which a run begins
-            self._as_usual(event, draft)
+            self._as_usual(event)
 
-    def _arrival_rescheduled(self, event: ev.ArrivalDue, draft: _Draft) -> None:
+    def on_arrival_rescheduled(self, event: ev.ArrivalDue) -> None:
         if event.floor not in self._put_off:
             self._put_off.add(event.floor)
-            draft.add(event, PUT_OFF.format(self._name(event.floor)))
+            self._draft.add(event, PUT_OFF.format(self._name(event.floor)))
 
-    def _person_arrived(self, event: ev.PersonArrived, draft: _Draft) -> None:
+    def on_person_arrived(self, event: ev.PersonArrived) -> None:
         self._put_off.discard(event.floor)
-        self._as_usual(event, draft, ("arrived", event.person, event.destination))
+        self._as_usual(event, ("arrived", event.person, event.destination))
 
-    def _person_queued(self, event: ev.PersonQueued, draft: _Draft) -> None:
+    def on_person_queued(self, event: ev.PersonQueued) -> None:
         topic = ("arrived", event.person, event.destination)
-        if not draft.extend(topic, f"They wait for bank {event.bank}."):
-            self._as_usual(event, draft)
+        if not self._draft.extend(topic, f"They wait for bank {event.bank}."):
+            self._as_usual(event)
 
-    def _person_boarded(self, event: ev.PersonBoarded, draft: _Draft) -> None:
+    def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         ride = self._scene.waiting[event.floor].get(event.person)
-        self._as_usual(event, draft, ride and ("boarded", event.car, ride.destination))
+        self._as_usual(event, ride and ("boarded", event.car, ride.destination))
 
     # Buttons and calls.
 
-    def _hall_button_lit(self, event: ev.HallButton, draft: _Draft) -> None:
-        self._as_usual(event, draft, _button(event, event.direction))
+    def on_hall_button_lit(self, event: ev.HallButton) -> None:
+        self._as_usual(event, _button(event, event.direction))
 
-    def _hall_button_cleared(self, event: ev.HallButton, draft: _Draft) -> None:
-        draft.extend(_button(event, event.direction), "A car is here already.")
+    def on_hall_button_cleared(self, event: ev.HallButton) -> None:
+        self._draft.extend(_button(event, event.direction), "A car is here already.")
 
-    def _destination_keyed(self, event: ev.DestinationKeyed, draft: _Draft) -> None:
-        draft.drop(_button(event, toward(event.floor, event.destination)))  # its arrow
-        self._as_usual(event, draft, ("keyed", event.call))
+    def on_destination_keyed(self, event: ev.DestinationKeyed) -> None:
+        self._draft.drop(_button(event, toward(event.floor, event.destination)))  # its arrow
+        self._as_usual(event, ("keyed", event.call))
 
-    def _call_assigned(self, event: ev.CallAssigned, draft: _Draft) -> None:
+    def on_call_assigned(self, event: ev.CallAssigned) -> None:
         more, button = f"Car {event.car} is given the call.", _button(event, event.direction)
-        if not (draft.extend(("keyed", event.call), more) or draft.extend(button, more)):
-            self._as_usual(event, draft)
+        if not any(self._draft.extend(topic, more) for topic in (("keyed", event.call), button)):
+            self._as_usual(event)
 
-    def _car_button_lit(self, event: ev.CarAtFloor | ev.PanelButton, draft: _Draft) -> None:
+    def on_car_button_lit(self, event: ev.CarAtFloor | ev.PanelButton) -> None:
         more = f"They press {self._name(event.floor)}."
-        if not draft.extend(("boarded", event.car, event.floor), more):
-            self._as_usual(event, draft, ("car button", event.car, event.floor))
+        if not self._draft.extend(("boarded", event.car, event.floor), more):
+            self._as_usual(event, ("car button", event.car, event.floor))
 
-    def _car_button_cleared(self, event: ev.CarAtFloor, draft: _Draft) -> None:
-        draft.extend(("car button", event.car, event.floor), "The car is there already.")
+    def on_car_button_cleared(self, event: ev.CarAtFloor) -> None:
+        self._draft.extend(("car button", event.car, event.floor), "The car is there already.")
 
     # A stop.
 
-    def _car_stopped(self, event: ev.CarAtFloor | ev.CarHalted, draft: _Draft) -> None:
-        draft.drop(("motor", event.car))
-        self._as_usual(event, draft, ("stopped", event.car))
+    def on_car_stopped(self, event: ev.CarAtFloor | ev.CarHalted) -> None:
+        self._draft.drop(("motor", event.car))
+        self._as_usual(event, ("stopped", event.car))
 
-    def _car_halted(self, event: ev.CarHalted, draft: _Draft) -> None:
-        self._car_stopped(event, draft)
+    on_car_halted = on_car_stopped
 
-    def _door_opening(self, event: ev.CarAtFloor, draft: _Draft) -> None:
+    def on_door_opening(self, event: ev.CarAtFloor) -> None:
         car, opened = event.car, ("opened", event.car)
-        if event.deck == 2 or draft.extend(("stopped", car), "Its door opens.", opened):
+        if event.deck == 2 or self._draft.extend(("stopped", car), "Its door opens.", opened):
             return
         again = " again" if self._scene.cars[car].door == "closing" else ""
         floor = self._name(event.floor)
-        draft.add(event, f"Car {car} opens its door{again} at floor {floor}.", opened)
+        self._draft.add(event, f"Car {car} opens its door{again} at floor {floor}.", opened)
 
-    def _lantern_lit(self, event: ev.LanternLit, draft: _Draft) -> None:
+    def on_lantern_lit(self, event: ev.LanternLit) -> None:
         if self._scene.cars[event.car].lantern == event.direction:
             return  # the other deck's has been told
-        if not draft.extend(("opened", event.car), f"It will go {event.direction}."):
-            draft.add(event, f"Car {event.car} will go {event.direction}.")
+        if not self._draft.extend(("opened", event.car), f"It will go {event.direction}."):
+            self._draft.add(event, f"Car {event.car} will go {event.direction}.")
 
-    def _door_nudging(self, event: ev.CarAtFloor, draft: _Draft) -> None:
+    def on_door_nudging(self, event: ev.CarAtFloor) -> None:
         if event.deck != 2:
-            self._as_usual(event, draft)
+            self._as_usual(event)
 
-    def _door_closed(self, event: ev.CarAtFloor, draft: _Draft) -> None:
+    def on_door_closed(self, event: ev.CarAtFloor) -> None:
         if event.deck != 2:
-            draft.add(event, f"Car {event.car} closes its door.", ("closed", event.car))
+            self._draft.add(event, f"Car {event.car} closes its door.", ("closed", event.car))
 
-    def _car_departed(self, event: ev.CarDeparted, draft: _Draft) -> None:
-        draft.drop(("motor", event.car))
+    def on_car_departed(self, event: ev.CarDeparted) -> None:
+        self._draft.drop(("motor", event.car))
         text = self._narrator.tell(event._asdict())
-        if not draft.extend(("closed", event.car), text.replace(f"Car {event.car}", "It", 1)):
-            draft.add(event, text)
+        if not self._draft.extend(("closed", event.car), text.replace(f"Car {event.car}", "It", 1)):
+            self._draft.add(event, text)
 
     # The tick models.
 
-    def _car_state(self, event: ev.CarState, draft: _Draft) -> None:
+    def on_car_state(self, event: ev.CarState) -> None:
         if event.state == "TO_SOURCE":
-            draft.add(event, f"Car {event.car} is given the request of person {event.person}.")
+            text = f"Car {event.car} is given the request of person {event.person}."
+            self._draft.add(event, text)
 
-    def _operator_log(self, event: ev.OperatorLog, draft: _Draft) -> None:
+    def on_operator_log(self, event: ev.OperatorLog) -> None:
         if event.action == "set_goal" and event.goal != event.floor:
-            draft.add(event, f"Car {event.car} is sent to floor {self._name(event.goal)}.")
+            self._draft.add(event, f"Car {event.car} is sent to floor {self._name(event.goal)}.")
 
     # The lab.
 
-    def _motor_set(self, event: ev.MotorSet, draft: _Draft) -> None:
+    def on_motor_set(self, event: ev.MotorSet) -> None:
         """Adds a line that stays only if the car does not obey at once."""
-        self._as_usual(event, draft, ("motor", event.car))
+        self._as_usual(event, ("motor", event.car))
 
-    def _button_lamp_set(self, event: ev.ButtonLampSet, draft: _Draft) -> None:
+    def on_button_lamp_set(self, event: ev.ButtonLampSet) -> None:
         if event.on:
-            self._as_usual(event, draft)
+            self._as_usual(event)
 
-    def _button_pressed(self, event: ev.PanelButton, draft: _Draft) -> None:
-        (self._car_button_lit if event.button == "cab" else self._as_usual)(event, draft)
+    def on_button_pressed(self, event: ev.PanelButton) -> None:
+        if event.button == "cab":
+            self.on_car_button_lit(event)
+        else:
+            self._as_usual(event)
 
 
 def _button(event: Any, direction: ev.Direction) -> tuple[object, ...]:
@@ -243,20 +249,20 @@ class _LeftBehind:
     person is told of once in a stop, and not at all if the events do not show why.
     """
 
-    def __init__(self, scene: Scene, explainer: Explainer) -> None:
-        self._site, self._scene, self._explainer = scene.site, scene, explainer
+    def __init__(self, scene: Scene, explainer: Explainer, draft: _Draft) -> None:
+        self._site, self._scene, self._explainer, self._draft = scene.site, scene, explainer, draft
         self._told: defaultdict[int, set[int]] = defaultdict(set)  # by car: whom, in this stop
 
-    def tell(self, event: ev.Event, draft: _Draft) -> None:
-        if not isinstance(event, ev.CarAtFloor) or event.event not in ("door_closed", "car_moved"):
-            return
-        if event.event == "door_closed" and event.deck != 2:
-            self._tell(event.car, event, draft, self._why_shut_out)
-        elif event.event == "car_moved":
-            self._tell(event.car, event, draft, self._explainer.why_passed)
+    def on_door_closed(self, event: ev.CarAtFloor) -> None:
+        if event.deck != 2:
+            self._tell(event.car, event, self._why_shut_out)
         self._told.pop(event.car, None)
 
-    def conclude(self, events: list[ev.Event], draft: _Draft) -> None:
+    def on_car_moved(self, event: ev.CarAtFloor) -> None:
+        self._tell(event.car, event, self._explainer.why_passed)
+        self._told.pop(event.car, None)
+
+    def conclude(self, events: list[ev.Event]) -> None:
         """Looks, at the end of an instant, at the open cars for which anything may have changed."""
         changed: dict[int, ev.Event] = {}
         for event in events:
@@ -267,9 +273,9 @@ class _LeftBehind:
                 changed |= {car.number: event for car in cars if car.bank == event.bank}
         for car, event in changed.items():
             if self._scene.cars[car].door == "open":
-                self._tell(car, event, draft, _why_not_now)
+                self._tell(car, event, _why_not_now)
 
-    def _tell(self, car: int, event: ev.Event, draft: _Draft, why: Why) -> None:
+    def _tell(self, car: int, event: ev.Event, why: Why) -> None:
         scene, spec = self._scene, self._site.cars[car]
         by_reason = defaultdict(list)
         # Rounded, as a door in the lab may open a little way off the floor.
@@ -279,7 +285,7 @@ class _LeftBehind:
                     by_reason[reason].append(person)
         for reason, people in by_reason.items():
             self._told[car].update(people)
-            draft.add(event, f"{_people_do(people)} not board car {car}: {reason}.")
+            self._draft.add(event, f"{_people_do(people)} not board car {car}: {reason}.")
 
     def _why_shut_out(
         self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued
@@ -304,11 +310,11 @@ def _people_do(people: list[int]) -> str:
 class _HeldDoors:
     """Tells why a door stays open. No event comes when a door fails to close."""
 
-    def __init__(self, scene: Scene, explainer: Explainer) -> None:
-        self._scene, self._explainer = scene, explainer
+    def __init__(self, scene: Scene, explainer: Explainer, draft: _Draft) -> None:
+        self._scene, self._explainer, self._draft = scene, explainer, draft
         self._told: dict[int, str | None] = {}  # by car
 
-    def conclude(self, events: list[ev.Event], draft: _Draft) -> None:
+    def conclude(self, events: list[ev.Event]) -> None:
         if not (self._scene.faults or self._told):
             return
         for car, event in {car: e for e in events if (car := getattr(e, "car", None))}.items():
@@ -316,4 +322,4 @@ class _HeldDoors:
             if why := self._explainer.what_holds_door(self._scene, car):
                 self._told[car] = why
                 if why != told:
-                    draft.add(event, f"The door of car {car} cannot close: {why}.")
+                    self._draft.add(event, f"The door of car {car} cannot close: {why}.")
