@@ -9,13 +9,15 @@ from controller.building.site import Site
 from controller.config.schema import Config
 from controller.kernel.randomness import between, one_of
 from controller.kernel.time import SECOND
-from controller.lab.fuzz import draw_lab_lines
+from controller.lab.car import keys_of
 from controller.run.model import model_of
 from controller.signals.faults import FAULTS
 from controller.studies.fuzz.configs import DURATIONS_S
 
 FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]
 MAX_CROWD = 300  # some cars hold any number
+LAB_SPAN_S = 40  # every scan costs CPU, so a case is short and dense
+LAB_FAULT_LENGTHS_S = [0.5, 2, 4, 8, 15]
 
 
 class ScriptLine(NamedTuple):
@@ -25,7 +27,7 @@ class ScriptLine(NamedTuple):
 
 def draw_script(random: Random, config: Config) -> list[ScriptLine]:
     if config.lab:
-        return [ScriptLine(*each) for each in draw_lab_lines(random, config)]
+        return _lab_script(random, config)
     draw = _Episodes(random, config)
     # Each kind is missing from many cases, since one can hide a bug that another would show:
     # a later press rescues a forgotten call.
@@ -46,6 +48,38 @@ def draw_script(random: Random, config: Config) -> list[ScriptLine]:
         for _ in range(one_of(random, options)):
             lines += episode()
     return sorted(lines, key=lambda line: line.t)
+
+
+def _lab_script(random: Random, config: Config) -> list[ScriptLine]:
+    """Draws presses, people, and the faults that the lab's rules cover."""
+    site, lines = Site.of(config), list[tuple[float, str]]()
+    floors = [shlex.quote(name) for name in site.floors.names]
+    faults = [("obstruct {} on", "obstruct {} off")]
+    if config.lab and config.lab.rules == "ttk4235":
+        faults += [("stop {} on", "stop {} off")] * 2
+    else:
+        faults.append(("breakdown {} on", "breakdown {} off"))
+    if len(site.cars) > 1:  # a lone car is never killed
+        faults += [("kill {}", "restart {}"), ("unplug {} on", "unplug {} off")] * 2
+        faults += [(f"loss {share}", f"loss {config.network.loss}") for share in (0.2, 0.6)]
+
+    def time() -> float:
+        return between(random, 0, 10 * LAB_SPAN_S) / 10
+
+    for _ in range(one_of(random, [1, 2, 4, 8, 16])):
+        (button, floor), car = one_of(random, keys_of(len(floors))), one_of(random, list(site.cars))
+        name = floors[floor - 1]
+        lines.append((time(), f"car {car} {name}" if button == "cab" else f"{button} {name} {car}"))
+    for _ in range(one_of(random, [0, 0, 1, 4])):
+        origin = one_of(random, floors)
+        lines.append(
+            (time(), f"person {origin} {one_of(random, [f for f in floors if f != origin])}")
+        )
+    for _ in range(one_of(random, [0, 1, 2, 4, 6])):
+        (on, off), car, t = one_of(random, faults), one_of(random, list(site.cars)), time()
+        ends = round(t + one_of(random, LAB_FAULT_LENGTHS_S), 1)
+        lines += [(t, on.format(car)), (ends, off.format(car))]
+    return sorted(map(ScriptLine._make, lines), key=lambda line: line.t)
 
 
 def _hall_buttons(site: Site) -> dict[str, list[str]]:
