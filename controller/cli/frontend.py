@@ -234,7 +234,8 @@ def write_report(
     page = run_page(file, title, file.config.warnings if warnings is None else warnings)
     warn(file.warnings)
     with atomic_write(out) as write:
-        write(page)
+        for piece in page:
+            write(piece)
         if cut_short:
             keep_earlier(out, hint)
     if not quietly:

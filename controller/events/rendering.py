@@ -32,12 +32,17 @@ def text_lines(write: WriteText) -> Log:
 
 def json_lines(write: WriteText) -> Sink:
     """Returns a sink that writes the events as a trace has them."""
+    from msgspec import json
     from structlog.processors import JSONRenderer
 
     def time_first(_logger: Any, _method: str, entry: LogEntry) -> LogEntry:
         return {"t": entry["t"], "event": entry["event"], **entry}
 
-    log = _writing(write, time_first, JSONRenderer(ensure_ascii=False))
+    def dumps(entry: LogEntry, default: Callable[[Any], Any]) -> str:
+        """Writes one line, with a space after each colon and comma."""
+        return json.format(json.encode(entry, enc_hook=default), indent=0).decode()
+
+    log = _writing(write, time_first, JSONRenderer(dumps))
 
     def feed(events: list[Event]) -> None:
         log([event._asdict() for event in events])

@@ -1,7 +1,7 @@
 """The trace file: a header line, and then one event per line."""
 
 import json
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, get_args
@@ -49,7 +49,8 @@ class TraceFile:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        header = _parse(next(_lines(path), b""))
+        # Unlike an event, it may hold what only Python's JSON allows: a plug-in's option of `inf`.
+        header = _parse(next(_lines(path), b""), json.loads)
         if header is None or "format" not in header or not isinstance(header.get("config"), dict):
             raise InputError(f"{path}, line 1: not a hoistway trace; write one with --trace")
         if header["format"] == 1:
@@ -94,11 +95,13 @@ class TraceFile:
 
     def stored_events(self) -> Iterator[tuple[int, ev.Event]]:
         """Yields each line's number and event. Unknown events and fields are skipped."""
+        from msgspec.json import decode  # a run that has no trace need not wait for it
+
         reader, ended = _EventReader(self.site), False
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
                 continue
-            if (fields := _parse(line)) is None:
+            if (fields := _parse(line, decode)) is None:
                 if not line.endswith(b"\n"):
                     break  # cut off in mid-line, as by a full disk
                 raise InputError(f"{self.path}, line {number}: not a JSON object")
@@ -197,9 +200,9 @@ def _lines(path: Path) -> Iterator[bytes]:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
 
 
-def _parse(line: bytes) -> dict[str, Any] | None:
+def _parse(line: bytes, decode: Callable[[bytes], object]) -> dict[str, Any] | None:
     try:
-        value = json.loads(line)
+        value = decode(line)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -175,8 +175,8 @@ class Scene:
 
     def on_hall_button_cleared(self, event: ev.HallButton) -> None:
         self._hall(event, event.floor).buttons[event.direction].is_lit = False
-        halls = [self.halls[bank.name, event.floor] for bank in self.site.banks]
-        if not any(hall.buttons[event.direction].is_lit for hall in halls):
+        halls = [self.halls.get((bank.name, event.floor)) for bank in self.site.banks]
+        if not any(hall and hall.buttons[event.direction].is_lit for hall in halls):
             self.hall_buttons.discard((event.floor, event.direction))
 
     def on_keypads_fitted(self, event: ev.KeypadsFitted) -> None:

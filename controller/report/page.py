@@ -1,8 +1,10 @@
 """Fills a template. A page holds its style, its scripts and Plotly, so it needs no network."""
 
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -10,7 +12,17 @@ from controller.version import __version__
 
 
 def render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
+    return "".join(render_in_pieces(template, **values))
+
+
+def render_in_pieces(template: str, **values: object) -> Iterator[str]:
+    """Yields the page, so that a large one need never be in memory as a whole."""
+    return _environment().get_template(template).generate(values)
+
+
+def to_json(value: object) -> str:
+    """Returns the JSON that a page holds of a value."""
+    return msgspec.json.encode(value).decode()
 
 
 @cache
@@ -22,7 +34,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.policies.update({"json.dumps_function": to_json, "json.dumps_kwargs": {}})
     environment.globals.update(asset=_asset, plotly=_plotly, version=__version__)
     return environment
 

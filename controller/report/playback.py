@@ -1,6 +1,5 @@
 """The data for a page's playback: the building, and the tracks, thinned if they would not fit."""
 
-import json
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from itertools import chain
@@ -11,6 +10,7 @@ from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.config.models import UNLIMITED
 from controller.events.trace_file import TraceFile
+from controller.report.page import to_json
 from controller.report.run_facts import BLOCK, RunFacts, TimeLabels
 from controller.report.tracks import TrackRecorder, landing_track
 from controller.run.model import model_of
@@ -28,7 +28,7 @@ def playback(
         blocks = _choose_blocks(facts.block_starts, waits, budget)
         data = _record(trace, blocks, facts.end, followed)
         data["events"] = sum(min(BLOCK, facts.events - block * BLOCK) for block in blocks)
-        if len(blocks) <= 1 or len(json.dumps(data, separators=(",", ":"))) <= MAX_BYTES:
+        if len(blocks) <= 1 or len(to_json(data).encode()) <= MAX_BYTES:
             return data
         budget = len(blocks) // 2
 

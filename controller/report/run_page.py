@@ -1,7 +1,7 @@
 """The report of one run, from its trace alone."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import tomlkit
@@ -27,7 +27,7 @@ from controller.observe.summary_text import (
     violation_text,
 )
 from controller.report.document import Cell, Table, project_texts
-from controller.report.page import render
+from controller.report.page import render_in_pieces
 from controller.report.playback import has_express, playback, setting
 from controller.report.run_charts import run_charts
 from controller.report.run_facts import RunFacts, TimeLabels, facts_of, kinds_text
@@ -41,8 +41,8 @@ NOTES_AT_EACH_END = 40  # of an explanation; `explain` prints them all
 
 def run_page(
     trace: TraceFile, title: str, warnings: Sequence[str] = (), now: float | None = None
-) -> str:
-    """Renders the page. `now` is the time of a run whose trace is still being written."""
+) -> Iterator[str]:
+    """Renders the page, in pieces. `now` is the time of a run whose trace is still being written."""
     config, site, model = trace.config, trace.site, model_of(trace.config)
     with blaming(f"{trace.path}, line 1"):
         clock = TimeLabels.of(config)
@@ -59,7 +59,7 @@ def run_page(
         (each.began, each.ended, each.car, each.label) for each in run.faults
     ]
     heading, description = config.project.title, _description(model, run.end)
-    return render(
+    return render_in_pieces(
         "run.html",
         title=heading or title,
         project=project_texts(config),

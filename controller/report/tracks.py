@@ -3,6 +3,7 @@
 The page only looks values up. What an event does to the picture is decided here, by `Scene`.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable
 from itertools import chain
 from math import inf
@@ -34,16 +35,16 @@ class Tracks:
     """A track is a list of times and one of indices into a shared table, as values repeat."""
 
     def __init__(self) -> None:
-        self.tracks: dict[str, tuple[list[float], list[int]]] = {}
+        self.tracks: dict[str, tuple[list[float], list[int]]] = defaultdict(lambda: ([], []))
         self.values: dict[Hashable, int] = {}
 
     def append(self, name: str, t: float, value: Hashable) -> None:
-        times, indices = self.tracks.setdefault(name, ([], []))
+        times, indices = self.tracks[name]
         times.append(max(t, times[-1]) if times else t)
         indices.append(self.values.setdefault(value, len(self.values)))
 
     def change(self, name: str, t: float, value: Hashable) -> None:
-        times, indices = self.tracks.get(name, ([], []))
+        times, indices = self.tracks[name]
         if times and times[-1] == t:  # of one instant, only the last value is ever seen
             del times[-1], indices[-1]
         if not indices or indices[-1] != self.values.get(value):

@@ -5,6 +5,7 @@ copied with the rest. In a fork, what never changes is shared: the pickle holds 
 list.
 """
 
+import gc
 import io
 import marshal
 import pickle
@@ -63,7 +64,8 @@ def snapshot(algorithm: object) -> PickledRecipe:
 def duplicate(run: T, stand_ins: Mapping[int, object], plugins: Collection[Plugin]) -> T:
     """Returns a copy. Where the run has an object whose `id` is in `stand_ins`, it has that."""
     try:
-        return _duplicate(run, dict(stand_ins), [each.file for each in plugins if each.file])
+        with _collector_paused():
+            return _duplicate(run, dict(stand_ins), [each.file for each in plugins if each.file])
     except Exception as error:
         if not plugins:
             raise
@@ -93,6 +95,18 @@ def _duplicate(run: T, stand_ins: dict[int, object], files: list[PluginFile]) ->
         twin.restore({place: unpickler.load() for place in variables})
     copy: T = unpickler.load()
     return copy
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Stops the search for garbage. In a half-made copy it finds none, and takes longer than it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

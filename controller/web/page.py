@@ -95,7 +95,7 @@ class Page:
 
     def report(self) -> str:
         now, trace = self.frames.latest["t"], RememberedTrace.open(self._trace)
-        return run_page(trace, self._title, self._run.config.warnings, now)
+        return "".join(run_page(trace, self._title, self._run.config.warnings, now))
 
     def recording(self) -> str:
         """Returns the recording so far. In mid-run, it ends at the present moment."""

@@ -313,7 +313,7 @@ def test_skipped_rows_are_in_the_summary_the_report_and_the_replay(tmp_path):
     sentence = "Bad rows skipped in the arrivals file: 2."
     assert sentence in summary_text(summary, load_config("three_floor", keys))
     (tmp_path / "a.csv").unlink()
-    assert sentence in run_page(TraceFile.open(tmp_path / "t"), "title")
+    assert sentence in "".join(run_page(TraceFile.open(tmp_path / "t"), "title"))
     replay = Replay(TraceFile.open(tmp_path / "t"), {})
     replay.run("inline")
     assert (replay.difference, replay.matched > 5) == (None, True)
