@@ -42,7 +42,7 @@ NOTES_AT_EACH_END = 40  # of an explanation; `explain` prints them all
 def run_page(
     trace: TraceFile, title: str, warnings: Sequence[str] = (), now: float | None = None
 ) -> Iterator[str]:
-    """Renders the page, in pieces. `now` is the time of a run whose trace is still being written."""
+    """Yields the page in pieces. `now` is the time of a run whose trace is still being written."""
     config, site, model = trace.config, trace.site, model_of(trace.config)
     with blaming(f"{trace.path}, line 1"):
         clock = TimeLabels.of(config)

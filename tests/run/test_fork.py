@@ -1,6 +1,7 @@
 """A fork goes on as its original would, and shares nothing with it that changes."""
 
 import copy
+import gc
 import pickle
 import threading
 
@@ -258,7 +259,17 @@ def test_an_algorithm_that_cannot_be_copied_says_so_and_goes_on():
     run = Run(building(), Stubborn(), arrivals=[(0, 2, 1)])
     with pytest.raises(PluginError, match=r"Stubborn cannot be copied for a fork: .*lock"):
         run.fork()
+    assert gc.isenabled()
     assert run.finish().people.delivered == 1
+
+
+def test_a_garbage_collector_that_the_program_has_stopped_stays_so():
+    gc.disable()
+    try:
+        Run(building()).fork()
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("name", ["office", "three_floor", "rounds", "state_machine"])
