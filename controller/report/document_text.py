@@ -10,8 +10,10 @@ from controller.text import table_text
 
 WIDTH = 100  # characters, of a note
 HEAD_WIDTH = 12  # a longer head wraps, unless its column is wide anyway
-LATEX_COLUMNS = 7  # more would run off the paper
-LATEX_CELL_WIDTH = 24  # and so would a longer verdict, unless it wraps
+# In the points of LaTeX's `article`: its line, a digit, and the space around a column.
+LATEX_LINE, LATEX_CHARACTER, LATEX_PADDING = 345, 5, 12
+LATEX_CELL = 140  # a wider cell wraps to this width
+LATEX_LABEL = 200  # the first column may be so wide before it does, or a table would grow tall
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _LATEX = str.maketrans(
@@ -56,7 +58,8 @@ def to_markdown(document: Document) -> str:
 
 def to_latex(document: Document) -> str:
     """Returns a fragment for `\\input`, which needs no package."""
-    return _marked_up(document, _latex_tables, _latex)
+    body = _marked_up(document, _latex_tables, _latex)
+    return f"\\begin{{sloppypar}}\n{body}\\end{{sloppypar}}\n"  # or a long key runs into the margin
 
 
 def _columns(table: Table) -> Iterator[str]:
@@ -121,9 +124,27 @@ def _markdown(text: str) -> str:
 
 
 def _latex_tables(table: Table) -> Iterator[str]:
-    for part in table.parts(LATEX_COLUMNS):
+    """Halves a table until each part fits between the margins."""
+    columns = _latex_columns(table)
+    if len(columns) > 2 and sum(width + LATEX_PADDING for _, width in columns) > LATEX_LINE:
+        for half in table.parts(len(columns) // 2 + 1):
+            yield from _latex_tables(half)
+    else:
         yield r"\par\medskip\noindent"
-        yield from _latex_table(part)
+        yield from _latex_table(table)
+
+
+def _latex_columns(table: Table) -> list[tuple[str, int]]:
+    """Returns each column's type, and its likely width. A long label or verdict wraps."""
+    rows = [*_wrapped_heads(table), *(row for row in table.rows if row[1:])]
+    columns = []
+    for index, cells in enumerate(zip(*rows, strict=True)):
+        width = LATEX_CHARACTER * max(len(table.text(cell)) for cell in cells)
+        if width > (LATEX_CELL if index else LATEX_LABEL):
+            columns.append((f"p{{{LATEX_CELL}pt}}", LATEX_CELL))
+        else:
+            columns.append(("l" if index in table.word_columns else "r", width))
+    return columns
 
 
 def _latex_table(table: Table) -> Iterator[str]:
@@ -132,11 +153,8 @@ def _latex_table(table: Table) -> Iterator[str]:
             return rf"\multicolumn{{{count}}}{{l}}{{\textbf{{{_latex(cells[0])}}}}} \\"
         return rf"{' & '.join(map(_latex, cells))} \\"
 
-    count, left = len(table.heads), table.word_columns
-    sides = ["l" if column in left else "r" for column in range(count)]
-    if any(len(table.text(row[-1])) > LATEX_CELL_WIDTH for row in table.rows if row[1:]):
-        sides[-1] = "p{4cm}"
-    yield rf"\begin{{tabular}}{{{''.join(sides)}}}"
+    count, types = len(table.heads), "".join(kind for kind, _ in _latex_columns(table))
+    yield rf"\begin{{tabular}}{{{types}}}"
     if table.title:
         yield line([table.title])
     yield r"\hline"

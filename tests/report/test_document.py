@@ -84,6 +84,7 @@ def test_text_stays_text_in_markdown(text):
 
 def test_latex():
     assert to_latex(DOCUMENT).splitlines() == [
+        r"\begin{sloppypar}",
         r"\par\medskip\noindent",
         r"\begin{tabular}{lrrl}",
         r"\multicolumn{4}{l}{\textbf{Waits}} \\",
@@ -97,6 +98,7 @@ def test_latex():
         r"\hline",
         r"\end{tabular}",
         *("", "Of all floors.", "", "It saturated.", "", "Five will do."),
+        r"\end{sloppypar}",
     ]
 
 
@@ -115,11 +117,22 @@ def test_text_stays_text_in_latex(text, written):
 
 
 def test_a_wide_table_is_cut_to_fit_the_paper_in_latex():
-    wide = Table("", list("abcdefghi"), [list("123456789")])
-    rows = [row for row in to_latex(evolve(DOCUMENT, tables=[wide])).split("\n") if "&" in row]
-    assert [re.sub(r"\W", "", row) for row in rows] == ["abcde", "12345", "afghi", "16789"]
-    wordy = Table("", ["cars", "verdict"], [[4, "fails: mean waiting time, saturated"]])
-    assert "{lp{4cm}}" in to_latex(evolve(DOCUMENT, tables=[wordy]))
+    def heads(digits):
+        wide = Table("", list("abcdefg"), [["0" * digits] * 7])
+        rows = to_latex(evolve(DOCUMENT, tables=[wide])).split("\n")
+        return [re.sub(r"\W", "", row) for row in rows if row.startswith("a &")]
+
+    # A line of `article` has 345 pt. A digit takes 5, and a column 12 more.
+    assert heads(7) == ["abcdefg"]  # 329 pt
+    assert heads(8) == ["abcd", "aefg"]  # 364 pt if whole
+    assert heads(15) == ["ab", "acd", "ae", "afg"]  # 348 pt in halves
+
+
+def test_a_long_verdict_or_label_wraps_in_latex():
+    verdict = "fails: mean waiting time, saturated"
+    for label, types in ((verdict, "lp{140pt}"), (verdict * 2, "p{140pt}p{140pt}")):
+        wordy = Table("", ["cars", "verdict"], [[label, verdict]])
+        assert rf"\begin{{tabular}}{{{types}}}" in to_latex(evolve(DOCUMENT, tables=[wordy]))
 
 
 def test_the_workbook_has_each_interval_beside_its_mean_and_the_text_to_paste():
