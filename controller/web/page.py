@@ -72,7 +72,7 @@ class Page:
             "spelt": list(map(shlex.quote, site.floors.names)),  # as the console takes them
             "named": bool(config.banks),
             "lab": bool(config.lab),
-            "words": {name: [word.arguments, word.meaning] for name, word in words.items()},
+            "words": {name: [word.short_usage, word.meaning] for name, word in words.items()},
         }
         return render(
             "live.html",
@@ -95,7 +95,7 @@ class Page:
 
     def report(self) -> str:
         now, trace = self.frames.latest["t"], RememberedTrace.open(self._trace)
-        return run_page(trace, self._title, self._run.config.warnings, now)
+        return "".join(run_page(trace, self._title, self._run.config.warnings, now))
 
     def recording(self) -> str:
         """Returns the recording so far. In mid-run, it ends at the present moment."""
