@@ -115,8 +115,8 @@ def case(bench):
         for limit in run.to_end():
             for cycle in clock.cycles(limit, run.publish):
                 cycles += 1
-                for to, mail in cycle.items():
-                    clock.actors[to].receive(clock.now, mail, clock.outbox)
+                for delivery in cycle:
+                    delivery.actor.receive(clock.now, delivery.mail, clock.outbox)
             run.publish()
         each = cycles / run.summary.people.delivered
         print(f"delta cycles per delivered person, {name}: {each:.1f}")

@@ -17,6 +17,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 PACKAGES = ("controller", "devices")
 # The compiled modules need no other package's types.
 MYPY_OPTIONS = ["--ignore-missing-imports", "--follow-imports=silent"]
+# A fused multiply and add, or a product in place of `pow`, can change the last bit.
+ROUND_AS_PYTHON = ["-ffp-contract=off", "-fno-builtin-pow"]
 NO_COMPILER = """\
 hoistway's core could not be compiled. It needs a C compiler and Python's headers:
   Debian, Ubuntu: apt install gcc python3-dev
@@ -60,11 +62,10 @@ def compile_in_place(patterns: list[str]) -> None:
 
     found = {path for pattern in patterns for path in Path().glob(pattern)}
     files = sorted(str(path) for path in found if path.name != "__init__.py")
-    extensions = mypycify([*MYPY_OPTIONS, *files], debug_level="0", group_name="hoistway")
+    extensions: Any = mypycify([*MYPY_OPTIONS, *files], debug_level="0", group_name="hoistway")
     if sys.platform != "win32":
         for extension in extensions:
-            # A fused multiply and add rounds once, where Python rounds twice.
-            extension.extra_compile_args = [*extension.extra_compile_args, "-ffp-contract=off"]
+            extension.extra_compile_args = [*extension.extra_compile_args, *ROUND_AS_PYTHON]
     try:
         command = ["build_ext", "--inplace", f"--parallel={os.cpu_count() or 1}"]
         setup(ext_modules=extensions, packages=[], script_args=command)

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
+from typing import Final
 
-PRESS_US = 200_000
+PRESS_US: Final = 200_000
 
 
 @dataclass

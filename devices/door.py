@@ -1,11 +1,11 @@
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
 from devices.errors import IllegalMoveError
 
 DoorState = Literal["closed", "opening", "open", "closing"]
 
-MOVES: dict[DoorState, tuple[DoorState, ...]] = {
+MOVES: Final[dict[DoorState, tuple[DoorState, ...]]] = {
     "closed": ("opening",),
     "opening": ("open",),
     "open": ("closing",),

@@ -1,12 +1,12 @@
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Final, Literal
 
 from devices.errors import IllegalMoveError
 from devices.shaft import Direction
 
 DriveState = Literal["resting", "starting", "running", "halted"]
 
-MOVES: dict[DriveState, tuple[DriveState, ...]] = {
+MOVES: Final[dict[DriveState, tuple[DriveState, ...]]] = {
     "resting": ("starting",),
     "starting": ("running", "resting"),
     "running": ("resting", "halted"),

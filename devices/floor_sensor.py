@@ -4,10 +4,11 @@ A position is a floor number with a fraction, to three decimals.
 """
 
 from math import ceil, floor
+from typing import Final
 
 from devices.shaft import Direction
 
-REACH = 100  # thousandths of a floor, on either side of the landing
+REACH: Final = 100  # thousandths of a floor, on either side of the landing
 
 
 def floor_at(position: float) -> int | None:

@@ -1,9 +1,10 @@
 from dataclasses import dataclass
+from typing import Final
 
 from devices.errors import IllegalMoveError
 from devices.shaft import Direction
 
-GONGS = {"up": 1, "down": 2}
+GONGS: Final = {"up": 1, "down": 2}
 
 
 @dataclass

@@ -8,9 +8,9 @@ Here and in `CarSpec`, such numbers have names that begin with `local`. The othe
 building's. The two meet only at the border: `Bank.local` leads in, and `Numbering` leads out.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.building import cars
 from controller.building.cars import CarSpec, Place
@@ -22,7 +22,7 @@ from devices.shaft import Direction
 
 DoorKind = tuple[float, float]  # the mean and the deviation of the time that it takes to pass
 
-DECK_TOLERANCE_M = 0.005
+DECK_TOLERANCE_M: Final = 0.005
 
 
 class LocalFloor(NamedTuple):
@@ -45,7 +45,7 @@ class Bank:
     special_floors: frozenset[int]  # those that some of its cars miss
     lobby: int  # under a double deck, the lower floor of that pair
     # As it counts cars and floors itself.
-    local: Mapping[int, LocalFloor]  # by each of `floors`
+    local: dict[int, LocalFloor]  # by each of `floors`
     local_cars: dict[int, CarSpec]  # by number
     local_floors: range
     local_special_floors: frozenset[int]

@@ -1,9 +1,9 @@
 """A car, and its share of the keys that take a list: where it stops, its size, motion and doors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.building.floors import Floors
 from controller.building.timing import DoorSettings, Motion, Timing
@@ -12,10 +12,10 @@ from controller.config.schema import JERK_LIMITED, FloorName
 from controller.errors import InputError, blaming
 
 Place = tuple[int, ...]  # where a car can stop: the floor of each deck, the lower first
-Places = Mapping[int, Place]  # by floor, from the bottom
+Places = dict[int, Place]  # by floor, from the bottom
 
 PERSON_KG, PERSON_M2 = 75, 0.21
-BOARDING_SHARE_OF_RATED = 0.8
+BOARDING_SHARE_OF_RATED: Final = 0.8
 
 
 class Size(NamedTuple):

@@ -9,17 +9,18 @@ if that is the cheapest way of all, with the waits that they see, or if it leads
 from collections.abc import Sequence
 from functools import lru_cache
 from math import fsum
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.building.cars import CarSpec
 from controller.building.ways import Ride, Walk, Way
 from controller.kernel.time import SECOND
 
-ORDINARY_WAIT_S = 30  # the cost of a ride has this in it
-LONG_WAIT_WEIGHT = 2  # what each second beyond that adds to the cost
-HABIT_WEIGHT = 6  # of a second of waiting or of stairs; with less, a quick lone car is mobbed
-LITTLE_LOSS_S = 30
-USUAL_RIDERS = 6  # not a full load, or a large car would seem slower than a small one
+ORDINARY_WAIT_S: Final = 30  # the cost of a ride has this in it
+LONG_WAIT_WEIGHT: Final = 2  # what each second beyond that adds to the cost
+# Of a second of waiting or of stairs; with less, a quick lone car is mobbed.
+HABIT_WEIGHT: Final = 6
+LITTLE_LOSS_S: Final = 30
+USUAL_RIDERS: Final = 6  # not a full load, or a large car would seem slower than a small one
 
 
 class Service(NamedTuple):

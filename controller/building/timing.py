@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, SupportsIndex
 
+from controller.kernel.numbers import as_int
 from controller.kernel.time import SECOND
 from devices.express_shaft import ExpressShaft, FloorMap
 from devices.shaft import JerkLimitedShaft, Shaft, TimedShaft
@@ -86,13 +87,14 @@ class Timing:
             transfer=doors.transfer / len(places[0]),
         )
 
-    def flights(self, origin: int) -> tuple[float, ...]:
+    def flights(self, origin: SupportsIndex) -> tuple[float, ...]:
         """Returns the time from rest there to rest at each floor, indexed by that floor."""
-        if origin not in self._flights:
-            row = [flight.duration_us / SECOND for flight in self.shaft.flights_from(origin)]
-            row[origin] = 0.0  # to stay takes no time, even in a shaft that adds some to every run
-            self._flights[origin] = tuple(row)
-        return self._flights[origin]
+        floor = as_int(origin)
+        if (known := self._flights.get(floor)) is None:
+            row = [flight.duration_us / SECOND for flight in self.shaft.flights_from(floor)]
+            row[floor] = 0.0  # to stay takes no time, even in a shaft that adds some to every run
+            known = self._flights[floor] = tuple(row)
+        return known
 
     def flight(self, origin: int, target: int) -> float:
         return self.flights(origin)[target]

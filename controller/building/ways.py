@@ -11,17 +11,20 @@ each that costs more than another spares the person one of that one's banks.
 from collections import deque
 from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
-from typing import NamedTuple, TypeVar
+from typing import Final, NamedTuple, TypeVar
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec, Place
 from controller.building.site import Site, regions_of
 from controller.kernel.time import microseconds
 
-RIDE_PENALTY_S = 60
-ON_FOOT = ""  # in place of a bank's name
-MAX_SEARCHES = 64  # for the ways of one trip
-_SEARCHES_TO_REMEMBER, _TRIPS_TO_REMEMBER = 1000, 20_000
+RIDE_PENALTY_S: Final = 60
+ON_FOOT: Final = ""  # in place of a bank's name
+MAX_SEARCHES: Final = 64  # for the ways of one trip
+_SEARCHES_TO_REMEMBER: Final = 1000
+_TRIPS_TO_REMEMBER: Final = 20_000
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -70,6 +73,7 @@ class Start(NamedTuple):
     from_entrance: bool  # if their journey began at one, they change decks before a ride
 
 
+@mypyc_attr(serializable=True)
 class Ways:
     """Finds ways. It changes only by remembering them, so all copies of a world share it."""
 
@@ -77,6 +81,7 @@ class Ways:
         self.site, building = site, site.config.building
         self._transfer_us = microseconds(building.transfer_time)
         self._deck_walk_us = microseconds(building.deck_walk)
+        self.banks = {bank.name: bank for bank in site.banks}
         self._cars = {bank.name: [car.number for car in bank.cars] for bank in site.banks}
         # By floor: the banks that stop there, and the walks from there.
         self._places: dict[int, dict[str, Place]] = {floor: {} for floor in site.floor_numbers}
@@ -103,7 +108,7 @@ class Ways:
 
     def cars_for(self, ride: Ride, closed: Closed = frozenset()) -> tuple[CarSpec, ...]:
         """Returns the cars that can make that ride."""
-        cars = (car for car in self.site.bank(ride.bank).cars if car.number not in closed)
+        cars = (car for car in self.banks[ride.bank].cars if car.number not in closed)
         return tuple(car for car in cars if car.can_make(ride.origin, ride.destination))
 
     def _find(self, start: Start, destination: int, closed: Closed) -> list[Way]:
@@ -193,7 +198,7 @@ class Ways:
 
     def _is_worth_boarding(self, name: str, point: Point, reached: dict[Point, Way]) -> bool:
         """Not if one could be in its car here already, unless the cars serve different floors."""
-        bank, aboard = self.site.bank(name), reached.get((point[0], name))
+        bank, aboard = self.banks[name], reached.get((point[0], name))
         if aboard is None or bank.special_floors:
             return True
         if bank.decks > 1:  # that might be on the wrong deck
@@ -222,7 +227,7 @@ class Ways:
 
     def _rides_from(self, name: str, start: Place, closed: Closed) -> dict[Place, int]:
         """Returns each place that the bank's cars go to, with the cost in the quickest of them."""
-        bank = self.site.bank(name)
+        bank = self.banks[name]
         costs: dict[Place, int] = {}
         origin = bank.local[start[0]].floor
         # Like cars share their timing, so one of each kind will do.

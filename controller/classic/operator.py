@@ -12,8 +12,8 @@ from attrs import frozen
 from controller.classic.explain import TickExplainer, TickWaitTracker
 from controller.classic.model import TickModel
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
-from controller.dispatch.plugins import is_whole
 from controller.events.types import CarAtFloor, OperatorLog, PersonQueued
+from controller.kernel.numbers import is_whole
 from controller.kernel.randomness import between
 from controller.observe.scene import Scene
 from controller.signals.messages import Person
@@ -72,7 +72,8 @@ class OperatedCar(TickCar):
 
 class OperatorConductor(Conductor):
     def turn(self, stage: str, car: int) -> OperatorTurn:
-        outside = tuple(sorted(chain(*(people.values() for people in self.waiting.values()))))
+        waiting = chain(*(people.values() for people in self.waiting.values()))
+        outside = tuple(sorted(waiting, key=lambda person: person.number))
         self.warn_if_many(len(outside))
         goal = self._ask_for_goal(car, outside) if self.cars[car].free else None
         return OperatorTurn(goal, outside)

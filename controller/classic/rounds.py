@@ -11,7 +11,7 @@ import attrs
 
 from controller.classic.model import TickModel, Totals
 from controller.classic.ticks import Conductor, TickCar, TickTraffic
-from controller.dispatch.plugins import is_whole
+from controller.kernel.numbers import is_whole
 from controller.kernel.randomness import between, other_than
 from controller.kernel.time import SECOND
 from controller.observe.figures import Record

@@ -1,6 +1,8 @@
 """The sizes past which input is refused. docs/config.md states them."""
 
-MAX_FLOORS = 500
+from typing import Final
+
+MAX_FLOORS: Final = 500
 MAX_CARS = 200
 MAX_CASES = 20  # in a set of criteria
 MAX_BANKS = 32

@@ -1,12 +1,12 @@
 """A floor's program: it turns presses into calls, tells the dispatcher, and clears them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from controller.building.banks import Bank
 from controller.events.types import DestinationKeyed
 from controller.kernel.wire import WIRE_MAIL, WireEnd, Wiring
 from controller.signals.addresses import DISPATCHER, car_address
-from controller.signals.io import FloorIO, HallRequest, KeyedIn, TicketsChecked
+from controller.signals.io import FloorIO, FloorProgram, HallRequest, KeyedIn, TicketsChecked
 from controller.signals.messages import (
     Doorway,
     FloorCalls,
@@ -87,10 +87,10 @@ class HallCalls:
         people += calls[-1].keyed
         # More calls than cars would bring no help sooner, so the last one takes all the rest.
         while people > places and len(calls) < len(calls[0].cars):
-            calls[-1] = replace(calls[-1], keyed=places)
+            calls[-1] = calls[-1].for_people(places)
             people -= places
             self._add_call(request)
-        calls[-1] = replace(calls[-1], keyed=people)
+        calls[-1] = calls[-1].for_people(people)
         self.changed = True
 
     def _add_call(self, request: HallRequest) -> None:
@@ -113,8 +113,8 @@ class HallCalls:
 
 
 @dataclass(eq=False)
-class CollectiveFloor:
-    """The built-in `FloorProgram`."""
+class CollectiveFloor(FloorProgram):
+    """The built-in program."""
 
     floor: int
     deck: int

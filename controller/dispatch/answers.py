@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple, SupportsIndex
 
-from controller.dispatch.plugins import is_whole
 from controller.dispatch.view import View
+from controller.kernel.numbers import is_whole
 from controller.signals.reports import Call
 
-_ENDLESS_S = 10**300  # from about here on, a time cannot be turned into microseconds
+_ENDLESS_S: Final = 10**300  # from about here on, a time cannot be turned into microseconds
 
-Assignment = Mapping[Call, int | None]
+Assignment = Mapping[Call, SupportsIndex | None]
 
 
 class Answer(NamedTuple):
@@ -21,7 +21,7 @@ class Answer(NamedTuple):
 
 
 def wrong_in_assignment(answer: object, view: View) -> str | None:
-    if not isinstance(answer, Mapping):
+    if not isinstance(answer, (dict, Mapping)):
         return "it must be {call: car number}"
     ids, cars = {call.id for call in view.calls}, len(view.reports)
     for call, number in answer.items():
@@ -34,7 +34,7 @@ def wrong_in_assignment(answer: object, view: View) -> str | None:
 
 def wrong_in_parking(answer: object, view: View) -> str | None:
     wrong = "it must be {car number: floor}, for cars and floors that exist"
-    if not isinstance(answer, Mapping):
+    if not isinstance(answer, (dict, Mapping)):
         return wrong
     cars, floors = len(view.reports), view.floors
     for number, place in answer.items():

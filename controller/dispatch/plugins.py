@@ -1,11 +1,11 @@
 """One loader for dispatchers, operators and moving algorithms, and the guard around them."""
 
 import inspect
+import os
 import traceback
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
-from numbers import Integral
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -80,13 +80,6 @@ class Plugin:
         return "at the start" if t is None else self.when.format(seconds_text(t))
 
 
-def is_whole(value: object, low: int, high: int) -> bool:
-    """Says whether it is an integer in that range. NumPy's count; True and 2.0 are likely slips."""
-    if isinstance(value, bool) or not isinstance(value, (int, Integral)):
-        return False
-    return low <= int(value) <= high
-
-
 def load_plugin(
     config: Config,
     bank: BankConfig,
@@ -150,8 +143,9 @@ def _set_options(plugin: Plugin, options: Mapping[str, Any]) -> None:
 def _failure(name: str, when: str, error: BaseException) -> PluginError:
     """Returns the error for an exception, with the last line of the user's file that it passed."""
     frames = traceback.extract_tb(error.__traceback__)
-    product = str(Path(__file__).parents[1])
-    theirs = [frame for frame in frames if not frame.filename.startswith((product, "<"))]
+    # Compiled modules tell their place from the package on.
+    ours = (str(Path(__file__).parents[1]), f"controller{os.sep}", f"devices{os.sep}", "<")
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
     where = ""
     if theirs and not isinstance(error, SyntaxError):  # that one names its own line
         last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.timing import Timing
+from controller.kernel.numbers import as_int
 from controller.signals.reports import Call, Car
 from controller.signals.rules import (
     arriving,
     beyond,
     bypass_from,
     first_heading,
+    has_floor,
     heading,
     just,
     next_stop,
@@ -19,9 +24,10 @@ from devices.shaft import Direction
 
 # Given a call and the time at which it is answered: how many people wait, and for which floors.
 Expectation = Callable[[Call, float], tuple[float, Sequence[int]]]
-Boarders = Iterable[tuple[int, float]]  # a floor, and how many people are bound for it
+Boarders = Iterable[Sequence[Any]]  # pairs: a floor, and how many people are bound for it
 
 
+@mypyc_attr(serializable=True)
 @dataclass
 class Stop:
     """A stop on a predicted route."""
@@ -30,7 +36,7 @@ class Stop:
     direction: Direction | None  # in which it will leave
     at: float  # the doors begin to open
     until: float  # the doors have closed
-    calls: Sequence[Call]  # answered here
+    calls: list[Call]  # answered here
     leaving: float
     boarding: float
     left_behind: float
@@ -39,12 +45,12 @@ class Stop:
     def __init__(self, floor: int, direction: Direction | None, at: float, leaving: float) -> None:
         self.floor, self.direction, self.leaving = floor, direction, leaving
         self.at = self.until = at
-        self.calls = ()
+        self.calls = []
         self.boarding = self.left_behind = 0.0
 
 
 def nobody(call: Call, at: float) -> tuple[float, Sequence[int]]:
-    return 0, ()
+    return 0.0, ()
 
 
 def predict(
@@ -80,18 +86,18 @@ class _GhostCar:
     def __init__(
         self, car: Car, calls: Iterable[Call], now: float, timing: Timing, expect: Expectation
     ) -> None:
-        self.car, self.timing, self.expect = car, timing, expect
+        self.car, self.timing = car, timing
+        self.expect: Callable[..., Any] = expect  # a user's may answer with NumPy's types
         self.t, self.floor = now, car.floor
         self.direction, self.last_run = car.direction, car.last_run
         self.load = float(car.load if car.car_calls else 0)
         self.bypass_from = bypass_from(car.bypass_load)
         self.riders: dict[int, float] = {}  # by destination
-        self.waiting: dict[tuple[int, Direction | None], list[Call]] = {}  # by floor and direction
+        self.waiting = list(calls)
         self.stops = self.ups = self.downs = 0  # the floors of those two, as in `signals/rules.py`
         for floor in car.car_calls:
-            self._add_riders(floor, self.load / len(car.car_calls))
-        for call in calls:
-            self.waiting.setdefault((call.floor, call.direction), []).append(call)
+            self._add_riders(floor, self.load / float(len(car.car_calls)))
+        for call in self.waiting:
             if call.direction == "up":
                 self.ups |= just(call.floor)
             else:
@@ -113,8 +119,8 @@ class _GhostCar:
 
     def take_in(self, boarders: Boarders) -> None:
         for destination, people in boarders:
-            if fitting := min(people, max(0.0, self.car.capacity - self.load)):
-                self._add_riders(destination, fitting)
+            if fitting := min(float(people), max(0.0, self.car.capacity - self.load)):
+                self._add_riders(as_int(destination), fitting)
                 self.load += fitting
                 self.boarders += fitting
 
@@ -125,7 +131,7 @@ class _GhostCar:
             if not car.braking:
                 ups, downs = self._hall_calls()
                 self.floor = next_stop(car.floor, direction, self.stops, ups, downs) or car.floor
-            self.t = run.start + self.timing.flights(run.origin)[self.floor]
+            self.t = run.start + self.timing.flight(run.origin, self.floor)
             self.last_run, self.after_run = direction, True
             if not car.load:
                 self.direction = arriving(self.floor, direction, self.stops, self.ups, self.downs)
@@ -149,7 +155,7 @@ class _GhostCar:
         first = self.floor + (1 if direction == "up" else -1)
         target = next_stop(first, direction, self.stops, ups, downs)
         assert target is not None
-        self.t += timing.start_delay + timing.flights(self.floor)[target]
+        self.t += timing.start_delay + timing.flight(self.floor, target)
         if self.last_run and self.last_run != direction:
             self.t += timing.turn_time
         self.floor, self.last_run, self.after_run, self.will_open = target, direction, True, True
@@ -157,7 +163,8 @@ class _GhostCar:
     def _stop(self, leaving: float) -> Stop:
         stop = Stop(self.floor, self.direction, self.t, leaving)
         self.stops &= ~just(self.floor)
-        if (self.floor, self.direction) in self.waiting and self.load < self.car.capacity:
+        same_way = self.ups if self.direction == "up" else self.downs
+        if self.direction and has_floor(same_way, self.floor) and self.load < self.car.capacity:
             self._answer_calls(stop)
         self.t = stop.until = self._closes_at(leaving, stop.boarding)
         self.just_served = self.direction
@@ -169,9 +176,11 @@ class _GhostCar:
             self.ups &= ~just(self.floor)
         else:
             self.downs &= ~just(self.floor)
-        stop.calls = self.waiting.pop((self.floor, self.direction))
-        for call in stop.calls:
-            people, destinations = self.expect(call, stop.at)
+        here = [c for c in self.waiting if c.floor == self.floor and c.direction == self.direction]
+        stop.calls, self.waiting = here, [call for call in self.waiting if call not in here]
+        for call in here:
+            expected, floors = self.expect(call, stop.at)
+            people, destinations = float(expected), [as_int(floor) for floor in floors]
             fitting = min(people, self.car.capacity - self.load if destinations else 0.0)
             stop.left_behind += people - fitting
             stop.boarding += fitting
@@ -213,5 +222,4 @@ class _GhostCar:
         ups, downs = self._hall_calls()
         if self.direction and (way := heading(self.floor, self.direction, self.stops, ups, downs)):
             return way
-        calls = [call for calls in self.waiting.values() for call in calls]
-        return first_heading(self.floor, self.riders, calls)
+        return first_heading(self.floor, self.riders, self.waiting)

@@ -3,15 +3,20 @@
 from collections.abc import Iterable, Sequence
 from math import inf
 from random import Random
+from typing import Any, SupportsIndex
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.timing import Timing
 from controller.dispatch.route import Boarders, Expectation, Stop, nobody, predict
+from controller.kernel.numbers import as_int
 from controller.kernel.time import microseconds
 from controller.signals.reports import Call, Car
 from devices.shaft import Direction as Direction  # public: see `controller/__init__.pyi`
 
 
+@mypyc_attr(serializable=True)
 class View:
     """A bank at one moment. Its attributes are properties, so that they cannot be set."""
 
@@ -85,20 +90,23 @@ class View:
             )
         return self._idle_cars
 
-    def is_available(self, number: int) -> bool:
+    def is_available(self, number: SupportsIndex) -> bool:
         """Returns `cars[number - 1].available`, without locating every car."""
-        return self._reports[number - 1].available
+        return self._reports[as_int(number) - 1].available
 
     def calls_of(self, car: Car) -> tuple[Call, ...]:
         return tuple(call for call in self._calls if call.car == car.number)
 
-    def boardings(self, floor: int, direction: Direction) -> int:
+    def boardings(self, floor: SupportsIndex, direction: Direction) -> int:
         """Returns how many people the load sensors have counted in there so far."""
-        return self._boardings[2 * floor + (direction == "up")]
+        return self._boardings[2 * as_int(floor) + (1 if direction == "up" else 0)]
 
-    def travel_time(self, origin: int, target: int, car: Car | int | None = None) -> float:
+    def travel_time(
+        self, origin: SupportsIndex, target: SupportsIndex, car: Car | SupportsIndex | None = None
+    ) -> float:
         """Returns the seconds from closed doors to rest, for that car or else the first."""
-        number = car.number if isinstance(car, Car) else 1 if car is None else car
+        number = car.number if isinstance(car, Car) else 1 if car is None else as_int(car)
+        origin, target = as_int(origin), as_int(target)
         if number not in self._bank.local_cars:
             raise ValueError(f"there is no car {number!r}; the cars are 1 to {len(self._reports)}")
         if not (1 <= origin <= self.floors and 1 <= target <= self.floors):
@@ -110,19 +118,18 @@ class View:
 
     def timing_of(self, car: Car) -> Timing:
         """Returns how long its doors and its flights take."""
-        return self._bank.local_cars[car.number].timing
+        return self._bank.cars[car.number - 1].timing
 
-    def soonest(self, car: Car, floor: int) -> float:
+    def soonest(self, car: Car, floor: SupportsIndex) -> float:
         """Returns the seconds before which the car cannot be at rest there, whatever its calls."""
-        flights = self.timing_of(car).flights
-        here, run = car.floor, car.run
+        timing, here, goal, run = self.timing_of(car), car.floor, as_int(floor), car.run
         if run is None:
             leaves = car.closes_at - self._now
-            return flights(here)[floor] + (max(0, leaves) if floor != here else 0)
-        ahead = floor >= here if car.direction == "up" else floor <= here
+            return timing.flight(here, goal) + (max(0.0, leaves) if goal != here else 0.0)
+        ahead = goal >= here if car.direction == "up" else goal <= here
         if ahead and not car.braking:
-            return run.start + flights(run.origin)[floor] - self._now
-        return run.start + flights(run.origin)[here] + flights(here)[floor] - self._now
+            return run.start + timing.flight(run.origin, goal) - self._now
+        return run.start + timing.flight(run.origin, here) + timing.flight(here, goal) - self._now
 
     def route(
         self,
@@ -166,4 +173,5 @@ class View:
             return car
         elapsed_us = microseconds(self._now - run.start)
         first = self.timing_of(car).shaft.first_stop(run.origin, run.target, elapsed_us)
-        return car.at(first or run.target, first is None)
+        fields: tuple[Any, ...] = car  # these two come first, and `_replace` is slow
+        return Car._make((first or run.target, first is None, *fields[2:]))

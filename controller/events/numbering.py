@@ -1,7 +1,9 @@
 """Gives events the building's numbers, as a bank's actors count only its own cars and floors."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.site import Site
@@ -9,6 +11,21 @@ from controller.events import types as ev
 from devices.express_shaft import FloorMap
 
 
+@mypyc_attr(serializable=True)
+class _Has:
+    """Which fields a class of event has, of those that are to be renumbered."""
+
+    def __init__(self, kind: type[ev.Event]) -> None:
+        names = kind.__dataclass_fields__
+        self.bank, self.car, self.call = "bank" in names, "car" in names, "call" in names
+        self.deck, self.floor = "deck" in names, "floor" in names
+        self.destination, self.position = "destination" in names, "position" in names
+
+
+_FIELDS: Final = {kind: _Has(kind) for kind in ev.EVENTS.values()}
+
+
+@mypyc_attr(serializable=True)
 class Numbering:
     """Renumbers one bank's events. It never changes, so all copies of a world share it."""
 
@@ -23,22 +40,22 @@ class Numbering:
     def renumber(self, events: list[ev.Event], event: Any) -> None:
         """Changes an event that an actor has just made, by the names of its fields, and adds it."""
         events.append(event)
-        fields, deck = event.__dataclass_fields__, self._deck
-        if "bank" in fields:
+        has, deck = _FIELDS[type(event)], self._deck
+        if has.bank:
             event.bank = self._name
-        if "car" in fields:
+        if has.car:
             event.car = self._cars[event.car]
-        if "call" in fields:
+        if has.call:
             deck = (event.call - 1) % self._decks  # see `HallCalls._add_call`
             event.call = (event.call - 1) * self._banks + self._index + 1  # this bank's share
-        if self._decks > 1 and "deck" in fields and event.event != "car_stopped":  # of both decks
+        if self._decks > 1 and has.deck and event.event != "car_stopped":  # of both decks
             deck = 1 if event.deck == 2 else deck
             event.deck = deck + 1
             if event.event.startswith("door_"):  # the doors of both decks move as one
                 events.append(replace(event, floor=self._floors[1][event.floor], deck=2))
-        if "floor" in fields:
+        if has.floor:
             event.floor = self._floors[deck][event.floor]
-        if "destination" in fields:
+        if has.destination:
             event.destination = self._floors[deck][event.destination]
-        if "position" in fields:
+        if has.position:
             event.position = round(self._floor_map.in_building(event.position), 3)

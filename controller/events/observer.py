@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from mypy_extensions import mypyc_attr
+
 from controller.building.site import Site
 from controller.events.types import EVENTS, Event
 
 Sink = Callable[[list[Event]], None]
 
 
+@mypyc_attr(serializable=True)
 class Router:
     """A sink that calls `observer.on_door_opened(event)`, and so on, where such a method exists.
 

@@ -7,11 +7,15 @@ A field whose default is None is optional, and is in a trace only where it has a
 with `[banks]`, `deck` in a double-deck car, and `row` with an arrivals file.
 
 Forks share their events, so none may be changed once it has been emitted.
+
+The commonest have their `__init__` written out, as mypyc cannot compile a generated one.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Final, Literal
+
+from mypy_extensions import mypyc_attr
 
 from devices.shaft import Direction as Direction
 
@@ -23,6 +27,7 @@ PassReason = Literal[
 Ending = Literal["finished", "stalled", "quit", "interrupted", "bad_input", "plugin_failed"]
 
 
+@mypyc_attr(serializable=True)
 @dataclass(slots=True)
 class Event:
     t: float  # in seconds
@@ -41,12 +46,24 @@ class Event:
         return iter(self._asdict().values())
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class PersonArrived(Event):
     person: int
     floor: int
     destination: int
     row: int | None = None  # of the arrivals file's rows within the run, counted from 1
+
+    def __init__(
+        self,
+        t: float,
+        event: str,
+        person: int,
+        floor: int,
+        destination: int,
+        row: int | None = None,
+    ) -> None:
+        self.t, self.event = t, event
+        self.person, self.floor, self.destination, self.row = person, floor, destination, row
 
     def __iter__(self) -> Iterator[Any]:
         """Leaves out the row, so that a test from `make-test` does not depend on it."""
@@ -58,12 +75,18 @@ class PersonTurnedAway(Event):
     floor: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class PersonQueued(Event):
     person: int
     floor: int
     destination: int  # of this ride
     bank: str
+
+    def __init__(
+        self, t: float, event: str, person: int, floor: int, destination: int, bank: str
+    ) -> None:
+        self.t, self.event = t, event
+        self.person, self.floor, self.destination, self.bank = person, floor, destination, bank
 
 
 @dataclass(slots=True)
@@ -82,21 +105,40 @@ class PersonWalked(Event):
     reason: Leaving
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class PersonBoarded(Event):
     person: int
     car: int
     floor: int
     deck: int | None = None
 
+    def __init__(
+        self, t: float, event: str, person: int, car: int, floor: int, deck: int | None = None
+    ) -> None:
+        self.t, self.event = t, event
+        self.person, self.car, self.floor, self.deck = person, car, floor, deck
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, init=False)
 class PersonLeft(Event):
     person: int
     car: int
     floor: int
     reason: Leaving
     deck: int | None = None
+
+    def __init__(
+        self,
+        t: float,
+        event: str,
+        person: int,
+        car: int,
+        floor: int,
+        reason: Leaving,
+        deck: int | None = None,
+    ) -> None:
+        self.t, self.event = t, event
+        self.person, self.car, self.floor, self.reason, self.deck = person, car, floor, reason, deck
 
 
 @dataclass(slots=True)
@@ -105,11 +147,17 @@ class ArrivalDue(Event):
     until: float
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class HallButton(Event):
     floor: int
     direction: Direction
     bank: str | None = None
+
+    def __init__(
+        self, t: float, event: str, floor: int, direction: Direction, bank: str | None = None
+    ) -> None:
+        self.t, self.event = t, event
+        self.floor, self.direction, self.bank = floor, direction, bank
 
 
 @dataclass(slots=True)
@@ -150,17 +198,20 @@ class CarAtFloor(Event):
     floor: int
     deck: int | None = None
 
-    # Most events are of this class, and mypyc compiles only an `__init__` that is written out.
     def __init__(self, t: float, event: str, car: int, floor: int, deck: int | None = None) -> None:
         self.t, self.event = t, event
         self.car, self.floor, self.deck = car, floor, deck
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class CarDeparted(Event):
     car: int
     floor: int
     direction: Direction
+
+    def __init__(self, t: float, event: str, car: int, floor: int, direction: Direction) -> None:
+        self.t, self.event = t, event
+        self.car, self.floor, self.direction = car, floor, direction
 
 
 @dataclass(slots=True)
@@ -169,13 +220,27 @@ class CarHalted(Event):
     position: float
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class LanternLit(Event):
     car: int
     floor: int
     direction: Direction
     gongs: int
     deck: int | None = None
+
+    def __init__(
+        self,
+        t: float,
+        event: str,
+        car: int,
+        floor: int,
+        direction: Direction,
+        gongs: int,
+        deck: int | None = None,
+    ) -> None:
+        self.t, self.event = t, event
+        self.car, self.floor, self.deck = car, floor, deck
+        self.direction, self.gongs = direction, gongs
 
 
 @dataclass(slots=True)
@@ -361,11 +426,11 @@ _BY_CLASS: dict[type[Event], dict[str, str]] = {
     CommandGiven: {"command": "> {text}"},
     RunEnded: {"run_ended": "The run {reason}."},
 }
-EVENTS = {name: kind for kind, names in _BY_CLASS.items() for name in names}
-SENTENCES = {name: text for names in _BY_CLASS.values() for name, text in names.items()}
+EVENTS: Final = {name: kind for kind, names in _BY_CLASS.items() for name in names}
+SENTENCES: Final = {name: text for names in _BY_CLASS.values() for name, text in names.items()}
 
 # What a controller does in the lab. The rest of a run follows from these and from its commands.
-SIGNALS = frozenset(
+SIGNALS: Final = frozenset(
     (
         *("controller_connected", "controller_disconnected", "button_read"),
         *("motor_set", "lamp_set", "button_lamp_set", "indicator_set"),

@@ -1,22 +1,28 @@
 """An actor: mail comes in; mail and events go out. It never awaits and shares nothing.
 
-A message cannot change once it is sent: it is a named tuple, or a bare class if it has no fields.
-An actor is a dataclass whose `read` tells its messages apart with `isinstance`, the commonest
-first. Both compile well with mypyc; `match` does not.
+A message must not change once it is sent. It is a named tuple, a `Message`, or a bare class if it
+has no fields. An actor is a dataclass whose `read` tells its messages apart with `isinstance`, the
+commonest first.
 """
 
+from bisect import insort_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from heapq import heappush
 from typing import Any, Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.kernel.time import SECOND
 
 ADDRESSES_PER_PHASE: Final = 2**14
 OUTSIDE: Final = -1  # the address of whoever drives the clock
 
-Letter = tuple[int, int, int, int, object]  # due, recipient, sender, serial, message
 Translation = Callable[[list[Any], Any], None]  # adds to the list what it makes of an event
+
+
+@mypyc_attr(serializable=True)
+class Message:
+    """The base of the commonest messages. Compiled, they cost a tenth of a named tuple."""
 
 
 class Wake:
@@ -30,22 +36,40 @@ def address(phase: int, index: int = 0) -> int:
     return phase * ADDRESSES_PER_PHASE + index
 
 
-@dataclass(eq=False)
+@mypyc_attr(serializable=True)
+class Letter:
+    def __init__(self, due: int, to: int, sender: int, message: object) -> None:
+        self.due, self.to, self.sender, self.message = due, to, sender, message
+
+    def __lt__(self, other: "Letter") -> bool:
+        """Returns whether it is delivered later: by time, then recipient, then sender."""
+        if self.due != other.due:
+            return self.due > other.due
+        return self.to > other.to if self.to != other.to else self.sender > other.sender
+
+
+@mypyc_attr(serializable=True)
 class Outbox:
     """What actors have written. They only ever add to it, and only the clock takes from it."""
 
-    letters: list[Letter] = field(default_factory=list)  # a heap
-    notes: dict[int, dict[int, object]] = field(default_factory=dict)  # by recipient, then sender
-    events: list[Any] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.letters: list[Letter] = []  # sorted, with the next at the end
+        self.notes: dict[int, dict[int, object]] = {}  # by recipient, then sender
+        self.events: list[Any] = []
+
+    def post(self, letter: Letter) -> None:
+        """Adds a letter. It is delivered after any that is its equal, as it was written later."""
+        insort_left(self.letters, letter)
 
     def extend(self, other: "Outbox") -> None:
-        for letter in other.letters:
-            heappush(self.letters, letter)
+        for letter in reversed(other.letters):
+            self.post(letter)
         for to, notes in other.notes.items():
             self.notes.setdefault(to, {}).update(notes)
         self.events += other.events
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 @dataclass(kw_only=True, eq=False)
 class Actor:
     address: int
@@ -54,7 +78,6 @@ class Actor:
     now: int = 0
     t: float = 0.0  # `now` in seconds, as events carry it
     outbox: Outbox = field(default_factory=Outbox)  # the one that came with the last delivery
-    _serial: int = 0  # keeps its letters in the order of writing
 
     def receive(self, now: int, mail: list[object], outbox: Outbox) -> None:
         """Takes one delivery, and writes what follows from it into that outbox."""
@@ -79,8 +102,7 @@ class Actor:
     # What it can do.
 
     def send(self, to: int, message: object, delay: int = 0) -> None:
-        self._serial += 1
-        heappush(self.outbox.letters, (self.now + delay, to, self.address, self._serial, message))
+        self.outbox.post(Letter(self.now + delay, to, self.address, message))
 
     def after(self, delay: int, message: object) -> None:
         """Sets a timer. Mail cannot be recalled, so `read` must know a stale one."""

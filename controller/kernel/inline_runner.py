@@ -12,7 +12,7 @@ class InlineRunner:
         try:
             for cycle in clock.cycles(limit, self._publish):
                 # They run in the order of their addresses, so all can write in the clock's outbox.
-                for to, mail in cycle.items():
-                    clock.actors[to].receive(clock.now, mail, clock.outbox)
+                for delivery in cycle:
+                    delivery.actor.receive(clock.now, delivery.mail, clock.outbox)
         finally:
             self._publish()

@@ -1,6 +1,8 @@
 """Time is whole microseconds inside, so that sums are exact, and seconds outside."""
 
-SECOND = 1_000_000
+from typing import Final
+
+SECOND: Final = 1_000_000
 
 
 def microseconds(seconds: float) -> int:

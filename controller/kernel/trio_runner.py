@@ -8,13 +8,13 @@ import trio
 from controller.kernel.actor import Actor, Outbox
 from controller.kernel.clock import Clock, Publish
 
-Delivery = tuple[int, list[object]]  # the time, and the mail due then
+Mail = tuple[int, list[object]]  # the time, and the mail due then
 Reply = tuple[int, Outbox, Exception | None]  # an actor's address, what it wrote, what it raised
 
 
 async def _actor_task(
     actor: Actor,
-    mailbox: trio.MemoryReceiveChannel[Delivery],
+    mailbox: trio.MemoryReceiveChannel[Mail],
     replies: trio.MemorySendChannel[Reply],
 ) -> None:
     async for now, mail in mailbox:
@@ -32,7 +32,7 @@ class TrioRunner:
         self.is_turning = False  # it stays true if the tasks are ended half-way
         # A cancellation from outside would stop the tasks in the middle of an instant.
         self.tasks = trio.CancelScope(shield=True)
-        self._mailboxes: dict[int, trio.MemorySendChannel[Delivery]] = {}
+        self._mailboxes: dict[int, trio.MemorySendChannel[Mail]] = {}
         self._reply, self._replies = trio.open_memory_channel[Reply](len(clock.actors))
         self._request, self._requests = trio.open_memory_channel[int](1)
         self._report, self._outcomes = trio.open_memory_channel[Exception | None](1)
@@ -61,7 +61,7 @@ class TrioRunner:
         with self.tasks, self._report:  # it is closed, so that nobody waits for it in vain
             async with _plain_nursery() as nursery:
                 for actor in self._clock.actors.values():
-                    self._mailboxes[actor.address], mailbox = trio.open_memory_channel[Delivery](1)
+                    self._mailboxes[actor.address], mailbox = trio.open_memory_channel[Mail](1)
                     nursery.start_soon(_actor_task, actor, mailbox, self._reply, name=actor.name)
                 async for limit in self._requests:
                     self.is_turning, outcome = True, None
@@ -76,8 +76,8 @@ class TrioRunner:
         clock = self._clock
         try:
             for cycle in clock.cycles(limit, self._publish):
-                for to, mail in cycle.items():
-                    self._mailboxes[to].send_nowait((clock.now, mail))
+                for delivery in cycle:
+                    self._mailboxes[delivery.actor.address].send_nowait((clock.now, delivery.mail))
                 replies = [await self._replies.receive() for _ in cycle]
                 for _, outbox, error in sorted(replies):
                     clock.outbox.extend(outbox)

@@ -20,10 +20,10 @@ from controller.kernel.actor import Actor
 from controller.kernel.randomness import between, stream
 from controller.kernel.time import SECOND
 
-RESEND_US = SECOND // 5
+RESEND_US: Final = SECOND // 5
 # At this loss, five keep-alives a second are as likely as not to be missed for three seconds.
-DEAD_FROM_LOSS = 0.95
-SILENCE_US = 3 * SECOND  # after this long without a keep-alive, a `Link` is taken for lost
+DEAD_FROM_LOSS: Final = 0.95
+SILENCE_US: Final = 3 * SECOND  # after this long without a keep-alive, a `Link` is taken for lost
 
 
 @dataclass(frozen=True)

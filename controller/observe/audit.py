@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from itertools import chain
 from typing import ClassVar
 
+from mypy_extensions import mypyc_attr
+
 from controller.building.site import Site
 from controller.events.observer import Router, bank_of
 from controller.events.types import Event, RunEnded
@@ -17,6 +19,7 @@ from controller.observe.statistics.usage import CarUsage, LobbyDepartures
 Observers = tuple[list[object], Mapping[str, list[object]]]  # of the building, and by bank
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Audit:
     """Keeps the figures. A model's subclass adds the rules that it is to be checked by."""
 

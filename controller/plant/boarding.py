@@ -35,25 +35,28 @@ Why it is so:
 from typing import NamedTuple
 
 from controller.building.ways import Leg, Ride
+from controller.kernel.actor import Message
 from controller.signals.messages import Person, Traveller
 
 
-class Offer(NamedTuple):
+class Offer(Message):
     """Room for one, in the direction that the car has shown."""
 
-    car: int
+    def __init__(self, car: int) -> None:
+        self.car = car
 
 
-class OfferAnswer(NamedTuple):
-    person: Person | None
-    more: bool  # others wait for this car
-    deck: int = 0
+class OfferAnswer(Message):
+    def __init__(self, person: Person | None, more: bool, deck: int = 0) -> None:
+        self.person, self.deck = person, deck
+        self.more = more  # others wait for this car
 
 
-class Locked(NamedTuple):
+class Locked(Message):
     """The landing door has closed, so the car may move."""
 
-    left_behind: bool  # if so, the floor wants to hear when the car has gone
+    def __init__(self, left_behind: bool) -> None:
+        self.left_behind = left_behind  # if so, the floor wants to hear when the car has gone
 
 
 class Gone(NamedTuple):

@@ -71,8 +71,12 @@ class Cabin(CarPart):
             scale.step_in()
             readings.load, readings.entered = scale.load, scale.entered
             self._riders.setdefault(person.destination, []).append(person)
-            place = self.spec.local_number, self.sensors.floor, self.deck_field(self.deck)
-            actor.emit(PersonBoarded(actor.t, "person_boarded", person.number, *place))
+            car, floor, deck = (
+                self.spec.local_number,
+                self.sensors.floor,
+                self.deck_field(self.deck),
+            )
+            actor.emit(PersonBoarded(actor.t, "person_boarded", person.number, car, floor, deck))
             readings.beam_clear_us = actor.now + person.transfers[self.spec.door_kind].boarding_us
 
     def _hall(self) -> int:

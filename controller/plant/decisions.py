@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.building.cars import CarSpec
 from controller.building.choice import Option, Service, choose, riders_time, stop_time, walks_off
@@ -14,8 +14,9 @@ from controller.signals.messages import Indicator, Traveller
 from controller.signals.rules import toward
 from devices.shaft import Direction
 
-STUCK_AFTER_S = 60  # a queue that has stood still for longer is expected to for as long again
-TOO_LATE_TO_STOP_S = 4  # before a car would be at a floor
+# A queue that has stood still for longer is expected to for as long again.
+STUCK_AFTER_S: Final = 60
+TOO_LATE_TO_STOP_S: Final = 4  # before a car would be at a floor
 
 
 class _Waits(NamedTuple):
@@ -109,7 +110,7 @@ class Lookout:
         return ahead, max(0, (now_us - queue.moved_us) / SECOND - STUCK_AFTER_S)
 
     def _coming(self, car: CarSpec, ride: Ride, now: float) -> _Coming:
-        floor = self.ways.site.bank(ride.bank).local[ride.origin].floor
+        floor = self.ways.banks[ride.bank].local[ride.origin].floor
         address = CAR[car.number]
         shown = self._indicators.get(address) or Indicator(address, car.local_start)
         return _guess(car, shown, floor, toward(ride.origin, ride.destination), now)
@@ -158,21 +159,19 @@ def _guess(car: CarSpec, shown: Indicator, floor: int, way: Direction, now: floa
     return _Coming(seconds, car.capacity // car.decks, is_free=False)
 
 
-WORTH_A_MOVE_S = 30  # what another way must save, for somebody to give up their place
-GOING_BACK_US = 600 * SECOND  # added to a way, for each time that they have left one of its banks
+WORTH_A_MOVE_S: Final = 30  # what another way must save, for somebody to give up their place
+# Added to a way, for each time that they have left one of its banks.
+GOING_BACK_US: Final = 600 * SECOND
 
 Legs = tuple[Leg, ...]
 
 
-@dataclass(frozen=True)
 class WayChooser:
     """Chooses for one person, on one floor, at one moment."""
 
-    ways: Ways
-    lookout: Lookout
-    traveller: Traveller
-    floor: int
-    now_us: int
+    def __init__(self, lookout: Lookout, traveller: Traveller, floor: int, now_us: int) -> None:
+        self.ways, self.lookout, self.traveller = lookout.ways, lookout, traveller
+        self.floor, self.now_us = floor, now_us
 
     def way_on(self, bank: str = ON_FOOT, plan: Legs = ()) -> Legs:
         """Returns the way for somebody who has just come, by that bank, with that plan."""

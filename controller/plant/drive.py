@@ -5,7 +5,7 @@ The built-in program uses the `Hoist`. The bare `Motor` is for one that finds th
 
 from dataclasses import dataclass
 from math import ceil, floor
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.events.types import CarDeparted, CarHalted
 from controller.kernel.time import SECOND, microseconds
@@ -16,7 +16,7 @@ from devices.drive import Drive, DriveState
 from devices.floor_sensor import floor_at, next_change
 from devices.shaft import Direction
 
-EXPRESS_FROM_M = 11  # between two landings
+EXPRESS_FROM_M: Final = 11  # between two landings
 
 
 class HoistTimer:
@@ -116,7 +116,7 @@ class Hoist(DrivePart):
         if not (reachable and floor in self.spec.local_floors):
             self.refuse("change its stop", "it cannot brake for that floor")
             return
-        self._target, self.sensors.run = floor, run._replace(target=floor)
+        self._target, self.sensors.run = floor, CarRun(run.origin, floor, run.start)
         if self.drive.state == "running":
             self._time_arrival()
 

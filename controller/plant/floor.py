@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from controller.events.types import CarAtFloor, LanternLit
 from controller.kernel.actor import Actor
 from controller.signals.messages import Doorway
@@ -18,6 +20,7 @@ class Landing:
     lantern: Lantern = field(default_factory=Lantern)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 @dataclass(kw_only=True, eq=False)
 class Floor(Actor):
     number: int

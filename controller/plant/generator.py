@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.building.cars import CarSpec
 from controller.kernel.actor import Actor, Wake
@@ -10,7 +10,7 @@ from controller.kernel.time import SECOND
 from controller.signals.addresses import CAR
 from controller.signals.messages import Power, PowerReport, Supply, Switch
 
-START_UP_US = 10 * SECOND
+START_UP_US: Final = 10 * SECOND
 
 
 class Grant(NamedTuple):

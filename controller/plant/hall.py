@@ -5,7 +5,6 @@ People go by what they see: the lamps, an open door, its signs, and room in the 
 """
 
 from collections import Counter, deque
-from collections.abc import Set
 from dataclasses import dataclass, field
 
 from controller.building.banks import Bank
@@ -72,7 +71,7 @@ class Hall(Floor):
     bank: Bank
     deck: int  # the one that stops here, counted from 0
     program: FloorProgram
-    keyed_floors: Set[int]  # people who are bound for these key that in; the others press a button
+    keyed_floors: frozenset[int]  # whoever is bound for one keys it in; the others press a button
     limited: bool  # whether the scheduler needs to hear who occupies this floor
     watched: bool = False  # whether it needs to hear who waits, as the bank has a rival
     _panel: HallPanel = field(init=False)
@@ -203,17 +202,17 @@ class Hall(Floor):
             served = self._served[car] = [HallRequest(direction)]
             if car in self._destinations:
                 served += [HallRequest(direction, floor) for floor in self._destinations[car]]
-            if self._waits_for(car):
+            if self._queues_for(car):
                 self.send(car_address(self.bank, car), SteppedUp(direction))
         if served_others:
             self._call_again()
 
     def _hand_over(self, car: int) -> None:
         waiting = self._waiting
-        queues = [queue for queue in self._served.get(car, ()) if queue in waiting]
+        queues = self._queues_for(car)
         person, more = None, False
         if queues:
-            queue = min(queues, key=lambda each: waiting[each][0].number)  # the first to have come
+            queue = queues[0] if len(queues) == 1 else min(queues, key=self._first_in)
             person = (people := waiting[queue]).popleft()
             if not people:
                 del waiting[queue]
@@ -229,14 +228,18 @@ class Hall(Floor):
             self.program.read(TicketsChecked(car))
         self.send(car_address(self.bank, car), OfferAnswer(person, more, self.deck))
 
-    def _waits_for(self, car: int) -> bool:
-        return not self._waiting.keys().isdisjoint(self._served.get(car, ()))
+    def _queues_for(self, car: int) -> list[HallRequest]:
+        return [queue for queue in self._served.get(car, []) if queue in self._waiting]
+
+    def _first_in(self, queue: HallRequest) -> int:
+        """Returns the number of its first person. Whoever came sooner has a lower one."""
+        return self._waiting[queue][0].number
 
     def _release(self, car: int) -> None:
         del self._doorways[car]
         if self.limited and self._boarded[car]:
             self._report_occupancy(-self._boarded.pop(car))
-        left_behind = self._waits_for(car)
+        left_behind = bool(self._queues_for(car))
         if not left_behind:
             self._served.pop(car, None)
         self.send(car_address(self.bank, car), Locked(left_behind))

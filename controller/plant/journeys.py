@@ -8,7 +8,7 @@ when halls and cars have settled, so whoever it sees in a queue is there when it
 
 from dataclasses import dataclass, field
 from random import Random
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.building.ways import Ride, Walk, Ways
 from controller.events.types import Leaving, PersonLeftQueue, PersonQueued, PersonWalked
@@ -21,7 +21,8 @@ from controller.plant.transfer_times import TransferTimes
 from controller.signals.addresses import hall_address
 from controller.signals.messages import Indicator, LookRound, Person, Transfer, Traveller
 
-LOOK_EVERY_US = 15 * SECOND  # or after a quarter of their time in the queue, if that is longer
+# Or after a quarter of their time in the queue, if that is longer.
+LOOK_EVERY_US: Final = 15 * SECOND
 
 
 class WalkEnds(NamedTuple):
@@ -88,7 +89,7 @@ class Journeys:
         return Traveller(0, destination, start.from_entrance, luck, transfers)
 
     def _chooser(self, traveller: Traveller, floor: int) -> WayChooser:
-        return WayChooser(self.ways, self._lookout, traveller, floor, self._actor.now)
+        return WayChooser(self._lookout, traveller, floor, self._actor.now)
 
     # From leg to leg.
 
@@ -133,17 +134,18 @@ class Journeys:
     def _queue(self, traveller: Traveller, ride: Ride, rest: Legs) -> None:
         actor, number, (bank, floor, destination) = self._actor, traveller.number, ride
         actor.emit(PersonQueued(actor.t, "person_queued", number, floor, destination, bank))
-        local, transfers = self.ways.site.bank(bank).local, self._transfers(traveller, ride)
-        ends = local[floor].floor, local[destination].floor
-        person = Person(number, *ends, actor.now, transfers, rest, traveller)
+        local, transfers = self.ways.banks[bank].local, self._transfers(traveller, ride)
+        origin, goal = local[floor].floor, local[destination].floor
+        person = Person(number, origin, goal, actor.now, transfers, rest, traveller)
         actor.send(self._hall(bank, floor), person)
         self._occupants[floor] += 1
         if self._has_rival(ride):
             self._look_later(self._join(traveller, ride))
 
     def _hall(self, name: str, floor: int) -> int:
-        bank = self.ways.site.bank(name)
-        return hall_address(bank, *bank.local[floor])
+        bank = self.ways.banks[name]
+        local = bank.local[floor]
+        return hall_address(bank, local.floor, local.deck)
 
     def _transfers(self, traveller: Traveller, ride: Ride) -> tuple[Transfer, ...]:
         foreseen = dict(traveller.transfers).get(ride)

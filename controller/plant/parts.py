@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.cars import CarSpec
 from controller.events.types import CarAtFloor, UnsafeCommand
@@ -13,6 +16,7 @@ from devices.door import Door, DoorState
 from devices.lamp import Lamp
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 @dataclass(eq=False)
 class CarPart:
     """Owns some of a car's devices, emits their events, and keeps their `Sensors` current."""
@@ -35,9 +39,9 @@ class CarPart:
         )
 
 
-NUDGING_SLOWDOWN = 2
+NUDGING_SLOWDOWN: Final = 2
 
-_EVENTS = {
+_EVENTS: Final = {
     "opening": "door_opening",
     "open": "door_opened",
     "closing": "door_closing",

@@ -4,6 +4,8 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mypy_extensions import mypyc_attr
+
 from controller.config.banks import ONLY_BANK
 from controller.config.schema import Config
 from controller.events.types import ArrivalDue, PersonArrived, PersonQueued, PersonTurnedAway
@@ -24,16 +26,21 @@ class Occupancy(NamedTuple):
     change: int
 
 
-@dataclass
+@mypyc_attr(serializable=True)
 class DuePerson:
     """Someone who has not arrived yet."""
 
-    destination: int
-    transfers: tuple[Transfer, ...]  # where every journey is one ride
-    traveller: Traveller | None  # and elsewhere
-    first_due_us: int
-    row: int | None = None  # of the arrivals file
-    draws_next: bool = False  # whether their floor's next arrival counts from theirs
+    def __init__(
+        self,
+        destination: int,
+        transfers: tuple[Transfer, ...],  # where every journey is one ride
+        traveller: Traveller | None,  # and elsewhere
+        first_due_us: int,
+    ) -> None:
+        self.destination, self.transfers, self.traveller = destination, transfers, traveller
+        self.first_due_us = first_due_us
+        self.row: int | None = None  # of the arrivals file
+        self.draws_next = False  # whether their floor's next arrival counts from theirs
 
 
 @dataclass(kw_only=True, eq=False)
@@ -85,11 +92,8 @@ class Scheduler(Actor):
     def react(self) -> None:
         if self.journeys:
             self.journeys.look_round()
-        for floor in sorted(self._retry_at | self._scheduled):
-            if self._retry_at.get(floor) == self.now:
-                self._admit_queue(floor)
-            if floor in self._scheduled and self._scheduled[floor].first_due_us == self.now:
-                self._come(floor, self._scheduled.pop(floor))
+        if self._retry_at or self._scheduled:
+            self._take_turns_by_floor()
         while self._next and self._next[0] == self.now:
             _, floor, destination = self._next
             person = self._draw(floor, destination, self.now, "transfers")
@@ -103,6 +107,14 @@ class Scheduler(Actor):
         while self._walk_ins:
             floor, destination = self._walk_ins.pop(0)
             self._come(floor, self._draw(floor, destination, self.now, "console"))
+
+    def _take_turns_by_floor(self) -> None:
+        """Admits those who were put off until now, and those whom a floor has drawn for now."""
+        for floor in sorted(self._retry_at | self._scheduled):
+            if self._retry_at.get(floor) == self.now:
+                self._admit_queue(floor)
+            if floor in self._scheduled and self._scheduled[floor].first_due_us == self.now:
+                self._come(floor, self._scheduled.pop(floor))
 
     def _draw(self, floor: int, destination: int, due: int, purpose: str) -> DuePerson:
         if self.journeys:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from random import Random
+from typing import Final
 
 from controller.building.banks import DoorKind
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.signals.messages import Transfer
 
-LEAST_DEVIATION_S = 0.001  # times are drawn in whole milliseconds
+LEAST_DEVIATION_S: Final = 0.001  # times are drawn in whole milliseconds
 
 
 @dataclass(eq=False)

@@ -5,6 +5,7 @@ copied with the rest. In a fork, what never changes is shared: the pickle holds 
 list.
 """
 
+import copyreg
 import gc
 import io
 import marshal
@@ -143,7 +144,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if self._stand_ins is not None and (id(value) in self._stand_ins or _can_share(value)):
             self.shared.append(self._stand_ins.get(id(value), value))
             return _look_up, (len(self.shared) - 1,)
-        return self._reduce_code(value) if isinstance(value, _CODE) else NotImplemented
+        if isinstance(value, _CODE):
+            return self._reduce_code(value)
+        if hasattr(type(value), "__mypyc_attrs__") and hasattr(value, "__dict__"):
+            # A compiled base class saves only its own attributes, not those of this subclass.
+            return copyreg.__newobj__, (type(value),), value.__getstate__() | vars(value)  # type: ignore[attr-defined]
+        return NotImplemented
 
     def _reduce_code(self, value: Any) -> Any:
         """Mends what cloudpickle refuses, or would not keep apart."""

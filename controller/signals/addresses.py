@@ -1,5 +1,7 @@
 """Where each actor is, and what the wires between them are like."""
 
+from typing import Final
+
 from controller.building.banks import Bank
 from controller.config.limits import MAX_BANKS, MAX_CARS, MAX_FLOORS
 from controller.config.schema import Config
@@ -9,24 +11,26 @@ from controller.kernel.wire import Wiring
 
 # Within an instant the phases settle in this order. Console commands come last.
 EQUIPMENT, SERVICES, ARRIVALS, DISPATCHING = range(4)
-_HALLS = MAX_BANKS * MAX_FLOORS  # each bank has its own hall on every floor that it serves
+_HALLS: Final = MAX_BANKS * MAX_FLOORS  # each bank has its own hall on every floor that it serves
 
 # Floors come first, so that a landing door's events precede what the car does next.
-FLOOR = range(address(EQUIPMENT), address(EQUIPMENT, _HALLS + 1))
-CAR = range(address(EQUIPMENT, _HALLS), address(EQUIPMENT, _HALLS + MAX_CARS + 1))
-SWITCHBOARD = address(SERVICES)
-SCHEDULER = address(ARRIVALS)
+_FLOOR_0: Final = address(EQUIPMENT)
+_CAR_0: Final = address(EQUIPMENT, _HALLS)
+FLOOR: Final = range(_FLOOR_0, _CAR_0 + 1)
+CAR: Final = range(_CAR_0, address(EQUIPMENT, _HALLS + MAX_CARS + 1))
+SWITCHBOARD: Final = address(SERVICES)
+SCHEDULER: Final = address(ARRIVALS)
 # One for each bank, counted from 0.
-GENERATOR = range(address(SERVICES, 1), address(SERVICES, 1 + MAX_BANKS))
-DISPATCHER = range(address(DISPATCHING), address(DISPATCHING, MAX_BANKS))
+GENERATOR: Final = range(address(SERVICES, 1), address(SERVICES, 1 + MAX_BANKS))
+DISPATCHER: Final = range(address(DISPATCHING), address(DISPATCHING, MAX_BANKS))
 
 
 def car_address(bank: Bank, local_number: int) -> int:
-    return CAR[bank.local_cars[local_number].number]
+    return _CAR_0 + bank.cars[local_number - 1].number
 
 
 def hall_address(bank: Bank, local_floor: int, deck: int) -> int:
-    return FLOOR[bank.index * MAX_FLOORS + bank.places[local_floor - 1][deck]]
+    return _FLOOR_0 + bank.index * MAX_FLOORS + bank.places[local_floor - 1][deck]
 
 
 def hall_addresses(bank: Bank) -> list[int]:

@@ -4,7 +4,7 @@ The console word, its help, the wiring, the narration and the fuzzer's draws all
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class FaultKind:
         return self.wired_to == "car"
 
 
-_ROWS = (
+_ROWS: Final = (
     FaultKind(
         "obstruct",
         "car",
@@ -98,4 +98,4 @@ _ROWS = (
         ends="The mains power is back.",
     ),
 )
-FAULTS = {fault.word: fault for fault in _ROWS}
+FAULTS: Final = {fault.word: fault for fault in _ROWS}

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from sys import maxsize
 from typing import NamedTuple, Protocol
 
+from mypy_extensions import mypyc_attr
+
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
-from controller.kernel.actor import Actor
+from controller.kernel.actor import Actor, Message
 from controller.signals.messages import Doorway, Supply
 from controller.signals.reports import CarRun
 from devices.door import DoorState
@@ -121,20 +123,23 @@ class CarIO:
     panel: PanelCommands
 
 
-class SteppedUp(NamedTuple):
+class SteppedUp(Message):
     """People on the landing have come to the door, having seen this arrow."""
 
-    direction: Direction
+    def __init__(self, direction: Direction) -> None:
+        self.direction = direction
 
 
-class CarProgram(Protocol):
+@mypyc_attr(allow_interpreted_subclasses=True)
+class CarProgram:
     """After each delivery the car calls `supervise`, `scan` and `conclude`.
 
     People move in between: riders step out before the scan, and those on the landing step up
     after it, when they have seen the signs.
     """
 
-    def start(self, io: CarIO) -> None: ...
+    def start(self, io: CarIO) -> None:
+        """Called once, at time 0."""
 
     def read(self, message: object) -> None:
         """Handles `SteppedUp`, a press, a switch, `Power`, a timer, or another program's mail."""
@@ -152,11 +157,14 @@ class CarProgram(Protocol):
 
     # The scan.
 
-    def supervise(self) -> None: ...
+    def supervise(self) -> None:
+        """Sets the signs that riders go by."""
 
-    def scan(self) -> None: ...
+    def scan(self) -> None:
+        """Steers, and sets the signs for the landing."""
 
-    def conclude(self) -> None: ...
+    def conclude(self) -> None:
+        """Closes the door if that is due, and reports."""
 
 
 class HallRequest(NamedTuple):
@@ -195,14 +203,19 @@ class KeyedIn(NamedTuple):
     again: bool = False  # by people who hold tickets, and whose car has gone without them
 
 
-class TicketsChecked(NamedTuple):
+class TicketsChecked(Message):
     """A car's door was free for the next ticket holder, who has gone in if there was one."""
 
-    car: int
+    def __init__(self, car: int) -> None:
+        self.car = car
 
 
-class FloorProgram(Protocol):
-    def start(self, io: FloorIO) -> None: ...
+@mypyc_attr(allow_interpreted_subclasses=True)
+class FloorProgram:
+    """A hall's program. Like `CarProgram`, it does nothing until a subclass overrides it."""
+
+    def start(self, io: FloorIO) -> None:
+        """Called once, at time 0."""
 
     def read(self, message: object) -> None:
         """Handles what the floor passes on, one of its own timers, or another program's mail."""

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from controller.building.ways import Leg, Ride
+from controller.kernel.actor import Message
 from controller.signals.reports import Call, CarRun
 from devices.door import DoorState
 from devices.shaft import Direction
@@ -26,16 +27,22 @@ class Traveller(NamedTuple):
     banks_left: tuple[str, ...] = ()  # after a ride, or a wait in vain
 
 
-class Person(NamedTuple):
+class Person(Message):
     """Somebody on one ride, in the floors of that bank."""
 
-    number: int
-    origin: int
-    destination: int
-    arrived_us: int
-    transfers: tuple[Transfer, ...]  # by the bank's kind of door
-    onward: tuple[Leg, ...] = ()  # what is left of the journey after this ride
-    traveller: Traveller | None = None
+    def __init__(
+        self,
+        number: int,
+        origin: int,
+        destination: int,
+        arrived_us: int,
+        transfers: tuple[Transfer, ...],  # by the bank's kind of door
+        onward: tuple[Leg, ...] = (),  # what is left of the journey after this ride
+        traveller: Traveller | None = None,
+    ) -> None:
+        self.number, self.origin, self.destination = number, origin, destination
+        self.arrived_us, self.transfers = arrived_us, transfers
+        self.onward, self.traveller = onward, traveller
 
 
 class Indicator(NamedTuple):
@@ -64,13 +71,14 @@ class NewPerson(NamedTuple):
     destination: int
 
 
-class HallPress(NamedTuple):
-    direction: Direction
+class HallPress(Message):
+    def __init__(self, direction: Direction) -> None:
+        self.direction = direction
 
 
-class CarPress(NamedTuple):
-    floor: int
-    deck: int = 0
+class CarPress(Message):
+    def __init__(self, floor: int, deck: int = 0) -> None:
+        self.floor, self.deck = floor, deck
 
 
 class DoorPress(NamedTuple):
@@ -93,44 +101,49 @@ class Disturbed:
 # Between a car and the floor at which it stands. `plant/boarding.py` has the rest, and a diagram.
 
 
-class Doorway(NamedTuple):
+class Doorway(Message):
     """A car as it looks from the landing. It is sent whenever more than `room` changes."""
 
-    car: int
-    door: DoorState
-    direction: Direction | None = None  # this and the next two are the car's `Signs`
-    admits: bool = False
-    answered: tuple[int, ...] = ()
-    room: int = 0  # on that landing's deck, once the riders for this floor are out
+    def __init__(
+        self,
+        car: int,
+        door: DoorState,
+        direction: Direction | None = None,  # this and the next two are the car's `Signs`
+        admits: bool = False,
+        answered: tuple[int, ...] = (),
+        room: int = 0,  # on that landing's deck, once the riders for this floor are out
+    ) -> None:
+        self.car, self.door, self.room = car, door, room
+        self.direction, self.admits, self.answered = direction, admits, answered
 
 
 Keyed = tuple[tuple[int, int], ...]  # who has keyed in for a car: floor, number of people
 
 
-class Hail(NamedTuple):
+class Hail(Message):
     """From a floor's program to the program of a car that stands there: a call is for you."""
 
-    direction: Direction
-    keyed: Keyed = ()
-    deck: int = 0
+    def __init__(self, direction: Direction, keyed: Keyed = (), deck: int = 0) -> None:
+        self.direction, self.keyed, self.deck = direction, keyed, deck
 
 
-class StillKeyed(NamedTuple):
+class StillKeyed(Message):
     """Likewise: who is still to board, of those who keyed in."""
 
-    keyed: Keyed
-    deck: int = 0
+    def __init__(self, keyed: Keyed, deck: int = 0) -> None:
+        self.keyed, self.deck = keyed, deck
 
 
 # On the wires to and from the dispatcher, which may fail: see `kernel/wire.py`. Each is whole
 # state. A car reports itself as a `Car`.
 
 
-class FloorCalls(NamedTuple):
+class FloorCalls(Message):
     """All that is lit in one hall."""
 
-    hall: int  # its address
-    calls: tuple[Call, ...]
+    def __init__(self, hall: int, calls: tuple[Call, ...]) -> None:
+        self.hall = hall  # its address
+        self.calls = calls
 
 
 class Orders(NamedTuple):

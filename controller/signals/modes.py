@@ -6,6 +6,7 @@ the restrictions of all of them hold. So every combination is defined.
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Final
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Mode:
     fault: bool = False  # not somebody's decision; it only chooses the reason in `call_passed`
 
 
-_SERVES = {"refuses_hall_calls": False, "refuses_people": False}
-MODES = (
+_SERVES: Final = {"refuses_hall_calls": False, "refuses_people": False}
+MODES: Final = (
     Mode("emergency_stop", "the stop switch is on", halts=True, stands=True, fault=True),
     Mode("broken", "the drive is dead", halts=True, stands=True, empties=True, fault=True),
     Mode("no_power", "the generator is with another car", halts=True, stands=True, fault=True),
@@ -47,10 +48,10 @@ MODES = (
     Mode("emergency_power", "it is the one car on the generator", **_SERVES),
     Mode("normal", "none of these", **_SERVES),
 )
-BY_NAME = {mode.name: mode for mode in MODES}
-NORMAL = BY_NAME["normal"]
+BY_NAME: Final = {mode.name: mode for mode in MODES}
+NORMAL: Final = BY_NAME["normal"]
 
-RESTRICTIONS = (
+RESTRICTIONS: Final = (
     *("halts", "stands", "holds_open", "empties"),
     *("cancels_calls", "refuses_car_calls", "refuses_hall_calls", "refuses_people"),
 )

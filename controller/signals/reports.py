@@ -27,6 +27,11 @@ class Call:
         made = self.id, self.floor, self.direction, self.since, self.destination, self.keyed
         return Call(*made, car, handovers, self.cars)
 
+    def for_people(self, keyed: int) -> "Call":
+        """Returns this call as it is once it has been keyed in so often."""
+        made = self.id, self.floor, self.direction, self.since, self.destination
+        return Call(*made, keyed, self.car, self.handovers, self.cars)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Call) and other.id == self.id
 
@@ -43,10 +48,6 @@ class CarRun(NamedTuple):
     origin: int
     target: int
     start: float  # when motion starts, or started
-
-    def passes(self, floor: int) -> bool:
-        origin, target = self.origin, self.target
-        return origin < floor < target or target < floor < origin
 
 
 class Car(NamedTuple):
@@ -76,10 +77,6 @@ class Car(NamedTuple):
     expecting: tuple[tuple[int, float], ...] = ()  # keyed in and yet to board: floor, people
     load: int = 0
     entered: int = 0  # people who have boarded so far
-
-    def at(self, floor: int, braking: bool) -> "Car":
-        """Returns this car as it is further on in its run."""
-        return Car(floor, braking, *self[2:])
 
     def __repr__(self) -> str:
         return f"<car {self.number} at floor {self.floor}>"

@@ -4,14 +4,15 @@ A set of floors is an integer with bit n set for floor n. `stops` are a car's ow
 `ups` and `downs` are the hall calls that it has been given.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from operator import attrgetter
+from typing import Final
 
 from controller.signals.reports import Call
 from devices.shaft import Direction
 
-AGE = attrgetter("since", "id")  # sorts calls, oldest first
-OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up"}
+AGE: Final = attrgetter("since", "id")  # sorts calls, oldest first
+OPPOSITE: Final[dict[Direction, Direction]] = {"up": "down", "down": "up"}
 
 
 def toward(origin: float, target: float) -> Direction:
@@ -38,14 +39,14 @@ def bypass_from(bypass_load: int) -> float:
     return bypass_load - 1e-9
 
 
-def first_heading(floor: int, car_calls: Iterable[int], calls: Sequence[Call]) -> Direction | None:
+def first_heading(floor: int, car_calls: Iterable[int], calls: list[Call]) -> Direction | None:
     """Returns the way for a car that has none: to its oldest car call, or else hall call."""
     for stop in car_calls:  # oldest first
         if stop != floor:
             return toward(floor, stop)
     if not calls:
         return None
-    oldest = min(calls, key=AGE)
+    oldest = min(calls, key=AGE) if len(calls) > 1 else calls[0]
     return oldest.direction if oldest.floor == floor else toward(floor, oldest.floor)
 
 

@@ -13,9 +13,9 @@ from typing import Any
 from controller.config.limits import MAX_CARS
 from controller.config.loading import plain, reload_config
 from controller.config.schema import Config
-from controller.dispatch.plugins import is_whole
 from controller.dispatch.recipes import Recipe
 from controller.errors import InputError, quoted
+from controller.kernel.numbers import is_whole
 from controller.run.copying import snapshot
 from controller.studies.assess import Assessment
 from controller.studies.cases import Design, not_run_text

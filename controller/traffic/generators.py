@@ -6,9 +6,10 @@ from heapq import heappop, heappush
 from itertools import accumulate
 from math import fsum
 from random import Random
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from attrs import frozen
+from mypy_extensions import mypyc_attr
 
 from controller.building.floors import Floors, by_floor, entrance_shares
 from controller.building.site import Site
@@ -28,6 +29,7 @@ from controller.traffic.arrivals import Arrival, Weights, used, without
 from controller.traffic.times import DAY, parse_time
 
 
+@mypyc_attr(serializable=True)
 class PerFloorTraffic:
     """The three-floor building's traffic: each floor draws its own next arrival."""
 
@@ -95,6 +97,7 @@ class Flow:
     key: str  # to blame, if no way serves it
 
 
+@mypyc_attr(serializable=True)
 class _FlowSource:
     def __init__(self, flow: Flow, random: Random, group_size: float) -> None:
         self._flow, self._random, self._group_size = flow, random, group_size
@@ -124,6 +127,7 @@ class _FlowSource:
 Flows = dict[int, Flow]
 
 
+@mypyc_attr(serializable=True)
 class PoissonSource:
     """Checks the traffic keys at once, and makes the people only as they are asked for."""
 
@@ -167,7 +171,7 @@ class _Rate(NamedTuple):
 
 # It brings nobody, but takes up a number in `Flows`. Sharing it keeps a tall building with a long
 # profile quick to start.
-_UNUSED = _Rate(0, Route((), ()))
+_UNUSED: Final = _Rate(0, Route((), ()))
 
 
 def _flows_by_period(site: Site) -> Iterator[Flows]:

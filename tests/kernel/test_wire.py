@@ -22,7 +22,7 @@ def port(address, **wiring):
 
 def sent(port, kind=None):
     """Empties its outbox. With no kind: the time and the message of each letter."""
-    letters = [(due, mail) for due, *_, mail in sorted(port.actor.outbox.letters)]
+    letters = [(each.due, each.message) for each in reversed(port.actor.outbox.letters)]
     port.actor.outbox = Outbox()
     return [mail for _, mail in letters if isinstance(mail, kind)] if kind else letters
 

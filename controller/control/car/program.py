@@ -21,7 +21,7 @@ from controller.control.car.uplink import LinkTimer, Uplink
 from controller.kernel.actor import Wake
 from controller.kernel.wire import WIRE_MAIL, Loss, WireEnd, Wiring
 from controller.signals.addresses import DISPATCHER, GENERATOR
-from controller.signals.io import CarIO, SteppedUp
+from controller.signals.io import CarIO, CarProgram, SteppedUp
 from controller.signals.messages import (
     CarPress,
     DispatcherAlive,
@@ -38,8 +38,8 @@ from controller.signals.messages import (
 
 
 @dataclass(eq=False)
-class CollectiveCar:
-    """The built-in `CarProgram`: it passes each input to one of its parts."""
+class CollectiveCar(CarProgram):
+    """The built-in program: it passes each input to one of its parts."""
 
     spec: CarSpec
     bank: Bank

@@ -1,5 +1,7 @@
 """Which way a car faces and where it goes next, by the rules of `signals/rules.py`."""
 
+from mypy_extensions import mypyc_attr
+
 from controller.building.cars import CarSpec
 from controller.control.car.calls import Calls
 from controller.control.car.stop import StopSequence
@@ -19,6 +21,7 @@ from controller.signals.rules import (
 from devices.shaft import Direction
 
 
+@mypyc_attr(serializable=True)
 class Steering:
     """Commands the hoist, and sets the sign `direction`."""
 

@@ -12,7 +12,9 @@ An input that a state does not list leaves it as it is.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.cars import CarSpec
 from controller.kernel.time import SECOND, microseconds
@@ -20,12 +22,12 @@ from controller.signals.io import CarIO
 from controller.signals.modes import Mode
 from controller.signals.reports import Call
 
-HOLD_LIMIT_US = 20 * SECOND
+HOLD_LIMIT_US: Final = 20 * SECOND
 
 StopState = Literal["none", "due", "dwelling", "hurried", "closing", "reopening", "ended"]
 StopInput = Literal["wanted", "hurry", "open", "close", "closed", "move_on"]
 
-TRANSITIONS: dict[StopState, dict[StopInput, StopState]] = {
+TRANSITIONS: Final[dict[StopState, dict[StopInput, StopState]]] = {
     # The door is closed, and the car may be anywhere.
     "none": {"wanted": "due", "open": "dwelling"},
     # It will open as soon as the car is at rest, with the landing door locked.
@@ -83,6 +85,7 @@ class Reopenings:
         self.must_close_by_us = None
 
 
+@mypyc_attr(serializable=True)
 class StopSequence:
     """Commands the door, and sets the signs `admits`, `answered` and `dwell_over`."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from controller.building.banks import Bank
 from controller.control.group.optional_answers import ParkingOrders, Timekeeping
@@ -14,6 +14,7 @@ from controller.dispatch.protocol import Traits
 from controller.dispatch.view import View
 from controller.events.types import CallAssigned, KeypadsFitted
 from controller.kernel.actor import OUTSIDE, Actor, Wake
+from controller.kernel.numbers import as_int
 from controller.kernel.time import SECOND
 from controller.kernel.wire import (
     SILENCE_US,
@@ -40,11 +41,13 @@ from controller.signals.messages import (
 )
 from controller.signals.reports import Call, Car
 
-_WRONG_CAR = (
+_WRONG_CAR: Final = (
     "gave a call to a car that cannot serve it, so such calls go to the soonest car that can; "
     "to choose that car, keep to call.cars"
 )
-_NOT_IN_SERVICE = "gave a call to a car that is out of service, which is ignored; look at available"
+_NOT_IN_SERVICE: Final = (
+    "gave a call to a car that is out of service, which is ignored; look at available"
+)
 
 Asks = Callable[[View], bool]
 
@@ -144,7 +147,7 @@ class Dispatcher(Actor):
         if new := self._state.update_hall(lit.hall, lit.calls):
             self._asked_at = None
             for car in self._state.cars.values():
-                self._passing.watch(car, new)
+                self._passing.watch(car, tuple(new))
 
     def _take_from_wire(self, mail: Packet | Ack | Resend | Loss) -> None:
         message = self._wire.take(mail)
@@ -257,7 +260,8 @@ class Dispatcher(Actor):
     def _assign(self, answer: Assignment) -> None:
         state, who = self._state, "an answer" if self.asks_outside else self.algorithm.name
         for call in state.oldest_first:
-            number = answer.get(call, call.car)
+            given = answer.get(call, call.car)
+            number = None if given is None else as_int(given)
             if number and number not in call.cars:
                 self.algorithm.warn_once(f"{who} {_WRONG_CAR}")
                 number = _car_that_can(self._view(), call) or call.car
@@ -266,9 +270,9 @@ class Dispatcher(Actor):
             if number and not state.cars[number].in_service:
                 self.algorithm.warn_once(f"{who} {_NOT_IN_SERVICE}")
                 continue
-            state.assign(call, number and int(number))
+            state.assign(call, number)
             name, car = ("call_assigned", number) if number else ("call_taken_back", call.car or 0)
-            self.emit(CallAssigned(self.t, name, call.id, call.floor, call.direction, int(car)))
+            self.emit(CallAssigned(self.t, name, call.id, call.floor, call.direction, car))
 
     def _send_orders(self) -> None:
         state = self._state

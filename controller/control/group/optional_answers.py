@@ -1,6 +1,7 @@
 """Asks an algorithm's optional methods, and carries out their answers."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
@@ -16,9 +17,11 @@ from controller.signals.messages import AlgorithmTimer, OpenFor
 from controller.signals.modes import NORMAL
 from devices.shaft import Direction
 
-_NOT_IDLE = "parked a car that is not idle, which is ignored; keep to view.idle_cars"
-_NOT_IN_SERVICE = "held a car that is out of service, which is ignored; look at car.in_service"
-_NOT_LATER = "asked to be woken at a time that is not after view.now, which is ignored"
+_NOT_IDLE: Final = "parked a car that is not idle, which is ignored; keep to view.idle_cars"
+_NOT_IN_SERVICE: Final = (
+    "held a car that is out of service, which is ignored; look at car.in_service"
+)
+_NOT_LATER: Final = "asked to be woken at a time that is not after view.now, which is ignored"
 
 
 @dataclass(eq=False)

@@ -1,6 +1,5 @@
 """Records that a car passes a lit call, and why, at its last moment to choose that stop."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from controller.events.types import CallPassed, PassReason
 from controller.kernel.actor import Actor
 from controller.kernel.time import microseconds
 from controller.signals.modes import BY_NAME
-from controller.signals.reports import Call, Car
+from controller.signals.reports import Call, Car, CarRun
 
 
 class PassingTimer(NamedTuple):
@@ -28,12 +27,12 @@ class PassingWatch:
     bank: Bank
     _watched: set[PassingTimer] = field(default_factory=set)
 
-    def watch(self, car: Car, calls: Iterable[Call]) -> None:
+    def watch(self, car: Car, calls: tuple[Call, ...]) -> None:
         if (run := car.run) is None:
             return
         shaft = self.bank.local_cars[car.number].timing.shaft
         for call in calls:
-            if run.passes(call.floor):
+            if _passes(run, call):
                 flight = shaft.flights_from(run.origin)[call.floor]
                 delay = microseconds(run.start) + flight.choose_before_us - self.actor.now
                 passing = PassingTimer(car.number, run.start, call.id)
@@ -45,9 +44,13 @@ class PassingWatch:
         """Emits the event, unless the call has gone meanwhile, or the car has chosen to stop."""
         self._watched.discard(passing)
         car, call = self.state.cars[passing.car], self.state.calls.get(passing.call)
-        if call and (run := car.run) and run.start == passing.run_start and run.passes(call.floor):
+        if call and (run := car.run) and run.start == passing.run_start and _passes(run, call):
             fields = (call.id, call.floor, call.direction, car.number, _reason(car, call))
             self.actor.emit(CallPassed(self.actor.t, "call_passed", *fields))
+
+
+def _passes(run: CarRun, call: Call) -> bool:
+    return run.origin < call.floor < run.target or run.target < call.floor < run.origin
 
 
 def _reason(car: Car, call: Call) -> PassReason:

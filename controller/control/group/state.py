@@ -1,6 +1,6 @@
 """The dispatcher's picture of calls and cars. All of it comes from messages."""
 
-from dataclasses import replace
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
@@ -8,6 +8,7 @@ from controller.signals.reports import Call, Car
 from controller.signals.rules import AGE
 
 
+@mypyc_attr(serializable=True)
 class GroupState:
     def __init__(self, bank: Bank) -> None:
         self.cars = {
@@ -52,7 +53,7 @@ class GroupState:
                 self.calls[call.id] = call
                 new.append(call)
             elif known.keyed != call.keyed:
-                self.calls[call.id] = replace(known, keyed=call.keyed)
+                self.calls[call.id] = known.for_people(call.keyed)
         if new:
             self.calls = {call.id: call for call in sorted(self.calls.values(), key=AGE)}
         self._list_calls()

@@ -1,19 +1,23 @@
 """Destination dispatch: people key in their floor at the landing and are told a car, by ETD."""
 
 from math import inf
+from typing import ClassVar, Final
+
+from mypy_extensions import mypyc_attr
 
 from controller import Call, Car, Direction, Stop, View
 from controller.dispatch.algorithms.greedy import CallsByCar, Etd, likely_route
-from controller.dispatch.algorithms.pricing import check_option
+from controller.dispatch.algorithms.pricing import checked
 
-MAX_CALLS = 16  # for one car; or its capacity, if that is more
+MAX_CALLS: Final = 16  # for one car; or its capacity, if that is more
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Destination(Etd):
-    keypads = True
+    keypads: ClassVar[bool] = True
     overdue_weight = 0.0  # to favour long waits adds stops, and so lowers the capacity in a peak
 
-    def __init__(self, parking: str = "auto") -> None:
+    def __init__(self, parking: object = "auto") -> None:
         super().__init__(parking)
         self._booked: dict[int, int] = {}  # by call's id: for how many people it was given a car
         # Where no car will have room: a floor, a direction, and the cars that could serve it.
@@ -95,20 +99,21 @@ def _cuts_in(other: Call, call: Call) -> bool:
     )
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class DestinationLookahead(Destination):
     """Destination dispatch, with a thought for the people who have yet to come."""
 
     def __init__(
         self,
         *,
-        busy: float = 10,
-        squared_busy: float = 0.1,
-        memory: float = 200,
-        parking: str = "spread",
+        busy: object = 10,
+        squared_busy: object = 0.1,
+        memory: object = 200,
+        parking: object = "spread",
     ) -> None:
-        for name, value in {"busy": busy, "squared_busy": squared_busy, "memory": memory}.items():
-            check_option(name, value)
-        self._busy, self._squared_busy, self.memory = busy, squared_busy, memory
+        self._busy = checked("busy", busy)
+        self._squared_busy = checked("squared_busy", squared_busy)
+        self.memory = checked("memory", memory)
         super().__init__(parking)
 
     def watch(self, view: View) -> None:
@@ -120,7 +125,7 @@ class DestinationLookahead(Destination):
 
         `destination` spends a whole car's minute to save one person a few seconds.
         """
-        busy_s = route[-1].until - view.now if route else 0
+        busy_s = route[-1].until - view.now if route else 0.0
         rate_per_car = self._rates.total / len(view.reports)
         lost = rate_per_car * busy_s * (self._busy + self._squared_busy * busy_s)
         return super().price(view, car, route) + lost

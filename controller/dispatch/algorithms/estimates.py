@@ -1,13 +1,18 @@
 """Estimates that several algorithms use: how long people have waited, and when a car can come."""
 
+from typing import Final
+
+from mypy_extensions import mypyc_attr
+
 from controller import Call, Car, Direction, View
 
 FloorAndWay = tuple[int, Direction]  # names a hall button
 
 # The share of the last call's age that is passed on: a car that fills up takes only the first few.
-LEFT_BEHIND_AGE = 0.8
+LEFT_BEHIND_AGE: Final = 0.8
 
 
+@mypyc_attr(serializable=True)
 class Ages:
     """How long the people behind each call have waited, which may be longer than it is lit."""
 
@@ -52,10 +57,9 @@ def earliest(view: View, car: Car, call: Call, soonest: float) -> float:
     sign = 1 if direction == "up" else -1
     to_goal, nearest = sign * (goal - here), 0 if car.run else 1
     ahead = [sign * (floor - here) for floor in stops if sign * (floor - here) >= nearest]
-    farthest = max(ahead, default=0)
     on_its_way = call.direction == direction and to_goal >= 0
-    if not ahead or on_its_way or to_goal >= farthest:
+    if on_its_way or all(floors <= to_goal for floors in ahead):
         return soonest + sum(floors < to_goal for floors in ahead) * shortest_stop(view, car)
-    turn = here + sign * farthest
+    turn = here + sign * max(ahead)
     back = view.timing_of(car).flights(turn)[goal]
     return view.soonest(car, turn) + len(ahead) * shortest_stop(view, car) + back

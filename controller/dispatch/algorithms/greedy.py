@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import fsum, inf
+from typing import ClassVar, Final
+
+from mypy_extensions import mypyc_attr
 
 from controller import Call, Car, Stop, View
 from controller.dispatch.algorithms.estimates import Ages, earliest, shortest_stop
@@ -12,26 +15,29 @@ from controller.dispatch.algorithms.parking import Parking
 from controller.dispatch.algorithms.peaks import ParkingPlace
 from controller.dispatch.algorithms.rates import Rates
 
-REVIEW_EVERY_S = 3.0  # how long a call keeps its car before others are priced again
-HANDOVER_PRICE_S = 3.0  # it rises by this with each, so that no call swings to and fro for long
-OVERDUE_S = 40.0
+REVIEW_EVERY_S: Final = 3.0  # how long a call keeps its car before others are priced again
+# It rises by this with each, so that no call swings to and fro for long.
+HANDOVER_PRICE_S: Final = 3.0
+OVERDUE_S: Final = 40.0
 
 CallsByCar = dict[int | None, list[Call]]
 
 # A stop also delays calls that have yet to be made: so many for each call that a car has now, on
 # average, and at most so many. Without this, calls are spread over more stops, and all wait longer.
-COMING_CALLS, MAX_COMING_CALLS = 2.0, 1.5
+COMING_CALLS: Final = 2.0
+MAX_COMING_CALLS: Final = 1.5
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Greedy(ABC):
-    follows_runs_only = True
-    keypads = False
+    follows_runs_only: ClassVar[bool] = True
+    keypads: ClassVar[bool] = False
     overdue_weight = 0.1  # the price of the square of a wait's part beyond `OVERDUE_S`
     memory = 400.0  # seconds over which the traffic is learned, where that is needed
     # An attribute, not a method: one that never parks goes without, and is then asked less often.
     park: Callable[[View], Mapping[int, ParkingPlace]]
 
-    def __init__(self, parking: str = "auto") -> None:
+    def __init__(self, parking: object = "auto") -> None:
         self._rates, self._ages = Rates(self.memory), Ages()
         self._parking = Parking(parking, self.keypads, self._rates)
         if parking != "none":
@@ -59,7 +65,7 @@ class Greedy(ABC):
         for stop in route:
             for call in stop.calls:
                 due = self._ages.since[call] + OVERDUE_S
-                overdue += max(0, stop.at - due) ** 2 - max(0, view.now - due) ** 2
+                overdue += max(0.0, stop.at - due) ** 2 - max(0.0, view.now - due) ** 2
         return self.price(view, car, route) + self.overdue_weight * overdue
 
     def least_ride(self, view: View, call: Call) -> float:
@@ -146,6 +152,7 @@ def likely_route(view: View, car: Car, calls: list[Call]) -> list[Stop]:
     return view.route(car, calls, partial(likely_people, view))
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Eta(Greedy):
     """Estimated time of arrival: the wait for a car, plus the delay to the calls that it has."""
 
@@ -155,6 +162,7 @@ class Eta(Greedy):
         return waits + coming * len(route) * shortest_stop(view, car)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Etd(Greedy):
     """Estimated time to destination: the newcomer's journey plus the delay to everyone else."""
 
@@ -171,7 +179,7 @@ class Etd(Greedy):
 
     def price(self, view: View, car: Car, route: list[Stop]) -> float:
         """Returns the seconds that all the route's people have yet to spend."""
-        end = route[-1].until - view.now if route else 0
+        end = route[-1].until - view.now if route else 0.0
         # Whoever does not fit waits for this whole route, and then for another like it.
         return fsum(
             [stop.leaving * (stop.at - view.now) + stop.left_behind * 2 * end for stop in route]

@@ -4,57 +4,62 @@ from collections.abc import Iterator
 from heapq import nsmallest
 from itertools import combinations
 from operator import itemgetter
+from typing import ClassVar, Final
+
+from mypy_extensions import mypyc_attr
 
 from controller import Call, View
 from controller.dispatch.algorithms.parking import Parking
-from controller.dispatch.algorithms.pricing import Forecast, LookaheadOptions, Pricing
+from controller.dispatch.algorithms.pricing import Forecast, LookaheadOptions, Pricing, checked
 from controller.dispatch.algorithms.rates import Rates
 
-SEARCH_ALL_EVERY_S = 6.0
+SEARCH_ALL_EVERY_S: Final = 6.0
 # So that no call swings to and fro, it has so many hand-overs, and earns more as it waits.
-HANDOVERS, EARNS_ONE_IN_S = 8, 10.0
+HANDOVERS: Final = 8
+EARNS_ONE_IN_S: Final = 10.0
 
-MAX_WORK = 1000  # per answer, in predicted stops; never the wall clock, so that runs repeat
-MAX_ROUNDS = 20
-FINALISTS = 4  # moves per round whose coverage is worked out
-COVERAGE_ALLOWANCE = 5.0  # a move that costs more than this is not worth its coverage
-WORTH_A_MOVE = 1.0
+MAX_WORK: Final = 1000  # per answer, in predicted stops; never the wall clock, so that runs repeat
+MAX_ROUNDS: Final = 20
+FINALISTS: Final = 4  # moves per round whose coverage is worked out
+COVERAGE_ALLOWANCE: Final = 5.0  # a move that costs more than this is not worth its coverage
+WORTH_A_MOVE: Final = 1.0
 
 BitsByCar = dict[int, int]  # a car's index -> its calls, as bits of their places in `view.calls`
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Lookahead:
     """Gives each new call a car, and then improves the whole assignment step by step."""
 
-    follows_runs_only = True
+    follows_runs_only: ClassVar[bool] = True
 
     def __init__(
         self,
         *,
-        ride: float = 0.3,
-        squared_wait: float = 0.02,
-        overdue: float = 0.3,
-        stop: float = 30,
-        busy: float = 3,
-        left_behind: float = 42,
-        coverage: float = 10,
-        horizon: float = 14,
-        memory: float = 400,
-        parking: str = "spread",
+        ride: object = 0.3,
+        squared_wait: object = 0.02,
+        overdue: object = 0.3,
+        stop: object = 30,
+        busy: object = 3,
+        left_behind: object = 42,
+        coverage: object = 10,
+        horizon: object = 14,
+        memory: object = 400,
+        parking: object = "spread",
     ) -> None:
         self._options = LookaheadOptions(
-            ride=ride,
-            squared_wait=squared_wait,
-            overdue=overdue,
-            stop=stop,
-            busy=busy,
-            left_behind=left_behind,
-            coverage=coverage,
-            horizon=horizon,
-            memory=memory,
+            ride=checked("ride", ride),
+            squared_wait=checked("squared_wait", squared_wait),
+            overdue=checked("overdue", overdue),
+            stop=checked("stop", stop),
+            busy=checked("busy", busy),
+            left_behind=checked("left_behind", left_behind),
+            coverage=checked("coverage", coverage),
+            horizon=checked("horizon", horizon),
+            memory=checked("memory", memory),
         )
         self._forecast: Forecast | None = None
-        self._rates = Rates(memory)
+        self._rates = Rates(self._options.memory)
         self._parking = Parking(parking, keypads=False, rates=self._rates)
         if parking != "none":  # without `park`, it is asked less often
             self.park = self._parking.park
@@ -168,9 +173,9 @@ class LocalSearch:
         return not (barred and any(calls & barred.get(car, 0) for car, calls in move.items()))
 
     def _change(self, move: BitsByCar) -> float:
-        change, cost = 0.0, self._pricing.route_cost
+        change, pricing = 0.0, self._pricing
         for car, calls in move.items():
-            change += cost(car, calls) - cost(car, self.plan[car])
+            change += pricing.route_cost(car, calls) - pricing.route_cost(car, self.plan[car])
         return change
 
     def _least_change(self, move: BitsByCar) -> float:

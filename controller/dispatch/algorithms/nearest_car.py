@@ -1,10 +1,15 @@
 """Nearest car: the textbook figure of suitability. It counts floors, not stops."""
 
+from typing import ClassVar
+
+from mypy_extensions import mypyc_attr
+
 from controller import Call, Car, View
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class NearestCar:
-    follows_runs_only = True
+    follows_runs_only: ClassVar[bool] = True
 
     def assign(self, view: View) -> dict[Call, int]:
         answer = {}

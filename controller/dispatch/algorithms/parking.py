@@ -5,29 +5,33 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from math import fsum
 from operator import mul
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller import Car, InputError, View
 from controller.dispatch.algorithms.peaks import ParkingPlace, Peaks
 from controller.dispatch.algorithms.rates import Rates
 
-PARKING = ("auto", "none", "lobby", "spread")
+PARKING: Final = ("auto", "none", "lobby", "spread")
 
-SOON_S = 100.0  # where less than one person comes in this time, a good place is worth less
+SOON_S: Final = 100.0  # where less than one person comes in this time, a good place is worth less
 # Prices are in seconds of waiting. Each second of a run costs this while all cars are idle, and
 # less as fewer are, which keeps the energy of parking small beside that of the cars' work.
-RUN_PRICE = 0.75
-DIVERSION_PRICE = 0.5  # for a car that is moving anyway
-CANDIDATES = 12  # the most floors that are tried, however tall the building
-UNCOVERED_S = 600.0  # stands for the time to a floor that a car does not serve
+RUN_PRICE: Final = 0.75
+DIVERSION_PRICE: Final = 0.5  # for a car that is moving anyway
+CANDIDATES: Final = 12  # the most floors that are tried, however tall the building
+UNCOVERED_S: Final = 600.0  # stands for the time to a floor that a car does not serve
 
 ByFloor = Sequence[float]  # from floor 1
 
 
+@mypyc_attr(serializable=True)
 class Parking:
-    def __init__(self, policy: str, keypads: bool, rates: Rates) -> None:
+    def __init__(self, policy: object, keypads: bool, rates: Rates) -> None:
         if policy not in PARKING:
             raise InputError(f"parking is one of {', '.join(PARKING)}, not {policy!r:.40}")
-        self._policy, self._peaks, self._rates = policy, Peaks(keypads), rates
+        self._policy, self._peaks, self._rates = str(policy), Peaks(keypads), rates
 
     def watch(self, view: View) -> None:
         """Learns what the policy needs to know. To be called with every view."""

@@ -12,64 +12,98 @@ traffic only what the buttons and the load sensors tell.
 """
 
 from math import ceil, exp, fsum, inf
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller import Car, View
 from controller.dispatch.algorithms.estimates import FloorAndWay
 
-MEMORY_S = 150.0  # boardings fade with this time constant
-BUSY_PEOPLE, BUSY_SHARE = 4.0, 0.12  # of the remembered boardings, to make one floor busy
-PEAK_PEOPLE, PEAK_SHARE = 8.0, 0.6  # and for the busy floors together to make a peak
-ONE_WAY_SHARE = 0.97
+MEMORY_S: Final = 150.0  # boardings fade with this time constant
+# Of the remembered boardings, to make one floor busy.
+BUSY_PEOPLE: Final = 4.0
+BUSY_SHARE: Final = 0.12
+# And for the busy floors together, to make a peak.
+PEAK_PEOPLE: Final = 8.0
+PEAK_SHARE: Final = 0.6
+ONE_WAY_SHARE: Final = 0.97
 
 ParkingPlace = int | FloorAndWay  # where a car parks; with a direction, it also opens there
 
 # A reserve has a car for each person who comes in so many seconds. In one-way traffic it can be
 # generous: each car has to come back empty anyway, and is missed nowhere else.
-RESERVE_S, ONE_WAY_RESERVE_S = 2.5, 14.0
-DOORWAY_OVERLOAD = 1.18  # another car opens when people come this much faster than they can board
+RESERVE_S: Final = 2.5
+ONE_WAY_RESERVE_S: Final = 14.0
+# Another car opens when people come this much faster than they can board.
+DOORWAY_OVERLOAD: Final = 1.18
 
 
+@mypyc_attr(serializable=True)
+class _Count:
+    """The people who have boarded at one button."""
+
+    def __init__(self, button: FloorAndWay) -> None:
+        self.button, self.people = button, 0.0
+
+
+@mypyc_attr(serializable=True)
 class Boardings:
     """A fading memory of who has boarded where, and whether that makes a peak."""
 
     def __init__(self) -> None:
-        self._people: dict[FloorAndWay, float] = {}  # as they were remembered at `_since`
+        # As they were remembered at `_since`.
+        self._counts: list[_Count] = []
+        self._total = 0.0
         self._since = 0.0
 
     def add(self, now: float, button: FloorAndWay, new: int) -> None:
         left = self._left(now)
-        self._people = {each: people * left for each, people in self._people.items()}
-        self._people[button] = self._people.get(button, 0) + new
-        self._since = now
+        if not any(count.button == button for count in self._counts):
+            self._counts.append(_Count(button))
+        for count in self._counts:
+            count.people = count.people * left + (new if count.button == button else 0)
+        self._total, self._since = self._total * left + new, now
 
     def peak(self, now: float) -> list[FloorAndWay]:
         """Returns the busy buttons, most first; or none, if they do not make a peak."""
-        people, left = self._people, self._left(now)
-        total = fsum(people.values()) * left
+        left = self._left(now)
+        total = self._total * left
         least = max(BUSY_PEOPLE, BUSY_SHARE * total)
-        busy = [button for button, n in people.items() if n * left >= least]
-        if fsum(people[button] for button in busy) * left < max(PEAK_PEOPLE, PEAK_SHARE * total):
+        busy = [count for count in self._counts if count.people * left >= least]
+        if _people(busy) * left < max(PEAK_PEOPLE, PEAK_SHARE * total):
             return []
-        return sorted(busy, key=lambda button: -people[button])
+        if len(busy) > 1:
+            busy.sort(key=lambda count: -count.people)
+        return [count.button for count in busy]
 
     def is_one_way(self, busy: list[FloorAndWay]) -> bool:
         """Returns whether nearly everybody goes the way of that peak, or is part of it."""
-        people, (_, way) = self._people, busy[0]
-        with_it = fsum([n for button, n in people.items() if button[1] == way or button in busy])
-        return with_it >= ONE_WAY_SHARE * fsum(people.values())
+        way = busy[0][1]
+        with_it = [
+            count
+            for count in self._counts
+            if count.button[1] == way or any(count.button == button for button in busy)
+        ]
+        return _people(with_it) >= ONE_WAY_SHARE * self._total
 
     def remembered(self, button: FloorAndWay, now: float) -> float:
-        return self._people.get(button, 0) * self._left(now)
+        people = next((count.people for count in self._counts if count.button == button), 0.0)
+        return people * self._left(now)
 
     def rate(self, button: FloorAndWay, now: float) -> float:
         """Returns people a second. Early in a run the memory is not yet as long as it will be."""
-        return self.remembered(button, now) / (MEMORY_S * (1 - exp(-max(now, 1) / MEMORY_S)))
+        return self.remembered(button, now) / (MEMORY_S * (1 - exp(-max(now, 1.0) / MEMORY_S)))
 
     def _left(self, now: float) -> float:
-        """Returns the share of `_people` that has not faded by now."""
+        """Returns the share of the counts that has not faded by now."""
         return exp((self._since - now) / MEMORY_S)
 
 
+def _people(counts: list[_Count]) -> float:
+    return fsum([count.people for count in counts])
+
+
+@mypyc_attr(serializable=True)
 class Peaks:
     def __init__(self, keypads: bool = False) -> None:
         self._keypads = keypads
@@ -163,7 +197,7 @@ class Peaks:
             self._left_full.setdefault(button, []).append(start)
         elif car.load:
             self._left_full.pop(button, None)
-        counted = view.boardings(*button)
+        counted = view.boardings(button[0], button[1])
         if new := counted - self._counted.get(button, 0):
             self._counted[button] = counted
             self._boardings.add(view.now, button, new)

@@ -1,20 +1,23 @@
 """The price that `lookahead` puts on an assignment, in seconds of somebody's waiting."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from math import ceil, fsum
 from operator import mul
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller import Call, Car, InputError, Stop, View
 from controller.dispatch.algorithms.estimates import Ages, FloorAndWay, earliest
 from controller.dispatch.algorithms.rates import Rates
 
-OVERDUE_S = 35.0
+OVERDUE_S: Final = 35.0
 
 CarAndBits = tuple[int, int]  # a car's index, and its calls as bits of their places in `view.calls`
 
-SQUARED_WAIT = 0.02  # of the waits for calls to come; the option is for those of lit calls
+SQUARED_WAIT: Final = 0.02  # of the waits for calls to come; the option is for those of lit calls
 
 Reach = list[float]  # by button: how soon a car could answer a call that has not been made yet
 
@@ -33,17 +36,16 @@ class LookaheadOptions:
     horizon: float  # seconds from now at which they are taken to come
     memory: float  # seconds over which the traffic is learned
 
-    def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            check_option(name, value)
 
-
-def check_option(name: str, value: object) -> None:
+def checked(name: str, value: object) -> float:
+    """Returns an option's number. An option is any `object`, as it comes from a user's config."""
     least = 1 if name == "memory" else 0
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= 1e6:
         raise InputError(f"{name} is a number from {least} to 1,000,000, not {value!r:.40}")
+    return float(value)
 
 
+@mypyc_attr(serializable=True)
 class Forecast:
     """Estimates who is behind each call."""
 
@@ -106,7 +108,7 @@ class Pricing:
         car = view.cars[index]
         boarders = forecast.boarders(view, car)
         route = view.route(car, self._calls(calls), forecast.expect, boarders=boarders)
-        busy_s = route[-1].until - view.now if route else 0
+        busy_s = route[-1].until - view.now if route else 0.0
         cost = (
             options.stop * len(route) + options.busy * busy_s / len(view.cars)
         ) * self._rates.total
@@ -179,7 +181,7 @@ def reach_of(view: View, car: Car, route: list[Stop], horizon: float) -> Reach:
         floor, t = stop.floor, stop.until
     if car.run and not route:
         floor, t = car.run.target, t + flights(floor)[car.run.target]
-    busy = max(t - press, 0)
+    busy = max(t - press, 0.0)
     free = [busy + flight for flight in flights(floor)]
     reach = free[1:top] + free[2:]  # as in `Rates.by_button`: the ups, then the downs
     for origin, start, stop in reversed(legs):
@@ -187,7 +189,7 @@ def reach_of(view: View, car: Car, route: list[Stop], horizon: float) -> Reach:
             break
         if stop.direction:
             place = stop.floor - 1 if stop.direction == "up" else top + stop.floor - 3
-            reach[place] = max(stop.at - press, 0)
+            reach[place] = max(stop.at - press, 0.0)
         times, step = flights(origin), 1 if stop.floor > origin else -1
         for passed in range(origin + step, stop.floor, step) if stop.floor != origin else ():
             # It has to hear of the press some seconds before it would be at rest there.

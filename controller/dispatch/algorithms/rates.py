@@ -5,17 +5,22 @@ for which a button is lit counts as watched only then. A rate is people over tim
 """
 
 from math import exp, fsum
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller import Call, View
 from controller.dispatch.algorithms.estimates import FloorAndWay
 
-LEARN_EVERY_S = 1.0
-PRIOR_BOARDINGS = 10.0  # at each button, so that its first few people do not decide its share
-PRIOR_S = 30.0  # watched, with nobody coming, before the run began
-SHORT_MEMORY = 0.25  # as a share of the long one
-SURGE_DEVIATIONS = 2.0  # the short memory counts for half when it differs by so many
+LEARN_EVERY_S: Final = 1.0
+# At each button, so that its first few people do not decide its share.
+PRIOR_BOARDINGS: Final = 10.0
+PRIOR_S: Final = 30.0  # watched, with nobody coming, before the run began
+SHORT_MEMORY: Final = 0.25  # as a share of the long one
+SURGE_DEVIATIONS: Final = 2.0  # the short memory counts for half when it differs by so many
 
 
+@mypyc_attr(serializable=True)
 class Memory:
     """People, and the seconds in which they came. Both fade with one time constant."""
 
@@ -28,9 +33,10 @@ class Memory:
 
     @property
     def rate(self) -> float:
-        return self.people / max(self.watched, 1)
+        return self.people / max(self.watched, 1.0)
 
 
+@mypyc_attr(serializable=True)
 class ButtonFlow:
     """A class of buttons. A long memory gives it a steady rate, and a short one notices a surge."""
 
@@ -41,7 +47,10 @@ class ButtonFlow:
 
     def count_boardings(self, view: View) -> dict[FloorAndWay, int]:
         """Reads the load sensors' counts, and returns the new boardings."""
-        before, now = self.boardings, {button: view.boardings(*button) for button in self.boardings}
+        before, now = (
+            self.boardings,
+            {button: view.boardings(button[0], button[1]) for button in self.boardings},
+        )
         if now == before:
             return {}
         weight = sum(now.values()) + PRIOR_BOARDINGS * len(now)
@@ -54,11 +63,12 @@ class ButtonFlow:
         long, short = self.memories
         gap = short.rate - long.rate
         # Of the short rate, if nothing has changed.
-        variance = long.rate / max(2 * short.watched, 1)
+        variance = long.rate / max(2 * short.watched, 1.0)
         trust = gap**2 / (gap**2 + SURGE_DEVIATIONS**2 * variance) if gap**2 else 0
         return long.rate + trust * gap
 
 
+@mypyc_attr(serializable=True)
 class Rates:
     """Three flows (up from the lobby, other ups, downs), each shared out by past use."""
 
@@ -96,7 +106,7 @@ class Rates:
                 people += boarded - known
             extra = fsum([flow.shares.get(button, 0) * s for button, s in extra_s.items()])
             for memory in flow.memories:
-                memory.add(elapsed, people, max(0, elapsed + extra))
+                memory.add(elapsed, people, max(0.0, elapsed + extra))
             rate = flow.rate
             self.by_button |= {button: rate * share for button, share in flow.shares.items()}
         self.total = fsum(self.by_button.values())

@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from mypy_extensions import mypyc_attr
+
 from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.events import types as ev
@@ -20,6 +22,7 @@ class _Recall:
     recalled: bool = False  # this run began under the present alarm, so it must end at the refuge
 
 
+@mypyc_attr(serializable=True)
 class FireRules:
     """Under an alarm no call is taken, and each car of a bank goes non-stop to its refuge."""
 
@@ -135,6 +138,7 @@ class FireRules:
         self._report("fire_recall", event, message, car=number)
 
 
+@mypyc_attr(serializable=True)
 class GeneratorRule:
     """Without the mains, one car of a bank moves at a time. One may start as another stops."""
 

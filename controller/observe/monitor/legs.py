@@ -1,12 +1,15 @@
 """The rules for journeys of several legs: each begins where the last one ended."""
 
 from dataclasses import dataclass
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.site import Site
 from controller.events import types as ev
 from controller.observe.monitor.violations import Violations
 
-TOLERANCE_S = 1e-5
+TOLERANCE_S: Final = 1e-5
 
 _Step = ev.PersonQueued | ev.PersonLeftQueue | ev.PersonLeft | ev.PersonWalked
 
@@ -20,6 +23,7 @@ class _Traveller:
     bank: str | None = None  # while they wait for one, or ride in it
 
 
+@mypyc_attr(serializable=True)
 class LegRules:
     def __init__(self, site: Site, violations: Violations) -> None:
         config = site.config

@@ -5,14 +5,17 @@ An excuse comes from a fault that was switched on, never from the mode that a ca
 
 from collections import deque
 from dataclasses import dataclass, field
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.events import types as ev
 from controller.observe.monitor.violations import Violations
 
-RECALLING_FAULTS = ("fire", "outage")
-HALTING_FAULTS = ("stop", "breakdown")
+RECALLING_FAULTS: Final = ("fire", "outage")
+HALTING_FAULTS: Final = ("stop", "breakdown")
 
 
 @dataclass(eq=False)
@@ -58,6 +61,7 @@ def _new_car(spec: CarSpec, site: Site) -> WatchedCar:
     return WatchedCar(spec, spec.start_floor, decks, deck_at)
 
 
+@mypyc_attr(serializable=True)
 class SafetyRules:
     def __init__(
         self, site: Site, violations: Violations, has_doors: bool = True, has_direction: bool = True
@@ -154,8 +158,9 @@ class SafetyRules:
         self, rule: str, event: ev.CarDeparted | ev.CarAtFloor, car: WatchedCar, floor: int
     ) -> None:
         """Reports a rider whose floor lies behind `floor`."""
-        hindmost = min(car.riders.values()) if car.going_up else max(car.riders.values())
-        if hindmost < floor if car.going_up else hindmost > floor:
+        up = car.going_up
+        if any(bound < floor if up else bound > floor for bound in car.riders.values()):
+            hindmost = min(car.riders.values()) if up else max(car.riders.values())
             person = next(person for person, bound in car.riders.items() if bound == hindmost)
             how = "away from" if rule == "wrong_way" else "past"
             message = f"car {event.car} carried person {person} {how} floor {self._name(hindmost)}"

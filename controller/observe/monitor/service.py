@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from itertools import pairwise
 from math import sqrt
-from typing import Any
+from typing import Any, Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
@@ -12,9 +14,9 @@ from controller.events import types as ev
 from controller.observe.monitor.safety import WatchedCar
 from controller.observe.monitor.violations import Violations
 
-MAX_IDLE_OPENINGS = 20
-MAX_IDLE_RUNS = 30
-AUDITS_PER_BOUND = 8
+MAX_IDLE_OPENINGS: Final = 20
+MAX_IDLE_RUNS: Final = 30
+AUDITS_PER_BOUND: Final = 8
 
 
 def service_bound(site: Site, bank: Bank) -> float:
@@ -40,6 +42,7 @@ def _slowest_tour(car: CarSpec, levels: tuple[float, ...]) -> float:
     return 2 * len(stops) * (run + door_cycle + transfers) + reopenings
 
 
+@mypyc_attr(serializable=True)
 class ServiceRules:
     def __init__(
         self,

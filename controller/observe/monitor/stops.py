@@ -1,6 +1,9 @@
 """The rules of a sensible stop: a car opens for its own call, and buttons cannot keep it there."""
 
 from collections.abc import Mapping
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.site import Site
@@ -8,9 +11,10 @@ from controller.events import types as ev
 from controller.observe.monitor.safety import WatchedCar
 from controller.observe.monitor.violations import Violations
 
-MAX_HOLD_S = 20
+MAX_HOLD_S: Final = 20
 
 
+@mypyc_attr(serializable=True)
 class StopRules:
     """A fault can explain a shut or a reopened door: one of that car, or of the building."""
 

@@ -1,15 +1,19 @@
 """Collects broken rules, each with the events that led to it."""
 
 from collections import deque
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.events.types import Event
 from controller.observe.figures import Violation
 
-MAX_VIOLATIONS = 20
-EVENTS_SHOWN = 12
-LOOK_BACK = 2000  # events, among which those are sought
+MAX_VIOLATIONS: Final = 20
+EVENTS_SHOWN: Final = 12
+LOOK_BACK: Final = 2000  # events, among which those are sought
 
 
+@mypyc_attr(serializable=True)
 class Violations:
     def __init__(self, recent: deque[Event]) -> None:
         """`recent` must always end with the event that the rules are looking at."""

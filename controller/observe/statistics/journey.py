@@ -7,6 +7,8 @@ from copy import deepcopy
 from dataclasses import dataclass
 from math import fsum, inf
 
+from mypy_extensions import mypyc_attr
+
 from controller.building.site import Site
 from controller.events import types as ev
 from controller.observe.figures import People, Record, figures
@@ -74,6 +76,7 @@ class Journey:
         return fsum([wait.seconds(now) for wait in self.waits if wait.began >= since])
 
 
+@mypyc_attr(serializable=True)
 class Statistics:
     """Follows everyone's journey, and keeps their times."""
 

@@ -9,6 +9,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import fsum, inf
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
@@ -19,12 +22,13 @@ from controller.kernel.time import SECOND
 from controller.observe.statistics.times import restricted_trips
 from controller.observe.statistics.usage import CarUsage
 
-FEWEST = 10  # no more people than this make a long queue, however small the cars
-SATURATED_FOR_S = 300
-SATURATED_MEAN_WAIT_S = 120
-LONG_MEAN_WAIT_S = 30
+FEWEST: Final = 10  # no more people than this make a long queue, however small the cars
+SATURATED_FOR_S: Final = 300
+SATURATED_MEAN_WAIT_S: Final = 120
+LONG_MEAN_WAIT_S: Final = 30
 
 
+@mypyc_attr(serializable=True)
 class _QueuePart(ABC):
     """Some of those who wait. They have not changed since `_now`, so what follows is known."""
 
@@ -105,7 +109,7 @@ class _Work(_QueuePart):
 
     def long_until(self, now: float) -> float:
         """Returns the seconds up to `now` for which their queue has been long."""
-        return self._long_s + max(0, now - self._long_from(LONG_MEAN_WAIT_S))
+        return self._long_s + max(0.0, now - self._long_from(LONG_MEAN_WAIT_S))
 
     def _pass_time(self, now: float) -> None:
         self._long_s, self._now = self.long_until(now), now
@@ -126,7 +130,9 @@ class _IdleTimer:
         """Returns the sum, less `starting_s` a spell: a car that is about to start looks idle."""
         if self._idle_from is None:
             return self._idle_s
-        return self._idle_s + max(0, self.work.long_until(now) - self._idle_from - self.starting_s)
+        return self._idle_s + max(
+            0.0, self.work.long_until(now) - self._idle_from - self.starting_s
+        )
 
     def end_spell(self, now: float) -> None:
         if self._idle_from is not None:
@@ -138,6 +144,7 @@ class _IdleTimer:
             self._idle_from = self.work.long_until(now)
 
 
+@mypyc_attr(serializable=True)
 class BankQueue:
     """Follows everyone who waits for one bank, on whichever floor."""
 

@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations_with_replacement
 from math import inf
-from typing import NamedTuple
+from typing import Final, NamedTuple
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.config.schema import Config
 from controller.kernel.time import SECOND, microseconds
 from controller.observe.figures import Record, figures, mean
 
-PERIOD_S = 300
+PERIOD_S: Final = 300
 TIMES = ("wait", "wait_to_board", "total_wait", "transit", "time_to_destination", "time_to_exit")
 
 
@@ -30,6 +32,7 @@ def _worst_period(periods: Iterable[int], times: Iterable[float]) -> float | Non
     return max((mean(each) or 0.0 for each in by_period.values()), default=None)
 
 
+@mypyc_attr(serializable=True)
 class MeasuredTimes:
     """The measured times of whole journeys, or of the rides in one bank."""
 
@@ -64,6 +67,7 @@ class MeasuredTimes:
         )
 
 
+@mypyc_attr(serializable=True)
 class Stopwatch:
     """Adds up the spells that people spend in one state, ended or not, and their squares.
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from controller.building.banks import Bank
 from controller.building.cars import PERSON_KG
@@ -12,11 +15,11 @@ from controller.events.types import CarAtFloor, CarDeparted, CarHalted, PersonBo
 from controller.observe.figures import Record
 from controller.observe.statistics.times import measured_window
 
-COUNTERWEIGHT_SHARE = 0.45
-EFFICIENCY = 0.75
-GRAVITY = 9.81
-START_WH_PER_RATED_KG = 10 / 1500
-STANDBY_W = 200
+COUNTERWEIGHT_SHARE: Final = 0.45
+EFFICIENCY: Final = 0.75
+GRAVITY: Final = 9.81
+START_WH_PER_RATED_KG: Final = 10 / 1500
+STANDBY_W: Final = 200
 
 
 @dataclass(eq=False)
@@ -30,11 +33,12 @@ class _CarLog:
     empty_runs: int = 0
     stopped_empty: float | None = None  # when, unless its door has opened since
     floors: int = 0
-    metres: float = 0
+    metres: float = 0.0
     load_floors: int = 0
-    lifted_joules: float = 0
+    lifted_joules: float = 0.0
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class CarUsage:
     """Keeps each car's load, and adds up its runs."""
 
@@ -117,14 +121,15 @@ def _kilowatt_hours(car: _CarLog, now: float) -> float:
 @dataclass(eq=False)
 class _Series:
     count: int = 0
-    first: float = 0
-    last: float = 0
+    first: float = 0.0
+    last: float = 0.0
 
     def add(self, t: float) -> None:
         self.first, self.last = self.first if self.count else t, t
         self.count += 1
 
 
+@mypyc_attr(serializable=True)
 class LobbyDepartures:
     """Measures a bank's interval, round trip and load, as cars leave its lobby with riders."""
 
