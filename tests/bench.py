@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
+
 from controller import Rig
 from controller.config.loading import config_from
+from controller.version import COMPILED
 
 PLAIN = {
     "duration": 0,
@@ -16,6 +19,8 @@ PLAIN = {
 # Overrides that leave a shipped building's stops as short as its doors allow.
 BRISK = {"doors.closing_delay": 0, "doors.pre_opening": 0, "elevators.levelling_delay": 0}
 BRISK_OFFICE = BRISK | {"elevators.start_delay": 0}
+
+patches_the_core = pytest.mark.skipif(COMPILED, reason="compiled code does not see a patch")
 
 
 def building(**keys):

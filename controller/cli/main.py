@@ -13,7 +13,7 @@ import click
 from controller.cli.terminal import Exit, complain
 from controller.errors import InputError, PluginError
 from controller.interrupts import interruptible
-from controller.version import __version__
+from controller.version import COMPILED, __version__
 
 COMMANDS = (
     *("run", "configs", "classic", "replay", "make-test", "report", "explain", "survey"),
@@ -46,7 +46,7 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="CONFIG | COMMAND [ARGS]...",
 )
-@click.version_option(__version__)
+@click.version_option(f"{__version__} (compiled)" if COMPILED else __version__)
 def hoistway() -> None:
     """An elevator controller simulator that repeats exactly.
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from attrs import asdict, frozen
 
-from controller.building.cars import CarSpec
+from controller.building.cars import CarSpec, Places
 from controller.building.site import Site
 from controller.building.timing import Motion
 from controller.config.limits import MAX_CARS
@@ -66,7 +66,7 @@ class Brief:
     def cars(self, rides: RideCounts, top: int) -> float:
         """Returns the cars that a zone with those rides and that top floor needs."""
         riders, interval = self._load_and_interval(fsum(rides.values()))
-        places = {end: (end,) for ends in rides for end in ends}
+        places: Places = {end: (end,) for ends in rides for end in ends}
         # A round trip goes by these two, and not by `timing` or the local numbers.
         car = replace(self.car, motion=self.motion(top), places=places)
         return bank_peak([car], rides, self.levels, lambda _: riders).round_trip / interval

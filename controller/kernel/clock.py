@@ -9,7 +9,6 @@ is answered.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from types import FunctionType
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
@@ -127,6 +126,3 @@ class Clock:
     def take_events(self) -> list[Any]:
         batch, self.outbox.events = self.outbox.events, []
         return batch
-
-
-COMPILED = not isinstance(Clock.step, FunctionType)  # whether mypyc has made this build

@@ -7,7 +7,7 @@ from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.events.trace_file import TraceFile
 from controller.kernel.wire import WireEnd
 from controller.run.replay import Replay
-from tests.bench import Trace, building, play
+from tests.bench import Trace, building, patches_the_core, play
 
 BAD = {"loss": 0.3, "duplicate": 0.1, "delay": [0, 0.5]}
 LUNCH = {"duration": 200, "traffic.pattern": "lunch"}
@@ -30,6 +30,7 @@ def test_the_same_people_come_and_all_are_delivered(algorithm):
     assert bad.stops != good.stops
 
 
+@patches_the_core
 @pytest.mark.parametrize("kind", ["FloorCalls", "Orders", "Car"])
 async def test_one_lost_message_costs_a_quiet_building_one_resending(monkeypatch, kind):
     lost, transmit = [], WireEnd._transmit

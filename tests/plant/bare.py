@@ -4,29 +4,27 @@ from attrs import evolve
 
 from controller import Run
 from controller.run.inputs import read_inputs
-from controller.signals.io import Firmware
+from controller.signals.io import CarProgram, Firmware, FloorProgram
 from tests.bench import Trace, building
 
 
-class Idle:
-    """A car's or a floor's program that does nothing."""
-
+class Idle(CarProgram):
     def __init__(self, *arguments):
         pass
 
     def start(self, io):
         self.io = io
 
-    def read(self, message):
+
+class IdleFloor(FloorProgram):
+    def __init__(self, *arguments):
         pass
 
-    def scan(self):
-        pass
-
-    notice_landing = notice_door = notice_boarder = supervise = conclude = scan
+    def start(self, io):
+        self.io = io
 
 
-def play_with(program, script, floor_program=Idle, **keys):
+def play_with(program, script, floor_program=IdleFloor, **keys):
     inputs = evolve(read_inputs(building(**keys)), firmware=Firmware(program, floor_program))
     run = Run(inputs)
     run.send(script.replace(";", "\n"))

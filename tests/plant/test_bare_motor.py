@@ -5,7 +5,7 @@ import pytest
 from controller.kernel.actor import Wake
 from controller.kernel.time import SECOND
 from controller.signals.addresses import CAR
-from tests.plant.bare import Idle, play_with, scripted
+from tests.plant.bare import Idle, IdleFloor, play_with, scripted
 
 FLOORS = range(1, 9)
 UP, DOWN, STOP = (lambda io, way=way: io.motor.turn(way) for way in ("up", "down", None))
@@ -40,7 +40,7 @@ class Polling(Idle):
             io.motor.turn("up" if self.calls[0] > sensors.floor else "down")
 
 
-class Forwarding(Idle):
+class Forwarding(IdleFloor):
     def __init__(self, floor, deck, bank, keypads):
         self.floor = floor
 

@@ -33,7 +33,7 @@ NO_BRAKING = "change its stop, but it cannot brake for that floor"
         ([(3, go_to(1))], "start, but there is no flight to that floor", []),
         ([(0, go_to(4)), (3, retarget(2))], NO_BRAKING, [(6, 4)]),  # it passed 2 at 2 s
         ([(0, go_to(4)), (3, retarget(9))], NO_BRAKING, [(6, 4)]),
-        ([(3, go_to(2.5))], "start, but there is no flight to that floor", []),
+        ([(3, go_to(0))], "start, but there is no flight to that floor", []),
         ([(3, lambda io: io.motor.turn("UP"))], "turn its motor, but that is no direction", []),
         ([(2.5, OPEN), (3, CLOSE)], "close its door, but it is still opening", []),
     ],

@@ -13,8 +13,8 @@ import trio
 from gymnasium.error import ResetNeeded
 
 from controller import InputError, Rig, Run, interrupts, load_config, simulate
+from controller.dispatch.algorithms.greedy import Eta
 from controller.observe.monitor.safety import SafetyRules
-from controller.plant.hall import Hall
 from tests.bench import building, read_trace
 from tests.learning.episodes import make, play
 from tests.plug_ins import Spy
@@ -45,7 +45,7 @@ def press_ctrl_c_in(monkeypatch, cls, name):
     monkeypatch.setattr(cls, name, pressing)
 
 
-@pytest.mark.parametrize("place", [(SafetyRules, "on_car_stopped"), (Hall, "_release")])
+@pytest.mark.parametrize("place", [(SafetyRules, "on_car_stopped"), (Eta, "assign")])
 @pytest.mark.parametrize(
     "drive", [Run.finish, lambda run: run.advance(3000), lambda run: run.send("at 3000 up 2\nup 3")]
 )
@@ -296,7 +296,7 @@ def test_a_run_without_figures_has_no_totals_and_cannot_go_on():
 
 
 def test_what_a_program_s_own_handler_raises_waits_too(monkeypatch):
-    press_ctrl_c_in(monkeypatch, Hall, "_release")
+    press_ctrl_c_in(monkeypatch, Eta, "assign")
     signal.signal(signal.SIGINT, lambda *_: sys.exit(7))
     with pytest.raises(SystemExit, match="7"):
         (run := Run(OFFICE)).finish()
@@ -319,7 +319,7 @@ def test_under_asyncio_the_second_one_ends_the_run_with_its_figures():
 
 
 def test_a_program_s_own_handler_is_left_alone(monkeypatch):
-    press_ctrl_c_in(monkeypatch, Hall, "_release")
+    press_ctrl_c_in(monkeypatch, Eta, "assign")
     heard = []
     signal.signal(signal.SIGINT, lambda *_: heard.append(True))
     (run := Run(OFFICE)).advance(600)

@@ -3,7 +3,7 @@
 import pytest
 
 from controller import PluginError, load_config, simulate
-from tests.bench import play, timed
+from tests.bench import patches_the_core, play, timed
 
 PARKERS = ["eta", "etd", "destination", "lookahead"]
 UPSTAIRS = {"elevators__count": 4, "elevators__start_floor": 8}
@@ -99,6 +99,7 @@ async def test_a_car_that_was_booked_for_people_who_have_gone_is_called_off():
     assert trace.of("door_opening", car=2) == []
 
 
+@patches_the_core
 def test_a_long_queue_costs_destination_no_more_work_for_each_person(monkeypatch):
     from controller.dispatch import view
 
