@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from itertools import chain
@@ -16,6 +17,7 @@ from controller.cli.options import OUTPUT, combined, json_option, override_optio
 from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path, parse_value
 from controller.errors import ArgumentError, InputError, quoted
+from controller.kernel.clock import COMPILED
 from controller.observe.statistics.passengers import csv_line
 from controller.outputs import atomic_write, check_inputs, check_outputs, keep_earlier
 from controller.processes import kill_orphans_at_exit
@@ -24,10 +26,17 @@ from controller.report.document_text import to_text
 from controller.shell import value_text
 from controller.studies.executor import WorkersLostError
 from controller.studies.runs import open_executor, warnings_of
+from controller.studies.schedule import Progress
 from controller.studies.study import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Study, StudyPlan
 from controller.studies.variants import Axis, Choice
 
 FAILURES_SHOWN = 10
+LONG_STUDY_S = 60
+PACE_KNOWN_AFTER_S = 15  # sooner, the runs that are nearly done would make it look too slow
+COMPILE_HINT = (
+    "This study is likely to take over a minute. The compiled build is several times as quick; it "
+    "needs a C compiler. In the project's folder, run: HOISTWAY_COMPILE=1 pip install ."
+)
 _FLAGS = {"figures": "--figure", "limits": "--limit", "seeds": "--runs"}  # the others are alike
 
 S = TypeVar("S", bound=Study)
@@ -144,8 +153,9 @@ def _run(study: Study, jobs: int | None, cluster: str | None) -> tuple[Exit | No
     """Makes the runs. If Ctrl-C or the cluster cuts that short, returns the status and the news."""
     with _stdout_to_stderr(), open_executor(jobs, cluster) as executor:
         try:
-            with progress("Simulating") as executor.on_progress:
-                study.run(executor)
+            with progress("Simulating") as update:
+                # A cluster's workers have builds of their own.
+                study.run(executor, update if COMPILED or cluster else with_compile_hint(update))
         except KeyboardInterrupt:
             hint(text := "Interrupted. The runs that had finished are kept.")
             return Exit.INTERRUPTED, [text]
@@ -153,6 +163,21 @@ def _run(study: Study, jobs: int | None, cluster: str | None) -> tuple[Exit | No
             complain(text := f"{error}; the runs that had finished are kept")
             return Exit.FAILED, [text]
     return None, []
+
+
+def with_compile_hint(update: Progress, clock: Callable[[], float] = time.monotonic) -> Progress:
+    """Adds to a progress bar a hint, given once, if the pace so far makes the study a long one."""
+    began, is_told = clock(), False
+
+    def watch(done: int, total: int) -> None:
+        nonlocal is_told
+        spent = clock() - began
+        if not is_told and spent >= PACE_KNOWN_AFTER_S and spent * total / done > LONG_STUDY_S:
+            is_told = True
+            hint(COMPILE_HINT)
+        update(done, total)
+
+    return watch
 
 
 def _failures(study: Study) -> list[str]:

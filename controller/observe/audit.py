@@ -71,6 +71,10 @@ class Audit:
             for handler in router.handlers[event.event]:
                 handler(event)
 
+    def saturated(self, bank: str, now: float) -> bool:
+        """Whether a bank has saturated so far. Nothing later undoes that."""
+        return self._queues[bank].saturated(now)
+
     def energy_kwh(self, now: float) -> float | None:
         energy: float | None = self._blanked(self._usage.totals(now, self._site.cars)).energy_kwh
         return energy
@@ -123,7 +127,7 @@ class Audit:
             **self._departures[bank].figures(),
             only_cars=statistics.restricted_times(bank),
             **calculated,
-            saturated=self._queues[bank].saturated(now),
+            saturated=self.saturated(bank, now),
         )
 
     def _blanked(self, figures: Record) -> Record:

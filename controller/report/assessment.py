@@ -173,7 +173,7 @@ def _case(assessment: Assessment, runs: CaseRuns) -> Table:
         if time in case.times:
             heads.append("upper confidence limit, s")
         if time == case.times[0]:
-            heads += [f"mean at {demand_in(sample):g}%, s" for sample in runs.higher]
+            heads += [f"mean at {demand_in(sample):g}%, s" for sample in runs.higher_run]
     rows = []
     for result in assessment.results_in(runs):
         rides = result.rides
@@ -183,7 +183,9 @@ def _case(assessment: Assessment, runs: CaseRuns) -> Table:
             if time in case.times:
                 row.append(result.estimate(time).high)
             if time == case.times[0]:
-                row += [overload(s, rides.bank) or rides.mean(s, time).mean for s in runs.higher]
+                row += [
+                    overload(s, rides.bank) or rides.mean(s, time).mean for s in runs.higher_run
+                ]
         rows.append([*row, _verdict_text(result)])
     title = f"{_title(runs)}, with the building's own traffic"
     if case.demand:
@@ -256,14 +258,14 @@ def _suggested(criteria: Criteria) -> str:
 def _plot(assessment: Assessment, runs: CaseRuns, time: str) -> Plot:
     marks = []
     for rides in (result.rides for result in assessment.results_in(runs)):
-        for sample in (runs.required, *runs.higher):
+        for sample in (runs.required, *runs.higher_run):
             each, demand = rides.mean(sample, time), demand_in(sample)
             label = f"{rides.name} at {demand:g}%" if demand else rides.name
             mark = Mark.of(label, each, overload(sample, rides.bank) or "")
             if sample is not runs.required:
                 mark = evolve(mark, low=None, high=None, decides=False)
             marks.append(mark)
-    caption = f"{CAPTION} Hollow dots are at a higher demand." if runs.higher else CAPTION
+    caption = f"{CAPTION} Hollow dots are at a higher demand." if runs.higher_run else CAPTION
     limits = runs.case.limits_on(time)
     return Plot(f"{_title(runs)}: {time_words(time)}, s", marks, limits, caption)
 
@@ -342,6 +344,8 @@ def _method(assessment: Assessment) -> Iterator[str]:
             f"{margins.oversized_demand:g} percentage points ({how_many} each, "
             "judged on the mean). A pass is marginal if the first saturates or exceeds "
             f"{margins.marginal_factor:g} times the limit. A bank passes easily if the second "
-            "still meets the limit; one that does so in every case may be oversized."
+            "still meets the limit; one that does so in every case may be oversized. A demand "
+            "is left out where it could not change a grade: both if no bank passes the case, and "
+            "the first if all that pass do so easily."
         )
     yield DEFINITIONS

@@ -26,12 +26,14 @@ from controller.text import banks_text, capitalized, counted, listed
 LIMITS_METHOD = (
     "A number passes if the upper end of each 95% confidence interval is within its limit (the "
     "lower end, where the limit is a minimum), and in no run did the queue keep growing "
-    "(saturation), a full floor turn people away, anyone get stranded, or a safety rule break."
+    "(saturation), a full floor turn people away, anyone get stranded, or a safety rule break. "
+    "After such a run a number is given up, and has no figures, unless it is the last."
 )
 CRITERIA_METHOD = (
     "The search starts each bank at the number of cars that could just carry the demand by "
     "calculation. It adds a car while the bank fails, and takes one away while it passes, until "
-    "all banks pass together and none could lose a car."
+    "all banks pass together and none could lose a car. A design is given up once it has failed a "
+    "case, so a dash among the numbers tried is a case that was not run to its end."
 )
 _CALCULATED = {
     "round_trip": "calculated round trip, s",

@@ -110,7 +110,8 @@ def caveats(sample: Sample) -> Iterator[str]:
 
 def left_behind(samples: Sequence[Sample]) -> list[str]:
     """Says so if any run ended with people on their way."""
-    people = [summary.people for sample in samples for summary in sample.summaries.values()]
+    whole = [sample for sample in samples if not sample.given_up]
+    people = [summary.people for sample in whole for summary in sample.summaries.values()]
     if any(each.waiting or each.riding for each in people):
         return [
             "Some runs ended with people on their way. A verdict must also hold with their times, "

@@ -1,6 +1,7 @@
 """Is a design good enough? Each bank is judged in each case of a set of criteria."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
 from typing import Any, Literal, Self, get_args
 
 from attrs import asdict, evolve, frozen
@@ -11,9 +12,9 @@ from controller.config.schema import Config
 from controller.design.calculation import check_banks
 from controller.observe.statistics.times import restricted_trips
 from controller.studies.cases import Design, designs_for
-from controller.studies.executor import Executor
 from controller.studies.intervals import Estimate
-from controller.studies.runs import Sample, fill_runs
+from controller.studies.runs import Sample
+from controller.studies.schedule import RunKey, Step, next_step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import SizedBank, Variant, with_settings
 from controller.text import cars_text
@@ -74,11 +75,18 @@ class CaseRuns:
         if margins and case.demand:
             extras = margins.marginal_demand, margins.oversized_demand
             higher = [_sample(variant, case, round(case.demand + extra, 6)) for extra in extras]
+            for sample in higher:
+                sample.until_saturated = list(variant.blank.banks)
         return cls(case, _sample(variant, case, case.demand), higher)
 
     @property
     def config(self) -> Config:
         return self.required.variant.inputs.config
+
+    @property
+    def higher_run(self) -> list[Sample]:
+        """The higher demands that were run. The others could not have changed a grade."""
+        return [sample for sample in self.higher if sample.runs]
 
     @property
     def times(self) -> list[str]:
@@ -117,6 +125,12 @@ class CaseResult:
             and not _flags(sample, self.bank)
             and all(_copes(sample, each.rides, case, 1) for each in self.with_parts)
         )
+
+    @property
+    def strain(self) -> float:
+        """The means so far, as a multiple of their limits. Infinite before the first run."""
+        sample = self.runs.required
+        return _strain(sample, self.rides, self.runs.case) if sample.runs else inf
 
     def estimate(self, time: str) -> Estimate:
         return self.rides.mean(self.runs.required, time)
@@ -202,17 +216,36 @@ class Assessment(Study):
         """A grade goes by the mean and decides nothing, so it needs fewer runs."""
         return self.seeds[: max(1, len(self.seeds) // 2)]
 
-    def run(self, executor: Executor) -> None:
-        """Makes the runs that decide first, in case the study is cut short."""
-        higher = [sample for runs in self.cases for sample in runs.higher]
-        margins = [(sample, seed) for seed in self.margin_seeds for sample in higher]
-        fill_runs([*self._deciding(self.seeds), *margins], executor)
+    def _steps(self) -> list[Iterator[Step]]:
+        return [self.steps()]
 
-    def run_deciding(self, executor: Executor, seeds: Sequence[int]) -> None:
-        fill_runs(self._deciding(seeds), executor)
+    def steps(self) -> Iterator[Step]:
+        """Asks for every run that decides, since those give the figures; and then grades."""
+        yield Step(self.deciding_runs(), self.grading_runs())
+        while samples := self._open_margins():
+            yield next_step(samples[0], self.margin_seeds, self.grading_runs())
 
-    def _deciding(self, seeds: Sequence[int]) -> list[tuple[Sample, int]]:
-        return [(runs.required, seed) for seed in seeds for runs in self.cases]
+    def deciding_runs(self) -> list[RunKey]:
+        return runs_of([runs.required for runs in self.cases], self.seeds)
+
+    def grading_runs(self) -> list[RunKey]:
+        return [(sample, seed) for sample in self._open_margins() for seed in self.margin_seeds]
+
+    def _open_margins(self) -> list[Sample]:
+        """Returns the higher demands at which runs may yet change a grade.
+
+        Rides that fail get none. Those that meet their limits at the highest demand are not
+        marginal at the other, so the highest goes first.
+        """
+        first, then = [], []
+        for runs in (runs for runs in self.cases if runs.higher):
+            lower, highest = runs.higher
+            grades = {each.verdict for each in self.results_in(runs)} - {"fails", "not used"}
+            if grades:
+                first.append(highest)
+            if grades - {"oversized"} or (grades and highest.lacks(self.margin_seeds)):
+                then.append(lower)
+        return [sample for sample in (*first, *then) if sample.lacks(self.margin_seeds)]
 
     def results(self, bank: str | None = None) -> list[CaseResult]:
         """Judges one bank, or each, in every case."""
@@ -298,7 +331,7 @@ class Assessment(Study):
     def _judge(self, rides: RideSet, runs: CaseRuns) -> CaseResult:
         sample = runs.required
         verdict: Rating
-        if len(sample.outcomes) < len(self.seeds):
+        if sample.given_up or sample.lacks(self.seeds):
             reasons = ["saturated"] if saturates(sample, rides.bank) else []  # no run undoes that
             verdict = "fails" if reasons else "unfinished"
             return CaseResult(rides=rides, runs=runs, verdict=verdict, shortfalls=reasons)
@@ -319,13 +352,14 @@ class Assessment(Study):
 
     def _grade(self, rides: RideSet, runs: CaseRuns) -> Rating:
         margins = self.criteria.margins
-        if not (margins and runs.higher and all(each.summaries for each in runs.higher)):
+        if not (margins and runs.higher):
             return "passes"
-        if not _copes(runs.higher[0], rides, runs.case, margins.marginal_factor):
+        lower, highest = runs.higher
+        if lower.summaries and not _copes(lower, rides, runs.case, margins.marginal_factor):
             return "marginal"
-        highest = runs.higher[1]
         all_came = not any(saturates(highest, name) for name in self._feeders[rides.bank])
-        return "oversized" if all_came and _copes(highest, rides, runs.case, 1) else "passes"
+        easily = highest.summaries and all_came and _copes(highest, rides, runs.case, 1)
+        return "oversized" if easily else "passes"
 
 
 def demand_in(sample: Sample) -> float | None:
@@ -387,9 +421,13 @@ def _missed_limits(rides: RideSet, runs: CaseRuns) -> list[str]:
     return min(missed, key=len)
 
 
-def _copes(sample: Sample, rides: RideSet, case: Case, factor: float) -> bool:
+def _strain(sample: Sample, rides: RideSet, case: Case) -> float:
+    """Returns the worst mean as a multiple of its limit, by the alternative that is easiest."""
     means = {time: rides.mean(sample, time).mean or 0 for time in case.times}
-    return not overload(sample, rides.bank) and any(
-        all(means[time] <= factor * most for time, most in limits.items())
-        for limits in case.alternatives
+    return min(
+        max(means[time] / most for time, most in limits.items()) for limits in case.alternatives
     )
+
+
+def _copes(sample: Sample, rides: RideSet, case: Case, factor: float) -> bool:
+    return not overload(sample, rides.bank) and _strain(sample, rides, case) <= factor

@@ -46,6 +46,11 @@ class ClusterExecutor(Executor):
         self._ended: SimpleQueue[tuple[Future[Any], bool]] = SimpleQueue()
         self._suspects: deque[Future[Any]] = deque()
 
+    @property
+    def size(self) -> int:
+        """The workers that it has now. Each makes one call at a time, whatever its threads."""
+        return len(self._ask(self._client.nthreads))
+
     def cancel(self, future: Future[Any]) -> None:
         super().cancel(future)
         if attempt := self._attempts.pop(future, None):

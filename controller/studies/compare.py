@@ -13,10 +13,10 @@ from attrs import asdict, evolve, frozen
 
 from controller.errors import ArgumentError, quoted, suggestion
 from controller.observe.figures import meaning
-from controller.studies.executor import Executor
 from controller.studies.figures import check_figures, default_figures
 from controller.studies.intervals import Estimate, differences, estimate, paired_difference
-from controller.studies.runs import Sample, fill
+from controller.studies.runs import Sample
+from controller.studies.schedule import Step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
 
 # Whole-number figures can differ by the same amount twice by luck. Six times in one direction
@@ -115,8 +115,9 @@ class Comparison(Study):
         samples = list(map(Sample, variants))
         self._by_scenario = [samples[n : n + size] for n in range(0, len(samples), size)]
 
-    def run(self, executor: Executor) -> None:
-        fill(self.samples, self.seeds, executor)
+    def _steps(self) -> list[list[Step]]:
+        """Asks for every run: the figures are the answer, as much as the verdicts are."""
+        return [[Step(runs_of(self.samples, self.seeds))]]
 
     @property
     def samples(self) -> list[Sample]:

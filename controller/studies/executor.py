@@ -37,7 +37,6 @@ class Executor:
     is_remote = False  # whether its workers lack this machine's files
 
     def __init__(self) -> None:
-        self.on_progress: Callable[[int, int], object] = lambda done, total: None
         self._pending: set[Future[Any]] = set()
         self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
 
@@ -46,6 +45,11 @@ class Executor:
 
     def __exit__(self, *exception: object) -> None:
         self.shutdown()
+
+    @property
+    def size(self) -> int:
+        """How many calls it can make at once."""
+        return 1
 
     def submit(self, function: Callable[[A], R], argument: A) -> Future[R]:
         """Schedules a call. Keep the argument small: a cluster is sent each function only once."""
@@ -61,7 +65,6 @@ class Executor:
 
     def as_completed(self) -> Iterator[Future[Any]]:
         """Yields each future when it is done, until none is left."""
-        done = 0
         while self._pending:
             try:
                 future = self._next_finished()
@@ -69,8 +72,6 @@ class Executor:
                 continue
             if future in self._pending:
                 self._pending.remove(future)
-                done += 1
-                self.on_progress(done, done + len(self._pending))
                 yield future
 
     def shutdown(self) -> None:

@@ -57,6 +57,10 @@ class ProcessPool(Executor):
         self._inheritance = _inheritance() if keep else None
         self._idle = _kept_workers(os.getpid()) if keep else []
 
+    @property
+    def size(self) -> int:
+        return self._size
+
     def cancel(self, future: Future[Any]) -> None:
         super().cancel(future)
         if cancelled := self._cancelled.get(future):

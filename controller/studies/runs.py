@@ -2,7 +2,7 @@
 
 import multiprocessing
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -11,9 +11,10 @@ from attrs import define, evolve, field
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
 from controller.interrupts import Guard
+from controller.kernel.time import SECOND
 from controller.observe.figures import Summary, meaning, saturated_banks
 from controller.run.inputs import Inputs
-from controller.run.run import Run
+from controller.run.run import Run, Steps
 from controller.studies.executor import Executor, InlineExecutor
 from controller.studies.figures import figure
 from controller.studies.intervals import Estimate, estimate
@@ -21,6 +22,7 @@ from controller.studies.pool import ProcessPool
 from controller.studies.variants import Variant
 
 STRANDED_AFTER_S = 120
+SATURATION_CHECK_US = 60 * SECOND
 
 
 class StudySummary(Summary):
@@ -29,6 +31,7 @@ class StudySummary(Summary):
     cpu_time: float = 0  # in seconds
     warnings: Sequence[str] = ()  # that showed only as it ran
     cut_off: Summary | None = None  # with the times that had not ended, if there were any
+    stopped_at: float | None = None  # if it saturated, and was not taken to its end
 
 
 Outcome = StudySummary | str  # or why there is none
@@ -53,8 +56,11 @@ def open_executor(jobs: int | None, cluster: str | None = None, keep: bool = Fal
     return ProcessPool(jobs, keep)
 
 
-def run_seed(inputs: Inputs, seed: int) -> Outcome:
-    """Makes one run, with plug-ins that remember no other."""
+def run_seed(inputs: Inputs, seed: int, until_saturated: Sequence[str] = ()) -> Outcome:
+    """Makes one run, with plug-ins that remember no other.
+
+    It stops once all the banks in `until_saturated` have saturated.
+    """
     config, began = evolve(inputs.config, seed=seed), time.process_time()
     try:
         with ExitStack() as stack:
@@ -63,26 +69,59 @@ def run_seed(inputs: Inputs, seed: int) -> Outcome:
             run = Run(evolve(inputs, config=config), history=False, warn=None)
             known = len(run.warnings)  # the study has told those already
             with Guard(run.interrupt, patient=False):  # a run that is cut short does not count
-                run.drive(run.to_end())
+                run.drive(_steps(run, until_saturated))
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
-        return _reason(error)
+        return reason_of(error)
     summary = StudySummary(run.summary)
     summary.cpu_time = round(time.process_time() - began, 6)
     summary.warnings = run.warnings[known:]
-    if summary.people.waiting or summary.people.riding:
+    if not run.ending:
+        summary.stopped_at = run.now
+    elif summary.people.waiting or summary.people.riding:
         summary.cut_off = run.audit.summary(run.now, cut_off=True)
     return summary
 
 
-@define
+def _steps(run: Run, banks: Sequence[str]) -> Steps:
+    """Goes to the end, or until these banks have saturated. A run that broke a rule goes on."""
+    for limit in run.to_end():
+        while banks and (check := run.clock.now + SATURATION_CHECK_US) < limit:
+            yield check
+            if all(run.audit.saturated(b, run.now) for b in banks) and not run.audit.violations():
+                return
+        yield limit
+
+
+@define(eq=False)
 class Sample:
-    """The runs of one variant, by seed. A property that names a problem lists its seeds."""
+    """The runs of one variant, by seed. A property that names a problem lists its seeds.
+
+    One that was given up has flags but no figures: where it was left depended on its runs, so
+    their mean would be biased.
+    """
 
     variant: Variant
+    until_saturated: Sequence[str] = ()  # once all these banks are, a run has nothing to add
+    given_up: bool = False
     _outcomes: dict[int, Outcome] = field(factory=dict)
+
+    @property
+    def runs(self) -> int:
+        return len(self._outcomes)
+
+    def runner(self, is_remote: bool) -> partial[Outcome]:
+        """Returns the function that makes its run on a seed."""
+        inputs = self.variant.inputs.packed() if is_remote else self.variant.inputs
+        return partial(run_seed, inputs, until_saturated=self.until_saturated)
 
     def add(self, seed: int, outcome: Outcome) -> None:
         self._outcomes[seed] = outcome
+        if not isinstance(outcome, str) and outcome.stopped_at:
+            self.given_up = True
+
+    def lacks(self, seeds: Sequence[int]) -> bool:
+        """Whether it needs more runs, to have one on each of these."""
+        return not self.given_up and self.runs < len(seeds)
 
     def has(self, seed: int) -> bool:
         return seed in self._outcomes
@@ -154,15 +193,18 @@ class Sample:
 
     def values(self, name: str) -> dict[int, float]:
         """Returns a figure by seed, from the runs that have it."""
+        if self.given_up:
+            return {}
         figures = {seed: figure(summary, name) for seed, summary in self.summaries.items()}
         return {seed: value for seed, value in figures.items() if value is not None}
 
     def with_unfinished(self, name: str) -> dict[int, float]:
         """Returns `values`, but with the times that had not ended, where those make it worse."""
         values = self.values(name)
+        if self.given_up or meaning(name).better != "less":
+            return values
         for seed, summary in self.summaries.items():
-            cut_off = summary.cut_off
-            if cut_off and meaning(name).better == "less" and (so_far := figure(cut_off, name)):
+            if summary.cut_off and (so_far := figure(summary.cut_off, name)):
                 values[seed] = max(so_far, values.get(seed, 0))
         return values
 
@@ -195,30 +237,7 @@ def warnings_of(samples: Sequence[Sample]) -> list[str]:
     return list(dict.fromkeys(text for summary in summaries for text in summary.warnings))
 
 
-def fill(samples: Sequence[Sample], seeds: Sequence[int], executor: Executor) -> None:
-    """Makes the runs seed by seed, so that a study that is cut short still has pairs to compare."""
-    fill_runs([(sample, seed) for seed in seeds for sample in samples], executor)
-
-
-def fill_runs(wanted: Iterable[tuple[Sample, int]], executor: Executor) -> None:
-    """Makes each of these runs, unless its sample has it already."""
-    runners: dict[int, partial[Outcome]] = {}  # by the sample's `id`
-    runs = {}
-    for sample, seed in wanted:
-        if sample.has(seed):
-            continue
-        if id(sample) not in runners:
-            inputs = sample.variant.inputs
-            inputs = inputs.packed() if executor.is_remote else inputs
-            runners[id(sample)] = partial(run_seed, inputs)
-        runs[executor.submit(runners[id(sample)], seed)] = sample, seed
-    for future in executor.as_completed():
-        sample, seed = runs.pop(future)
-        error = future.exception()
-        sample.add(seed, _reason(error) if error else future.result())
-
-
-def _reason(error: BaseException) -> str:
+def reason_of(error: BaseException) -> str:
     """Returns what a study says of a run that failed."""
     is_worded = isinstance(error, InputError | PluginError)
     return str(error) if is_worded else f"{type(error).__name__}: {error}"

@@ -3,6 +3,9 @@
 It tries every count from the smallest up. Halving, or starting at a calculated count as a search
 against criteria does, would be quicker. But scatter, and a limit on energy, can fail a count above
 one that passes.
+
+A count is given up at its first run with a flag, such as saturation, which no other run can undo.
+Any other gets all its runs, since its figures show what a car more or less is worth.
 """
 
 import re
@@ -16,10 +19,10 @@ from attrs import asdict, define, evolve, field, frozen
 from controller.design.capacity import BankPeak, capacities
 from controller.errors import ArgumentError, quoted
 from controller.observe.figures import meaning
-from controller.studies.executor import Executor
 from controller.studies.figures import all_figures, check_figures
 from controller.studies.intervals import Estimate
-from controller.studies.runs import Sample, fill
+from controller.studies.runs import Sample
+from controller.studies.schedule import Step, next_step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import SizedBank, Variant
 
@@ -91,11 +94,6 @@ class LimitSearch:
     def last(self) -> Sample | None:
         return self.tried[max(self.tried)] if self.tried else None
 
-    def try_next(self) -> Sample:
-        count = min(self.candidates) + len(self.tried)
-        self.tried[count] = Sample(self.candidates[count])
-        return self.tried[count]
-
     def up_peak(self, cars: int) -> BankPeak | None:
         """Calculates the bank's figures with that many full cars."""
         return capacities(self.candidates[cars].inputs.config)[self.bank]
@@ -123,7 +121,7 @@ class Sizing(Study):
 
 
 class LimitSizing(Sizing):
-    """Sizes one bank to limits. The variants climb side by side, so that all cores have work."""
+    """Sizes one bank to limits."""
 
     def __init__(
         self,
@@ -142,14 +140,25 @@ class LimitSizing(Sizing):
         super().__init__(plan, plan.seeds(variants, len(self.counts)), figures)
         self.searches = [LimitSearch.over(self.counts, each, bank) for each in variants]
 
-    def run(self, executor: Executor) -> None:
-        while going := [search for search in self.searches if not search.settled]:
-            fill([search.try_next() for search in going], self.seeds, executor)
-            for search in going:
-                count = max(search.tried)
-                if not self.shortfalls(search, search.tried[count]):
-                    search.answer = count
-                search.settled = search.answer is not None or count == max(search.candidates)
+    def _steps(self) -> Iterator[Iterator[Step]]:
+        return map(self._climb, self.searches)
+
+    def _climb(self, search: LimitSearch) -> Iterator[Step]:
+        *fewer, most = search.candidates
+        samples = {count: Sample(search.candidates[count], [search.bank]) for count in fewer}
+        samples[most] = Sample(search.candidates[most])
+        for count, sample in samples.items():
+            search.tried[count] = sample
+            if count == most:  # its figures are all that a search without an answer has to show
+                yield Step(runs_of([sample], self.seeds))
+            while sample.lacks(self.seeds):
+                yield next_step(sample, self.seeds, runs_of([samples[count + 1]], self.seeds))
+                if sample.lacks(self.seeds) and any(self._flags(search, sample)):
+                    sample.given_up = True
+            if not self.shortfalls(search, sample):
+                search.answer = count
+                break
+        search.settled = True
 
     @property
     def samples(self) -> list[Sample]:
@@ -224,7 +233,9 @@ class LimitSizing(Sizing):
 
     def shortfalls(self, search: LimitSearch, sample: Sample) -> list[str]:
         """Returns why a count does not pass; nothing if it does."""
-        if len(sample.outcomes) < len(self.seeds):
+        if sample.given_up:
+            return list(self._flags(search, sample))
+        if sample.runs < len(self.seeds):
             return ["unfinished"]
         missed = [
             limit.figure if sample.with_unfinished(limit.figure) else f"no {limit.figure}"

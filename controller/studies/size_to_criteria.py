@@ -6,9 +6,14 @@ while it passes. The search ends on a design in which all pass together, and non
 
 Banks that share their people fail together, and so may both gain a car where one would do. At the
 end each of those gives back what the building can spare.
+
+A design that passes needs all its runs, but one that fails only those that show it. So the case
+that looks worst is run first, and the design is given up when that has failed on all its seeds, or
+has saturated. No verdict is guessed from part of a sample, and so none is less sure for it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
 from math import ceil, fsum, inf
 from typing import Any
 
@@ -16,10 +21,11 @@ from attrs import asdict, define, field
 
 from controller.building.site import Site
 from controller.design.capacity import capacities
+from controller.errors import InputError
 from controller.studies.assess import Assessment, RideSet, saturates
 from controller.studies.cases import Design, designs_for
-from controller.studies.executor import Executor
 from controller.studies.runs import Sample
+from controller.studies.schedule import RunKey, Step, next_step, runs_of
 from controller.studies.size import Sizing, counts_for
 from controller.studies.study import FlatRow, StudyPlan
 from controller.studies.variants import SizedBank, Variant
@@ -39,48 +45,76 @@ class CriteriaSearch:
     tried: list[tuple[Counts, Assessment]] = field(factory=list)  # by when each was last tried
     unused: list[str] = field(factory=list)  # nobody rides in them, so they keep their cars
     settled: bool = False
+    _failed: dict[str, int] = field(factory=dict, init=False)  # by bank, the last such count
+    _planned: dict[object, Assessment] = field(factory=dict, init=False)  # those tried, or likely
 
-    def run(self, executor: Executor) -> None:
-        fewest = {bank: counts[0] for bank, counts in self.allowed.items()}  # not known to fail
+    def steps(self) -> Iterator[Step]:
         counts: Counts = {bank: self._first_count(bank) for bank in self.allowed}
         while True:
-            assessment = self._assessment(counts)
-            # One seed is enough to show a saturated count, whose runs are also the slowest.
-            assessment.run_deciding(executor, self.seeds[:1])
-            if all(
-                assessment.verdict_of(b) != "fails" or n == self.allowed[b][-1]
-                for b, n in counts.items()
-            ):
-                assessment.run_deciding(executor, self.seeds)
-            if any(runs.required.errors or runs.required.violated for runs in assessment.cases):
+            assessment = yield from self._try(counts)
+            if _is_broken(assessment):
                 return  # more cars would not mend that
             if unused := [bank for bank in counts if assessment.verdict_of(bank) == "not used"]:
                 self.unused += unused
                 counts = {bank: count for bank, count in counts.items() if bank not in unused}
                 continue
             failing = [bank for bank in counts if assessment.verdict_of(bank) == "fails"]
-            fewest |= {bank: counts[bank] + 1 for bank in failing}
-            moved = {b: n + (b in failing and n < self.allowed[b][-1]) for b, n in counts.items()}
+            passing = [b for b in counts if assessment.verdict_of(b) not in ("fails", "unfinished")]
+            self._failed |= {bank: counts[bank] for bank in failing}
             # A saturated bank keeps people from those behind it, whose pass then means nothing.
-            if moved == counts or not _any_saturated(assessment):
-                moved |= {b: n - (n > fewest[b]) for b, n in counts.items() if b not in failing}
-            if moved == counts:
+            if _any_saturated(assessment) and set(failing) & set(self._growable(counts)):
+                passing = []
+            if (moved := self._moved(counts, failing, passing)) == counts:
                 break
             counts = moved
         if not _any_fails(assessment, counts):
-            counts = self._trimmed(counts, executor)
+            counts = yield from self._trimmed(counts)
         self.settled = True
-        self._assessment(counts).run(executor)
+        yield from self._visit(counts).steps()
 
-    def _trimmed(self, counts: Counts, executor: Executor) -> Counts:
+    def _growable(self, counts: Counts) -> list[str]:
+        return [bank for bank, count in counts.items() if count < self.allowed[bank][-1]]
+
+    def _moved(self, counts: Counts, failing: Sequence[str], passing: Sequence[str]) -> Counts:
+        """Adds a car to each bank that fails, and takes one from each that may pass without it."""
+        moved = dict(counts)
+        for bank in failing:
+            moved[bank] = min(counts[bank] + 1, self.allowed[bank][-1])
+        for bank in passing:
+            if counts[bank] > max(self.allowed[bank][0], self._failed.get(bank, 0) + 1):
+                moved[bank] -= 1
+        return moved
+
+    def _try(self, counts: Counts) -> Generator[Step, None, Assessment]:
+        """Runs a design's cases, the worst first, to their end or until it needs more cars."""
+        assessment, banks = self._visit(counts), self._growable(counts)
+        while samples := _unfinished(assessment, counts):
+            if _needs_cars(assessment, banks) and not _is_broken(assessment):
+                for sample in samples:
+                    sample.given_up = True
+                break
+            then = [*runs_of(samples[1:], self.seeds), *self._likely_after(counts)]
+            needed, likely = next_step(samples[0], self.seeds, then)
+            yield Step(needed, [*runs_of(samples, self.seeds[:1]), *likely])
+        return assessment
+
+    def _likely_after(self, counts: Counts) -> list[RunKey]:
+        """Returns the runs of the design that would come next, if the means so far were to hold."""
+        failing = [bank for bank in counts if _looks_short(self.last, bank)]
+        moved = self._moved(counts, failing, [] if failing else list(counts))
+        with suppress(InputError):  # too many cars in all, which may never be asked for
+            likely = self._assessment(moved)
+            return [*likely.deciding_runs(), *likely.grading_runs()]
+        return []
+
+    def _trimmed(self, counts: Counts) -> Generator[Step, None, Counts]:
         """Gives back spare cars: the smallest bank first, as a car does more in a larger group."""
         for bank in sorted(counts, key=lambda bank: counts[bank]):
             while counts[bank] > self.allowed[bank][0]:
                 fewer = {**counts, bank: counts[bank] - 1}
                 if self._is_known_to_fail(bank, fewer):
                     break
-                (assessment := self._assessment(fewer)).run_deciding(executor, self.seeds)
-                if _any_fails(assessment, fewer):
+                if _any_fails((yield from self._try(fewer)), fewer):
                     break
                 counts = fewer
         return counts
@@ -145,8 +179,6 @@ class CriteriaSearch:
         found: dict[tuple[str, int], list[str]] = {}
         for counts, assessment in self.tried:
             for bank, count in counts.items():
-                if assessment.verdict_of(bank) == "unfinished":
-                    continue
                 own = (each.verdict for each in assessment.results(bank))
                 verdicts = ["passes" if each in _GRADES else str(each) for each in own]
                 if "fails" not in verdicts and count < (self.answer.get(bank) or 0):
@@ -154,7 +186,8 @@ class CriteriaSearch:
                         for case, each in enumerate(assessment.results(other)):
                             if each.verdict == "fails":
                                 verdicts[case] = f"{other} fails"
-                found[bank, count] = verdicts
+                if "unfinished" not in verdicts or any("fails" in each for each in verdicts):
+                    found[bank, count] = verdicts
         banks = list(self.allowed)
         return {key: found[key] for key in sorted(found, key=lambda k: (banks.index(k[0]), k[1]))}
 
@@ -171,14 +204,21 @@ class CriteriaSearch:
             "assessment": self.last.answer_json(),
         }
 
+    def _visit(self, counts: Counts) -> Assessment:
+        """Makes this design the last that was tried."""
+        others = [each for each in self.tried if each[0] != counts]
+        self.tried = [*others, (counts, self._assessment(counts))]
+        return self.last
+
     def _assessment(self, counts: Counts) -> Assessment:
         """Returns the assessment of these counts. One that comes round again keeps its runs."""
-        known = [each for each in self.tried if each[0] == counts]
-        self.tried = [each for each in self.tried if each[0] != counts]
-        self.tried += known or [
-            (counts, Assessment(self.plan, self.design.with_cars(counts), self.seeds))
-        ]
-        return self.last
+        key = tuple(counts.items())
+        if key not in self._planned:
+            assessment = Assessment(self.plan, self.design.with_cars(counts), self.seeds)
+            for runs in assessment.cases:
+                runs.required.until_saturated = self._growable(counts)
+            self._planned[key] = assessment
+        return self._planned[key]
 
     def _first_count(self, bank: str) -> int:
         """Calculates the count to start at; or takes the config's, if no case has a demand."""
@@ -199,7 +239,7 @@ class CriteriaSearch:
 
 
 class CriteriaSizing(Sizing):
-    """Sizes one bank, or all, to criteria. The variants are searched one after another."""
+    """Sizes one bank, or all, to criteria."""
 
     def __init__(
         self, plan: StudyPlan, criteria: str, bank: str | None, fewest: int, most: int | None
@@ -230,9 +270,8 @@ class CriteriaSizing(Sizing):
         """The first with the fewest cars, of those whose whole building passes if any does."""
         return min(self.begun, key=lambda each: (not each.passes, each.total or inf))
 
-    def run(self, executor: Executor) -> None:
-        for search in self.searches:
-            search.run(executor)
+    def _steps(self) -> list[Iterator[Step]]:
+        return [search.steps() for search in self.searches]
 
     @property
     def cars(self) -> int | None:
@@ -262,6 +301,41 @@ class CriteriaSizing(Sizing):
         for search in self.searches:
             for number, (_, assessment) in enumerate(search.tried, 1):
                 yield from assessment.table_rows({**search.variant.settings, "design": number})
+
+
+def _unfinished(assessment: Assessment, counts: Counts) -> list[Sample]:
+    """Returns the samples of the cases that lack runs, from the hardest on any of these banks.
+
+    A case that has had no run counts as the hardest, so each begins with one.
+    """
+    strains = {
+        runs.required: max(
+            (each.strain for each in assessment.results_in(runs) if each.bank in counts), default=0
+        )
+        for runs in assessment.cases
+        if runs.required.lacks(assessment.seeds)
+    }
+    return sorted(strains, key=lambda sample: -strains[sample])
+
+
+def _needs_cars(assessment: Assessment, banks: Sequence[str]) -> bool:
+    """Whether some of these banks have failed, and so has every other that looks short of cars.
+
+    A failure by scatter is not enough, since the report tells of it only if no case is worse.
+    """
+    short = [bank for bank in banks if _looks_short(assessment, bank)]
+    return bool(short) and all(
+        assessment.verdict_of(bank) == "fails" and not assessment.fails_by_scatter(bank)
+        for bank in short
+    )
+
+
+def _looks_short(assessment: Assessment, bank: str) -> bool:
+    return any(each.verdict == "fails" or each.strain > 1 for each in assessment.results(bank))
+
+
+def _is_broken(assessment: Assessment) -> bool:
+    return any(runs.required.errors or runs.required.violated for runs in assessment.cases)
 
 
 def _any_fails(assessment: Assessment, counts: Counts) -> bool:

@@ -20,6 +20,7 @@ from controller.shell import command_line
 from controller.studies.executor import Executor
 from controller.studies.figures import figure, general_figures
 from controller.studies.runs import Sample
+from controller.studies.schedule import Progress, Step, make_runs
 from controller.studies.variants import Axis, Variant, grid, with_settings
 
 RUNS = 10
@@ -89,8 +90,12 @@ class Study(ABC):
         shown = ", ".join(f"{name}={getattr(self, name)!r}" for name in self._IN_REPR)
         return f"{type(self).__name__}({shown})"
 
+    def run(self, executor: Executor, on_progress: Progress | None = None) -> None:
+        make_runs(self._steps(), executor, on_progress)
+
     @abstractmethod
-    def run(self, executor: Executor) -> None: ...
+    def _steps(self) -> Iterable[Iterable[Step]]:
+        """Returns the steps of each search. None depends on another."""
 
     @property
     @abstractmethod
@@ -124,7 +129,7 @@ class Study(ABC):
                     row |= dict.fromkeys(["saturated", "violations", *figures])
                 else:
                     row |= {"saturated": outcome.saturated, "violations": len(outcome.violations)}
-                    row |= {name: figure(outcome, name) for name in figures}
+                    row |= {n: None if outcome.stopped_at else figure(outcome, n) for n in figures}
                 if self.plan.cpu_time:
                     row["cpu_time"] = None if isinstance(outcome, str) else outcome.cpu_time
                 rows.append({**row, "error": outcome if isinstance(outcome, str) else None})
@@ -136,15 +141,17 @@ class Study(ABC):
         return command_line(self.plan.source, overrides, "--no-console", "--quiet")
 
     def sample_json(self, sample: Sample) -> dict[str, Any]:
-        summaries, errors = sample.summaries, sample.errors
+        errors = sample.errors
+        stopped = {seed: each.stopped_at for seed, each in sample.summaries.items()}
         runs = [
             {
                 "seed": seed,
                 "command": self.repeat_command(sample, seed),
                 "error": errors.get(seed),
-                "summary": summaries.get(seed),
+                "stopped_at": stopped.get(seed),
+                "summary": None if seed in errors or stopped[seed] else outcome,
             }
-            for seed in sample.outcomes
+            for seed, outcome in sample.outcomes.items()
         ]
         return {"flags": sample.flags, "runs": runs}
 

@@ -195,10 +195,10 @@ def test_every_study_writes_its_table(in_process, tmp_path, command, shown):
 def test_a_study_that_is_cut_short_says_so_in_its_files(
     in_process, tmp_path, monkeypatch, command, verdict
 ):
-    def first_seed_only(inputs, seed):
+    def first_seed_only(inputs, seed, until_saturated):
         if seed > 1:
             raise KeyboardInterrupt
-        return run_seed(inputs, seed)
+        return run_seed(inputs, seed, until_saturated)
 
     monkeypatch.setattr("controller.studies.runs.run_seed", first_seed_only)
     options = "--duration=100 --set statistics={} --jobs=1 --report=p.html --table=t.md --csv=r.csv"

@@ -16,7 +16,7 @@ def answer_with(monkeypatch, figures_of):
     It holds for a study with one job.
     """
 
-    def run_seed(inputs, seed):
+    def run_seed(inputs, seed, until_saturated):
         if isinstance(figures := figures_of(inputs.config, seed), str):
             return figures
         summary = deepcopy(BLANK)

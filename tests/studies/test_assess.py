@@ -6,10 +6,12 @@ import pytest
 
 from controller.building.site import Site
 from controller.cli.study import parse_axis
-from controller.observe.figures import People, Record, Summary
+from controller.observe.figures import People, Record
 from controller.studies.assess import Assessment
 from controller.studies.cases import designs_for
 from controller.studies.executor import InlineExecutor
+from controller.studies.runs import StudySummary
+from controller.studies.schedule import Step, make_runs
 from controller.studies.size_to_criteria import CriteriaSearch
 from controller.studies.study import StudyPlan
 
@@ -59,7 +61,7 @@ def workers_with(times, log=None, turned_away=0):
         saturated = any(bank.saturated for bank in banks.values())
         people = People(turned_away=turned_away)
         fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
-        return Summary(fine, banks=banks, saturated=saturated, people=people)
+        return StudySummary(fine, banks=banks, saturated=saturated, people=people)
 
     return MadeUpRuns(run_seed)
 
@@ -166,7 +168,7 @@ def test_a_shorter_run_measures_the_same_share_of_itself():
 def searched(times, keys=(), allowed=range(1, 13), criteria=HOTEL):
     (plan, own), log = design(criteria, keys), []
     search = CriteriaSearch(plan, own, SEEDS, dict.fromkeys(own.variant.blank.banks, allowed))
-    search.run(workers_with(times, log))
+    make_runs([search.steps()], workers_with(times, log))
     assert len(log) == len(set(log)) or len(own.by_case) > 1  # no run is made twice
     return search, list(dict.fromkeys(run[:-2] for run in log))
 
@@ -236,7 +238,8 @@ def test_a_bank_behind_a_saturated_shuttle_is_neither_sized_nor_oversized():
 def test_a_saturated_count_is_given_up_after_one_seed():
     log = []
     search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})
-    search.run(workers_with(lambda bank, cars, *_: 20 if cars[bank] > 3 else SATURATED, log))
+    workers = workers_with(lambda bank, cars, *_: 20 if cars[bank] > 3 else SATURATED, log)
+    make_runs([search.steps()], workers)
     assert (search.answer, log[:2]) == ({"main": 4}, [(3, 12, 1), (4, 12, 1)])
 
 
@@ -254,7 +257,7 @@ def test_a_bank_for_which_no_count_passes_has_no_answer_and_the_other_has():
 
 def test_a_run_that_fails_ends_the_search():
     search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})
-    search.run(MadeUpRuns(lambda inputs, seed: "it failed"))
+    make_runs([search.steps()], MadeUpRuns(lambda inputs, seed: "it failed"))
     assert (search.answer, len(search.tried)) == ({"main": None}, 1)
 
 
@@ -314,7 +317,7 @@ def test_people_turned_away_count_against_the_bank_with_the_longest_wait():
 
 def test_a_higher_demand_that_turns_people_away_is_not_coped_with():
     assessment = Assessment(*design(HOTEL), SEEDS)
-    assessment.run_deciding(workers_with(lambda *_: 20), SEEDS)
+    make_runs([[Step(assessment.deciding_runs())]], workers_with(lambda *_: 20))
     assessment.run(workers_with(lambda *_: 20, turned_away=5))
     assert assessment.verdict == "marginal"
 

@@ -15,7 +15,8 @@ import pytest
 from controller import InputError
 from controller.cli.study import parse_axis
 from controller.studies.executor import WorkersLostError
-from controller.studies.runs import Sample, fill_runs, open_executor, run_seed
+from controller.studies.runs import Sample, open_executor, run_seed
+from controller.studies.schedule import Step, make_runs
 from controller.studies.variants import grid
 
 STUDY = ("compare", "three_floor", "--runs", "6", "--json")
@@ -84,6 +85,10 @@ def cluster(launcher):
         client.wait_for_workers(2, timeout=120)
     folder = launcher.folder
     return SimpleNamespace(address=address, folder=folder, scheduler=scheduler, workers=workers)
+
+
+def fill_runs(runs, executor):
+    make_runs([[Step(runs)]], executor)
 
 
 def runs_of(algorithm, seeds=(1,)):

@@ -13,7 +13,8 @@ from controller import load_config, simulate
 from controller.cli.study import parse_axis
 from controller.studies.compare import contrasts
 from controller.studies.figures import default_figures, figure
-from controller.studies.runs import Sample, fill, open_executor
+from controller.studies.runs import Sample, open_executor
+from controller.studies.schedule import Step, make_runs, runs_of
 from controller.studies.variants import grid
 
 SMALL = ("compare", "three_floor", "--runs", "3")
@@ -59,7 +60,7 @@ def plugins(tmp_path):
 
 def studied(config, vary, **overrides):
     samples = [Sample(each) for each in grid(config, overrides, [parse_axis(vary)])]
-    fill(samples, range(1, 5), open_executor(1))
+    make_runs([[Step(runs_of(samples, range(1, 5)))]], open_executor(1))
     return samples
 
 

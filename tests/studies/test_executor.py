@@ -74,11 +74,8 @@ def executor(request):
 
 
 def test_every_call_gets_its_result_or_its_exception(executor):
-    progress = []
-    executor.on_progress = lambda *counts: progress.append(counts)
     first, error, last = results(executor, math.isqrt, [4, -1, 9])
     assert (first, type(error), last) == (2, ValueError, 3)
-    assert progress == [(1, 3), (2, 3), (3, 3)]
 
 
 def test_calls_are_submitted_and_cancelled_as_results_come(executor):

@@ -9,7 +9,8 @@ from scipy.special import stdtrit
 from controller.cli.study import parse_axis
 from controller.studies.compare import contrasts, verdict
 from controller.studies.intervals import Estimate, critical_t, estimate, paired_difference
-from controller.studies.runs import Sample, fill, open_executor
+from controller.studies.runs import Sample, open_executor
+from controller.studies.schedule import Step, make_runs, runs_of
 from controller.studies.study import MAX_RUNS
 from controller.studies.variants import grid
 
@@ -95,6 +96,7 @@ def test_the_interval_covers_a_known_difference_between_simulated_buildings():
     studies, runs, covered = 600, 5, 0
     for study in range(studies):
         samples = [Sample(variant) for variant in variants]
-        fill(samples, range(study * runs, (study + 1) * runs), open_executor(1))
+        seeds = range(study * runs, (study + 1) * runs)
+        make_runs([[Step(runs_of(samples, seeds))]], open_executor(1))
         covered += covers(contrasts(samples, "transit.mean")[1].difference, 5)
     assert covered / studies == pytest.approx(0.95, abs=0.027)  # three standard errors
