@@ -405,9 +405,10 @@ def _flags(sample: Sample, bank: str) -> list[str]:
     def wait_in(name: str) -> float:
         return sample.estimate(f"banks.{name}.wait.mean").mean or 0
 
-    # A full floor belongs to no one bank, so the bank with the longest wait takes the blame.
-    slowest = max(sample.variant.blank.banks, key=wait_in)
-    its_own = {"saturated": saturates(sample, bank), "people turned away": bank == slowest}
+    its_own = {"saturated": saturates(sample, bank)}
+    if sample.turned_away:
+        # A full floor belongs to no one bank, so the bank with the longest wait takes the blame.
+        its_own["people turned away"] = bank == max(sample.variant.blank.banks, key=wait_in)
     return [flag for flag in sample.flags if its_own.get(flag, True)]
 
 

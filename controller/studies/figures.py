@@ -14,7 +14,7 @@ def figure(summary: Summary, name: str) -> float | None:
     """Returns a figure, if the run has it. Floors and cars go by number: `cars.2.starts`."""
     value: Any = summary
     for part in name.split("."):
-        value = dict(_parts(value)).get(part)
+        value = (value if isinstance(value, dict) else dict(_parts(value))).get(part)
     if value is None and name.endswith("longest_unfinished_wait"):
         return 0  # nobody was left waiting, which is the best result and must count
     # The rounds model gives its times as -1 when nobody has finished.

@@ -45,7 +45,7 @@ class CriteriaSearch:
     tried: list[tuple[Counts, Assessment]] = field(factory=list)  # by when each was last tried
     unused: list[str] = field(factory=list)  # nobody rides in them, so they keep their cars
     settled: bool = False
-    _failed: dict[str, int] = field(factory=dict, init=False)  # by bank, the last such count
+    _failed_with: dict[str, int] = field(factory=dict, init=False)  # by bank, the most cars
     _planned: dict[object, Assessment] = field(factory=dict, init=False)  # those tried, or likely
 
     def steps(self) -> Iterator[Step]:
@@ -60,7 +60,7 @@ class CriteriaSearch:
                 continue
             failing = [bank for bank in counts if assessment.verdict_of(bank) == "fails"]
             passing = [b for b in counts if assessment.verdict_of(b) not in ("fails", "unfinished")]
-            self._failed |= {bank: counts[bank] for bank in failing}
+            self._failed_with |= {bank: counts[bank] for bank in failing}
             # A saturated bank keeps people from those behind it, whose pass then means nothing.
             if _any_saturated(assessment) and set(failing) & set(self._growable(counts)):
                 passing = []
@@ -81,7 +81,7 @@ class CriteriaSearch:
         for bank in failing:
             moved[bank] = min(counts[bank] + 1, self.allowed[bank][-1])
         for bank in passing:
-            if counts[bank] > max(self.allowed[bank][0], self._failed.get(bank, 0) + 1):
+            if counts[bank] > max(self.allowed[bank][0], self._failed_with.get(bank, 0) + 1):
                 moved[bank] -= 1
         return moved
 
@@ -95,7 +95,8 @@ class CriteriaSearch:
                 break
             then = [*runs_of(samples[1:], self.seeds), *self._likely_after(counts)]
             needed, likely = next_step(samples[0], self.seeds, then)
-            yield Step(needed, [*runs_of(samples, self.seeds[:1]), *likely])
+            first_runs = runs_of(samples, self.seeds[:1])
+            yield Step(needed, [*first_runs, *likely])
         return assessment
 
     def _likely_after(self, counts: Counts) -> list[RunKey]:

@@ -88,7 +88,7 @@ def test_size_gives_the_command_s_answer(in_process):
     assert [(row["cars"], row["high"], row["verdict"] == "passes") for row in result.table] == [
         (each["cars"], each["figures"]["wait.mean"]["high"], each["passes"]) for each in counts
     ]
-    assert len(result.rows) == 2 * len(counts)
+    assert len(result.rows) == sum(len(count["runs"]) for count in counts)
 
 
 def test_criteria_give_the_command_s_answers(in_process, hall, tmp_path):

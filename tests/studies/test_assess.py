@@ -1,69 +1,23 @@
 """Verdicts and the search for the fewest cars, on made-up runs whose waits are known."""
 
-from functools import partial
-
 import pytest
 
 from controller.building.site import Site
 from controller.cli.study import parse_axis
-from controller.observe.figures import People, Record
 from controller.studies.assess import Assessment
 from controller.studies.cases import designs_for
-from controller.studies.executor import InlineExecutor
-from controller.studies.runs import StudySummary
 from controller.studies.schedule import Step, make_runs
 from controller.studies.size_to_criteria import CriteriaSearch
 from controller.studies.study import StudyPlan
+from tests.studies.made_up import SATURATED, MadeUpCores, design, workers_with
 
 SEEDS = range(1, 4)
 HOTEL, OFFICE, BCO = "iso_hotel", "iso_office", "bco_office"
 ZONES = {"banks": {"low": {"serves": ["1..8"]}, "high": {"serves": [1, "9..16"]}}}
-SATURATED = "saturated"
-
-
-def design(criteria, keys=(), origin="office"):
-    """The plan, and its design. The office has no traffic of its own here."""
-    overrides = {"traffic": {"kind": "none"}} if origin == "office" else {}
-    plan = StudyPlan(origin=origin, overrides=overrides | dict(keys))
-    [only] = designs_for(plan, criteria)
-    return plan, only
 
 
 def config_for(*arguments):
     return design(*arguments)[1].variant.inputs.config
-
-
-class MadeUpRuns(InlineExecutor):
-    def __init__(self, run_seed):
-        super().__init__()
-        self._run_seed = run_seed
-
-    def submit(self, function, seed):
-        return super().submit(partial(self._run_seed, *function.args), seed)
-
-
-def workers_with(times, log=None, turned_away=0):
-    """`times(bank, cars, traffic, seed)` is a wait, or a wait and a time to destination."""
-
-    def figures(value):
-        wait, journey = value if isinstance(value, tuple) else (value, 60)
-        mean = 999 if wait == SATURATED else wait
-        return Record(
-            wait={"mean": mean}, time_to_destination={"mean": journey}, saturated=wait == SATURATED
-        )
-
-    def run_seed(inputs, seed):
-        config = inputs.config
-        cars = {bank.name: len(bank.cars) for bank in Site.of(config).banks}
-        banks = {b: figures(times(b, cars, config.traffic, seed)) for b in cars}
-        if log is not None:
-            log.append((*cars.values(), config.traffic.demand, seed))
-        saturated = any(bank.saturated for bank in banks.values())
-        people = People(turned_away=turned_away)
-        fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
-        return StudySummary(fine, banks=banks, saturated=saturated, people=people)
-
-    return MadeUpRuns(run_seed)
 
 
 def assessed(criteria, times, keys=()):
@@ -144,12 +98,34 @@ def test_a_study_that_was_cut_short_has_no_verdict():
     assert (assessment.verdict, assessment.passes) == ("unfinished", False)
 
 
-def test_every_case_and_demand_is_run_and_the_margins_on_half_the_seeds():
+def test_every_case_is_run_on_every_seed_and_the_margins_on_half_of_them():
     log = []
-    Assessment(*design(OFFICE), range(1, 6)).run(workers_with(lambda *_: 1, log))
+    Assessment(*design(OFFICE), range(1, 6)).run(workers_with(rising_with_demand, log))
     required = [(6, demand, seed) for seed in range(1, 6) for demand in (12, 12, 11)]
-    higher = [(6, demand, seed) for seed in (1, 2) for demand in (13, 14, 13, 14, 12, 13)]
+    higher = [(6, demand, seed) for demand in (14, 14, 13, 13, 13, 12) for seed in (1, 2)]
     assert log == required + higher
+
+
+def rising_with_demand(bank, cars, traffic, seed):
+    return 20 if traffic.demand < 13 else 45
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "demands"),
+    [
+        ((20, 30, 40), (20, 30, 40), [12, 14]),
+        ((20, 30, 40), (20, 30, 41), [12, 14, 13]),
+        ((20, 30, 40), (50, 60, 70), [12, 14]),
+        ((None, None, None), (50, 60, 70), [12]),
+    ],
+)
+def test_a_higher_demand_is_run_only_if_it_could_change_a_grade(low, high, demands):
+    def times(bank, cars, traffic, seed):
+        return {"low": low, "high": high}[bank][int(traffic.demand) - 12]
+
+    log = []
+    Assessment(*design(HOTEL, ZONES), SEEDS).run(workers_with(times, log))
+    assert list(dict.fromkeys(demand for *_, demand, _ in log)) == demands
 
 
 def test_the_criteria_replace_the_traffic_but_not_the_size_of_groups():
@@ -184,7 +160,7 @@ def test_the_search_starts_from_the_calculation_and_goes_either_way(needed, trie
     assert [cars for (cars,) in designs] == tried
     assert search.answer == {"main": needed}
     assert search.last.passes
-    assert all(sample.summaries for sample in search.last.samples)  # the answer is graded
+    assert search.last.results()[0].verdict == "oversized"  # the answer is graded
 
 
 def test_banks_are_searched_side_by_side():
@@ -203,7 +179,7 @@ def test_banks_that_share_their_people_get_no_more_cars_than_they_need_together(
 
     search, _ = searched(times, TWINS)
     assert (search.total, search.last.passes) == (needed, True)
-    assert all(sample.summaries for sample in search.last.samples)
+    assert {each.verdict for each in search.last.results()} == {"oversized"}
 
 
 def test_a_car_is_not_given_back_at_the_other_banks_cost():
@@ -243,6 +219,41 @@ def test_a_saturated_count_is_given_up_after_one_seed():
     assert (search.answer, log[:2]) == ({"main": 4}, [(3, 12, 1), (4, 12, 1)])
 
 
+LUNCH = (45, 45, 10)
+
+
+def short_at_lunch(wait):
+    """Five cars are enough. Four are not at lunch, where a run has `wait(seed)`."""
+
+    def times(bank, cars, traffic, seed):
+        return wait(seed) if traffic.mix == LUNCH and cars[bank] < 5 else 20
+
+    return searched(times, allowed=range(4, 6), criteria=OFFICE)[0]
+
+
+def test_a_count_is_given_up_when_its_worst_case_has_failed_and_the_others_give_no_figures():
+    search = short_at_lunch(lambda seed: 50)
+    [(_, four), _] = search.tried
+    assert [runs.required.runs for runs in four.cases] == [1, 1, 3]
+    assert [row["mean"] for row in four.table] == [None, None, 50]
+    assert search.verdicts_by_count()["main", 4] == ["unfinished", "unfinished", "fails"]
+
+
+def test_a_count_that_fails_only_by_scatter_gets_all_its_runs():
+    search = short_at_lunch(lambda seed: 37 + seed)
+    assert search.verdicts_by_count()["main", 4] == ["passes", "passes", "fails"]
+    assert search.failed_by_scatter("main", 4)
+
+
+def test_one_unlucky_run_does_not_cost_a_count_that_passes():
+    def times(bank, cars, traffic, seed):
+        return 50 if seed == 1 else 20  # 21.5 ± 3.1
+
+    search = CriteriaSearch(*design(HOTEL), range(1, 21), {"main": range(3, 5)})
+    make_runs([search.steps()], workers_with(times))
+    assert search.answer == {"main": 3}
+
+
 def test_all_cases_must_be_met_together():
     def times(bank, cars, traffic, seed):
         return 20 if cars[bank] >= (7 if traffic.mix == (45, 45, 10) else 5) else 50
@@ -257,7 +268,7 @@ def test_a_bank_for_which_no_count_passes_has_no_answer_and_the_other_has():
 
 def test_a_run_that_fails_ends_the_search():
     search = CriteriaSearch(*design(HOTEL), SEEDS, {"main": range(1, 13)})
-    make_runs([search.steps()], MadeUpRuns(lambda inputs, seed: "it failed"))
+    make_runs([search.steps()], MadeUpCores(lambda inputs, seed: "it failed"))
     assert (search.answer, len(search.tried)) == ({"main": None}, 1)
 
 

@@ -49,6 +49,16 @@ def test_one_bad_run_fails_a_count_whatever_its_figures(searched):
     assert searched(waits, dict(enumerate(flaws.values(), 1))) == (7, reasons)
 
 
+def test_a_count_with_a_bad_run_is_given_up_and_has_no_figures_unless_it_is_the_last(monkeypatch):
+    answer_with(monkeypatch, lambda config, seed: {"wait.mean": 9, "saturated": seed == 2})
+    sized = size(load_config("three_floor"), limits={"wait.mean": 25}, max_cars=2, seeds=4, jobs=1)
+    assert [row["seed"] for row in sized.rows] == [1, 2, 1, 2, 3, 4]
+    assert [(row["mean"], row["shortfalls"]) for row in sized.table] == [
+        (None, "saturated"),
+        (9, "saturated"),
+    ]
+
+
 def test_a_count_that_was_cut_short_does_not_pass():
     study = LimitSizing(StudyPlan(origin="office", overrides={}), [Limit("starts", 25)], None, 1, 1)
     [search] = study.searches
