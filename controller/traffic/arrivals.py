@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise, starmap
 from operator import le
 from pathlib import Path
@@ -93,27 +93,16 @@ class Arrivals:
         return self.chosen(sorted(range(len(self)), key=self.times.__getitem__))
 
     def chosen(self, indices: Sequence[int]) -> "Arrivals":
-        return self._with_each(
-            lambda values: array(
-                values.typecode, map(values.__getitem__, indices if values else ())
-            )
-        )
+        def of(values: "array[int]") -> "array[int]":
+            return array(values.typecode, map(values.__getitem__, indices if values else ()))
 
-    def part(self, start: int, stop: int, shift: int) -> "Arrivals":
-        """Returns a stretch of them, `shift` microseconds earlier."""
-        part = self._with_each(lambda values: values[start:stop])
-        return (
-            evolve(part, times=array("q", (time - shift for time in part.times))) if shift else part
-        )
-
-    def _with_each(self, change: Callable[["array[int]"], "array[int]"]) -> "Arrivals":
         return evolve(
             self,
-            times=change(self.times),
-            origins=change(self.origins),
-            destinations=change(self.destinations),
-            spans=change(self.spans),
-            places=change(self.places),
+            times=of(self.times),
+            origins=of(self.origins),
+            destinations=of(self.destinations),
+            spans=of(self.spans),
+            places=of(self.places),
         )
 
 

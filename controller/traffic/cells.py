@@ -23,7 +23,7 @@ NumberedRow = tuple[int, list[str]]
 IsData = Callable[[list[str]], bool]
 
 HEAD = 100  # rows: the table must begin within so many, and they show what a column holds
-_HEAD_BYTES = 100_000
+_HEAD_LENGTH = 100_000  # characters
 # Commas come late, as they may be decimal commas; and spaces last, as any cell may hold one.
 _SEPARATORS = "\t;|, "
 
@@ -54,8 +54,11 @@ class InputSheet:
 
 def text_sheet(data: bytes, path: Path, is_data: IsData) -> InputSheet:
     # Files that were joined end to end have a byte order mark in the middle.
-    data = decode(data, path).replace("\ufeff", "").encode()
-    separator = _separator(data[:_HEAD_BYTES].decode(errors="ignore"), is_data)
+    text = decode(data, path).replace("\ufeff", "")
+    head = [line for line in text[:_HEAD_LENGTH].splitlines() if line[:2] != "# "][:HEAD]
+    if (separator := _separator(head, is_data)) == " ":
+        text = _with_the_index_headed(text, head, is_data)
+    data = text.encode()
     return InputSheet(str(path), partial(_text_rows, data, path, separator, is_data), separator)
 
 
@@ -83,6 +86,12 @@ def numbers_the_rows(cells: list[str]) -> bool:
     return len(numbers) == len(cells) > 0 and max(numbers) - min(numbers) < 1.5 * len(cells)
 
 
+def numbers_the_columns(cells: list[str]) -> bool:
+    """Whether they are 0, 1, 2 and so on, as pandas heads columns that have no names."""
+    names = list(filter(None, cells))
+    return len(names) > 1 and names == list(map(str, range(len(names))))
+
+
 def _split(line: str, separator: str) -> list[str]:
     if separator != " ":
         return trimmed(line.split(separator))
@@ -99,13 +108,42 @@ def trimmed(cells: Iterable[str]) -> list[str]:
     return row
 
 
-def _separator(head: str, is_data: IsData) -> str:
+def _separator(head: list[str], is_data: IsData) -> str:
     """Returns the one that gives most rows of data. `csv.Sniffer` is misled by a title."""
-    lines = [line for line in head.replace('"', "").splitlines() if line[:2] != "# "][:HEAD]
+    lines = [line.replace('"', "") for line in head]
     rows = Counter(
         next((mark for mark in _SEPARATORS if is_data(_split(line, mark))), "") for line in lines
     )
-    return max(_SEPARATORS, key=lambda mark: (rows[mark], mark != " " and mark in head))
+    return max(_SEPARATORS, key=lambda mark: (rows[mark], mark != " " and mark in "".join(head)))
+
+
+def _with_the_index_headed(text: str, head: list[str], is_data: IsData) -> str:
+    """Writes "" over each column of pandas' index, which between spaces leaves only an indent."""
+    rows: list[str] = []  # those of data, below the line
+    for line in reversed(head):
+        cells = _split(line, " ")
+        if is_data(cells) and not numbers_the_columns(cells):
+            rows.append(line)
+        elif cells and rows and line.startswith(" "):
+            # The first row has every level of the index; those below may leave some out.
+            levels = [_unnamed_cells(line, row) for row in rows]
+            if all(levels):
+                start_of_line = rf"(?<![^\r\n])(?={re.escape(line)})"
+                return re.sub(start_of_line, '"" ' * levels[-1], text)
+    return text
+
+
+def _unnamed_cells(header: str, row: str) -> int:
+    """Counts the cells at the start of a row that stand before the first of the header's names."""
+    names, cells = (list(_SPACED_CELL.finditer(line)) for line in (header, row))
+    # `to_csv` writes one space after each cell, even an empty one.
+    gaps = [_SPACED_CELL.sub("", line) for line in (header, row)]
+    if gaps[0] == gaps[1] == " " * len(names) and cells[0].start() == 0:
+        return 1
+    # `to_string` ends each cell where its name ends.
+    left = sum(cell.end() < names[0].start() for cell in cells)
+    is_aligned = cells[left:] and cells[left].end() in (name.end() for name in names)
+    return left if is_aligned else 0
 
 
 def _text_rows(data: bytes, path: Path, separator: str, is_data: IsData) -> Iterator[NumberedRow]:

@@ -3,6 +3,7 @@
 import re
 from array import array
 from bisect import insort
+from functools import cached_property
 from itertools import repeat
 from unicodedata import normalize
 
@@ -102,9 +103,18 @@ class RowReader:
                     f"the row has {len(cells)} cells, but the header has {len(table.names)}; "
                     "name every column, and put quotes round a cell that holds the separator"
                 )
+            if self._may_slide_unseen:
+                self._note("short rows are taken to lack their last cells, and no others", line)
             cells = cells + [""] * missing
         am_or_pm = cells[places["am_or_pm"]] if "am_or_pm" in places else ""
         return self._whole_row(cells, line, am_or_pm)
+
+    @cached_property
+    def _may_slide_unseen(self) -> bool:
+        """Whether, between spaces, another column's cell could pass for a missing floor."""
+        table = self._table
+        cells = (cell for index in table.others if index for cell in table.sample(index))
+        return table.sheet.separator == " " and any(cell in self._floors for cell in cells)
 
     def _whole_row(self, cells: list[str], line: int, am_or_pm: str) -> tuple[int, list[Group]]:
         """Reads a row that has a cell for each name in the header."""

@@ -1,5 +1,6 @@
 """Reads the arrivals of a run, from a file or from rows in memory, for all five models."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
@@ -119,7 +120,11 @@ def _within_the_run(
     for when, count in outside.items():
         if count:
             warnings.append(f"{name}: {count} of {len(everyone)} arrivals are {when} of the run")
-    arrivals = evolve(everyone.part(first, last, shift=zero), sets_duration=config.duration is None)
+    arrivals = evolve(
+        everyone.chosen(range(first, last)),
+        times=array("q", (time - zero for time in times[first:last])),
+        sets_duration=config.duration is None,
+    )
     return ArrivalsFile(arrivals, duration, 0, tuple(warnings))
 
 

@@ -18,6 +18,7 @@ from controller.traffic.cells import (
     NumberedRow,
     cell_at,
     is_a_time,
+    numbers_the_columns,
     numbers_the_rows,
     text_sheet,
 )
@@ -34,7 +35,7 @@ from controller.traffic.columns import (
     words_of,
 )
 from controller.traffic.periods import start_and_end
-from controller.traffic.times import DATE
+from controller.traffic.times import DATE, NUMBER
 
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|average)\b\W*", re.IGNORECASE)
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -44,6 +45,7 @@ _AND_SO_ON = re.compile(r"\b(pairs?|so on|etc)\b|^\.\.\.|^\[", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"\s+(?![\s(]|\[\S+\])")  # but not before a unit
 _BETWEEN_CELLS = re.compile(r"\s*[,;\t|]\s*")
 _TIME_OF_DAY = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m|^\d{4}$", re.IGNORECASE)
+_NUMBERED = {"time": "0", "origin": "1", "destination": "2"}
 _SURELY_SERIAL = 6  # rows; fewer may have different counts by chance
 
 # How well a line would do as the header. A doubtful one lacks a column, and is refused: to take it
@@ -92,8 +94,12 @@ class ArrivalsTable:
         self._head = list(islice(self.rows(), HEAD))
         self._widths = {n: len(cells) for n, cells in self._head if _is_data(cells, floors)}
         self.width = self._width_below(0)
+        self._is_numbered = self._has_a_numbered_header()
+        in_order = self._is_numbered and self._head[0][1][-1] == "2" and not self.keys
         self._finder = ColumnFinder(
-            self.keys, self._mostly(passage), self._mostly(_TIME_OF_DAY.search)
+            _NUMBERED if in_order else self.keys,
+            self._mostly(passage),
+            self._mostly(_TIME_OF_DAY.search),
         )
         # Of lines of equal rank, the last is the header.
         self._rank, self._header = max(self._possible_headers(), default=(_TITLE, (0, [])))
@@ -134,7 +140,8 @@ class ArrivalsTable:
 
     @property
     def others_come_last(self) -> bool:
-        return self.others == list(range(len(self.names) - len(self.others), len(self.names)))
+        others = [index for index in self.others if index or self.names[0]]  # an index has no gaps
+        return others == list(range(len(self.names) - len(others), len(self.names)))
 
     @property
     def time_is_the_end(self) -> bool:
@@ -150,8 +157,8 @@ class ArrivalsTable:
         """Yields those below the header, without comments."""
         for row in self.sheet.rows():
             line, cells = row
-            # Exports that were joined end to end repeat the header.
-            if line < self._first_line or cells == self.names:
+            # Exports that were joined end to end repeat the header; but 0,1,2 may be a trip.
+            if line < self._first_line or (cells == self.names and cells[0] != "0"):
                 continue
             if not (cells[0][:1] in "#`" and self._is_comment(cells)):
                 yield row
@@ -201,8 +208,32 @@ class ArrivalsTable:
         counts = Counter(index for cells in rows for index, cell in enumerate(cells) if fits(cell))
         return sorted(index for index, count in counts.items() if 2 * count > len(rows))
 
+    def _has_a_numbered_header(self) -> bool:
+        """Whether the first row is 0,1,2 or the like, and surely no trip. Warns if it is either."""
+        if len(self._head) < 2:
+            return False
+        (line, first), below = self._head[0], [cells for _, cells in self._head[1:]]
+        if not (numbers_the_columns(first) and _is_data(below[0], self._floors)):
+            return False
+        if any(name in first for name in self.keys.values() if name):
+            return True
+        in_seconds = any(NUMBER.fullmatch(cells[0].replace(",", ".")) for cells in below)
+        has_pairs = len(first) % 2 and all(cell in self._floors for cell in first[1:])
+        if not (first[0] and in_seconds and has_pairs):
+            return len(first) == self._width_below(line)
+        if self._width_below(line) <= len(first) and any(cells != first for cells in below):
+            self.warnings.append(
+                f"{self.sheet.place(line)}: read as a trip, though pandas writes such numbers "
+                "over columns with no names; if it is a header, set traffic.columns = "
+                "{time = 0, origin = 1, destination = 2}, or else put time,from,to above it"
+            )
+        return False
+
     def _possible_headers(self) -> Iterator[tuple[int, NumberedRow]]:
         """Yields the lines above the first arrival, and the comments there if none is a header."""
+        if self._is_numbered:
+            yield self._rank_of(self._head[0][1]) or _DOUBTFUL, self._head[0]
+            return
         has_one = False
         for line, cells in self._head:
             if self._starts_the_data(cells) and (has_one or is_a_time(cells[0])):
@@ -273,7 +304,7 @@ class ArrivalsTable:
         if "in" in names[:-1] and "outgoing" not in roles and len(roles) < len(names):
             return []
         known = sum(map(self._finder.is_known, names))
-        return names if len(names) == width or 2 * known > len(names) else []
+        return names if len(names) == width or 2 * known > sum(map(bool, names)) else []
 
     def _starts_the_data(self, cells: list[str]) -> bool:
         """Whether a row is an arrival, if a bad one. A lone number is a title, as is `May 2026`."""

@@ -31,6 +31,7 @@ from controller.traffic.times import (
     needs_an_order,
     parse_date,
     parse_time,
+    since_midnight,
     utc_offset,
 )
 
@@ -45,8 +46,15 @@ _LAYOUTS = {
 _UNIT_IN_A_REMARK = re.compile(r"(?:in )?(\w+)\.?(?: (?:after|since|past|from) .*)?")
 _NO_UNIT = re.compile(r"(\b|\d ?)[ap] m\b|\d ?\w+")  # 8 a.m., 100 ms
 _MINUTES_AND_SECONDS = re.compile(r"(\d{1,5}):(\d\d)([.,]\d+)?")
-_TWELVE_HOUR = re.compile(r"(0?[1-9]|1[0-2]):[\d:.,]+")
-_CLOCK_WITHOUT_COLONS = re.compile(r"([01]\d|2[0-3])([0-5]\d){1,2}|([01]\d|2[0-3])[.,][0-5]\d")
+_TWELVE_HOUR = re.compile(r"(.+[\sT])?(0?[1-9]|1[0-2])(:[\d:.,]+)?")
+_CLOCK_IN_FULL = re.compile(r"([01]\d|2[0-3])(([0-5]\d){1,2}|[.,][0-5]\d)")
+# The layouts that look like seconds, and what a time in each has to show to raise the doubt:
+# an hour from 5 on, or decimals other than a half.
+_WITHOUT_COLONS = {
+    "hhmm": re.compile(r"([5-9]|\d\d)\d\d(\.0)?"),
+    "hhmmss": re.compile(r"([5-9]|\d\d)\d{4}(\.0)?"),
+    "hh.mm": re.compile(r"\d+[.,](\d\d|[1-4])"),
+}
 _DECIMAL = re.compile(r"[+-]?\d*+([.,])\d*+([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SURELY_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'\s])\d{3}(?:\1\d{3})*+(?:(?!\1)[.,]\d++)?")
@@ -65,24 +73,30 @@ class TimeColumn:
         self.has_ranges = table.is_a_survey and 2 * len(ranges) > len(self._sample)
         if self.has_ranges:
             self._sample = [start for start, _ in ranges]
+        if "am_or_pm" in table.places:  # beside it, 7 is an hour
+            self._sample = [_with_am_or_pm(cell, "AM") for cell in self._sample]
         self._read_the_label()
-        kinds = Counter(time[0] for time in map(self.peek, self._sample) if time)
+        times = list(filter(None, map(self.peek, self._sample)))
+        kinds = Counter(kind for kind, _ in times)
         self._usual_kind = max(kinds, key=kinds.__getitem__, default=None)
         self._kind: TimeKind | None = None  # with the row's date, if that is read
         self._earliest: tuple[int, str] | None = None  # and as it was written
         self.spans_days = False  # whether the times tell the days apart; `check` finds out
         self._sure_of_date = True  # false if day and month could swap, and change nothing
         self._day, self._time_above = "", 0  # the last date written, and the last time on it
-        # Seconds usually run on through the days.
-        by_key = self._usual_kind == "seconds" and "date" in table.keys and len(self._days) > 1
-        self._reads_dates = by_key or (self._usual_kind == "a clock time" and bool(self._days))
+        if self._usual_kind == "seconds":  # they usually run on through the days
+            self._reads_dates = "date" in table.keys and len(self._days) > 1
+        elif self._usual_kind == "a clock time":
+            self._reads_dates = bool(self._days)
+        else:  # pandas and databases give a time of day a date in 1899, 1900 or 1970
+            self._reads_dates = all(time < DAY for _, time in times) and len(self._days) > 1
 
     def _read_the_label(self) -> None:
         """Takes the unit of numbers, or the layout of clock times: `Time (min)`, `time (hhmm)`."""
         table, sample = self._table, self._sample
         labels = [cell_at(row, self._index)[:100] for row in (table.names, table.units)]
         label = " ".join(labels).casefold().replace("_", " ")
-        self._remark = "".join(re.findall(r"[(\[]([^)\]]*)", label)) or labels[1].strip("-")
+        self._remark = "".join(re.findall(r"[(\[]([^)\]]*)", label)) or labels[1].strip("-:")
         named = _UNIT_IN_A_REMARK.fullmatch(self._remark.casefold())
         words = [named[1]] if named else _NO_UNIT.sub("", words_of(labels[0])).split()
         units = (unit for word in words for unit in UNITS if re.fullmatch(UNITS[unit], word))
@@ -107,7 +121,7 @@ class TimeColumn:
     def peek(self, cell: str) -> ParsedTime | None:
         """Returns what a cell would be in this column. Unlike `read`, it leaves no trace."""
         with suppress(InputError):
-            cell = self._with_colons(cell)
+            cell = _with_colons(cell, self._layout)
             return parse_time(cell if ":" in cell else cell.replace(",", "."), self._unit)
         return None
 
@@ -115,11 +129,11 @@ class TimeColumn:
         if not cell.isascii():
             cell = normalize("NFKC", cell)  # full-width digits, and spaces of other widths
         if self._layout:
-            cell = self._with_colons(cell)
+            cell = _with_colons(cell, self._layout)
         if am_or_pm[:1] not in "aApP":
             raise InputError(f"{quoted(am_or_pm)} is neither AM nor PM")
-        if am_or_pm and _TWELVE_HOUR.fullmatch(cell):
-            cell = f"{cell} {am_or_pm}"
+        if am_or_pm and self._usual_kind != "seconds":
+            cell = _with_am_or_pm(cell, am_or_pm)
         in_a_workbook = self._table.sheet.separator is None
         if in_a_workbook and self._usual_kind == "a date-time" and DATE.fullmatch(cell):
             cell += " 00:00"  # there a date and its midnight are the same number
@@ -135,6 +149,8 @@ class TimeColumn:
                 f"{quoted(cell)} is {kind}, but the usual time here is {self._usual_kind}; "
                 "write all times in one way"
             )
+        if self._reads_dates and kind == "a date-time":
+            time %= DAY
         if self._reads_dates and (start_of_day := self._start_of_day(time)) is not None:
             kind = "a clock time" if self._counted_days else "a date-time"
             time += start_of_day
@@ -173,21 +189,7 @@ class TimeColumn:
         clock = self.wall_clock(0)
         return clock.text(time) if clock else f"{time / SECOND:.10g} s"
 
-    # Numbers and clock times
-
-    def _with_colons(self, cell: str) -> str:
-        """Rewrites a time in the header's layout with hours and colons, and leaves other cells."""
-        layout = self._layout
-        if layout == "mm:ss" and (time := _MINUTES_AND_SECONDS.fullmatch(cell)):
-            hours, minutes = divmod(int(time[1]), 60)
-            return f"{hours}:{minutes:02}:{time[2]}{time[3] or ''}"
-        # A spreadsheet drops zeros: 0730 becomes 730, and 07.30 becomes 7.3.
-        if layout in ("hhmm", "hhmmss") and cell.isdigit():
-            return ":".join(re.findall("..?", cell.zfill(len(layout))))
-        if layout == "hh.mm" and re.fullmatch(r"\d+([.,]\d+)*", cell):
-            hour, *rest = re.split("[.,]", cell)
-            return ":".join([hour, *(part.ljust(2, "0") for part in rest or ["0"])])
-        return cell
+    # Numbers
 
     def _with_a_point(self, cell: str) -> str:
         """Rewrites a number with a decimal point and no separators, and leaves other cells."""
@@ -298,7 +300,7 @@ class TimeColumn:
         """Warns or refuses. `times` are those of the rows, in the file's order."""
         if not (times and self._sample):
             return
-        self.spans_days = self._kind not in ("seconds", "a clock time") or max(times) >= DAY
+        self.spans_days = max(times) >= DAY
         if self._usual_kind == "seconds":
             self._check_numbers(times)
         elif self._may_be_a_stopwatch(times):
@@ -318,17 +320,9 @@ class TimeColumn:
 
     def _check_numbers(self, times: Sequence[int]) -> None:
         """Asks what numbers count, if they do not look like what they would be taken for."""
-        table, first = self._table, min(self._sample)
-        # Seconds have no zero in front, and many of them would not all end below 60.
-        like_clocks = all(map(_CLOCK_WITHOUT_COLONS.fullmatch, self._sample)) and (
-            first[0] == "0" or len(set(self._sample)) >= 20
-        )
-        if like_clocks and self._unit in (None, "hours") and not self._traffic.time_unit:
-            layout = "hhmmss"[: len(first)] if first.isdigit() else "hh.mm"
-            raise table.refusal(
-                f"times such as {quoted(first)} look like clock times; if they are, head their "
-                f'column `time ({layout})`, or else set traffic.time_unit = "seconds"'
-            )
+        table = self._table
+        if self._unit in (None, "hours") and not self._traffic.time_unit:
+            self._check_for_clocks_without_colons()
         if self._remark and not self._unit:  # it may be tenths, or the time since the row above
             raise table.refusal(
                 f"{quoted(self._remark)} is no known unit; "
@@ -339,6 +333,28 @@ class TimeColumn:
                 f"times such as {quoted(self._sample[-1])} look like a spreadsheet's days; "
                 'set traffic.time_unit = "days" if they are, or "seconds"'
             )
+
+    def _check_for_clocks_without_colons(self) -> None:
+        """Looks for 1730 or 17.30: numbers that are all times of day in one layout."""
+        table, cells = self._table, list(filter(self.peek, self._sample))
+        unit = self._unit or "seconds"
+        # Seconds have no zero in front, and many of them would not all end below 60.
+        are_many = len(set(cells)) >= 20
+        in_full = all(map(_CLOCK_IN_FULL.fullmatch, cells))
+        is_sure = in_full and (are_many or any(cell[0] == "0" for cell in cells))
+        for layout, sign in _WITHOUT_COLONS.items():
+            example = next(filter(sign.fullmatch, cells), None)
+            clocks = [since_midnight(_with_colons(cell, layout)) for cell in cells]
+            if not example or any(clock is None or clock >= DAY + HOUR for clock in clocks):
+                continue
+            message = (
+                f"times such as {quoted(example)} look like clock times; if they are, head their "
+                f'column `time ({layout})`, or else set traffic.time_unit = "{unit}"'
+            )
+            if is_sure or "am_or_pm" in table.places:
+                raise table.refusal(message)
+            if are_many or (clocks[0] or 0) >= HOUR:  # seconds start near 0, and a day does not
+                table.warn(f"{message}. They are read as {unit}")
 
     def _check_order(self, times: Sequence[int]) -> None:
         """Looks for a clock that wraps at noon or midnight: a far jump back in sorted rows."""
@@ -364,6 +380,24 @@ class TimeColumn:
         if self._table.is_a_survey and time < times[0] and time + turn - above <= step:
             raise self._table.refusal(message)
         self._table.warn(message)
+
+
+def _with_colons(cell: str, layout: str | None) -> str:
+    """Rewrites a time in this layout with hours and colons, and leaves other cells."""
+    if layout == "mm:ss" and (time := _MINUTES_AND_SECONDS.fullmatch(cell)):
+        hours, minutes = divmod(int(time[1]), 60)
+        return f"{hours}:{minutes:02}:{time[2]}{time[3] or ''}"
+    # A spreadsheet drops zeros: 0730 becomes 730, and 07.30 becomes 7.3. pandas may add .0.
+    if layout in ("hhmm", "hhmmss") and (digits := cell.removesuffix(".0")).isdigit():
+        return ":".join(re.findall("..?", digits.zfill(len(layout))))
+    if layout == "hh.mm" and re.fullmatch(r"\d+([.,]\d+)*", cell):
+        hour, *rest = re.split("[.,]", cell)
+        return ":".join([hour, *(part.ljust(2, "0") for part in rest or ["0"])])
+    return cell
+
+
+def _with_am_or_pm(cell: str, half: str) -> str:
+    return f"{cell} {half}" if _TWELVE_HOUR.fullmatch(cell) else cell
 
 
 def _readings(texts: set[str], order: DateOrder) -> dict[str, date]:

@@ -93,9 +93,9 @@ def parse_time(
         if abs(seconds) <= MAX_SECONDS:
             return "seconds", microseconds(seconds)
         return _unix_time(text, unit)
-    if (clock := _since_midnight(text)) is not None:
+    if (clock := since_midnight(text)) is not None:
         return "a clock time", clock
-    if (span := DAYS_AND_CLOCK.fullmatch(text)) and (clock := _since_midnight(span[2])) is not None:
+    if (span := DAYS_AND_CLOCK.fullmatch(text)) and (clock := since_midnight(span[2])) is not None:
         return "a clock time", int(span[1]) * DAY + clock
     moment = _date_time(text, order)
     kind: TimeKind = "a date-time with a time zone" if moment.tzinfo else "a date-time"
@@ -112,7 +112,7 @@ def utc_offset(text: str) -> timedelta:
     return offset or timedelta()
 
 
-def _since_midnight(text: str) -> int | None:
+def since_midnight(text: str) -> int | None:
     if not (clock := CLOCK.fullmatch(text)):
         return None
     hours, minutes, seconds, half = clock.groups("0")
@@ -143,7 +143,7 @@ def _date_time(text: str, order: DateOrder | None) -> datetime:
                 "delete it from every row, or write an offset such as GMT-5"
             )
         rest = _AFTER_THE_DATE.fullmatch(text, day.end())
-        if rest and (clock := _since_midnight(rest["clock"])) is not None:
+        if rest and (clock := since_midnight(rest["clock"])) is not None:
             zone: timezone | None = UTC if rest["zone"] else None
             if rest["sign"]:
                 offset = timedelta(hours=int(rest["hours"]), minutes=int(rest["minutes"] or 0))

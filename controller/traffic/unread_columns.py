@@ -9,7 +9,7 @@ from controller.traffic.cells import numbers_the_rows, whole_number
 from controller.traffic.columns import without_unit, words_of
 from controller.traffic.table import ArrivalsTable
 from controller.traffic.time_column import TimeColumn
-from controller.traffic.times import DAY, DAY_WITHOUT_A_YEAR, HOUR, date_in
+from controller.traffic.times import DAY, DAY_WITHOUT_A_YEAR, HOUR, UNITS, date_in
 
 # Small numbers may be anything, such as cars or bags. Only a column's name can tell.
 _PEOPLE = r"\b(count|people|pers|persons|passengers|pax|riders|occupants|size)\b|^(n|number|group)$"
@@ -84,6 +84,9 @@ def _remedy(table: ArrivalsTable, words: str, cells: list[str], floors: Floors) 
     is_a_label = re.search(_SUMS_OR_LABELS, words)
     if {cell.lower().replace(".", "") for cell in cells} in ({"pm"}, {"am", "pm"}):
         return "if it belongs to the times, name it AM/PM"
+    own = words_of(table.names[table.places["time"]])
+    if all(re.fullmatch("|".join(UNITS.values()), name) for name in (own, words)):
+        return "if it holds a part of the time, join the parts in one column, as in 07:30:05"
     if table.is_a_survey and "floor" not in table.keys:
         may_be_homes = "direction" in roles and "floor" not in roles and not is_a_label
         if re.search(f"floor|level|storey|{_FLOORS}", words) or (may_be_homes and are_floors):

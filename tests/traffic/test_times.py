@@ -177,6 +177,10 @@ def test_a_short_year_that_comes_first_is_refused():
         ("time", ["30:05.2", "31:05.2", "31:06"], 60.8),
         ("time", ["0 days 07:30:05", "1 days 07:30:05"], DAY),
         ("time;AM/PM", ["11:58;AM", "1:01;pm", "13:02;PM"], 64 * 60),
+        ("time;AM/PM", ["11;AM", "1;PM"], 2 * 3600),
+        ("time;AM/PM", ["3/14/2026 7:30;AM", "3/14/2026 8:30;PM"], 13 * 3600),
+        ("date;time", ["2026-03-04;1900-01-01 07:30:00", "2026-03-05;1900-01-01 07:30:00"], DAY),
+        ("date;time", ["2026-03-04;1899-12-30 07:30:00", "2026-03-05;1899-12-30 07:30:00"], DAY),
         ("Time (hhmm)", ["0759", "800"], 60),
         ("time (hh.mm)", ["07.29", "7.3"], 60),
     ],
@@ -207,6 +211,45 @@ def test_clock_times_without_colons_are_asked_about(cells, layout):
 def test_times_that_may_be_meant_as_they_stand_get_a_warning(cells, last, message):
     assert times(*cells)[-1] == last
     assert message in doubt(*cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "layout", "span"),
+    [
+        (["1730", "1805"], "hhmm", 2100),
+        (["730", "1005"], "hhmm", 9300),
+        (["1730.0", "1805.0"], "hhmm", 2100),
+        ([str(100 * hour) for hour in range(24)], "hhmm", 23 * 3600),
+        (["73005", "80000"], "hhmmss", 1795),
+        (["17.30", "18.05"], "hh.mm", 2100),
+        (["17,30", "18,05"], "hh.mm", 2100),
+        (["7", "7.3", "8"], "hh.mm", 3600),
+    ],
+)
+def test_numbers_that_may_be_clock_times_or_seconds_get_a_warning(cells, layout, span):
+    assert f"`time ({layout})`, or else set traffic.time_unit" in doubt(*cells)
+    assert times(*cells, header=f"time ({layout})")[-1] == span
+    assert times(*cells)[-1] == float(cells[-1].replace(",", "."))
+    assert read(table(cells, "time"), traffic__time_unit="seconds").warnings == ()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [[0, 600, 1230], [120, 300], [1730, 1775], [1730, 2530], [0.25, 7.25], [2.5, 10], [7.3, 7.75]],
+)
+def test_seconds_that_no_clock_would_show_get_none(cells):
+    assert read(table(cells, "time")).warnings == ()
+
+
+def test_a_number_beside_am_or_pm_is_not_taken_for_seconds():
+    cells = "11.30;AM", "1.05;PM"
+    assert "`time (hh.mm)`" in question(*cells, header="time;AM/PM")
+    assert times(*cells, header="time (hh.mm);AM/PM") == [0, 95 * 60]
+
+
+@pytest.mark.parametrize("header", ["minutes;seconds", "Hour;Seconds"])
+def test_a_time_in_several_columns_gets_a_warning(header):
+    assert "join the parts in one column" in doubt("7;30", "8;15", header=header)
 
 
 def test_many_numbers_that_all_end_below_60_are_asked_about():
