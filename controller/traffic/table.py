@@ -219,7 +219,7 @@ class ArrivalsTable:
             return True
         in_seconds = any(NUMBER.fullmatch(cells[0].replace(",", ".")) for cells in below)
         has_pairs = len(first) % 2 and all(cell in self._floors for cell in first[1:])
-        if not (first[0] and in_seconds and has_pairs):
+        if not (in_seconds and has_pairs):
             return len(first) == self._width_below(line)
         if self._width_below(line) <= len(first) and any(cells != first for cells in below):
             self.warnings.append(

@@ -40,7 +40,8 @@ def building(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(PLUG_INS)
 
     def load(people, **keys):
-        (tmp_path / "people.csv").write_text("".join(f"{t},{a},{b}\n" for t, a, b in people))
+        rows = "".join(f"{t},{a},{b}\n" for t, a, b in people)
+        (tmp_path / "people.csv").write_text(f"time,from,to\n{rows}")
         return load_config("b.toml", {key.replace("__", "."): each for key, each in keys.items()})
 
     return load

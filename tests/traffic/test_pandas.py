@@ -55,6 +55,7 @@ def test_without_an_index_none_is_found(saved):
         " time from to car / 2 1 4 3 / 3 5 6 2 / 7 6 1 2",
         "  time from to car / 2 1 4 3 / 3 5 6 2 / 7 6 1 2",
         " time from to car / 2 1 4 3  / 3 5 6 2 / 7 6 1 2",
+        " time from to car /  2 1 4 3 /  3 5 6 2 /  7 6 1 2",
         " 2 1 4 / 3 5  6 / 7 6  1",
     ],
 )
@@ -65,6 +66,12 @@ def test_a_stray_indent_is_no_index(text):
 def test_a_floor_that_is_missing_between_spaces_does_not_pass_in_silence():
     frame = NAMED.assign(to=["4", None, "1"], car=2)
     assert "short rows are taken to lack their last cells" in warning(frame.to_csv(sep=" "))
+    assert read(NAMED.assign(car=["2", None, "3"]).to_csv()).warnings == ()
+
+
+def test_a_header_over_a_named_index_is_no_title():
+    frame = NAMED.assign(note="").set_index("time")
+    assert "line 1: the header has no column for the time" in refusal(frame.to_string())
 
 
 def test_numbers_over_the_columns_may_as_well_be_a_trip(saved):
@@ -86,6 +93,10 @@ def test_below_such_a_header_the_same_numbers_are_a_trip():
 def test_numbers_that_can_be_no_trip_are_the_header(text, floors):
     assert rows(lines(text), building__floors=floors) == [(0, 1, 3), (60, 2, 1)]
     assert read(lines(text), building__floors=floors).warnings == ()
+
+
+def test_numbers_that_do_not_fit_the_rows_below_are_a_bad_row():
+    assert "line 1: half a pair" in refusal("0,1,2,3\n5,1,4")
 
 
 def test_names_below_the_numbers_are_not_taken_for_units():

@@ -245,6 +245,7 @@ def test_a_number_beside_am_or_pm_is_not_taken_for_seconds():
     cells = "11.30;AM", "1.05;PM"
     assert "`time (hh.mm)`" in question(*cells, header="time;AM/PM")
     assert times(*cells, header="time (hh.mm);AM/PM") == [0, 95 * 60]
+    assert times("5;AM", "80;AM", "90;AM", header="time;AM/PM") == [5, 80, 90]
 
 
 @pytest.mark.parametrize("header", ["minutes;seconds", "Hour;Seconds"])
