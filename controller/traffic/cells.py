@@ -127,7 +127,8 @@ def _with_the_index_headed(text: str, head: list[str], is_data: IsData) -> str:
         elif cells and rows and line.startswith(" "):
             # The first row has every level of the index; those below may leave some out.
             levels = [_unnamed_cells(line, row) for row in rows]
-            if all(levels):
+            # What is left must still be a trip: a typed indent may line up by chance.
+            if all(levels) and len(_split(rows[-1], " ")[levels[-1] :]) >= min(3, len(cells)):
                 start_of_line = rf"(?<![^\r\n])(?={re.escape(line)})"
                 return re.sub(start_of_line, '"" ' * levels[-1], text)
     return text

@@ -56,6 +56,7 @@ def test_without_an_index_none_is_found(saved):
         "  time from to car / 2 1 4 3 / 3 5 6 2 / 7 6 1 2",
         " time from to car / 2 1 4 3  / 3 5 6 2 / 7 6 1 2",
         " time from to car /  2 1 4 3 /  3 5 6 2 /  7 6 1 2",
+        "  time from to / 2    1    4 / 3    5    6 / 7    6    1",
         " 2 1 4 / 3 5  6 / 7 6  1",
     ],
 )
