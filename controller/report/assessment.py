@@ -344,8 +344,7 @@ def _method(assessment: Assessment) -> Iterator[str]:
             f"{margins.oversized_demand:g} percentage points ({how_many} each, "
             "judged on the mean). A pass is marginal if the first saturates or exceeds "
             f"{margins.marginal_factor:g} times the limit. A bank passes easily if the second "
-            "still meets the limit; one that does so in every case may be oversized. A demand "
-            "is left out where it could not change a grade: both if no bank passes the case, and "
-            "the first if all that pass do so easily."
+            "still meets the limit; one that does so in every case may be oversized. The first "
+            "is left out if all banks that pass do so easily, and both if none passes."
         )
     yield DEFINITIONS

@@ -85,8 +85,8 @@ class CaseRuns:
 
     @property
     def higher_run(self) -> list[Sample]:
-        """The higher demands that were run. The others could not have changed a grade."""
-        return [sample for sample in self.higher if sample.runs]
+        """The higher demands that were run. The grades were settled without the others."""
+        return [sample for sample in self.higher if sample.run_count]
 
     @property
     def times(self) -> list[str]:
@@ -130,7 +130,7 @@ class CaseResult:
     def strain(self) -> float:
         """The means so far, as a multiple of their limits. Infinite before the first run."""
         sample = self.runs.required
-        return _strain(sample, self.rides, self.runs.case) if sample.runs else inf
+        return _strain(sample, self.rides, self.runs.case) if sample.run_count else inf
 
     def estimate(self, time: str) -> Estimate:
         return self.rides.mean(self.runs.required, time)
@@ -234,8 +234,8 @@ class Assessment(Study):
     def _open_margins(self) -> list[Sample]:
         """Returns the higher demands at which runs may yet change a grade.
 
-        Rides that fail get none. Those that meet their limits at the highest demand are not
-        marginal at the other, so the highest goes first.
+        Rides that fail get none. Those that meet their limits at the highest demand are taken to
+        cope with less, so the highest goes first.
         """
         first, then = [], []
         for runs in (runs for runs in self.cases if runs.higher):

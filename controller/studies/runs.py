@@ -106,7 +106,7 @@ class Sample:
     _outcomes: dict[int, Outcome] = field(factory=dict)
 
     @property
-    def runs(self) -> int:
+    def run_count(self) -> int:
         return len(self._outcomes)
 
     def runner(self, is_remote: bool) -> partial[Outcome]:
@@ -121,7 +121,7 @@ class Sample:
 
     def lacks(self, seeds: Sequence[int]) -> bool:
         """Whether it needs more runs, to have one on each of these."""
-        return not self.given_up and self.runs < len(seeds)
+        return not self.given_up and self.run_count < len(seeds)
 
     def has(self, seed: int) -> bool:
         return seed in self._outcomes

@@ -35,7 +35,7 @@ def runs_of(samples: Sequence[Sample], seeds: Sequence[int]) -> list[RunKey]:
 
 def next_step(sample: Sample, seeds: Sequence[int], then: Sequence[RunKey]) -> Step:
     """Asks for a sample's next seed; or for a tenth more, as judging many runs takes time too."""
-    count = sample.runs + 1 + sample.runs // 10
+    count = sample.run_count + 1 + sample.run_count // 10
     return Step(runs_of([sample], seeds[:count]), [*runs_of([sample], seeds[count:]), *then])
 
 

@@ -235,7 +235,7 @@ class LimitSizing(Sizing):
         """Returns why a count does not pass; nothing if it does."""
         if sample.given_up:
             return list(self._flags(search, sample))
-        if sample.runs < len(self.seeds):
+        if sample.run_count < len(self.seeds):
             return ["unfinished"]
         missed = [
             limit.figure if sample.with_unfinished(limit.figure) else f"no {limit.figure}"

@@ -234,7 +234,7 @@ def short_at_lunch(wait):
 def test_a_count_is_given_up_when_its_worst_case_has_failed_and_the_others_give_no_figures():
     search = short_at_lunch(lambda seed: 50)
     [(_, four), _] = search.tried
-    assert [runs.required.runs for runs in four.cases] == [1, 1, 3]
+    assert [runs.required.run_count for runs in four.cases] == [1, 1, 3]
     assert [row["mean"] for row in four.table] == [None, None, 50]
     assert search.verdicts_by_count()["main", 4] == ["unfinished", "unfinished", "fails"]
 

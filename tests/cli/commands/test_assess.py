@@ -176,3 +176,15 @@ def test_a_sizing_report_speaks_of_one_car_in_the_singular(in_process, tmp_path)
     options = "--limit wait.mean=0.001 --max-cars 1 --runs 1 --jobs 1 --report p.html"
     in_process("size", "three_floor", *options.split(), status=1)
     assert "below are for 1 car." in (tmp_path / "p.html").read_text("utf-8")
+
+
+def test_a_higher_demand_that_saturates_is_stopped_and_shows_no_mean(in_process, tmp_path):
+    margins = "margins = {marginal_demand = 80, oversized_demand = 85}"
+    criteria = CRITERIA.replace("margins = {}", margins).replace("400", "900")
+    (tmp_path / "brief.toml").write_text(criteria)
+    options = "--criteria brief.toml --runs 4 --jobs 1 --json --report p.html"
+    answer = json.loads(in_process("assess", "hall.toml", *options.split()).out)
+    assert answer["verdict"] == "marginal"
+    assert [len(each["runs"]) for each in answer["samples"]] == [4, 1, 1]
+    assert [each["figures"]["wait"]["mean"] for each in answer["cases"][0]["higher"]] == [None] * 2
+    assert "saturated saturated" in words_of(tmp_path / "p.html")
