@@ -15,11 +15,25 @@ from controller.errors import InputError, PluginError
 from controller.interrupts import interruptible
 from controller.version import __version__
 
-COMMANDS = (
-    *("run", "configs", "classic", "replay", "make-test", "report", "explain", "survey"),
-    *("calculate", "compare", "assess", "size", "fuzz"),
-    *("serve", "judge", "drive"),
-)
+# With the line that `--help` has for each, so that it need not import them all.
+COMMANDS = {
+    "run": "Run a building.",
+    "configs": "List the shipped configs, criteria and examples, or print one.",
+    "classic": "Run a classic system as a question-and-answer program.",
+    "replay": "Run a trace again, and name the first difference.",
+    "make-test": "Turn a recording into a pytest file.",
+    "report": "Turn a trace into one HTML page that works offline.",
+    "explain": "Say why a person waited so long.",
+    "survey": "Show an arrivals file's demand, and write it as a profile.",
+    "calculate": "Work out each bank's round trip, interval and capacity.",
+    "compare": "Run variants on the same people, and say which is better.",
+    "assess": "Judge each bank in each case of a set of criteria.",
+    "size": "Find the fewest cars that meet criteria, or your own limits.",
+    "fuzz": "Try random presses and faults, and shrink a failure.",
+    "serve": "Stand in for the lab's hardware, with a TCP port for each car.",
+    "judge": "Try a lab controller in scenarios, and judge each rule.",
+    "drive": "Run a lab program over TCP, against `serve` or real hardware.",
+}
 # At Python's 700, the collector goes over the modules again and again while they are imported.
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -34,6 +48,10 @@ class _Commands(click.Group):
         module = import_module(f"controller.cli.commands.{name.replace('-', '_')}")
         command: click.Command = module.command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*COMMANDS, "--help", "-h", "--version"):
