@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any, Self, SupportsIndex
 
 import gymnasium
@@ -19,11 +20,11 @@ from controller.config.schema import Config
 from controller.errors import InputError, quoted, suggestion
 from controller.events.observer import Router
 from controller.events.types import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
+from controller.learning.decision import Mask, OpenDecision, checked_action, has_a_step
 from controller.learning.observation import COLUMNS, Observation
-from controller.learning.policy import Mask, OpenDecision, checked_action, has_a_step
 from controller.run.inputs import Inputs, read_inputs
 from controller.run.model import ManualBank, model_of
-from controller.run.run import Run
+from controller.run.run import Run, Steps
 
 Info = dict[str, Any]
 
@@ -111,7 +112,7 @@ class Episode:
         self.queues = TrueQueues(bank) if true_queues else None
         if self.queues:
             self.run.observers.append(Router(self.queues))
-        self.decision = self._next_decision()  # None at the end
+        self.decision = self._next_decision(self.run.to_end())  # None at the end
         self._cars = len(bank.cars)
         self._paid = self._paid_until = 0.0  # so the first step pays for the time before it too
 
@@ -123,8 +124,9 @@ class Episode:
             return
         self.decision.choose(action)
         if not self.decision.is_open:
-            self.run.answer(self.decision.answer)
-            self.decision = self._next_decision()
+            # In one drive, as each has to set up its guard against Ctrl-C.
+            steps = chain(self.run.give(self.decision.answer), self.run.to_end())
+            self.decision = self._next_decision(steps)
 
     def collect(self, reward: str) -> tuple[float, float]:
         """Returns the reward since the last call, and the seconds that it covers."""
@@ -141,8 +143,9 @@ class Episode:
         info = {"now": self.run.now, **more}
         return info | {"queues": self.queues.counts()} if self.queues else info
 
-    def _next_decision(self) -> OpenDecision | None:
-        view = self.run.next_decision()
+    def _next_decision(self, steps: Steps) -> OpenDecision | None:
+        self.run.drive(steps)
+        view = self.run.decision
         return None if view is None else OpenDecision(view)
 
 

@@ -78,13 +78,13 @@ def _forecast(
         seconds = route[-1].at - view.now
     else:
         seconds, later = view.eta(car, call, expect, others=()), 0
-    return max(seconds, 0), later
+    return max(seconds, 0.0), later
 
 
 def _expected(view: View, call: Call, at: float) -> tuple[float, tuple[int]]:
     """Behind a button is one person, bound for the lobby if it lies that way, or else half-way."""
     if call.destination is not None:
-        return call.keyed, (call.destination,)
+        return float(call.keyed), (call.destination,)
     floor, lobby = call.floor, view.lobby
     if call.direction == "up":
         return 1.0, (lobby if floor < lobby else (floor + view.floors + 1) // 2,)

@@ -221,7 +221,7 @@ class Run:
             )
         if reason := wrong_in_assignment(assignment, view):
             raise InputError(f"the answer is {repr(assignment)[:300]}, but {reason}")
-        self.drive(self._answer(Answer(assignment, view)))
+        self.drive(self.give(assignment))
 
     # Copies.
 
@@ -315,8 +315,9 @@ class Run:
             else:
                 yield until
 
-    def _answer(self, answer: Answer) -> Steps:
-        self.clock.answer(answer)
+    def give(self, assignment: Mapping[Call, int | None]) -> Steps:
+        """Answers the open decision, unchecked, and lets it settle."""
+        self.clock.answer(Answer(assignment, self.clock.question))
         yield self.clock.now
         if self._script:
             yield from self._script.play_waiting()
