@@ -1,21 +1,19 @@
 """The trace file: a header line, and then one event per line."""
 
 import json
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from controller.building.site import Site
-from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_PEOPLE, MAX_SECONDS
+from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_SECONDS
 from controller.config.loading import config_from
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
 from controller.events import format_1
 from controller.events import types as ev
 from controller.kernel.time import microseconds
-from controller.signals.faults import FAULTS
-from controller.signals.modes import BY_NAME
 from controller.traffic.arrivals import Arrival
 from controller.version import __version__
 
@@ -95,9 +93,12 @@ class TraceFile:
 
     def stored_events(self) -> Iterator[tuple[int, ev.Event]]:
         """Yields each line's number and event. Unknown events and fields are skipped."""
-        from msgspec.json import decode  # a run that has no trace need not wait for it
+        # A run that reads no trace need not wait for msgspec.
+        from msgspec.json import decode
 
-        reader, ended = _EventReader(self.site), False
+        from controller.events.reading import EventReader
+
+        reader, ended = EventReader(self.site, _LATEST_S), False
         for number, line in enumerate(_lines(self.path), 1):
             if number == 1 or line.isspace():
                 continue
@@ -114,81 +115,6 @@ class TraceFile:
                 yield number, event
         if not ended:
             self.warnings = [f"{self.path} has no run_ended event; read as far as it goes"]
-
-
-class _EventReader:
-    """Makes events from lines, and refuses a value that would lead an observer astray.
-
-    A field's name tells what it may hold. Any that is not named here may be a number or text.
-    """
-
-    def __init__(self, site: Site) -> None:
-        floors = site.floor_numbers
-        self._whole_numbers = {
-            **dict.fromkeys(("floor", "destination", "goal"), floors),
-            **dict.fromkeys(("person", "row"), range(1, 2 * MAX_PEOPLE)),
-            "car": range(1, len(site.cars) + 1),
-            "deck": range(1, max(bank.decks for bank in site.banks) + 1),
-            "call": range(2**63),
-            "gongs": range(1, 3),
-        }
-        self._spans: dict[str, tuple[float, float]] = {
-            **dict.fromkeys(("t", "until"), (0, _LATEST_S)),
-            "position": (1, len(floors)),
-            "share": (0, 1),
-        }
-        self._words: dict[str, Container[str]] = {
-            "bank": [bank.name for bank in site.banks],
-            "direction": get_args(ev.Direction),
-            "button": get_args(ev.LabButton),
-            "lamp": ("door", "stop"),
-            "mode": BY_NAME,
-            "kind": FAULTS,
-        }
-        self._has_banks = bool(site.config.banks)
-
-    def read(self, fields: dict[str, Any]) -> ev.Event:
-        kind, values = ev.EVENTS[fields["event"]], list[Any]()
-        for key, declared in kind.__dataclass_fields__.items():
-            if (value := fields.get(key)) is None:
-                optional = declared.default is None and not (key == "bank" and self._has_banks)
-                is_good = optional or key in _MAY_BE_NULL.get(kind, ())
-            else:
-                is_good = self._is_good(kind, key, value)
-            if not is_good:
-                raise InputError(f"{fields['event']} cannot have {key} = {quoted(value)}")
-            values.append(tuple(value) if type(value) is list else value)
-        self._spans["t"] = (fields["t"], _LATEST_S)  # time never goes back
-        return kind(*values)
-
-    def _is_good(self, kind: type[ev.Event], key: str, value: Any) -> bool:
-        if key in self._whole_numbers:
-            return type(value) is int and value in self._whole_numbers[key]
-        if key in self._spans:
-            low, high = self._spans[key]
-            return type(value) in (int, float) and low <= value <= high
-        if key in ("inside", "outside"):
-            return type(value) is list and all(self._is_good(kind, "floor", n) for n in value)
-        if key == "on":
-            return type(value) is bool
-        words = _REASONS.get(kind) if key == "reason" else self._words.get(key)
-        if type(value) is str:
-            return value.isprintable() if words is None else value in words
-        return words is None and key not in _TEXTS and isinstance(value, int | float)
-
-
-_TEXTS = ("action", "command", "reason", "state", "text")
-_MAY_BE_NULL = {
-    ev.Fault: ("car", "floor"),
-    ev.CarState: ("direction", "person"),
-    ev.MotorSet: ("direction",),
-}
-_REASONS = {
-    ev.PersonLeft: get_args(ev.Leaving),
-    ev.PersonWalked: get_args(ev.Leaving),
-    ev.CallPassed: get_args(ev.PassReason),
-    ev.RunEnded: get_args(ev.Ending),
-}
 
 
 def _lines(path: Path) -> Iterator[bytes]:
