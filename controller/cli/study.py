@@ -17,7 +17,6 @@ from controller.cli.options import OUTPUT, combined, json_option, override_optio
 from controller.cli.terminal import Exit, complain, hint, progress, warn
 from controller.config.loading import config_path, parse_value
 from controller.errors import ArgumentError, InputError, quoted
-from controller.kernel.clock import COMPILED
 from controller.observe.statistics.passengers import csv_line
 from controller.outputs import atomic_write, check_inputs, check_outputs, keep_earlier
 from controller.processes import kill_orphans_at_exit
@@ -29,6 +28,7 @@ from controller.studies.runs import open_executor, warnings_of
 from controller.studies.schedule import Progress
 from controller.studies.study import CRITERIA_RUNS, MAX_JOBS, MAX_RUNS, RUNS, Study, StudyPlan
 from controller.studies.variants import Axis, Choice
+from controller.version import COMPILED
 
 FAILURES_SHOWN = 10
 LONG_STUDY_S = 60

@@ -14,7 +14,6 @@ from typing import Any
 
 from controller.kernel.actor import ADDRESSES_PER_PHASE, OUTSIDE, Actor, Outbox
 
-COMPILED = not __file__.endswith(".py")
 CYCLES_PER_INSTANT = 100_000
 EVENTS_PER_BATCH = 256
 
