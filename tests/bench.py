@@ -20,7 +20,7 @@ PLAIN = {
 BRISK = {"doors.closing_delay": 0, "doors.pre_opening": 0, "elevators.levelling_delay": 0}
 BRISK_OFFICE = BRISK | {"elevators.start_delay": 0}
 
-patches_the_core = pytest.mark.skipif(COMPILED, reason="compiled code does not see a patch")
+patches_the_core = pytest.mark.skipif(COMPILED, reason="compiled code cannot be patched")
 
 
 def building(**keys):

@@ -8,7 +8,7 @@ from controller.dispatch.view import View
 from controller.kernel.numbers import is_whole
 from controller.signals.reports import Call
 
-_ENDLESS_S: Final = 10**300  # from about here on, a time cannot be turned into microseconds
+_ENDLESS_S: Final = 1e300  # from about here on, a time cannot be turned into microseconds
 
 Assignment = Mapping[Call, SupportsIndex | None]
 
@@ -58,8 +58,12 @@ def wrong_in_waking(answer: object) -> str | None:
 
 
 def _is_time(value: Any) -> bool:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    return is_number and abs(value) < _ENDLESS_S
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return False
+    try:
+        return abs(float(value)) < _ENDLESS_S
+    except OverflowError:
+        return False
 
 
 def _is_button(place: object, floors: int) -> bool:

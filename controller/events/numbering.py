@@ -1,6 +1,7 @@
 """Gives events the building's numbers, as a bank's actors count only its own cars and floors."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
@@ -22,7 +23,7 @@ class _Has:
         self.destination, self.position = "destination" in names, "position" in names
 
 
-_FIELDS: Final = {kind: _Has(kind) for kind in ev.EVENTS.values()}
+_fields_of: Final = cache(_Has)
 
 
 @mypyc_attr(serializable=True)
@@ -40,7 +41,7 @@ class Numbering:
     def renumber(self, events: list[ev.Event], event: Any) -> None:
         """Changes an event that an actor has just made, by the names of its fields, and adds it."""
         events.append(event)
-        has, deck = _FIELDS[type(event)], self._deck
+        has, deck = _fields_of(type(event)), self._deck
         if has.bank:
             event.bank = self._name
         if has.car:

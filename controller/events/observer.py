@@ -11,7 +11,8 @@ from controller.events.types import EVENTS, Event
 Sink = Callable[[list[Event]], None]
 
 
-@mypyc_attr(serializable=True)
+# Not `serializable`: with that, mypyc 2.5 skips an `__init__` that has a starred argument.
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Router:
     """A sink that calls `observer.on_door_opened(event)`, and so on, where such a method exists.
 

@@ -7,6 +7,7 @@ from operator import index
 from typing import SupportsIndex
 
 import numpy as np
+from mypy_extensions import mypyc_attr
 from numpy.typing import NDArray
 
 from controller.dispatch.view import View
@@ -17,6 +18,7 @@ from controller.signals.reports import Call
 Mask = NDArray[np.bool_]
 
 
+@mypyc_attr(serializable=True)
 class OpenDecision:
     """The calls of a view that need a car, and the answer so far."""
 
@@ -76,5 +78,6 @@ def _calls_to_assign(view: View) -> list[Call]:
     return [
         call
         for call in view.calls
-        if not (call.car and view.is_available(call.car)) and any(map(view.is_available, call.cars))
+        if not (call.car and view.is_available(call.car))
+        and any(view.is_available(car) for car in call.cars)
     ]

@@ -4,8 +4,8 @@ Trained weights depend on each column and its scale, so any change here makes a 
 environment. That is also why the guess at destinations is not shared with the built-in algorithms.
 """
 
-from collections.abc import Sequence
 from functools import partial
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +16,14 @@ from controller.signals.reports import Call, Car
 
 Observation = NDArray[np.float32]
 
-LONG_S = 120.0  # times are in this unit
-MANY = 8  # and counts of calls in this one
-COLUMNS = 17
-ETA = 1  # its column
+LONG_S: Final = 120.0  # times are in this unit
+MANY: Final = 8  # and counts of calls in this one
+COLUMNS: Final = 17
+ETA: Final = 1  # its column
 
 
 def observe(
-    view: View, call: Call, held: Sequence[Sequence[Call]], allowed: Sequence[bool]
+    view: View, call: Call, held: list[tuple[Call, ...]], allowed: list[bool]
 ) -> Observation:
     """Returns a row for each car, from its other hall calls, `held`, and whether it is `allowed`.
 
@@ -41,7 +41,7 @@ def _few(calls: int) -> float:
     return min(calls / MANY, 1.0)
 
 
-def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float]:
+def _facts(view: View, call: Call, car: Car, held: tuple[Call, ...]) -> list[float]:
     floor, way, direction, stops = call.floor, call.direction, car.direction, car.car_calls
     ahead = floor - car.floor if way == "up" else car.floor - floor
     same_way, storeys = direction == way, view.floors - 1
@@ -68,7 +68,7 @@ def _facts(view: View, call: Call, car: Car, held: Sequence[Call]) -> list[float
 
 
 def _forecast(
-    view: View, call: Call, car: Car, held: Sequence[Call], expect: Expectation
+    view: View, call: Call, car: Car, held: tuple[Call, ...], expect: Expectation
 ) -> tuple[float, int]:
     """Returns the seconds until the car would open for the call, and how many calls come later."""
     if held:

@@ -46,7 +46,7 @@ def first_heading(floor: int, car_calls: Iterable[int], calls: list[Call]) -> Di
             return toward(floor, stop)
     if not calls:
         return None
-    oldest = min(calls, key=AGE) if len(calls) > 1 else calls[0]
+    oldest = min(calls, key=AGE)
     return oldest.direction if oldest.floor == floor else toward(floor, oldest.floor)
 
 

@@ -5,7 +5,7 @@ from controller import Run, load_config
 from controller.building.site import Site
 from controller.events.numbering import Numbering
 from controller.events.types import Event, Fault, HallButton
-from tests.bench import building, play
+from tests.bench import building, patches_the_core, play
 
 
 def test_only_an_optional_field_is_left_out_when_it_is_none():
@@ -53,6 +53,7 @@ async def test_people_are_turned_away_when_arrivals_stop_or_when_the_run_ends():
     assert trace.of("person_turned_away", "floor") == [(1.5, 8), (1.5, 8)]
 
 
+@patches_the_core
 def test_a_new_class_of_event_gets_the_building_s_numbers_by_the_names_of_its_fields():
     site = Site.of(building(banks={"low": {"serves": ["1..4"]}, "high": {"serves": [1, "5..8"]}}))
     fields = ["car", "floor", "destination", "people", "bank"]

@@ -7,7 +7,7 @@ import pytest
 from controller import InputError, load_config, simulate
 from controller.events.trace_file import TraceFile
 from controller.events.types import EVENTS, Event
-from tests.bench import read_trace
+from tests.bench import patches_the_core, read_trace
 
 
 @pytest.mark.parametrize("time", [inf, nan, 1e308, 10**400], ids=["inf", "nan", "float", "int"])
@@ -73,6 +73,7 @@ def test_unknown_events_and_fields_are_skipped(tmp_path):
     assert tuple(held) == (2, "car_held", 1)
 
 
+@patches_the_core
 def test_a_new_event_s_own_fields_need_no_rule(tmp_path, monkeypatch):
     weighed = make_dataclass("Weighed", ["car", "kg", "unit"], bases=(Event,))
     monkeypatch.setitem(EVENTS, "car_weighed", weighed)

@@ -13,6 +13,7 @@ from controller import PluginError, Run, load_config
 from controller.config.files import shipped_configs
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 from controller.kernel.inline_runner import InlineRunner
+from controller.version import COMPILED
 from tests.bench import Trace, building, read_trace
 from tests.test_digests import UNRELIABLE
 
@@ -274,6 +275,8 @@ def test_a_garbage_collector_that_the_program_has_stopped_stays_so():
 
 @pytest.mark.parametrize("name", ["office", "three_floor", "rounds", "state_machine"])
 def test_a_world_is_plain_data(name):
+    if COMPILED and name in ("rounds", "state_machine"):
+        pytest.skip("only a fork's pickler copies a subclass of a compiled class whole")
     run = Run(load_config(name, SHORT))
     run.advance(40)
     clock, known = pickle.loads(pickle.dumps(run.world)).clock, len(run.events)

@@ -147,7 +147,7 @@ class Dispatcher(Actor):
         if new := self._state.update_hall(lit.hall, lit.calls):
             self._asked_at = None
             for car in self._state.cars.values():
-                self._passing.watch(car, tuple(new))
+                self._passing.watch(car, new)
 
     def _take_from_wire(self, mail: Packet | Ack | Resend | Loss) -> None:
         message = self._wire.take(mail)

@@ -41,7 +41,7 @@ class GroupState:
         self.silent.add(number)
         self._release_calls(number)
 
-    def update_hall(self, hall: int, lit: tuple[Call, ...]) -> list[Call]:
+    def update_hall(self, hall: int, lit: tuple[Call, ...]) -> tuple[Call, ...]:
         """Takes a hall's calls, and returns those that are new."""
         for call in self._by_hall.get(hall, ()):
             if call not in lit and (holder := self.calls.pop(call.id).car):
@@ -57,7 +57,7 @@ class GroupState:
         if new:
             self.calls = {call.id: call for call in sorted(self.calls.values(), key=AGE)}
         self._list_calls()
-        return new
+        return tuple(new)
 
     def assign(self, call: Call, number: int | None) -> None:
         if call.car:
