@@ -1,5 +1,6 @@
 """Gives events the building's numbers, as a bank's actors count only its own cars and floors."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any, Final
@@ -23,7 +24,7 @@ class _Has:
         self.destination, self.position = "destination" in names, "position" in names
 
 
-_fields_of: Final = cache(_Has)
+_fields_of: Final[Callable[[Any], _Has]] = cache(_Has)
 
 
 @mypyc_attr(serializable=True)
