@@ -1,10 +1,8 @@
 """CPU per person, in units of one bare SimPy timeout measured alongside.
 
 python benchmarks/speed.py [case] [dispatchers] [trace] [growth] [large] [supertall] [start] [fork]
-python benchmarks/speed.py --against COMMIT
 
-The second form runs the cases with that commit's code and with the working tree's, turn by turn,
-so that the machine's wandering speed falls on both alike.
+It times whichever hoistway this Python imports: the compiled build, if that is installed.
 """
 
 import contextlib
@@ -16,30 +14,21 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from zipfile import ZipFile
 
 import simpy
 
+import controller
 from controller import Run, load_config, simulate
 from controller.cli.main import hoistway
 from controller.dispatch.algorithms.built_in import DISPATCHERS
 
-ROOT = Path(__file__).parents[1]
+HERE = Path(controller.__file__).parents[1]
 REPEATS = 5
-TIME_A_RUN = """
-import sys, time
-import controller.kernel.trio_runner, controller.traffic.reader
-from controller.cli.main import hoistway
-hoistway.get_command(None, "run")  # imports are start-up, too
-start = time.process_time()
-hoistway.main([*sys.argv[1:], "--json", "--no-console"], standalone_mode=False)
-print(time.process_time() - start)
-"""
 BUILDING = """
 duration = 28800
 building = {floors = 19, floor_height = 4.2, population = 50}
-elevators = {count = 6, capacity = 16, speed = 3, acceleration = 1, jerk = 1.5}
-doors = {opening = 1.8, closing = 2.8, dwell = 2, transfer = 1}
+elevators = {count = 6, capacity = 16, speed = 3, acceleration = 1, jerk = 1.5, start_delay = 0}
+doors = {opening = 1.8, closing = 2.8, dwell = 2, transfer = 1, closing_delay = 0}
 dispatch.algorithm = "nearest_car"
 traffic = {kind = "poisson", mix = [85, 10, 5], demand = 11.111111}  # 1,200 people an hour
 """
@@ -159,7 +148,7 @@ def supertall(bench):
     report("supertall, eta", ("supertall", "--runner", "inline"), people, REPEATS)
 
 
-def first_line(tree, *arguments):
+def first_line(tree, arguments):
     """Seconds from the command to its first narrated line."""
     began = time.perf_counter()
     command = [sys.executable, "-m", "controller", "three_floor", *arguments]
@@ -178,7 +167,7 @@ def environment(tree):
 
 def start(bench):
     for name, arguments in STARTS.items():
-        took = median(first_line(ROOT, *arguments) for _ in range(9))
+        took = median(first_line(HERE, arguments) for _ in range(9))
         print(f"{name}: {took:.2f} s (median)")
 
 
@@ -188,49 +177,11 @@ def fork(bench):
     print(f"a fork of office at 1,800 s: {median(cpu(run.fork) for _ in range(21)) * 1e3:.1f} ms")
 
 
-def against(bench, commit):
-    archive = ["git", "archive", "--format=zip", commit]
-    other = bench.folder / "other"
-    ZipFile(io.BytesIO(subprocess.check_output(archive, cwd=ROOT))).extractall(other)
-
-    def seconds(tree, *arguments):
-        command = [sys.executable, "-P", "-c", TIME_A_RUN, bench.config, *arguments]
-        return float(subprocess.check_output(command, env=environment(tree)).split()[-1])
-
-    def compare(name, measure, arguments, repeats):
-        before, ratios = measure(other, *arguments), []
-        for _ in range(repeats):
-            ours, after = measure(ROOT, *arguments), measure(other, *arguments)
-            ratios.append(2 * ours / (before + after))
-            before = after
-        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-        print(f"{name}: {median(ratios):.2f} times that of {commit} ({spread})", flush=True)
-
-    listed, eta = {"traffic.path": bench.arrivals}, {"dispatch.algorithm": "eta"}
-    for name, runner, keys in [
-        ("nearest_car, trio", "trio", listed),
-        ("nearest_car", "inline", listed),
-        ("eta", "inline", listed | eta),
-        ("eta, not parking", "inline", listed | eta | {"dispatch.options.eta.parking": "none"}),
-        *(
-            (f"{n}, large", "inline", LARGE | {"dispatch.algorithm": n})
-            for n in ("etd", "lookahead")
-        ),
-    ]:
-        settings = [f"--set={key}={value}" for key, value in keys.items()]
-        compare(name, seconds, ["--runner", runner, *settings], repeats=3)
-    for name, arguments in STARTS.items():
-        compare(name, first_line, arguments, repeats=15)
-
-
 PARTS = (case, dispatchers, trace, growth, large, supertall, start, fork)
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in PARTS}
     with tempfile.TemporaryDirectory() as folder:
         bench = Case(Path(folder))
-        if sys.argv[1:2] == ["--against"]:
-            against(bench, *sys.argv[2:])
-        else:
-            for name in sys.argv[1:] or parts:
-                parts[name](bench)
+        for name in sys.argv[1:] or parts:
+            parts[name](bench)
