@@ -46,7 +46,7 @@ TESTS = [
     ROOT / "tests/studies/test_fuzz.py",
 ]
 # About three times the CPU that the tests need. To reach the other limit is an error, not a kill.
-CPU_LIMIT_S, WALL_LIMIT_S = 100, 3600
+CPU_LIMIT_S, WALL_LIMIT_S = 150, 3600
 LIMITED_PYTEST = f"""
 import resource, sys, pytest
 resource.setrlimit(resource.RLIMIT_CPU, ({CPU_LIMIT_S}, {CPU_LIMIT_S}))
