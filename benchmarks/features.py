@@ -112,8 +112,8 @@ ROWS = {
     "fuzz": (
         "`fuzz`, on one core",
         lambda x: hoistway("fuzz", *x.split(), "--jobs", 1, "--out", scratch("failures")),
-        "three_floor --runs 100",
-        "--runs 100",
+        "three_floor --runs 50",
+        "--runs 50",
     ),
     "fork": ("half an hour, then 100 forks", lambda x: python("-c", FORK, x), *RUNS),
     "step": (

@@ -47,7 +47,7 @@ class TraceFile:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        # Unlike an event, it may hold what only Python's JSON allows: a plug-in's option of `inf`.
+        # It may hold a file's name that is not valid Unicode, which msgspec would refuse.
         header = _parse(next(_lines(path), b""), json.loads)
         if header is None or "format" not in header or not isinstance(header.get("config"), dict):
             raise InputError(f"{path}, line 1: not a hoistway trace; write one with --trace")

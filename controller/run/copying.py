@@ -99,7 +99,10 @@ def _duplicate(run: T, stand_ins: dict[int, object], files: list[PluginFile]) ->
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Stops the search for garbage. In a half-made copy it finds none, and takes longer than it."""
+    """Stops the search for garbage, which in a large building takes longer than the copying.
+
+    The price is that forks which are dropped stay in memory for longer.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:

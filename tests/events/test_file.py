@@ -26,6 +26,13 @@ def test_the_header_holds_the_whole_config(tmp_path):
     assert (config["network"]["loss"], config["elevators"]["decks"]) == (0, 1)
 
 
+def test_the_header_may_hold_a_file_name_that_is_not_valid_unicode(tmp_path):
+    keys = {"duration": 1, "dispatch.options.Mine.weights": "caf\udce9.npy"}
+    simulate(load_config("three_floor", keys), trace=tmp_path / "run.jsonl")
+    options = TraceFile.open(tmp_path / "run.jsonl").config.dispatch.options
+    assert options["Mine"] == {"weights": "caf\udce9.npy"}
+
+
 def with_line(tmp_path, event, **keys):
     path = tmp_path / "run.jsonl"
     simulate(load_config("three_floor", {"duration": 0} | keys), trace=path)
