@@ -96,7 +96,7 @@ class _GhostCar:
         self.waiting = list(calls)
         self.stops = self.ups = self.downs = 0  # the floors of those two, as in `signals/rules.py`
         for floor in car.car_calls:
-            self._add_riders(floor, self.load / float(len(car.car_calls)))
+            self._add_riders(floor, self.load / len(car.car_calls))
         for call in self.waiting:
             if call.direction == "up":
                 self.ups |= just(call.floor)
@@ -176,17 +176,24 @@ class _GhostCar:
             self.ups &= ~just(self.floor)
         else:
             self.downs &= ~just(self.floor)
-        here = [c for c in self.waiting if c.floor == self.floor and c.direction == self.direction]
-        stop.calls, self.waiting = here, [call for call in self.waiting if call not in here]
-        for call in here:
-            expected, floors = self.expect(call, stop.at)
-            people, destinations = float(expected), [as_int(floor) for floor in floors]
-            fitting = min(people, self.car.capacity - self.load if destinations else 0.0)
-            stop.left_behind += people - fitting
-            stop.boarding += fitting
-            self.load += fitting
-            for destination in destinations:
-                self._add_riders(destination, fitting / len(destinations))
+        later = []
+        for call in self.waiting:
+            if call.floor == self.floor and call.direction == self.direction:
+                stop.calls.append(call)
+                self._board(stop, call)
+            else:
+                later.append(call)
+        self.waiting = later
+
+    def _board(self, stop: Stop, call: Call) -> None:
+        expected, destinations = self.expect(call, stop.at)
+        people, floors = float(expected), float(len(destinations))
+        fitting = min(people, self.car.capacity - self.load if floors else 0.0)
+        stop.left_behind += people - fitting
+        stop.boarding += fitting
+        self.load += fitting
+        for destination in destinations:
+            self._add_riders(as_int(destination), fitting / floors)
 
     def _closes_at(self, leaving: float, boarding: float) -> float:
         car, timing = self.car, self.timing

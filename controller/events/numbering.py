@@ -1,8 +1,6 @@
 """Gives events the building's numbers, as a bank's actors count only its own cars and floors."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
@@ -24,7 +22,7 @@ class _Has:
         self.destination, self.position = "destination" in names, "position" in names
 
 
-_fields_of: Final[Callable[[Any], _Has]] = cache(_Has)
+_HAS: Final[dict[type, _Has]] = {}  # by class, as far as needed yet
 
 
 @mypyc_attr(serializable=True)
@@ -42,7 +40,9 @@ class Numbering:
     def renumber(self, events: list[ev.Event], event: Any) -> None:
         """Changes an event that an actor has just made, by the names of its fields, and adds it."""
         events.append(event)
-        has, deck = _fields_of(type(event)), self._deck
+        if (has := _HAS.get(type(event))) is None:
+            has = _HAS[type(event)] = _Has(type(event))
+        deck = self._deck
         if has.bank:
             event.bank = self._name
         if has.car:

@@ -184,8 +184,11 @@ class Elevator(Actor):
 
     def _show_indicator(self) -> None:
         sensors, signs = self._sensors, self._signs
-        where = sensors.floor, sensors.run, signs.direction, sensors.door in ("opening", "open")
-        self.leave_note(SCHEDULER, Indicator(self.address, *where, sensors.load, signs.in_service))
+        floor, run, door_open = sensors.floor, sensors.run, sensors.door in ("opening", "open")
+        shown = Indicator(
+            self.address, floor, run, signs.direction, door_open, sensors.load, signs.in_service
+        )
+        self.leave_note(SCHEDULER, shown)
         if signs.in_service != self._shown_in_service:
             self._shown_in_service = signs.in_service
             self.send(SCHEDULER, Wake())

@@ -6,7 +6,6 @@ list.
 """
 
 import copyreg
-import gc
 import io
 import marshal
 import pickle
@@ -65,8 +64,7 @@ def snapshot(algorithm: object) -> PickledRecipe:
 def duplicate(run: T, stand_ins: Mapping[int, object], plugins: Collection[Plugin]) -> T:
     """Returns a copy. Where the run has an object whose `id` is in `stand_ins`, it has that."""
     try:
-        with _collector_paused():
-            return _duplicate(run, dict(stand_ins), [each.file for each in plugins if each.file])
+        return _duplicate(run, dict(stand_ins), [each.file for each in plugins if each.file])
     except Exception as error:
         if not plugins:
             raise
@@ -96,21 +94,6 @@ def _duplicate(run: T, stand_ins: dict[int, object], files: list[PluginFile]) ->
         twin.restore({place: unpickler.load() for place in variables})
     copy: T = unpickler.load()
     return copy
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Stops the search for garbage, which in a large building takes longer than the copying.
-
-    The price is that forks which are dropped stay in memory for longer.
-    """
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @contextmanager

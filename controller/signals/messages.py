@@ -45,16 +45,21 @@ class Person(Message):
         self.onward, self.traveller = onward, traveller
 
 
-class Indicator(NamedTuple):
+class Indicator(Message):
     """A note to the scheduler: what the landings show of a car, for people who choose a bank."""
 
-    car: int  # its address
-    floor: int  # the last landing that it reached
-    run: CarRun | None = None
-    arrow: Direction | None = None
-    door_open: bool = False
-    load: int = 0
-    in_service: bool = True
+    def __init__(
+        self,
+        car: int,  # its address
+        floor: int,  # the last landing that it reached
+        run: CarRun | None = None,
+        arrow: Direction | None = None,
+        door_open: bool = False,
+        load: int = 0,
+        in_service: bool = True,
+    ) -> None:
+        self.car, self.floor, self.run, self.arrow = car, floor, run, arrow
+        self.door_open, self.load, self.in_service = door_open, load, in_service
 
 
 class LookRound(NamedTuple):
