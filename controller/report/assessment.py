@@ -339,12 +339,11 @@ def _method(assessment: Assessment) -> Iterator[str]:
     if margins and any(runs.higher for runs in assessment.cases):
         how_many = counted(len(assessment.margin_seeds), "run")
         yield (
-            "Each case that has a demand is also run with that raised by "
+            "Each case that has a demand, and that a bank passes, is also run with it raised by "
             f"{margins.marginal_demand:g} and by "
             f"{margins.oversized_demand:g} percentage points ({how_many} each, "
             "judged on the mean). A pass is marginal if the first saturates or exceeds "
             f"{margins.marginal_factor:g} times the limit. A bank passes easily if the second "
-            "still meets the limit; one that does so in every case may be oversized. The first "
-            "is left out if all banks that pass do so easily, and both if none passes."
+            "still meets the limit; one that does so in every case may be oversized."
         )
     yield DEFINITIONS

@@ -26,14 +26,12 @@ from controller.text import banks_text, capitalized, counted, listed
 LIMITS_METHOD = (
     "A number passes if the upper end of each 95% confidence interval is within its limit (the "
     "lower end, where the limit is a minimum), and in no run did the queue keep growing "
-    "(saturation), a full floor turn people away, anyone get stranded, or a safety rule break. "
-    "After such a run a number is given up, and has no figures, unless it is the last."
+    "(saturation), a full floor turn people away, anyone get stranded, or a safety rule break."
 )
 CRITERIA_METHOD = (
     "The search starts each bank at the number of cars that could just carry the demand by "
     "calculation. It adds a car while the bank fails, and takes one away while it passes, until "
-    "all banks pass together and none could lose a car. A design is given up once it has failed a "
-    "case, so a dash among the numbers tried is a case that was not run to its end."
+    "all banks pass together and none could lose a car."
 )
 _CALCULATED = {
     "round_trip": "calculated round trip, s",
@@ -142,6 +140,8 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
     if any(waits := [study.longest_unfinished_wait(search, sample) for sample in samples]):
         columns.append((names.title("longest_unfinished_wait"), waits))
     notes = [f"Criteria: {'; '.join(_limit_text(limit, names) for limit in study.limits)}."]
+    if any(sample.given_up for sample in samples):
+        notes.append("A number that one run was enough to fail was given up, and has no figures.")
     if any(peaks := [search.up_peak(cars) for cars in search.tried]):
         for name, head in _CALCULATED.items():
             cells = [getattr(peak, name) if peak else None for peak in peaks]
@@ -254,4 +254,7 @@ def _tried_table(search: CriteriaSearch) -> Table:
     ]
     title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
     cases = [case.name for case in search.design.criteria.cases]
-    return Table(title, ["bank", "cars", *cases], rows)
+    notes = []
+    if any(None in row for row in rows):
+        notes.append("A dash is a case that was not run to its end, as another had failed.")
+    return Table(title, ["bank", "cars", *cases], rows, notes)

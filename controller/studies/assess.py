@@ -85,7 +85,7 @@ class CaseRuns:
 
     @property
     def higher_run(self) -> list[Sample]:
-        """The higher demands that were run. The grades were settled without the others."""
+        """The higher demands that were run: none, if the case has no pass to grade."""
         return [sample for sample in self.higher if sample.run_count]
 
     @property
@@ -157,8 +157,12 @@ class CaseResult:
             return {time: asdict(self.rides.mean(sample, time)) for time in self.runs.times}
 
         higher = [
-            {"demand": demand_in(s), "saturated": saturates(s, self.bank), "figures": figures(s)}
-            for s in self.runs.higher
+            {
+                "demand": demand_in(sample),
+                "saturated": saturates(sample, self.bank) if sample.summaries else None,
+                "figures": figures(sample),
+            }
+            for sample in self.runs.higher
         ]
         return {
             "passes": self.passes,
@@ -232,20 +236,17 @@ class Assessment(Study):
         return [(sample, seed) for sample in self._open_margins() for seed in self.margin_seeds]
 
     def _open_margins(self) -> list[Sample]:
-        """Returns the higher demands at which runs may yet change a grade.
+        """Returns the higher demands that lack runs, in each case that some rides may pass.
 
-        Rides that fail get none. Those that meet their limits at the highest demand are taken to
-        cope with less, so the highest goes first.
+        Neither demand stands in for the other, as a run can saturate at the lower one alone.
         """
-        first, then = [], []
-        for runs in (runs for runs in self.cases if runs.higher):
-            lower, highest = runs.higher
-            grades = {each.verdict for each in self.results_in(runs)} - {"fails", "not used"}
-            if grades:
-                first.append(highest)
-            if grades - {"oversized"} or (grades and highest.lacks(self.margin_seeds)):
-                then.append(lower)
-        return [sample for sample in (*first, *then) if sample.lacks(self.margin_seeds)]
+        return [
+            sample
+            for runs in self.cases
+            if any(each.verdict not in ("fails", "not used") for each in self.results_in(runs))
+            for sample in runs.higher
+            if sample.lacks(self.margin_seeds)
+        ]
 
     def results(self, bank: str | None = None) -> list[CaseResult]:
         """Judges one bank, or each, in every case."""
@@ -352,14 +353,13 @@ class Assessment(Study):
 
     def _grade(self, rides: RideSet, runs: CaseRuns) -> Rating:
         margins = self.criteria.margins
-        if not (margins and runs.higher):
+        if not (margins and runs.higher and all(each.summaries for each in runs.higher)):
             return "passes"
         lower, highest = runs.higher
-        if lower.summaries and not _copes(lower, rides, runs.case, margins.marginal_factor):
+        if not _copes(lower, rides, runs.case, margins.marginal_factor):
             return "marginal"
         all_came = not any(saturates(highest, name) for name in self._feeders[rides.bank])
-        easily = highest.summaries and all_came and _copes(highest, rides, runs.case, 1)
-        return "oversized" if easily else "passes"
+        return "oversized" if all_came and _copes(highest, rides, runs.case, 1) else "passes"
 
 
 def demand_in(sample: Sample) -> float | None:

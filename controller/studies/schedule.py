@@ -120,11 +120,11 @@ class _Schedule:
 
     def _use_idle_cores(self) -> None:
         """Begins likely runs, of each search in turn. None may queue up before a needed one."""
-        hopeful = [search for search in self._searches if search.likely]
-        for _ in range(self._executor.size - len(self._owners) if hopeful else 0):
-            search = min(hopeful, key=lambda each: (not each.likely, len(each.begun)))
-            if search.likely:
-                self._begin(search, search.likely.popleft())
+        while hopeful := [search for search in self._searches if search.likely]:
+            if len(self._owners) >= self._executor.size:
+                return
+            search = min(hopeful, key=lambda each: len(each.begun))
+            self._begin(search, search.likely.popleft())
 
     def _begin(self, search: _Search, key: RunKey) -> None:
         sample, seed = key

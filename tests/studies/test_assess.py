@@ -33,6 +33,8 @@ def assessed(criteria, times, keys=()):
         ((SATURATED, 41, 42), "fails"),
         ((40, 48.1, 60), "marginal"),  # 1.2 times the limit is 48 s
         ((30, SATURATED, SATURATED), "marginal"),
+        ((30, SATURATED, 40), "marginal"),  # however lucky the runs at 14%
+        ((30, 48.1, 40), "marginal"),
         ((40, 48, 60), "passes"),
         ((30, 35, 40.1), "passes"),
         ((30, 35, SATURATED), "passes"),
@@ -100,22 +102,16 @@ def test_a_study_that_was_cut_short_has_no_verdict():
 
 def test_every_case_is_run_on_every_seed_and_the_margins_on_half_of_them():
     log = []
-    Assessment(*design(OFFICE), range(1, 6)).run(workers_with(rising_with_demand, log))
+    Assessment(*design(OFFICE), range(1, 6)).run(workers_with(lambda *_: 1, log))
     required = [(6, demand, seed) for seed in range(1, 6) for demand in (12, 12, 11)]
-    higher = [(6, demand, seed) for demand in (14, 14, 13, 13, 13, 12) for seed in (1, 2)]
+    higher = [(6, demand, seed) for demand in (13, 14, 13, 14, 12, 13) for seed in (1, 2)]
     assert log == required + higher
-
-
-def rising_with_demand(bank, cars, traffic, seed):
-    return 20 if traffic.demand < 13 else 45
 
 
 @pytest.mark.parametrize(
     ("low", "high", "demands"),
     [
-        ((20, 30, 40), (20, 30, 40), [12, 14]),
-        ((20, 30, 40), (20, 30, 41), [12, 14, 13]),
-        ((20, 30, 40), (50, 60, 70), [12, 14]),
+        ((20, 30, 40), (50, 60, 70), [12, 13, 14]),
         ((None, None, None), (50, 60, 70), [12]),
     ],
 )
@@ -124,8 +120,10 @@ def test_a_higher_demand_is_run_only_if_it_could_change_a_grade(low, high, deman
         return {"low": low, "high": high}[bank][int(traffic.demand) - 12]
 
     log = []
-    Assessment(*design(HOTEL, ZONES), SEEDS).run(workers_with(times, log))
+    (assessment := Assessment(*design(HOTEL, ZONES), SEEDS)).run(workers_with(times, log))
     assert list(dict.fromkeys(demand for *_, demand, _ in log)) == demands
+    higher = assessment.results("high")[0].to_json()["higher"]
+    assert [each["demand"] for each in higher if each["saturated"] is not None] == demands[1:]
 
 
 def test_the_criteria_replace_the_traffic_but_not_the_size_of_groups():
@@ -160,7 +158,7 @@ def test_the_search_starts_from_the_calculation_and_goes_either_way(needed, trie
     assert [cars for (cars,) in designs] == tried
     assert search.answer == {"main": needed}
     assert search.last.passes
-    assert search.last.results()[0].verdict == "oversized"  # the answer is graded
+    assert all(sample.summaries for sample in search.last.samples)  # the answer is graded
 
 
 def test_banks_are_searched_side_by_side():
@@ -179,7 +177,7 @@ def test_banks_that_share_their_people_get_no_more_cars_than_they_need_together(
 
     search, _ = searched(times, TWINS)
     assert (search.total, search.last.passes) == (needed, True)
-    assert {each.verdict for each in search.last.results()} == {"oversized"}
+    assert all(sample.summaries for sample in search.last.samples)
 
 
 def test_a_car_is_not_given_back_at_the_other_banks_cost():
