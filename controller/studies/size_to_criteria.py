@@ -87,9 +87,9 @@ class CriteriaSearch:
 
     def _try(self, counts: Counts) -> Generator[Step, None, Assessment]:
         """Runs a design's cases, the worst first, to their end or until it needs more cars."""
-        assessment, banks = self._visit(counts), self._growable(counts)
+        assessment = self._visit(counts)
         while samples := _unfinished(assessment, counts):
-            if _needs_cars(assessment, banks) and not _is_broken(assessment):
+            if self._needs_cars(counts) and not _is_broken(assessment):
                 for sample in samples:
                     sample.given_up = True
                 break
@@ -98,6 +98,19 @@ class CriteriaSearch:
             first_runs = runs_of(samples, self.seeds[:1])
             yield Step(needed, [*first_runs, *likely])
         return assessment
+
+    def _needs_cars(self, counts: Counts) -> bool:
+        """Whether some banks have failed, and so has every other that looks short of cars.
+
+        So must those that share their people, or the search could end elsewhere than with all runs.
+        A failure by scatter is not enough, since the report tells of it only if no case is worse.
+        """
+        short = [bank for bank in self._growable(counts) if _looks_short(self.last, bank)]
+        sharing = [other for bank in short for other in self.shares_with(bank)]
+        return bool(short) and all(
+            self.last.verdict_of(bank) == "fails" and not self.last.fails_by_scatter(bank)
+            for bank in (*short, *sharing)
+        )
 
     def _likely_after(self, counts: Counts) -> list[RunKey]:
         """Returns the runs of the design that would come next, if the means so far were to hold."""
@@ -317,18 +330,6 @@ def _unfinished(assessment: Assessment, counts: Counts) -> list[Sample]:
         if runs.required.lacks(assessment.seeds)
     }
     return sorted(strains, key=lambda sample: -strains[sample])
-
-
-def _needs_cars(assessment: Assessment, banks: Sequence[str]) -> bool:
-    """Whether some of these banks have failed, and so has every other that looks short of cars.
-
-    A failure by scatter is not enough, since the report tells of it only if no case is worse.
-    """
-    short = [bank for bank in banks if _looks_short(assessment, bank)]
-    return bool(short) and all(
-        assessment.verdict_of(bank) == "fails" and not assessment.fails_by_scatter(bank)
-        for bank in short
-    )
 
 
 def _looks_short(assessment: Assessment, bank: str) -> bool:

@@ -243,6 +243,15 @@ def test_a_count_that_fails_only_by_scatter_gets_all_its_runs():
     assert search.failed_by_scatter("main", 4)
 
 
+def test_a_design_is_not_given_up_while_a_bank_that_shares_its_people_may_pass():
+    def times(bank, cars, traffic, seed):
+        return 50 if bank == "main" and traffic.mix == LUNCH and cars[bank] < 5 else 20
+
+    search, _ = searched(times, TWINS, range(4, 6), OFFICE)
+    counts, first = search.tried[0]
+    assert (counts["main"], first.verdict_of("annex")) == (4, "passes")
+
+
 def test_one_unlucky_run_does_not_cost_a_count_that_passes():
     def times(bank, cars, traffic, seed):
         return 50 if seed == 1 else 20  # 21.5 ± 3.1

@@ -162,10 +162,11 @@ def test_a_run_that_has_broken_a_rule_is_not_stopped(crowded, monkeypatch):
 
 def test_a_run_that_was_stopped_gives_no_figure_anywhere(crowded, in_process, tmp_path):
     options = "--bank low --limit wait.mean=25 --max-cars 2 --runs 2 --jobs 1 --json --csv r.csv"
-    done = in_process("size", "crowded.toml", *options.split(), status=1)
+    done = in_process("size", "crowded.toml", *options.split(), "--table", "t.md", status=1)
     one, two = json.loads(done.out)["variants"][0]["counts"]
     assert [(run["stopped_at"], run["summary"]) for run in one["runs"]] == [(360, None)]
     assert (one["shortfalls"], one["longest_unfinished_wait"]) == (["saturated"], None)
     assert one["figures"]["banks.low.wait.mean"]["mean"] is None
     assert [run["stopped_at"] for run in two["runs"]] == [None, None]
     assert (tmp_path / "r.csv").read_text("utf-8").splitlines()[1].startswith("1,1,true,0,,,,")
+    assert "given up, and has no figures" in (tmp_path / "t.md").read_text("utf-8")
