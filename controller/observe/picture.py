@@ -149,7 +149,7 @@ def _shaft(car: CarSpec, row: GridRow) -> str:
 def _deck(car: CarScene, load: int) -> str:
     left, right = DOORS[car.door][0], DOORS[car.door][1]
     flag = " " if car.mode == "normal" else "!"
-    return f"{flag}{left}{min(load, 99):2}{right}{ARROWS[car.direction or car.lantern]}"
+    return f"{flag}{left}{min(load, 99):2}{right}{ARROWS[car.arrow]}"
 
 
 class Picture(Protocol):
@@ -322,7 +322,7 @@ def _overview(
         cells = []
         for number in (each.number for each in bank.cars):
             car, floor = scene.cars[number], site.floors.name(int(positions[number][0]))
-            flag, arrow = " " if car.mode == "normal" else "!", ARROWS[car.direction or car.lantern]
+            flag, arrow = " " if car.mode == "normal" else "!", ARROWS[car.arrow]
             loads = "+".join(f"{min(load, 99):2}" for load in car.loads)
             cells.append(f"{flag}{floor:>{name_width}}{arrow}({loads})")
         per_line = max(1, (width - len(label)) // len(cells[0]))

@@ -30,6 +30,12 @@ class CarScene:
     state: ev.CarState | None = None
 
     @property
+    def arrow(self) -> ev.Direction | None:
+        """The way that it goes, or will go. A recall overrides a lantern that is still lit."""
+        lantern_holds = self.door != "closed" and not BY_NAME[self.mode].recalls
+        return self.direction or (self.lantern if lantern_holds else None)
+
+    @property
     def loads(self) -> tuple[int, ...]:
         """The people on each deck, the lower first."""
         return (len(self.riders) - len(self.upstairs), len(self.upstairs))[: self.decks]

@@ -202,9 +202,8 @@ class TrackRecorder:
 
     def _look_at_car(self, number: int, t: float) -> None:
         car, change = self.scene.cars[number], self.tracks.change
-        arrow = car.direction or (car.lantern if car.door != "closed" else None)
         state = car.state.state if car.state else None
-        change(f"car {number}", t, (car.loads, arrow, car.mode, state))
+        change(f"car {number}", t, (car.loads, car.arrow, car.mode, state))
         change(f"door {number}", t, car.door)
         change(f"buttons {number}", t, tuple(sorted(car.buttons)))
 

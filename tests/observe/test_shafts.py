@@ -159,3 +159,15 @@ def test_the_lab_s_short_picture_keeps_every_car_in_view():
     Router(picture)([ev.CarAtFloor(0, "floor_sensed", *at) for at in [(1, 1), (2, 4)]])
     lines = picture.draw(0, 4).splitlines()
     assert (len(lines), "".join(lines).count("[ ]")) == (4, 2)
+
+
+def test_a_recalled_car_that_stands_open_shows_no_arrow():
+    picture = Picture({})
+    picture.see("door_opened", 1, 1)
+    picture.see("lantern_lit", 1, 1, "up", 1)
+    assert "1 | ] 0[^|" in picture.lines()
+    picture.see("mode_changed", 1, "fire_recall")
+    assert "1 |!] 0[ |" in picture.lines()
+    picture.see("door_closed", 1, 1)
+    picture.see("car_departed", 1, 1, "up")  # as to an alternate floor
+    assert "^" in picture.lines()[3]
