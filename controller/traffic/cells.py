@@ -124,7 +124,7 @@ def _with_the_index_headed(text: str, head: list[str], is_data: IsData) -> str:
         cells = _split(line, " ")
         if is_data(cells) and not numbers_the_columns(cells):
             rows.append(line)
-        elif cells and rows and line.startswith(" "):
+        elif cells and rows and line.startswith(" ") and not _has_stray_spaces(line, rows[::-1]):
             # The first row has every level of the index; those below may leave some out.
             levels = [_unnamed_cells(line, row) for row in rows]
             # What is left must still be a trip: a typed indent may line up by chance.
@@ -134,6 +134,17 @@ def _with_the_index_headed(text: str, head: list[str], is_data: IsData) -> str:
     return text
 
 
+def _has_stray_spaces(header: str, rows: list[str]) -> bool:
+    """Whether one space before the header, and one after each row, are better taken for slips.
+
+    `to_csv` writes the same for an index and an empty last column, so only 0, 1, 2... is believed.
+    A time that is taken for an index goes unseen, but one that is taken for a floor seldom does.
+    """
+    names, table = _split(header, " "), [_split(row, " ") for row in rows]
+    fits = not header.startswith("  ") and all(len(cells) == len(names) for cells in table)
+    return fits and any(cells[0] != str(number) for number, cells in enumerate(table))
+
+
 def _unnamed_cells(header: str, row: str) -> int:
     """Counts the cells at the start of a row that stand before the first of the header's names."""
     names, cells = (list(_SPACED_CELL.finditer(line)) for line in (header, row))
@@ -141,10 +152,10 @@ def _unnamed_cells(header: str, row: str) -> int:
     gaps = [_SPACED_CELL.sub("", line) for line in (header, row)]
     if gaps[0] == gaps[1] == " " * len(names) and cells[0].start() == 0:
         return 1
-    # `to_string` ends each cell where its name ends.
+    # `to_string` makes its lines equally long, and ends each cell where its name ends.
     left = sum(cell.end() < names[0].start() for cell in cells)
     is_aligned = cells[left:] and cells[left].end() in (name.end() for name in names)
-    return left if is_aligned else 0
+    return left if is_aligned and len(row) == len(header) else 0
 
 
 def _text_rows(data: bytes, path: Path, separator: str, is_data: IsData) -> Iterator[NumberedRow]:

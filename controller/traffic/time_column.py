@@ -353,7 +353,7 @@ class TimeColumn:
             )
             if is_sure or "am_or_pm" in table.places:
                 raise table.refusal(message)
-            if are_many or (clocks[0] or 0) >= HOUR:  # seconds start near 0, and a day does not
+            if are_many or (clocks[0] or 0) >= 5 * HOUR:  # seconds start near 0, and a day later
                 table.warn(f"{message}. They are read as {unit}")
 
     def _check_order(self, times: Sequence[int]) -> None:

@@ -23,7 +23,6 @@ def saved(request):
     [
         NAMED,
         NAMED[["to", "time", "from"]],
-        NAMED.assign(note=""),
         NAMED.assign(note=["", "pram", ""]),
         NAMED.assign(**{"group size": 1}),
         NAMED.rename(columns={"to": "destination floor"}),
@@ -33,6 +32,16 @@ def saved(request):
 def test_the_index_shifts_no_column(saved, frame, index):
     text = saved(frame.set_axis(index))
     assert (rows(text), read(text).warnings) == (TRIPS, ())
+
+
+def test_an_empty_last_column_does_not_hide_the_index(saved):
+    assert rows(saved(NAMED.assign(note=""))) == TRIPS
+
+
+def test_an_index_that_may_be_stray_spaces_is_refused_for_its_floors():
+    frame = NAMED.assign(time=[20, 30, 70], note="").set_axis([8, 130, 9])
+    assert "no floor '20'" in refusal(frame.to_csv(sep=" "))
+    assert rows(frame.to_string()) == [(20, 1, 4), (30, 5, 6), (70, 6, 1)]
 
 
 def test_an_index_of_two_levels_is_no_trip():
@@ -55,6 +64,8 @@ def test_without_an_index_none_is_found(saved):
         " time from to car / 2 1 4 3 / 3 5 6 2 / 7 6 1 2",
         "  time from to car / 2 1 4 3 / 3 5 6 2 / 7 6 1 2",
         " time from to car / 2 1 4 3  / 3 5 6 2 / 7 6 1 2",
+        " time from to car / 2 1 4 3  / 3 5 6 2  / 7 6 1 2 ",
+        "   time from to car /  2    1    4  3 /  3    5    6  2 /  7    6    1  2",
         " time from to car /  2 1 4 3 /  3 5 6 2 /  7 6 1 2",
         "  time from to / 2    1    4 / 3    5    6 / 7    6    1",
         " 2 1 4 / 3 5  6 / 7 6  1",

@@ -235,7 +235,10 @@ def test_numbers_that_may_be_clock_times_or_seconds_get_a_warning(cells, layout,
 
 @pytest.mark.parametrize(
     "cells",
-    [[0, 600, 1230], [120, 300], [1730, 1775], [1730, 2530], [0.25, 7.25], [2.5, 10], [7.3, 7.75]],
+    [
+        *([0, 600, 1230], [120, 300], [100, 400, 500], [1730, 1775], [1730, 2530]),
+        *([0.25, 7.25], [1.2, 7.3], [2.5, 10], [7.3, 7.75]),
+    ],
 )
 def test_seconds_that_no_clock_would_show_get_none(cells):
     assert read(table(cells, "time")).warnings == ()
