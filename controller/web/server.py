@@ -99,6 +99,11 @@ class _AccessCheck:
         return is_ours and secrets.compare_digest(token, self._token)
 
 
+def _html_response(page: str) -> Response:
+    # Its title may be a file's name that is not valid Unicode.
+    return HTMLResponse(page.encode(errors="backslashreplace"), headers=_HEADERS)
+
+
 class _App:
     """The routes, and the talk with each tab."""
 
@@ -117,10 +122,10 @@ class _App:
         )
 
     async def _html(self, request: Request) -> Response:
-        return HTMLResponse(self._page.html(), headers=_HEADERS)
+        return _html_response(self._page.html())
 
     async def _report(self, request: Request) -> Response:
-        return HTMLResponse(await self._slowly(self._page.report), headers=_HEADERS)
+        return _html_response(await self._slowly(self._page.report))
 
     async def _recording(self, request: Request) -> Response:
         saved = {"Content-Disposition": 'attachment; filename="recording.txt"'}

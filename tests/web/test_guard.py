@@ -81,6 +81,11 @@ def test_a_script_is_paced_under_the_page(live, tmp_path):
     assert (tmp_path / "r.txt").read_text().splitlines()[1:] == ["at 5 up 2", "at 10 quit"]
 
 
+def test_a_title_that_is_not_valid_unicode_is_served(live):
+    run = live("three_floor", "--set=project.title=caf\udce9")
+    assert [status_of(run, f"{path}?{run.query}") for path in ("/", "/report")] == [200, 200]
+
+
 def test_a_port_in_use_is_named(hoistway):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = hoistway(*EMPTY, "--web", "--web-port", taken.getsockname()[1], status=2)
