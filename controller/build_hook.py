@@ -67,7 +67,7 @@ def compile_in_place(patterns: list[str]) -> None:
         for extension in extensions:
             extension.extra_compile_args = [*extension.extra_compile_args, *ROUND_AS_PYTHON]
     try:
-        command = ["build_ext", "--inplace", f"--parallel={os.cpu_count() or 1}"]
+        command = ["--quiet", "build_ext", "--inplace", f"--parallel={os.cpu_count() or 1}"]
         setup(ext_modules=extensions, packages=[], script_args=command)
     except SystemExit as failure:
         sys.exit(f"{failure}\n\n{NO_COMPILER}")

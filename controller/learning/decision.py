@@ -4,7 +4,7 @@ The environment and `as_dispatcher` go through `OpenDecision`, so a policy runs 
 """
 
 from operator import index
-from typing import SupportsIndex
+from typing import SupportsIndex, TypeAlias
 
 import numpy as np
 from mypy_extensions import mypyc_attr
@@ -15,7 +15,7 @@ from controller.errors import InputError, quoted
 from controller.learning.observation import ETA, Observation, observe
 from controller.signals.reports import Call
 
-Mask = NDArray[np.bool_]
+Mask: TypeAlias = NDArray[np.bool_]  # so marked, it compiles without NumPy
 
 
 @mypyc_attr(serializable=True)

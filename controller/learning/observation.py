@@ -5,7 +5,7 @@ environment. That is also why the guess at destinations is not shared with the b
 """
 
 from functools import partial
-from typing import Final
+from typing import Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from controller.dispatch.route import Expectation, predict
 from controller.dispatch.view import View
 from controller.signals.reports import Call, Car
 
-Observation = NDArray[np.float32]
+Observation: TypeAlias = NDArray[np.float32]  # so marked, it compiles without NumPy
 
 LONG_S: Final = 120.0  # times are in this unit
 MANY: Final = 8  # and counts of calls in this one
