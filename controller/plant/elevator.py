@@ -33,11 +33,11 @@ class Elevator(Actor):
     _panel: Panel = field(init=False)
     _decks: tuple[Cabin, ...] = field(init=False)
     _cabin: Cabin | DoubleDeck = field(init=False)  # all of them, as one
-    # What the floor has been told, and is still owed.
-    _left_behind_at: int | None = None  # the floor that is owed a `Gone`
-    _landing_door_first: bool = False  # the floor must move its door before the car goes on
-    _shown: Doorway = field(init=False)  # the last, so that none is sent twice
-    _woke_floor_at: int = -1  # when one last went as a letter, which no note may overtake
+    _landing_door_lags: bool = False  # the car's door has just opened for riders, or closed
+    _gone_owed_to: int | None = None  # the floor at which it has left somebody behind
+    # What others were last told, so that nothing is sent twice.
+    _shown: Doorway = field(init=False)
+    _shown_by_letter_us: int = -1  # when a `Doorway` last went as a letter, and not as a note
     _shown_in_service: bool = True
 
     def start(self) -> None:
@@ -95,32 +95,43 @@ class Elevator(Actor):
             self.program.read(message)
 
     def react(self) -> None:
-        if self._landing_door_first:
-            # The rest waits for the `Locked` or the `Wake` that follows in this same instant.
-            self._landing_door_first = False
-            self._show_doorway()
+        """Gives the program and the people their turns, and tells the floor what came of it."""
+        if self._landing_door_lags:
+            self._wait_for_landing_door()
             return
         sensors, program = self._sensors, self.program
+
+        # The program sets the signs that riders go by, and they step out.
         program.supervise()
         if sensors.door == "open" and sensors.load:
             self._cabin.let_out()
+
+        # It steers and sets the signs for the landing. People there see them, and step in.
         program.scan()
         if not sensors.locked:
             self._show_doorway()
             if sensors.door == "open":
                 self._cabin.let_in()
+
+        # Now that it knows who is passing, it may begin to close the door.
         program.conclude()
         if sensors.door != self._shown.door:
             self._show_doorway()
+
         if sensors.dead or sensors.supply == "none":
             self._motor.turn(None)  # this halts the hoist too, whatever the program does
-        if self._left_behind_at and sensors.drive != "starting":
-            for deck in range(self.spec.decks):
-                hall = hall_address(self.bank, self._left_behind_at, deck)
-                self.send(hall, Gone(self.spec.local_number))
-            self._left_behind_at = None
+        if self._gone_owed_to and sensors.drive != "starting":
+            self._send_gone(self._gone_owed_to)
         if self.watched:
             self._show_indicator()
+
+    def _wait_for_landing_door(self) -> None:
+        """Has the floor move its door, so that nobody steps through a closed one.
+
+        The car reacts again within this instant: to the floor's `Locked`, or to its own `Wake`.
+        """
+        self._landing_door_lags = False
+        self._show_doorway()
 
     # Timers.
 
@@ -134,10 +145,10 @@ class Elevator(Actor):
         self.program.notice_door()
         if self._sensors.door == "closed":
             self._cabin.expect_people(False)
-            self._landing_door_first = True  # `Locked` will come
-        elif self._sensors.load:  # riders must not step out before the landing door has opened
-            self._landing_door_first = True
-            self.after(0, Wake())
+            self._landing_door_lags = True
+        elif self._sensors.load:
+            self._landing_door_lags = True
+            self.after(0, Wake())  # the floor need not answer a door that has opened
 
     # Boarding.
 
@@ -151,7 +162,12 @@ class Elevator(Actor):
     def _lock(self, locked: Locked) -> None:
         self._door.take_lock()
         if locked.left_behind:
-            self._left_behind_at = self._sensors.floor
+            self._gone_owed_to = self._sensors.floor
+
+    def _send_gone(self, floor: int) -> None:
+        self._gone_owed_to = None
+        for deck in range(self.spec.decks):
+            self.send(hall_address(self.bank, floor, deck), Gone(self.spec.local_number))
 
     def _show_doorway(self) -> None:
         signs, door, shown = self._signs, self._sensors.door, self._shown
@@ -169,7 +185,7 @@ class Elevator(Actor):
             self._cabin.expect_people(True)
         # A closing door matters to the floor only when somebody comes, so a note will do. But a
         # note is read first, and must not overtake a letter that was sent in this same instant.
-        as_note = door == "closing" and signs.admits and self._woke_floor_at != self.now
+        as_note = door == "closing" and signs.admits and self._shown_by_letter_us != self.now
         for cabin in self._decks:
             hall = hall_address(self.bank, self._sensors.floor, cabin.deck)
             room = cabin.room() if door in ("opening", "open") else 0
@@ -179,7 +195,7 @@ class Elevator(Actor):
             if as_note:
                 self.leave_note(hall, doorway)
             else:
-                self._woke_floor_at = self.now
+                self._shown_by_letter_us = self.now
                 self.send(hall, doorway)
 
     def _show_indicator(self) -> None:

@@ -100,36 +100,47 @@ class Steering:
 
     def _choose_next_move(self) -> None:
         """Opens, sets off or stays. It is at a landing, with both doors closed."""
-        stop, mode, floor = self.stop, self.supervisor.mode, self.sensors.floor
+        stop, mode = self.stop, self.supervisor.mode
         if (stop.state == "due" and not mode.recalls) or self.supervisor.must_be_open():
             stop.open()
             return
         just_served = self.signs.direction if stop.state == "ended" else None
         stop.take("move_on")
         if mode.recalls:
-            target = self.supervisor.refuge
-        elif self.calls.awaits_orders:
-            return
+            self._set_off(self.supervisor.refuge)
+        elif not self.calls.awaits_orders:
+            self._follow_calls(just_served)
+
+    def _follow_calls(self, just_served: Direction | None) -> None:
+        """Opens for a call here, or sets off for the next one, or else parks.
+
+        `just_served` is the direction that it showed, if its door has only just closed.
+        """
+        stop, floor = self.stop, self.sensors.floor
+        stops, ups, downs = self._floors()
+        if stop.reopenings.must_close_by_us is not None:
+            ups, downs = self._without_spent_floor(stops, ups, downs)
+        direction = self.signs.direction = self._heading(stops, ups, downs)
+        if opens(floor, direction, just_served, stops, ups, downs):
+            if just_served and direction == just_served:  # this counts as a reopening
+                stop.reopenings.grant(self.io.actor.now)
+            stop.open()
+        elif direction:
+            first = floor + (1 if direction == "up" else -1)
+            self._set_off(next_stop(first, direction, stops, ups, downs))
         else:
-            stops, ups, downs = self._floors()
-            if stop.reopenings.must_close_by_us is not None:
-                ups, downs = self._without_spent_floor(stops, ups, downs)
-            direction = self.signs.direction = self._heading(stops, ups, downs)
-            if opens(floor, direction, just_served, stops, ups, downs):
-                if just_served and direction == just_served:  # this counts as a reopening
-                    stop.reopenings.grant(self.io.actor.now)
-                stop.open()
-                return
-            if direction:
-                first = floor + (1 if direction == "up" else -1)
-                target = next_stop(first, direction, stops, ups, downs)
-            else:
-                target = self._parking_floor()
-        stays = mode.stands or (self.calls.hold and self._may_be_held())
-        if target and target != floor and not stays:
-            self.signs.direction = toward(floor, target)
-            stop.reopenings.reset()
-            self.io.hoist.go_to(target)
+            self._set_off(self._parking_floor())
+
+    def _set_off(self, target: int | None) -> None:
+        """Starts for that floor, unless it is there, or its mode or a hold keeps it here."""
+        floor = self.sensors.floor
+        if not target or target == floor:
+            return
+        if self.supervisor.mode.stands or (self.calls.hold and self._may_be_held()):
+            return
+        self.signs.direction = toward(floor, target)
+        self.stop.reopenings.reset()
+        self.io.hoist.go_to(target)
 
     def _scan_at_stop(self) -> None:
         """Answers this floor's calls, and sets the arrow, while the door is not closed."""
