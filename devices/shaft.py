@@ -79,7 +79,8 @@ class TimedShaft(Shaft):
     def position(self, origin: float, target: int, elapsed_us: int) -> float:
         # Half of the overhead is spent starting, so the position does not depend on the target.
         floors = max(0.0, elapsed_us / 1e6 - self.run_overhead / 2) / self.floor_time
-        return min(origin + floors, target) if target > origin else max(origin - floors, target)
+        end = float(target)
+        return min(origin + floors, end) if end > origin else max(origin - floors, end)
 
     def at_full_speed_us(self, origin: float, target: float) -> int:
         return round(abs(target - origin) * self.floor_time * 1e6)

@@ -1,5 +1,6 @@
 """What could differ in the compiled build. `.ci/run` runs these, like all others, on both."""
 
+import threading
 import traceback
 from importlib import import_module
 from pathlib import Path
@@ -94,6 +95,34 @@ def test_a_fork_keeps_the_attributes_of_a_subclass_and_of_its_base():
     fork = run.fork()
     assert fork.finish() == run.finish()
     assert fork.plugins[0].instance.asked == run.plugins[0].instance.asked > 20
+
+
+class Locking(Eta):
+    def __init__(self):
+        super().__init__()
+        self.lock = threading.Lock()
+
+    def __reduce__(self):
+        return Locking, ()
+
+
+def test_a_fork_lets_a_subclass_say_how_it_is_copied():
+    run = Run(LUNCH, original := Locking())
+    assert run.fork().plugins[0].instance.lock is not original.lock
+
+
+def test_nothing_can_be_added_to_a_view_or_a_stop():
+    view = Run(LUNCH, manual=True).next_decision()
+    for each in (view, *view.route(view.cars[0], view.calls)[:1]):
+        with pytest.raises(AttributeError):
+            each.cost = 0
+
+
+def test_a_halt_at_the_very_end_of_a_timed_run_is_at_a_float():
+    keys = {"traffic.kind": "none", "elevators.floor_time": 1, "elevators.run_overhead": 4}
+    run = Run(load_config("three_floor", keys | {"elevators.start_delay": 0}))
+    run.send("up 2\nwait 4\nstop 1 on")  # it is level with the floor from 3 s, and rests at 5 s
+    assert [repr(e.position) for e in run.events if e.event == "car_halted"] == ["2.0"]
 
 
 @pytest.mark.skipif(not COMPILED, reason="only a compiled class can refuse")

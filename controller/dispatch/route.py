@@ -28,7 +28,7 @@ Boarders = Iterable[Sequence[Any]]  # pairs: a floor, and how many people are bo
 
 
 @mypyc_attr(serializable=True)
-@dataclass
+@dataclass(slots=True, init=False)
 class Stop:
     """A stop on a predicted route."""
 

@@ -20,6 +20,18 @@ from devices.shaft import Direction as Direction  # public: see `controller/__in
 class View:
     """A bank at one moment. Its attributes are properties, so that they cannot be set."""
 
+    # Nor can one be added, in either build.
+    __slots__ = (
+        "_bank",
+        "_boardings",
+        "_calls",
+        "_cars",
+        "_idle_cars",
+        "_now",
+        "_random",
+        "_reports",
+    )
+
     def __init__(
         self,
         now: float,

@@ -132,7 +132,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _look_up, (len(self.shared) - 1,)
         if isinstance(value, _CODE):
             return self._reduce_code(value)
-        if hasattr(type(value), "__mypyc_attrs__") and hasattr(value, "__dict__"):
+        if hasattr(type(value), "__mypyc_attrs__") and _is_saved_by_its_base(value):
             # A compiled base class saves only its own attributes, not those of this subclass.
             return copyreg.__newobj__, (type(value),), value.__getstate__() | vars(value)  # type: ignore[attr-defined]
         return NotImplemented
@@ -183,6 +183,12 @@ def _can_share(value: object) -> bool:
     is_plain = all(isinstance(each, int | float | str | None) for each in defaults)
     by_name = getattr(sys.modules.get(value.__module__), value.__name__, None)
     return by_name is value or (is_plain and not value.__closure__)
+
+
+def _is_saved_by_its_base(value: object) -> bool:
+    """Says whether it is of a Python subclass that has no way of its own to be pickled."""
+    ways = (getattr(type(value), name) for name in ("__getstate__", "__reduce__", "__reduce_ex__"))
+    return hasattr(value, "__dict__") and not any(isinstance(way, FunctionType) for way in ways)
 
 
 def _look_up(index: int) -> object:

@@ -76,6 +76,21 @@ def test_letters_sent_at_once_wait_for_the_cycle_of_the_timers_that_are_due(run)
 
 
 @both_runners
+def test_letters_are_read_by_sender_and_then_as_they_were_written(run):
+    clock, log = relays(
+        a=(0, {"a1": [(2, 5)], "a2": [(2, 5)], "a3": [(2, 3)]}),
+        b=(1, {"b1": [(2, 5)], "b2": [(2, 5)]}),
+        c=(2, {}),
+    )
+    for to, word in [(1, "b1"), (1, "b2"), (0, "a1"), (0, "a2")]:
+        clock.inject(to, word)
+    run(clock, 2)
+    clock.inject(0, "a3")
+    run(clock, 5)
+    assert [word for _, name, word in log if name == "c"] == ["a1", "a2", "a3", "b1", "b2"]
+
+
+@both_runners
 def test_a_timer_of_a_later_phase_waits_for_letters_sent_at_once(run):
     late = address(1)
     clock, log = relays(
