@@ -17,7 +17,8 @@ from controller.kernel.time import SECOND
 
 ORDINARY_WAIT_S: Final = 30  # the cost of a ride has this in it
 LONG_WAIT_WEIGHT: Final = 2  # what each second beyond that adds to the cost
-# Of a second of waiting or of stairs; with less, a quick lone car is mobbed.
+# What a second of waiting or of stairs adds to a habit's cost.
+# With less, a quick lone car is mobbed.
 HABIT_WEIGHT: Final = 6
 LITTLE_LOSS_S: Final = 30
 USUAL_RIDERS: Final = 6  # not a full load, or a large car would seem slower than a small one

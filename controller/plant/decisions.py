@@ -14,7 +14,7 @@ from controller.signals.messages import Indicator, Traveller
 from controller.signals.rules import toward
 from devices.shaft import Direction
 
-# A queue that has stood still for longer is expected to for as long again.
+# For each second beyond this that a queue has stood still, it is expected to stand another.
 STUCK_AFTER_S: Final = 60
 TOO_LATE_TO_STOP_S: Final = 4  # before a car would be at a floor
 
@@ -160,7 +160,7 @@ def _guess(car: CarSpec, shown: Indicator, floor: int, way: Direction, now: floa
 
 
 WORTH_A_MOVE_S: Final = 30  # what another way must save, for somebody to give up their place
-# Added to a way, for each time that they have left one of its banks.
+# A way costs this much more for each time that the person has left one of its banks.
 GOING_BACK_US: Final = 600 * SECOND
 
 Legs = tuple[Leg, ...]

@@ -21,7 +21,7 @@ from controller.plant.transfer_times import TransferTimes
 from controller.signals.addresses import hall_address
 from controller.signals.messages import Indicator, LookRound, Person, Transfer, Traveller
 
-# Or after a quarter of their time in the queue, if that is longer.
+# Those who wait look round this often, or after a quarter of their wait if that is longer.
 LOOK_EVERY_US: Final = 15 * SECOND
 
 

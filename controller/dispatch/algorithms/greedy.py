@@ -16,7 +16,7 @@ from controller.dispatch.algorithms.peaks import ParkingPlace
 from controller.dispatch.algorithms.rates import Rates
 
 REVIEW_EVERY_S: Final = 3.0  # how long a call keeps its car before others are priced again
-# It rises by this with each, so that no call swings to and fro for long.
+# A call's first handover costs this, and each later one this much more, so that none swings long.
 HANDOVER_PRICE_S: Final = 3.0
 OVERDUE_S: Final = 40.0
 

@@ -20,10 +20,10 @@ from controller import Car, View
 from controller.dispatch.algorithms.estimates import FloorAndWay
 
 MEMORY_S: Final = 150.0  # boardings fade with this time constant
-# Of the remembered boardings, to make one floor busy.
+# A button is busy if it has this many of the remembered boardings, and this share of them.
 BUSY_PEOPLE: Final = 4.0
 BUSY_SHARE: Final = 0.12
-# And for the busy floors together, to make a peak.
+# There is a peak if the busy ones together have this many, and this share.
 PEAK_PEOPLE: Final = 8.0
 PEAK_SHARE: Final = 0.6
 ONE_WAY_SHARE: Final = 0.97

@@ -13,7 +13,7 @@ from controller import Call, View
 from controller.dispatch.algorithms.estimates import FloorAndWay
 
 LEARN_EVERY_S: Final = 1.0
-# At each button, so that its first few people do not decide its share.
+# Each button starts with this many boardings, so that its first few people do not decide its share.
 PRIOR_BOARDINGS: Final = 10.0
 PRIOR_S: Final = 30.0  # watched, with nobody coming, before the run began
 SHORT_MEMORY: Final = 0.25  # as a share of the long one
