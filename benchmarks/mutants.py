@@ -12,7 +12,7 @@ score. That needs Linux or macOS.
 
 The score is the share that is killed, of those that are not equivalent. A survivor is equivalent if
 no config, script or dispatcher can tell it from the original; one in doubt is not. Survivors get
-tests, so each measurement needs a new seed. Seed 4 gave 92%, 168 of 183, with the survivors
+tests, so each measurement needs a new seed. Seed 23 gave 91%, 172 of 188, with the survivors
 labelled by a language model.
 """
 
@@ -38,6 +38,8 @@ PARTS = ("controller/plant", "controller/control", "controller/observe/monitor",
 LAB = ("rules/*.py", "car.py", "plant.py", "programs.py")
 TARGETS = [path for part in PARTS for path in sorted(ROOT.glob(f"{part}/**/*.py"))]
 TARGETS += [path for files in LAB for path in sorted(ROOT.glob(f"controller/lab/{files}"))]
+# Each by its name, as `import controller` loads none of them.
+MODULES = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in TARGETS]
 # The other default tests are about the command line and its files.
 FOLDERS = ("devices", "plant", "control", "building", "observe", "dispatch", "classic", "lab")
 TESTS = [
@@ -110,7 +112,7 @@ def judge(copies, path, mutants, seed):
     folder = copies.get()
     try:
         (folder / name).write_text(after)
-        if failure(folder, "-c", "import controller"):
+        if failure(folder, "-c", f"import {', '.join(MODULES)}"):
             return None
         killer = failure(folder, "-c", LIMITED_PYTEST, *likeliest_first(path))
     finally:

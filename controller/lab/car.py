@@ -98,10 +98,9 @@ class Buttons:
                 self.actor.after(AGAIN_AFTER_US, FingerTimer())
 
     def note_read(self, key: Key) -> None:
-        if (finger := self.down.get(key)) and finger.unread:
-            finger.unread = False
-            self._announce("button_read", key)
-            self.move_fingers()
+        self.down[key].unread = False
+        self._announce("button_read", key)
+        self.move_fingers()
 
     def move_fingers(self) -> None:
         now = self.actor.now

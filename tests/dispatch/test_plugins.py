@@ -76,6 +76,16 @@ async def test_the_view_cannot_be_changed():
             setattr(thing, name, 0)
 
 
+async def test_nor_can_a_car_s_timing_which_the_plant_shares():
+    spy = Spy(lambda view: dict.fromkeys(view.calls, 1))
+    await play("up 5", spy, elevators__count=2, elevators__serves=[[1, "5..8"], ["1..8"]])
+    timing = spy.views[0].timing_of(spy.views[0].cars[0])
+    shaft = timing.shaft
+    for thing, name in [(timing, "dwell"), (shaft, "blind"), (shaft.floor_map, "floors")]:
+        with pytest.raises(AttributeError):
+            setattr(thing, name, getattr(thing, name))
+
+
 @pytest.mark.parametrize(
     ("answer", "reason"),
     [

@@ -49,6 +49,12 @@ def test_a_cab_lamp_may_be_dark_for_ten_seconds_after_a_restart(then, broken):
     assert failures(script, "ttk4145", 20, **TWO) == broken
 
 
+@pytest.mark.parametrize(("t", "broken"), [(11, []), (11.1, [("lamp_clears", 11.6)])])
+def test_a_door_serves_a_call_until_half_a_second_after_it_has_closed(t, broken):
+    script = door(7.5) + call(10.6, "cab", 1) + out(t, "cab", 1)
+    assert failures(script, "ttk4145") == broken
+
+
 def test_a_door_lamp_that_was_never_lit_is_named():
     [never] = findings(call(5, "cab", 3) + out(6, "cab", 3), "ttk4145")
     [once] = findings(door(1) + call(5, "cab", 3) + out(6, "cab", 3), "ttk4145")
@@ -99,6 +105,7 @@ def test_both_directions_may_go_out_together_for_two_cars_or_in_trouble(other, b
         (call(4, "cab", 3), "up", []),
         (call(4, "up", 3), "down", []),
         (call(6, "cab", 1), "down", []),
+        (call(4, "cab", 2) + out(8, "cab", 2), "down", []),
         (call(6.7, "cab", 3), "down", [("one_direction", 7.5)]),
         (call(6.8, "cab", 3), "down", []),
     ],
@@ -106,6 +113,14 @@ def test_both_directions_may_go_out_together_for_two_cars_or_in_trouble(other, b
 def test_it_should_clear_the_direction_of_the_cab_calls_it_knew_of(further, cleared, warned):
     script = BOTH_WAYS + further + door(7.5) + out(7.5, cleared, 2)
     assert warnings(script, "ttk4145") == warned
+
+
+@pytest.mark.parametrize(("t", "warned"), [(12, []), (12.1, [("one_direction", 12.1)])])
+def test_unless_another_car_s_door_was_open_there_in_the_last_second_and_a_half(t, warned):
+    other = call(4, "cab", 2, [2]) + to_floor_2(car=2) + door(7.5, car=2) + out(7.5, "cab", 2, [2])
+    comes = call(9, "cab", 3) + "9.5 motor up; 11.8 show 2; 12 motor off;"
+    script = other + comes + call(11, "down", 2, BOTH) + door(12) + out(t, "down", 2, BOTH)
+    assert warnings(script, "ttk4145", **TWO) == warned
 
 
 @pytest.mark.parametrize(

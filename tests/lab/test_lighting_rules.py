@@ -59,6 +59,11 @@ def test_a_lamp_may_flash_up_for_two_seconds_after_its_call_was_served(t, broken
     assert failures(f"{served}{t} lamp cab 2 on;", "ttk4235", 10) == broken
 
 
+def test_a_lamp_that_goes_out_half_a_second_after_the_door_has_closed_ends_its_call():
+    served = call(5, "cab", 2) + to_floor_2() + door(7.5) + out(11, "cab", 2)
+    assert failures(f"{served}14 lamp cab 2 on;", "ttk4235") == [("lamp_lights", 14)]
+
+
 def test_a_press_that_an_open_door_served_is_no_reason_for_a_lamp_later():
     script = press(5, "up", 1) + door(5.1) + "11 lamp up 1 on;"
     assert failures(script, "ttk4235") == [("lamp_lights", 11)]

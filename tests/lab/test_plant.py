@@ -21,6 +21,12 @@ def test_half_of_the_seeds_start_between_floors():
     assert 12 <= sum(map(len, halts)) <= 28
 
 
+@pytest.mark.parametrize(("floor", "position"), [(1, 1.5), (3, 3.5), (4, 3.5)])
+def test_a_start_between_floors_is_above_the_start_floor_but_inside_the_shaft(floor, position):
+    trace = by_hand("0 motor off", lab__start="between", elevators__start_floor=floor)
+    assert trace.of("car_halted", "position") == [(0, position)]
+
+
 def test_neither_door_nor_stop_nor_obstruction_affects_the_motor():
     trace = by_hand("0 door on; 0 > stop 1 on; 0 > obstruct 1 on; 1 motor up", end=4)
     assert trace.of("floor_sensed")[1:] == [3.25]
@@ -79,6 +85,36 @@ def test_the_picture_has_each_car_s_own_panel():
         "car 1: motor up, door closed, indicator dark",
         "car 2: motor off, door open, indicator 1",
     ]
+
+
+GREETER = """
+class Greeter:
+    period = 1
+
+    def __init__(self, driver):
+        self.driver = driver
+
+    def scan(self):
+        if self.driver.now == 2:
+            self.driver.broadcast("hello")
+        for sender, _ in self.driver.receive():
+            self.driver.set_button_lamp(2, sender - 1, True)  # the cab lamp with its number
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "heard"),
+    [
+        ("", [(1, 2), (1, 3), (2, 1), (2, 3), (3, 1), (3, 2)]),
+        ("unplug 2 on", [(1, 3), (3, 1)]),
+    ],
+)
+def test_a_broadcast_goes_between_any_two_cars_that_are_plugged_in(tmp_path, script, heard):
+    (program := tmp_path / "greeter.py").write_text(GREETER)
+    run = Run(lab(None, f"{program}:Greeter", cars=3))
+    run.send(script)
+    run.advance(5)
+    assert sorted((e.car, e.floor) for e in run.events if e.event == "car_button_lit") == heard
 
 
 def test_a_program_s_run_can_be_forked():

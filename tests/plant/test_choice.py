@@ -9,11 +9,17 @@ import pytest
 
 from controller import Run, load_config, simulate
 from controller.building.site import Site
+from controller.building.ways import Ride, Walk, Way, Ways
 from controller.config.loading import config_from
 from controller.events.observer import Router
+from controller.kernel.time import SECOND
 from controller.learning.environment import TrueQueues
 from controller.observe.scene import Scene
 from controller.observe.statistics.journey import Statistics
+from controller.plant.decisions import Lookout
+from controller.signals.addresses import CAR
+from controller.signals.messages import Indicator
+from controller.signals.reports import CarRun
 from tests.bench import Trace, building, play
 
 # Cars 1 to 3, and car 4. The habit is the main bank.
@@ -38,6 +44,56 @@ def finished(config, script=""):
     trace += run.events
     assert trace.summary.violations == []
     return trace
+
+
+# The waits that they expect. They reckon 3 s for a stop: the doors, and half a floor's run.
+
+
+def option(*legs, shown=None, **keys):
+    """As somebody sees it at time 0, where its first ride begins."""
+    lookout, way = Lookout(Ways(Site.of(building(**keys)))), Way(0, legs)
+    if shown:
+        lookout.see(shown)
+    return lookout.option(way, 1, way.rides[0].origin, 0)
+
+
+@pytest.mark.parametrize(
+    ("run", "trip", "wait"),
+    [
+        (CarRun(1, 8, 0), (5, 8), 8),
+        (None, (5, 8), 1.5 + 8),  # half of its stop is left
+        (CarRun(1, 8, 0), (8, 1), 14),  # at the top it can only turn
+        (CarRun(1, 8, 0), (5, 1), 14 + 3 + 1 + 6),  # it passes, stops for somebody, and returns
+    ],
+)
+def test_the_wait_for_a_car_that_sets_off_upward_from_floor_1(run, trip, wait):
+    shown = Indicator(CAR[1], 1, run, "up")
+    assert option(Ride("main", *trip), shown=shown).likely == [pytest.approx(wait)]
+
+
+def test_only_a_car_with_nothing_else_to_do_is_sure_to_come_sooner_than_usual():
+    here, beyond = (Indicator(CAR[1], 1, CarRun(1, target, 0), "up") for target in (3, 4))
+    assert option(Ride("main", 3, 8), shown=here).sure == [4]
+    seen = option(Ride("main", 3, 1), shown=beyond)
+    assert seen.likely == [pytest.approx(6 + 3 + 1 + 2)]
+    assert seen.sure == seen.usual > seen.likely
+
+
+CHANGE = Ride("low", 1, 5), Ride("sky", 5, 8)
+IDLE_NEARBY = {
+    "low": {"serves": ["1..5"], "elevators": {"start_floor": 3}},
+    "sky": {"serves": ["5..8"], "elevators": {"start_floor": 6}},
+}
+
+
+def test_each_ride_of_a_way_has_the_wait_for_its_own_car():
+    seen = option(*CHANGE, banks=IDLE_NEARBY)
+    assert seen.likely == seen.sure == [4, 2]
+
+
+def test_a_free_car_is_not_sure_to_wait_for_somebody_who_must_cross_the_floor():
+    seen = option(Walk(1, 10 * SECOND), *CHANGE, banks=IDLE_NEARBY)
+    assert (seen.likely, seen.sure) == ([10, 2], [seen.usual[0], 2])
 
 
 # On arriving.

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.bench import play
+from controller.plant.generator import Generator
+from controller.signals.messages import PowerReport
+from tests.bench import patches_the_core, play
 
 THREE_HOME = {"elevators__count": 3}
 
@@ -59,6 +61,20 @@ async def test_a_cut_shorter_than_the_generator_s_start_recalls_nobody():
     trace = await play("person 1 6; at 8 outage on; at 17.5 outage off")
     assert trace.of("car_halted", "position") == [(8, 2.5)]
     assert trace.stops == [(18.5, 3), (29.5, 6)]
+
+
+@patches_the_core
+async def test_a_car_tells_the_generator_only_what_has_changed(monkeypatch):
+    mail, read = [], Generator.read
+
+    def note(generator, message):
+        mail.append(message)
+        read(generator, message)
+
+    monkeypatch.setattr(Generator, "read", note)
+    await play("outage on", elevators__start_floor=3)
+    homes = [each.home for each in mail if isinstance(each, PowerReport)]
+    assert homes == [False, True, False]  # away, at the lobby, and in service
 
 
 async def test_each_outage_has_its_own_10_s():

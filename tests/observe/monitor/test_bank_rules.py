@@ -101,6 +101,13 @@ def test_each_deck_is_judged_by_itself(story, rules):
     assert [rule for rule, _ in broken(f"{BOTH_OPEN}; {story}", DOUBLE)] == rules
 
 
+def test_the_transfer_time_holds_high_up_in_the_tallest_building():
+    tall = building(building__floors=500, banks={"a": {}, "b": {}}, building__transfer_time=10)
+    leaving = "person_arrived 1 499 1; person_queued 1 499 1 a; person_left_queue 1 499 a"
+    [(_, message)] = broken(f"{leaving}; @9; person_queued 1 499 1 b", tall)
+    assert "less than the transfer time" in message
+
+
 def test_a_walk_off_and_back_does_not_excuse_the_transfer_time():
     slow = building(
         banks={"low": {"serves": ["1..4"]}, "high": {"serves": [1, "5..8"]}},
