@@ -77,7 +77,8 @@ def test_an_error_in_the_view_names_the_plug_in_s_line_and_shows_its_own():
         simulate(LUNCH, Lost())
     last = traceback.extract_tb(caught.value.__cause__.__traceback__)[-1]
     assert (Path(last.filename).name, last.name) == ("view.py", "travel_time")
-    assert last.line.startswith("raise ValueError")
+    source = Path(controller.__file__).parent / "dispatch/view.py"
+    assert "raise ValueError" in source.read_text().splitlines()[last.lineno - 1]
 
 
 class Counting(Eta):

@@ -64,7 +64,9 @@ def leave_a_thread(_):
 def no_worker_is_left():
     before = multiprocessing.active_children()
     yield
-    assert set(multiprocessing.active_children()) <= set(before)
+    # One that loky's thread is just reaping is gone, though it is still listed.
+    new = set(multiprocessing.active_children()) - set(before)
+    assert not [child for child in new if psutil.pid_exists(child.pid)]
 
 
 @pytest.fixture(params=[InlineExecutor, lambda: ProcessPool(1)], ids=["inline", "pool"])
