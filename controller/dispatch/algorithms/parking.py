@@ -1,10 +1,9 @@
 """Where idle cars wait: the option `parking` of the built-in algorithms."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import accumulate
 from math import fsum
-from operator import mul
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -23,7 +22,7 @@ DIVERSION_PRICE: Final = 0.5  # for a car that is moving anyway
 CANDIDATES: Final = 12  # the most floors that are tried, however tall the building
 UNCOVERED_S: Final = 600.0  # stands for the time to a floor that a car does not serve
 
-ByFloor = Sequence[float]  # from floor 1
+ByFloor = list[float]  # from floor 1
 
 
 @mypyc_attr(serializable=True)
@@ -79,35 +78,48 @@ def _best_move(
     view: View, cars: list[Car], times: dict[int, ByFloor], chances: ByFloor
 ) -> tuple[Car, int] | None:
     """Returns the car whose move saves most after its price, and its new floor."""
-
-    def cost(seconds: Iterable[float]) -> float:
-        return fsum(map(mul, chances, seconds))
-
-    ranked = [sorted([*column, UNCOVERED_S]) for column in zip(*times.values(), strict=True)]
-    soonest = [column[0] for column in ranked]
-    present, run_price = cost(soonest), RUN_PRICE * len(view.idle_cars) / len(times)
+    soonest, second = _two_soonest(times, view.floors)
+    present = _cost(chances, soonest, soonest)
+    run_price = RUN_PRICE * len(view.idle_cars) / len(times)
     best, most_saved = None, 0.0
     for floor in _candidates(chances):
         # No move there saves more than a further car would. Like cars share their timing.
         kinds = {id(view.timing_of(car)): car for car in cars if floor in car.serves}
         flights = {kind: _flights(view, car, floor) for kind, car in kinds.items()}
-        at_best = {kind: cost(map(min, soonest, flights[kind])) for kind in kinds}
+        at_best = {kind: _cost(chances, soonest, flights[kind]) for kind in kinds}
         for car in cars:
             kind, run_s = id(view.timing_of(car)), view.travel_time(car.floor, floor, car)
             price = DIVERSION_PRICE if car.run else run_price * run_s
             if kind not in kinds or present - at_best[kind] - price <= most_saved:
                 continue
-            others = [
-                column[1] if own == column[0] else column[0]
-                for own, column in zip(times[car.number], ranked, strict=True)
-            ]
-            if (saved := present - cost(map(min, others, flights[kind])) - price) > most_saved:
+            own = times[car.number]
+            others = [second[n] if own[n] == soonest[n] else soonest[n] for n in range(len(own))]
+            if (saved := present - _cost(chances, others, flights[kind]) - price) > most_saved:
                 best, most_saved = (car, floor), saved
     return best
 
 
+def _two_soonest(times: dict[int, ByFloor], floors: int) -> tuple[ByFloor, ByFloor]:
+    """Returns how soon the first car could be at each floor, and how soon the next."""
+    first, second = [UNCOVERED_S] * floors, [UNCOVERED_S] * floors
+    for of_car in times.values():
+        for n, seconds in enumerate(of_car):
+            if seconds < first[n]:
+                first[n], second[n] = seconds, first[n]
+            elif seconds < second[n]:
+                second[n] = seconds
+    return first, second
+
+
+def _cost(chances: ByFloor, one: ByFloor, other: ByFloor) -> float:
+    """Returns the next person's likely wait, if the sooner of these two times holds everywhere."""
+    return fsum([chance * min(one[n], other[n]) for n, chance in enumerate(chances)])
+
+
 def _flights(view: View, car: Car, origin: int) -> ByFloor:
     flights = view.timing_of(car).flights(origin)
+    if len(car.serves) == view.floors:
+        return list(flights[1:])
     seconds = [UNCOVERED_S] * view.floors
     for floor in car.serves:
         seconds[floor - 1] = flights[floor]

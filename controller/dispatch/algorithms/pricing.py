@@ -163,7 +163,11 @@ class Pricing:
 
 def coming_waits(reaches: list[Reach], rates: Rates) -> float:
     """Seconds of waiting for each second of new arrivals, if the soonest car takes each."""
-    soonest = map(min, *reaches) if len(reaches) > 1 else reaches[0]
+    soonest = list(reaches[0])
+    for reach in reaches[1:]:
+        for button, wait in enumerate(reach):
+            if wait < soonest[button]:
+                soonest[button] = wait
     waits = [wait + SQUARED_WAIT * wait * wait for wait in soonest]
     return fsum(map(mul, rates.by_button.values(), waits))
 
