@@ -71,6 +71,7 @@ def _command() -> str:
         if name in _NOT_REPEATED or context.get_parameter_source(name) is ParameterSource.DEFAULT:
             continue
         flag = option.opts[:1] if isinstance(option, click.Option) else []
-        for value in context.params[name] if option.multiple else [context.params[name]]:
+        given = context.params[name]
+        for value in given if option.multiple or option.nargs == -1 else [given]:
             words += [*flag, f"{value:.12g}" if isinstance(value, float) else str(value)]
     return shell.join(words)

@@ -44,7 +44,7 @@ def comparison_document(study: Comparison) -> Document:
         verdicts=verdicts,
         tables=[_table(scenario, names) for scenario in scenarios],
         notes=[baseline, seeds_text(study.seeds)],
-        cautions=list(_cautions(study.samples)),
+        cautions=[*other_people(scenarios), *_cautions(study.samples)],
         plots=[
             plot
             for scenario in scenarios
@@ -106,6 +106,20 @@ def _left_out(samples: Sequence[Sample], result: FigureResult, runs: int) -> str
     }
     reasons = [f"{counted(n, 'run')} {why}" for why, n in counts.items() if n]
     return f"Left out: {listed(reasons)}." if reasons else ""
+
+
+def other_people(scenarios: Sequence[ScenarioResult]) -> Iterator[str]:
+    """Says which variants were not measured on their baseline's people."""
+    for scenario in scenarios:
+        by_reason: dict[str, list[str]] = {}
+        for label, reasons in scenario.unlike.items():
+            by_reason.setdefault(listed(reasons), []).append(label)
+        for why, labels in by_reason.items():
+            yield _titled(
+                scenario,
+                f"{_some_of(labels)} did not run on the same people as "
+                f"{scenario.samples[0].variant.label}: they differ in {why}.",
+            )
 
 
 def _cautions(samples: Sequence[Sample]) -> Iterator[str]:
@@ -184,9 +198,12 @@ def _on_one_figure(samples: Sequence[Sample], result: FigureResult, unit: str) -
 
 def _names(samples: Sequence[Sample], indices: Sequence[int]) -> str:
     """Lists variants with their flags: where all variants saturate, so does the best."""
-    names = [_flagged(samples[index].variant.label, samples[index].flags) for index in indices]
+    return _some_of([_flagged(samples[n].variant.label, samples[n].flags) for n in indices])
+
+
+def _some_of(names: list[str]) -> str:
     if len(names) > MOST_NAMED:
-        names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} more"]
     return listed(names)
 
 

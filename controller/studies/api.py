@@ -20,6 +20,7 @@ from controller.run.copying import snapshot
 from controller.studies.assess import Assessment
 from controller.studies.cases import Design, not_run_text
 from controller.studies.compare import Comparison
+from controller.studies.options import config_axis
 from controller.studies.runs import open_executor, warnings_of
 from controller.studies.size import Limit, LimitSizing, Sizing
 from controller.studies.size_to_criteria import CriteriaSizing
@@ -34,7 +35,7 @@ Values = Iterable[Any] | Mapping[Any, Any]  # a list, or a dict by label
 
 
 def compare(
-    config: Config,
+    config: Config | Iterable[Config] | Mapping[Any, Config],
     dispatchers: Values | None = None,
     *,
     vary: Mapping[str, Values] | None = None,
@@ -49,11 +50,16 @@ def compare(
     >>> result = compare(load_config("office"), ["eta", Mine(weight=2)], seeds=range(100, 130))
     >>> pandas.DataFrame(result.table)
 
+    `config` may be several, as a list or a dict by name. Each is then a variant; or a scenario,
+    if anything else is varied.
     `dispatchers` are names, classes or objects, and `vary` maps config keys to their values.
     `scenarios` is a varied key, each of whose values gets a baseline of its own. `seeds` is how
     many, or which. Raises `InputError` or `PluginError` before the first run.
     """
-    plan = _plan(config, dispatchers, vary, seeds, cpu_time)
+    axis = _config_axis(config) if _is_collection(config) else None
+    plan = _plan(axis.choices[0].value if axis else config, dispatchers, vary, seeds, cpu_time)
+    if axis:
+        plan.axes = [axis, *plan.axes]
     study = Comparison(plan, _figure_names(figures), scenarios)
     _run(study, jobs)
     return study
@@ -147,15 +153,30 @@ def _alone(dispatcher: object) -> list[object] | None:
     return None if dispatcher is None else [dispatcher]
 
 
-def _plan(
-    config: Config, dispatchers: object, vary: object, seeds: object, cpu_time: bool
-) -> StudyPlan:
+def _checked(config: object) -> Config:
     if not isinstance(config, Config):
         raise TypeError(f"expected a config from load_config(), got {config!r:.80}")
     if reload_config(config, config.overrides) != config:
         raise InputError(
             "the config or the working folder has changed since load_config(); load it again"
         )
+    return config
+
+
+def _config_axis(configs: Any) -> Axis:
+    if isinstance(configs, Mapping):
+        configs = {name: _checked(each) for name, each in configs.items()}
+    else:
+        configs = list(map(_checked, islice(configs, MAX_VARIANTS + 1)))
+    if not configs:
+        raise InputError("config: there are none")
+    return config_axis(configs)
+
+
+def _plan(
+    given: object, dispatchers: object, vary: object, seeds: object, cpu_time: bool
+) -> StudyPlan:
+    config = _checked(given)
     if not isinstance(vary, Mapping | None):
         raise InputError(
             f'vary: expected a dict, as {{"elevators.count": [4, 5]}}, got {quoted(vary)}'

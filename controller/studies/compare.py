@@ -15,9 +15,11 @@ from controller.errors import ArgumentError, quoted, suggestion
 from controller.observe.figures import meaning
 from controller.studies.figures import check_figures, default_figures
 from controller.studies.intervals import Estimate, differences, estimate, paired_difference
+from controller.studies.options import unlike_conditions
 from controller.studies.runs import Sample
 from controller.studies.schedule import Step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
+from controller.studies.variants import CONFIG
 
 # Whole-number figures can differ by the same amount twice by luck. Six times in one direction
 # is the least that a sign test accepts at 95%.
@@ -80,6 +82,12 @@ class ScenarioResult:
     def ranking(self) -> Ranking:
         return _overall([result.ranking for result in self.results])
 
+    @property
+    def unlike(self) -> dict[str, list[str]]:
+        """By label, the variants that did not meet the baseline's people, and what differs."""
+        reasons = {s.variant.label: unlike_conditions(s, self.samples[0]) for s in self.samples}
+        return {label: why for label, why in reasons.items() if why}
+
     def verdict(self) -> dict[str, Any]:
         """Returns the rankings as plain data, in which the variants go by their labels."""
         labels = [sample.variant.label for sample in self.samples]
@@ -93,21 +101,29 @@ class ScenarioResult:
             "scenario": self.label or None,
             **plain(self.ranking),
             "excluded": {labels[index]: list(why) for index, why in self.excluded.items()},
+            "other_people": self.unlike,
             "figures": {result.name: plain(result.ranking) for result in self.results},
         }
 
 
 class Comparison(Study):
-    """The result of `compare`. Each value of the key `scenario_key` gets a baseline of its own."""
+    """The result of `compare`. Each value of the key `scenario_key` gets a baseline of its own.
+
+    So does each of several configs, if anything else is varied and no other key is named.
+    """
 
     _IN_REPR = ("verdicts",)
 
     def __init__(self, plan: StudyPlan, figures: Sequence[str], scenario_key: str | None) -> None:
+        keys = [axis.key for axis in plan.axes]
+        self.is_of_options = keys == [CONFIG]
+        if scenario_key is None and CONFIG in keys and keys[1:]:
+            scenario_key = CONFIG
         self._key, self._labels = scenario_key, [""]
         if scenario_key is not None:
-            _check_key(scenario_key, [axis.key for axis in plan.axes])
+            _check_key(scenario_key, keys)
             plan.axes = sorted(plan.axes, key=lambda axis: axis.key != scenario_key)
-            self._labels = [f"{scenario_key}={choice.label}" for choice in plan.axes[0].choices]
+            self._labels = list(map(plan.axes[0].label, plan.axes[0].choices))
         variants = plan.variants()
         check_figures("figures", figures, variants)
         super().__init__(plan, plan.seeds(variants), figures or default_figures(variants))

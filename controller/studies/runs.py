@@ -5,11 +5,14 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
+from zlib import crc32
 
 from attrs import define, evolve, field
 
+from controller.building.floors import Floors
 from controller.config.schema import Config, Faults
 from controller.errors import InputError, PluginError
+from controller.events.types import Event, PersonArrived
 from controller.interrupts import Guard
 from controller.kernel.time import SECOND
 from controller.observe.figures import Summary, meaning, saturated_banks
@@ -30,6 +33,7 @@ class StudySummary(Summary):
 
     cpu_time: float = 0  # in seconds
     warnings: Sequence[str] = ()  # that showed only as it ran
+    arrivals: int = 0  # a checksum of who came when, and for which trip
     cut_off: Summary | None = None  # with the times that had not ended, if there were any
     stopped_at: float | None = None  # if it saturated, and was not taken to its end
 
@@ -67,6 +71,7 @@ def run_seed(inputs: Inputs, seed: int, until_saturated: Sequence[str] = ()) -> 
             for recipe in inputs.own_recipes().values():
                 stack.enter_context(recipe.isolated())
             run = Run(evolve(inputs, config=config), history=False, warn=None)
+            run.sinks.append(arrivals := _Checksum(run.site.floors))
             known = len(run.warnings)  # the study has told those already
             with Guard(run.interrupt, patient=False):  # a run that is cut short does not count
                 run.drive(_steps(run, until_saturated))
@@ -74,12 +79,26 @@ def run_seed(inputs: Inputs, seed: int, until_saturated: Sequence[str] = ()) -> 
         return reason_of(error)
     summary = StudySummary(run.summary)
     summary.cpu_time = round(time.process_time() - began, 6)
-    summary.warnings = run.warnings[known:]
+    summary.warnings, summary.arrivals = run.warnings[known:], arrivals.value
     if not run.ending:
         summary.stopped_at = run.now
     elif summary.people.waiting or summary.people.riding:
         summary.cut_off = run.audit.summary(run.now, cut_off=True)
     return summary
+
+
+@define
+class _Checksum:
+    """Of the people who arrive. A config does not tell: different keys can bring the same ones."""
+
+    _floors: Floors
+    value: int = 0
+
+    def __call__(self, events: Sequence[Event]) -> None:
+        for event in events:
+            if type(event) is PersonArrived:
+                trip = event.t, self._floors.name(event.floor), self._floors.name(event.destination)
+                self.value = crc32(repr(trip).encode(), self.value)
 
 
 def _steps(run: Run, banks: Sequence[str]) -> Steps:

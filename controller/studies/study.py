@@ -45,10 +45,6 @@ class StudyPlan:
     warnings: list[str] = field(factory=list, init=False)
     input_files: list[Path | None] = field(factory=list, init=False)  # no output may replace one
 
-    @property
-    def source(self) -> str:
-        return self.origin if isinstance(self.origin, str) else self.origin.source
-
     def warn(self, texts: Iterable[str]) -> None:
         self.warnings += [text for text in dict.fromkeys(texts) if text not in self.warnings]
 
@@ -138,7 +134,8 @@ class Study(ABC):
     def repeat_command(self, sample: Sample, seed: int) -> str:
         """Returns the command that makes one run alone."""
         overrides = with_settings(sample.variant.overrides, {"seed": seed})
-        return command_line(self.plan.source, overrides, "--no-console", "--quiet")
+        source = sample.variant.inputs.config.source
+        return command_line(source, overrides, "--no-console", "--quiet")
 
     def sample_json(self, sample: Sample) -> dict[str, Any]:
         errors = sample.errors

@@ -19,6 +19,7 @@ from controller.run.inputs import Inputs, read_inputs
 from controller.run.run import Run
 
 MAX_VARIANTS = 500
+CONFIG = "config"  # as a varied key, whose values are whole configs
 _COUNT = "elevators.count"
 
 
@@ -27,7 +28,7 @@ class Choice:
     """One value of a varied key."""
 
     label: str  # as it was typed, or named
-    value: Any  # for the config; or a `Recipe`
+    value: Any  # for the config; or a `Recipe`, or a whole `Config`
     setting: Any  # for a result's column
 
 
@@ -37,6 +38,9 @@ class Axis:
 
     key: str
     choices: tuple[Choice, ...]
+
+    def label(self, choice: Choice) -> str:
+        return choice.label if self.key == CONFIG else f"{self.key}={choice.label}"
 
 
 @frozen(kw_only=True)
@@ -60,7 +64,7 @@ def grid(origin: str | Config, overrides: Mapping[str, Any], axes: Sequence[Axis
     if (count := prod(len(axis.choices) for axis in axes)) > MAX_VARIANTS:
         raise ArgumentError("vary", f"that makes {count:,} variants; the limit is {MAX_VARIANTS}")
     return [
-        _variant(origin, overrides, dict(zip(keys, choices, strict=True)))
+        _variant(origin, overrides, list(zip(axes, choices, strict=True)))
         for choices in product(*(axis.choices for axis in axes))
     ]
 
@@ -77,16 +81,18 @@ def config_of(origin: str | Config, overrides: Mapping[str, Any]) -> Config:
 
 
 def _variant(
-    origin: str | Config, overrides: Mapping[str, Any], choices: Mapping[str, Choice]
+    origin: str | Config, overrides: Mapping[str, Any], choices: Sequence[tuple[Axis, Choice]]
 ) -> Variant:
-    values = {key: choice.value for key, choice in choices.items()}
+    values = {axis.key: choice.value for axis, choice in choices}
+    if isinstance(own := values.get(CONFIG), Config):
+        origin, overrides = values.pop(CONFIG), own.overrides
     recipes = {key: value for key, value in values.items() if isinstance(value, Recipe)}
     overrides = with_settings(overrides, values | {key: x.name for key, x in recipes.items()})
     inputs = evolve(read_inputs(config_of(origin, overrides)), recipes=recipes)
     run = Run(inputs, history=False, warn=None)  # this checks the plug-in and the traffic
     return Variant(
-        label=" ".join(f"{key}={choice.label}" for key, choice in choices.items()),
-        settings={key: choice.setting for key, choice in choices.items()},
+        label=" ".join(axis.label(choice) for axis, choice in choices),
+        settings={axis.key: choice.setting for axis, choice in choices},
         overrides=overrides,
         inputs=evolve(inputs, warnings=tuple(run.warnings)),
         blank=run.summary,
