@@ -14,7 +14,7 @@ from controller.observe.figures import Record, Summary, Violation
 from controller.observe.monitor.violations import LOOK_BACK, Violations
 from controller.observe.statistics.journey import Statistics
 from controller.observe.statistics.queue import BankQueue
-from controller.observe.statistics.usage import CarUsage, LobbyDepartures
+from controller.observe.statistics.usage import CarUsage, Departures
 
 Observers = tuple[list[object], Mapping[str, list[object]]]  # of the building, and by bank
 
@@ -42,7 +42,7 @@ class Audit:
         self.statistics = Statistics(site)
         usage = self._usage = self.USAGE(site)
         self._queues = {bank.name: BankQueue(config, bank, usage) for bank in site.banks}
-        self._departures = {bank.name: LobbyDepartures(config, bank, usage) for bank in site.banks}
+        self._departures = {bank.name: Departures(config, bank, usage) for bank in site.banks}
         general, own = self._own_observers()
         of_bank = {
             name: [*own.get(name, ()), queue, self._departures[name]]
@@ -128,6 +128,7 @@ class Audit:
             **statistics.times(now, bank),
             **self._usage.totals(now, cars),
             **self._departures[bank].figures(),
+            queue=self._queues[bank].length.figures(now),
             only_cars=statistics.restricted_times(bank),
             **calculated,
             saturated=self.saturated(bank, now),

@@ -4,9 +4,13 @@ Each part is the dict that `--json` prints, readable by attribute too. Studies t
 by its dotted name, such as `wait.mean`.
 """
 
+from array import array
+from bisect import bisect_right
 from collections.abc import Sequence
-from math import fsum
+from math import ceil, fsum
 from typing import Any, Literal, NamedTuple
+
+LONGEST_DRAWN_S = 600
 
 
 class Record(dict[str, Any]):
@@ -23,6 +27,8 @@ class Figures(Record):
     p50: float | None
     p95: float | None
     max: float | None
+    # How many took at most 0, 1, 2 ... seconds, for `spread`. It is an attribute, so not in JSON.
+    within: Sequence[int] = ()
 
 
 class People(Record):
@@ -115,6 +121,10 @@ _MEANINGS = {
     "interval": Meaning("interval between departures", "s"),
     "round_trip": Meaning("round trip time", "s"),
     "lobby_load": Meaning("mean load from the lobby", "people", better=None),
+    "queue.mean": Meaning("mean queue", "people"),
+    "queue.max": Meaning("longest queue", "people"),
+    "loading.mean": Meaning("mean car loading"),
+    "loading.max": Meaning("highest car loading"),
     "capacity": Meaning("handling capacity", "people in 5 min", better="more"),
     "capacity_percent": Meaning("handling capacity", "% in 5 min", better="more"),
     "distance": Meaning("distance", "m"),
@@ -155,8 +165,22 @@ def percentile(ordered: Sequence[float], share: float) -> float:
     return round(low + fraction * (high - low), 6)
 
 
-def figures(values: Sequence[float]) -> Figures:
+def figures(values: Sequence[float], with_spread: bool = False) -> Figures:
     ordered = sorted(values)
     shares = {"p50": 0.5, "p95": 0.95, "max": 1}
     ranks = {name: percentile(ordered, at) if ordered else None for name, at in shares.items()}
-    return Figures(count=len(ordered), mean=mean(ordered), **ranks)
+    found = Figures(count=len(ordered), mean=mean(ordered), **ranks)
+    if with_spread and found.max is not None:
+        seconds = range(min(ceil(found.max), LONGEST_DRAWN_S) + 1)
+        # Times are whole microseconds, but for the error of a subtraction.
+        found.within = array("I", [bisect_right(ordered, s + 5e-7) for s in seconds])
+    return found
+
+
+def spread(runs: Sequence[Figures]) -> list[float]:
+    """Pools one time over runs, and returns the shares that took at most 0, 1, 2 ... seconds."""
+    total = sum(run.count for run in runs)
+    return [
+        sum(run.within[s] if s < len(run.within) else run.count for run in runs) / total
+        for s in range(max((len(run.within) for run in runs), default=0))
+    ]

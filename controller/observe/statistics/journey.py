@@ -261,13 +261,7 @@ class Statistics:
 
     def restricted_times(self, bank: str) -> Record:
         """Returns the figures of the rides that only some of a bank's cars can make, by cars."""
-        names = "wait", "transit", "time_to_destination"
-        return Record(
-            {
-                key: Record({name: figures(times.seconds[name]) for name in names})
-                for key, times in self._restricted_times[bank].items()
-            }
-        )
+        return Record({key: each.figures() for key, each in self._restricted_times[bank].items()})
 
     def cut_off(self, now: float) -> "Statistics":
         """Returns a copy in which every journey ends now, so a time counts as far as it has got."""

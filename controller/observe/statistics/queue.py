@@ -1,4 +1,4 @@
-"""Tells from a bank's queue whether a run was saturated, and whether cars stood idle beside it.
+"""Measures a bank's queue: its length, whether it saturated, and whether cars idled beside it.
 
 Where cars or decks serve different floors, a bank's queue is looked at in parts. For saturation a
 part is the people who need certain cars, and for idleness the people whom certain cars could take.
@@ -19,7 +19,8 @@ from controller.config.models import UNLIMITED
 from controller.config.schema import Config
 from controller.events import types as ev
 from controller.kernel.time import SECOND
-from controller.observe.statistics.times import restricted_trips
+from controller.observe.figures import Record
+from controller.observe.statistics.times import measured_window, restricted_trips
 from controller.observe.statistics.usage import CarUsage
 
 FEWEST: Final = 10  # no more people than this make a long queue, however small the cars
@@ -115,6 +116,36 @@ class _Work(_QueuePart):
         self._long_s, self._now = self.long_until(now), now
 
 
+@mypyc_attr(serializable=True)
+class _Length:
+    """Measures a queue's length while people come, but for the warm-up and the cool-down."""
+
+    def __init__(self, config: Config) -> None:
+        self._from, until = measured_window(config)
+        self._until = float(min(until, config.duration or inf))
+        self._now = float(self._from)
+        self._people = self._most = 0
+        self._person_seconds = 0.0
+
+    def change(self, by: int, now: float) -> None:
+        if now > self._until:
+            now = self._until
+        if now > self._now:  # so nobody counts who steps straight in
+            self._person_seconds += self._people * (now - self._now)
+            self._now = now
+            if self._people > self._most:
+                self._most = self._people
+        self._people += by
+
+    def figures(self, now: float) -> Record:
+        end = min(now, self._until)
+        if end <= self._from:
+            return Record(mean=None, max=None)
+        person_seconds = self._person_seconds + self._people * (end - self._now)
+        most = max(self._most, self._people if end > self._now else 0)
+        return Record(mean=round(person_seconds / (end - self._from), 6), max=most)
+
+
 @dataclass(eq=False)
 class _IdleTimer:
     """Adds up one car's idle spells, on a clock that runs only while its queue is long."""
@@ -150,6 +181,7 @@ class BankQueue:
 
     def __init__(self, config: Config, bank: Bank, usage: CarUsage) -> None:
         self._bank, self._usage = bank, usage
+        self.length = _Length(config)
         self._destinations: dict[int, int] = {}  # of their ride, by person; for being put out
         self._parts_of_trip: dict[tuple[int, int], list[_QueuePart]] = {}  # as far as needed yet
         self._parts_of_person: dict[int, list[_QueuePart]] = {}  # while they wait
@@ -223,12 +255,15 @@ class BankQueue:
         if trip not in self._parts_of_trip:
             self._parts_of_trip[trip] = self._find_parts(event.floor, destination)
         parts = self._parts_of_person[event.person] = self._parts_of_trip[trip]
+        self.length.change(1, event.t)
         for part in parts:
             part.join(event.person, event.t)
 
     def _leave(self, person: int, now: float) -> None:
-        for part in self._parts_of_person.pop(person, ()):
-            part.leave(person, now)
+        if (parts := self._parts_of_person.pop(person, None)) is not None:
+            self.length.change(-1, now)
+            for part in parts:
+                part.leave(person, now)
 
     def _find_parts(self, floor: int, destination: int) -> list[_QueuePart]:
         cars = [car for car in self._bank.cars if car.can_make(floor, destination)]

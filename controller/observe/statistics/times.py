@@ -16,6 +16,7 @@ from controller.observe.figures import Record, figures, mean
 
 PERIOD_S: Final = 300
 TIMES = ("wait", "wait_to_board", "total_wait", "transit", "time_to_destination", "time_to_exit")
+DRAWN: Final = ("wait", "transit", "time_to_destination")  # as curves
 
 
 def measured_window(config: Config) -> tuple[float, float]:
@@ -51,12 +52,12 @@ class MeasuredTimes:
         self.seconds["time_to_exit"].append(time_to_exit)
         self._periods["time_to_destination"].append(int(arrived // PERIOD_S))
 
-    def figures(self, riders_waits: Iterable[float]) -> Record:
+    def figures(self, riders_waits: Iterable[float] = ()) -> Record:
         """Returns its figures. `riders_waits` are the total waits of those still in a car."""
         times = {**self.seconds, "total_wait": [*self.seconds["total_wait"], *riders_waits]}
         waits = times["wait"]
         return Record(
-            {name: figures(each) for name, each in times.items()},
+            {name: figures(each, name in DRAWN) for name, each in times.items()},
             squared_wait_to_board=Record(mean=mean([w * w for w in times["wait_to_board"]])),
             long_waits=Record(
                 {f"over_{s}": mean([w > s and round(w, 6) > s for w in waits]) for s in (60, 90)}

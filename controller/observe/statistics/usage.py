@@ -1,5 +1,6 @@
 """Counts what the cars do, and estimates their energy. docs/buildings.md has the model."""
 
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
@@ -10,9 +11,10 @@ from mypy_extensions import mypyc_attr
 from controller.building.banks import Bank
 from controller.building.cars import PERSON_KG
 from controller.building.site import Site
+from controller.config.models import UNLIMITED
 from controller.config.schema import Config
 from controller.events.types import CarAtFloor, CarDeparted, CarHalted, PersonBoarded, PersonLeft
-from controller.observe.figures import Record
+from controller.observe.figures import Record, figures
 from controller.observe.statistics.times import measured_window
 
 COUNTERWEIGHT_SHARE: Final = 0.45
@@ -130,8 +132,8 @@ class _Series:
 
 
 @mypyc_attr(serializable=True)
-class LobbyDepartures:
-    """Measures a bank's interval, round trip and load, as cars leave its lobby with riders."""
+class Departures:
+    """Measures a bank's interval and round trip at its lobby, and how full its cars get."""
 
     def __init__(self, config: Config, bank: Bank, usage: CarUsage) -> None:
         self._lobby, self._usage = bank.lobby, usage
@@ -139,27 +141,43 @@ class LobbyDepartures:
         self._halted: set[int] = set()  # such a car starts again between floors
         self._all, self._by_car = _Series(), {car.number: _Series() for car in bank.cars}
         self._carried = 0
+        self._room = {car.number: car.size.capacity * car.decks for car in bank.cars}
+        self._has_limits = all(car.size.capacity != UNLIMITED for car in bank.cars)
+        self._going_down: set[int] = set()
+        self._fullest: dict[int, int] = {}  # by car, its highest load in this round trip
+        self._loadings = array("d")  # of the round trips that are over
 
     def on_car_halted(self, event: CarHalted) -> None:
         self._halted.add(event.car)
 
     def on_car_departed(self, event: CarDeparted) -> None:
-        car = event.car
+        t, car = event.t, event.car
         if car in self._halted:
             self._halted.remove(car)
-        elif event.floor == self._lobby:
-            t, load = event.t, self._usage.load(car)
-            if load and self._from <= t <= self._until:
+            return
+        if event.direction == "down":
+            self._going_down.add(car)
+        elif car in self._going_down:  # it turns up, and so begins a round trip
+            self._going_down.remove(car)
+            if car in self._fullest:
+                self._loadings.append(self._fullest.pop(car) / self._room[car])
+        if (load := self._usage.load(car)) and self._from <= t <= self._until:
+            if load > self._fullest.get(car, 0):
+                self._fullest[car] = load
+            if event.floor == self._lobby:
                 self._all.add(t)
                 self._by_car[car].add(t)
                 self._carried += load
 
     def figures(self) -> Record:
         count = self._all.count
+        under_way = [load / self._room[car] for car, load in self._fullest.items()]
+        loading = figures([*self._loadings, *under_way] if self._has_limits else [])
         return Record(
             interval=_mean_gap(self._all),
             round_trip=_mean_gap(*self._by_car.values()),
             lobby_load=round(self._carried / count, 6) if count else None,
+            loading=Record(mean=loading.mean, max=loading.max),
         )
 
 

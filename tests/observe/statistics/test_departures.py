@@ -33,3 +33,10 @@ async def test_only_departures_in_the_measured_time_count():
     script = "person 1 2; person 1 2; at 100 person 1 2; at 150 person 1 2; at 280 person 1 2"
     trace = await play(script, duration=300, statistics={"warm_up": 50, "cool_down": 50})
     assert lobby_figures(trace) == (50, 50, 1)
+
+
+async def test_loading_is_taken_at_the_fullest_point_of_each_round_trip():
+    # Three of four places going up, and one coming down; then two, on the way down alone.
+    script = "person 1 3; person 1 5; person 2 5; person 5 1; at 200 person 4 1; person 3 1"
+    trace = await play(script, elevators__capacity=4)
+    assert trace.summary.banks.main.loading == {"mean": (3 / 4 + 2 / 4) / 2, "max": 3 / 4}
