@@ -130,7 +130,7 @@ def test_a_summary_has_the_times_of_each_set_of_cars_that_alone_can_make_a_ride(
     script = "\n".join(f"person {origin} {destination}" for origin, destination in trips)
     result = simulate(files(TWO_WAY, building=building), script=script)
     counts = {
-        cars: [figures.count for figures in times.values()]
+        cars: [times[name].count for name in ("wait", "transit", "time_to_destination")]
         for cars, times in result.summary.banks.main.only_cars.items()
     }
     assert counts == {"1": [1, 1, 1], "1+2": [3, 3, 3], "1+3": [2, 2, 2]}
