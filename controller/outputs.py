@@ -18,6 +18,7 @@ from tempfile import TemporaryFile, gettempdir
 from typing import TextIO
 
 from controller.config.banks import plugins_named
+from controller.config.populations import traffic_by_key
 from controller.config.schema import Config
 from controller.errors import InputError
 
@@ -32,7 +33,8 @@ def input_files(config: Config) -> list[Path | None]:
     """Returns the files that a run reads. A plug-in's module counts once it has been imported."""
     places = [name.rpartition(":")[0] for name in plugins_named(config).values()]
     files = [Path(place) if place.endswith(".py") else module_file(place) for place in places]
-    return files + [Path(name) for name in (config.traffic.path, config.file) if name]
+    paths = [traffic.path for traffic in traffic_by_key(config).values()]
+    return files + [Path(name) for name in (*paths, config.file) if name]
 
 
 def module_file(name: str) -> Path | None:

@@ -1,19 +1,22 @@
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from devices.errors import IllegalMoveError
 
+Request = TypeVar("Request")
+
 
 @dataclass
-class Keypad:
-    """Takes destinations at a landing. It holds a ticket for each person, until they board."""
+class Keypad(Generic[Request]):
+    """Takes requests at a landing. It holds a ticket for each person, until they board."""
 
-    tickets: Counter[int] = field(default_factory=Counter)  # by destination
+    tickets: Counter[Request] = field(default_factory=Counter)
 
-    def issue(self, destination: int) -> None:
-        self.tickets[destination] += 1
+    def issue(self, request: Request) -> None:
+        self.tickets[request] += 1
 
-    def collect(self, destination: int) -> None:
-        if not self.tickets[destination]:
-            raise IllegalMoveError(f"nobody has a ticket to floor {destination}")
-        self.tickets[destination] -= 1
+    def collect(self, request: Request) -> None:
+        if not self.tickets[request]:
+            raise IllegalMoveError(f"nobody has a ticket for {request}")
+        self.tickets[request] -= 1

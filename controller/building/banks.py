@@ -50,18 +50,21 @@ class Bank:
     local_floors: range
     local_special_floors: frozenset[int]
     local_lobby: int
-    _able: dict[tuple[int, Direction, int | None], tuple[int, ...]] = field(default_factory=dict)
+    _able: dict[tuple[int, Direction, int | None, int], tuple[int, ...]] = field(
+        default_factory=dict
+    )
 
     def cars_for(
-        self, floor: int, direction: Direction, destination: int | None = None
+        self, floor: int, direction: Direction, destination: int | None = None, space: int = 1
     ) -> tuple[int, ...]:
         """Returns the cars that can serve such a call. All these numbers are local."""
-        key = (floor, direction, destination)
+        key = (floor, direction, destination, space)
         if key not in self._able:
             self._able[key] = tuple(
                 car.local_number
                 for car in self.cars
                 if floor in car.local_floors
+                and car.size.capacity >= space
                 and floor != car.local_floors[-1 if direction == "up" else 0]
                 and (destination is None or destination in car.local_floors)
             )

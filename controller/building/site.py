@@ -1,10 +1,11 @@
-"""The building that a config describes, in numbers: its floors, banks, cars and walks.
+"""The building that a config describes, in numbers: its floors, banks, cars, walks and people.
 
 To make one checks those keys. It never changes, so all parts and copies of a run share it.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, combinations, pairwise
+from math import fsum
 
 from attrs import evolve, frozen
 
@@ -13,10 +14,33 @@ from controller.building.cars import CarSpec
 from controller.building.floors import Floors, by_floor, entrance_shares
 from controller.config.banks import bank_configs, one_each
 from controller.config.limits import MAX_CARS, MAX_WALKS
+from controller.config.populations import PopulationConfig, population_configs
 from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
-from controller.errors import InputError, blaming
+from controller.errors import InputError, blaming, quoted, suggestion
 
 Walks = Mapping[tuple[int, int], float]  # seconds, by the floors from and to
+
+
+@frozen(kw_only=True, eq=False)
+class Population:
+    """One kind of people."""
+
+    name: str
+    keys: PopulationConfig
+    # The building as they have it: their floors and traffic, and the banks and cars that take them.
+    site: "Site"
+    banks: tuple[str, ...]
+    space: int  # the places that each takes in a car
+    transfer: float | None  # seconds through the doorway, in place of the door's
+    patience: float | None
+    criteria: str | None
+
+    def key(self, dotted: str) -> str:
+        """Returns the key that sets, for them, a value such as `building.entrances`."""
+        return self.keys.key(dotted)
+
+    def belongs_on(self, floor: int) -> bool:
+        return bool(self.site.population[floor - 1] or self.site.entrances[floor - 1])
 
 
 @frozen(kw_only=True, eq=False)
@@ -37,6 +61,8 @@ class Site:
     walks: Walks  # stairs and escalators
     has_legs: bool  # whether a journey can be anything but one ride in the only bank
     _regions: tuple[int, ...]  # for each floor, the lowest that can be reached from it
+    populations: tuple[Population, ...] = ()  # none in a population's own site
+    _limited_by: str = ""  # the keys of a population that keep it out of some cars
 
     @property
     def floor_numbers(self) -> range:
@@ -44,6 +70,24 @@ class Site:
 
     def bank(self, name: str) -> Bank:
         return next(bank for bank in self.banks if bank.name == name)
+
+    def population_named(self, name: str) -> int:
+        """Returns its index in `populations`."""
+        names = [each.name for each in self.populations]
+        for index, each in enumerate(names):
+            if each.casefold() == name.casefold():
+                return index
+        raise InputError(f"there is no population {quoted(name)}; {suggestion(name, names)}")
+
+    def likeliest_population(self, origin: int, destination: int, among: Iterable[int]) -> int:
+        """Returns the first that can make a trip, of those with most of its ends as their own."""
+
+        def likelihood(index: int) -> tuple[bool, int]:
+            each = self.populations[index]
+            has_a_way = each.site._regions[origin - 1] == each.site._regions[destination - 1]
+            return has_a_way, each.belongs_on(origin) + each.belongs_on(destination)
+
+        return max(among, key=likelihood)
 
     def check_trips(self, origins: Iterable[int], destinations: Iterable[int]) -> None:
         """Raise unless there is a way from each of these floors to each of those."""
@@ -63,6 +107,8 @@ class Site:
         return [number for number in self.floor_numbers if self._regions[number - 1] == region]
 
     def _remedy(self, *ends: int) -> str:
+        if self._limited_by:
+            return f"give these people cars that go there, by {self._limited_by} or a bank's serves"
         cut_off = min(map(self.reachable_from, ends), key=len)
         if len(cut_off) == 1:  # name all such floors, not only the first that was met
             cut_off = [
@@ -72,22 +118,16 @@ class Site:
 
     @classmethod
     def of(cls, config: Config) -> "Site":
-        building = config.building
+        building, people = config.building, population_configs(config)
         with blaming("building.floors"):
             floors = Floors.of(building.floors)
         lobby, recall_floor, alternate_floor = _lobby_and_refuges(building, floors)
         levels = _levels(building, floors)
-        lobby_alone = {floors.name(lobby): 100.0}
-        shares = lobby_alone if building.entrances is None else building.entrances
-        usual_entrances = entrance_shares("building.entrances", shares, floors)
-        entrances = _entrances_at_any_time(config.traffic, floors, usual_entrances)
-        population = _population(building, floors, entrances)
+        usual_entrances, entrances, population = _people(people[0], floors, lobby)
         banks, walks = _banks(config, floors, levels, lobby), _walks(building, floors)
         cars = {car.number: car for bank in banks for car in bank.cars}
-        through = any(len(car.places) == len(floors) and car.decks == 1 for car in cars.values())
-        has_one_ride = through and len(banks) == 1 and not walks
-        served = dict.fromkeys(tuple(car.places) for car in cars.values())
-        return cls(
+        has_legs, regions = _connections(len(floors), cars, walks)
+        site = cls(
             config=config,
             floors=floors,
             levels=levels,
@@ -100,9 +140,107 @@ class Site:
             banks=banks,
             cars=cars,
             walks=walks,
-            has_legs=not has_one_ride or _overlap(served),
-            regions=regions_of(len(floors), [*served, *walks]),
+            has_legs=has_legs,
+            regions=regions,
         )
+        if not config.populations:
+            return evolve(site, populations=(_population_of(people[0], site),))
+        return _shared(site, [_population_of(each, _own_site(each, site)) for each in people])
+
+
+def _population_of(keys: PopulationConfig, site: Site) -> Population:
+    table = keys.table
+    return Population(
+        name=keys.name,
+        keys=keys,
+        site=site,
+        banks=tuple(bank.name for bank in site.banks),
+        space=table.space,
+        transfer=table.transfer,
+        patience=table.patience,
+        criteria=table.criteria,
+    )
+
+
+def _own_site(keys: PopulationConfig, site: Site) -> Site:
+    """Returns the building as one population has it."""
+    usual_entrances, entrances, population = _people(keys, site.floors, site.lobby)
+    cars = _cars_that_take(keys, site)
+    has_legs, regions = _connections(len(site.floors), cars, site.walks)
+    limits = ["banks"] if keys.table.banks else []
+    limits += ["space"] if keys.table.space > 1 else []
+    return evolve(
+        site,
+        config=keys.config,
+        usual_entrances=usual_entrances,
+        entrances=entrances,
+        population=population,
+        banks=tuple(bank for bank in site.banks if any(car.number in cars for car in bank.cars)),
+        cars=cars,
+        has_legs=has_legs or site.has_legs,
+        regions=regions,
+        limited_by=", ".join(f"populations.{keys.name}.{key}" for key in limits),
+    )
+
+
+def _cars_that_take(keys: PopulationConfig, site: Site) -> dict[int, CarSpec]:
+    at, named, space = f"populations.{keys.name}", keys.table.banks, keys.table.space
+    known = [bank.name for bank in site.banks]
+    if named == ():
+        raise InputError(f"{at}.banks: name one or more, or leave the key out for all")
+    for name in named or ():
+        if name not in known:
+            raise InputError(
+                f"{at}.banks: there is no bank {quoted(name)}; {suggestion(name, known)}"
+            )
+    allowed = [car for car in site.cars.values() if car.bank in (named or known)]
+    for name in named or [""]:
+        most = max(car.size.capacity for car in allowed if name in ("", car.bank))
+        if most < space:
+            cars = f"car of bank {name}" if name else "car"
+            raise InputError(
+                f"{at}.space: each takes {space} places, and the largest {cars} has {most}; "
+                "lower it, or give them a larger car"
+            )
+    return {car.number: car for car in allowed if car.size.capacity >= space}
+
+
+def _shared(site: Site, populations: Sequence[Population]) -> Site:
+    """Returns the site of all these together. Those who share `building.population` count once."""
+    sites = [each.site for each in populations]
+    by_key = {
+        each.key("building.population"): each.site.population
+        for each in populations
+        if any(each.site.population)
+    }
+    weights = [fsum(each.population) / fsum(each.usual_entrances) for each in sites]
+    shares = [
+        [share * weight for share in each.usual_entrances]
+        for each, weight in zip(sites, weights, strict=True)
+    ]
+    usual = _sums(shares) if any(weights) else site.usual_entrances
+    return evolve(
+        site,
+        populations=tuple(populations),
+        population=_sums(by_key.values()) or site.population,
+        usual_entrances=tuple(100 * share / fsum(usual) for share in usual),
+        entrances=_sums(each.entrances for each in sites),
+        has_legs=any(each.has_legs for each in sites),
+    )
+
+
+def _sums(rows: Iterable[Sequence[float]]) -> tuple[float, ...]:
+    return tuple(map(fsum, zip(*rows, strict=True)))
+
+
+def _connections(
+    floors: int, cars: Mapping[int, CarSpec], walks: Walks
+) -> tuple[bool, tuple[int, ...]]:
+    """Returns `has_legs`, and the regions."""
+    through = any(len(car.places) == floors and car.decks == 1 for car in cars.values())
+    has_one_ride = through and len({car.bank for car in cars.values()}) == 1 and not walks
+    served = dict.fromkeys(tuple(car.places) for car in cars.values())
+    return not has_one_ride or _overlap(served), regions_of(floors, [*served, *walks])
 
 
 def _lobby_and_refuges(building: Building, floors: Floors) -> tuple[int, int, int]:
@@ -128,6 +266,19 @@ def _levels(building: Building, floors: Floors) -> tuple[float, ...]:
     return tuple(accumulate(heights, initial=0.0))
 
 
+def _people(keys: PopulationConfig, floors: Floors, lobby: int) -> tuple[tuple[float, ...], ...]:
+    """Returns `usual_entrances`, `entrances` and `population`."""
+    building = keys.config.building
+    shares = {floors.name(lobby): 100.0} if building.entrances is None else building.entrances
+    usual = entrance_shares(keys.key("building.entrances"), shares, floors)
+    entrances = _entrances_at_any_time(keys.config.traffic, floors, usual)
+    return (
+        usual,
+        entrances,
+        _headcounts(keys.key("building.population"), building, floors, entrances),
+    )
+
+
 def _entrances_at_any_time(
     traffic: Traffic, floors: Floors, shares: tuple[float, ...]
 ) -> tuple[float, ...]:
@@ -139,10 +290,10 @@ def _entrances_at_any_time(
     return shares
 
 
-def _population(
-    building: Building, floors: Floors, entrances: Sequence[float]
+def _headcounts(
+    key: str, building: Building, floors: Floors, entrances: Sequence[float]
 ) -> tuple[float, ...]:
-    key, given = "building.population", building.population
+    given = building.population
     if isinstance(given, Mapping):
         return by_floor(key, given, floors)
     if isinstance(given, tuple):

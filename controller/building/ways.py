@@ -82,7 +82,10 @@ class Ways:
         self._transfer_us = microseconds(building.transfer_time)
         self._deck_walk_us = microseconds(building.deck_walk)
         self.banks = {bank.name: bank for bank in site.banks}
-        self._cars = {bank.name: [car.number for car in bank.cars] for bank in site.banks}
+        self._cars = {  # without those that are too small for these people
+            bank.name: [car.number for car in bank.cars if car.number in site.cars]
+            for bank in site.banks
+        }
         # By floor: the banks that stop there, and the walks from there.
         self._places: dict[int, dict[str, Place]] = {floor: {} for floor in site.floor_numbers}
         self._walks: dict[int, list[Walk]] = {floor: [] for floor in site.floor_numbers}
@@ -108,8 +111,11 @@ class Ways:
 
     def cars_for(self, ride: Ride, closed: Closed = frozenset()) -> tuple[CarSpec, ...]:
         """Returns the cars that can make that ride."""
-        cars = (car for car in self.banks[ride.bank].cars if car.number not in closed)
+        cars = self._open_cars(ride.bank, closed)
         return tuple(car for car in cars if car.can_make(ride.origin, ride.destination))
+
+    def _open_cars(self, bank: str, closed: Closed) -> list[CarSpec]:
+        return [self.site.cars[number] for number in self._cars[bank] if number not in closed]
 
     def _find(self, start: Start, destination: int, closed: Closed) -> list[Way]:
         if start.floor == destination:  # they were put out there on their way to somewhere else
@@ -231,7 +237,7 @@ class Ways:
         costs: dict[Place, int] = {}
         origin = bank.local[start[0]].floor
         # Like cars share their timing, so one of each kind will do.
-        for car in {id(car.timing): car for car in bank.cars if car.number not in closed}.values():
+        for car in {id(car.timing): car for car in self._open_cars(name, closed)}.values():
             timing = car.timing
             fixed = RIDE_PENALTY_S + timing.start_delay + timing.opening + timing.closing
             for target in car.local_floors if origin in car.local_floors else ():

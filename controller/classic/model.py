@@ -89,10 +89,10 @@ class TickModel(Model):
     def audit(self, skipped_rows: int = 0) -> Audit:
         return TickAudit(self, skipped_rows)
 
-    def _arrivals(self, inputs: Inputs) -> Source:
+    def _generator(self, site: Site) -> Source | None:
         traffic = self.config.traffic
         if traffic.kind != "random":
-            return super()._arrivals(inputs)
+            return None
         self._check_crowd(traffic.people / traffic.every)
         return self.traffic(self.config, len(self.site.floors))
 

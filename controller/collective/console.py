@@ -10,7 +10,7 @@ from controller.errors import InputError
 from controller.events.sentences import mode_text
 from controller.observe.scene import Scene
 from controller.run.commands import Command, Mail, Parser, nothing_changes
-from controller.run.words import BANK, FLOOR, WORDS
+from controller.run.words import BANK, FLOOR, POPULATION, WORDS
 from controller.signals.addresses import CAR, hall_address
 from controller.signals.messages import CarPress, DoorPress, HallPress
 from controller.signals.modes import BY_NAME
@@ -32,6 +32,8 @@ class CollectiveParser(Parser):
             arguments = FLOOR, evolve(BANK, is_hidden=True)
             for name in ("up", "down"):
                 self.words[name] = evolve(WORDS[name], arguments=arguments)
+        who = evolve(POPULATION, is_hidden=not site.config.populations)
+        self.words["person"] = evolve(WORDS["person"], arguments=(*WORDS["person"].arguments, who))
 
     def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
         match word, arguments:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from copy import deepcopy
 
 from controller.building.site import Site
-from controller.building.ways import Ways
 from controller.collective.actors import bank_actors
 from controller.collective.console import CollectiveParser
 from controller.collective.explain import CollectiveExplainer
@@ -29,7 +28,7 @@ from controller.plant.switchboard import Switchboard
 from controller.run.inputs import Inputs
 from controller.run.model import Manual, Model, World
 from controller.signals.addresses import CAR, DISPATCHER, SWITCHBOARD
-from controller.signals.messages import AlgorithmTimer, Disturbed, LookRound
+from controller.signals.messages import AlgorithmTimer, Disturbed, LookRound, OutOfPatience
 from devices.express_shaft import FloorMap
 
 CYCLES_PER_BOARDING = 2  # the offer, and its answer
@@ -60,8 +59,8 @@ class CollectiveModel(Model):
 
     def manual_world(self, inputs: Inputs, plugins: Sequence[Plugin], manual: Manual) -> World:
         config, site = self.config, self.site
-        journeys = Journeys(config.seed, Ways(site)) if site.has_legs else None
-        watched = journeys.ways.rivals if journeys else frozenset()
+        journeys = Journeys(site) if site.has_legs or config.populations else None
+        watched = journeys.rivals if journeys else frozenset()
         actors = [
             self._scheduler(inputs, site.banks[0].door_kinds, journeys),
             Switchboard(address=SWITCHBOARD, name="switchboard", site=site),
@@ -168,7 +167,7 @@ class CollectiveWorld(World):
 
 
 def _is_alarm(to: int, message: object) -> bool:
-    return isinstance(message, AlgorithmTimer | LookRound)
+    return isinstance(message, AlgorithmTimer | LookRound | OutOfPatience)
 
 
 def _is_work(to: int, message: object) -> bool:

@@ -101,12 +101,13 @@ def with_algorithms_renamed(config: Config, rename: Callable[[str], str]) -> Con
     return evolve(config, dispatch=dispatch, banks=banks, lab=lab)
 
 
-def check_bank_names(names: list[str]) -> None:
+def check_names(key: str, names: list[str]) -> None:
+    """Checks the names of banks, or of populations."""
     for name in names:
         if not BANK_NAME.fullmatch(name):
-            raise InputError(f"banks: {quoted(name)} is no name; use letters, digits, - and _")
+            raise InputError(f"{key}: {quoted(name)} is no name; use letters, digits, - and _")
         if [other.casefold() for other in names[: MAX_BANKS + 1]].count(name.casefold()) > 1:
-            raise InputError(f"banks: two are called {quoted(name)}; rename one")
+            raise InputError(f"{key}: two are called {quoted(name)}; rename one")
 
 
 def _merged(config: Config, name: str, table: BankTable | None) -> BankConfig:

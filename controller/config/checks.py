@@ -15,9 +15,10 @@ from controller.building.site import Site
 from controller.config.banks import BankConfig, bank_configs
 from controller.config.limits import MAX_TICKS
 from controller.config.models import TRAFFIC_KEYS
+from controller.config.populations import population_configs, traffic_by_key
 from controller.config.ranges import is_range, key_that_counts_names
 from controller.config.schema import Config, Matrix, Traffic, mix_and_demand, periods_of
-from controller.errors import InputError, quoted
+from controller.errors import InputError, blaming, quoted
 
 DECK_HEIGHTS_M = (2.5, 7)  # a person's headroom, and a tall lobby
 
@@ -25,13 +26,10 @@ DECK_HEIGHTS_M = (2.5, 7)  # a person's headroom, and a tall lobby
 def check(config: Config) -> list[str]:
     """Raise `InputError` for keys that do not fit together. Returns the warnings."""
     site = Site.of(config)  # which checks the floors, banks and cars
-    traffic, duration = config.traffic, config.duration
-    if traffic.kind not in (kinds := ("none", "file", *config.traits.generators)):
-        raise InputError(f"traffic.kind: the {config.traits.name} takes {', '.join(kinds)}")
-    if traffic.kind == "file" and traffic.path is None:
-        raise InputError('traffic.path: kind = "file" needs the path of an arrivals file')
-    if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
-        raise InputError("traffic.gap: expected [shortest, longest], in whole seconds")
+    duration = config.duration
+    for key, traffic in traffic_by_key(config).items():
+        _check_traffic(key, traffic, config)
+    _check_populations(site)
     if len(delays := config.network.delays) != 2 or delays[0] > delays[1]:
         raise InputError("network.delay: expected [least, most], in seconds")
     if config.time_scale.is_discrete and duration and (duration % 1 or duration > MAX_TICKS):
@@ -44,7 +42,7 @@ def check(config: Config) -> list[str]:
             raise InputError(f"{key}: use finite numbers, text, lists and tables") from None
     banks = [bank.config for bank in site.banks]
     return [
-        *_traffic_warnings(config),
+        *_traffic_warnings(site),
         *_floor_warnings(config),
         *_misspelt_options(banks),
         *_early_openings(banks),
@@ -52,7 +50,42 @@ def check(config: Config) -> list[str]:
     ]
 
 
-def _traffic_warnings(config: Config) -> Iterator[str]:
+def _check_traffic(key: str, traffic: Traffic, config: Config) -> None:
+    if traffic.kind not in (kinds := ("none", "file", *config.traits.generators)):
+        raise InputError(f"{key}.kind: the {config.traits.name} takes {', '.join(kinds)}")
+    if traffic.kind == "file" and traffic.path is None:
+        raise InputError(f'{key}.path: kind = "file" needs the path of an arrivals file')
+    if len(traffic.gap) != 2 or traffic.gap[0] > traffic.gap[1]:
+        raise InputError(f"{key}.gap: expected [shortest, longest], in whole seconds")
+
+
+def _check_populations(site: Site) -> None:
+    for population in site.populations:
+        own = population.site
+        if population.keys.table.population is not None:
+            homes = [floor for floor in own.floor_numbers if own.population[floor - 1]]
+            entrances = [floor for floor in own.floor_numbers if own.entrances[floor - 1]]
+            with blaming(population.key("building.population")):
+                own.check_trips(entrances, homes)
+    per_floor = [each for each in site.populations if each.site.config.traffic.kind == "per_floor"]
+    if len(per_floor) > 1:
+        raise InputError(
+            f"{per_floor[1].key('traffic.kind')}: per_floor brings only one population; "
+            f"give {per_floor[1].name} other traffic of its own"
+        )
+
+
+def _traffic_warnings(site: Site) -> Iterator[str]:
+    config, own = site.config, [each for each in site.populations if each.keys.table.traffic]
+    yield from _warnings_of_traffic(config)
+    for each in own:
+        warnings = _warnings_of_traffic(each.site.config)
+        yield from (f"populations.{each.name}: {warning}" for warning in warnings)
+    if len(own) == len(site.populations) and config.traffic.kind not in ("none", "file"):
+        yield f"traffic has no effect, as every population has its own; set {own[0].key('traffic')}"
+
+
+def _warnings_of_traffic(config: Config) -> Iterator[str]:
     yield from _idle_traffic_keys(config.traffic)
     if config.traffic.kind == "poisson":
         yield from _overruled_tables(config)
@@ -114,6 +147,10 @@ def overruled(config: Config, overrides: Iterable[str]) -> Iterator[str]:
         own = [bank.key(key) for bank in banks] if key.count(".") == 1 else [key]
         if key not in own and key != "dispatch.options":
             yield f"{key} has no effect, as every bank has its own; set {own[0]}"
+        if key in ("building.population", "building.entrances"):
+            own = [each.key(key) for each in population_configs(config)]
+            if key not in own:
+                yield f"{key} has no effect, as every population has its own; set {own[0]}"
 
 
 def _idle_traffic_keys(traffic: Traffic) -> Iterator[str]:

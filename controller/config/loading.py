@@ -14,9 +14,15 @@ from typing import Any
 
 from attrs import evolve
 
-from controller.config.banks import bank_configs, check_bank_names
+from controller.config.banks import bank_configs, check_names
 from controller.config.checks import check, overruled
-from controller.config.files import own_or_shipped, parse_table, read_text, shipped_configs
+from controller.config.files import (
+    own_or_shipped,
+    parse_table,
+    read_text,
+    shipped_configs,
+    shipped_criteria,
+)
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING
 from controller.config.models import TRAFFIC_KEYS, ModelTraits
 from controller.config.ranges import with_ranges_spelt_out
@@ -28,6 +34,8 @@ TomlTable = dict[str, Any]
 
 _DOT = re.compile(r"(?<!\.)\.(?!\.)")  # between the parts of a key; two dots make a range
 _RIVALS = {"capacity": "rated_load", "rated_load": "capacity"}
+# An override adds a bank or a population only with one of these keys. Else it is likely a slip.
+_KEYS_THAT_ADD = {"banks": ("serves",), "populations": ("traffic", "population", "banks")}
 
 
 def load_config(
@@ -108,36 +116,53 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 
 def _override(table: TomlTable, overrides: Mapping[str, Any]) -> None:
-    if "traffic.path" in overrides and overrides.get("traffic.kind", "file") == "file":
-        _drop_generated_traffic(table)  # the file is meant to replace it: nothing to warn of
-    _check_banks_exist(table, overrides)
+    files = {key: traffic for key, traffic in _traffics(table) if f"{key}.path" in overrides}
+    for key, traffic in files.items():
+        if overrides.get(f"{key}.kind", "file") == "file":
+            _replace_by_a_file(traffic)
+    for section in _KEYS_THAT_ADD:
+        _check_names_exist(section, table.get(section), overrides)
     for key in overrides:
         _drop_rival(table, key)
     for key, value in overrides.items():
         _put(table, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
-    if "traffic.path" in overrides and "traffic.kind" not in overrides:
-        _put(table, "traffic.kind", "file")
 
 
-def _drop_generated_traffic(table: TomlTable) -> None:
-    if isinstance(traffic := table.get("traffic"), dict):
-        generated = {key for kind, keys in TRAFFIC_KEYS.items() if kind != "file" for key in keys}
-        table["traffic"] = {key: value for key, value in traffic.items() if key not in generated}
+def _populations(table: TomlTable) -> dict[str, TomlTable]:
+    """Returns their tables. What is none is refused later, with all else of a wrong type."""
+    tables = table.get("populations")
+    named = tables.items() if isinstance(tables, dict) else ()
+    return {name: each for name, each in named if isinstance(each, dict)}
 
 
-def _check_banks_exist(table: TomlTable, overrides: Mapping[str, Any]) -> None:
-    """Refuse a misspelt name, which would add a bank that serves every floor."""
-    banks = table.get("banks")
-    if not isinstance(banks, dict) or not banks or "banks" in overrides:
+def _traffics(table: TomlTable) -> Iterator[tuple[str, TomlTable]]:
+    """Yields each table of traffic, with its key."""
+    owners = {f"populations.{name}.": each for name, each in _populations(table).items()}
+    for prefix, owner in {"": table, **owners}.items():
+        if isinstance(traffic := owner.get("traffic"), dict):
+            yield f"{prefix}traffic", traffic
+
+
+def _replace_by_a_file(traffic: TomlTable) -> None:
+    """Drop the keys of generated traffic. The file is meant to replace it: nothing to warn of."""
+    traffic["kind"] = "file"
+    for key in (key for kind, keys in TRAFFIC_KEYS.items() if kind != "file" for key in keys):
+        traffic.pop(key, None)
+
+
+def _check_names_exist(section: str, known: object, overrides: Mapping[str, Any]) -> None:
+    """Refuse a misspelt name, which would add a bank or a population that spans every floor."""
+    if not isinstance(known, dict) or not known or section in overrides:
         return
     for key in overrides:
-        section, *path = _DOT.split(key)
-        if section != "banks" or len(path) < 2 or (name := path[0]) in banks:
+        first, *path = _DOT.split(key)
+        if first != section or len(path) < 2 or (name := path[0]) in known:
             continue
-        if overrides.keys().isdisjoint([f"banks.{name}", f"banks.{name}.serves"]):
+        adding = [f"{section}.{name}.{each}" for each in _KEYS_THAT_ADD[section]]
+        if overrides.keys().isdisjoint([f"{section}.{name}", *adding]):
             raise InputError(
-                f"{key}: there is no bank {quoted(name)}; {suggestion(name, banks)} "
-                f"(to add one, set banks.{name}.serves too)"
+                f"{key}: there is no {section.removesuffix('s')} {quoted(name)}; "
+                f"{suggestion(name, known)} (to add one, set {adding[0]} too)"
             )
 
 
@@ -171,8 +196,13 @@ def _dotted(table: TomlTable) -> Iterator[tuple[str, Any]]:
 def _anchor_paths(table: TomlTable, folder: Path) -> None:
     """Make file names absolute, so that they mean the same wherever the config goes."""
     values = dict(_dotted(table))
-    if isinstance(path := values.get("traffic.path"), str):
-        _put(table, "traffic.path", str((folder / path).absolute()))
+    for _, traffic in _traffics(table):
+        if isinstance(path := traffic.get("path"), str):
+            traffic["path"] = str((folder / path).absolute())
+    for population in _populations(table).values():
+        if isinstance(name := population.get("criteria"), str) and name not in shipped_criteria():
+            is_file = Path(name).suffix or os.path.isfile(folder / name)  # noqa: PTH113
+            population["criteria"] = str((folder / name).absolute()) if is_file else name
     if isinstance(program := values.get("lab.program"), str) and ".py:" in program:
         _put(table, "lab.program", str((folder / program).absolute()))
     banks = [bank for key, bank in values.items() if key.startswith("banks.")]
@@ -200,10 +230,15 @@ def _fill_in_delays(table: TomlTable, config: Config) -> None:
 def _resolve(table: TomlTable) -> Config:
     """Build the config from the keys that its model uses, and warn of the others."""
     whole = structure(table, Config)  # every key is checked, used or not
-    check_bank_names(list(whole.banks))
+    check_names("banks", list(whole.banks))
+    check_names("populations", list(whole.populations))
     traits = whole.traits
     if traits.real_delays:
         _fill_in_delays(table, whole)
+    for key, traffic in _traffics(table):
+        keys = {name for name, value in traffic.items() if value is not None}
+        if key != "traffic" and keys and "kind" not in keys:
+            traffic["kind"] = _kind_of(keys, traits)
     given = {key: value for key, value in _dotted(table) if value is not None}
     used = {key: value for key, value in given.items() if traits.uses(key)}
     resolved: TomlTable = {}
@@ -215,14 +250,23 @@ def _resolve(table: TomlTable) -> Config:
     return evolve(config, warnings=(*idle, *warnings))
 
 
+def _kind_of(keys: set[str], traits: ModelTraits) -> str:
+    """Returns the kind of the traffic that has these keys."""
+    if "path" in keys:
+        return "file"
+    return "per_floor" if "gap" in keys else traits.generators[0]
+
+
 def _implied(given: TomlTable, traits: ModelTraits) -> TomlTable:
     """Returns the defaults that depend on what else the config says."""
     implied: TomlTable = {}
-    if "traffic.path" in given:
-        implied["traffic.kind"] = "file"
-    elif any(key.startswith("traffic.") for key in given) or "random" in traits.generators:
-        implied["traffic.kind"] = "per_floor" if "traffic.gap" in given else traits.generators[0]
-    if (implied | given).get("traffic.kind") != "file":
+    traffic = {key.removeprefix("traffic.") for key in given if key.startswith("traffic.")}
+    if traffic or "random" in traits.generators:
+        implied["traffic.kind"] = _kind_of(traffic, traits)
+    own = [
+        each.get("traffic") or {} for key, each in given.items() if key.startswith("populations.")
+    ]
+    if "file" not in [(implied | given).get("traffic.kind"), *(each.get("kind") for each in own)]:
         implied["duration"] = traits.time_scale.usual
     if not traits.uses("drain"):
         implied["drain"] = False

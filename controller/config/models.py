@@ -106,7 +106,7 @@ MODELS: dict[ModelName, ModelTraits] = {
         time_scale=SECONDS,
         keys=(
             *("drain", "building", "elevators", "doors", "dispatch", "banks", "faults", "network"),
-            "lab",
+            *("populations", "lab"),
             *(f"traffic.{key}" for key in (*TRAFFIC_KEYS["poisson"], "gap", "spread")),
         ),
         generators=("poisson", "per_floor"),
@@ -148,5 +148,6 @@ LAB = evolve(
     MODELS["collective"],
     name="lab",
     implementation="controller.lab.model:LabModel",
+    keys=tuple(key for key in MODELS["collective"].keys if key != "populations"),
     real_delays=False,
 )

@@ -208,6 +208,20 @@ class Traffic:
 
 
 @frozen(kw_only=True)
+class PopulationTable:
+    """The first three are in place of the keys of those names at the top level."""
+
+    population: Amount | tuple[Amount, ...] | Mapping[str, Amount] | None = None
+    entrances: Mapping[str, Amount] | None = None
+    traffic: Traffic | None = None
+    banks: tuple[str, ...] | None = None
+    space: Headcount = 1
+    transfer: Delay | None = None
+    patience: Annotated[float, Range(1, MAX_SECONDS)] | None = None
+    criteria: str | None = None
+
+
+@frozen(kw_only=True)
 class MeasuredPeriod:
     warm_up: RunTime = 0.0
     cool_down: RunTime = 0.0
@@ -275,6 +289,7 @@ class Config:
     dispatch: Dispatch = Dispatch()
     banks: Mapping[str, BankTable] = field(factory=dict)
     traffic: Traffic = Traffic()
+    populations: Mapping[str, PopulationTable] = field(factory=dict)
     statistics: MeasuredPeriod = MeasuredPeriod()
     rules: Rules = Rules()
     faults: Faults = Faults()

@@ -35,7 +35,7 @@ class HallCalls:
     floor: int
     deck: int
     bank: Bank
-    keypads: bool  # if not, only a floor that some cars miss is keyed in, and it lights no arrow
+    keypads: bool  # if not, only what some cars cannot serve is keyed in, and it lights no arrow
     # Oldest first; none is empty.
     by_request: dict[HallRequest, list[Call]] = field(default_factory=dict)
     changed: bool = False  # since `take_changes`
@@ -60,8 +60,8 @@ class HallCalls:
         if request.destination:
             self._book(request, people)
 
-    def answer(self, call: Call) -> None:
-        calls = self.by_request[request := HallRequest(call.direction, call.destination)]
+    def answer(self, request: HallRequest, call: Call) -> None:
+        calls = self.by_request[request]
         calls.remove(call)
         self.changed = True
         self._announce("destination_cleared", call)
@@ -83,7 +83,8 @@ class HallCalls:
 
     def _book(self, request: HallRequest, people: int) -> None:
         calls, bank = self.by_request[request], self.bank
-        places = min(bank.local_cars[car].capacity for car in calls[0].cars) // bank.decks
+        smallest = min(bank.local_cars[car].size.capacity for car in calls[0].cars)
+        places = smallest // request.space
         people += calls[-1].keyed
         # More calls than cars would bring no help sooner, so the last one takes all the rest.
         while people > places and len(calls) < len(calls[0].cars):
@@ -98,7 +99,7 @@ class HallCalls:
         # Each hall has its own share of the numbers, so that none has to ask for one.
         floors = len(bank.local_floors)
         identity = (self._made * floors + self.floor - 1) * bank.decks + self.deck + 1
-        cars = bank.cars_for(self.floor, request.direction, destination)
+        cars = bank.cars_for(self.floor, request.direction, destination, request.space)
         self._made += 1
         call = Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)
         self.by_request.setdefault(request, []).append(call)
@@ -170,9 +171,9 @@ class CollectiveFloor(FloorProgram):
                     self._hail(car, press.direction)  # it may reopen, or take this direction
 
     def _take_destination(self, keyed: KeyedIn) -> None:
-        request = HallRequest(toward(self.floor, keyed.destination), keyed.destination)
+        request = keyed.request
         if keyed.again:
-            unbooked = self._io.tickets[keyed.destination] - self._calls.booked(request)
+            unbooked = self._io.tickets[request] - self._calls.booked(request)
         else:
             unbooked = 0 if self._hail_open_cars(request) else 1
         if unbooked > 0 and not self._fire:
@@ -185,7 +186,7 @@ class CollectiveFloor(FloorProgram):
             takes_people = doorway.admits and doorway.door != "closing"
             if not (takes_people and doorway.direction == request.direction):
                 continue
-            if request.destination is None or request.destination in io.destinations.get(car, ()):
+            if request.destination is None or request in io.signs.get(car, ()):
                 keyed = self._keyed(car)
                 self._hail(car, request.direction, keyed)
                 has_room |= io.room[car] >= max(1, sum(people for _, people in keyed))
@@ -208,39 +209,41 @@ class CollectiveFloor(FloorProgram):
                     self._hail(car, request.direction)
                     break
             return
-        if self.bank.local_special_floors and not self.keypads:
-            io.destinations[car] = self._special_floors_of(car, direction)
+        if self.bank.local_special_floors and not self.keypads and car not in io.signs:
+            io.signs[car] = self._special_floors_of(car, direction)
         answered = False
-        for call in self._calls.lit:
+        lit = self._calls.by_request.items()
+        for request, call in [(request, call) for request, calls in lit for call in calls]:
             # A button is answered by any car that can, but a keypad only by the car that has it.
             booked = self.keypads and call.destination
             ours = call.id in doorway.answered if booked else car in call.cars
             if ours and call.direction == direction:
-                self._calls.answer(call)
+                self._calls.answer(request, call)
                 answered = True
-                if call.destination and call.destination not in io.destinations.setdefault(car, []):
-                    io.destinations[car].append(call.destination)
+                if call.destination and request not in io.signs.setdefault(car, []):
+                    io.signs[car].append(request)
         # A car that shows a call as answered has taken this direction by itself.
         if (keyed := self._keyed(car)) or (answered and not doorway.answered):
             self._hail(car, direction, keyed)
 
-    def _special_floors_of(self, car: int, direction: Direction) -> list[int]:
+    def _special_floors_of(self, car: int, direction: Direction) -> list[HallRequest]:
         """Returns the floors for its sign, so that whoever needs one gets in, called or not."""
         served = self.bank.local_cars[car].local_floors
         floors = self.bank.local_special_floors.intersection(served) - {self.floor}
-        return sorted(floor for floor in floors if toward(self.floor, floor) == direction)
+        ahead = sorted(floor for floor in floors if toward(self.floor, floor) == direction)
+        return [HallRequest(direction, floor) for floor in ahead]
 
     def _count_tickets(self, checked: TicketsChecked) -> None:
         io = self._io
-        for destination in io.destinations.get(checked.car, ()):
-            if not io.tickets[destination]:  # further cars may have been booked for these people
-                self._calls.clear(HallRequest(toward(self.floor, destination), destination))
+        for request in io.signs.get(checked.car, ()):
+            if not io.tickets[request]:  # further cars may have been booked for these people
+                self._calls.clear(request)
         still = StillKeyed(self._keyed(checked.car), self.deck)
         io.actor.send(car_address(self.bank, checked.car), still)
 
     def _keyed(self, car: int) -> Keyed:
-        tickets, destinations = self._io.tickets, self._io.destinations.get(car, [])
-        return tuple((floor, tickets[floor]) for floor in destinations if tickets[floor])
+        tickets, shown = self._io.tickets, self._io.signs.get(car, [])
+        return tuple((each.destination or 0, tickets[each]) for each in shown if tickets[each])
 
     # The dispatcher, and the alarm.
 

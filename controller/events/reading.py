@@ -56,13 +56,15 @@ class EventReader:
             "share": _number(0, 1),
             "on": bool,
             "bank": Literal[*(bank.name for bank in site.banks)],
+            "population": Literal[*(each.name for each in site.populations)],
             "direction": ev.Direction,
             "button": ev.LabButton,
             "lamp": Literal["door", "stop"],
             "mode": Literal[*BY_NAME],
             "kind": Literal[*FAULTS],
         }
-        self._has_banks = bool(site.config.banks)
+        # Fields that only a config with such a table gives.
+        self._needed = {"bank": site.config.banks, "population": site.config.populations}
         self._schemas: dict[type[ev.Event], _Schema] = {}
         self._now = 0.0
 
@@ -88,7 +90,7 @@ class EventReader:
         types, fields = {}, []
         for key, declared in kind.__dataclass_fields__.items():
             types[key] = known.get(key, str if key in _TEXTS else str | int | float | bool)
-            optional = declared.default is None and not (key == "bank" and self._has_banks)
+            optional = declared.default is None and not self._needed.get(key)
             if may_be_null := optional or key in _MAY_BE_NULL.get(kind, ()):
                 types[key] |= None
             fields.append((key, types[key], None if may_be_null else NODEFAULT))

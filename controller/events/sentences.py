@@ -76,6 +76,8 @@ def sentence(fields: dict[str, Any], floors: Floors) -> str:
     name = fields["event"]
     if "floor" in fields and (bank := fields.get("bank")):
         words["floor"] += f" (bank {bank})"
+    if population := fields.get("population"):
+        words["person"] = f"{fields['person']} ({population})"
     if deck := fields.get("deck"):
         words["car"] = car_text(fields["car"], deck)
     if name in ("fault_started", "fault_ended"):

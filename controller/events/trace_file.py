@@ -10,7 +10,7 @@ from controller.building.site import Site
 from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_SECONDS
 from controller.config.loading import config_from
 from controller.config.schema import Config
-from controller.errors import InputError, quoted
+from controller.errors import InputError, blaming, quoted
 from controller.events import format_1
 from controller.events import types as ev
 from controller.kernel.time import microseconds
@@ -73,12 +73,18 @@ class TraceFile:
         """Yields the rows of the arrivals file, if the run had one."""
         floors = self.site.floor_numbers
         try:
-            for t, origin, destination in self.header.get("arrivals", ()):
+            for t, origin, destination, *_ in self.header.get("arrivals", ()):
                 if not (0 <= t <= _LATEST_S and origin in floors and destination in floors):
                     raise ValueError
                 yield microseconds(t), int(origin), int(destination)
         except (TypeError, ValueError):
             raise InputError(f"{self.path}, line 1: its arrivals do not fit the building") from None
+
+    def populations(self) -> Iterator[int]:
+        """Yields the index of each of those rows' population, if the config has such a table."""
+        for row in self.header.get("arrivals", ()) if self.config.populations else ():
+            with blaming(f"{self.path}, line 1"):
+                yield self.site.population_named(str(row[-1]))
 
     def events(self) -> Iterator[ev.Event]:
         """Yields the events as this version would have written them."""

@@ -52,6 +52,7 @@ class PersonArrived(Event):
     floor: int
     destination: int
     row: int | None = None  # of the arrivals file's rows within the run, counted from 1
+    population: str | None = None  # where the config has [populations]
 
     def __init__(
         self,
@@ -61,13 +62,15 @@ class PersonArrived(Event):
         floor: int,
         destination: int,
         row: int | None = None,
+        population: str | None = None,
     ) -> None:
-        self.t, self.event = t, event
+        self.t, self.event, self.population = t, event, population
         self.person, self.floor, self.destination, self.row = person, floor, destination, row
 
     def __iter__(self) -> Iterator[Any]:
         """Leaves out the row, so that a test from `make-test` does not depend on it."""
-        return iter((self.t, self.event, self.person, self.floor, self.destination))
+        values = [self.t, self.event, self.person, self.floor, self.destination]
+        return iter([*values, self.population] if self.population else values)
 
 
 @dataclass(slots=True)
@@ -96,6 +99,15 @@ class PersonLeftQueue(Event):
     person: int
     floor: int
     bank: str
+
+
+@dataclass(slots=True)
+class PersonGaveUp(Event):
+    """Their patience has run out, and their journey ends. What they have called stays called."""
+
+    person: int
+    floor: int
+    bank: str | None = None
 
 
 @dataclass(slots=True)
@@ -346,6 +358,7 @@ _BY_CLASS: dict[type[Event], dict[str, str]] = {
         "person_left_queue": "Person {person} leaves the queue on floor {floor}, "
         "to go another way.",
     },
+    PersonGaveUp: {"person_gave_up": "Person {person} gives up waiting on floor {floor}."},
     PersonWalked: {"person_walked": "Person {person} has walked to floor {floor}{reason}."},
     PersonBoarded: {"person_boarded": "Person {person} boards car {car} on floor {floor}."},
     PersonLeft: {"person_left": "Person {person} leaves car {car} on floor {floor}{reason}."},

@@ -11,7 +11,7 @@ person is always in one place: in the queue, in one letter, or in the car.
       |-------------- Hail ----------------------->|  program to program: keep this direction
       |-------------- SteppedUp ------------------>|  somebody wants to get in
       |<------------- Doorway(open) ---------------|  riders get out first, one at a time
-      |<------------- Offer -----------------------|  room for one; due when the doorway is free
+      |<------------- Offer -----------------------|  the room left; due when the doorway is free
       |-------------- OfferAnswer(person, more) -->|  they step in and press their floor
       |               ... again, while there is room and `more`
       |<------------- Doorway(closing) ------------|  a note: it does not wake the floor
@@ -24,6 +24,7 @@ Why it is so:
 
 - The door cannot close while an offer is open, so nobody is handed to a closed car. The floor may
   answer with nobody, as another car may have taken them meanwhile.
+- The first in the queue who fits gets in. So a bed is passed, but keeps its place for the next car.
 - Those who are left behind wait for `Gone` before they press again. A press while the car is still
   there would only reopen its door.
 - A car whose door has just opened for riders, or has just closed, lets the floor move the landing
@@ -40,10 +41,10 @@ from controller.signals.messages import Person, Traveller
 
 
 class Offer(Message):
-    """Room for one, in the direction that the car has shown."""
+    """To one person who fits in so many places, in the direction that the car has shown."""
 
-    def __init__(self, car: int) -> None:
-        self.car = car
+    def __init__(self, car: int, room: int) -> None:
+        self.car, self.room = car, room
 
 
 class OfferAnswer(Message):
@@ -90,10 +91,11 @@ class Requeued(NamedTuple):
     ride: Ride  # what is left of it
 
 
-class Boarded(NamedTuple):
-    """Likewise: somebody waits there no longer."""
+class WaitOver(NamedTuple):
+    """Likewise: somebody has boarded, or else given up."""
 
     person: int
+    boarded: bool
 
 
 class LeaveQueue(NamedTuple):

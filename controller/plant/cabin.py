@@ -27,8 +27,10 @@ class Cabin(CarPart):
 
     def room(self) -> int:
         """Returns the places for people on this landing, once those bound for it have left."""
-        leaving = self._riders.get(self.sensors.floor, [])
-        return self.scale.capacity - self.scale.load + len(leaving)
+        room = self.scale.capacity - self.scale.load
+        for leaving in self._riders.get(self.sensors.floor, ()):
+            room += leaving.space
+        return room
 
     def overload(self, on: bool) -> None:
         self.scale.overweight = self.sensors.overweight = on
@@ -61,14 +63,15 @@ class Cabin(CarPart):
             self._offer_due and signs.admits and not signs.asks_out and scale.load < scale.capacity
         ):
             self._offer_due, readings.entering = False, True
-            self.actor.send(self._hall(), Offer(self.spec.local_number), max(0, until_free))
+            offer = Offer(self.spec.local_number, scale.capacity - scale.load)
+            self.actor.send(self._hall(), offer, max(0, until_free))
 
     def take_answer(self, answer: OfferAnswer) -> None:
         actor, readings, scale, person = self.actor, self.readings, self.scale, answer.person
         readings.entering = False
         self._offer_due |= answer.more
         if person:
-            scale.step_in()
+            scale.step_in(person.space)
             readings.load, readings.entered = scale.load, scale.entered
             self._riders.setdefault(person.destination, []).append(person)
             car, floor, deck = (
@@ -87,7 +90,7 @@ class Cabin(CarPart):
         rider = (bound_there := self._riders[destination]).pop(0)
         if not bound_there:
             del self._riders[destination]
-        self.scale.step_out()
+        self.scale.step_out(rider.space)
         self.readings.load = self.scale.load
         self.readings.beam_clear_us = actor.now + rider.transfers[self.spec.door_kind].leaving_us
         reason = self._reason_to_leave(rider)

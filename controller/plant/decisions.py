@@ -43,17 +43,22 @@ class _Queue:
     people: dict[int, None] = field(default_factory=dict)  # in order
 
 
+Queues = dict[tuple[str, int, Direction], _Queue]
+
+
 @dataclass(eq=False)
 class Lookout:
-    """What people can tell of the wait for a ride: from its queue, and the cars' indicators."""
+    """What a population can tell of the wait for a ride: from its queue, and the indicators."""
 
     ways: Ways
+    queues: Queues = field(default_factory=dict)  # shared by all populations; none is empty
     out_of_service: Closed = frozenset()
     _indicators: dict[int, Indicator] = field(default_factory=dict)  # by the car's address
-    _queues: dict[tuple[str, int, Direction], _Queue] = field(default_factory=dict)  # none is empty
 
     def see(self, indicator: Indicator) -> bool:
         """Returns whether that car has left service, or come back to it."""
+        if CAR.index(indicator.car) not in self.ways.site.cars:
+            return False
         before = self._indicators.get(indicator.car)
         self._indicators[indicator.car] = indicator
         if indicator.in_service == (before is None or before.in_service):
@@ -62,13 +67,13 @@ class Lookout:
         return True
 
     def join(self, person: int, ride: Ride, now_us: int) -> None:
-        self._queues.setdefault(_queue_for(ride), _Queue(now_us)).people[person] = None
+        self.queues.setdefault(_queue_for(ride), _Queue(now_us)).people[person] = None
 
     def leave(self, person: int, ride: Ride, boarded_us: int | None = None) -> None:
-        queue = self._queues[name := _queue_for(ride)]
+        queue = self.queues[name := _queue_for(ride)]
         del queue.people[person]
         if not queue.people:
-            del self._queues[name]
+            del self.queues[name]
         elif boarded_us is not None:
             queue.moved_us = boarded_us
 
@@ -103,7 +108,7 @@ class Lookout:
 
     def _queue_ahead(self, ride: Ride, person: int, now_us: int) -> tuple[int, float]:
         """Returns how many would board before that person, and for how long they seem stuck."""
-        if (queue := self._queues.get(_queue_for(ride))) is None:
+        if (queue := self.queues.get(_queue_for(ride))) is None:
             return 0, 0
         people = queue.people
         ahead = list(people).index(person) if person in people else len(people)

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 
 from controller.building.banks import Bank
 from controller.building.ways import Ride
-from controller.events.types import HallButton
+from controller.events.types import HallButton, PersonGaveUp
 from controller.kernel.actor import Actor, Wake
 from controller.plant.boarding import (
-    Boarded,
     Gone,
     LeaveQueue,
     Locked,
@@ -20,6 +19,7 @@ from controller.plant.boarding import (
     OfferAnswer,
     PutOut,
     Requeued,
+    WaitOver,
 )
 from controller.plant.floor import Floor
 from controller.plant.scheduler import Occupancy
@@ -32,7 +32,7 @@ from controller.signals.io import (
     SteppedUp,
     TicketsChecked,
 )
-from controller.signals.messages import Doorway, HallPress, Person, Switch
+from controller.signals.messages import Doorway, HallPress, OutOfPatience, Person, Switch
 from devices.button import Button
 from devices.keypad import Keypad
 from devices.lamp import Lamp
@@ -75,12 +75,13 @@ class Hall(Floor):
     limited: bool  # whether the scheduler needs to hear who occupies this floor
     watched: bool = False  # whether it needs to hear who waits, as the bank has a rival
     _panel: HallPanel = field(init=False)
-    _keypad: Keypad = field(default_factory=Keypad)
+    _keypad: Keypad[HallRequest] = field(default_factory=Keypad)
     _waiting: dict[HallRequest, deque[Person]] = field(default_factory=dict)  # none is empty
+    _leaving: list[Person] = field(default_factory=list)  # unless the car that is here takes them
     # By car.
     _doorways: dict[int, Doorway] = field(default_factory=dict)  # while its door is not closed
     _room: dict[int, int] = field(default_factory=dict)  # counted down as people board
-    _destinations: dict[int, list[int]] = field(default_factory=dict)  # the sign over its door
+    _signs: dict[int, list[HallRequest]] = field(default_factory=dict)  # over its door
     # Whom it is here for, until it has gone.
     _served: dict[int, list[HallRequest]] = field(default_factory=dict)
     # They occupy the floor until its door closes.
@@ -89,7 +90,7 @@ class Hall(Floor):
     def start(self) -> None:
         self._panel, tickets = HallPanel(self, self.number), self._keypad.tickets
         self.program.start(
-            FloorIO(self, self._panel, self._doorways, self._room, tickets, self._destinations)
+            FloorIO(self, self._panel, self._doorways, self._room, tickets, self._signs)
         )
 
     @property
@@ -100,7 +101,7 @@ class Hall(Floor):
         if isinstance(message, Doorway):
             self._meet(message)
         elif isinstance(message, Offer):
-            self._hand_over(message.car)
+            self._hand_over(message.car, message.room)
         elif isinstance(message, Person):
             self._arrive(message)
         elif isinstance(message, Gone):
@@ -109,6 +110,9 @@ class Hall(Floor):
             self._take_in(message.person)
         elif isinstance(message, LeaveQueue):
             self._let_go(message.person)
+        elif isinstance(message, OutOfPatience):
+            self._leaving.append(message.person)
+            self._give_up()
         elif isinstance(message, HallPress):
             self._press(message)
         elif isinstance(message, Switch):  # the fire alarm
@@ -122,20 +126,31 @@ class Hall(Floor):
 
     # Calling a car.
 
+    def _request(self, person: Person) -> HallRequest:
+        """Whoever cannot take just any car keys in their floor, and their size if that is why."""
+        floor, destination, space = self.number, person.destination, person.space
+        direction: Direction = "up" if destination > floor else "down"
+        keyed = destination if destination in self.keyed_floors else None
+        if space > 1:
+            able = self.bank.cars_for(floor, direction, keyed)
+            if able != self.bank.cars_for(floor, direction, keyed, space):
+                return HallRequest(direction, destination, space)
+        return HallRequest(direction, keyed)
+
     def _arrive(self, person: Person) -> None:
-        destination = person.destination
-        direction: Direction = "up" if destination > self.number else "down"
-        keys_in = destination in self.keyed_floors
-        queue = HallRequest(direction, destination) if keys_in else HallRequest(direction)
+        queue = self._request(person)
+        direction = queue.direction
         self._waiting.setdefault(queue, deque()).append(person)
+        if person.traveller and (patience_us := person.traveller.patience_us):
+            self.after(patience_us, OutOfPatience(person))
         sees_room = False
         for car, doorway in self._doorways.items():
             if doorway.door != "closing" and queue in self._served.get(car, ()):
                 self.send(car_address(self.bank, car), SteppedUp(direction))
-                sees_room |= self._room[car] > 0
-        if keys_in:
-            self._keypad.issue(destination)
-            self.program.read(KeyedIn(destination))
+                sees_room |= self._room[car] >= person.space
+        if queue.destination:
+            self._keypad.issue(queue)
+            self.program.read(KeyedIn(queue))
         elif not sees_room:
             self._press(HallPress(direction))
 
@@ -154,11 +169,33 @@ class Hall(Floor):
             for person in people
             if person.number == number
         )
-        self._waiting[queue].remove(person)
-        if not self._waiting[queue]:
+        self._remove(queue, person)
+
+    def _give_up(self) -> None:
+        """Lets those leave whose patience has run out, unless a car is here for them."""
+        due, self._leaving = self._leaving, []
+        for person in due:
+            if person not in self._waiting.get(queue := self._request(person), ()):
+                continue
+            if self._has_a_car(queue):
+                self._leaving.append(person)
+                continue
+            self._remove(queue, person)
+            self.emit(PersonGaveUp(self.t, "person_gave_up", person.number, self.number))
+            if self.limited:
+                self._report_occupancy(-1)
+            if self.watched:
+                self.send(SCHEDULER, WaitOver(person.number, boarded=False))
+
+    def _remove(self, queue: HallRequest, person: Person) -> None:
+        (people := self._waiting[queue]).remove(person)
+        if not people:
             del self._waiting[queue]
         if queue.destination:
-            self._keypad.collect(queue.destination)
+            self._keypad.collect(queue)
+
+    def _has_a_car(self, queue: HallRequest) -> bool:
+        return any(queue in served for served in self._served.values())
 
     def _press(self, press: HallPress) -> None:
         self._panel.press(press.direction)
@@ -166,11 +203,13 @@ class Hall(Floor):
 
     def _call_again(self) -> None:
         """Lets whoever has no car here for them make sure that one is called."""
+        if self._leaving:
+            self._give_up()
         for queue in self._waiting:
-            if any(queue in served for served in self._served.values()):
+            if self._has_a_car(queue):
                 continue
             if queue.destination:
-                self.program.read(KeyedIn(queue.destination, again=True))
+                self.program.read(KeyedIn(queue, again=True))
             elif not self._panel.is_lit(queue.direction):
                 self._press(HallPress(queue.direction))
 
@@ -191,7 +230,7 @@ class Hall(Floor):
         if before and before.door != "closing" and _same_signs(doorway, before):
             return
         if before is None or before.direction != doorway.direction or not doorway.admits:
-            self._destinations.pop(car, None)  # the sign goes blank when the lantern changes
+            self._signs.pop(car, None)  # the sign goes blank when the lantern changes
         self.program.read(doorway)
         self._read_signs(doorway)
 
@@ -199,41 +238,44 @@ class Hall(Floor):
         car, direction = doorway.car, doorway.direction
         served_others = self._served.pop(car, None)
         if doorway.admits and direction:
-            served = self._served[car] = [HallRequest(direction)]
-            if car in self._destinations:
-                served += [HallRequest(direction, floor) for floor in self._destinations[car]]
+            self._served[car] = [HallRequest(direction), *self._signs.get(car, [])]
             if self._queues_for(car):
                 self.send(car_address(self.bank, car), SteppedUp(direction))
         if served_others:
             self._call_again()
 
-    def _hand_over(self, car: int) -> None:
-        waiting = self._waiting
+    def _hand_over(self, car: int, room: int) -> None:
+        person, keyed = None, bool(self.keyed_floors)
         queues = self._queues_for(car)
-        person, more = None, False
-        if queues:
-            queue = queues[0] if len(queues) == 1 else min(queues, key=self._first_in)
-            person = (people := waiting[queue]).popleft()
-            if not people:
-                del waiting[queue]
-            more = bool(people) or len(queues) > 1
-            self._room[car] -= 1
+        if first := self._first_to_fit(queues, room):
+            queue, person = first
+            self._remove(queue, person)
+            keyed |= queue.destination is not None
+            self._room[car] -= person.space
             if self.limited:
                 self._boarded[car] += 1
             if self.watched:
-                self.send(SCHEDULER, Boarded(person.number))
-        if self.keyed_floors:
-            if person and person.destination in self.keyed_floors:
-                self._keypad.collect(person.destination)
+                self.send(SCHEDULER, WaitOver(person.number, boarded=True))
+        if keyed:
             self.program.read(TicketsChecked(car))
+        more = first is not None and (len(queues) > 1 or first[0] in self._waiting)
         self.send(car_address(self.bank, car), OfferAnswer(person, more, self.deck))
 
     def _queues_for(self, car: int) -> list[HallRequest]:
         return [queue for queue in self._served.get(car, []) if queue in self._waiting]
 
-    def _first_in(self, queue: HallRequest) -> int:
-        """Returns the number of its first person. Whoever came sooner has a lower one."""
-        return self._waiting[queue][0].number
+    def _first_to_fit(
+        self, queues: list[HallRequest], room: int
+    ) -> tuple[HallRequest, Person] | None:
+        """Of several queues it takes the one whose person has the lower number: who came sooner."""
+        first: tuple[HallRequest, Person] | None = None
+        for queue in queues:
+            for person in self._waiting[queue]:
+                if person.space <= room:
+                    if first is None or person.number < first[1].number:
+                        first = queue, person
+                    break
+        return first
 
     def _release(self, car: int) -> None:
         del self._doorways[car]

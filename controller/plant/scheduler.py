@@ -15,8 +15,7 @@ from controller.plant.journeys import Journeys
 from controller.plant.transfer_times import TransferTimes
 from controller.signals.addresses import FLOOR
 from controller.signals.messages import NewPerson, Person, Transfer, Traveller
-from controller.traffic.arrivals import Arrival, Source
-from controller.traffic.generators import PerFloorTraffic
+from controller.traffic.generators import Due, MergedSource, PerFloorTraffic
 
 
 class Occupancy(NamedTuple):
@@ -46,14 +45,13 @@ class DuePerson:
 @dataclass(kw_only=True, eq=False)
 class Scheduler(Actor):
     config: Config
-    arrivals: Source
+    arrivals: MergedSource
     transfer_times: TransferTimes
-    journeys: Journeys | None = None  # in a building whose journeys have legs
+    journeys: Journeys | None = None  # where journeys have legs, or there are [populations]
     per_floor: PerFloorTraffic | None = None
     open_ended: bool = False  # whoever is put off still comes after `duration`
     _last_arrival_us: int = 0
-    _next: Arrival | None = None
-    _taken: int = 0  # from `arrivals`
+    _next: Due | None = None
     _arrived: int = 0
     _occupants: dict[int, int] = field(default_factory=lambda: defaultdict(int))
     _queues: dict[int, deque[DuePerson]] = field(default_factory=dict)
@@ -66,7 +64,7 @@ class Scheduler(Actor):
             self.journeys.start(self, self._occupants)
         self._next = self.arrivals.take()
         if self._next:
-            self.after(self._next[0], Wake())
+            self.after(self._next.time_us, Wake())
         for floor in self.per_floor.floors if self.per_floor else ():
             self._schedule(floor)
 
@@ -94,19 +92,16 @@ class Scheduler(Actor):
             self.journeys.look_round()
         if self._retry_at or self._scheduled:
             self._take_turns_by_floor()
-        while self._next and self._next[0] == self.now:
-            _, floor, destination = self._next
-            person = self._draw(floor, destination, self.now, "transfers")
-            self._taken += 1
-            if self.config.traffic.kind == "file":
-                person.row = self._taken
-            self._come(floor, person)
+        while (due := self._next) and due.time_us == self.now:
+            person = self._draw(due.floor, due.destination, due.population, self.now, "transfers")
+            person.row = due.row
+            self._come(due.floor, person)
             self._next = self.arrivals.take()
-            if self._next and self._next[0] > self.now:
-                self.after(self._next[0] - self.now, Wake())
+            if self._next and self._next.time_us > self.now:
+                self.after(self._next.time_us - self.now, Wake())
         while self._walk_ins:
-            floor, destination = self._walk_ins.pop(0)
-            self._come(floor, self._draw(floor, destination, self.now, "console"))
+            floor, destination, population = self._walk_ins.pop(0)
+            self._come(floor, self._draw(floor, destination, population, self.now, "console"))
 
     def _take_turns_by_floor(self) -> None:
         """Admits those who were put off until now, and those whom a floor has drawn for now."""
@@ -116,16 +111,21 @@ class Scheduler(Actor):
             if floor in self._scheduled and self._scheduled[floor].first_due_us == self.now:
                 self._come(floor, self._scheduled.pop(floor))
 
-    def _draw(self, floor: int, destination: int, due: int, purpose: str) -> DuePerson:
+    def _draw(
+        self, floor: int, destination: int, population: int, due: int, purpose: str
+    ) -> DuePerson:
         if self.journeys:
-            return DuePerson(destination, (), self.journeys.draw(floor, destination, purpose), due)
+            traveller = self.journeys.draw(floor, destination, population, purpose)
+            return DuePerson(destination, (), traveller, due)
         return DuePerson(destination, self.transfer_times.draw(purpose), None, due)
 
     def _schedule(self, floor: int) -> None:
         assert self.per_floor is not None
         gap, destination = self.per_floor.draw(floor)
         if (due := self.now + gap) <= self._end:
-            person = self._draw(floor, destination, due, f"transfers/{floor}")
+            person = self._draw(
+                floor, destination, self.per_floor.population, due, f"transfers/{floor}"
+            )
             self._scheduled[floor], person.draws_next = person, True
             self.emit(ArrivalDue(self.t, "arrival_scheduled", floor, due / SECOND))
             self.after(gap, Wake())
@@ -158,9 +158,13 @@ class Scheduler(Actor):
         self._arrived += 1
         self._last_arrival_us = self.now
         number, destination = self._arrived, person.destination
-        self.emit(PersonArrived(self.t, "person_arrived", number, floor, destination, person.row))
-        if self.journeys and person.traveller:
-            self.journeys.begin(person.traveller._replace(number=number), floor)
+        traveller, names = person.traveller, self.config.populations
+        who = list(names)[traveller.population] if traveller and names else None
+        self.emit(
+            PersonArrived(self.t, "person_arrived", number, floor, destination, person.row, who)
+        )
+        if self.journeys and traveller:
+            self.journeys.begin(traveller, number, floor)
         else:
             bank = next(iter(self.config.banks), ONLY_BANK)
             self.emit(PersonQueued(self.t, "person_queued", number, floor, destination, bank))

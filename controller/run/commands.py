@@ -110,6 +110,8 @@ class Parser:
                 return list(map(str, self.site.cars))
             case "bank":
                 return [bank.name for bank in self.site.banks]
+            case "population":
+                return [each.name for each in self.site.populations]
             case "topic":
                 return self.help_topics
         return list(argument.choices)
@@ -136,6 +138,8 @@ class Parser:
                 return self._car(token)
             case "bank":
                 return self._bank(token)
+            case "population":
+                return self.site.populations[self.site.population_named(token)].name
             case "time":
                 return self.time_us(token)
             case "share":
@@ -175,11 +179,14 @@ class Parser:
     def _letter(self, word: str, arguments: tuple[Any, ...]) -> Mail | None:
         """Returns the mail of a command that changes the building."""
         match word, arguments:
-            case "person", [floor, destination]:
+            case "person", [floor, destination, *named]:
                 if floor == destination and not self.config.traits.same_floor_trips:
                     raise InputError("a person needs two different floors")
-                self.site.check_trips([floor], [destination])
-                return SCHEDULER, NewPerson(floor, destination)
+                site = self.site
+                among = [site.population_named(*named)] if named else range(len(site.populations))
+                index = site.likeliest_population(floor, destination, among)
+                site.populations[index].site.check_trips([floor], [destination])
+                return SCHEDULER, NewPerson(floor, destination, index)
             case "loss", [share]:
                 return SWITCHBOARD, Loss(share)
             case _, [car, state] if word in FAULTS and FAULTS[word].of_one_car:

@@ -1,9 +1,9 @@
 """Everything that a run needs from outside, read before it begins, and its trace's header."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, field, frozen
 
@@ -11,20 +11,26 @@ from controller.config.banks import algorithms_named, with_algorithms_renamed
 from controller.config.files import read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.loading import config_table
+from controller.config.populations import population_configs, reads_a_file, traffic_by_key
 from controller.config.schema import Config, Traffic
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipe, Recipes, recipe_named, without_folder
+from controller.errors import InputError
 from controller.events.trace_file import header_line
 from controller.kernel.time import SECOND
 from controller.signals.io import Firmware
-from controller.traffic.arrivals import IN_MEMORY, Arrivals
+from controller.traffic.arrivals import IN_MEMORY, Arrivals, merged
+from controller.traffic.times import DAY, WallClock
+
+if TYPE_CHECKING:
+    from controller.traffic.reader import ArrivalsFile
 
 
 @frozen
 class Inputs:
     config: Config  # its duration is set
     arrivals: Arrivals | None = None  # `Run` draws what a survey leaves open
-    arrivals_digest: str | None = None
+    digests: Mapping[str, str] = field(factory=dict)  # of the arrivals files, by name
     warnings: tuple[str, ...] = ()
     open_ended: bool = False  # the file set the duration, so it ends only when all have come
     skipped_rows: int = 0  # of the arrivals file
@@ -45,31 +51,88 @@ class Inputs:
 def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
     """Reads the config's arrivals file, or takes these `rows` in place of its traffic."""
     warnings = tuple(f"{config.source}: {warning}" for warning in config.warnings)
-    file = digest = None
-    # The reader is slow to import, and generated traffic does without it.
+    inputs = Inputs(config, warnings=warnings)
     if rows is not None:
-        from controller.traffic.reader import read_rows
+        from controller.traffic.reader import read_rows  # slow to import, and seldom needed
 
         traffic = Traffic(kind="file", path=IN_MEMORY, start=config.traffic.start)
-        config = evolve(config, traffic=traffic)
-        file = read_rows(rows, config)
-    elif config.traffic.kind == "file":
-        from controller.traffic.reader import read_arrivals
-
-        path = Path(config.traffic.path or "")
-        data = read_bytes(path, MAX_ARRIVALS_BYTES)
-        file = read_arrivals(data, path, config)
-        digest = sha256(data).hexdigest()
-    inputs = Inputs(config, warnings=warnings)
-    if file:
-        open_ended, config = config.duration is None, evolve(config, duration=file.duration)
-        warnings += file.warnings
-        inputs = Inputs(config, file.arrivals, digest, warnings, open_ended, file.skipped_rows)
+        config = _on_the_top_traffic(evolve(config, traffic=traffic), config.populations)
+        inputs = _with_files(evolve(inputs, config=config), {"traffic": read_rows(rows, config)})
+    elif reads_a_file(config):
+        inputs = _read_files(inputs)
+    elif config.populations:
+        _check_one_clock(config, {})
+    config = inputs.config
     unmeasured = config.statistics.warm_up + config.statistics.cool_down
     if unmeasured and unmeasured >= (config.duration or 0):
         warning = "statistics.warm_up and cool_down cover the whole run, so nobody is measured"
         return evolve(inputs, warnings=(*inputs.warnings, warning))
     return inputs
+
+
+def _read_files(inputs: Inputs) -> Inputs:
+    from controller.traffic.reader import read_arrivals
+
+    config, files, digests = inputs.config, {}, {}
+    keys = [each.key("traffic") for each in population_configs(config)]
+    for key, traffic in traffic_by_key(config).items():
+        if traffic.kind == "file":
+            data = read_bytes(path := Path(traffic.path or ""), MAX_ARRIVALS_BYTES)
+            takers = [index for index, own in enumerate(keys) if own == key] or range(len(keys))
+            files[key] = read_arrivals(data, path, evolve(config, traffic=traffic), takers)
+            digests[path.name] = sha256(data).hexdigest()
+    # Those whom the main file names are not made up as well, so a run's own table reads back.
+    named = set(files["traffic"].arrivals.populations) if "traffic" in files else set()
+    doubled = [
+        name
+        for index, (name, table) in enumerate(config.populations.items())
+        if index in named and table.traffic
+    ]
+    warnings = [
+        f"populations.{name}.traffic is not run, as those people are in "
+        f"{Path(config.traffic.path or '').name}"
+        for name in doubled
+    ]
+    config = _on_the_top_traffic(config, doubled)
+    files = {key: file for key, file in files.items() if key in traffic_by_key(config)}
+    inputs = evolve(inputs, config=config, digests=digests, warnings=(*inputs.warnings, *warnings))
+    return _with_files(inputs, files)
+
+
+def _on_the_top_traffic(config: Config, names: Collection[str]) -> Config:
+    """Returns the config without these populations' own traffic."""
+    tables = {name: evolve(config.populations[name], traffic=None) for name in names}
+    return evolve(config, populations={**config.populations, **tables})
+
+
+def _with_files(inputs: Inputs, files: Mapping[str, "ArrivalsFile"]) -> Inputs:
+    """`files` are by the key of their traffic."""
+    config, each = inputs.config, files.values()
+    _check_one_clock(config, {key: file.arrivals.wall_clock for key, file in files.items()})
+    return evolve(
+        inputs,
+        config=evolve(config, duration=max(file.duration for file in each)),
+        arrivals=merged([file.arrivals for file in each]),
+        warnings=(*inputs.warnings, *(text for file in each for text in file.warnings)),
+        open_ended=config.duration is None,
+        skipped_rows=sum(file.skipped_rows for file in each),
+    )
+
+
+def _check_one_clock(config: Config, of_files: Mapping[str, WallClock | None]) -> None:
+    """Refuses populations whose times of day would not meet, as each begins at its own first."""
+    starts = {}
+    for each in population_configs(config):
+        key, traffic = each.key("traffic"), each.config.traffic
+        first = next((period.at for period in traffic.profile if isinstance(period.at, str)), None)
+        if clock := of_files.get(key) or WallClock.starting_at(first and (traffic.start or first)):
+            starts[key] = WallClock(clock.zero % DAY).text(0)
+    if len(set(starts.values())) > 1:
+        found = ", ".join(f"{key} at {start}" for key, start in starts.items())
+        raise InputError(
+            f"{config.source}: the populations begin at different times of day ({found}); "
+            f'give each the same start, such as start = "{min(starts.values())}"'
+        )
 
 
 def trace_header(inputs: Inputs, plugins: Sequence[Plugin], given: str | None, manual: bool) -> str:
@@ -84,13 +147,17 @@ def trace_header(inputs: Inputs, plugins: Sequence[Plugin], given: str | None, m
 
     config = inputs.config
     table = config_table(with_algorithms_renamed(config, name_in_trace))
-    files, rows = {}, None
-    if path := config.traffic.path:
-        table["traffic"]["path"] = Path(path).name
-    if inputs.arrivals_digest:
-        files[table["traffic"]["path"]] = inputs.arrivals_digest
+    for owner in (table, *table.get("populations", {}).values()):
+        for section, key in ((owner.get("traffic", {}), "path"), (owner, "criteria")):
+            if key in section:
+                section[key] = Path(section[key]).name
+    files = dict(inputs.digests)
+    rows: list[list[object]] | None = None
     if inputs.arrivals is not None:
-        rows = [(time / SECOND, *floors) for time, *floors in inputs.arrivals]
+        rows = [[time / SECOND, *floors] for time, *floors in inputs.arrivals]
+        names = list(config.populations)
+        for row, index in zip(rows, inputs.arrivals.populations, strict=False):
+            row.append(names[index])
     for plugin in plugins:
         if plugin.digest:
             files[plugin.name.rpartition(":")[0]] = plugin.digest

@@ -6,7 +6,9 @@ each, and how each counts time, is needed sooner: see `config/models.py`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from copy import deepcopy
+from itertools import repeat
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
@@ -41,8 +43,8 @@ from controller.plant.transfer_times import TransferTimes
 from controller.run.commands import Parser
 from controller.run.inputs import Inputs
 from controller.signals.addresses import SCHEDULER
-from controller.traffic.arrivals import Arrivals, ListedSource, Source
-from controller.traffic.generators import PerFloorTraffic, PoissonSource
+from controller.traffic.arrivals import Arrivals, Source
+from controller.traffic.generators import MergedSource, PerFloorTraffic, PoissonSource
 
 
 class ManualBank(NamedTuple):
@@ -177,35 +179,53 @@ class Model(ABC):
         self, inputs: Inputs, door_kinds: tuple[DoorKind, ...], journeys: Journeys | None = None
     ) -> Scheduler:
         """Make the actor that brings the people, which every world has."""
-        config, site, per_floor = self.config, self.site, None
+        config, listed = self.config, inputs.arrivals or Arrivals()
+        generated, per_floor = {}, None
         with blaming(config.source):
-            arrivals = self._arrivals(inputs)
-            if config.traffic.kind == "per_floor":
-                self._check_crowd(2 * len(site.floors) / sum(config.traffic.gap))
-                with blaming("traffic.kind: per_floor sends people between all floors"):
-                    site.check_trips(site.floor_numbers, site.floor_numbers)
-                per_floor = PerFloorTraffic(config.seed, site.floor_numbers, config.traffic.gap)
+            self._check_listed_trips(listed)
+            for index, population in enumerate(self.site.populations):
+                own = population.site
+                with (
+                    blaming(f"populations.{population.name}")
+                    if config.populations
+                    else nullcontext()
+                ):
+                    if own.config.traffic.kind == "per_floor":
+                        per_floor = self._per_floor(own, index)
+                    elif source := self._generator(own):
+                        generated[index] = source
         return Scheduler(
             address=SCHEDULER,
             name="scheduler",
             config=config,
-            arrivals=arrivals,
+            arrivals=MergedSource(listed, generated),
             transfer_times=TransferTimes(config.seed, door_kinds),
             journeys=journeys,
             per_floor=per_floor,
             open_ended=inputs.open_ended,
         )
 
-    def _arrivals(self, inputs: Inputs) -> Source:
-        if self.config.traffic.kind == "poisson":
-            return PoissonSource(self.site)
-        listed = inputs.arrivals or Arrivals()
-        if self.site.has_legs:
-            trips = dict.fromkeys(zip(listed.origins, listed.destinations, strict=True))
-            with blaming(Path(self.config.traffic.path or "").name):
-                for origin, destination in trips:
-                    self.site.check_trips([origin], [destination])
-        return ListedSource(listed)
+    def _generator(self, site: Site) -> Source | None:
+        """Make the source of the people of a population, whose site this is."""
+        return PoissonSource(site) if site.config.traffic.kind == "poisson" else None
+
+    def _per_floor(self, site: Site, population: int) -> PerFloorTraffic:
+        config = site.config
+        self._check_crowd(2 * len(site.floors) / sum(config.traffic.gap))
+        with blaming("traffic.kind: per_floor sends people between all floors"):
+            site.check_trips(site.floor_numbers, site.floor_numbers)
+        return PerFloorTraffic(config.seed, site.floor_numbers, config.traffic.gap, population)
+
+    def _check_listed_trips(self, listed: Arrivals) -> None:
+        if not self.site.has_legs:
+            return
+        trips = zip(
+            listed.populations or repeat(0), listed.origins, listed.destinations, strict=False
+        )
+        for index, origin, destination in dict.fromkeys(trips):
+            own = self.site.populations[index].site
+            with blaming(Path(own.config.traffic.path or self.config.traffic.path or "").name):
+                own.check_trips([origin], [destination])
 
     def _check_crowd(self, per_second: float) -> None:
         if (expected := per_second * (self.config.duration or 0)) > MAX_PEOPLE:

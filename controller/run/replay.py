@@ -9,6 +9,7 @@ from attrs import frozen
 from controller.building.site import Site
 from controller.config.banks import plugins_named
 from controller.config.loading import config_from
+from controller.config.populations import reads_a_file
 from controller.config.schema import Config
 from controller.errors import InputError, PluginError, blaming, quoted
 from controller.events.trace_file import TraceFile
@@ -110,7 +111,7 @@ def _inputs(trace: TraceFile, overrides: Mapping[str, Any]) -> Inputs:
                 "Reading a trace never runs code; "
                 f"if you trust it, name it with --set {key}=FILE.py:Name"
             )
-    if config.traffic.kind != "file" or "traffic.path" in overrides:
+    if not reads_a_file(config) or any(key.endswith("traffic.path") for key in overrides):
         return read_inputs(config)
     open_ended = trace.header.get("open_ended") is True and "duration" not in overrides
     arrivals = _recorded_arrivals(trace, config)
@@ -123,6 +124,9 @@ def _recorded_arrivals(trace: TraceFile, config: Config) -> Arrivals:
         stays = origin == destination and not config.traits.same_floor_trips
         if stays or max(origin, destination) not in floors:
             raise InputError(f"{trace.path}, line 1: its arrivals do not fit the building")
-        if time <= microseconds(config.duration or 0):
-            arrivals.add(time, origin, destination)
-    return arrivals.in_order()
+        arrivals.add(time, origin, destination)
+    arrivals.populations.extend(trace.populations())
+    if list(config.populations)[: len(trace.config.populations)] != list(trace.config.populations):
+        raise InputError(f"{trace.path}, line 1: its arrivals are of other populations")
+    end = microseconds(config.duration or 0)
+    return arrivals.chosen([n for n, time in enumerate(arrivals.times) if time <= end]).in_order()

@@ -12,7 +12,9 @@ from controller.signals.faults import FAULTS, FaultKind
 class Argument:
     """What may follow a word. `Parser` reads and completes it by its kind."""
 
-    kind: Literal["floor", "car", "bank", "time", "share", "pace", "topic", "choice", "command"]
+    kind: Literal[
+        "floor", "car", "bank", "population", "time", "share", "pace", "topic", "choice", "command"
+    ]
     name: str  # in the help
     legend: str = ""  # what the help says of that name
     choices: tuple[str, ...] = ()
@@ -62,6 +64,7 @@ CAR = Argument("car", "C", "C is a car")
 FLOOR = Argument("floor", "F", "F is a floor")
 DESTINATION = Argument("floor", "G", "G is another")
 BANK = optional(Argument("bank", "BANK", "BANK is needed where several banks serve the floor"))
+POPULATION = optional(Argument("population", "WHO", "WHO is a population"))
 DURATION = Argument("time", "S", "S is {unit}")
 TIME = Argument("time", "T", "T is {unit} from the start")
 SHARE = Argument("share", "P")

@@ -172,6 +172,7 @@ class HallRequest(NamedTuple):
 
     direction: Direction
     destination: int | None = None  # if it is keyed in
+    space: int = 1  # keyed in by somebody who is too large for some of the cars
 
 
 class HallPanelCommands(Protocol):
@@ -188,10 +189,10 @@ class FloorIO:
     panel: HallPanelCommands
     # Sensors. The first two are by car, for the cars whose door is not closed here.
     doorways: Mapping[int, Doorway]
-    room: Mapping[int, int]  # for how many more people
-    tickets: Mapping[int, int]  # by destination: how many have keyed it in, and not yet boarded
-    # The sign over each car's door: the keyed-in destinations that the car is here for.
-    destinations: dict[int, list[int]]
+    room: Mapping[int, int]  # how many places are free
+    tickets: Mapping[HallRequest, int]  # how many have keyed it in, and not yet boarded
+    # The sign over each car's door: the keyed-in requests that the car is here for.
+    signs: dict[int, list[HallRequest]]
 
 
 # A floor tells its program of these as they happen. It also passes on a `HallPress`, the fire
@@ -199,7 +200,7 @@ class FloorIO:
 
 
 class KeyedIn(NamedTuple):
-    destination: int
+    request: HallRequest
     again: bool = False  # by people who hold tickets, and whose car has gone without them
 
 

@@ -25,6 +25,9 @@ class Traveller(NamedTuple):
     luck: float  # from 0 to below 1; it chooses between equal ways
     transfers: tuple[tuple[Ride, tuple[Transfer, ...]], ...]  # for the rides of their cheapest way
     banks_left: tuple[str, ...] = ()  # after a ride, or a wait in vain
+    population: int = 0  # its index in `Site.populations`
+    serial: int = 0  # their number within it
+    patience_us: int | None = None  # how long they will wait for a ride
 
 
 class Person(Message):
@@ -39,10 +42,11 @@ class Person(Message):
         transfers: tuple[Transfer, ...],  # by the bank's kind of door
         onward: tuple[Leg, ...] = (),  # what is left of the journey after this ride
         traveller: Traveller | None = None,
+        space: int = 1,  # the places that they take
     ) -> None:
         self.number, self.origin, self.destination = number, origin, destination
         self.arrived_us, self.transfers = arrived_us, transfers
-        self.onward, self.traveller = onward, traveller
+        self.onward, self.traveller, self.space = onward, traveller, space
 
 
 class Indicator(Message):
@@ -68,12 +72,19 @@ class LookRound(NamedTuple):
     person: int
 
 
+class OutOfPatience(NamedTuple):
+    """Likewise."""
+
+    person: Person
+
+
 # From the console. People press the same buttons.
 
 
 class NewPerson(NamedTuple):
     floor: int
     destination: int
+    population: int = 0  # its index in `Site.populations`
 
 
 class HallPress(Message):

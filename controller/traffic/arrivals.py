@@ -65,6 +65,8 @@ class Arrivals:
     times: "array[int]" = field(factory=lambda: array("q"))
     origins: "array[int]" = field(factory=lambda: array("H"))
     destinations: "array[int]" = field(factory=lambda: array("H"))
+    # Each one's index in `Site.populations`. Empty where the config has no such table.
+    populations: "array[int]" = field(factory=lambda: array("B"))
     # Empty unless something is left to draw. Then each comes up to so many microseconds later.
     spans: "array[int]" = field(factory=lambda: array("q"))
     entrances: frozenset[int] = frozenset()  # the floors that a survey names as such
@@ -86,6 +88,9 @@ class Arrivals:
         self.origins.append(origin)
         self.destinations.append(destination)
 
+    def population_of(self, index: int) -> int:
+        return self.populations[index] if self.populations else 0
+
     def in_order(self) -> "Arrivals":
         """Sorts by time; equal times keep their order."""
         if all(starmap(le, pairwise(self.times))):
@@ -101,22 +106,27 @@ class Arrivals:
             times=of(self.times),
             origins=of(self.origins),
             destinations=of(self.destinations),
+            populations=of(self.populations),
             spans=of(self.spans),
             places=of(self.places),
         )
 
 
-@define
-class ListedSource:
-    arrivals: Arrivals
-    _taken: int = 0
-
-    def take(self) -> Arrival | None:
-        listed, index = self.arrivals, self._taken
-        if index == len(listed.times):
-            return None
-        self._taken += 1
-        return listed.times[index], listed.origins[index], listed.destinations[index]
+def merged(files: Sequence[Arrivals]) -> Arrivals:
+    """Returns the people of several files in order, without their other columns."""
+    if len(files) == 1:
+        return files[0]
+    clock = next((file.wall_clock for file in files if file.wall_clock), None)
+    everyone = Arrivals(wall_clock=clock, sets_duration=files[0].sets_duration)
+    for file in files:
+        everyone.times += file.times
+        everyone.origins += file.origins
+        everyone.destinations += file.destinations
+        everyone.populations += file.populations
+        everyone.entrances |= file.entrances
+        if any(each.spans for each in files):
+            everyone.spans += file.spans or array("q", [0]) * len(file)
+    return everyone.in_order()
 
 
 def used(weights: Weights) -> list[int]:
@@ -135,14 +145,9 @@ def drawn(arrivals: Arrivals, site: Site) -> Arrivals:
     config = site.config
     if not arrivals.spans:
         return arrivals
-    random, people = stream(config.seed, "survey").random, Arrivals()
-    with blaming(Path(config.traffic.path or "").name):
-        floors = _FloorDraw(arrivals, site)
-        # Three numbers each, used or not, so that to fill in one cell changes nobody else.
-        for (time, origin, destination), span in zip(arrivals, arrivals.spans, strict=True):
-            time += int(random() * span) // 1000 * 1000
-            origin = floors.draw(origin, destination, random())
-            people.add(time, origin, floors.draw(destination, origin, random()))
+    draws, people = [_Draw(arrivals, each.site) for each in site.populations], Arrivals()
+    for index, (arrival, span) in enumerate(zip(arrivals, arrivals.spans, strict=True)):
+        people.add(*draws[arrivals.population_of(index)].of(arrival, span))
     times, end = people.times, microseconds(config.duration or 0)
     order = sorted((i for i, time in enumerate(times) if 0 <= time <= end), key=times.__getitem__)
     return evolve(
@@ -154,21 +159,32 @@ def drawn(arrivals: Arrivals, site: Site) -> Arrivals:
     ).chosen(order)
 
 
-class _FloorDraw:
+class _Draw:
+    """Draws for one population."""
+
     def __init__(self, arrivals: Arrivals, site: Site) -> None:
         homes = site.population
         if not isinstance(site.config.building.population, tuple | Mapping):
             for floor in arrivals.entrances:  # a single number puts nobody on an entrance
                 homes = without(homes, floor)
-        self._site = site
+        self._site, self._random = site, stream(site.config.seed, "survey")
         self._weights = {ANY_ENTRANCE: site.usual_entrances, ANY_HOME: homes}
         self._sums: dict[tuple[int, int], list[float]] = {}
 
-    def draw(self, floor: int, other_end: int, chance: float) -> int:
+    def of(self, arrival: Arrival, span: int) -> Arrival:
+        """Takes three numbers, used or not, so that to fill in one cell changes nobody else."""
+        (time, origin, destination), random = arrival, self._random.random
+        time += int(random() * span) // 1000 * 1000
+        origin = self._floor(origin, destination, random())
+        return time, origin, self._floor(destination, origin, random())
+
+    def _floor(self, floor: int, other_end: int, chance: float) -> int:
         if floor not in self._weights:
             return floor
         if (sums := self._sums.get((floor, other_end))) is None:
-            sums = self._sums[floor, other_end] = list(accumulate(self._choices(floor, other_end)))
+            with blaming(Path(self._site.config.traffic.path or "").name or IN_MEMORY):
+                choices = self._choices(floor, other_end)
+            sums = self._sums[floor, other_end] = list(accumulate(choices))
         return bisect(sums, chance * sums[-1]) + 1
 
     def _choices(self, floor: int, other_end: int) -> Weights:

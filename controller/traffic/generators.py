@@ -1,4 +1,7 @@
-"""Generated traffic: Poisson flows by pattern, profile, rate and matrix; and each floor's own."""
+"""Generated traffic: Poisson flows by pattern, profile, rate and matrix; and each floor's own.
+
+`MergedSource` brings the people of all populations, and those of files, in order of time.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,16 +28,58 @@ from controller.config.schema import (
 from controller.errors import InputError, blaming, quoted
 from controller.kernel.randomness import between, by_weight, other_than, stream
 from controller.kernel.time import SECOND
-from controller.traffic.arrivals import Arrival, Weights, used, without
+from controller.traffic.arrivals import Arrival, Arrivals, Source, Weights, used, without
 from controller.traffic.times import DAY, parse_time
+
+_LISTED: Final = -1  # in place of a population's index, as a source
+
+
+@mypyc_attr(serializable=True)
+class Due:
+    """An arrival, with its population's index, and its row if it is from a file."""
+
+    def __init__(self, arrival: Arrival, population: int, row: int | None = None) -> None:
+        self.time_us, self.floor, self.destination = arrival
+        self.population, self.row = population, row
+
+
+@mypyc_attr(serializable=True)
+class MergedSource:
+    def __init__(self, listed: Arrivals, generated: Mapping[int, Source]) -> None:
+        """`generated` is by population."""
+        self._listed, self._generated, self._rows = listed, generated, 0
+        self._next: list[tuple[int, int, Due]] = []  # a heap, with each source's next arrival
+        self._has_begun = False
+
+    def take(self) -> Due | None:
+        if not self._has_begun:
+            self._has_begun = True
+            for source in (_LISTED, *self._generated):
+                self._draw(source)
+        if not self._next:
+            return None
+        _, source, due = heappop(self._next)
+        self._draw(source)
+        return due
+
+    def _draw(self, source: int) -> None:
+        listed, row = self._listed, self._rows
+        if source != _LISTED:
+            if arrival := self._generated[source].take():
+                heappush(self._next, (arrival[0], source, Due(arrival, source)))
+        elif row < len(listed):
+            self._rows += 1
+            arrival = listed.times[row], listed.origins[row], listed.destinations[row]
+            due = Due(arrival, listed.population_of(row), row + 1)
+            heappush(self._next, (due.time_us, source, due))
 
 
 @mypyc_attr(serializable=True)
 class PerFloorTraffic:
     """The three-floor building's traffic: each floor draws its own next arrival."""
 
-    def __init__(self, seed: int, floors: range, gap: tuple[int, ...]) -> None:
-        self.floors = floors
+    def __init__(self, seed: int, floors: range, gap: tuple[int, ...], population: int = 0) -> None:
+        self.floors, self.population = floors, population
         self._shortest, self._longest = gap
         self._streams = {floor: stream(seed, f"floor/{floor}") for floor in floors}
 

@@ -3,6 +3,7 @@
 import re
 from array import array
 from bisect import insort
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import repeat
 from unicodedata import normalize
@@ -10,6 +11,7 @@ from unicodedata import normalize
 from attrs import evolve
 
 from controller.building.floors import Floors
+from controller.building.site import Site
 from controller.config.limits import MAX_FLOORS, MAX_PEOPLE
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
@@ -17,6 +19,7 @@ from controller.kernel.time import SECOND, microseconds
 from controller.text import counted
 from controller.traffic.arrivals import Arrivals, OtherColumns
 from controller.traffic.cells import cell_at, is_a_time, whole_number
+from controller.traffic.columns import words_of
 from controller.traffic.table import ArrivalsTable
 from controller.traffic.time_column import AmbiguityError, TimeColumn
 from controller.traffic.times import DATE, MINUTE
@@ -30,8 +33,14 @@ _ONE_OR_A_THOUSAND = re.compile(r"[1-9]\d{0,2}[.,]000")
 class RowReader:
     """Reads rows of trips. `read` fills `arrivals`, in the table's order."""
 
-    def __init__(self, table: ArrivalsTable, config: Config, floors: Floors) -> None:
-        self._table, self._config, self._floors = table, config, floors
+    def __init__(
+        self, table: ArrivalsTable, config: Config, site: Site, takers: Sequence[int]
+    ) -> None:
+        """`takers` are the populations to which a row that names none may belong."""
+        self._table, self._config, self._floors = table, config, site.floors
+        self._site, self._takers = site, takers
+        named = (index for index in table.others if words_of(table.names[index]) == "population")
+        self._population_column = next(named, None)
         self._places, self._traits = table.places, config.traits
         self.times, self.arrivals = TimeColumn(table, config.traffic), Arrivals()
         if table.others:
@@ -79,6 +88,7 @@ class RowReader:
                     continue  # it only heads that day's rows
             try:
                 time, groups = self._row(cells, line)
+                population = self._population(cells, groups, line)
             except AmbiguityError as error:
                 raise InputError(f"{table.sheet.place(line)}: {error}") from None
             except InputError as error:
@@ -89,6 +99,8 @@ class RowReader:
             self._row_times.append(time)
             for floors, count in groups:
                 self._add(time, floors, count, cells, line)
+                if population is not None:
+                    self.arrivals.populations.extend(repeat(population, count * len(floors) // 2))
 
     def _row(self, cells: list[str], line: int) -> tuple[int, list[Group]]:
         table, places = self._table, self._places
@@ -143,6 +155,25 @@ class RowReader:
 
     def _note(self, oddity: str, line: int) -> None:
         self._oddities.setdefault(oddity, [line, 0])[1] += 1
+
+    def _population(self, cells: list[str], groups: list[Group], line: int) -> int | None:
+        """Returns the index of the row's population, where the config has such a table."""
+        if not self._config.populations:
+            return None
+        column = self._population_column
+        if column is not None and (name := cell_at(cells, column)):
+            return self._site.population_named(name.removeprefix("'"))
+        if len(self._takers) == 1 or not groups:
+            return self._takers[0]
+        remedy = "name each row's in a column called population"
+        if self._table.is_a_survey:
+            raise AmbiguityError(
+                f"these people could be of several populations; {remedy}, "
+                "or make the file one population's own traffic"
+            )
+        self._note(f"a trip is taken to be of the population whose floors it joins; {remedy}", line)
+        origin, destination = groups[0][0][:2]
+        return self._site.likeliest_population(origin, destination, self._takers)
 
     # Floors and counts
 

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import ceil
 from numbers import Real
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from controller.building.floors import Floors
+from controller.building.site import Site
 from controller.config.limits import MAX_PEOPLE, MAX_SECONDS
 from controller.config.schema import Config
 from controller.errors import InputError, quoted
@@ -34,10 +34,14 @@ class ArrivalsFile:
     warnings: tuple[str, ...]
 
 
-def read_arrivals(data: bytes, path: Path, config: Config) -> ArrivalsFile:
-    floors = Floors.of(config.building.floors)
+def read_arrivals(
+    data: bytes, path: Path, config: Config, takers: Sequence[int] = (0,)
+) -> ArrivalsFile:
+    """`takers` are the populations, by index, to which a row that names none may belong."""
+    site = Site.of(config)
+    floors = site.floors
     table = open_table(data, path, config.traffic, floors)
-    rows = (SurveyReader if table.is_a_survey else RowReader)(table, config, floors)
+    rows = (SurveyReader if table.is_a_survey else RowReader)(table, config, site, takers)
     rows.read()
     if rows.arrivals and not table.is_passenger_table:
         check_unread_columns(table, rows.times, floors)
@@ -51,26 +55,34 @@ def read_arrivals(data: bytes, path: Path, config: Config) -> ArrivalsFile:
 
 
 def read_rows(rows: Iterable[Any], config: Config) -> ArrivalsFile:
-    """Reads rows of seconds, origin and destination."""
+    """Reads rows of seconds, origin, destination and perhaps population."""
     if isinstance(rows, str) or not isinstance(rows, Iterable):
         raise InputError(f"{IN_MEMORY}: expected a list of rows; for a file, set traffic.path")
-    floors, arrivals = Floors.of(config.building.floors), Arrivals()
+    site, arrivals = Site.of(config), Arrivals()
     for index, row in enumerate(rows):
         if index == MAX_PEOPLE:
             raise InputError(f"{IN_MEMORY}: more people than the limit of {MAX_PEOPLE:,}")
         try:
-            arrivals.add(*_arrival(row, floors, config))
+            arrival, population = _arrival(row, site)
         except InputError as error:
             raise InputError(f"{IN_MEMORY}[{index}]: {error}") from None
+        arrivals.add(*arrival)
+        if config.populations:
+            arrivals.populations.append(population)
     if config.traits.one_arrival_per_tick and len(set(arrivals.times)) < len(arrivals):
         raise InputError(f"{IN_MEMORY}: the {config.traits.name} takes one arrival in a tick")
     return _within_the_run(arrivals, 0, IN_MEMORY, config)
 
 
-def _arrival(row: Any, floors: Floors, config: Config) -> Arrival:
-    traits = config.traits
+def _arrival(row: Any, site: Site) -> tuple[Arrival, int]:
+    """Returns it, and its population."""
+    config, floors, traits = site.config, site.floors, site.config.traits
     is_row = hasattr(row, "__len__") and not isinstance(row, str | dict)
-    if len(cells := list(row) if is_row else []) != 3:
+    cells = list(row) if is_row else []
+    among: Sequence[int] = range(len(site.populations))
+    if len(cells) == 4 and config.populations:
+        among = [site.population_named(str(cells.pop()))]
+    if len(cells) != 3:
         hint = "" if is_row else "; of a DataFrame, pass frame.values"
         raise InputError(f"expected (seconds, origin, destination), got {quoted(row)}{hint}")
     seconds, *names = cells
@@ -86,7 +98,7 @@ def _arrival(row: Any, floors: Floors, config: Config) -> Arrival:
     )
     if origin == destination and not traits.same_floor_trips:
         raise InputError("a person needs two different floors")
-    return time, origin, destination
+    return (time, origin, destination), site.likeliest_population(origin, destination, among)
 
 
 def _within_the_run(

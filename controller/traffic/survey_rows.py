@@ -3,11 +3,11 @@
 import re
 from array import array
 from collections import Counter
+from collections.abc import Sequence
 from math import fsum
 
 from attrs import evolve
 
-from controller.building.floors import Floors
 from controller.building.site import Site
 from controller.config.schema import Config
 from controller.errors import InputError, blaming, quoted
@@ -28,14 +28,15 @@ _SURELY_RISING = 8  # periods; fewer may be the rise to a peak
 class SurveyReader(RowReader):
     """Reads rows of IN and OUT, or of counts for each period."""
 
-    def __init__(self, table: ArrivalsTable, config: Config, floors: Floors) -> None:
+    def __init__(
+        self, table: ArrivalsTable, config: Config, site: Site, takers: Sequence[int]
+    ) -> None:
         if not config.traits.uses("building.population"):
             raise table.refusal(
                 f"this is a survey of who came in and went out, and the {config.traits.name} has "
                 "no population to draw floors from; give each row an origin and a destination"
             )
-        super().__init__(table, config, floors)
-        self._site = Site.of(config)
+        super().__init__(table, config, site, takers)
         self._entrances: set[int] = set()
         self._lengths: periods.Lengths = {}  # of the periods that the rows give
         self._counts: dict[str, Counter[int]] = {"in": Counter(), "out": Counter()}  # by time

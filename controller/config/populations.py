@@ -1,0 +1,71 @@
+"""The keys that hold for each population: its own, laid over those of the top level."""
+
+from attrs import evolve, frozen
+
+from controller.config.limits import MAX_POPULATIONS
+from controller.config.schema import Config, PopulationTable, Traffic, mix_and_demand, periods_of
+from controller.errors import InputError
+from controller.kernel.randomness import stream
+
+ONLY_POPULATION = "main"  # the name of the one population in a config without [populations]
+
+
+@frozen(kw_only=True)
+class PopulationConfig:
+    name: str
+    table: PopulationTable  # as it is written
+    config: Config  # with its people, entrances, traffic and seed in place of the top level's
+
+    def key(self, dotted: str) -> str:
+        """Returns the key that sets, for this population, a value such as `building.entrances`."""
+        own = dotted.removeprefix("building.")
+        is_set = getattr(self.table, own.partition(".")[0]) is not None
+        return f"populations.{self.name}.{own}" if is_set else dotted
+
+
+def population_configs(config: Config) -> list[PopulationConfig]:
+    """Returns the keys of each population, also of the one that a config without the table has."""
+    if not (tables := config.populations):
+        return [PopulationConfig(name=ONLY_POPULATION, table=PopulationTable(), config=config)]
+    if len(tables) > MAX_POPULATIONS:
+        raise InputError(
+            f"populations: there are {len(tables)}, and the limit is {MAX_POPULATIONS}; "
+            "join those that are alike"
+        )
+    return [
+        PopulationConfig(name=name, table=table, config=_alone(config, name, table))
+        for name, table in tables.items()
+    ]
+
+
+def traffic_by_key(config: Config) -> dict[str, Traffic]:
+    """Returns [traffic], and that of each population that has its own."""
+    own = {f"populations.{name}.traffic": each.traffic for name, each in config.populations.items()}
+    return {"traffic": config.traffic} | {key: traffic for key, traffic in own.items() if traffic}
+
+
+def reads_a_file(config: Config) -> bool:
+    return any(traffic.kind == "file" for traffic in traffic_by_key(config).values())
+
+
+def _alone(config: Config, name: str, table: PopulationTable) -> Config:
+    building = config.building
+    if table.population is not None:
+        building = evolve(building, population=table.population)
+    elif table.traffic and not _goes_by_population(table.traffic):
+        building = evolve(building, population=0.0)  # porters do not live in the hotel's rooms
+    if table.entrances is not None:
+        building = evolve(building, entrances=table.entrances)
+    seed = config.seed
+    if name != ONLY_POPULATION:  # so that to add a population leaves the others' draws alone
+        seed = int(stream(seed, f"population/{name}").random() * 2**53)
+    traffic = table.traffic or config.traffic
+    return evolve(config, seed=seed, building=building, traffic=traffic, populations={})
+
+
+def _goes_by_population(traffic: Traffic) -> bool:
+    """Returns whether it draws floors by who lives there, as a matrix alone does not."""
+    if traffic.kind != "poisson":
+        return traffic.kind == "file"
+    demands = (mix_and_demand(traffic, period)[1] for period in periods_of(traffic))
+    return bool(traffic.rates) or any(demands)
