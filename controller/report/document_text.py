@@ -14,6 +14,7 @@ HEAD_WIDTH = 12  # a longer head wraps, unless its column is wide anyway
 LATEX_LINE, LATEX_CHARACTER, LATEX_PADDING = 345, 5, 12
 LATEX_CELL = 140  # a wider cell wraps to this width
 LATEX_LABEL = 200  # the first column may be so wide before it does, or a table would grow tall
+LATEX_SMALL_CHARACTER, LATEX_SMALL_PADDING = 4, 6  # in \footnotesize
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _LATEX = str.maketrans(
@@ -124,14 +125,32 @@ def _markdown(text: str) -> str:
 
 
 def _latex_tables(table: Table) -> Iterator[str]:
-    """Halves a table until each part fits between the margins."""
+    """Fits a table between the margins: as it is, or in small type, or else in halves."""
     columns = _latex_columns(table)
-    if len(columns) > 2 and sum(width + LATEX_PADDING for _, width in columns) > LATEX_LINE:
+    if len(columns) <= 2 or sum(width + LATEX_PADDING for _, width in columns) <= LATEX_LINE:
+        yield r"\par\medskip\noindent"
+        yield from _latex_table(table, [kind for kind, _ in columns])
+    elif types := _small_latex_columns(table):
+        yield rf"\par\medskip\noindent{{\footnotesize\tabcolsep={LATEX_SMALL_PADDING // 2}pt"
+        yield from _latex_table(table, types)
+        yield "}"
+    else:
         for half in table.parts(len(columns) // 2 + 1):
             yield from _latex_tables(half)
-    else:
-        yield r"\par\medskip\noindent"
-        yield from _latex_table(table)
+
+
+def _small_latex_columns(table: Table) -> list[str] | None:
+    """Returns the columns' types, if they fit. Those of words wrap, and share the spare room."""
+    rows = [*_wrapped_heads(table), *(row for row in table.rows if row[1:])]
+    words, widths = table.word_columns, []
+    for index, cells in enumerate(zip(*rows, strict=True)):
+        texts = list(map(table.text, cells))
+        unbroken = " ".join(texts).split(" ") if index in words else texts
+        widths.append(LATEX_SMALL_CHARACTER * max(map(len, unbroken)))
+    taken = sum(widths) + LATEX_SMALL_PADDING * len(widths) + LATEX_PADDING  # widths are rough
+    spare = (LATEX_LINE - taken) // len(words)
+    types = [f"p{{{width + spare}pt}}" if n in words else "r" for n, width in enumerate(widths)]
+    return types if spare >= 0 else None
 
 
 def _latex_columns(table: Table) -> list[tuple[str, int]]:
@@ -147,14 +166,13 @@ def _latex_columns(table: Table) -> list[tuple[str, int]]:
     return columns
 
 
-def _latex_table(table: Table) -> Iterator[str]:
+def _latex_table(table: Table, types: list[str]) -> Iterator[str]:
     def line(cells: list[str]) -> str:
         if len(cells) == 1:
-            return rf"\multicolumn{{{count}}}{{l}}{{\textbf{{{_latex(cells[0])}}}}} \\"
+            return rf"\multicolumn{{{len(types)}}}{{l}}{{\textbf{{{_latex(cells[0])}}}}} \\"
         return rf"{' & '.join(map(_latex, cells))} \\"
 
-    count, types = len(table.heads), "".join(kind for kind, _ in _latex_columns(table))
-    yield rf"\begin{{tabular}}{{{types}}}"
+    yield rf"\begin{{tabular}}{{{''.join(types)}}}"
     if table.title:
         yield line([table.title])
     yield r"\hline"

@@ -124,8 +124,10 @@ def test_a_wide_table_is_cut_to_fit_the_paper_in_latex():
 
     # A line of `article` has 345 pt. A digit takes 5, and a column 12 more.
     assert heads(7) == ["abcdefg"]  # 329 pt
-    assert heads(8) == ["abcd", "aefg"]  # 364 pt if whole
-    assert heads(15) == ["ab", "acd", "ae", "afg"]  # 348 pt in halves
+    # In small type, they take 4 and 6.
+    assert heads(10) == ["abcdefg"]  # 322 pt
+    assert heads(11) == ["abcd", "aefg"]  # 350 pt if whole
+    assert heads(21) == ["ab", "acd", "ae", "afg"]  # 360 pt in halves
 
 
 def test_a_long_verdict_or_label_wraps_in_latex():
