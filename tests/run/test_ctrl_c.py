@@ -98,7 +98,7 @@ def spread(new_work, how_many):
     """Returns moments all over the work. It is done twice, as the first time fills caches."""
     new_work()()
     _, lines = interrupted(new_work())
-    return range(1, lines - 200, lines // how_many)
+    return range(1, lines - 200, max(1, lines // how_many))
 
 
 def by_hand(run):
