@@ -71,8 +71,12 @@ class Site:
     def bank(self, name: str) -> Bank:
         return next(bank for bank in self.banks if bank.name == name)
 
-    def population_named(self, name: str) -> int:
-        """Returns its index in `populations`."""
+    def population_named(self, name: str | None) -> Population:
+        """Takes the name as an event has it: none where the config has no [populations]."""
+        return self.populations[self.population_index(name) if name else 0]
+
+    def population_index(self, name: str) -> int:
+        """Returns its index in `populations`, for a name that a user has typed."""
         names = [each.name for each in self.populations]
         for index, each in enumerate(names):
             if each.casefold() == name.casefold():

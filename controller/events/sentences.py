@@ -76,7 +76,7 @@ def sentence(fields: dict[str, Any], floors: Floors) -> str:
     name = fields["event"]
     if "floor" in fields and (bank := fields.get("bank")):
         words["floor"] += f" (bank {bank})"
-    if population := fields.get("population"):
+    if "person" in fields and (population := fields.get("population")):
         words["person"] = f"{fields['person']} ({population})"
     if deck := fields.get("deck"):
         words["car"] = car_text(fields["car"], deck)

@@ -84,7 +84,7 @@ class TraceFile:
         """Yields the index of each of those rows' population, if the config has such a table."""
         for row in self.header.get("arrivals", ()) if self.config.populations else ():
             with blaming(f"{self.path}, line 1"):
-                yield self.site.population_named(str(row[-1]))
+                yield self.site.population_index(str(row[-1]))
 
     def events(self) -> Iterator[ev.Event]:
         """Yields the events as this version would have written them."""

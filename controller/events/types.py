@@ -76,6 +76,7 @@ class PersonArrived(Event):
 @dataclass(slots=True)
 class PersonTurnedAway(Event):
     floor: int
+    population: str | None = None
 
 
 @dataclass(slots=True, init=False)

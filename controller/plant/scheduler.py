@@ -74,8 +74,16 @@ class Scheduler(Actor):
 
     def turn_away_the_rest(self, t: float) -> list[PersonTurnedAway]:
         """Returns the events of those who are still put off when the run ends."""
-        floors = [floor for floor, queue in self._queues.items() for _ in queue]
-        return [PersonTurnedAway(t, "person_turned_away", floor) for floor in floors]
+        return [
+            PersonTurnedAway(t, "person_turned_away", floor, self._population(person))
+            for floor, queue in self._queues.items()
+            for person in queue
+        ]
+
+    def _population(self, person: DuePerson) -> str | None:
+        """Returns its name, for an event."""
+        names = self.config.populations
+        return list(names)[person.traveller.population] if names and person.traveller else None
 
     def read(self, message: object) -> None:
         if isinstance(message, Occupancy):
@@ -147,8 +155,8 @@ class Scheduler(Actor):
         retry = self.now + SECOND
         # Arrivals stop at the end, but for people whom the console sends later still.
         while queue and not self.open_ended and queue[0].first_due_us <= self._end < retry:
-            queue.popleft()
-            self.emit(PersonTurnedAway(self.t, "person_turned_away", floor))
+            who = self._population(queue.popleft())
+            self.emit(PersonTurnedAway(self.t, "person_turned_away", floor, who))
         if queue:
             self._queues[floor], self._retry_at[floor] = queue, retry
             self.emit(ArrivalDue(self.t, "arrival_rescheduled", floor, retry / SECOND))
@@ -158,8 +166,7 @@ class Scheduler(Actor):
         self._arrived += 1
         self._last_arrival_us = self.now
         number, destination = self._arrived, person.destination
-        traveller, names = person.traveller, self.config.populations
-        who = list(names)[traveller.population] if traveller and names else None
+        traveller, who = person.traveller, self._population(person)
         self.emit(
             PersonArrived(self.t, "person_arrived", number, floor, destination, person.row, who)
         )

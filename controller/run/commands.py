@@ -139,7 +139,7 @@ class Parser:
             case "bank":
                 return self._bank(token)
             case "population":
-                return self.site.populations[self.site.population_named(token)].name
+                return self.site.population_named(token).name
             case "time":
                 return self.time_us(token)
             case "share":
@@ -183,7 +183,7 @@ class Parser:
                 if floor == destination and not self.config.traits.same_floor_trips:
                     raise InputError("a person needs two different floors")
                 site = self.site
-                among = [site.population_named(*named)] if named else range(len(site.populations))
+                among = [site.population_index(*named)] if named else range(len(site.populations))
                 index = site.likeliest_population(floor, destination, among)
                 site.populations[index].site.check_trips([floor], [destination])
                 return SCHEDULER, NewPerson(floor, destination, index)

@@ -162,7 +162,7 @@ class RowReader:
             return None
         column = self._population_column
         if column is not None and (name := cell_at(cells, column)):
-            return self._site.population_named(name.removeprefix("'"))
+            return self._site.population_index(name.removeprefix("'"))
         if len(self._takers) == 1 or not groups:
             return self._takers[0]
         remedy = "name each row's in a column called population"

@@ -81,7 +81,7 @@ def _arrival(row: Any, site: Site) -> tuple[Arrival, int]:
     cells = list(row) if is_row else []
     among: Sequence[int] = range(len(site.populations))
     if len(cells) == 4 and config.populations:
-        among = [site.population_named(str(cells.pop()))]
+        among = [site.population_index(str(cells.pop()))]
     if len(cells) != 3:
         hint = "" if is_row else "; of a DataFrame, pass frame.values"
         raise InputError(f"expected (seconds, origin, destination), got {quoted(row)}{hint}")

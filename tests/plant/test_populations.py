@@ -1,0 +1,280 @@
+"""Several kinds of people. A floor takes 2 s, a stop 1 + 3 + 1 s, and a person 1 s."""
+
+import re
+from statistics import fmean
+
+import pytest
+
+from controller import InputError, Run
+from controller.config.loading import config_from
+from controller.events.trace_file import TraceFile
+from controller.run.replay import Replay
+from tests.bench import building, play
+
+BEDS = {"people": {}, "beds": {"space": 3, "transfer": 5}}
+TOWER = {
+    "duration": 900,
+    "building": {"floors": 16, "transfer_time": 5},
+    "doors": {"transfer_sd": 0.4},
+    "banks": {
+        "low": {"serves": ["1..6"], "elevators": {"count": 2, "capacity": 5}},
+        "spare": {"serves": ["1..6"], "elevators": {"capacity": 3}},
+        "shuttle": {"serves": [1, 10], "elevators": {"capacity": [3, 6], "count": 2}},
+        "sky": {"serves": ["10..16"], "dispatch": {"algorithm": "destination"}},
+    },
+    "faults": {"breakdown": {"mean_time_between": 400, "mean_time_to_repair": 60}},
+}
+STAFF = {
+    "population": {"2..6": 90},
+    "traffic": {"pattern": "lunch"},
+    "banks": ["low", "spare"],
+    "patience": 90,
+}
+RESIDENTS = {
+    "population": {"11..16": 30},
+    "traffic": {"pattern": "residential"},
+    "banks": ["shuttle", "sky"],
+    "space": 4,
+    "transfer": 2,
+}
+
+
+def tower(**populations):
+    return config_from(TOWER | {"populations": populations}, {}, "test")
+
+
+def events_of(config):
+    run = Run(config)
+    assert run.finish().violations == []
+    return run.events
+
+
+def stories(events, population):
+    """All that happened to each of its people, without their numbers."""
+    told = {e.person: [] for e in events if getattr(e, "population", None) == population}
+    for event in events:
+        if event.event.startswith("person_") and event.person in told:
+            told[event.person].append(event._asdict() | {"person": None})
+    return list(told.values())
+
+
+def test_two_that_share_no_bank_have_the_times_of_a_run_without_the_other():
+    together = events_of(tower(staff=STAFF, residents=RESIDENTS))
+    for name, keys in {"staff": STAFF, "residents": RESIDENTS}.items():
+        alone = stories(events_of(tower(**{name: keys})), name)
+        assert len(alone) > 20
+        assert stories(together, name) == alone
+    assert {"person_gave_up", "person_left_queue"} <= {event.event for event in together}
+
+
+def test_each_keeps_to_its_own_floors_and_banks():
+    events = events_of(tower(staff=STAFF, residents=RESIDENTS))
+    for name, floors, banks in [
+        ("staff", {1, 2, 3, 4, 5, 6}, {"low", "spare"}),
+        ("residents", {1, 11, 12, 13, 14, 15, 16}, {"shuttle", "sky"}),
+    ]:
+        told = stories(events, name)
+        assert {story[0][end] for story in told for end in ("floor", "destination")} == floors
+        assert {event["bank"] for story in told for event in story if "bank" in event} == banks
+
+
+def test_to_add_a_population_leaves_the_people_of_main_as_they_were():
+    def arrivals(**keys):
+        events = events_of(building(duration=300, traffic__pattern="lunch", **keys))
+        people = [e for e in events if e.event == "person_arrived" and e.population != "more"]
+        return [(e.t, e.floor, e.destination) for e in people]
+
+    assert arrivals(populations={"more": {}, "main": {}}) == arrivals() != []
+
+
+def test_two_with_the_same_keys_are_different_people():
+    events = events_of(building(duration=300, traffic__demand=5, populations={"a": {}, "b": {}}))
+    a, b = ({story[0]["t"] for story in stories(events, name)} for name in "ab")
+    assert a and b and not a & b
+
+
+async def test_each_takes_its_own_time_in_the_doorway():
+    trace = await play("person 1 3 beds; person 1 3 people", populations=BEDS)
+    assert trace.of("person_boarded", "person") == [(1, 1), (6, 2)]
+    assert trace.of("person_left", "person") == [(13, 1), (18, 2)]
+
+
+@pytest.mark.parametrize("algorithm", ["nearest_car", "destination"])
+async def test_who_does_not_fit_is_passed_and_calls_again(algorithm):
+    script = "person 1 3; person 1 3; person 1 3 beds; person 1 3"
+    trace = await play(script, populations=BEDS, dispatch__algorithm=algorithm)
+    boarded = trace.of("person_boarded", "person")
+    assert [person for _, person in boarded] == [1, 2, 4, 3]
+    assert boarded[-1][0] > max(trace.of("person_left")[:3])
+
+
+async def test_who_was_passed_is_first_for_the_next_car():
+    script = "person 1 3; person 1 3; person 1 3 beds;" + "at 8 person 1 3;" * 4
+    trace = await play(script, populations=BEDS)
+    assert [person for _, person in trace.of("person_boarded", "person")] == [1, 2, 3, 4, 5, 6, 7]
+
+
+async def test_the_load_sensor_counts_places():
+    """The bed and one more fill the car, so it passes the call on floor 3."""
+    trace = await play("person 1 5 beds; person 1 5; at 1 person 3 5", populations=BEDS)
+    assert [floor for _, floor in trace.stops] == [5, 3, 5]
+
+
+@pytest.mark.parametrize("algorithm", ["nearest_car", "eta", "lookahead", "destination"])
+async def test_a_car_that_is_too_small_is_not_sent(algorithm):
+    cars = {"count": 2, "capacity": [2, 4], "start_floor": [2, 8], "floor_time": 2}
+    keys = {"elevators": cars, "populations": BEDS, "dispatch__algorithm": algorithm}
+    trace = await play("person 2 4 beds; person 2 4", **keys)
+    assert trace.of("person_boarded", "person", "car") == [(1, 2, 1), (13, 1, 2)]
+
+
+def test_patience_is_exponential_with_that_mean():
+    rows = [(0, 2, 3)] * 600
+    run = Run(building(populations={"main": {"patience": 20}}), arrivals=rows)
+    run.send("breakdown 1 on")
+    run.advance(400)
+    waits = [e.t for e in run.events if e.event == "person_gave_up"]
+    assert len(waits) == 600
+    assert fmean(waits) == pytest.approx(20, abs=2.5)  # three standard errors
+    assert fmean(wait > 20 for wait in waits) == pytest.approx(0.368, abs=0.06)
+
+
+async def test_the_lamp_of_somebody_who_gave_up_stays_lit():
+    trace = await play("person 8 1", populations={"main": {"patience": 1}})
+    assert trace.of("person_gave_up") < trace.of("hall_button_cleared") == [14]
+    assert trace.of("person_boarded") == []
+
+
+async def test_nobody_gives_up_while_a_car_is_there_for_them():
+    """The car takes four. The other two leave as it goes, and do not call another."""
+    keys = {"populations": {"main": {"patience": 1, "transfer": 10}}}
+    trace = await play("person 1 2;" * 6, **keys)
+    assert trace.of("person_boarded") == [1, 11, 21, 31]
+    assert trace.of("person_gave_up") == [42, 42]
+    assert trace.stops == [(44, 2)]
+
+
+async def test_a_run_does_not_wait_for_the_patience_of_those_who_have_left():
+    patient = await play("person 1 2", populations={"main": {"patience": 500}})
+    assert patient.of("run_ended") == (await play("person 1 2")).of("run_ended")
+
+
+def test_a_trip_that_names_none_is_of_the_population_whose_floors_it_joins():
+    quiet = [keys | {"traffic": {}} for keys in (STAFF, RESIDENTS)]
+    run = Run(tower(staff=quiet[0], residents=quiet[1]))
+    run.send("person 1 12\nperson 3 1\nperson 1 10")
+    arrived = [e.population for e in run.events if e.event == "person_arrived"]
+    assert arrived == ["residents", "staff", "residents"]
+    with pytest.raises(InputError, match=r"no way leads.*populations.staff.banks"):
+        run.send("person 1 12 staff")
+    with pytest.raises(InputError, match="no population 'staf'; did you mean staff"):
+        run.send("person 1 2 staf")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"banks": ["lo"]}, "populations.x.banks: there is no bank 'lo'; did you mean low?"),
+        ({"banks": []}, "populations.x.banks: name one or more"),
+        ({"space": 11}, "populations.x.space: each takes 11 places, and the largest car has 10"),
+        ({"space": 4, "banks": ["low", "spare"]}, "the largest car of bank spare has 3; lower it"),
+        (
+            STAFF | {"population": {"2..6": 9, "12": 1}},
+            "populations.x.population: no way leads from floor 1 to floor 12; give these people "
+            "cars that go there, by populations.x.banks",
+        ),
+        (
+            {"banks": ["low"], "traffic": {"matrix": {"1": {"12": 1}}}},
+            "populations.x: traffic.matrix: no way leads from floor 1 to floor 12",
+        ),
+        (RESIDENTS | {"banks": None, "space": 7}, "by populations.x.space"),
+        ({"entrances": {"G": 1}}, "populations.x.entrances: there is no floor 'G'"),
+        ({"traffic": {"kind": "file"}}, "populations.x.traffic.path: kind"),
+        ({"traffic": {"patern": "lunch"}}, "populations.x.traffic.patern: unknown key"),
+    ],
+)
+def test_bad_input_names_the_key(keys, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        Run(tower(x=keys))
+
+
+def test_their_number_has_a_limit():
+    tower(**{f"p{n}": {} for n in range(16)})
+    with pytest.raises(InputError, match="there are 17, and the limit is 16"):
+        tower(**{f"p{n}": {} for n in range(17)})
+
+
+def test_an_override_with_a_misspelt_name_adds_no_population():
+    with pytest.raises(InputError, match="no population 'bed'; did you mean beds"):
+        config_from({"populations": BEDS}, {"populations.bed.space": 2}, "test")
+
+
+def test_a_matrix_alone_adds_nobody_to_the_building():
+    porters = {"traffic": {"matrix": {"1": {"2": 1}}}}
+    site = Run(building(populations={"guests": {}, "porters": porters})).site
+    assert [sum(each.site.population) for each in site.populations] == [7 * 60, 0]
+    assert sum(site.population) == 7 * 60
+
+
+def people_in(run):
+    run.finish()
+    arrived = (e for e in run.events if e.event == "person_arrived")
+    return [(e.t, e.floor, e.destination, e.population) for e in arrived]
+
+
+def test_a_file_names_each_row_s_population_and_its_trace_replays(tmp_path):
+    file, trace = tmp_path / "trips.csv", tmp_path / "trace.jsonl"
+    file.write_text("Population,time,from,to,count\nBeds,9,1,3,1\npeople,4,2,1,2\n")
+    config = building(duration=None, populations=BEDS, traffic__path=file)
+    with Run(config, trace=trace) as run:
+        assert people_in(run) == [(4, 2, 1, "people"), (4, 2, 1, "people"), (9, 1, 3, "beds")]
+    replay = Replay(TraceFile.open(trace), {})
+    replay.run("inline")
+    assert (replay.difference, replay.matched) == (None, len(run.events))
+
+    file.write_text("population,time,from,to\nbed,9,1,3\n")
+    with pytest.raises(InputError, match="line 2: there is no population 'bed'; did you mean beds"):
+        Run(config)
+
+
+def test_those_in_the_main_file_are_not_made_up_as_well(tmp_path):
+    (file := tmp_path / "trips.csv").write_text("time,from,to,population\n5,1,3,a\n")
+    busy = {"traffic": {"demand": 50}}
+    config = building(duration=60, populations={"a": busy, "b": busy}, traffic__path=file)
+    with pytest.warns(UserWarning, match="populations.a.traffic is not run"):
+        people = people_in(Run(config))
+    assert [person for person in people if person[3] == "a"] == [(5, 1, 3, "a")]
+    assert len(people) > 10
+
+
+def test_each_may_have_a_survey_of_its_own_on_one_clock(tmp_path):
+    def survey(name, first, floors, **keys):
+        (path := tmp_path / name).write_text(f"time,in\n08:{first:02},9\n08:{first + 5:02},6\n")
+        return {"population": {floors: 10}, "traffic": {"path": str(path), **keys}}
+
+    early = survey("a.csv", 0, "2..3")
+    with pytest.raises(InputError, match=r'different times of day.*start = "08:00:00"'):
+        Run(building(duration=None, populations={"a": early, "b": survey("b.csv", 5, "7..8")}))
+    late = survey("b.csv", 5, "7..8", start="08:00")
+    people = people_in(Run(building(duration=None, populations={"a": early, "b": late})))
+    assert {(to, name) for _, _, to, name in people} == {(2, "a"), (3, "a"), (7, "b"), (8, "b")}
+    assert [sum(t // 300 == n for t, *_ in people) for n in range(3)] == [9, 6 + 9, 6]
+
+
+def test_a_survey_that_several_could_mean_is_refused(tmp_path):
+    (file := tmp_path / "counts.csv").write_text("time,in\n08:00,9\n08:05,6\n")
+    with pytest.raises(InputError, match="could be of several populations"):
+        Run(building(duration=None, populations=BEDS, traffic__path=file))
+
+
+def test_rows_in_memory_replace_the_traffic_of_all():
+    rows = [(1, 1, 2), (2, 1, 12), (3, 1, 10, "residents")]
+    people = people_in(Run(tower(staff=STAFF, residents=RESIDENTS), arrivals=rows))
+    assert [name for *_, name in people] == ["staff", "residents", "residents"]
+
+
+def test_a_fork_goes_on_as_its_run_does():
+    run = Run(tower(staff=STAFF, residents=RESIDENTS), history=True)
+    run.advance(700)
+    fork = run.fork()
+    assert (fork.finish(), fork.events) == (run.finish(), run.events)
