@@ -32,7 +32,8 @@ def input_files(config: Config) -> list[Path | None]:
     """Returns the files that a run reads. A plug-in's module counts once it has been imported."""
     places = [name.rpartition(":")[0] for name in plugins_named(config).values()]
     files = [Path(place) if place.endswith(".py") else module_file(place) for place in places]
-    return files + [Path(name) for name in (config.traffic.path, config.file) if name]
+    named = config.traffic.path, config.project.logo, config.file
+    return files + [Path(name) for name in named if name]
 
 
 def module_file(name: str) -> Path | None:

@@ -9,9 +9,11 @@ from click.core import ParameterSource
 
 from controller import shell
 from controller.cli.options import FILE
+from controller.config.schema import Config
 from controller.errors import InputError
 from controller.report.document import Document
 from controller.report.document_text import to_latex, to_markdown
+from controller.report.logo import logo_address
 
 _TABLE_FORMATS: dict[str, Callable[[Document], str]] = {".md": to_markdown, ".tex": to_latex}
 # These options do not change the answer.
@@ -45,11 +47,17 @@ class DocumentFiles:
     def paths(self) -> list[Path]:
         return list(filter(None, (self.report, self.workbook, self.table)))
 
+    def check(self, configs: Sequence[Config]) -> None:
+        """Refuses now what would cost a report after its study has run."""
+        if self.report:
+            for project in dict.fromkeys(config.project for config in configs):
+                logo_address(project)
+
     def contents(
         self, document: Document, warnings: Sequence[str]
     ) -> Iterator[tuple[Path, str | bytes]]:
         """Renders each file. `warnings` went to stderr, and every file must give them too."""
-        document = evolve(document, command=_command(), cautions=[*warnings, *document.cautions])
+        document = evolve(document, command=_command(), warnings=warnings)
         if self.table:
             yield self.table, _TABLE_FORMATS[self.table.suffix.lower()](document)
         if self.report:

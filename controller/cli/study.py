@@ -113,6 +113,7 @@ def run_study(
     with _stdout_to_stderr(), _naming_options():
         study = study_of(plan)
     check_outputs([csv, *files.paths], plan.input_files)
+    files.check(plan.configs)
     warn(plan.warnings)
     cut_short, told = _run(study, jobs, cluster)
     if cut_short and not study.samples:  # a search had yet to choose its first design

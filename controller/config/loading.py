@@ -79,6 +79,21 @@ def config_table(config: Config) -> TomlTable:
     return table
 
 
+def given_keys(config: Config) -> set[str]:
+    """Returns the dotted keys that the file or an override sets. All others have their defaults."""
+
+    def keys_in(table: TomlTable, prefix: str) -> Iterator[str]:
+        for name, value in table.items():
+            if value is not None:
+                yield f"{prefix}{name}"
+            if isinstance(value, dict):
+                yield from keys_in(value, f"{prefix}{name}.")
+
+    table = plain(config.file_table)
+    _override(table, config.overrides)
+    return set(keys_in(table, ""))
+
+
 def parse_setting(text: str) -> tuple[str, Any]:
     """Read `KEY=VALUE` from the command line."""
     key, equals, value = text.partition("=")
@@ -171,8 +186,9 @@ def _dotted(table: TomlTable) -> Iterator[tuple[str, Any]]:
 def _anchor_paths(table: TomlTable, folder: Path) -> None:
     """Make file names absolute, so that they mean the same wherever the config goes."""
     values = dict(_dotted(table))
-    if isinstance(path := values.get("traffic.path"), str):
-        _put(table, "traffic.path", str((folder / path).absolute()))
+    for key in ("traffic.path", "project.logo"):
+        if isinstance(path := values.get(key), str):
+            _put(table, key, str((folder / path).absolute()))
     if isinstance(program := values.get("lab.program"), str) and ".py:" in program:
         _put(table, "lab.program", str((folder / program).absolute()))
     banks = [bank for key, bank in values.items() if key.startswith("banks.")]

@@ -71,6 +71,12 @@ class Project:
     author: float | str | None = field(default=None, converter=optional(str))
     date: float | str | None = field(default=None, converter=optional(str))
     revision: float | str | None = field(default=None, converter=optional(str))
+    number: float | str | None = field(default=None, converter=optional(str))
+    checked_by: float | str | None = field(default=None, converter=optional(str))
+    company: float | str | None = field(default=None, converter=optional(str))
+    notes: float | str | None = field(default=None, converter=optional(str))
+    logo: str | None = None  # a path; only a report reads the file
+    paper: Literal["A4", "Letter"] = "A4"
 
 
 @frozen(kw_only=True)

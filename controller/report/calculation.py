@@ -10,7 +10,7 @@ from controller.config.schema import Config
 from controller.design.calculation import Calculation
 from controller.design.tower import banks_toml
 from controller.design.zoning import SPEEDS, TRAVEL_TIME_S, Zoning, Zonings
-from controller.report.document import Cell, Document, Mark, Plot, Table
+from controller.report.document import Cell, Document, Mark, Plot, Shown, Table
 from controller.report.inputs import floors_text, inputs, served
 from controller.text import banks_text, cars_text, counted
 
@@ -52,6 +52,11 @@ _FIGURES = {
     "at demand: round trip time, s": "at_demand.round_trip",
     "at demand: interval, s": "at_demand.interval",
 }
+# By the end of the path; others have one. The terms of the textbook's formula are multiplied.
+_DIGITS = {
+    **dict.fromkeys(["population", "capacity", "people", "load_percent"], 0),
+    **dict.fromkeys(["stops_out", "stops", "highest_floor", "floor_time", "stop_time"], 2),
+}
 
 
 def calculation_document(calculation: Calculation) -> Document:
@@ -81,8 +86,11 @@ def zoning_document(found: Zonings) -> Document:
         f"The fewest cars that carry the demand at an interval of at most {found.brief.interval:g} "
         f"s: {found.best[0].cars}, as in option 1."
     )
+    banks = found.tower.config.banks
+    where = "in place of all the config's banks" if banks else "at the config's end"
     return evolve(
         first,
+        advice=[f"Paste one option {where}, and then simulate it."],
         verdicts=[answer, *first.verdicts, "Cars that are less full come round sooner."],
         notices=[
             "The summary, the charts, the inputs and the calculation are for option 1.",
@@ -97,15 +105,16 @@ def working(calculation: Calculation) -> Table:
     """Tabulates each step of the calculation. A row in which no bank has a figure is left out."""
     site = calculation.site
     rows: list[list[Cell]] = [
-        ["floors served", *(site.floors.listed(served(bank)) for bank in site.banks)],
+        ["floors served", *(floors_text(site, served(bank)) for bank in site.banks)],
         ["cars", *(len(bank.cars) for bank in site.banks)],
     ]
     for label, path in _FIGURES.items():
         cells = [_figure(result, path) for result in calculation.banks.values()]
+        digits = _DIGITS.get(path.rpartition(".")[2], 1)
         if any(cell is not None for cell in cells):
-            rows.append([label, *cells])
+            rows.append([label, *(None if x is None else Shown(x, digits) for x in cells)])
     notes = list(_notes(calculation))
-    return Table("Up-peak calculation", ["bank", *calculation.banks], rows, notes, digits=2)
+    return Table("Up-peak calculation", ["bank", *calculation.banks], rows, notes)
 
 
 def _verdict(calculation: Calculation) -> str:
@@ -176,7 +185,7 @@ def _notes(calculation: Calculation) -> Iterator[str]:
     if cut_off := [n for n in site.floor_numbers if site.population[n - 1] and n not in reached]:
         people = fsum(site.population[floor - 1] for floor in cut_off)
         yield (
-            f"No way leads from an entrance to {site.floors.listed(cut_off)}, "
+            f"No way leads from an entrance to {floors_text(site, cut_off)}, "
             f"so the {people:,.0f} people there are in no figure."
         )
 
@@ -228,7 +237,7 @@ def _unlike_cars(calculation: Calculation) -> Iterator[str]:
             rate = fsum(1 / cars[number].round_trip for number in numbers)
             if 0 < len(numbers) < len(cars) and (interval := 1 / rate) > result.exact.interval:
                 yield (
-                    f"The interval at {calculation.site.floors.listed(floors)}, served only by "
+                    f"The interval at {floors_text(calculation.site, floors)}, served only by "
                     f"{cars_text(numbers)}, is {interval:.1f} s."
                 )
         busiest = [number for number, car in cars.items() if car.busy_percent == 100]
@@ -243,12 +252,12 @@ def _unlike_cars(calculation: Calculation) -> Iterator[str]:
 def _beside_the_demand(config: Config) -> Iterator[str]:
     traffic = config.traffic
     if any(traffic.rates.values()) or traffic.matrix or any(p.matrix for p in traffic.profile):
-        yield "The people of traffic.rates and traffic.matrix are not in the demand."
+        yield "The trips that are given in people a minute are not in the demand."
 
 
 def _demand_notes(calculation: Calculation) -> Iterator[str]:
     if calculation.demand is None:
-        yield "The config has no demand (traffic.demand), so no load or interval is solved for one."
+        yield "No demand is given, so no load or interval is worked out for one."
         return
     config, percent = calculation.config, calculation.demand.percent
     when = " at the peak" if len(config.traffic.profile) > 1 else ""
@@ -271,7 +280,7 @@ def _option(number: int, zoning: Zoning) -> Table:
     heads = ["bank", "floors", "people", "cars", "m/s", "load", "interval, s", "capacity, %"]
     rows: list[list[Cell]] = []
     for name, zone in zoning.zones.items():
-        row: list[Cell] = [name, zone.floors, round(zone.population), zone.cars]
+        row: list[Cell] = [name, zone.floors.replace("..", " to "), round(zone.population), zone.cars]
         row += [_figure(zone, path) for path in ("speed", "at_demand.riders", "at_demand.interval")]
         rows.append([*row, zone.capacity_percent])
     title = f"Option {number}: {counted(zoning.cars, 'car')}"
@@ -294,11 +303,9 @@ def _zoning_notes(found: Zonings) -> Iterator[str]:
     if len({(car.size, car.motion, car.doors) for car in tower.site.cars.values()}) > 1:
         yield f"The cars are otherwise like car {brief.car.number}, of bank {tower.like.name}."
     floors = "floors" if len(tower.entrances) > 1 else "floor"
-    floors += f" {tower.site.floors.listed(tower.entrances)}"
+    floors += f" {floors_text(tower.site, tower.entrances)}"
     yield f"Every zone serves {floors}, where people get in."
     if tower.kept:
         yield f"Kept as before, and not counted: {banks_text(list(tower.kept))}."
     if max(zone.cars for zone in found.best[0].zones.values()) > LARGE_BANK:
         yield f"A bank of more than {LARGE_BANK} cars is unusual: try more zones, or larger cars."
-    where = "in place of all the config's banks" if tower.config.banks else "at the config's end"
-    yield f"Paste one option {where}, and then simulate it."

@@ -5,16 +5,43 @@
 `workbook` for Excel. A text in it is only ever text: each renderer escapes what its format needs.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from attrs import asdict, evolve, frozen
+from attrs import evolve, frozen
 
 from controller.config.schema import Config
 from controller.studies.intervals import Estimate
 
-Cell = str | float | Estimate | None
 DASH = "\N{EN DASH}"  # for a cell that has no figure
+DEFAULT = "\N{DAGGER}"  # after an input that was not given
+DEFAULT_NOTE = f"A value marked {DEFAULT} was not given for this project; the default is assumed."
+_PROJECT = {
+    "company": "Company",
+    "client": "Client",
+    "number": "Job number",
+    "revision": "Revision",
+    "date": "Date",
+    "author": "Author",
+    "checked_by": "Checked by",
+    "notes": "Notes",
+}
+
+
+@frozen
+class Shown:
+    """A cell that has its own number of digits, or a sign after it. A workbook has it unrounded."""
+
+    value: str | float | Estimate
+    digits: int | None = None
+    sign: str = ""
+
+
+Cell = str | float | Estimate | Shown | None
+
+
+def bare(cell: Cell) -> str | float | Estimate | None:
+    return cell.value if isinstance(cell, Shown) else cell
 
 
 @frozen
@@ -27,8 +54,13 @@ class Table:
     notes: Sequence[str] = ()
     digits: int | None = 1  # after the point; None shows a number as it was typed
     listing: str = ""  # the TOML that makes what the table describes
+    details: Sequence["Table | Plot | Curves"] = ()  # these follow it, but not in the terminal
 
     def text(self, cell: Cell, missing: str = DASH) -> str:
+        if isinstance(cell, Shown):
+            if isinstance(cell.value, Estimate):
+                return estimate_text(cell.value, digits=cell.digits or 0) or missing
+            return evolve(self, digits=cell.digits).text(cell.value) + cell.sign
         if isinstance(cell, Estimate):
             return estimate_text(cell, digits=max(self.digits or 0, 2)) or missing
         if cell is None or isinstance(cell, str):
@@ -82,6 +114,14 @@ class Plot:
     from_zero: bool = True
 
 
+@frozen
+class Curves:
+    """How the times of each of a few groups are spread. Lines differ in colour and in dashes."""
+
+    title: str
+    shares: Mapping[str, Sequence[float]]  # item i is the share of times that are at most i s
+
+
 @frozen(kw_only=True)
 class Document:
     kind: str  # such as "Lift traffic assessment"
@@ -91,6 +131,9 @@ class Document:
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()  # on how to read the tables
     cautions: Sequence[str] = ()  # why a figure cannot be taken at face value
+    # Only these may name a key or an algorithm. A page keeps them for its last appendix.
+    advice: Sequence[str] = ()
+    warnings: Sequence[str] = ()  # the terminal has had them on stderr
 
     # Only the page and the workbook show the rest.
     command: str = ""
@@ -112,9 +155,16 @@ class Document:
         return self.tables or ([self.calculation] if self.calculation else [])
 
 
+def with_details(tables: Sequence[Table]) -> Iterator[Table]:
+    for table in tables:
+        yield table
+        yield from (each for each in table.details if isinstance(each, Table))
+
+
 def project_texts(config: Config) -> dict[str, str]:
-    """Returns the texts of `[project]` that are given, but for its title."""
-    return {key: text for key, text in asdict(config.project).items() if text and key != "title"}
+    """Returns the texts of `[project]` that are given, by their labels, but for its title."""
+    texts = {label: getattr(config.project, key) for key, label in _PROJECT.items()}
+    return {label: text for label, text in texts.items() if text}
 
 
 def estimate_text(estimate: Estimate, sign: str = "", digits: int = 2) -> str:
@@ -122,7 +172,7 @@ def estimate_text(estimate: Estimate, sign: str = "", digits: int = 2) -> str:
     if estimate.mean is None:
         return ""
     margin = estimate.margin
-    if 0 < (margin or abs(estimate.mean)) < 0.05:
+    if digits > 1 and 0 < (margin or abs(estimate.mean)) < 0.05:
         digits = 4
     text = f"{estimate.mean:{sign if estimate.mean else ''}.{digits}f}"
     return text if margin is None else f"{text} ± {margin:.{digits}f}"

@@ -1,5 +1,6 @@
 """A document as one HTML page with no scripts. Its diagram and charts are plain SVG, to print."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from math import ceil, floor, isclose, log10
 
@@ -9,23 +10,36 @@ from controller.building.cars import CarSpec
 from controller.building.floors import consecutive
 from controller.building.site import Site
 from controller.config.models import UNLIMITED
-from controller.report.document import Document, Plot, project_texts
+from controller.report.document import DEFAULT_NOTE, Curves, Document, Plot, project_texts
+from controller.report.inputs import algorithm_notes
+from controller.report.logo import logo_address
 from controller.report.page import render
 
 DIAGRAM_HEIGHT = 300  # pixels, at most
 FLOOR_HEIGHT = 18
 LABEL_HEIGHT = 11
+DRAWN_SHARE = 0.99  # of each curve's people; the last few would flatten it
 WIDEST_SCALE = 3  # times the limit: a saturated case would flatten the rest
 
 
 def to_html(document: Document) -> str:
+    config, project = document.config, document.config.project
+    site = Site.of(config) if document.inputs else None
+    revision = project.revision and f"revision {project.revision}"
+    footer = " · ".join(map(str, filter(None, [project.number, document.title, revision])))
     return render(
         "document.html",
         title=document.title,
-        project=project_texts(document.config),
+        project=project_texts(config),
+        paper=project.paper,
+        logo=logo_address(project),
+        footer="".join(f"\\{ord(character):06x}" for character in footer),  # as CSS escapes
         document=document,
-        diagram=_diagram(Site.of(document.config)) if document.inputs else None,
-        plots=[(plot, Scale.of(plot)) for plot in document.plots],
+        diagram=site and _diagram(site),
+        controls=list(algorithm_notes(site)) if site else [],
+        default_note=DEFAULT_NOTE,
+        scale_of=Scale.of,
+        time_scale_of=_time_scale,
     )
 
 
@@ -42,6 +56,10 @@ class Scale:
         least, most = 0 if plot.from_zero else min(values, default=0), max(values, default=0)
         if any(plot.lines):
             most = min(most, WIDEST_SCALE * max(plot.lines))
+        return cls.between(least, most)
+
+    @classmethod
+    def between(cls, least: float, most: float) -> "Scale":
         span = most - least or abs(most) or 1
         power = 10.0 ** floor(log10(span / 5))
         step = next(n * power for n in (1, 2, 5, 10) if span / (n * power) <= 6)
@@ -58,6 +76,11 @@ class Scale:
     def text(self, value: float) -> str:
         digits = 1 if self.ticks[-1] - self.ticks[0] > 5 else 3
         return f"{value:,.{digits}f}{'' if self.holds(value) else ', off the scale'}"
+
+
+def _time_scale(curves: Curves) -> Scale:
+    ends = [bisect_left(shares, DRAWN_SHARE) for shares in curves.shares.values()]
+    return Scale.between(0, max([5, *ends]))
 
 
 @frozen

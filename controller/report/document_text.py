@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from textwrap import fill, wrap
 
 from controller.errors import printable
-from controller.report.document import DASH, Document, Table
+from controller.report.document import DASH, Document, Table, with_details
 from controller.text import table_text
 
 WIDTH = 100  # characters, of a note
@@ -43,7 +43,7 @@ def to_text(document: Document) -> str:
         title = [_one_line(table.title)] if tables[1:] else []
         parts += ["\n".join([*title, *_columns(table)]), _paragraphs(table.notes)]
     parts.append("\n".join(filter(None, [_paragraphs(document.notes), *document.cautions])))
-    parts.append("\n".join(document.verdicts))
+    parts.append("\n".join([*document.verdicts, *document.advice]))
     for table in document.main_tables:
         if table.listing:  # its figures are comments, so that they can be pasted along with it
             figures = (table.title, *_columns(table)) if table.rows else ()
@@ -98,9 +98,10 @@ def _marked_up(
 ) -> str:
     """Returns the tables. They are used alone, so the verdicts and cautions go with them."""
     parts = []
-    for table in document.main_tables:
+    for table in with_details(document.main_tables):
         parts += ["\n".join(lines_of(table)), *map(escaped, table.notes)]
-    parts += map(escaped, (*document.notes, *document.cautions, *document.verdicts))
+    parts += map(escaped, (*document.notes, *document.warnings, *document.cautions))
+    parts += map(escaped, (*document.verdicts, *document.advice))
     return "\n\n".join(parts) + "\n"
 
 

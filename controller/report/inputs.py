@@ -1,45 +1,61 @@
 """A config's building, cars, doors and traffic, as tables in the trade's words."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from math import fsum
 from pathlib import Path
+from typing import Any
 
 from attrs import asdict
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
 from controller.building.site import Site
+from controller.config.loading import given_keys
 from controller.config.models import UNLIMITED
-from controller.config.schema import Config, Network, mix_and_demand, periods_of
+from controller.config.ranges import is_range
+from controller.config.schema import Config, Dispatch, Network, mix_and_demand, periods_of
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS
-from controller.report.document import DASH, Cell, Table
+from controller.report.document import DASH, DEFAULT, Cell, Shown, Table
+from controller.text import banks_text, listed
 
 MIX = "incoming / outgoing / interfloor, %"
 DEMAND = "demand, % in 5 min"
 
-_OfCar = Mapping[str, Callable[[CarSpec], Cell]]
+# Each label, with the figure of a car and the keys that can set it.
+_OfCar = Mapping[str, tuple[Callable[[CarSpec], str | float | None], *tuple[str, ...]]]
 _CARS: _OfCar = {
-    "passes hall calls from, passengers": lambda car: car.size.bypass_load,
-    "rated speed, m/s": lambda car: car.motion.speed,
-    "acceleration, m/s²": lambda car: car.motion.acceleration,
-    "jerk, m/s³": lambda car: car.motion.jerk,
-    "time per floor, s": lambda car: car.motion.floor_time,
-    "extra time per run, s": lambda car: car.motion.run_overhead,
-    "start delay, s": lambda car: car.motion.start_delay,
-    "levelling delay, s": lambda car: car.motion.levelling_delay,
-    "extra time to reverse, s": lambda car: car.motion.turn_time or None,
+    "load at which a car passes calls, people": (lambda car: car.size.bypass_load, "bypass_load"),
+    "rated speed, m/s": (lambda car: car.motion.speed, "speed"),
+    "acceleration, m/s²": (lambda car: car.motion.acceleration, "acceleration"),
+    "jerk, m/s³": (lambda car: car.motion.jerk, "jerk"),
+    "time per floor, s": (lambda car: car.motion.floor_time, "floor_time"),
+    "extra time per run, s": (lambda car: car.motion.run_overhead, "run_overhead"),
+    "start delay, s": (lambda car: car.motion.start_delay, "start_delay"),
+    "levelling delay, s": (lambda car: car.motion.levelling_delay, "levelling_delay"),
+    "extra time to reverse, s": (lambda car: car.motion.turn_time or None, "turn_time"),
 }
 _DOORS: _OfCar = {
-    "opening time, s": lambda car: car.doors.opening,
-    "closing time, s": lambda car: car.doors.closing,
-    "pre-opening, s": lambda car: car.doors.pre_opening,
-    "dwell, s": lambda car: car.doors.dwell,
-    "closing delay, s": lambda car: car.doors.closing_delay,
-    "passenger transfer time, s": lambda car: car.doors.transfer,
-    "its standard deviation, s": lambda car: car.doors.transfer_sd or None,
-    "reopens for a hall call": lambda car: "yes" if car.doors.reopen else "no",
-    "most reopenings at a stop": lambda car: car.doors.max_reopenings,
+    "opening time, s": (lambda car: car.doors.opening, "opening"),
+    "closing time, s": (lambda car: car.doors.closing, "closing"),
+    "pre-opening, s": (lambda car: car.doors.pre_opening, "pre_opening"),
+    "dwell, s": (lambda car: car.doors.dwell, "dwell"),
+    "closing delay, s": (lambda car: car.doors.closing_delay, "closing_delay"),
+    "passenger transfer time, s": (lambda car: car.doors.transfer, "transfer"),
+    "its standard deviation, s": (lambda car: car.doors.transfer_sd or None, "transfer_sd"),
+    "reopens for a hall call": (lambda car: "yes" if car.doors.reopen else "no", "reopen"),
+    "most reopenings at a stop": (lambda car: car.doors.max_reopenings, "max_reopenings"),
+}
+_FAULTS = {
+    "obstruct": "A door is obstructed",
+    "overload": "A car is overloaded",
+    "stop": "A stop switch is pressed",
+    "breakdown": "A car breaks down",
+    "unplug": "A controller loses its link",
+    "crash": "The group control fails",
+    "fire": "The fire alarm sounds",
+    "outage": "The power fails",
 }
 
 
@@ -49,9 +65,18 @@ def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
     if not config.traits.uses("doors"):
         rows: list[list[Cell]] = [["floors", len(site.floors)], ["cars", len(site.cars)]]
         note = "A classic model that moves in whole steps: its times are ticks, not seconds."
-        return [Table("Building", ["model", config.model], rows, [note]), traffic]
-    doors = _by_bank("Doors", site, [], _DOORS)
+        return [Table("Building", ["model", config.model.replace("_", " ")], rows, [note]), traffic]
+    doors = _by_bank("Doors", site, _rows_by_bank(site, "doors", _DOORS))
     return [_building(site), _lifts(site), doors, traffic]
+
+
+def _sign(config: Config, *keys: str) -> str:
+    """Returns what marks an input as a default, unless one of these keys is given."""
+    return DEFAULT if given_keys(config).isdisjoint(keys) else ""
+
+
+def _marked(value: str | float | None, sign: str) -> Cell:
+    return Shown(value, sign=sign) if sign and value is not None else value
 
 
 def floors_text(site: Site, floors: Sequence[int]) -> str:
@@ -81,7 +106,11 @@ def traffic_of(config: Config) -> Table:
     for period in periods_of(traffic):
         mix, demand = mix_and_demand(traffic, period)
         at = period.at if isinstance(period.at, str) else f"{period.at:,.10g} s"
-        rows.append([at if traffic.profile else "the start", mix_text(mix), float(demand)])
+        levels = traffic, period
+        mix_sign = "" if any(each.mix or each.pattern for each in levels) else DEFAULT
+        sign = "" if any(each.demand is not None for each in levels) else DEFAULT
+        cells = _marked(mix_text(mix), mix_sign), _marked(float(demand), sign)
+        rows.append([at if traffic.profile else "the start", *cells])
         when = f"From {at}: " if traffic.profile else ""
         notes += [when + text for text in tables_in_words(asdict(period))]
     notes = [*tables_in_words(asdict(traffic)), *notes, *group_note(config)]
@@ -93,27 +122,49 @@ def group_note(config: Config) -> list[str]:
     return [f"People come in groups of {size:g} on average."] if size > 1 else []
 
 
-def tables_in_words(keys: Mapping[str, object]) -> Iterator[str]:
-    def listed(table: object) -> str:
-        if not isinstance(table, Mapping):
-            return f"{table:g}"
-        return f"({', '.join(f'{floor}: {listed(each)}' for floor, each in table.items())})"
+def tables_in_words(keys: Mapping[str, Any]) -> Iterator[str]:
+    """Describes those of these tables that say where people come from and go to."""
 
-    titles = {
-        "rates": "Further people a minute, by floor",
-        "entrances": "Shares of the entrances",
-        "attractions": "Floors that draw people, % of those who come and go",
-        "matrix": "Further people a minute, by origin and destination",
-    }
-    return (f"{title} {listed(keys[key])}." for key, title in titles.items() if keys.get(key))
+    def by_floor(table: Mapping[str, float], form: str) -> list[str]:
+        return [form.format(value, floors_named(name)) for name, value in table.items()]
+
+    if rates := keys.get("rates"):
+        yield f"People a minute, beside any demand: {listed(by_floor(rates, '{:g} at {}'))}."
+    if entrances := keys.get("entrances"):
+        yield f"Shares of the entrances: {listed(by_floor(entrances, '{:g} at {}'))}."
+    if attractions := keys.get("attractions"):
+        shares = listed(by_floor(attractions, "{:g}% use {}"))
+        yield f"Of those who come and go, {shares} in place of an entrance."
+    matrix = keys.get("matrix") or {}
+    if trips := [
+        f"{rate:g} from {floors_named(origin)} to {floors_named(destination)}"
+        for origin, row in matrix.items()
+        for destination, rate in row.items()
+    ]:
+        yield f"People a minute, beside any demand: {listed(trips)}."
+
+
+def floors_named(name: str) -> str:
+    """Returns "floor 3", or for a range "each of floors 1 to 9"."""
+    return f"each of floors {name.replace('..', ' to ')}" if is_range(name) else f"floor {name}"
 
 
 def _building(site: Site) -> Table:
-    def figures(floor: int) -> tuple[float | None, ...]:
+    config, given = site.config, site.config.building.floor_height
+    people_sign, share_sign = (_sign(config, f"building.{k}") for k in ("population", "entrances"))
+    with_height: Sequence[int] = () if _sign(config, "building.floor_height") else site.floor_numbers
+    if isinstance(given, Mapping):
+        with_height = [floor for name in given for floor in site.floors.span(name)]
+
+    def figures(floor: int) -> tuple[Cell, ...]:
         top = floor == len(site.floors)
         height = None if top else round(site.levels[floor] - site.levels[floor - 1], 6)
         share = 100 * site.usual_entrances[floor - 1] / fsum(site.usual_entrances)
-        return height, float(site.population[floor - 1]), share or None
+        return (
+            _marked(height, "" if floor in with_height else DEFAULT),
+            _marked(float(site.population[floor - 1]), people_sign),
+            _marked(round(share, 1) if share else None, share_sign),
+        )
 
     rows: list[list[Cell]] = []
     for cells, alike in groupby(reversed(site.floor_numbers), figures):
@@ -136,9 +187,11 @@ def _building_notes(site: Site) -> Iterator[str]:
         f"{fsum(site.population):,.0f}. The main lobby is on floor {name(site.lobby)}."
     )
     if len(site.banks) > 1:
-        yield f"The walk from one bank to another takes {building.transfer_time:g} s."
+        sign = _sign(site.config, "building.transfer_time")
+        yield f"The walk from one bank to another takes {building.transfer_time:g} s{sign}."
     if any(bank.decks > 1 for bank in site.banks):
-        yield f"The walk to the other deck's floor takes {building.deck_walk:g} s."
+        sign = _sign(site.config, "building.deck_walk")
+        yield f"The walk to the other deck's floor takes {building.deck_walk:g} s{sign}."
     if walks := [f"{name(a)} to {name(b)} in {s:g} s" for (a, b), s in site.walks.items() if a < b]:
         yield f"Stairs or escalators: {', '.join(walks)}."
     if building.floor_capacity:
@@ -146,41 +199,54 @@ def _building_notes(site: Site) -> Iterator[str]:
 
 
 def _lifts(site: Site) -> Table:
-    def rated_load(car: CarSpec) -> Cell:
+    def rated_load(car: CarSpec) -> float | None:
         """Returns it only if it was given: a size in people says nothing certain of it."""
         return car.size.rated_kg if site.bank(car.bank).config.elevators.rated_load else None
 
-    def capacity(car: CarSpec) -> Cell:
+    def capacity(car: CarSpec) -> int | None:
         return None if car.size.capacity == UNLIMITED else car.size.capacity
 
-    first: list[list[Cell]] = [
-        ["cars", *(len(bank.cars) for bank in site.banks)],
-        ["control", *map(_control, site.banks)],
-    ]
-    size: _OfCar = {"rated load, kg": rated_load, "passengers per car": capacity}
-    if any(bank.decks > 1 for bank in site.banks):
-        size = {
-            "decks": lambda car: car.decks,
-            "rated load per deck, kg": rated_load,
-            "passengers per deck": capacity,
-        }
-    of_car = {"floors served": lambda car: floors_text(site, list(car.places)), **size, **_CARS}
-    return _by_bank("Lifts", site, first, of_car, list(_fault_notes(site.config)))
+    double = any(bank.decks > 1 for bank in site.banks)
+    count: _OfCar = {"cars": (lambda car: len(site.bank(car.bank).cars), "count")}
+    control: _OfCar = {
+        "control": (lambda car: control_text(site.bank(car.bank).config.dispatch), "algorithm")
+    }
+    of_car: _OfCar = {
+        "floors served": (lambda car: floors_text(site, list(car.places)),),
+        "decks": (lambda car: car.decks if double else None,),
+        f"rated load{' per deck' if double else ''}, kg": (rated_load,),
+        f"passengers per {'deck' if double else 'car'}": (capacity, "capacity", "rated_load"),
+        **_CARS,
+    }
+    sections = ("elevators", count), ("dispatch", control), ("elevators", of_car)
+    rows = [row for each in sections for row in _rows_by_bank(site, *each)]
+    return _by_bank("Lifts", site, rows, list(_fault_notes(site.config)))
 
 
-def _control(bank: Bank) -> str:
-    dispatch = bank.config.dispatch
-    name = Path(dispatch.algorithm).name
-    options = dispatch.options.get(name.rpartition(":")[2], {})
-    own = "".join(f"; {key}: {value}" for key, value in options.items())
-    return f"{DESCRIPTIONS.get(name, 'own algorithm')} ({name}{own})"
+def _options(dispatch: Dispatch) -> Mapping[str, Any]:
+    return dispatch.options.get(dispatch.algorithm.rpartition(":")[2], {})
+
+
+def control_text(dispatch: Dispatch) -> str:
+    """Says what the control is, in a client's words. `algorithm_notes` has its name."""
+    text = DESCRIPTIONS.get(dispatch.algorithm, "custom control")
+    own = [f"{key} {value}".replace("_", " ") for key, value in _options(dispatch).items()]
+    return "; ".join([text, *own])
+
+
+def algorithm_notes(site: Site) -> Iterator[str]:
+    """Names the algorithms, for an engineer."""
+    banks = defaultdict(list)
+    for bank in site.banks if site.config.traits.uses("dispatch") else ():
+        banks[Path(bank.config.dispatch.algorithm).name].append(bank.name)
+    return (f"The algorithm of {banks_text(names)} is {name}." for name, names in banks.items())
 
 
 def _fault_notes(config: Config) -> Iterator[str]:
     for kind, rates in asdict(config.faults).items():
         if rates:
             between, repair = rates.values()
-            yield f"Random faults ({kind}): every {between:,g} s on average, for {repair:,g} s."
+            yield f"{_FAULTS[kind]} at random: every {between:,g} s on average, for {repair:,g} s."
     if (network := config.network) != Network():
         yield (
             f"The control wires lose {network.loss:.0%} of their messages, repeat "
@@ -188,17 +254,25 @@ def _fault_notes(config: Config) -> Iterator[str]:
         )
 
 
-def _by_bank(
-    title: str, site: Site, rows: list[list[Cell]], of_car: _OfCar, notes: Sequence[str] = ()
-) -> Table:
-    for label, figure in of_car.items():
-        cells = [_of_each_car(bank, figure) for bank in site.banks]
-        if any(cell is not None for cell in cells):
-            rows.append([label, *cells])
+def _by_bank(title: str, site: Site, rows: list[list[Cell]], notes: Sequence[str] = ()) -> Table:
     return Table(title, ["bank", *(bank.name for bank in site.banks)], rows, notes, digits=None)
 
 
-def _of_each_car(bank: Bank, figure: Callable[[CarSpec], Cell]) -> Cell:
+def _rows_by_bank(site: Site, section: str, of_car: _OfCar) -> list[list[Cell]]:
+    rows: list[list[Cell]] = []
+    given = given_keys(site.config)
+    for label, (figure, *names) in of_car.items():
+        cells = []
+        for bank in site.banks:
+            keys = [f"{at}{section}.{name}" for at in ("", f"banks.{bank.name}.") for name in names]
+            sign = DEFAULT if keys and given.isdisjoint(keys) else ""
+            cells.append(_marked(_of_each_car(bank, figure), sign))
+        if any(cell is not None for cell in cells):
+            rows.append([label, *cells])
+    return rows
+
+
+def _of_each_car(bank: Bank, figure: Callable[[CarSpec], str | float | None]) -> str | float | None:
     if len({figure(car) for car in bank.cars}) == 1:
         return figure(bank.cars[0])
     parts = []

@@ -63,6 +63,7 @@ def run_page(
         "run.html",
         title=heading or title,
         project=project_texts(config),
+        paper=config.project.paper,
         description=f"{title} · {description}" if heading else description,
         tiles=_tiles(run.summary, config.time_scale.unit, site.has_legs),
         notices=_notices(run, config, site.has_legs, live),

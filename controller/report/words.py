@@ -1,9 +1,11 @@
 """The words that the documents of simulated studies share: names of figures, notes and cautions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from controller.building.floors import Floors
 from controller.config.schema import Config
+from controller.dispatch.algorithms.built_in import DESCRIPTIONS
 from controller.observe.figures import meaning
 from controller.studies.runs import Sample
 from controller.text import banks_text, cars_text
@@ -15,6 +17,24 @@ DEFINITIONS = (
 )
 CAPTION = "A dot is the mean, a bar its 95% confidence interval, and an orange line a limit."
 
+_SETTINGS = {
+    "speed": "rated speed {} m/s",
+    "rated_load": "rated load {} kg",
+    "capacity": "cars for {} people",
+    "count": "{} cars",
+    "acceleration": "acceleration {} m/s²",
+    "jerk": "jerk {} m/s³",
+    "floor_height": "floor height {} m",
+    "population": "people on each floor {}",
+    "demand": "demand {}%",
+    "transfer": "passenger transfer time {} s",
+    "opening": "door opening time {} s",
+    "closing": "door closing time {} s",
+    **{
+        key: f"{key.replace('_', ' ')} {{}} s"
+        for key in ("dwell", "closing_delay", "pre_opening", "start_delay", "levelling_delay")
+    },
+}
 _PLACES = {"banks": "in bank", "floors": "on floor", "cars": "of car"}
 
 
@@ -55,6 +75,32 @@ class FigureWords:
         return name, where
 
 
+def settings_text(settings: Mapping[str, Any]) -> str:
+    """Names a variant for a client: "rated speed 2.5 m/s in bank low", and not the dotted key."""
+    return ", ".join(_setting_text(key.split("."), value) for key, value in settings.items())
+
+
+def _setting_text(path: list[str], value: Any) -> str:
+    where = ""
+    if path[0] in ("banks", "populations") and path[2:]:
+        where, path = f" {'in bank' if path[0] == 'banks' else 'for'} {path[1]}", path[2:]
+    if path[-1] == "algorithm":  # plug-ins are told apart by their class
+        return DESCRIPTIONS.get(value, f"custom control {str(value).rpartition(':')[2]}") + where
+    form = _SETTINGS.get(path[-1], "{}")
+    words = "" if path[-1] in _SETTINGS else f"{path[-1].replace('_', ' ')} "
+    return words + form.format(_value_text(value)) + where
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"({settings_text(value)})"
+    if isinstance(value, list | tuple):
+        return " / ".join(map(_value_text, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value).replace("_", " ").replace("..", " to ")
+
+
 def time_words(time: str) -> str:
     """Names the mean of one of a journey's times."""
     return meaning(f"{time}.mean").words
@@ -67,13 +113,21 @@ def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:
     return f"{text} Its {which_end_decides} end decides." if which_end_decides else text
 
 
+def runs_note(seeds: Sequence[int], which_end_decides: str) -> str:
+    """Says for a client what `seeds_text` does."""
+    if len(seeds) == 1:
+        return "The figures are of one run, which gives no confidence interval."
+    return (
+        f"Each figure is the mean of {len(seeds)} runs; ± gives the 95% confidence interval. "
+        f"Its {which_end_decides} end decides."
+    )
+
+
 def runs_text(config: Config, seeds: Sequence[int]) -> str:
     unit, times = config.time_scale.unit, config.statistics
-    text = f"There are {len(seeds)} runs, with seeds {seeds[0]} to {seeds[-1]}."
+    text = f"There are {len(seeds)} runs, each with its own random passengers."
     if len(seeds) == 1:
-        text = (
-            f"There is one run, with seed {seeds[0]}, so no confidence interval: the mean decides."
-        )
+        text = "There is one run, so no confidence interval: the mean decides."
     if config.duration:
         text += f" People arrive for {config.duration:,g} {unit}."
     if times.warm_up or times.cool_down:
@@ -86,9 +140,9 @@ def runs_text(config: Config, seeds: Sequence[int]) -> str:
     return text
 
 
-def caveats(sample: Sample) -> Iterator[str]:
+def caveats(sample: Sample, label: str = "") -> Iterator[str]:
     """Says what went into a sample's means that the reader would not expect."""
-    label, runs = sample.variant.label, len(sample.outcomes)
+    label, runs = label or sample.variant.label, len(sample.outcomes)
     if sample.saturated:
         where = f", in {banks_text(names)}" if (names := sample.saturated_banks) else ""
         yield (

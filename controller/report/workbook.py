@@ -9,7 +9,7 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from controller.report.document import Cell, Document, Table, project_texts
+from controller.report.document import DEFAULT_NOTE, Cell, Document, Shown, Table, bare, project_texts, with_details
 from controller.studies.intervals import Estimate
 
 FIRST_WIDTH, WIDTH = 40, 20  # characters
@@ -18,12 +18,14 @@ FIRST_WIDTH, WIDTH = 40, 20  # characters
 def to_workbook(document: Document) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
-    project = [["title", document.title], *map(list, project_texts(document.config).items())]
+    project = [["Title", document.title], *map(list, project_texts(document.config).items())]
     notes = [*document.verdicts, *document.cautions, *document.notices, *document.notes]
-    cover = Table(document.kind, [], project, [*notes, f"Made with: {document.command}"])
-    results = filter(None, [cover, document.summary, *document.tables])
+    cover = Table(document.kind, [], project, notes)
+    record = [*document.warnings, *document.advice, f"Made with: {document.command}"]
+    appendix = Table("For the engineer", [], [], record)
+    results = filter(None, [cover, document.summary, *with_details(document.tables), appendix])
     _fill(book.create_sheet("Results"), list(results))
-    _fill(book.create_sheet("Inputs"), document.inputs)
+    _fill(book.create_sheet("Inputs"), [*document.inputs, Table(DEFAULT_NOTE, [], [])])
     if calculation := document.calculation:
         _fill(book.create_sheet("Calculation"), [calculation])
     book.save(file := io.BytesIO())
@@ -35,7 +37,7 @@ def _with_margins(table: Table) -> Table:
     heads, rows = list(table.heads), [list(row) for row in table.rows]
     body = [row for row in rows if row[1:]]
     for column in reversed(range(len(heads))):
-        cells = [row[column] for row in body]
+        cells = [bare(row[column]) for row in body]
         margins = [cell.margin if isinstance(cell, Estimate) else None for cell in cells]
         if any(margins):
             heads.insert(column + 1, "±")
@@ -50,17 +52,20 @@ def _fill(sheet: Worksheet, tables: Sequence[Table]) -> None:
     def add(row: Sequence[Cell], digits: int | None = None, bold: bool = False) -> None:
         nonlocal number
         number += 1
-        for column, value in enumerate(row, 1):
-            cell = sheet.cell(number, column)
+        for column, each in enumerate(row, 1):
+            cell, value = sheet.cell(number, column), bare(each)
+            places, sign = (each.digits, each.sign) if isinstance(each, Shown) else (digits, "")
             if isinstance(value, Estimate):
                 value = value.mean
             if isinstance(value, str):
-                cell.value = "".join(c if c.isprintable() or c == "\n" else " " for c in value)
+                cell.value = "".join(c if c.isprintable() or c == "\n" else " " for c in value + sign)
                 cell.data_type, cell.number_format = "s", "@"  # or "=1+1" would be a formula
             else:
                 cell.value = value
-                if isinstance(value, float) and digits:
-                    cell.number_format = f"0.{'0' * digits}"
+                if isinstance(value, float) and places is not None:
+                    cell.number_format = f"{0:.{places}f}"
+                if sign:
+                    cell.number_format += f'"{sign}"'
             cell.font = Font(bold=bold)
             if len(row) > 1:
                 side = "left" if column == 1 else "right"

@@ -87,6 +87,8 @@ def trace_header(inputs: Inputs, plugins: Sequence[Plugin], given: str | None, m
     files, rows = {}, None
     if path := config.traffic.path:
         table["traffic"]["path"] = Path(path).name
+    if logo := config.project.logo:
+        table["project"]["logo"] = Path(logo).name
     if inputs.arrivals_digest:
         files[table["traffic"]["path"]] = inputs.arrivals_digest
     if inputs.arrivals is not None:

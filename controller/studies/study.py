@@ -43,6 +43,7 @@ class StudyPlan:
     cpu_time: bool = False  # whether the rows have that column
     # What planning came across:
     warnings: list[str] = field(factory=list, init=False)
+    configs: list[Config] = field(factory=list, init=False)
     input_files: list[Path | None] = field(factory=list, init=False)  # no output may replace one
 
     @property
@@ -57,6 +58,7 @@ class StudyPlan:
         variants = grid(self.origin, overrides or self.overrides, self.axes)
         for variant in variants:
             self.warn(variant.inputs.warnings)
+            self.configs.append(variant.inputs.config)
             self.input_files += input_files(variant.inputs.config)
             for recipe in variant.inputs.own_recipes().values():
                 self.input_files += recipe.paths()

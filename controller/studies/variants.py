@@ -165,7 +165,7 @@ class SizedBank:
             label=f"{variant.label} {self._own(_COUNT)}={count}".strip(),
             settings={**variant.settings, **setting},
             overrides=overrides,
-            inputs=evolve(variant.inputs, config=config),
+            inputs=evolve(variant.inputs, config=evolve(config, overrides=new.overrides)),
         )
 
     def workable(self, counts: range) -> range:

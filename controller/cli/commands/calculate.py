@@ -60,6 +60,7 @@ def command(
     config.require_seconds("a tick model has no speeds or door times to calculate with")
     files = DocumentFiles(report, workbook, table)
     check_outputs(files.paths, input_files(config))
+    files.check([config])
     warn(warnings := [f"{source}: {warning}" for warning in config.warnings])
     calculation = Calculation.of(config, riders)
     if zones is None:
