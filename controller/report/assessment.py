@@ -21,11 +21,12 @@ from controller.report.inputs import (
     tables_in_words,
     traffic_of,
 )
-from controller.report.words import CAPTION, DEFINITIONS, caveats, runs_text, seeds_text, time_words
+from controller.report.words import CAPTION, DEFINITIONS, caveats, runs_note, runs_text, time_words
 from controller.studies.assess import Assessment, CaseResult, CaseRuns, Rating, demand_in, overload
-from controller.studies.cases import not_run_text
+from controller.studies.runs import Sample
 from controller.text import banks_text, capitalized, counted, listed
 
+OWN_TRAFFIC = 'A case with traffic = "own" runs the config\'s own traffic.'
 _PASSES = {"marginal": "marginal pass", "oversized": "passes easily"}  # a reader must see that
 
 
@@ -40,8 +41,9 @@ def assessment_document(assessment: Assessment) -> Document:
         verdicts=[*verdict_sentences(assessment), *_oversized(assessment)],
         passes=assessment.passes,
         tables=[*tables, _calculation(assessment)],
-        notes=[seeds_text(assessment.seeds, "upper")],
+        notes=[runs_note(assessment.seeds, "upper")],
         cautions=list(_cautions(assessment)),
+        advice=[OWN_TRAFFIC] if assessment.not_run else [],
         summary=_overview(assessment),
         plots=[_plot(assessment, runs, time) for runs in cases for time in runs.case.times],
         method=list(_method(assessment)),
@@ -56,7 +58,10 @@ def verdict_sentences(assessment: Assessment) -> Iterator[str]:
     yield from _reasons(assessment)
     yield from (_missed_calculation(assessment, bank) for bank in assessment.missed_calculation)
     if assessment.not_run:
-        yield not_run_text(assessment.not_run)
+        yield (
+            "The building's own traffic was not run, so the verdict does not cover "
+            f"{listed(assessment.not_run)}."
+        )
 
 
 def _headline(assessment: Assessment) -> str:
@@ -135,15 +140,20 @@ def _oversized(assessment: Assessment) -> Iterator[str]:
 def _cautions(assessment: Assessment) -> Iterator[str]:
     """Cautions for the required demand only: a higher one may well saturate, as a column shows."""
     for sample in (runs.required for runs in assessment.cases):
-        yield from caveats(sample)
+        yield from caveats(sample, _sample_name(sample))
     for runs in assessment.cases:
         idle = [each.idle_beside_queue or 0 for each in runs.required.summaries.values()]
         failed = any(not each.passes for each in assessment.results() if each.runs is runs)
         if failed and max(idle, default=0) >= NOTABLE_IDLE_S:
             yield (
-                f"{runs.required.variant.label}: cars stood idle while a long queue waited, so "
-                "another dispatcher or parking rule may do better with the same cars."
+                f"{_sample_name(runs.required)}: cars stood idle while a long queue waited, so "
+                "another control or parking rule may do better with the same cars."
             )
+
+
+def _sample_name(sample: Sample) -> str:
+    name, demand = sample.variant.settings["case"], demand_in(sample)
+    return f"{name} at {demand:g}%" if demand else str(name)
 
 
 def _overview(assessment: Assessment) -> Table:

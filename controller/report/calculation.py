@@ -52,11 +52,7 @@ _FIGURES = {
     "at demand: round trip time, s": "at_demand.round_trip",
     "at demand: interval, s": "at_demand.interval",
 }
-# By the end of the path; others have one. The terms of the textbook's formula are multiplied.
-_DIGITS = {
-    **dict.fromkeys(["population", "capacity", "people", "load_percent"], 0),
-    **dict.fromkeys(["stops_out", "stops", "highest_floor", "floor_time", "stop_time"], 2),
-}
+_OF_PEOPLE = {"population": 0, "capacity": 0, "people": 0, "riders": 1}  # digits, by a path's end
 
 
 def calculation_document(calculation: Calculation) -> Document:
@@ -110,7 +106,7 @@ def working(calculation: Calculation) -> Table:
     ]
     for label, path in _FIGURES.items():
         cells = [_figure(result, path) for result in calculation.banks.values()]
-        digits = _DIGITS.get(path.rpartition(".")[2], 1)
+        digits = _OF_PEOPLE.get(path.rpartition(".")[2], 2)
         if any(cell is not None for cell in cells):
             rows.append([label, *(None if x is None else Shown(x, digits) for x in cells)])
     notes = list(_notes(calculation))
@@ -185,8 +181,8 @@ def _notes(calculation: Calculation) -> Iterator[str]:
     if cut_off := [n for n in site.floor_numbers if site.population[n - 1] and n not in reached]:
         people = fsum(site.population[floor - 1] for floor in cut_off)
         yield (
-            f"No way leads from an entrance to {floors_text(site, cut_off)}, "
-            f"so the {people:,.0f} people there are in no figure."
+            f"No way leads from an entrance to these floors: {floors_text(site, cut_off)}. "
+            f"The {people:,.0f} people there are in no figure."
         )
 
 
@@ -280,7 +276,12 @@ def _option(number: int, zoning: Zoning) -> Table:
     heads = ["bank", "floors", "people", "cars", "m/s", "load", "interval, s", "capacity, %"]
     rows: list[list[Cell]] = []
     for name, zone in zoning.zones.items():
-        row: list[Cell] = [name, zone.floors.replace("..", " to "), round(zone.population), zone.cars]
+        row: list[Cell] = [
+            name,
+            zone.floors.replace("..", " to "),
+            round(zone.population),
+            zone.cars,
+        ]
         row += [_figure(zone, path) for path in ("speed", "at_demand.riders", "at_demand.interval")]
         rows.append([*row, zone.capacity_percent])
     title = f"Option {number}: {counted(zoning.cars, 'car')}"
@@ -303,7 +304,7 @@ def _zoning_notes(found: Zonings) -> Iterator[str]:
     if len({(car.size, car.motion, car.doors) for car in tower.site.cars.values()}) > 1:
         yield f"The cars are otherwise like car {brief.car.number}, of bank {tower.like.name}."
     floors = "floors" if len(tower.entrances) > 1 else "floor"
-    floors += f" {floors_text(tower.site, tower.entrances)}"
+    floors += f" {floors_text(tower.site, sorted(tower.entrances))}"
     yield f"Every zone serves {floors}, where people get in."
     if tower.kept:
         yield f"Kept as before, and not counted: {banks_text(list(tower.kept))}."

@@ -42,8 +42,8 @@ def to_text(document: Document) -> str:
     for table in tables:
         title = [_one_line(table.title)] if tables[1:] else []
         parts += ["\n".join([*title, *_columns(table)]), _paragraphs(table.notes)]
-    parts.append("\n".join(filter(None, [_paragraphs(document.notes), *document.cautions])))
-    parts.append("\n".join([*document.verdicts, *document.advice]))
+    remarks = [_paragraphs(document.notes), *document.cautions, *document.advice]
+    parts += ["\n".join(filter(None, remarks)), "\n".join(document.verdicts)]
     for table in document.main_tables:
         if table.listing:  # its figures are comments, so that they can be pasted along with it
             figures = (table.title, *_columns(table)) if table.rows else ()
@@ -101,7 +101,7 @@ def _marked_up(
     for table in with_details(document.main_tables):
         parts += ["\n".join(lines_of(table)), *map(escaped, table.notes)]
     parts += map(escaped, (*document.notes, *document.warnings, *document.cautions))
-    parts += map(escaped, (*document.verdicts, *document.advice))
+    parts += map(escaped, (*document.advice, *document.verdicts))
     return "\n\n".join(parts) + "\n"
 
 

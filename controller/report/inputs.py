@@ -12,6 +12,7 @@ from attrs import asdict
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
 from controller.building.site import Site
+from controller.config.files import toml_value
 from controller.config.loading import given_keys
 from controller.config.models import UNLIMITED
 from controller.config.ranges import is_range
@@ -46,6 +47,12 @@ _DOORS: _OfCar = {
     "its standard deviation, s": (lambda car: car.doors.transfer_sd or None, "transfer_sd"),
     "reopens for a hall call": (lambda car: "yes" if car.doors.reopen else "no", "reopen"),
     "most reopenings at a stop": (lambda car: car.doors.max_reopenings, "max_reopenings"),
+}
+PARKING = {
+    "auto": "idle cars go to busy floors",
+    "spread": "idle cars spread out",
+    "lobby": "idle cars go to the lobby",
+    "none": "idle cars stay put",
 }
 _FAULTS = {
     "obstruct": "A door is obstructed",
@@ -152,7 +159,9 @@ def floors_named(name: str) -> str:
 def _building(site: Site) -> Table:
     config, given = site.config, site.config.building.floor_height
     people_sign, share_sign = (_sign(config, f"building.{k}") for k in ("population", "entrances"))
-    with_height: Sequence[int] = () if _sign(config, "building.floor_height") else site.floor_numbers
+    with_height: Sequence[int] = (
+        () if _sign(config, "building.floor_height") else site.floor_numbers
+    )
     if isinstance(given, Mapping):
         with_height = [floor for name in given for floor in site.floors.span(name)]
 
@@ -230,15 +239,18 @@ def _options(dispatch: Dispatch) -> Mapping[str, Any]:
 def control_text(dispatch: Dispatch) -> str:
     """Says what the control is, in a client's words. `algorithm_notes` has its name."""
     text = DESCRIPTIONS.get(dispatch.algorithm, "custom control")
-    own = [f"{key} {value}".replace("_", " ") for key, value in _options(dispatch).items()]
-    return "; ".join([text, *own])
+    options = dict(_options(dispatch))
+    if parking := PARKING.get(str(options.get("parking"))):
+        del options["parking"]
+    return "; ".join(filter(None, [text, parking, "specially tuned" if options else ""]))
 
 
 def algorithm_notes(site: Site) -> Iterator[str]:
     """Names the algorithms, for an engineer."""
     banks = defaultdict(list)
     for bank in site.banks if site.config.traits.uses("dispatch") else ():
-        banks[Path(bank.config.dispatch.algorithm).name].append(bank.name)
+        name, options = Path(bank.config.dispatch.algorithm).name, _options(bank.config.dispatch)
+        banks[f"{name}, with {toml_value(options)}" if options else name].append(bank.name)
     return (f"The algorithm of {banks_text(names)} is {name}." for name, names in banks.items())
 
 

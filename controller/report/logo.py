@@ -25,7 +25,9 @@ def logo_address(project: Project) -> str | None:
         return None
     with blaming("project.logo"):
         data, name = read_bytes(Path(project.logo), MAX_LOGO_BYTES), printable(project.logo)
-        kinds = (kind for kind, (top, part) in _KINDS.items() if re.match(top, data) and part in data)
+        kinds = (
+            kind for kind, (top, part) in _KINDS.items() if re.match(top, data) and part in data
+        )
         if (kind := next(kinds, None)) is None:
             raise InputError(f"{name} is no whole PNG, JPEG or SVG image; save it as one of these")
         if kind == "svg+xml" and _ACTIVE.search(data):

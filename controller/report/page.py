@@ -1,7 +1,8 @@
 """Fills a template. A page holds its style, its scripts and Plotly, so it needs no network."""
 
+import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 import msgspec
@@ -35,6 +36,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies.update({"json.dumps_function": to_json, "json.dumps_kwargs": {}})
+    # A unit is not left alone on a line.
+    environment.filters["with_unit"] = partial(re.sub, r"(?<=,) (?=.$)", "\N{NO-BREAK SPACE}")
     environment.globals.update(asset=_asset, plotly=_plotly, version=__version__)
     return environment
 

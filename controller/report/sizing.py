@@ -1,6 +1,8 @@
 """A sizing as a document: to limits on the config's own traffic, or to a set of criteria."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
+from math import inf
 
 from attrs import evolve
 
@@ -15,8 +17,9 @@ from controller.report.words import (
     DEFINITIONS,
     FigureWords,
     left_behind,
+    runs_note,
     runs_text,
-    seeds_text,
+    settings_text,
 )
 from controller.studies.runs import Sample
 from controller.studies.size import Limit, LimitSearch, LimitSizing
@@ -33,34 +36,37 @@ CRITERIA_METHOD = (
     "calculation. It adds a car while the bank fails, and takes one away while it passes, until "
     "all banks pass together and none could lose a car."
 )
+SERVES = "elevators.serves says which floors each car serves."
 _CALCULATED = {
     "round_trip": "calculated round trip, s",
     "interval": "calculated interval, s",
     "capacity": "calculated capacity, people in 5 min",
 }
-_SECTIONS = ("building", "elevators", "banks")  # their names tell a reader nothing
 
 
 def limits_document(study: LimitSizing) -> Document:
-    """Shows each search, and the inputs of the first that has an answer, with that many cars."""
-    chosen = next((each for each in study.searches if each.answer), study.searches[0])
+    """Shows each search, and the inputs of the first with the fewest cars."""
+    chosen, *others = sorted(study.searches, key=lambda each: each.answer or inf)
     cars = max(chosen.tried, default=min(chosen.candidates))
     config = chosen.candidates[cars].inputs.config
     names = FigureWords(*(search.variant.inputs.config for search in study.searches))
     has_doors, notices = config.traits.uses("doors"), []
-    if chosen.variant.label or not chosen.answer:
-        design = " and ".join(filter(None, [chosen.variant.label, counted(cars, "car")]))
+    if _label(chosen) or not chosen.answer:
+        design = " and ".join(filter(None, [_label(chosen), counted(cars, "car")]))
         notices.append(f"The inputs and the calculation below are for {design}.")
     search = "Each number of cars is simulated in turn, person by person, until one passes."
     method = [f"{search} {runs_text(config, study.seeds)}", LIMITS_METHOD]
     return Document(
         kind="Lift sizing",
         config=config,
-        verdicts=[_limits_answer(study, search, names) for search in study.searches],
+        verdicts=[_limits_answer(study, search, names) for search in (chosen, *others)],
         passes=study.cars is not None,
         tables=[_counts_table(study, search, names) for search in study.searches],
-        notes=[seeds_text(study.seeds, "worse")],
+        notes=[runs_note(study.seeds, "worse")],
         cautions=list(_on_unfinished(study, names)),
+        advice=list(
+            dict.fromkeys(text for each in study.searches for text in _remedies(study, each))
+        ),
         notices=notices,
         plots=[_plot(study, limit, names) for limit in study.limits],
         method=[*method, DEFINITIONS] if has_doors else method,
@@ -71,7 +77,7 @@ def limits_document(study: LimitSizing) -> Document:
 
 def _limits_answer(study: LimitSizing, search: LimitSearch, names: FigureWords) -> str:
     text = " ".join([*_found(study, search, names), *_obstacles(study, search)])
-    return f"{search.variant.label}: {text}" if search.variant.label else text
+    return f"With {_label(search)}: {text}" if _label(search) else text
 
 
 def _found(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Iterator[str]:
@@ -85,7 +91,7 @@ def _found(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Itera
         yield f"No count from {min(search.tried)} to {max(search.tried)}{where} passes {limits}."
         yield from _why_unmeasured(list(search.last.summaries.values()), search.bank)
         if search.last.turned_away:
-            yield "Even the last turned people away: raise building.floor_capacity."
+            yield "Even the last turned people away from a full floor."
     else:
         yield "No count had passed when the study stopped."
 
@@ -113,12 +119,19 @@ def _unused_text(banks: Sequence[str]) -> str:
 
 def _obstacles(study: LimitSizing, search: LimitSearch) -> Iterator[str]:
     if (fewest := min(search.candidates)) > study.counts[0]:
-        yield f"Fewer than {fewest} would cut a floor off (elevators.serves)."
+        yield f"Fewer than {fewest} would cut a floor off."
     saturated = search.last.saturated_banks if search.last else []
     if others := [name for name in saturated if name != search.bank]:
         yield f"At the last count, {banks_text(others)} saturated."
     if feeders := [name for name in others if name in search.feeders]:
         yield f"Size {banks_text(feeders)} first: this bank's people come that way."
+
+
+def _remedies(study: LimitSizing, search: LimitSearch) -> Iterator[str]:
+    if search.last and search.last.turned_away:
+        yield "To let more people wait on a floor, raise building.floor_capacity."
+    if min(search.candidates) > study.counts[0]:
+        yield SERVES
 
 
 def _limit_text(limit: Limit, names: FigureWords) -> str:
@@ -148,7 +161,7 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
             columns.append((head, cells))
         notes.append("The calculated figures are for pure up-peak, with full cars.")
     columns.append(("verdict", [_verdict(study, search, sample, names) for sample in samples]))
-    title = ", for ".join(filter(None, ["Numbers of cars tried", search.variant.label]))
+    title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
     rows = list(zip(*(cells for _, cells in columns), strict=True))
     digits = 3 if any(limit.value < 2 for limit in study.limits) else 2
     return Table(title, [head for head, _ in columns], rows, notes, digits)
@@ -166,7 +179,7 @@ def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
     marks = []
     for search in study.searches:
         for cars, sample in search.tried.items():
-            label = ", ".join(filter(None, [search.variant.label, counted(cars, "car")]))
+            label = _count_label(search, cars)
             marks.append(Mark.of(label, sample.estimate(limit.figure), ", ".join(sample.flags)))
     return Plot(capitalized(names.title(limit.figure)), marks, [limit.value], CAPTION)
 
@@ -174,18 +187,18 @@ def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
 def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
     """Explains where the table shows a figure within its limit, and yet the count misses it."""
     yield from left_behind(study.samples)
-    for sample in study.samples:
-        for limit in study.limits:
+    for search in study.searches:
+        for (cars, sample), limit in product(search.tried.items(), study.limits):
             whole = sample.estimate_with_unfinished(limit.figure)
             if limit.met_by(sample.estimate(limit.figure)) and not limit.met_by(whole):
                 figure = f"the {names.words(limit.figure)} is {estimate_text(whole)}"
-                yield f"{sample.variant.label}: with those times, {figure}."
+                yield f"{_count_label(search, cars)}: with those times, {figure}."
 
 
 def criteria_document(study: CriteriaSizing) -> Document:
     """Shows the searches' answers, and then the assessment of the best design."""
     best = study.best
-    answers = [_criteria_answer(search) for search in study.begun]
+    answers = [_criteria_answer(each) for each in sorted(study.begun, key=lambda s: s is not best)]
     if label := _label(best):
         why = ", the first that passes with the fewest cars" if best.passes else ""
         answers.append(f"The assessment is for {label}{why}.")
@@ -195,19 +208,18 @@ def criteria_document(study: CriteriaSizing) -> Document:
         kind="Lift sizing and traffic assessment",
         verdicts=[*answers, *verdict_sentences(best.last)],
         passes=best.passes,
+        advice=[*assessed.advice, *([SERVES] if any(map(best.unhelped, best.answer)) else [])],
         tables=[*assessed.tables, *map(_tried_table, study.begun)],
         method=[CRITERIA_METHOD, *assessed.method],
     )
 
 
-def _label(search: CriteriaSearch) -> str:
-    """Names a variant for the client: "rated load 630", and not the dotted key."""
-    settings = search.variant.settings.items()
-    return ", ".join(f"{_key_words(key)} {value}" for key, value in settings)
+def _label(search: CriteriaSearch | LimitSearch) -> str:
+    return settings_text(search.variant.settings)
 
 
-def _key_words(key: str) -> str:
-    return " ".join(part for part in key.split(".") if part not in _SECTIONS).replace("_", " ")
+def _count_label(search: LimitSearch, cars: int) -> str:
+    return ", ".join(filter(None, [_label(search), counted(cars, "car")]))
 
 
 def _criteria_answer(search: CriteriaSearch) -> str:
@@ -244,7 +256,7 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
             continue
         yield f"No number of cars up to {search.allowed[bank][-1]} passes{in_banks(bank)}."
         if unhelped := [rides.name for rides in search.unhelped(bank)]:
-            yield f"Added cars cannot make the {listed(unhelped)}; see elevators.serves."
+            yield f"Added cars cannot make the {listed(unhelped)}."
 
 
 def _tried_table(search: CriteriaSearch) -> Table:

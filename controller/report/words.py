@@ -7,6 +7,7 @@ from controller.building.floors import Floors
 from controller.config.schema import Config
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS
 from controller.observe.figures import meaning
+from controller.report.inputs import PARKING
 from controller.studies.runs import Sample
 from controller.text import banks_text, cars_text
 
@@ -86,6 +87,8 @@ def _setting_text(path: list[str], value: Any) -> str:
         where, path = f" {'in bank' if path[0] == 'banks' else 'for'} {path[1]}", path[2:]
     if path[-1] == "algorithm":  # plug-ins are told apart by their class
         return DESCRIPTIONS.get(value, f"custom control {str(value).rpartition(':')[2]}") + where
+    if path[-1] == "parking" and str(value) in PARKING:
+        return PARKING[value] + where
     form = _SETTINGS.get(path[-1], "{}")
     words = "" if path[-1] in _SETTINGS else f"{path[-1].replace('_', ' ')} "
     return words + form.format(_value_text(value)) + where

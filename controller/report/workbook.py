@@ -9,7 +9,16 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from controller.report.document import DEFAULT_NOTE, Cell, Document, Shown, Table, bare, project_texts, with_details
+from controller.report.document import (
+    DEFAULT_NOTE,
+    Cell,
+    Document,
+    Shown,
+    Table,
+    bare,
+    project_texts,
+    with_details,
+)
 from controller.studies.intervals import Estimate
 
 FIRST_WIDTH, WIDTH = 40, 20  # characters
@@ -58,7 +67,9 @@ def _fill(sheet: Worksheet, tables: Sequence[Table]) -> None:
             if isinstance(value, Estimate):
                 value = value.mean
             if isinstance(value, str):
-                cell.value = "".join(c if c.isprintable() or c == "\n" else " " for c in value + sign)
+                cell.value = "".join(
+                    c if c.isprintable() or c == "\n" else " " for c in value + sign
+                )
                 cell.data_type, cell.number_format = "s", "@"  # or "=1+1" would be a formula
             else:
                 cell.value = value

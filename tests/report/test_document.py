@@ -141,7 +141,11 @@ def test_the_workbook_has_each_interval_beside_its_mean_and_the_text_to_paste():
     rows = list(sheet.values)
     at = rows.index(("cars", "mean waiting time, s", "±", "load", "verdict"))
     assert rows[at + 2 : at + 4] == [(4, 40, 2.5, 1.26, "fails"), (5, None, None, None, "passes")]
-    assert [row[0] for row in rows[at + 4 :]] == ["Of all floors.", "[banks.low]", "count = 4"]
+    assert [row[0] for row in rows[at + 4 : at + 7]] == [
+        "Of all floors.",
+        "[banks.low]",
+        "count = 4",
+    ]
 
 
 def test_the_page_and_the_workbook_keep_text_as_text():
@@ -229,5 +233,5 @@ def test_the_inputs_name_floors_as_they_are_typed_and_each_control_in_the_trade_
     [lifts] = [each for each in inputs(load_config("office", keys)) if each.title == "Lifts"]
     rows = dict(lifts.rows)
     assert rows["floors served"] == "G to Roof.."
-    assert rows["control"] == "conventional, by arrival time (eta)"
+    assert rows["control"] == "conventional, by arrival time"
     assert DESCRIPTIONS.keys() == DISPATCHERS.keys()

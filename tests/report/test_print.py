@@ -42,6 +42,7 @@ banks.MMM_SHUTTLE.serves = {json.dumps(FLOORS[1:])}
 """
 
 LEAST_MARGIN = 28  # points, or 10 mm
+FOOTER_HEIGHT = 40
 POINTS_PER_PIXEL = 0.75
 
 # Runs after the page's own handler. It reads the text whatever the style, so all that is folded,
@@ -83,7 +84,8 @@ def sheets_of(pdf):
         if not sheets:  # Chromium shrinks all sheets alike when anything is too wide
             [first, *_] = sheet.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT], max_depth=1)
             assert first.get_matrix().a == pytest.approx(POINTS_PER_PIXEL, abs=0.001)
-        sheets.append(letters(re.sub(r"page \d+ of \d+", "", text.get_text_range())))
+        footer = text.get_text_bounded(top=FOOTER_HEIGHT)
+        sheets.append(letters(text.get_text_range()).removesuffix(letters(footer)))
     return sheets
 
 

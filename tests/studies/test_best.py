@@ -164,7 +164,7 @@ def test_the_page_explains_itself(in_process, tmp_path):
     assert "too few runs to rank statistics.warm_up=60" in text
     assert "0 of 2 runs Left out: 2 runs without this figure" in text
     assert re.search(r"Measured: \d+ of the \d+ people delivered in all 6 runs", text)
-    assert "Note: three_floor: doors.pre_opening is more than" in text
+    assert "Warning: three_floor: doors.pre_opening is more than" in text
     assert re.findall(r"(?i)(?<!confidence) interval", text) == []
     figures = [variant["figures"]["wait.mean"] for variant in json.loads(done.out)["variants"]]
     assert [each["among_best"] for each in figures] == [True, True, None]

@@ -245,7 +245,7 @@ def test_size_reports_the_unfinished_wait_everywhere(building, in_process, tmp_p
     words = [*words.split(), "--runs=2", "--jobs=1"]
     out = in_process(*words, "--report=p.html", status=1).out
     assert re.search(r"\n1 +0\.00 +60\.00 .* fails: longest waiting time\n", out)
-    assert "elevators.count=1: with those times, the longest waiting time is 60.00." in out
+    assert "1 car: with those times, the longest waiting time is 60.00." in out
     assert "longest unfinished wait, s" in text_of(tmp_path / "p.html")
     [count] = json.loads(in_process(*words, "--json", status=1).out)["variants"][0]["counts"]
     assert count["longest_unfinished_wait"] == count["with_unfinished"]["wait.max"]["mean"] == 60

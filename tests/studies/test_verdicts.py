@@ -152,7 +152,7 @@ def test_attractions_from_the_command_line_are_kept_and_reported(files, command,
     files(TWO_WAY)
     done = command("assess", "--set", "traffic.attractions={R=50}", "--report=p.html", status=1)
     assert done.err == ""
-    assert "Two-way: Floors that draw people, % of those who come and go (R: 50)" in page(tmp_path)
+    assert "Two-way: Of those who come and go, 50% use floor R" in page(tmp_path)
 
 
 def test_a_case_takes_attractions_and_entrances_from_the_most_similar_period(files, command):
@@ -288,7 +288,7 @@ def test_the_best_variant_is_one_in_which_the_banks_that_were_not_sized_pass_too
     banks = '[banks.low]\nserves = ["G..2"]\n[banks.high]\nserves = ["G", "3..R"]\n'
     files(TWO_WAY, building=HALL + banks)
     done = command("size", "--bank", "low", "--vary", "banks.high.elevators.speed=0.05,1.6")
-    assert "The assessment is for high speed 1.6" in done.out
+    assert "The assessment is for rated speed 1.6 m/s in bank high" in done.out
 
 
 @pytest.mark.slow

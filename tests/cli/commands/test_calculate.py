@@ -9,6 +9,7 @@ from controller import load_config
 from controller.config.loading import config_table
 from controller.design.calculation import Calculation
 from controller.report.calculation import working
+from controller.report.document import bare
 from tests.bench import PLAIN
 from tests.design.outside import CASES, config, to_its_digits
 from tests.design.test_textbook import EXAMPLE
@@ -71,7 +72,7 @@ def test_the_working_of_a_shuttle(calculate):
     text = calculate(PLAIN, text=True, **keys)
     for row in [
         "round trip time, s 45.00",
-        "people in 5 min 26.67",
+        "people in 5 min 27 ",
         "(S) 1.00 probable stops, with the entrances 2.00",
         "mean travel, m 24.50",
         "per stop, s 2.00",
@@ -113,12 +114,12 @@ def test_a_bank_that_carries_nobody_and_people_who_are_cut_off(calculate):
     banks, text = calculate(PLAIN, **keys), calculate(PLAIN, text=True, **keys)
     assert banks["idle"] == dict.fromkeys(banks["busy"])
     assert "No figures for bank idle" in text
-    assert "to 5..8, so the 240 people there are in no figure" in text
+    assert "floors: 5 to 8. The 240 people there are in no figure" in text
 
 
 def test_the_sheet_has_a_column_for_each_bank_and_numbers_as_they_are():
     made = working(Calculation.of(load_config("zoned_office"), riders=12.5))
-    rows = {label: cells for label, *cells in made.rows}
+    rows = {label: list(map(bare, cells)) for label, *cells in made.rows}
     assert made.heads == ["bank", "low", "mid", "high", "car_park"]
     assert (rows["cars"], rows["passengers per trip (P)"]) == ([6, 7, 7, 2], [12.5] * 4)
     assert rows["textbook: round trip time, s"][3] is None  # it has three entrances and no lobby

@@ -1,0 +1,180 @@
+"""The report as a client gets it: its cover, its words, and what it says of the inputs."""
+
+import base64
+import html
+import json
+import re
+
+import openpyxl
+import pypdfium2
+import pytest
+
+from controller import load_config
+from controller.report.document import DEFAULT, bare
+from controller.report.inputs import inputs
+from controller.report.words import settings_text
+
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+SVG = '<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg" {}>{}</svg>'
+GROUND = "Ground floor, with the reception"
+HALL = f"""
+duration = 200
+building = {{floors = ["{GROUND}", "1..4"], population = 30.3}}
+elevators = {{count = 2, speed = 1.6}}
+doors = {{dwell = 3}}
+traffic = {{pattern = "up_peak", rates = {{"1..2" = 0.1}}}}
+
+[project]
+title = 'Hall </style> "A"'
+company = "Lifts & Co"
+number = 2417
+checked_by = "The checker"
+notes = "First <note>.\\nSecond note."
+logo = "art/logo.png"
+"""
+QUICK = ("--runs=2", "--jobs=1", "--duration=200", "--report=p.html")
+ASSESS = ("assess", "job/hall.toml", "--criteria=iso_hotel", *QUICK)
+
+
+@pytest.fixture(autouse=True)
+def logo(tmp_path):
+    (tmp_path / "job/art").mkdir(parents=True)
+    (tmp_path / "job/hall.toml").write_text(HALL)
+    (path := tmp_path / "job/art/logo.png").write_bytes(PNG)
+    return path
+
+
+def parts_of(path):
+    """Returns the words for the client, and those of the appendix."""
+    body = path.read_text("utf-8").partition("<body>")[2]
+    parts = body.split('<section class="appendix">')
+    return [" ".join(html.unescape(re.sub(r"<[^>]*>", " ", part)).split()) for part in parts]
+
+
+def test_the_cover_has_the_project_and_the_logo_beside_the_config(in_process, tmp_path):
+    in_process("calculate", "job/hall.toml", "--report=p.html")
+    source, (text, _) = (tmp_path / "p.html").read_text("utf-8"), parts_of(tmp_path / "p.html")
+    assert f'src="data:image/png;base64,{base64.b64encode(PNG).decode()}"' in source
+    assert text.startswith('Lifts & Co Hall </style> "A" Lift traffic calculation Job number 2417')
+    assert "Checked by The checker" in text
+    assert "Author's notes First <note>. Second note." in text
+    assert source.count("</style>") == 1
+    assert "population served 121 " in text  # of 121.2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "cannot read it"),
+        (b"<html><svg xmlns='http://www.w3.org/2000/svg'>", "no whole PNG, JPEG or SVG"),
+        (PNG[:40], "no whole PNG, JPEG or SVG"),
+        (PNG + bytes(2_000_000), "larger than the limit of 2,000,000 bytes"),
+        (SVG.format("", "<script>1</script>").encode(), "holds a script"),
+        (SVG.format('onload="1"', "").encode(), "holds a script"),
+    ],
+    ids=["missing", "a page", "cut off", "large", "script", "handler"],
+)
+def test_a_bad_logo_is_refused_before_any_run(in_process, logo, monkeypatch, content, message):
+    monkeypatch.setattr("controller.cli.study._run", None)
+    logo.write_bytes(content) if content else logo.unlink()
+    assert re.search(f"project.logo: .*logo.png.*{message}", in_process(*ASSESS, status=2).err)
+
+
+def test_a_logo_is_known_by_its_content_and_is_never_overwritten(in_process, logo, tmp_path):
+    logo.write_text(SVG.format("", "<rect/>"))
+    in_process("calculate", "job/hall.toml", "--report=p.html")
+    assert '<img src="data:image/svg+xml;base64,' in (tmp_path / "p.html").read_text("utf-8")
+    assert "is an input" in in_process("calculate", "job/hall.toml", "--report", logo, status=2).err
+
+
+def test_a_run_needs_no_logo_and_its_trace_has_no_folder(in_process, logo, tmp_path):
+    logo.unlink()
+    in_process("run", "job/hall.toml", "--quiet", "--no-console", "--duration=1", "--trace=t.jsonl")
+    in_process("calculate", "job/hall.toml")
+    header = json.loads((tmp_path / "t.jsonl").read_text().splitlines()[0])
+    assert header["config"]["project"]["logo"] == "logo.png"
+
+
+def test_an_input_is_marked_only_where_nobody_gave_it(tmp_path):
+    keys = {
+        "building.floor_height": {"1": 3.5},
+        "banks": {"a": {"doors": {"opening": 1.8}}, "b": {}},
+        "elevators.jerk": 1.5,
+    }
+    tables = inputs(load_config(tmp_path / "job/hall.toml", keys))
+    rows = {row[0]: [table.text(c) for c in row[1:]] for table in tables for row in table.rows}
+    assert rows["opening time, s"] == ["1.8", f"1.8{DEFAULT}"]
+    assert (rows["dwell, s"], rows["jerk, m/s³"]) == (["3", "3"], ["1.5", "1.5"])
+    assert rows["start delay, s"] == [f"0.5{DEFAULT}"] * 2  # which loading fills in
+    assert (rows["1"][1], rows["2 to 3"][1]) == ("3.5", f"3.5{DEFAULT}")
+    assert bare(tables[2].rows[0][2]) == 1.8
+
+
+def test_a_default_is_still_a_number_in_the_workbook(in_process, tmp_path):
+    in_process("calculate", "job/hall.toml", "--workbook=t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx")["Inputs"]
+    [cell] = [row[1] for row in sheet if row[0].value == "opening time, s"]
+    assert (cell.value, DEFAULT in cell.number_format) == (1.8, True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "assess --criteria=iso_hotel",
+        "size --limit=wait.mean=200 --vary=elevators.rated_load=630,1000",
+        "calculate --zones=1",
+    ],
+)
+def test_keys_and_algorithms_are_only_in_the_appendix(in_process, tmp_path, command):
+    (tmp_path / "mine.py").write_text("from controller import Eta\nclass Mine(Eta): pass")
+    name, *options = command.split()
+    options += ["--set=doors.pre_opening=9", "--set=dispatch.algorithm=mine.py:Mine"]
+    options += ["--report=p.html"] if name == "calculate" else [*QUICK, "--runs=1"]
+    in_process(name, "job/hall.toml", *options)
+    text, appendix = parts_of(tmp_path / "p.html")
+    assert re.findall(r"[a-z]\.[a-z]\S*|\w_\w\S*|\S*\.\.\S*|Mine|config|[Ss]eed", text) == []
+    assert "The appendix lists" in text
+    assert "doors.pre_opening is more than" in appendix
+    assert "mine.py:Mine." in appendix
+
+
+def test_a_variant_is_named_in_words():
+    settings = {"banks.low.elevators.speed": 2.5, "dispatch.algorithm": "destination"}
+    assert settings_text(settings) == "rated speed 2.5 m/s in bank low, destination control"
+    assert settings_text({"doors": {"reopen": False}}) == "doors (reopen no)"
+
+
+def test_the_first_answer_of_a_sizing_is_the_one_with_the_fewest_cars(in_process, tmp_path):
+    options = "--limit=wait.mean=25", "--vary=elevators.speed=0.3,2", *QUICK, "--runs=1"
+    lines = in_process("size", "job/hall.toml", *options).out.splitlines()[-2:]
+    assert [line.partition(":")[0] for line in lines] == [
+        *("With rated speed 2 m/s", "With rated speed 0.3 m/s")
+    ]
+    assert "below are for rated speed 2 m/s" in parts_of(tmp_path / "p.html")[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("keys", "width"), [((), 595), (("--set=project.paper=Letter",), 612)])
+def test_the_cover_is_one_sheet_of_the_project_s_paper(in_process, tmp_path, visit, keys, width):
+    in_process("calculate", "job/hall.toml", "--report=p.html", *keys)
+    page = visit(tmp_path / "p.html")
+    assert page.evaluate("document.images[0].naturalWidth") == 1
+    sheets = pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True))
+    cover, second, *_ = [sheet.get_textpage().get_text_range() for sheet in sheets]
+    assert round(sheets[0].get_width()) == width
+    assert cover.endswith("The checker")
+    assert second.startswith("Conclusion")
+    assert '2417 · Hall </style> "A"' in second
+    assert f"page 2 of {len(sheets)}" in second
+
+
+@pytest.mark.slow
+def test_a_phone_shows_every_verdict_and_whole_floor_names(in_process, tmp_path, visit):
+    in_process(*ASSESS, "--criteria=iso_office", "--set=elevators.speed=0.1", status=1)
+    page = visit(tmp_path / "p.html", width=390)
+    boxes = [cell.bounding_box() for cell in page.locator("td.bad").all()]
+    boxes.append(page.locator(".banks span", has_text=GROUND).bounding_box())
+    assert len(boxes) > 6
+    assert all(0 <= box["x"] <= 390 - box["width"] for box in boxes)
