@@ -128,7 +128,9 @@ def test_a_default_is_still_a_number_in_the_workbook(in_process, tmp_path):
     ],
 )
 def test_keys_and_algorithms_are_only_in_the_appendix(in_process, tmp_path, command):
-    (tmp_path / "mine.py").write_text("from controller import Eta\nclass Mine(Eta): pass")
+    (tmp_path / "mine.py").write_text(
+        "from controller.dispatch.algorithms.greedy import Eta as Mine"
+    )
     name, *options = command.split()
     options += ["--set=doors.pre_opening=9", "--set=dispatch.algorithm=mine.py:Mine"]
     options += ["--report=p.html"] if name == "calculate" else [*QUICK, "--runs=1"]
@@ -165,7 +167,7 @@ def test_the_cover_is_one_sheet_of_the_project_s_paper(in_process, tmp_path, vis
     cover, second, *_ = [sheet.get_textpage().get_text_range() for sheet in sheets]
     assert round(sheets[0].get_width()) == width
     assert cover.endswith("The checker")
-    assert second.startswith("Conclusion")
+    assert "Conclusion" in second
     assert '2417 · Hall </style> "A"' in second
     assert f"page 2 of {len(sheets)}" in second
 

@@ -85,7 +85,7 @@ def sheets_of(pdf):
             [first, *_] = sheet.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT], max_depth=1)
             assert first.get_matrix().a == pytest.approx(POINTS_PER_PIXEL, abs=0.001)
         footer = text.get_text_bounded(top=FOOTER_HEIGHT)
-        sheets.append(letters(text.get_text_range()).removesuffix(letters(footer)))
+        sheets.append(letters(text.get_text_range()).removeprefix(letters(footer)))
     return sheets
 
 

@@ -81,7 +81,7 @@ def test_the_working_of_a_shuttle(calculate):
         "passengers, s 8.00",
         "dwell left over, s 4.00",
         "textbook: round trip time, s 41.00",
-        "has no demand",
+        "No demand is given",
     ]:
         assert row in text
 
