@@ -34,7 +34,7 @@ def input_files(config: Config) -> list[Path | None]:
     places = [name.rpartition(":")[0] for name in plugins_named(config).values()]
     files = [Path(place) if place.endswith(".py") else module_file(place) for place in places]
     paths = [traffic.path for traffic in traffic_by_key(config).values()]
-    return files + [Path(name) for name in (*paths, config.file) if name]
+    return files + [Path(name) for name in (*paths, config.project.logo, config.file) if name]
 
 
 def module_file(name: str) -> Path | None:

@@ -87,6 +87,21 @@ def config_table(config: Config) -> TomlTable:
     return table
 
 
+def given_keys(config: Config) -> set[str]:
+    """Returns the dotted keys that the file or an override sets. All others have their defaults."""
+
+    def keys_in(table: TomlTable, prefix: str) -> Iterator[str]:
+        for name, value in table.items():
+            if value is not None:
+                yield f"{prefix}{name}"
+            if isinstance(value, dict):
+                yield from keys_in(value, f"{prefix}{name}.")
+
+    table = plain(config.file_table)
+    _override(table, config.overrides)
+    return set(keys_in(table, ""))
+
+
 def parse_setting(text: str) -> tuple[str, Any]:
     """Read `KEY=VALUE` from the command line."""
     key, equals, value = text.partition("=")
@@ -203,6 +218,8 @@ def _anchor_paths(table: TomlTable, folder: Path) -> None:
         if isinstance(name := population.get("criteria"), str) and name not in shipped_criteria():
             is_file = Path(name).suffix or os.path.isfile(folder / name)  # noqa: PTH113
             population["criteria"] = str((folder / name).absolute()) if is_file else name
+    if isinstance(logo := values.get("project.logo"), str):
+        _put(table, "project.logo", str((folder / logo).absolute()))
     if isinstance(program := values.get("lab.program"), str) and ".py:" in program:
         _put(table, "lab.program", str((folder / program).absolute()))
     banks = [bank for key, bank in values.items() if key.startswith("banks.")]

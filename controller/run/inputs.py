@@ -148,8 +148,8 @@ def trace_header(inputs: Inputs, plugins: Sequence[Plugin], given: str | None, m
     config = inputs.config
     table = config_table(with_algorithms_renamed(config, name_in_trace))
     for owner in (table, *table.get("populations", {}).values()):
-        for section, key in ((owner.get("traffic", {}), "path"), (owner, "criteria")):
-            if key in section:
+        for section in (owner, owner.get("traffic", {}), owner.get("project", {})):
+            for key in {"path", "criteria", "logo"} & section.keys():
                 section[key] = Path(section[key]).name
     files = dict(inputs.digests)
     rows: list[list[object]] | None = None
