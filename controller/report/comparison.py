@@ -44,7 +44,7 @@ def comparison_document(study: Comparison) -> Document:
         verdicts=verdicts,
         tables=[_table(scenario, names) for scenario in scenarios],
         notes=[baseline, seeds_text(study.seeds)],
-        cautions=[*other_people(scenarios), *_cautions(study.samples)],
+        cautions=[*other_people(scenarios), *cautions(study.samples)],
         plots=[
             plot
             for scenario in scenarios
@@ -62,7 +62,7 @@ def _table(scenario: ScenarioResult, names: FigureWords) -> Table:
         rows.append([f"{name} ({names.title(name)})" if names.unit(name) else name])
         for sample, each in zip(scenario.samples, result.contrasts, strict=True):
             gap = (estimate_text(each.difference, "+") or None) if each.difference else ""
-            verdict = _flagged(each.verdict, each.flags)
+            verdict = flagged(each.verdict, each.flags)
             rows.append([sample.variant.label, each.estimate.runs, each.estimate, gap, verdict])
     return Table(scenario.label, ["", "runs", "mean", "difference", "verdict"], rows)
 
@@ -83,7 +83,7 @@ def _plots(
             means.append(mark(sample, each.estimate, ["baseline", *sample.flags]))
         else:
             means.append(mark(sample, each.estimate, sample.flags))
-            differences.append(mark(sample, each.difference, [_flagged(each.verdict, each.flags)]))
+            differences.append(mark(sample, each.difference, [flagged(each.verdict, each.flags)]))
     yield Plot(title, means, caption=_left_out(samples, result, runs), from_zero=False)
     if differences:
         caption = f"The orange line is the baseline, {samples[0].variant.label}."
@@ -122,7 +122,22 @@ def other_people(scenarios: Sequence[ScenarioResult]) -> Iterator[str]:
             )
 
 
-def _cautions(samples: Sequence[Sample]) -> Iterator[str]:
+def gave_up(samples: Sequence[Sample]) -> Iterator[str]:
+    """Says how many gave up, if anybody did."""
+    counts = {}
+    for sample in samples:
+        left, came = (sum(sample.values(f"people.{n}").values()) for n in ("gave_up", "arrived"))
+        if left:
+            counts[sample.variant.label] = f"{100 * left / came:.2g}%"
+    if counts:
+        shares = _some_of([f"{share} with {label}" for label, share in counts.items()])
+        yield (
+            f"People gave up waiting: {shares}. Those times are shorter than if all had stayed, "
+            "so nothing counts as better where more gave up."
+        )
+
+
+def cautions(samples: Sequence[Sample]) -> Iterator[str]:
     for sample in samples:
         yield from caveats(sample)
     yield from left_behind(samples)
@@ -138,7 +153,7 @@ def _verdicts(scenario: ScenarioResult, names: FigureWords) -> list[str]:
     if len(samples) == 1:
         return ["There is only one variant, so nothing is compared."]
     lines = [_on_all_figures(scenario)] if len(results) > 1 else []
-    lines += [_why_excluded(samples[index], why) for index, why in scenario.excluded.items()]
+    lines += [why_excluded(samples[index], why) for index, why in scenario.excluded.items()]
     for result in results:
         answer = _on_one_figure(samples, result, names.unit(result.name))
         lines.append(f"{capitalized(names.words(result.name))}: {answer}.")
@@ -162,7 +177,7 @@ def _on_all_figures(scenario: ScenarioResult) -> str:
     return f"{names} tie for best on {every}."
 
 
-def _why_excluded(sample: Sample, reasons: Sequence[str]) -> str:
+def why_excluded(sample: Sample, reasons: Sequence[str]) -> str:
     label = sample.variant.label
     if "more people unserved" in reasons:
         return (
@@ -198,7 +213,7 @@ def _on_one_figure(samples: Sequence[Sample], result: FigureResult, unit: str) -
 
 def _names(samples: Sequence[Sample], indices: Sequence[int]) -> str:
     """Lists variants with their flags: where all variants saturate, so does the best."""
-    return _some_of([_flagged(samples[n].variant.label, samples[n].flags) for n in indices])
+    return _some_of([flagged(samples[n].variant.label, samples[n].flags) for n in indices])
 
 
 def _some_of(names: list[str]) -> str:
@@ -207,7 +222,7 @@ def _some_of(names: list[str]) -> str:
     return listed(names)
 
 
-def _flagged(text: str, flags: Sequence[str]) -> str:
+def flagged(text: str, flags: Sequence[str]) -> str:
     return f"{text} ({', '.join(flags)})" if flags else text
 
 

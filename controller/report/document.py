@@ -143,6 +143,7 @@ class Document:
     method: Sequence[str] = ()
     # A report for a client also describes the design.
     inputs: Sequence[Table] = ()
+    inputs_of: str = ""  # the name of the one that is described, if there are several
     calculation: Table | None = None
 
     @property

@@ -36,7 +36,7 @@ def to_html(document: Document) -> str:
         footer="".join(f"\\{ord(character):06x}" for character in footer),  # as CSS escapes
         document=document,
         diagram=site and _diagram(site),
-        controls=list(algorithm_notes(site)) if site else [],
+        controls=list(algorithm_notes(site)) if site and not document.inputs_of else [],
         default_note=DEFAULT_NOTE,
         scale_of=Scale.of,
         time_scale_of=_time_scale,

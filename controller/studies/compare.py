@@ -116,7 +116,6 @@ class Comparison(Study):
 
     def __init__(self, plan: StudyPlan, figures: Sequence[str], scenario_key: str | None) -> None:
         keys = [axis.key for axis in plan.axes]
-        self.is_of_options = keys == [CONFIG]
         if scenario_key is None and CONFIG in keys and keys[1:]:
             scenario_key = CONFIG
         self._key, self._labels = scenario_key, [""]

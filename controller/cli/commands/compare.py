@@ -9,6 +9,7 @@ from controller.config.loading import config_path, load_config
 from controller.errors import InputError
 from controller.outputs import check_inputs
 from controller.report.comparison import comparison_document
+from controller.report.options import options_document
 from controller.studies.compare import Comparison
 from controller.studies.options import config_axis
 from controller.studies.study import StudyPlan
@@ -63,4 +64,7 @@ def command(
             plan.axes = [config_axis(configs), *plan.axes]
         return Comparison(plan, figures, key)
 
-    return run_study(study_of, comparison_document, **options)
+    is_of_options = others and not options["vary"]
+    return run_study(
+        study_of, options_document if is_of_options else comparison_document, **options
+    )

@@ -1,0 +1,194 @@
+"""A comparison of several configs as a report of options, for a client."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, evolve
+
+from controller.building.site import Site
+from controller.config.schema import Config, Project
+from controller.observe.figures import meaning, spread
+from controller.report.comparison import cautions, flagged, gave_up, other_people, why_excluded
+from controller.report.differences import differences, unlike_keys
+from controller.report.document import Cell, Curves, Document, Shown, Table, estimate_text
+from controller.report.inputs import algorithm_notes
+from controller.report.words import DEFINITIONS, FigureWords, runs_note, runs_text
+from controller.studies.compare import Comparison, Contrast, FigureResult, ScenarioResult
+from controller.studies.figures import all_figures
+from controller.studies.intervals import Estimate
+from controller.studies.runs import Sample
+from controller.text import capitalized, listed
+
+KIND = "Lift options report"
+METHOD = (
+    "Runs are compared in pairs, which takes out the luck of the traffic where two options meet "
+    "the same people. A change is called better or worse only if its 95% confidence interval "
+    "leaves out 0. It is not comparable if a lead may come from people who were not carried."
+)
+_MAIN = {"wait.mean": "waits", "time_to_destination.mean": "journeys"}
+_SHOWN = (
+    *("wait.mean", "people.gave_up", "gave_up", "wait.p95"),
+    *("long_waits.over_60", "long_waits.over_90", "worst_5_minutes.wait"),
+    *("time_to_destination.mean", "time_to_destination.p95"),
+)
+
+
+def options_document(study: Comparison) -> Document:
+    [scenario] = study.scenarios
+    samples = scenario.samples
+    configs = {sample.variant.label: sample.variant.inputs.config for sample in samples}
+    (baseline, first), *_ = configs.items()
+    options = _Options(scenario, FigureWords(*configs.values()), study.figures)
+    what_differs, described = differences(configs)
+    project, runs = _project(configs), [runs_text(each, study.seeds) for each in configs.values()]
+    runs = list(map("For {}: {}".format, configs, runs)) if len(set(runs)) > 1 else runs[:1]
+    return Document(
+        kind=KIND if project.title else " · ".join(configs),
+        config=evolve(first, project=evolve(project, title=project.title or KIND)),
+        verdicts=list(options.finding()),
+        tables=[options.results(), options.changes(), *map(options.results, options.parts)],
+        notes=[runs_note(study.seeds, "")],
+        cautions=list(cautions(samples)),
+        summary=what_differs,
+        method=[*runs, METHOD, DEFINITIONS],
+        inputs=described,
+        inputs_of=baseline,
+        advice=[text for name in configs for text in _record(name, configs[name], first)],
+    )
+
+
+def _project(configs: Mapping[str, Config]) -> Project:
+    """Takes each text from the first that has it, every note, and the title if all share it."""
+    projects = {name: config.project for name, config in configs.items()}
+    texts = {k: v for each in reversed(projects.values()) for k, v in asdict(each).items() if v}
+    if len({each.title for each in projects.values()}) > 1:
+        texts.pop("title")
+    if len({each.notes for each in projects.values()}) > 1:
+        notes = (f"{name}: {each.notes}" for name, each in projects.items() if each.notes)
+        texts["notes"] = "\n\n".join(notes)
+    return Project(**texts)
+
+
+def _record(name: str, config: Config, baseline: Config) -> Iterator[str]:
+    keys = unlike_keys(config, baseline)
+    text = f"{name} is {Path(config.source).name}"
+    text += f", which differs in {listed(keys)}." if keys else "."
+    yield " ".join([text, *algorithm_notes(Site.of(config))])
+
+
+class _Options:
+    """Words and tabulates the figures of the whole building, and of each bank and population."""
+
+    def __init__(self, scenario: ScenarioResult, words: FigureWords, asked: Sequence[str]) -> None:
+        self._scenario, self._samples, self._words = scenario, scenario.samples, words
+        self._asked, self._known = asked, all_figures([each.variant for each in self._samples])
+        self._names = [f"“{sample.variant.label}”" for sample in self._samples]
+        self.parts = [  # as the beginnings of their figures' names
+            f"{group}.{name}."
+            for group in ("banks", "populations")
+            if any(len(sample.variant.blank.get(group, ())) > 1 for sample in self._samples)
+            for name in dict.fromkeys(n for s in self._samples for n in s.variant.blank[group])
+        ]
+
+    def _result(self, name: str) -> FigureResult:
+        return FigureResult.of(self._samples, name, self._scenario.excluded)
+
+    def finding(self) -> Iterator[str]:
+        scenario, unlike = self._scenario, list(other_people([self._scenario]))
+        if unlike:
+            yield "This is not a like-for-like comparison: a change may not be due to the lifts."
+        yield from unlike
+        yield " ".join(self._best())
+        yield from gave_up(self._samples)
+        yield from (why_excluded(self._samples[n], why) for n, why in scenario.excluded.items())
+        told = [self._result(name) for name in _MAIN]
+        parts = [self._result(f"{part}wait.mean") for part in self.parts]
+        for index, name in enumerate(self._names[1:], 1):
+            # A better mean must not hide a bank or a population that loses.
+            losers = [each for each in parts if each.contrasts[index].verdict == "worse"]
+            if changes := [text for each in told + losers if (text := self._change(each, index))]:
+                yield f"With {name} in place of {self._names[0]}, {listed(changes)}."
+        if not unlike:
+            yield "Every option was simulated with the same people, arriving at the same moments."
+
+    def _best(self) -> Iterator[str]:
+        by_unbeaten: dict[tuple[int, ...], list[str]] = {}
+        for name, what in _MAIN.items():
+            by_unbeaten.setdefault(tuple(self._result(name).ranking.unbeaten), []).append(what)
+        for unbeaten, whats in by_unbeaten.items():
+            names = " or ".join(flagged(self._names[n], self._samples[n].flags) for n in unbeaten)
+            if 0 < len(unbeaten) < len(self._samples):
+                among = "Of those in the running, the" if self._scenario.excluded else "The"
+                yield f"{among} shortest {listed(whats)} are with {names}."
+            else:
+                yield f"No option is shown to give the shortest {' or '.join(whats)}."
+
+    def _change(self, result: FigureResult, index: int) -> str:
+        before, after = result.contrasts[0].estimate.mean, result.contrasts[index].estimate.mean
+        if before is None or after is None:
+            return ""
+        verdict, what = result.contrasts[index].verdict, f"the {self._words.words(result.name)}"
+        span = f"from {before:.1f} to {after:.1f} {self._words.unit(result.name)}"
+        if verdict in ("better", "worse"):
+            return f"{what} {'falls' if after < before else 'rises'} {span}"
+        return {
+            "identical": f"{what} stays the same",
+            "not comparable": f"{what} cannot be compared (as not all were carried)",
+        }.get(verdict, f"{what} goes {span} (which may be chance)")
+
+    def _figures(self, part: str) -> list[str]:
+        names = [part + name for name in _SHOWN] + ([] if part else list(self._asked))
+        if not any(gave_up(self._samples)):
+            names = [name for name in names if name in self._asked or "gave_up" not in name]
+        return [name for name in dict.fromkeys(names) if name in self._known]
+
+    def _label(self, name: str, part: str = "") -> str:
+        return self._words.title(name.removeprefix(part)) + (", %" if _is_share(name) else "")
+
+    def results(self, part: str = "") -> Table:
+        rows: list[list[Cell]] = [
+            [self._label(n, part), *(Shown(_scaled(n, s.estimate(n)), 1) for s in self._samples)]
+            for n in self._figures(part)
+        ]
+        group, _, name = part.removesuffix(".").partition(".")
+        title = {"banks": f"Bank {name}", "populations": capitalized(name)}.get(group)
+        curves = [
+            Curves(f"Share of {what} within a time", shares)
+            for figure, what in _MAIN.items()
+            if (shares := _spreads(self._samples, part + figure.removesuffix(".mean")))
+        ]
+        heads = ["", *(sample.variant.label for sample in self._samples)]
+        return Table(title or "Waits and journeys", heads, rows, details=curves)
+
+    def changes(self) -> Table:
+        def cell(name: str, contrast: Contrast) -> str:
+            gap = estimate_text(_scaled(name, contrast.difference or Estimate(0)), "+", 1)
+            return ", ".join(filter(None, (gap, contrast.verdict)))
+
+        rows: list[list[Cell]] = [
+            [self._label(name), *(cell(name, each) for each in self._result(name).contrasts[1:])]
+            for name in self._figures("")
+        ]
+        first, *others = (sample.variant.label for sample in self._samples)
+        return Table(f"Change from {first}", ["", *others], rows)
+
+
+def _is_share(name: str) -> bool:
+    return meaning(name).words.startswith("share") or "loading." in name
+
+
+def _scaled(name: str, estimate: Estimate) -> Estimate:
+    ends = estimate.mean, estimate.low, estimate.high
+    return Estimate(estimate.runs, *(x and 100 * x for x in ends)) if _is_share(name) else estimate
+
+
+def _spreads(samples: Sequence[Sample], time: str) -> dict[str, list[float]]:
+    """Returns each option's curve, or nothing if none has one."""
+    curves = {}
+    for sample in samples:
+        runs: list[Any] = list(sample.summaries.values())
+        for step in time.split("."):
+            runs = [run[step] for run in runs if step in run]
+        curves[sample.variant.label] = spread(runs)
+    return curves if any(curves.values()) else {}
