@@ -24,7 +24,8 @@ KIND = "Lift options report"
 METHOD = (
     "Runs are compared in pairs, which takes out the luck of the traffic where two options meet "
     "the same people. A change is called better or worse only if its 95% confidence interval "
-    "leaves out 0. It is not comparable if a lead may come from people who were not carried."
+    "leaves out 0. It is not comparable if a lead may come from people who were not carried. "
+    "Energy is a rough estimate, which takes the drives of all options to be equally efficient."
 )
 _MAIN = {"wait.mean": "waits", "time_to_destination.mean": "journeys"}
 _SHOWN = (
@@ -48,7 +49,7 @@ def options_document(study: Comparison) -> Document:
         config=evolve(first, project=evolve(project, title=project.title or KIND)),
         verdicts=list(options.finding()),
         tables=[options.results(), options.changes(), *map(options.results, options.parts)],
-        notes=[runs_note(study.seeds, "")],
+        notes=[runs_note(study.seeds)],
         cautions=list(cautions(samples)),
         summary=what_differs,
         method=[*runs, METHOD, DEFINITIONS],

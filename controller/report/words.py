@@ -116,14 +116,12 @@ def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:
     return f"{text} Its {which_end_decides} end decides." if which_end_decides else text
 
 
-def runs_note(seeds: Sequence[int], which_end_decides: str) -> str:
+def runs_note(seeds: Sequence[int], which_end_decides: str = "") -> str:
     """Says for a client what `seeds_text` does."""
     if len(seeds) == 1:
         return "The figures are of one run, which gives no confidence interval."
-    return (
-        f"Each figure is the mean of {len(seeds)} runs; ± gives the 95% confidence interval. "
-        f"Its {which_end_decides} end decides."
-    )
+    text = f"Each figure is the mean of {len(seeds)} runs; ± gives the 95% confidence interval."
+    return f"{text} Its {which_end_decides} end decides." if which_end_decides else text
 
 
 def runs_text(config: Config, seeds: Sequence[int]) -> str:

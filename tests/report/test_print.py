@@ -21,6 +21,7 @@ PAGES = {
     "long names": f"long.toml {RUN}",
     "compare": "compare long.toml --runs 2 --jobs 1 --duration 20 --figure wait.mean "
     "--vary elevators.capacity=2,3,4,5,6 --vary dispatch.algorithm=eta,destination",
+    "options": "compare long.toml three_floor long.toml --runs 2 --jobs 1 --duration 60",
     "assess": "assess long.toml --criteria iso_hotel --runs 2 --jobs 1 --duration 300 "
     "--set elevators.count=4",
     "size": "size office --limit wait.mean=99 --limit wait.p95=999 --min-cars 6 --runs 2 --jobs 1 "

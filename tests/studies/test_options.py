@@ -1,12 +1,17 @@
 """Several configs in one comparison, and the options report."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
 import pytest
 
 from controller import InputError, compare, load_config
+from controller.report.document import with_details
+from controller.report.options import options_document
+from tests.report.test_run_page import text_of
+from tests.studies.made_up import answer_with
 
 EXISTING = """
 duration = 200
@@ -102,3 +107,84 @@ def test_bad_input(write, in_process):
         compare([])
     with pytest.raises(TypeError, match="load_config"):
         compare(files)
+
+
+def report_on(*changes, **keys):
+    """The existing lifts, and an option for each set of changed keys."""
+    named = zip(["Now", "A", "B"], [{}, *changes], strict=False)
+    configs = {name: load_config("a.toml", each) for name, each in named}
+    return options_document(compare(configs, **{**QUICK, **keys}))
+
+
+def rows_of(table):
+    return {row[0]: [table.text(cell) for cell in row[1:]] for row in table.rows}
+
+
+def test_what_differs_has_only_that_and_a_default_is_no_difference(write):
+    write("a.toml")
+    new = {"dispatch.algorithm": "destination", "doors.dwell": 3, "doors.opening": 1}
+    document = report_on({"elevators.speed": 2, "elevators.start_floor": "4"}, new)
+    assert rows_of(document.summary) == {
+        "Lifts": [],
+        "control": [*["conventional, by arrival time†"] * 2, "destination control"],
+        "rated speed, m/s": ["1", "2", "1"],
+        "Doors": [],
+        "opening time, s": ["1.8†", "1.8†", "1"],
+    }
+    assert "differs in elevators.speed and elevators.start_floor." in document.advice[1]
+    assert document.verdicts[-1].startswith("Every option was simulated with the same people")
+
+
+def test_other_traffic_is_the_first_thing_that_the_report_says(write):
+    write("a.toml")
+    document = report_on({"traffic.demand": 2})
+    assert "not a like-for-like" in document.verdicts[0]
+    assert "A did not run on the same people as Now: they differ in traffic." in document.verdicts
+    assert not any("with the same people" in text for text in document.verdicts)
+    assert list(rows_of(document.summary)) == ["traffic"]
+    assert rows_of(document.inputs[-1]) == {"the start": ["45 / 45 / 10", "2"]}
+
+
+def test_the_finding_and_the_shares(write, monkeypatch):
+    def figures(config, seed):
+        count = config.elevators.count
+        journeys = {1: 90, 2: 60, 3: 61 - 2 * (seed % 2)}
+        return {
+            "wait.mean": 60 / count + seed,
+            "time_to_destination.mean": journeys[count],
+            "long_waits.over_60": 0.3 / count,
+        }
+
+    write("a.toml")
+    answer_with(monkeypatch, figures)
+    document = report_on({"elevators.count": 2}, {"elevators.count": 3}, seeds=6)
+    assert document.verdicts[:2] == [
+        "The shortest waits are with “B”. The shortest journeys are with “A” or “B”.",
+        "With “A” in place of “Now”, the mean waiting time falls from 63.5 to 33.5 s and the mean "
+        "time to destination falls from 90.0 to 60.0 s.",
+    ]
+    levels, changes = (rows_of(table)["share of waits over 60 s, %"] for table in document.tables)
+    assert (levels, changes) == (["30.0", "15.0", "10.0"], ["-15.0, better", "-20.0, better"])
+
+
+def test_a_bank_that_loses_is_named_in_the_finding(write):
+    write("a.toml", EXISTING + 'banks = {low.serves = ["G..2"], high.serves = ["G", "3..4"]}\n')
+    document = report_on({"banks.low.elevators.count": 3, "banks.high.doors.dwell": 40}, seeds=6)
+    assert "the mean waiting time in bank high rises" in document.verdicts[1]
+    assert "bank low" not in document.verdicts[1]
+    tables = {table.title: table for table in with_details(document.tables)}
+    low, high = (tables[f"Bank {name}"].details[0].shares for name in ("low", "high"))
+    assert low["A"][5] > low["Now"][5] > 0
+    assert sum(high["A"][:20]) < sum(high["Now"][:20])
+
+
+def test_the_page_is_for_a_client(write, in_process, tmp_path):
+    own = 'dispatch.algorithm = "nearest_car"\nproject = {client = "The client", notes = "Old."}\n'
+    files = write("a.toml", EXISTING + own), write("b.toml", SECOND_CAR, "<b>Two</b> & more")
+    in_process("compare", *files, *FLAGS, "--report=r.html", "--table=t.tex")
+    body, appendix = text_of(tmp_path / "r.html").split("Appendix: ")
+    assert all(text in body for text in ("The client", "a: Old.", "<b>Two</b> & more"))
+    assert not re.search(r"nearest_car|\beta\b|elevators\.|wait\.mean|[Ss]eed", body)
+    assert "hoistway compare a.toml b.toml --runs 2" in appendix
+    assert (tmp_path / "r.html").read_text("utf-8").count("<polyline") == 4
+    assert r"Two\textless{}/b\textgreater{} \& more" in (tmp_path / "t.tex").read_text("utf-8")
