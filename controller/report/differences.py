@@ -24,7 +24,8 @@ def differences(configs: Mapping[str, Config]) -> tuple[Table, list[Table]]:
         if any(table.heads[0] == "bank" for table in tables):
             rows += _unlike_cells(tables)
         elif any(unlike := [_plain(table) != _plain(tables[0]) for table in tables]):
-            rows.append([title.lower(), *("see Inputs" if x else "as in Inputs" for x in unlike)])
+            cells = ["differs; see Inputs" if x else "the same" for x in unlike[1:]]
+            rows.append([title.lower(), "see Inputs", *cells])
             named = zip(configs, tables, unlike, strict=True)
             further += [evolve(table, title=f"{title}: {name}") for name, table, x in named if x]
         notes = [[note.replace(DEFAULT, "") for note in table.notes] for table in tables]
@@ -45,10 +46,15 @@ def _plain(table: Table) -> list[list[object]]:
 def _unlike_cells(tables: list[Table]) -> Iterator[list[Cell]]:
     """Compares tables that have a column for each bank."""
     banks = list(dict.fromkeys(bank for table in tables for bank in table.heads[1:]))
-    labels = dict.fromkeys(row[0] for table in tables for row in table.rows)
     values = [
         {(bank, row[0]): x for row in t.rows for bank, x in zip(t.heads[1:], row[1:], strict=True)}
         for t in tables
+    ]
+    present = [(own, bank) for own, t in zip(values, tables, strict=True) for bank in t.heads[1:]]
+    labels = [  # what is alike in all banks is no news of one that only some designs have
+        label
+        for label in dict.fromkeys(row[0] for table in tables for row in table.rows)
+        if label == "cars" or len({bare(own.get((bank, label))) for own, bank in present}) > 1
     ]
     for bank in banks:
         rows = [[label, *(own.get((bank, label)) for own in values)] for label in labels]

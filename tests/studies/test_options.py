@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from controller import InputError, compare, load_config
-from controller.report.document import with_details
+from controller.report.document import DASH, with_details
 from controller.report.options import options_document
 from tests.report.test_run_page import text_of
 from tests.studies.made_up import answer_with
@@ -133,6 +133,17 @@ def test_what_differs_has_only_that_and_a_default_is_no_difference(write):
     }
     assert "differs in elevators.speed and elevators.start_floor." in document.advice[1]
     assert document.verdicts[-1].startswith("Every option was simulated with the same people")
+
+
+def test_a_new_bank_is_described_by_what_is_new_in_it(write):
+    write("a.toml")
+    table = report_on({"banks": {"main": {}, "goods": {"elevators": {"speed": 0.5}}}}).summary
+    assert rows_of(table) == {
+        "building, in words": [DASH, "The walk from one bank to another takes 0 s."],
+        "Lifts of bank goods": [],
+        "cars": [DASH, "1"],
+        "rated speed, m/s": [DASH, "0.5"],
+    }
 
 
 def test_other_traffic_is_the_first_thing_that_the_report_says(write):
