@@ -11,14 +11,14 @@ from attrs import asdict
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
-from controller.building.site import Site
+from controller.building.site import Population, Site
 from controller.config.files import toml_value
 from controller.config.loading import given_keys
 from controller.config.models import UNLIMITED
 from controller.config.ranges import is_range
-from controller.config.schema import Config, Dispatch, Network, mix_and_demand, periods_of
+from controller.config.schema import Config, Dispatch, Network, Traffic, mix_and_demand, periods_of
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS
-from controller.report.document import DASH, DEFAULT, Cell, Shown, Table
+from controller.report.document import DASH, DEFAULT, Cell, Shown, Table, bare
 from controller.text import banks_text, listed
 
 MIX = "incoming / outgoing / interfloor, %"
@@ -66,15 +66,17 @@ _FAULTS = {
 }
 
 
-def inputs(config: Config, traffic: Table | None = None) -> list[Table]:
+def inputs(config: Config, traffic: Sequence[Table] = ()) -> list[Table]:
     """Describes the design. `traffic` takes the place of the config's own."""
-    site, traffic = Site.of(config), traffic or traffic_of(config)
+    site = Site.of(config)
+    traffic = traffic or [traffic_of(config, each) for each in site.populations]
     if not config.traits.uses("doors"):
         rows: list[list[Cell]] = [["floors", len(site.floors)], ["cars", len(site.cars)]]
         note = "A classic model that moves in whole steps: its times are ticks, not seconds."
-        return [Table("Building", ["model", config.model.replace("_", " ")], rows, [note]), traffic]
+        return [Table("Building", ["model", config.model.replace("_", " ")], rows, [note]), *traffic]
     doors = _by_bank("Doors", site, _rows_by_bank(site, "doors", _DOORS))
-    return [_building(site), _lifts(site), doors, traffic]
+    people = [_populations(site)] if config.populations else []
+    return [_building(site), *people, _lifts(site), doors, *traffic]
 
 
 def _sign(config: Config, *keys: str) -> str:
@@ -98,9 +100,10 @@ def mix_text(mix: Sequence[float]) -> str:
     return " / ".join(f"{round(100 * share / fsum(mix), 1):g}" for share in mix)
 
 
-def traffic_of(config: Config) -> Table:
-    """Describes the config's own traffic."""
-    traffic, notes = config.traffic, []
+def traffic_of(config: Config, population: Population) -> Table:
+    """Describes a population's own traffic."""
+    traffic, notes = population.site.config.traffic, []
+    title = f"Traffic of {population.name}" if config.populations else "Traffic"
     if traffic.kind != "poisson":
         kinds = {
             "file": f"as listed in {Path(traffic.path or '').name}",
@@ -108,7 +111,7 @@ def traffic_of(config: Config) -> Table:
             "random": "drawn by the model's own rule",
             "none": "none",
         }
-        return Table("Traffic", ["arrivals", kinds[traffic.kind]], [])
+        return Table(title, ["arrivals", kinds[traffic.kind]], [])
     rows: list[list[Cell]] = []
     for period in periods_of(traffic):
         mix, demand = mix_and_demand(traffic, period)
@@ -120,12 +123,14 @@ def traffic_of(config: Config) -> Table:
         rows.append([at if traffic.profile else "the start", *cells])
         when = f"From {at}: " if traffic.profile else ""
         notes += [when + text for text in tables_in_words(asdict(period))]
-    notes = [*tables_in_words(asdict(traffic)), *notes, *group_note(config)]
-    return Table("Traffic", ["from", MIX, DEMAND], rows, notes, digits=None)
+    notes = [*tables_in_words(asdict(traffic)), *notes, *group_note(traffic)]
+    if not any(bare(row[-1]) for row in rows):
+        return Table(title, ["arrivals", "at random, at the rates below"], [], notes)
+    return Table(title, ["from", MIX, DEMAND], rows, notes, digits=None)
 
 
-def group_note(config: Config) -> list[str]:
-    size = config.traffic.group_size
+def group_note(traffic: Traffic) -> list[str]:
+    size = traffic.group_size
     return [f"People come in groups of {size:g} on average."] if size > 1 else []
 
 
@@ -136,7 +141,7 @@ def tables_in_words(keys: Mapping[str, Any]) -> Iterator[str]:
         return [form.format(value, floors_named(name)) for name, value in table.items()]
 
     if rates := keys.get("rates"):
-        yield f"People a minute, beside any demand: {listed(by_floor(rates, '{:g} at {}'))}."
+        yield f"Trips a minute, apart from any demand: {listed(by_floor(rates, '{:g} at {}'))}."
     if entrances := keys.get("entrances"):
         yield f"Shares of the entrances: {listed(by_floor(entrances, '{:g} at {}'))}."
     if attractions := keys.get("attractions"):
@@ -148,7 +153,7 @@ def tables_in_words(keys: Mapping[str, Any]) -> Iterator[str]:
         for origin, row in matrix.items()
         for destination, rate in row.items()
     ]:
-        yield f"People a minute, beside any demand: {listed(trips)}."
+        yield f"Trips a minute, apart from any demand: {listed(trips)}."
 
 
 def floors_named(name: str) -> str:
@@ -158,7 +163,10 @@ def floors_named(name: str) -> str:
 
 def _building(site: Site) -> Table:
     config, given = site.config, site.config.building.floor_height
-    people_sign, share_sign = (_sign(config, f"building.{k}") for k in ("population", "entrances"))
+    people_sign, share_sign = (
+        _sign(config, *(each.key(key) for each in site.populations))
+        for key in ("building.population", "building.entrances")
+    )
     with_height: Sequence[int] = (
         () if _sign(config, "building.floor_height") else site.floor_numbers
     )
@@ -171,7 +179,7 @@ def _building(site: Site) -> Table:
         share = 100 * site.usual_entrances[floor - 1] / fsum(site.usual_entrances)
         return (
             _marked(height, "" if floor in with_height else DEFAULT),
-            _marked(float(site.population[floor - 1]), people_sign),
+            _marked(round(float(site.population[floor - 1]), 1), people_sign),
             _marked(round(share, 1) if share else None, share_sign),
         )
 
@@ -186,6 +194,8 @@ def _building(site: Site) -> Table:
         "people on each",
         "entrance share of each, %",
     ]
+    if config.populations:  # each has its own entrances
+        heads, rows = heads[:-1], [row[:-1] for row in rows]
     return Table("Building", heads, rows, list(_building_notes(site)), digits=None)
 
 
@@ -205,6 +215,44 @@ def _building_notes(site: Site) -> Iterator[str]:
         yield f"Stairs or escalators: {', '.join(walks)}."
     if building.floor_capacity:
         yield f"At most {building.floor_capacity:,} people can wait on a floor."
+
+
+def _populations(site: Site) -> Table:
+    columns = [_population(site.config, each) for each in site.populations]
+    rows = [[label, *(each[label] for each in columns)] for label in columns[0]]
+    heads = ["population", *(each.name for each in site.populations)]
+    given = [row for row in rows if any(cell is not None for cell in row[1:])]
+    return Table("Populations", heads, given, digits=None)
+
+
+def _population(config: Config, people: Population) -> dict[str, Cell]:
+    def sign(key: str) -> str:
+        return _sign(config, f"populations.{people.name}.{key}")
+
+    def by_floor(values: Sequence[float], form: str, key: str) -> Cell:
+        floors = defaultdict(list)
+        for floor, value in enumerate(values, 1):
+            floors[round(value, 1)].append(floor)
+        parts = [
+            f"{floors_text(site, alike)}: {form.format(value)}{' each' if alike[1:] else ''}"
+            for value, alike in floors.items()
+            if value
+        ]
+        return _marked("; ".join(parts), _sign(config, people.key(key))) if total else None
+
+    site, total = people.site, round(fsum(people.site.population))
+    shares = [100 * share / fsum(site.usual_entrances) for share in site.usual_entrances]
+    return {
+        "people": total or None,
+        "floors": by_floor(site.population, "{:g}", "building.population"),
+        "entrances": by_floor(shares, "{:g}%", "building.entrances"),
+        "banks that they use": _marked(", ".join(people.banks), sign("banks")),
+        "places that each takes in a car": _marked(people.space, sign("space")),
+        "time in the doorway, s": (
+            _marked("as for the doors", DEFAULT) if people.transfer is None else people.transfer
+        ),
+        "mean wait before giving up, s": people.patience,
+    }
 
 
 def _lifts(site: Site) -> Table:
