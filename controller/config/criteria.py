@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from attrs import asdict, frozen
 
@@ -14,19 +14,7 @@ from controller.errors import InputError, blaming, quoted
 
 DemandPercent = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
 Seconds = Annotated[float, Range(0.1, 3600)]
-
-
-@frozen(kw_only=True)
-class Limits:
-    """The most that each mean may be. All that are given must be met."""
-
-    wait: Seconds | None = None
-    transit: Seconds | None = None
-    time_to_destination: Seconds | None = None
-
-    @property
-    def given(self) -> dict[str, float]:
-        return {time: limit for time, limit in asdict(self).items() if limit is not None}
+Limits = Mapping[str, float]  # by a bank's figure; all must be met
 
 
 @frozen(kw_only=True)
@@ -41,17 +29,16 @@ class Case:
     limits: Limits | tuple[Limits, ...]
 
     @property
-    def alternatives(self) -> list[dict[str, float]]:
+    def alternatives(self) -> list[Limits]:
         """Returns the sets of limits. To meet any one of them will do."""
-        each = self.limits if isinstance(self.limits, tuple) else [self.limits]
-        return [limits.given for limits in each]
+        return list(self.limits) if isinstance(self.limits, tuple) else [self.limits]
 
     @property
-    def times(self) -> list[str]:
-        return list(dict.fromkeys(time for limits in self.alternatives for time in limits))
+    def figures(self) -> list[str]:
+        return list(dict.fromkeys(name for limits in self.alternatives for name in limits))
 
-    def limits_on(self, time: str) -> list[float]:
-        return [limits[time] for limits in self.alternatives if time in limits]
+    def limits_on(self, name: str) -> list[float]:
+        return [limits[name] for limits in self.alternatives if name in limits]
 
 
 @frozen(kw_only=True)
@@ -101,9 +88,28 @@ def load_criteria(source: str) -> Criteria:
                 "it has no [[cases]], so it is no set of criteria; "
                 "for an example, run: hoistway configs iso_office"
             )
+        for case in table["cases"] if isinstance(table["cases"], list) else ():
+            if isinstance(case, dict) and "limits" in case:
+                case["limits"] = _by_path(case["limits"])
         criteria = structure(table, Criteria)
         _check(criteria)
     return criteria
+
+
+def _by_path(limits: Any) -> Any:
+    """Joins the keys of inner tables, which TOML makes of `wait.p95` without quotes."""
+    if isinstance(limits, list):
+        return list(map(_by_path, limits))
+    if not isinstance(limits, dict):
+        return limits
+    joined: dict[str, Any] = {}
+    for key, value in limits.items():
+        inner = value if isinstance(value, dict) and value else {"": value}
+        for part, limit in inner.items():
+            if (path := f"{key}.{part}".removesuffix(".")) in joined:
+                raise InputError(f"cases.limits: {quoted(path)} is given twice; remove one")
+            joined[path] = limit
+    return joined
 
 
 def _check(criteria: Criteria) -> None:

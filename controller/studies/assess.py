@@ -1,18 +1,23 @@
 """Is a design good enough? Each bank is judged in each case of a set of criteria."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from math import inf
+from operator import getitem
 from typing import Any, Literal, Self, get_args
 
 from attrs import asdict, evolve, frozen
 
 from controller.building.site import Site
-from controller.config.criteria import Case, Margins
+from controller.config.criteria import Case, Criteria
 from controller.config.schema import Config
-from controller.design.calculation import check_banks
+from controller.design.calculation import BankCheck, check_banks
+from controller.observe.figures import spread
 from controller.observe.statistics.times import restricted_trips
 from controller.studies.cases import Design, designs_for
+from controller.studies.figures import figure, is_minimum, is_of_rides, path_of
 from controller.studies.intervals import Estimate
+from controller.studies.limits import Limit
 from controller.studies.runs import Sample
 from controller.studies.schedule import RunKey, Step, next_step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
@@ -20,12 +25,14 @@ from controller.studies.variants import SizedBank, Variant, with_settings
 from controller.text import cars_text
 
 # From the worst. A bank that passes is graded only by criteria that have margins.
-Rating = Literal["fails", "unfinished", "marginal", "passes", "oversized", "not used"]
+Rating = Literal["fails", "unfinished", "marginal", "passes", "oversized", "not judged", "not used"]
+NO_RIDES = ("not judged", "not used")  # of the people who are judged
+_OVERLOADS = ("saturated", "people turned away")
 
 
 @frozen
 class RideSet:
-    """What is judged: all the rides in a bank, or those that only some of its cars can make."""
+    """What is judged: a population's rides in a bank, or those that only some cars can make."""
 
     bank: str
     path: str  # of their figures in a summary
@@ -33,55 +40,91 @@ class RideSet:
     floors: str = ""  # at which those rides begin or end
 
     @classmethod
-    def in_banks(cls, site: Site) -> dict["RideSet", list["RideSet"]]:
+    def in_banks(cls, design: Design, population: str) -> dict["RideSet", list["RideSet"]]:
         """Returns each bank's, with the parts of them that are also judged by themselves."""
-        rides = {}
-        for bank in site.banks:
-            name, path = bank.name, f"banks.{bank.name}"
+        site, rides = Site.of(design.variant.inputs.config), {}
+        whose = f"populations.{population}." if len(design.banks_of) > 1 else ""
+        for name in design.banks_of[population]:
+            path = f"{whose}banks.{name}"
             rides[cls(name, path)] = [
                 cls(
                     name, f"{path}.only_cars.{each.key}", each.cars, site.floors.listed(each.floors)
                 )
-                for each in restricted_trips(bank)
+                for each in restricted_trips(site.bank(name))
             ]
         return rides
 
     @property
     def name(self) -> str:
-        """Such as "main"; or "trips at B2..B1 (cars 1 and 2 only)"."""
+        """Such as "main"; or "trips at B2 to B1 (cars 1 and 2 only)"."""
         if not self.cars:
             return self.bank
-        return f"trips at {self.floors} ({cars_text(self.cars)} only)"
+        return f"trips at {self.floors.replace('..', ' to ')} ({cars_text(self.cars)} only)"
 
-    def mean(self, sample: Sample, time: str) -> Estimate:
-        return sample.estimate(f"{self.path}.{time}.mean")
+    def has(self, name: str) -> bool:
+        """A figure of the cars, such as the interval, belongs to the bank and not to its parts."""
+        return is_of_rides(name) or not self.cars
+
+    def estimate(self, sample: Sample, name: str) -> Estimate:
+        path = self.path if is_of_rides(name) else f"banks.{self.bank}"
+        return sample.estimate(f"{path}.{path_of(name)}") if self.has(name) else Estimate(0)
 
     def are_made(self, sample: Sample) -> bool:
-        return bool(self.mean(sample, "wait").runs)
+        return bool(self.estimate(sample, "wait").runs)
+
+    def are_begun(self, sample: Sample) -> bool:
+        """Whether these people queue there, which shows also in a run that was stopped early."""
+        names = f"{self.path}.wait.count", f"{self.path}.longest_unfinished_wait"
+        is_everyone = self.path == f"banks.{self.bank}"
+        return is_everyone or any(figure(s, n) for s in sample.summaries.values() for n in names)
+
+    def limits(self, case: Case) -> list[list[Limit]]:
+        """Returns the case's alternatives, as far as they apply."""
+        return [
+            [Limit(name, value) for name, value in limits.items() if self.has(name)]
+            for limits in case.alternatives
+        ]
 
 
-@frozen
+@frozen(kw_only=True, eq=False)
 class CaseRuns:
-    """One case: at its demand, and at those that grade a bank which passes."""
+    """One population's case: at its demand, and at those that grade a bank which passes."""
 
+    population: str
+    criteria: Criteria
     case: Case
+    name: str  # with the population's, if the config has that table
+    rides: Mapping[RideSet, Sequence[RideSet]]  # in each of its banks, with their parts
     required: Sample
     higher: Sequence[Sample]  # for "marginal" and for "oversized"; or none
 
     @classmethod
-    def of(cls, case: Case, variant: Variant, margins: Margins | None) -> "CaseRuns":
+    def of(cls, design: Design, population: str, case: Case, variant: Variant) -> "CaseRuns":
         """Starts its samples. The config's own traffic has no one demand to raise, so no grade."""
-        higher = []
-        if margins and case.demand:
+        criteria, name, higher = design.criteria_of[population], case.name, []
+        if (margins := criteria.margins) and case.demand:
             extras = margins.marginal_demand, margins.oversized_demand
             higher = [_sample(variant, case, round(case.demand + extra, 6)) for extra in extras]
             for sample in higher:
-                sample.until_saturated = list(variant.blank.banks)
-        return cls(case, _sample(variant, case, case.demand), higher)
+                sample.until_saturated = design.banks_of[population]
+        return cls(
+            population=population,
+            criteria=criteria,
+            case=case,
+            name=name,
+            rides=RideSet.in_banks(design, population),
+            required=_sample(variant, case, case.demand),
+            higher=higher,
+        )
 
     @property
     def config(self) -> Config:
         return self.required.variant.inputs.config
+
+    @property
+    def site(self) -> Site:
+        """The building as its population has it in this case."""
+        return Site.of(self.config)
 
     @property
     def higher_run(self) -> list[Sample]:
@@ -89,9 +132,11 @@ class CaseRuns:
         return [sample for sample in self.higher if sample.run_count]
 
     @property
-    def times(self) -> list[str]:
+    def figures(self) -> list[str]:
         """Those that are reported: the case's own, and two that every reader wants."""
-        return list(dict.fromkeys(["wait", *self.case.times, "time_to_destination"]))
+        own = self.case.figures
+        names = "wait", *own, "time_to_destination"
+        return [name for name in dict.fromkeys(names) if name in own or path_of(name) not in own]
 
 
 @frozen(kw_only=True)
@@ -132,18 +177,35 @@ class CaseResult:
         sample = self.runs.required
         return _strain(sample, self.rides, self.runs.case) if sample.run_count else inf
 
-    def estimate(self, time: str) -> Estimate:
-        return self.rides.mean(self.runs.required, time)
+    @property
+    def lacks_a_figure(self) -> bool:
+        return any(f"no {name}" in self.shortfalls for name in self.runs.case.figures)
+
+    @property
+    def people(self) -> int:
+        """The rides that were measured, in all runs."""
+        return int(sum(self.runs.required.values(f"{self.rides.path}.wait.count").values()))
+
+    def estimate(self, name: str) -> Estimate:
+        """Returns any of a bank's figures, whether it has a limit or not."""
+        return self.rides.estimate(self.runs.required, name)
+
+    def spread(self, time: str) -> list[float]:
+        """Returns the shares of all the runs' rides that took at most 0, 1, 2 ... seconds."""
+        sample, path = self.runs.required, [*self.rides.path.split("."), time]
+        summaries: Iterable[Any] = [] if sample.given_up else sample.summaries.values()
+        return spread([reduce(getitem, path, summary) for summary in summaries])
 
     def to_json(self) -> dict[str, Any]:
         case = self.runs.case
         return {
             "name": case.name,
+            "population": self.runs.population,
             "bank": self.bank,
             "mix": case.mix,
             "demand": case.demand,
             "traffic": case.traffic,
-            "attractions": self.runs.config.traffic.attractions,
+            "attractions": self.runs.site.config.traffic.attractions,
             "limits": case.alternatives,
             **self._verdict_json(),
             "trips": [
@@ -154,7 +216,8 @@ class CaseResult:
 
     def _verdict_json(self) -> dict[str, Any]:
         def figures(sample: Sample) -> dict[str, Any]:
-            return {time: asdict(self.rides.mean(sample, time)) for time in self.runs.times}
+            names = dict.fromkeys(["wait", *self.runs.figures, "time_to_destination"])
+            return {name: asdict(self.rides.estimate(sample, name)) for name in names}
 
         higher = [
             {
@@ -180,16 +243,19 @@ class Assessment(Study):
 
     def __init__(self, plan: StudyPlan, design: Design, seeds: Sequence[int]) -> None:
         super().__init__(plan, seeds)
-        self.design, self.criteria = design, design.criteria
+        self.design, self.criteria_of = design, design.criteria_of
         self.provisional, self.not_run = design.provisional, list(design.not_run)
+        self.carried = [name for name in design.banks_of if name not in self.criteria_of]
+        self.without_patience = False
         self.cases = [
-            CaseRuns.of(case, variant, self.criteria.margins)
-            for case, variant in zip(self.criteria.cases, design.by_case, strict=True)
+            CaseRuns.of(design, population, case, variant)
+            for (population, case), variant in zip(design.cases, design.by_case, strict=True)
         ]
-        self.rides = RideSet.in_banks(Site.of(self.config))
         # By bank, those that bring it its people.
         self._feeders = {bank: SizedBank.of(design.variant, bank).feeders for bank in self.banks}
-        self.calculation = check_banks(self.config, self.criteria)
+        self.calculation = {  # by population and bank
+            name: check_banks(self.config, criteria) for name, criteria in self.criteria_of.items()
+        }
 
     @classmethod
     def of(cls, plan: StudyPlan, criteria: str) -> Self:
@@ -209,7 +275,12 @@ class Assessment(Study):
     @property
     def missed_calculation(self) -> list[str]:
         """The banks that miss it. That fails nothing, but the verdict must say so."""
-        return [bank for bank, each in self.calculation.items() if each.meets is False]
+        return [b for b in self.banks if any(each.meets is False for each in self.checks_of(b))]
+
+    def checks_of(self, bank: str) -> list[BankCheck]:
+        """Returns its calculation for each population that is judged, and that it carries."""
+        checks = [each[bank] for each in self.calculation.values() if bank in each]
+        return [each for each in checks if each.round_trip]
 
     @property
     def samples(self) -> list[Sample]:
@@ -249,28 +320,61 @@ class Assessment(Study):
         ]
 
     def results(self, bank: str | None = None) -> list[CaseResult]:
-        """Judges one bank, or each, in every case."""
-        chosen = [rides for rides in self.rides if bank in (None, rides.bank)]
-        return [self._judge(rides, runs) for rides in chosen for runs in self.cases]
+        """Judges one bank, or each, in every case of the populations that may ride in it."""
+        return [
+            self._judge(rides, runs)
+            for name in ([bank] if bank else self.banks)
+            for runs in self.cases
+            for rides in runs.rides
+            if rides.bank == name
+        ]
 
     def results_in(self, runs: CaseRuns) -> list[CaseResult]:
-        """Judges each bank in one case. After a bank come its parts."""
-        return [each for rides in self.rides for each in self._judge(rides, runs).with_parts]
+        """Judges a population's banks in one case. After a bank come its parts."""
+        return [each for rides in runs.rides for each in self._judge(rides, runs).with_parts]
 
     @property
     def verdict(self) -> Rating:
-        """The worst of the banks'."""
-        return _worst(map(self.verdict_of, self.banks))
+        """The worst of the banks'. There is no pass unless each judged population has ridden."""
+        verdict = _worst(map(self.verdict_of, self.banks))
+        is_unseen = "not used" in map(self.verdict_for, self.criteria_of)
+        return "not used" if is_unseen and verdict not in ("fails", "unfinished") else verdict
 
     def verdict_of(self, bank: str) -> Rating:
-        """Returns the worst of a bank's cases. No doubt may remain of "oversized"."""
-        verdict = _worst(each.verdict for each in self.results(bank))
-        in_doubt = self.provisional or self.not_run or bank in self.missed_calculation
+        """Returns the worst of a bank's cases. An overload fails it, whoever's traffic that is."""
+        if self.overloads(bank):
+            return "fails"
+        verdict = self._worst_of(self.results(bank))
+        samples = (runs.required for runs in self.cases)
+        if verdict == "not used" and any(each.values(f"banks.{bank}.wait.mean") for each in samples):
+            return "not judged"
+        return verdict
+
+    def verdict_for(self, population: str) -> Rating:
+        if population in self.carried:
+            return "not judged"
+        return self._worst_of([r for r in self.results() if r.runs.population == population])
+
+    def _worst_of(self, results: Sequence[CaseResult]) -> Rating:
+        """No doubt may remain of "oversized"."""
+        verdict = _worst(each.verdict for each in results)
+        missed = {each.bank for each in results}.intersection(self.missed_calculation)
+        in_doubt = self.provisional or self.not_run or missed
         return "passes" if verdict == "oversized" and in_doubt else verdict
+
+    def overloads(self, bank: str) -> list[CaseRuns]:
+        """Returns the cases in which only other populations rode in a bank, and overloaded it."""
+        return [
+            runs
+            for runs in self.cases
+            if not any(each.bank == bank and each.are_begun(runs.required) for each in runs.rides)
+            and any(flag in _OVERLOADS for flag in self._certain_flags(runs.required, bank))
+        ]
 
     def fails_by_scatter(self, bank: str) -> bool:
         failed = [each for each in self.results(bank) if each.verdict == "fails"]
-        return bool(failed) and all(each.fails_by_scatter for each in failed)
+        by_scatter = bool(failed) and all(each.fails_by_scatter for each in failed)
+        return by_scatter and not self.overloads(bank)
 
     def holding_back(self, bank: str) -> list[str]:
         """Returns the banks that saturate in some case, and so keep this bank's people from it."""
@@ -283,7 +387,12 @@ class Assessment(Study):
         return self.verdict not in ("fails", "unfinished", "not used")
 
     def to_json(self) -> dict[str, Any]:
-        return {"criteria": asdict(self.criteria), "seeds": list(self.seeds), **self.answer_json()}
+        return {"criteria": self.criteria_json(), "seeds": list(self.seeds), **self.answer_json()}
+
+    def criteria_json(self) -> dict[str, Any] | None:
+        """Returns the one set by which all are judged; or None, if there are several."""
+        first, *others = self.criteria_of.values()
+        return asdict(first) if all(each == first for each in others) else None
 
     def answer_json(self) -> dict[str, Any]:
         return {
@@ -296,9 +405,9 @@ class Assessment(Study):
             "banks": {
                 bank: {
                     "verdict": self.verdict_of(bank),
-                    "calculation": each._asdict() if each.round_trip else None,
+                    "calculation": next((each._asdict() for each in self.checks_of(bank)), None),
                 }
-                for bank, each in self.calculation.items()
+                for bank in self.banks
             },
             "samples": [
                 {"case": runs.case.name, "demand": demand_in(sample), **self.sample_json(sample)}
@@ -314,7 +423,7 @@ class Assessment(Study):
         cars = {bank.name: len(bank.cars) for bank in Site.of(self.config).banks}
         for result in (each for bank in self.results() for each in bank.with_parts):
             case = result.runs.case
-            for time in case.times:
+            for name in filter(result.rides.has, case.figures):
                 yield {
                     **labels,
                     "bank": result.bank,
@@ -322,24 +431,34 @@ class Assessment(Study):
                     "trips": result.rides.name if result.rides.cars else "all",
                     "case": case.name,
                     "demand": case.demand,
-                    "figure": f"{time}.mean",
-                    "limit": max(case.limits_on(time)),
-                    **asdict(result.estimate(time)),
+                    "figure": path_of(name),
+                    "limit": (min if is_minimum(name) else max)(case.limits_on(name)),
+                    **asdict(result.estimate(name)),
                     "verdict": result.verdict,
                     "shortfalls": ", ".join(result.shortfalls),
                 }
 
+    def _is_unfinished(self, sample: Sample) -> bool:
+        return sample.given_up or sample.lacks(self.seeds)
+
+    def _certain_flags(self, sample: Sample, bank: str) -> list[str]:
+        if self._is_unfinished(sample):
+            return ["saturated"] if saturates(sample, bank) else []  # no run undoes that
+        return _flags(sample, bank)
+
     def _judge(self, rides: RideSet, runs: CaseRuns) -> CaseResult:
         sample = runs.required
+        flags = self._certain_flags(sample, rides.bank)
+        if not rides.are_begun(sample):
+            flags = [flag for flag in flags if flag not in _OVERLOADS]
         verdict: Rating
-        if sample.given_up or sample.lacks(self.seeds):
-            reasons = ["saturated"] if saturates(sample, rides.bank) else []  # no run undoes that
-            verdict = "fails" if reasons else "unfinished"
-            return CaseResult(rides=rides, runs=runs, verdict=verdict, shortfalls=reasons)
-        parts = [self._judge_times(p, runs) for p in self.rides[rides] if p.are_made(sample)]
+        if self._is_unfinished(sample):
+            verdict = "fails" if flags else "unfinished"
+            return CaseResult(rides=rides, runs=runs, verdict=verdict, shortfalls=flags)
+        parts = [self._judge_times(p, runs) for p in runs.rides[rides] if p.are_made(sample)]
         whole = self._judge_times(rides, runs)
         failed = [part.rides.name for part in parts if not part.passes]
-        reasons = [*_flags(sample, rides.bank), *whole.shortfalls, *failed]
+        reasons = [*flags, *whole.shortfalls, *failed]
         verdict = "fails" if reasons else _worst(each.verdict for each in (whole, *parts))
         return evolve(whole, verdict=verdict, shortfalls=reasons, parts=parts)
 
@@ -352,7 +471,7 @@ class Assessment(Study):
         return CaseResult(rides=rides, runs=runs, verdict=verdict, shortfalls=missed)
 
     def _grade(self, rides: RideSet, runs: CaseRuns) -> Rating:
-        margins = self.criteria.margins
+        margins = runs.criteria.margins
         if not (margins and runs.higher and all(each.summaries for each in runs.higher)):
             return "passes"
         lower, highest = runs.higher
@@ -375,11 +494,11 @@ def saturates(sample: Sample, bank: str) -> bool:
 def overload(sample: Sample, bank: str) -> str | None:
     """Says why a bank's times say nothing of this demand."""
     flags = _flags(sample, bank)
-    return next((flag for flag in ("saturated", "people turned away") if flag in flags), None)
+    return next((flag for flag in _OVERLOADS if flag in flags), None)
 
 
 def _worst(verdicts: Iterable[Rating]) -> Rating:
-    return min(verdicts, key=get_args(Rating).index)
+    return min(verdicts, key=get_args(Rating).index, default="not used")
 
 
 def _sample(variant: Variant, case: Case, demand: float | None) -> Sample:
@@ -413,21 +532,29 @@ def _flags(sample: Sample, bank: str) -> list[str]:
 
 
 def _missed_limits(rides: RideSet, runs: CaseRuns) -> list[str]:
-    """Returns the times that are too long, by the alternative that is nearest to being met."""
-    ends = {time: rides.mean(runs.required, time).upper_end for time in runs.case.times}
-    missed = [
-        [time for time, most in limits.items() if (end := ends[time]) is None or end > most]
-        for limits in runs.case.alternatives
-    ]
-    return min(missed, key=len)
+    """Names the figures that miss their limits, by the alternative that is nearest to being met."""
+    sample = runs.required
+
+    def missed(limits: Sequence[Limit]) -> tuple[bool, int, list[str]]:
+        figures = {limit: rides.estimate(sample, limit.figure) for limit in limits}
+        ridden = rides.estimate(sample, "wait").runs
+        lacking = [f"no {limit.figure}" for limit, each in figures.items() if each.runs < ridden]
+        names = lacking or [each.figure for each in limits if not each.met_by(figures[each])]
+        return bool(lacking), len(names), names
+
+    return min(map(missed, rides.limits(runs.case)), key=lambda each: each[:2])[2]
 
 
 def _strain(sample: Sample, rides: RideSet, case: Case) -> float:
     """Returns the worst mean as a multiple of its limit, by the alternative that is easiest."""
-    means = {time: rides.mean(sample, time).mean or 0 for time in case.times}
-    return min(
-        max(means[time] / most for time, most in limits.items()) for limits in case.alternatives
-    )
+    if not (ridden := rides.estimate(sample, "wait").runs):
+        return 0
+
+    def strain(limit: Limit) -> float:
+        found = rides.estimate(sample, limit.figure)
+        return inf if found.mean is None or found.runs < ridden else limit.strain(found.mean)
+
+    return min(max(map(strain, limits), default=0) for limits in rides.limits(case))
 
 
 def _copes(sample: Sample, rides: RideSet, case: Case, factor: float) -> bool:

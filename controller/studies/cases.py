@@ -13,6 +13,8 @@ from controller.config.criteria import Case, Criteria, criteria_path, load_crite
 from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.errors import ArgumentError, InputError, blaming, quoted
 from controller.run.inputs import read_inputs
+from controller.studies.figures import check_bank_figure
+from controller.studies.limits import Limit
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
 from controller.studies.variants import SizedBank, Variant, config_of, with_settings
 from controller.text import listed
@@ -44,10 +46,21 @@ class RunTimes(NamedTuple):
 class Design:
     """One variant of a building, under the traffic of each case."""
 
-    criteria: Criteria
-    by_case: Sequence[Variant]
+    criteria_of: Mapping[str, Criteria]  # by population, of those that are judged
+    banks_of: Mapping[str, Sequence[str]]  # by population, those that it may ride in
+    by_case: Sequence[Variant]  # in the order of `cases`
     provisional: bool  # the runs of some case are shorter than the criteria ask
     not_run: Sequence[str]  # in words, what the cases leave out of the config's own traffic
+
+    @property
+    def cases(self) -> list[tuple[str, Case]]:
+        """Each with its population."""
+        return [(name, case) for name, each in self.criteria_of.items() for case in each.cases]
+
+    @property
+    def judged_banks(self) -> list[str]:
+        judged = {bank for name in self.criteria_of for bank in self.banks_of[name]}
+        return [bank for bank in self.variant.blank.banks if bank in judged]
 
     @property
     def variant(self) -> Variant:
@@ -78,9 +91,12 @@ def designs_for(plan: StudyPlan, source: str) -> list[Design]:
             by_case.append(plan.variants(_settings(case, config, plan.overrides, times)))
         for variant in by_case[-1]:
             _check_times(plan, RunTimes.of(variant.inputs.config), times)
+        with blaming(f"{source}: the case {quoted(case.name)}"):
+            _check_limits(case, by_case[-1][0])
     return [
         Design(
-            criteria=criteria,
+            criteria_of={"main": criteria},
+            banks_of={"main": list(variants[0].blank.banks)},
             by_case=variants,
             provisional=any(
                 RunTimes.of(variant.inputs.config).fall_short_of(times)
@@ -110,6 +126,13 @@ def _check(plan: StudyPlan, criteria: Criteria, config: Config) -> None:
                 raise InputError(f"{config.source} has no traffic of its own; add [traffic] to it")
         if case.demand and case.demand < 1:
             plan.warn([f"the demand of {case.name} is {case.demand:g}%; for 12%, write 12"])
+
+
+def _check_limits(case: Case, variant: Variant) -> None:
+    for limits in case.alternatives:
+        for name, value in limits.items():
+            check_bank_figure(name, variant.blank)
+            Limit(name, value)  # which checks its range
 
 
 def _times_asked(plan: StudyPlan, criteria: Criteria, case: Case, config: Config) -> RunTimes:

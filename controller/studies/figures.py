@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from controller.errors import ArgumentError, quoted, suggestion
+from controller.errors import ArgumentError, InputError, quoted, suggestion
 from controller.observe.figures import Summary, meaning
+from controller.observe.statistics.times import TIMES
 from controller.studies.variants import Variant
 
 _LISTS = ("floors.", "cars.")
+_OF_RIDES = (*TIMES, "squared_wait_to_board", "long_waits", "worst_5_minutes")
 
 
 def figure(summary: Summary, name: str) -> float | None:
@@ -19,6 +21,21 @@ def figure(summary: Summary, name: str) -> float | None:
         return 0  # nobody was left waiting, which is the best result and must count
     # The rounds model gives its times as -1 when nobody has finished.
     return None if value is None or value < 0 else value
+
+
+def path_of(name: str) -> str:
+    """In a set of criteria, a bare time means its mean."""
+    return f"{name}.mean" if name in TIMES else name
+
+
+def is_minimum(name: str) -> bool:
+    """Whether a limit on this figure is the least that it may be."""
+    return meaning(name).better == "more"
+
+
+def is_of_rides(name: str) -> bool:
+    """Whether a bank's figure is made of people's times. The others are of all its cars."""
+    return name.partition(".")[0] in _OF_RIDES
 
 
 def general_figures(variants: Sequence[Variant]) -> list[str]:
@@ -48,6 +65,16 @@ def check_figures(argument: str, names: Sequence[str], variants: Sequence[Varian
             close = known if name.startswith(_LISTS) else general_figures(variants)
             hint = suggestion(f"{name}.mean" if f"{name}.mean" in known else name, close)
             raise ArgumentError(argument, f"the summary has no figure {quoted(name)}; {hint}")
+
+
+def check_bank_figure(name: str, blank: Summary) -> None:
+    """Refuses a name that is not a figure of every bank."""
+    paths = _names(next(iter(blank.banks.values())))
+    known = [*TIMES, *(path for path in paths if not path.startswith("only_cars."))]
+    if name not in known:
+        # A whole group, such as "queue", is nearest to its first figure.
+        close = next((path for path in known if path.startswith(f"{name}.")), name)
+        raise InputError(f"limits: a bank has no figure {quoted(name)}; {suggestion(close, known)}")
 
 
 def all_figures(variants: Sequence[Variant]) -> list[str]:

@@ -172,6 +172,10 @@ class Sample:
         return [seed for seed, summary in self.summaries.items() if summary.people.turned_away]
 
     @property
+    def gave_up(self) -> list[int]:
+        return [seed for seed, summary in self.summaries.items() if summary.people.get("gave_up")]
+
+    @property
     def stranded(self) -> list[int]:
         config = self.variant.inputs.config
         return [seed for seed, each in self.summaries.items() if _strands_people(each, config)]
@@ -205,6 +209,7 @@ class Sample:
             "saturated": self.saturated,
             "people stranded": self.stranded,
             "people turned away": self.turned_away,
+            "people gave up": self.gave_up,
             "violations": self.violated,
             "failed runs": self.errors,
         }

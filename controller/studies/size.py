@@ -21,56 +21,13 @@ from controller.errors import ArgumentError, quoted
 from controller.observe.figures import meaning
 from controller.studies.figures import all_figures, check_figures
 from controller.studies.intervals import Estimate
+from controller.studies.limits import Limit
 from controller.studies.runs import Sample
 from controller.studies.schedule import Step, next_step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import SizedBank, Variant
 
 USUAL_MAX_CARS = 16
-# The times that take in a whole wait. The group is the prefix of a bank's figures, or empty.
-_LONGEST = re.compile(r"(banks\.[^.]+\.|)(\w*wait\w*|time_to_\w+)\.max")
-
-
-@frozen
-class Limit:
-    """The most that a figure may be; or the least, if more is better."""
-
-    figure: str
-    value: float
-
-    def __attrs_post_init__(self) -> None:
-        given = quoted(f"{self.figure}={self.value:g}")
-        if not 0 <= self.value < inf:
-            raise ArgumentError("limits", f"expected a number from 0 up, got {given}")
-        if "long_waits." in self.figure and self.value > 1:
-            raise ArgumentError("limits", f"{given} is a share; write 0.05 for 5%")
-
-    def for_bank(self, bank: str | None, known: Collection[str]) -> "Limit":
-        """Resolves a bare name to the bank's figure, if it has one, and `building.` to all."""
-        own = f"banks.{bank}.{self.figure}"
-        name = own if bank and own in known else self.figure.removeprefix("building.")
-        return evolve(self, figure=name)
-
-    @property
-    def is_minimum(self) -> bool:
-        return meaning(self.figure).better == "more"
-
-    def met_by(self, figure: Estimate) -> bool:
-        """Judges on the worse end of the interval, or on the mean where there is none."""
-        if (worst := figure.lower_end if self.is_minimum else figure.upper_end) is None:
-            return False
-        return worst >= self.value if self.is_minimum else worst <= self.value
-
-    def met_in(self, sample: Sample) -> bool:
-        """Judges by the times that have ended, and also with those that have not."""
-        if longest := _LONGEST.fullmatch(self.figure):
-            # Nobody knows how long such a wait would have grown, so no other run makes up for it.
-            waits = sample.values(f"{longest[1]}longest_unfinished_wait").values()
-            if max(waits, default=0) > self.value:
-                return False
-        estimates = sample.estimate(self.figure), sample.estimate_with_unfinished(self.figure)
-        return all(map(self.met_by, estimates))
-
 
 @define
 class LimitSearch:

@@ -22,8 +22,9 @@ from attrs import asdict, define, field
 from controller.building.site import Site
 from controller.design.capacity import capacities
 from controller.errors import InputError
-from controller.studies.assess import Assessment, RideSet, saturates
+from controller.studies.assess import NO_RIDES, Assessment, RideSet, saturates
 from controller.studies.cases import Design, designs_for
+from controller.studies.figures import is_of_rides
 from controller.studies.runs import Sample
 from controller.studies.schedule import RunKey, Step, next_step, runs_of
 from controller.studies.size import Sizing, counts_for
@@ -43,18 +44,19 @@ class CriteriaSearch:
     seeds: Sequence[int]
     allowed: Mapping[str, range]  # the counts of each bank that is to be sized
     tried: list[tuple[Counts, Assessment]] = field(factory=list)  # by when each was last tried
-    unused: list[str] = field(factory=list)  # nobody rides in them, so they keep their cars
+    unused: list[str] = field(factory=list)  # by all who are judged, so they keep their cars
     settled: bool = False
     _failed_with: dict[str, int] = field(factory=dict, init=False)  # by bank, the most cars
     _planned: dict[object, Assessment] = field(factory=dict, init=False)  # those tried, or likely
 
     def steps(self) -> Iterator[Step]:
-        counts: Counts = {bank: self._first_count(bank) for bank in self.allowed}
+        self.unused = [bank for bank in self.allowed if bank not in self.design.judged_banks]
+        counts: Counts = {b: self._first_count(b) for b in self.allowed if b not in self.unused}
         while True:
             assessment = yield from self._try(counts)
-            if _is_broken(assessment):
+            if _is_broken(assessment) or any(each.lacks_a_figure for each in assessment.results()):
                 return  # more cars would not mend that
-            if unused := [bank for bank in counts if assessment.verdict_of(bank) == "not used"]:
+            if unused := [bank for bank in counts if assessment.verdict_of(bank) in NO_RIDES]:
                 self.unused += unused
                 counts = {bank: count for bank, count in counts.items() if bank not in unused}
                 continue
@@ -144,7 +146,8 @@ class CriteriaSearch:
     def shares_with(self, bank: str) -> list[str]:
         """Returns the banks, of those that are sized, which some of its people can take instead."""
         counts, last = self.tried[-1]
-        return [name for name in last.calculation[bank].shares_with if name in counts]
+        sharing = {name for each in last.checks_of(bank) for name in each.shares_with}
+        return [name for name in counts if name in sharing]
 
     @property
     def variant(self) -> Variant:
@@ -188,22 +191,32 @@ class CriteriaSearch:
         failed = [p.rides for each in self.last.results(bank) for p in each.parts if not p.passes]
         return [rides for rides in dict.fromkeys(failed) if last not in rides.cars]
 
-    def verdicts_by_count(self) -> dict[tuple[str, int], list[str]]:
-        """Returns how a bank fared with each count in each case, in the last design that had it."""
-        found: dict[tuple[str, int], list[str]] = {}
+    def by_count(self) -> dict[tuple[str, int], Assessment]:
+        """Returns, for each bank and count, the last design that had it and came to a verdict."""
+        found = {}
         for counts, assessment in self.tried:
             for bank, count in counts.items():
-                own = (each.verdict for each in assessment.results(bank))
-                verdicts = ["passes" if each in _GRADES else str(each) for each in own]
-                if "fails" not in verdicts and count < (self.answer.get(bank) or 0):
-                    for other in self.shares_with(bank):  # it passed at their cost
-                        for case, each in enumerate(assessment.results(other)):
-                            if each.verdict == "fails":
-                                verdicts[case] = f"{other} fails"
+                verdicts = self._verdicts(assessment, bank, count).values()
                 if "unfinished" not in verdicts or any("fails" in each for each in verdicts):
-                    found[bank, count] = verdicts
+                    found[bank, count] = assessment
         banks = list(self.allowed)
         return {key: found[key] for key in sorted(found, key=lambda k: (banks.index(k[0]), k[1]))}
+
+    def verdicts_by_count(self) -> dict[tuple[str, int], dict[str, str]]:
+        """Returns how the bank fared in each of those designs, by the name of the case."""
+        return {key: self._verdicts(each, *key) for key, each in self.by_count().items()}
+
+    def _verdicts(self, assessment: Assessment, bank: str, count: int) -> dict[str, str]:
+        verdicts = {
+            each.runs.name: "passes" if each.verdict in _GRADES else str(each.verdict)
+            for each in assessment.results(bank)
+        }
+        verdicts |= {runs.name: "fails" for runs in assessment.overloads(bank)}
+        if "fails" not in verdicts.values() and count < (self.answer.get(bank) or 0):
+            for other in self.shares_with(bank):  # it passed at their cost
+                failed = [each for each in assessment.results(other) if each.verdict == "fails"]
+                verdicts |= {each.runs.name: f"{other} fails" for each in failed}
+        return verdicts
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -237,10 +250,12 @@ class CriteriaSearch:
     def _first_count(self, bank: str) -> int:
         """Calculates the count to start at; or takes the config's, if no case has a demand."""
         allowed, peak = self.allowed[bank], capacities(self.variant.inputs.config)[bank]
+        if not all(is_of_rides(name) for _, case in self.design.cases for name in case.figures):
+            return allowed[0]  # a limit such as one on energy can fail a count above one that passes
         # Cars carry both ways at once, so the busier way sets the least that could do.
         busier_ways = [
             case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)
-            for case in self.design.criteria.cases
+            for _, case in self.design.cases
             if case.mix and case.demand
         ]
         if not busier_ways:
@@ -305,7 +320,7 @@ class CriteriaSizing(Sizing):
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "criteria": asdict(self.best.design.criteria),
+            "criteria": self.best.last.criteria_json(),
             "seeds": list(self.seeds),
             "provisional": self.provisional,
             "variants": [search.to_json() for search in self.begun],
@@ -333,7 +348,8 @@ def _unfinished(assessment: Assessment, counts: Counts) -> list[Sample]:
 
 
 def _looks_short(assessment: Assessment, bank: str) -> bool:
-    return any(each.verdict == "fails" or each.strain > 1 for each in assessment.results(bank))
+    strained = any(each.strain > 1 for each in assessment.results(bank))
+    return strained or assessment.verdict_of(bank) == "fails"
 
 
 def _is_broken(assessment: Assessment) -> bool:
