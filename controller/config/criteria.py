@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from attrs import asdict, frozen
+from attrs import frozen
 
 from controller.config.files import own_or_shipped, parse_table, read_text, shipped_criteria
 from controller.config.limits import MAX_CASES, MAX_CONFIG_BYTES

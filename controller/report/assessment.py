@@ -45,7 +45,7 @@ def assessment_document(assessment: Assessment) -> Document:
         cautions=list(_cautions(assessment)),
         advice=[OWN_TRAFFIC] if assessment.not_run else [],
         summary=_overview(assessment),
-        plots=[_plot(assessment, runs, time) for runs in cases for time in runs.case.times],
+        plots=[_plot(assessment, runs, time) for runs in cases for time in runs.case.figures],
         method=list(_method(assessment)),
         inputs=inputs(config, _criteria(assessment)),
         calculation=working(Calculation.of(config)),
@@ -65,7 +65,7 @@ def verdict_sentences(assessment: Assessment) -> Iterator[str]:
 
 
 def _headline(assessment: Assessment) -> str:
-    criteria, verdict = _criteria_text(assessment.criteria), assessment.verdict
+    criteria, verdict = _criteria_text(assessment.cases[0].criteria), assessment.verdict
     if verdict == "unfinished":
         return "There is no verdict: the study stopped before its runs had finished."
     if verdict == "not used":
@@ -83,7 +83,10 @@ def _subject(assessment: Assessment, bank: str) -> str:
 
 
 def _missed_calculation(assessment: Assessment, bank: str) -> str:
-    own, criteria = assessment.calculation[bank], assessment.criteria
+    own, criteria = (
+        assessment.calculation[assessment.cases[0].population][bank],
+        assessment.cases[0].criteria,
+    )
     if own.interval_at_demand is not None:
         rest = f"with an interval at demand of {own.interval_at_demand:.1f} s"
     elif criteria.calculated_demand:
@@ -106,7 +109,7 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
                 text += " Its means are within the limits, so more runs may pass it."
             yield text
             yield from _parts_text(worst, verdict, "fail")
-        elif verdict == "marginal" and (margins := assessment.criteria.margins):
+        elif verdict == "marginal" and (margins := assessment.cases[0].criteria.margins):
             yield (
                 f"{who} is marginal at {_cases_text(worst)}: with a demand higher by "
                 f"{margins.marginal_demand:g}% of the population, it saturates or "
@@ -127,7 +130,7 @@ def _parts_text(results: Sequence[CaseResult], verdict: Rating, does: str) -> It
 
 
 def _oversized(assessment: Assessment) -> Iterator[str]:
-    margins = assessment.criteria.margins
+    margins = assessment.cases[0].criteria.margins
     spare = [bank for bank in assessment.banks if assessment.verdict_of(bank) == "oversized"]
     if spare and margins:
         who = capitalized(banks_text(spare)) if assessment.config.banks else "It"
@@ -162,7 +165,7 @@ def _overview(assessment: Assessment) -> Table:
         [
             *(bank.name, floors_text(site, served(bank)), len(bank.cars)),
             *(_PASSES.get(each.verdict, each.verdict) for each in assessment.results(bank.name)),
-            _calculation_text(assessment.calculation[bank.name]),
+            _calculation_text(assessment.calculation[assessment.cases[0].population][bank.name]),
         ]
         for bank in site.banks
     ]
@@ -178,23 +181,23 @@ def _title(runs: CaseRuns) -> str:
 
 def _case(assessment: Assessment, runs: CaseRuns) -> Table:
     case, heads = runs.case, ["bank"]
-    for time in runs.times:
+    for time in runs.figures:
         heads.append(f"{time_words(time)}, s")
-        if time in case.times:
+        if time in case.figures:
             heads.append("upper confidence limit, s")
-        if time == case.times[0]:
+        if time == case.figures[0]:
             heads += [f"mean at {demand_in(sample):g}%, s" for sample in runs.higher_run]
     rows = []
     for result in assessment.results_in(runs):
         rides = result.rides
         row: list[Cell] = [rides.name]
-        for time in runs.times:
+        for time in runs.figures:
             row.append(result.estimate(time))
-            if time in case.times:
+            if time in case.figures:
                 row.append(result.estimate(time).high)
-            if time == case.times[0]:
+            if time == case.figures[0]:
                 row += [
-                    overload(s, rides.bank) or rides.mean(s, time).mean for s in runs.higher_run
+                    overload(s, rides.bank) or rides.estimate(s, time).mean for s in runs.higher_run
                 ]
         rows.append([*row, _verdict_text(result)])
     title = f"{_title(runs)}, with the building's own traffic"
@@ -207,7 +210,7 @@ def _case(assessment: Assessment, runs: CaseRuns) -> Table:
 
 def _verdict_text(result: CaseResult) -> str:
     """Names a missed limit only where the case has several, or a part fails too."""
-    times = result.runs.case.times
+    times = result.runs.case.figures
     obvious = len(times) == 1 and all(part.passes for part in result.parts)
     reasons = [
         time_words(reason) if reason in times else reason
@@ -235,7 +238,7 @@ def _journeys(assessment: Assessment) -> Table:
 def _calculation(assessment: Assessment) -> Table:
     heads = ["bank", "round trip time, s", "interval, s", "handling capacity, % in 5 min"]
     heads += ["interval at demand, s", "result"]
-    banks = assessment.calculation.items()
+    banks = assessment.calculation[assessment.cases[0].population].items()
     rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks]
     note = _calculation_note(assessment)
     return Table("By calculation", heads, rows, [note])
@@ -246,11 +249,13 @@ def _calculation_text(bank: BankCheck) -> str | None:
 
 
 def _calculation_note(assessment: Assessment) -> str:
-    criteria = assessment.criteria
+    criteria = assessment.cases[0].criteria
     text = "The calculation is for pure up-peak, and passes or fails no design. Cars are full"
     if demand := criteria.calculated_demand:
         text += f", except at demand, where they take just enough to carry {demand:g}%"
-    if any(each.shares_with for each in assessment.calculation.values()):
+    if any(
+        each.shares_with for each in assessment.calculation[assessment.cases[0].population].values()
+    ):
         text += ". Where all of a bank's people have a choice, its intervals count the others' cars"
     return f"{text}. The criteria suggest {asks}." if (asks := _suggested(criteria)) else f"{text}."
 
@@ -269,7 +274,7 @@ def _plot(assessment: Assessment, runs: CaseRuns, time: str) -> Plot:
     marks = []
     for rides in (result.rides for result in assessment.results_in(runs)):
         for sample in (runs.required, *runs.higher_run):
-            each, demand = rides.mean(sample, time), demand_in(sample)
+            each, demand = rides.estimate(sample, time), demand_in(sample)
             label = f"{rides.name} at {demand:g}%" if demand else rides.name
             mark = Mark.of(label, each, overload(sample, rides.bank) or "")
             if sample is not runs.required:
@@ -282,7 +287,7 @@ def _plot(assessment: Assessment, runs: CaseRuns, time: str) -> Plot:
 
 def _criteria(assessment: Assessment) -> Table:
     rows: list[list[Cell]] = []
-    notes = [f"These are {_criteria_text(assessment.criteria)}."]
+    notes = [f"These are {_criteria_text(assessment.cases[0].criteria)}."]
     for runs in assessment.cases:
         case = runs.case
         mix = mix_text(case.mix) if case.mix else "the building's own"
@@ -340,12 +345,12 @@ def _method(assessment: Assessment) -> Iterator[str]:
         "away, anyone get stranded, or a safety rule break. The design passes if every bank passes "
         "every case."
     )
-    if any(assessment.rides.values()):
+    if any(assessment.cases[0].rides.values()):
         yield (
             "The trips that only some of a bank's cars can make must also meet each limit by "
             "themselves, as the bank's mean would hide them."
         )
-    margins = assessment.criteria.margins
+    margins = assessment.cases[0].criteria.margins
     if margins and any(runs.higher for runs in assessment.cases):
         how_many = counted(len(assessment.margin_seeds), "run")
         yield (

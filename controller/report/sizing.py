@@ -21,8 +21,9 @@ from controller.report.words import (
     runs_text,
     settings_text,
 )
+from controller.studies.limits import Limit
 from controller.studies.runs import Sample
-from controller.studies.size import Limit, LimitSearch, LimitSizing
+from controller.studies.size import LimitSearch, LimitSizing
 from controller.studies.size_to_criteria import CriteriaSearch, CriteriaSizing
 from controller.text import banks_text, capitalized, counted, listed
 
@@ -261,11 +262,11 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
 
 def _tried_table(search: CriteriaSearch) -> Table:
     rows: list[list[Cell]] = [
-        [bank, count, *(None if each == "unfinished" else each for each in verdicts)]
+        [bank, count, *(None if each == "unfinished" else each for each in verdicts.values())]
         for (bank, count), verdicts in search.verdicts_by_count().items()
     ]
     title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
-    cases = [case.name for case in search.design.criteria.cases]
+    cases = [runs.name for runs in search.last.cases]
     notes = []
     if any(None in row for row in rows):
         notes.append("A dash is a case that was not run to its end, as another had failed.")

@@ -8,6 +8,7 @@ from controller.config.schema import Config
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS
 from controller.observe.figures import meaning
 from controller.report.inputs import PARKING
+from controller.studies.figures import path_of
 from controller.studies.runs import Sample
 from controller.text import banks_text, cars_text
 
@@ -106,7 +107,7 @@ def _value_text(value: Any) -> str:
 
 def time_words(time: str) -> str:
     """Names the mean of one of a journey's times."""
-    return meaning(f"{time}.mean").words
+    return meaning(path_of(time)).words
 
 
 def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:

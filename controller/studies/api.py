@@ -20,9 +20,10 @@ from controller.run.copying import snapshot
 from controller.studies.assess import Assessment
 from controller.studies.cases import Design, not_run_text
 from controller.studies.compare import Comparison
+from controller.studies.limits import Limit
 from controller.studies.options import config_axis
 from controller.studies.runs import open_executor, warnings_of
-from controller.studies.size import Limit, LimitSizing, Sizing
+from controller.studies.size import LimitSizing, Sizing
 from controller.studies.size_to_criteria import CriteriaSizing
 from controller.studies.study import MAX_JOBS, MAX_RUNS, Study, StudyPlan
 from controller.studies.variants import MAX_VARIANTS, Axis, Choice

@@ -346,7 +346,9 @@ class Assessment(Study):
             return "fails"
         verdict = self._worst_of(self.results(bank))
         samples = (runs.required for runs in self.cases)
-        if verdict == "not used" and any(each.values(f"banks.{bank}.wait.mean") for each in samples):
+        if verdict == "not used" and any(
+            each.values(f"banks.{bank}.wait.mean") for each in samples
+        ):
             return "not judged"
         return verdict
 

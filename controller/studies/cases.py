@@ -12,8 +12,9 @@ from controller.building.site import Site
 from controller.config.criteria import Case, Criteria, criteria_path, load_criteria
 from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.errors import ArgumentError, InputError, blaming, quoted
+from controller.observe.figures import meaning
 from controller.run.inputs import read_inputs
-from controller.studies.figures import check_bank_figure
+from controller.studies.figures import check_bank_figure, path_of
 from controller.studies.limits import Limit
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
 from controller.studies.variants import SizedBank, Variant, config_of, with_settings
@@ -132,7 +133,9 @@ def _check_limits(case: Case, variant: Variant) -> None:
     for limits in case.alternatives:
         for name, value in limits.items():
             check_bank_figure(name, variant.blank)
-            Limit(name, value)  # which checks its range
+            Limit(name, value)  # which checks what holds for any figure
+            if meaning(path_of(name)).unit == "s" and not 0.1 <= value <= 3600:
+                raise InputError(f"limits: {name} must be from 0.1 to 3,600 seconds, got {value:g}")
 
 
 def _times_asked(plan: StudyPlan, criteria: Criteria, case: Case, config: Config) -> RunTimes:

@@ -7,7 +7,6 @@ from math import inf
 from attrs import evolve, frozen
 
 from controller.errors import ArgumentError, quoted
-from controller.observe.figures import meaning
 from controller.studies.figures import is_minimum
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
@@ -60,5 +59,3 @@ class Limit:
                 return False
         estimates = sample.estimate(self.figure), sample.estimate_with_unfinished(self.figure)
         return all(map(self.met_by, estimates))
-
-

@@ -8,19 +8,15 @@ A count is given up at its first run with a flag, such as saturation, which no o
 Any other gets all its runs, since its figures show what a car more or less is worth.
 """
 
-import re
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from math import inf
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
-from attrs import asdict, define, evolve, field, frozen
+from attrs import asdict, define, field
 
 from controller.design.capacity import BankPeak, capacities
-from controller.errors import ArgumentError, quoted
-from controller.observe.figures import meaning
+from controller.errors import ArgumentError
 from controller.studies.figures import all_figures, check_figures
-from controller.studies.intervals import Estimate
 from controller.studies.limits import Limit
 from controller.studies.runs import Sample
 from controller.studies.schedule import Step, next_step, runs_of
@@ -28,6 +24,7 @@ from controller.studies.study import FlatRow, Study, StudyPlan
 from controller.studies.variants import SizedBank, Variant
 
 USUAL_MAX_CARS = 16
+
 
 @define
 class LimitSearch:

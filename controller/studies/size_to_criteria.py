@@ -17,7 +17,7 @@ from contextlib import suppress
 from math import ceil, fsum, inf
 from typing import Any
 
-from attrs import asdict, define, field
+from attrs import define, field
 
 from controller.building.site import Site
 from controller.design.capacity import capacities
@@ -251,7 +251,9 @@ class CriteriaSearch:
         """Calculates the count to start at; or takes the config's, if no case has a demand."""
         allowed, peak = self.allowed[bank], capacities(self.variant.inputs.config)[bank]
         if not all(is_of_rides(name) for _, case in self.design.cases for name in case.figures):
-            return allowed[0]  # a limit such as one on energy can fail a count above one that passes
+            return allowed[
+                0
+            ]  # a limit such as one on energy can fail a count above one that passes
         # Cars carry both ways at once, so the busier way sets the least that could do.
         busier_ways = [
             case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)

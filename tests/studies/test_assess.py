@@ -186,7 +186,7 @@ def test_a_car_is_not_given_back_at_the_other_banks_cost():
 
     search, _ = searched(times, TWINS)
     assert search.answer == {"main": 3, "annex": 2}
-    assert search.verdicts_by_count()["annex", 1] == ["main fails"]
+    assert search.verdicts_by_count()["annex", 1] == {"two-way": "main fails"}
 
 
 def test_a_pass_behind_a_saturated_bank_is_not_trusted():
@@ -234,12 +234,16 @@ def test_a_count_is_given_up_when_its_worst_case_has_failed_and_the_others_give_
     [(_, four), _] = search.tried
     assert [runs.required.run_count for runs in four.cases] == [1, 1, 3]
     assert [row["mean"] for row in four.table] == [None, None, 50]
-    assert search.verdicts_by_count()["main", 4] == ["unfinished", "unfinished", "fails"]
+    assert [*search.verdicts_by_count()["main", 4].values()] == [
+        "unfinished",
+        "unfinished",
+        "fails",
+    ]
 
 
 def test_a_count_that_fails_only_by_scatter_gets_all_its_runs():
     search = short_at_lunch(lambda seed: 37 + seed)
-    assert search.verdicts_by_count()["main", 4] == ["passes", "passes", "fails"]
+    assert [*search.verdicts_by_count()["main", 4].values()] == ["passes", "passes", "fails"]
     assert search.failed_by_scatter("main", 4)
 
 
@@ -296,7 +300,7 @@ def test_a_car_park_that_only_one_period_uses_gets_no_residents():
 
 def test_the_calculation_judges_the_interval_at_the_load_that_the_demand_gives():
     keys = {"elevators.capacity": 26}  # as full cars they would come too seldom
-    bank = Assessment(*design(OFFICE, keys), SEEDS).calculation["main"]
+    bank = Assessment(*design(OFFICE, keys), SEEDS).calculation["main"]["main"]
     assert bank.interval_at_demand < 30 < bank.interval
     assert bank.meets
 
@@ -304,7 +308,7 @@ def test_the_calculation_judges_the_interval_at_the_load_that_the_demand_gives()
 def calculation_of(**banks):
     """Each bank is its floors and its count. The cars are alike."""
     tables = {name: {"serves": s, "elevators": {"count": n}} for name, (s, n) in banks.items()}
-    return Assessment(*design(OFFICE, {"banks": tables}), SEEDS).calculation
+    return Assessment(*design(OFFICE, {"banks": tables}), SEEDS).calculation["main"]
 
 
 def test_a_lone_car_beside_a_bank_has_the_interval_of_all_their_cars():

@@ -5,8 +5,9 @@ import pytest
 
 from controller import load_config, size
 from controller.studies.intervals import Estimate
+from controller.studies.limits import Limit
 from controller.studies.runs import Sample
-from controller.studies.size import Limit, LimitSearch, LimitSizing
+from controller.studies.size import LimitSearch, LimitSizing
 from controller.studies.study import StudyPlan
 from controller.studies.variants import grid
 from tests.studies.made_up import BLANK, BROKEN, answer_with

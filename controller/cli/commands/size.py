@@ -9,7 +9,8 @@ from controller.cli.study import run_study, study_options
 from controller.config.limits import MAX_CARS
 from controller.errors import InputError, quoted
 from controller.report.sizing import criteria_document, limits_document
-from controller.studies.size import USUAL_MAX_CARS, Limit, LimitSizing
+from controller.studies.limits import Limit
+from controller.studies.size import USUAL_MAX_CARS, LimitSizing
 from controller.studies.size_to_criteria import CriteriaSizing
 
 _COUNT = click.IntRange(1, MAX_CARS)
