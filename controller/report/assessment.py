@@ -1,15 +1,15 @@
-"""An assessment as a document."""
+"""An assessment as a document: its verdict in words, its criteria and its method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve
 
 from controller.building.site import Site
-from controller.config.criteria import Case, Criteria
+from controller.config.criteria import Criteria
 from controller.design.calculation import BankCheck, Calculation
 from controller.observe.summary_text import NOTABLE_IDLE_S
 from controller.report.calculation import working
-from controller.report.document import Cell, Document, Mark, Plot, Table
+from controller.report.document import DEFAULT, Cell, Document, Table
 from controller.report.inputs import (
     DEMAND,
     MIX,
@@ -21,42 +21,66 @@ from controller.report.inputs import (
     tables_in_words,
     traffic_of,
 )
-from controller.report.words import CAPTION, DEFINITIONS, caveats, runs_note, runs_text, time_words
-from controller.studies.assess import Assessment, CaseResult, CaseRuns, Rating, demand_in, overload
-from controller.studies.runs import Sample
+from controller.report.results import (
+    PASSES,
+    SERVICE_METHOD,
+    case_name,
+    case_table,
+    case_title,
+    journeys_table,
+    limits_text,
+)
+from controller.report.words import DEFINITIONS, NO_PATIENCE, caveats, runs_note, runs_text
+from controller.studies.assess import Assessment, CaseResult, CaseRuns, Rating
+from controller.studies.figures import is_minimum
 from controller.text import banks_text, capitalized, counted, listed
 
 OWN_TRAFFIC = 'A case with traffic = "own" runs the config\'s own traffic.'
-_PASSES = {"marginal": "marginal pass", "oversized": "passes easily"}  # a reader must see that
 
 
 def assessment_document(assessment: Assessment) -> Document:
-    config, cases = assessment.config, assessment.cases
-    tables = [_case(assessment, runs) for runs in cases]
-    if Site.of(config).has_legs:
-        tables.append(_journeys(assessment))
+    config, judged = assessment.config, list(assessment.criteria_of)
+    tables = [case_table(assessment, runs) for runs in assessment.cases]
+    if Site.of(config).has_legs or assessment.carried:
+        tables.append(journeys_table(assessment))
+    tables += [each for name in judged if (each := _calculation(assessment, name)).rows]
+    summary, *others = (_overview(assessment, name) for name in judged)
     return Document(
         kind="Lift traffic assessment",
         config=config,
         verdicts=[*verdict_sentences(assessment), *_oversized(assessment)],
         passes=assessment.passes,
-        tables=[*tables, _calculation(assessment)],
-        notes=[runs_note(assessment.seeds, "upper")],
+        tables=tables,
+        notes=[runs_note(assessment.seeds, _deciding_end(assessment))],
         cautions=list(_cautions(assessment)),
         advice=[OWN_TRAFFIC] if assessment.not_run else [],
-        summary=_overview(assessment),
-        plots=[_plot(assessment, runs, time) for runs in cases for time in runs.case.figures],
+        summary=evolve(summary, details=others),
         method=list(_method(assessment)),
-        inputs=inputs(config, _criteria(assessment)),
+        inputs=inputs(config, list(_traffic(assessment))),
         calculation=working(Calculation.of(config)),
     )
+
+
+def _deciding_end(assessment: Assessment) -> str:
+    names = (name for runs in assessment.cases for name in runs.case.figures)
+    return "worse" if any(map(is_minimum, names)) else "upper"
 
 
 def verdict_sentences(assessment: Assessment) -> Iterator[str]:
     """Yields the verdict, its reasons, and all that qualifies it."""
     yield _headline(assessment)
+    if len(assessment.criteria_of) > 1 and assessment.verdict != "unfinished":
+        for name, criteria in assessment.criteria_of.items():
+            if (verdict := assessment.verdict_for(name)) not in ("not used", "unfinished"):
+                yield f"For {name}, it {_judgement(verdict, _criteria_text(criteria))}."
     yield from _reasons(assessment)
-    yield from (_missed_calculation(assessment, bank) for bank in assessment.missed_calculation)
+    for name, checks in assessment.calculation.items():
+        missed = (bank for bank, check in checks.items() if check.meets is False)
+        yield from (_missed_calculation(assessment, name, bank) for bank in missed)
+    if assessment.carried:
+        yield f"Carried in every run, but not judged: {listed(assessment.carried)}."
+    if banks := [b for b in assessment.banks if assessment.verdict_of(b) == "not judged"]:
+        yield f"There is no verdict on {banks_text(banks)}, where only they ride."
     if assessment.not_run:
         yield (
             "The building's own traffic was not run, so the verdict does not cover "
@@ -65,28 +89,41 @@ def verdict_sentences(assessment: Assessment) -> Iterator[str]:
 
 
 def _headline(assessment: Assessment) -> str:
-    criteria, verdict = _criteria_text(assessment.cases[0].criteria), assessment.verdict
+    verdict, judged = assessment.verdict, list(assessment.criteria_of)
     if verdict == "unfinished":
         return "There is no verdict: the study stopped before its runs had finished."
     if verdict == "not used":
-        return "There is no verdict: nobody rode in a car while the runs were measured."
-    text = f"design {'fails' if verdict == 'fails' else 'passes'} {criteria}"
-    if verdict == "marginal":
-        text += ", but is marginal"
+        absent = [name for name in judged if assessment.verdict_for(name) == "not used"]
+        who = f"none of the {listed(absent)}" if assessment.config.populations else "nobody"
+        return f"There is no verdict: {who} rode in a car while the runs were measured."
+    criteria = "its criteria" if judged[1:] else _criteria_text(assessment.criteria_of[judged[0]])
+    if assessment.config.populations:
+        failed = [name for name in judged if assessment.verdict_for(name) == "fails"]
+        if failed or verdict != "fails":
+            criteria += f"{'' if judged[1:] else ','} for {listed(failed or judged)}"
+        else:
+            criteria = "because a bank is overloaded"
+    text = f"design {_judgement(verdict, criteria)}"
     if assessment.provisional:
         return f"The verdict is provisional, as the runs were too short: so far the {text}."
     return f"The {text}."
+
+
+def _judgement(verdict: Rating, criteria: str) -> str:
+    text = f"{'fails' if verdict == 'fails' else 'passes'} {criteria}"
+    return f"{text}, but is marginal" if verdict == "marginal" else text
+
+
+def _for(assessment: Assessment, population: str) -> str:
+    return f" for {population}" if assessment.config.populations else ""
 
 
 def _subject(assessment: Assessment, bank: str) -> str:
     return f"Bank {bank}" if assessment.config.banks else "It"
 
 
-def _missed_calculation(assessment: Assessment, bank: str) -> str:
-    own, criteria = (
-        assessment.calculation[assessment.cases[0].population][bank],
-        assessment.cases[0].criteria,
-    )
+def _missed_calculation(assessment: Assessment, population: str, bank: str) -> str:
+    own, criteria = assessment.calculation[population][bank], assessment.criteria_of[population]
     if own.interval_at_demand is not None:
         rest = f"with an interval at demand of {own.interval_at_demand:.1f} s"
     elif criteria.calculated_demand:
@@ -94,7 +131,8 @@ def _missed_calculation(assessment: Assessment, bank: str) -> str:
     else:
         rest = f"with an interval of {own.interval:.1f} s"
     return (
-        f"{_subject(assessment, bank)} misses the calculation: its handling capacity is "
+        f"{_subject(assessment, bank)} misses the calculation{_for(assessment, population)}: "
+        "its handling capacity is "
         f"{own.capacity_percent:.1f}%, {rest}. The criteria suggest {_suggested(criteria)}."
     )
 
@@ -103,13 +141,15 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
     for bank in assessment.banks:
         who, verdict = _subject(assessment, bank), assessment.verdict_of(bank)
         worst = [each for each in assessment.results(bank) if each.verdict == verdict]
-        if verdict == "fails":
+        if overloads := list(map(case_name, assessment.overloads(bank))):
+            yield f"{who} fails: it cannot carry the other people's traffic at {listed(overloads)}."
+        if verdict == "fails" and worst:
             text = f"{who} fails at {_cases_text(worst)}."
             if assessment.fails_by_scatter(bank):
                 text += " Its means are within the limits, so more runs may pass it."
             yield text
             yield from _parts_text(worst, verdict, "fail")
-        elif verdict == "marginal" and (margins := assessment.cases[0].criteria.margins):
+        elif verdict == "marginal" and (margins := worst[0].runs.criteria.margins):
             yield (
                 f"{who} is marginal at {_cases_text(worst)}: with a demand higher by "
                 f"{margins.marginal_demand:g}% of the population, it saturates or "
@@ -119,7 +159,7 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
 
 
 def _cases_text(results: Sequence[CaseResult]) -> str:
-    return listed([each.runs.case.name for each in results])
+    return listed([case_name(each.runs) for each in results])
 
 
 def _parts_text(results: Sequence[CaseResult], verdict: Rating, does: str) -> Iterator[str]:
@@ -130,132 +170,72 @@ def _parts_text(results: Sequence[CaseResult], verdict: Rating, does: str) -> It
 
 
 def _oversized(assessment: Assessment) -> Iterator[str]:
-    margins = assessment.cases[0].criteria.margins
-    spare = [bank for bank in assessment.banks if assessment.verdict_of(bank) == "oversized"]
-    if spare and margins:
+    if spare := [bank for bank in assessment.banks if assessment.verdict_of(bank) == "oversized"]:
+        margins = (each.runs.criteria.margins for b in spare for each in assessment.results(b))
         who = capitalized(banks_text(spare)) if assessment.config.banks else "It"
         yield (
             f"{who} may be oversized: every limit is still met with a demand higher by "
-            f"{margins.oversized_demand:g}% of the population."
+            f"{min(each.oversized_demand for each in margins if each):g}% of the population."
         )
 
 
 def _cautions(assessment: Assessment) -> Iterator[str]:
     """Cautions for the required demand only: a higher one may well saturate, as a column shows."""
-    for sample in (runs.required for runs in assessment.cases):
-        yield from caveats(sample, _sample_name(sample))
+    if assessment.without_patience:
+        yield NO_PATIENCE
     for runs in assessment.cases:
+        label = case_name(runs) + (f" at {runs.case.demand:g}%" if runs.case.demand else "")
+        yield from caveats(runs.required, label)
         idle = [each.idle_beside_queue or 0 for each in runs.required.summaries.values()]
-        failed = any(not each.passes for each in assessment.results() if each.runs is runs)
+        failed = any(not each.passes for each in assessment.results_in(runs))
         if failed and max(idle, default=0) >= NOTABLE_IDLE_S:
             yield (
-                f"{_sample_name(runs.required)}: cars stood idle while a long queue waited, so "
+                f"{label}: cars stood idle while a long queue waited, so "
                 "another control or parking rule may do better with the same cars."
             )
 
 
-def _sample_name(sample: Sample) -> str:
-    name, demand = sample.variant.settings["case"], demand_in(sample)
-    return f"{name} at {demand:g}%" if demand else str(name)
+def _overview(assessment: Assessment, population: str) -> Table:
+    def cell(result: CaseResult) -> str:
+        verdict, wait = PASSES.get(result.verdict, result.verdict), result.estimate("wait").mean
+        return verdict if wait is None else f"{verdict} ({wait:.1f}\N{NO-BREAK SPACE}s)"
 
-
-def _overview(assessment: Assessment) -> Table:
-    site = Site.of(assessment.config)
+    cases = [runs for runs in assessment.cases if runs.population == population]
+    site, checks = cases[0].site, assessment.calculation[population]
     rows: list[list[Cell]] = [
         [
             *(bank.name, floors_text(site, served(bank)), len(bank.cars)),
-            *(_PASSES.get(each.verdict, each.verdict) for each in assessment.results(bank.name)),
-            _calculation_text(assessment.calculation[assessment.cases[0].population][bank.name]),
+            *(cell(each) for each in assessment.results(bank.name) if each.runs in cases),
+            _calculation_text(checks[bank.name]),
         ]
         for bank in site.banks
     ]
-    cases = [runs.case.name for runs in assessment.cases]
+    heads = ["bank", "floors served", "cars", *(runs.case.name for runs in cases), "calculation"]
     title = "Provisional summary" if assessment.provisional else "Summary"
-    return Table(title, ["bank", "floors served", "cars", *cases, "calculation"], rows)
+    limits = " ".join(f"At {runs.case.name}: {limits_text(runs)}." for runs in cases)
+    notes = [f"In brackets is the mean waiting time. {limits}"]
+    return Table(title + _for(assessment, population), heads, rows, notes)
 
 
-def _title(runs: CaseRuns) -> str:
-    name = runs.case.name
-    return capitalized(name) if name.split()[0].islower() else name
-
-
-def _case(assessment: Assessment, runs: CaseRuns) -> Table:
-    case, heads = runs.case, ["bank"]
-    for time in runs.figures:
-        heads.append(f"{time_words(time)}, s")
-        if time in case.figures:
-            heads.append("upper confidence limit, s")
-        if time == case.figures[0]:
-            heads += [f"mean at {demand_in(sample):g}%, s" for sample in runs.higher_run]
-    rows = []
-    for result in assessment.results_in(runs):
-        rides = result.rides
-        row: list[Cell] = [rides.name]
-        for time in runs.figures:
-            row.append(result.estimate(time))
-            if time in case.figures:
-                row.append(result.estimate(time).high)
-            if time == case.figures[0]:
-                row += [
-                    overload(s, rides.bank) or rides.estimate(s, time).mean for s in runs.higher_run
-                ]
-        rows.append([*row, _verdict_text(result)])
-    title = f"{_title(runs)}, with the building's own traffic"
-    if case.demand:
-        title = f"{_title(runs)}, {case.demand:g}% of the population in 5 minutes"
-    people = sum(each.wait.count for each in runs.required.summaries.values())
-    note = f"Criterion: {_limits_text(case)}. People measured in all: {people:,}."
-    return Table(title, [*heads, "verdict"], rows, [note], digits=2)
-
-
-def _verdict_text(result: CaseResult) -> str:
-    """Names a missed limit only where the case has several, or a part fails too."""
-    times = result.runs.case.figures
-    obvious = len(times) == 1 and all(part.passes for part in result.parts)
-    reasons = [
-        time_words(reason) if reason in times else reason
-        for reason in result.shortfalls
-        if not (obvious and reason in times)
-    ]
-    return (
-        f"fails: {', '.join(reasons)}" if reasons else _PASSES.get(result.verdict, result.verdict)
-    )
-
-
-def _journeys(assessment: Assessment) -> Table:
-    times = ("total_wait", "time_to_destination")
-    rows: list[list[Cell]] = [
-        [
-            runs.case.name,
-            *(runs.required.estimate(f"{t}.mean").mean for t in times),
-        ]
-        for runs in assessment.cases
-    ]
-    note = "These take in every ride and walk of a journey. The criteria are applied to each ride."
-    return Table("Whole journeys", ["case", *(f"{time_words(t)}, s" for t in times)], rows, [note])
-
-
-def _calculation(assessment: Assessment) -> Table:
+def _calculation(assessment: Assessment, population: str) -> Table:
     heads = ["bank", "round trip time, s", "interval, s", "handling capacity, % in 5 min"]
     heads += ["interval at demand, s", "result"]
-    banks = assessment.calculation[assessment.cases[0].population].items()
-    rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks]
-    note = _calculation_note(assessment)
-    return Table("By calculation", heads, rows, [note])
+    banks = assessment.calculation[population]
+    rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks.items()]
+    rows = rows if any(each.round_trip for each in banks.values()) else []
+    note = _calculation_note(assessment.criteria_of[population], banks.values())
+    return Table(f"By calculation{_for(assessment, population)}", heads, rows, [note])
 
 
 def _calculation_text(bank: BankCheck) -> str | None:
     return None if bank.meets is None else "meets" if bank.meets else "misses"
 
 
-def _calculation_note(assessment: Assessment) -> str:
-    criteria = assessment.cases[0].criteria
+def _calculation_note(criteria: Criteria, banks: Iterable[BankCheck]) -> str:
     text = "The calculation is for pure up-peak, and passes or fails no design. Cars are full"
     if demand := criteria.calculated_demand:
         text += f", except at demand, where they take just enough to carry {demand:g}%"
-    if any(
-        each.shares_with for each in assessment.calculation[assessment.cases[0].population].values()
-    ):
+    if any(each.shares_with for each in banks):
         text += ". Where all of a bank's people have a choice, its intervals count the others' cars"
     return f"{text}. The criteria suggest {asks}." if (asks := _suggested(criteria)) else f"{text}."
 
@@ -270,46 +250,46 @@ def _suggested(criteria: Criteria) -> str:
     return " and ".join(asks)
 
 
-def _plot(assessment: Assessment, runs: CaseRuns, time: str) -> Plot:
-    marks = []
-    for rides in (result.rides for result in assessment.results_in(runs)):
-        for sample in (runs.required, *runs.higher_run):
-            each, demand = rides.estimate(sample, time), demand_in(sample)
-            label = f"{rides.name} at {demand:g}%" if demand else rides.name
-            mark = Mark.of(label, each, overload(sample, rides.bank) or "")
-            if sample is not runs.required:
-                mark = evolve(mark, low=None, high=None, decides=False)
-            marks.append(mark)
-    caption = f"{CAPTION} Hollow dots are at a higher demand." if runs.higher_run else CAPTION
-    limits = runs.case.limits_on(time)
-    return Plot(f"{_title(runs)}: {time_words(time)}, s", marks, limits, caption)
+def _traffic(assessment: Assessment) -> Iterator[Table]:
+    """Yields each population's cases, and the traffic that it has in the cases of others."""
+    for name in assessment.design.banks_of:
+        if own := [runs for runs in assessment.cases if runs.population == name]:
+            yield _criteria(assessment, own)
+        if other := next((runs for runs in assessment.cases if runs not in own), None):
+            table = traffic_of(other.config, Site.of(other.config).population_named(name))
+            when = "while others are judged" if own else "in every case"
+            yield evolve(table, title=f"{table.title}, {when}")
 
 
-def _criteria(assessment: Assessment) -> Table:
+def _criteria(assessment: Assessment, cases: Sequence[CaseRuns]) -> Table:
     rows: list[list[Cell]] = []
-    notes = [f"These are {_criteria_text(assessment.cases[0].criteria)}."]
-    for runs in assessment.cases:
+    notes = [f"These are {_criteria_text(cases[0].criteria)}."]
+    for runs in cases:
         case = runs.case
         mix = mix_text(case.mix) if case.mix else "the building's own"
-        rows.append([case.name, mix, case.demand, _limits_text(case)])
-        notes += [f"{_title(runs)}: {text}" for text in _traffic_notes(assessment, runs)]
-    notes += group_note(assessment.config)
-    return Table("Traffic and criteria", ["case", MIX, DEMAND, "limit"], rows, notes, digits=None)
+        rows.append([case.name, mix, case.demand, limits_text(runs)])
+        notes += [f"{case_title(runs)}: {text}" for text in _traffic_notes(assessment, runs)]
+    notes += group_note(cases[0].site.config.traffic)
+    title = f"Traffic and criteria{_for(assessment, cases[0].population)}"
+    return Table(title, ["case", MIX, DEMAND, "limit"], rows, notes, digits=None)
 
 
 def _traffic_notes(assessment: Assessment, runs: CaseRuns) -> Iterator[str]:
-    config = runs.config
+    people = Site.of(runs.config).population_named(runs.population)
+    site, traffic = people.site, people.site.config.traffic
     if runs.case.traffic == "own":
-        own = traffic_of(config)
+        own = traffic_of(runs.config, people)
         if not own.rows:
             yield f"Arrivals: {own.heads[1]}."
-        for start, mix, demand in own.rows:
-            yield f"From {start}, a demand of {demand:g}% in a mix of {mix}."
-        yield from (note for note in own.notes if note not in group_note(config))
+        for start, mix, demand in (map(own.text, row) for row in own.rows):
+            yield f"From {start}, a demand of {demand}% in a mix of {mix}.".replace(
+                f"{DEFAULT}%", f"%{DEFAULT}"
+            )
+        yield from (note for note in own.notes if note not in group_note(traffic))
         return
-    yield from tables_in_words({"attractions": config.traffic.attractions})
-    if config.building.entrances != assessment.config.building.entrances:
-        site = Site.of(config)
+    yield from tables_in_words({"attractions": traffic.attractions})
+    described = Site.of(assessment.config).population_named(runs.population).site
+    if site.usual_entrances != described.usual_entrances:
         shares = zip(site.floors.names, site.usual_entrances, strict=True)
         yield from tables_in_words({"entrances": {floor: n for floor, n in shares if n}})
 
@@ -319,39 +299,36 @@ def _criteria_text(criteria: Criteria) -> str:
     return f'the criteria "{criteria.title}"{source}'
 
 
-def _limits_text(case: Case) -> str:
-    return "; or ".join(
-        " and ".join(f"{time_words(time)} at most {most:g} s" for time, most in limits.items())
-        for limits in case.alternatives
-    )
-
-
 def _method(assessment: Assessment) -> Iterator[str]:
     yield (
         "Each case is simulated for the whole building, person by person. A case that has a "
         "demand brings people at random, at that constant rate."
     )
+    if len(assessment.design.banks_of) > 1:
+        yield (
+            "While one population runs a case, the others keep their own traffic, and its own rides "
+            "are judged in each bank that it uses. Queues, loading and intervals are of the whole bank."
+        )
     by_text: dict[str, list[str]] = {}
     for runs in assessment.cases:
-        by_text.setdefault(runs_text(runs.config, assessment.seeds), []).append(runs.case.name)
+        by_text.setdefault(runs_text(runs.config, assessment.seeds), []).append(case_name(runs))
     for text, cases in by_text.items():
         yield f"For {listed(cases)}: {text}" if len(by_text) > 1 else text
-    decides = (
-        "the upper end of each 95% confidence interval" if assessment.seeds[1:] else "the mean"
-    )
+    end = f"the {_deciding_end(assessment)} end of each 95% confidence interval"
+    decides = end if assessment.seeds[1:] else "the mean"
     yield (
         f"A bank passes a case if {decides} is within its "
         "limit, and in no run did its queue keep growing (saturation), a full floor turn people "
         "away, anyone get stranded, or a safety rule break. The design passes if every bank passes "
         "every case."
     )
-    if any(assessment.cases[0].rides.values()):
+    if any(parts for runs in assessment.cases for parts in runs.rides.values()):
         yield (
             "The trips that only some of a bank's cars can make must also meet each limit by "
             "themselves, as the bank's mean would hide them."
         )
-    margins = assessment.cases[0].criteria.margins
-    if margins and any(runs.higher for runs in assessment.cases):
+    graded = (runs.criteria.margins for runs in assessment.cases if runs.higher)
+    for margins in dict.fromkeys(filter(None, graded)):
         how_many = counted(len(assessment.margin_seeds), "run")
         yield (
             "Each case that has a demand, and that a bank passes, is also run with it raised by "
@@ -362,3 +339,4 @@ def _method(assessment: Assessment) -> Iterator[str]:
             "still meets the limit; one that does so in every case may be oversized."
         )
     yield DEFINITIONS
+    yield SERVICE_METHOD

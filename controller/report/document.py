@@ -5,7 +5,7 @@
 `workbook` for Excel. A text in it is only ever text: each renderer escapes what its format needs.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -95,7 +95,6 @@ class Mark:
     low: float | None = None
     high: float | None = None
     note: str = ""
-    decides: bool = True  # else it is only for information, and drawn hollow
 
     @classmethod
     def of(cls, label: str, estimate: Estimate, note: str = "") -> "Mark":
@@ -156,7 +155,7 @@ class Document:
         return self.tables or ([self.calculation] if self.calculation else [])
 
 
-def with_details(tables: Sequence[Table]) -> Iterator[Table]:
+def with_details(tables: Iterable[Table]) -> Iterator[Table]:
     for table in tables:
         yield table
         yield from (each for each in table.details if isinstance(each, Table))

@@ -73,7 +73,10 @@ def inputs(config: Config, traffic: Sequence[Table] = ()) -> list[Table]:
     if not config.traits.uses("doors"):
         rows: list[list[Cell]] = [["floors", len(site.floors)], ["cars", len(site.cars)]]
         note = "A classic model that moves in whole steps: its times are ticks, not seconds."
-        return [Table("Building", ["model", config.model.replace("_", " ")], rows, [note]), *traffic]
+        return [
+            Table("Building", ["model", config.model.replace("_", " ")], rows, [note]),
+            *traffic,
+        ]
     doors = _by_bank("Doors", site, _rows_by_bank(site, "doors", _DOORS))
     people = [_populations(site)] if config.populations else []
     return [_building(site), *people, _lifts(site), doors, *traffic]

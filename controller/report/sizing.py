@@ -1,6 +1,6 @@
 """A sizing as a document: to limits on the config's own traffic, or to a set of criteria."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import inf
 
@@ -10,17 +10,22 @@ from controller.design.calculation import Calculation
 from controller.observe.figures import Summary
 from controller.report.assessment import assessment_document, verdict_sentences
 from controller.report.calculation import working
-from controller.report.document import Cell, Document, Mark, Plot, Table, estimate_text
+from controller.report.document import Cell, Document, Mark, Plot, Shown, Table, estimate_text
 from controller.report.inputs import inputs
+from controller.report.results import case_name, shortfalls
 from controller.report.words import (
     CAPTION,
     DEFINITIONS,
+    NO_PATIENCE,
     FigureWords,
     left_behind,
     runs_note,
     runs_text,
+    scaled,
+    scaled_value,
     settings_text,
 )
+from controller.studies.assess import Assessment, overload
 from controller.studies.limits import Limit
 from controller.studies.runs import Sample
 from controller.studies.size import LimitSearch, LimitSizing
@@ -136,8 +141,7 @@ def _remedies(study: LimitSizing, search: LimitSearch) -> Iterator[str]:
 
 
 def _limit_text(limit: Limit, names: FigureWords) -> str:
-    bound = f"at {'least' if limit.is_minimum else 'most'} {limit.value:g}"
-    return f"{names.words(limit.figure)} {bound} {names.unit(limit.figure)}".strip()
+    return names.limit(limit.figure, limit.value)
 
 
 def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Table:
@@ -147,10 +151,12 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
     if any(len(sample.summaries) < len(study.seeds) for sample in samples):
         columns.append(("runs", [len(sample.summaries) for sample in samples]))
     for limit in study.limits:
-        estimates = [sample.estimate(limit.figure) for sample in samples]
-        columns.append((names.title(limit.figure), estimates))
+        estimates = [scaled(limit.figure, sample.estimate(limit.figure)) for sample in samples]
+        columns.append((names.head(limit.figure), estimates))
         if any(ends := [each.low if limit.is_minimum else each.high for each in estimates]):
             columns.append((f"{'lower' if limit.is_minimum else 'upper'} confidence limit", ends))
+    if (wait := _wait_of(search)) not in study.figures and "wait.mean" not in study.figures:
+        columns.append((names.head(wait), [sample.estimate(wait).mean for sample in samples]))
     if any(waits := [study.longest_unfinished_wait(search, sample) for sample in samples]):
         columns.append((names.title("longest_unfinished_wait"), waits))
     notes = [f"Criteria: {'; '.join(_limit_text(limit, names) for limit in study.limits)}."]
@@ -159,13 +165,19 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
     if any(peaks := [search.up_peak(cars) for cars in search.tried]):
         for name, head in _CALCULATED.items():
             cells = [getattr(peak, name) if peak else None for peak in peaks]
-            columns.append((head, cells))
+            whole = name == "capacity"
+            columns.append((head, [Shown(x, 0 if whole else 1) if x else None for x in cells]))
         notes.append("The calculated figures are for pure up-peak, with full cars.")
     columns.append(("verdict", [_verdict(study, search, sample, names) for sample in samples]))
     title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
     rows = list(zip(*(cells for _, cells in columns), strict=True))
-    digits = 3 if any(limit.value < 2 for limit in study.limits) else 2
+    digits = 3 if any(scaled_value(limit.figure, limit.value) < 2 for limit in study.limits) else 2
     return Table(title, [head for head, _ in columns], rows, notes, digits)
+
+
+def _wait_of(search: LimitSearch) -> str:
+    has_banks = search.variant.inputs.config.banks
+    return f"banks.{search.bank}.wait.mean" if has_banks else "wait.mean"
 
 
 def _verdict(study: LimitSizing, search: LimitSearch, sample: Sample, names: FigureWords) -> str:
@@ -181,18 +193,22 @@ def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
     for search in study.searches:
         for cars, sample in search.tried.items():
             label = _count_label(search, cars)
-            marks.append(Mark.of(label, sample.estimate(limit.figure), ", ".join(sample.flags)))
-    return Plot(capitalized(names.title(limit.figure)), marks, [limit.value], CAPTION)
+            estimate = scaled(limit.figure, sample.estimate(limit.figure))
+            marks.append(Mark.of(label, estimate, ", ".join(sample.flags)))
+    lines = [scaled_value(limit.figure, limit.value)]
+    return Plot(capitalized(names.head(limit.figure)), marks, lines, CAPTION)
 
 
 def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
     """Explains where the table shows a figure within its limit, and yet the count misses it."""
+    if study.without_patience:
+        yield NO_PATIENCE
     yield from left_behind(study.samples)
     for search in study.searches:
         for (cars, sample), limit in product(search.tried.items(), study.limits):
             whole = sample.estimate_with_unfinished(limit.figure)
             if limit.met_by(sample.estimate(limit.figure)) and not limit.met_by(whole):
-                figure = f"the {names.words(limit.figure)} is {estimate_text(whole)}"
+                figure = f"the {names.words(limit.figure)} is {estimate_text(scaled(limit.figure, whole))}"
                 yield f"{_count_label(search, cars)}: with those times, {figure}."
 
 
@@ -210,7 +226,10 @@ def criteria_document(study: CriteriaSizing) -> Document:
         verdicts=[*answers, *verdict_sentences(best.last)],
         passes=best.passes,
         advice=[*assessed.advice, *([SERVES] if any(map(best.unhelped, best.answer)) else [])],
-        tables=[*assessed.tables, *map(_tried_table, study.begun)],
+        tables=[
+            *(each for search in study.begun for each in _tried_tables(search)),
+            *assessed.tables,
+        ],
         method=[CRITERIA_METHOD, *assessed.method],
     )
 
@@ -247,7 +266,8 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
     if not search.answer:
         yield f"There is no answer. {_unused_text(search.unused)}"
     elif search.unused:
-        yield f"Not sized, as nobody rode there: {banks_text(search.unused)}."
+        who = "nobody who is judged" if search.last.carried else "nobody"
+        yield f"Not sized, as {who} rode there: {banks_text(search.unused)}."
     if not search.settled:
         yield "The search stopped before it had an answer."
         return
@@ -260,14 +280,35 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
             yield f"Added cars cannot make the {listed(unhelped)}."
 
 
-def _tried_table(search: CriteriaSearch) -> Table:
-    rows: list[list[Cell]] = [
-        [bank, count, *(None if each == "unfinished" else each for each in verdicts.values())]
-        for (bank, count), verdicts in search.verdicts_by_count().items()
-    ]
+def _tried_tables(search: CriteriaSearch) -> Iterator[Table]:
+    """Tabulates the wait with each number of cars. Banks that have the same cases share a table."""
+    words, verdicts = FigureWords(search.last.config), search.verdicts_by_count()
+    tables: dict[tuple[str, ...], list[list[Cell]]] = {}
+    for (bank, count), assessment in search.by_count().items():
+        results = assessment.results(bank)
+        waits = [overload(r.runs.required, bank) or r.estimate("wait").mean for r in results]
+        verdict = _count_verdict(assessment, bank, verdicts[bank, count], words)
+        heads = tuple(f"mean wait at {case_name(each.runs)}, s" for each in results)
+        tables.setdefault(heads, []).append([bank, count, *waits, verdict])
     title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
-    cases = [runs.name for runs in search.last.cases]
-    notes = []
-    if any(None in row for row in rows):
-        notes.append("A dash is a case that was not run to its end, as another had failed.")
-    return Table(title, ["bank", "cars", *cases], rows, notes)
+    for heads, rows in tables.items():
+        note = "A dash is a case that was not run to its end, as another had failed."
+        notes = [note] if any(None in row for row in rows) else []
+        yield Table(title, ["bank", "cars", *heads, "verdict"], rows, notes)
+
+
+def _count_verdict(
+    assessment: Assessment, bank: str, verdicts: Mapping[str, str], words: FigureWords
+) -> str:
+    """Names the cases that failed, and says why where the waits do not show it."""
+    results = {each.runs: each for each in assessment.results(bank)}
+    failed = []
+    for runs in assessment.cases:
+        if "fails" in (verdict := verdicts.get(runs.name, "")):
+            why = [] if verdict == "fails" else [f"bank {verdict}"]
+            if runs in results:
+                why += [x for x in shortfalls(results[runs], words) if x != "saturated"]
+            failed.append(case_name(runs) + (f" ({', '.join(why)})" if why else ""))
+    if failed:
+        return f"fails: {', '.join(failed)}"
+    return "passes" if "passes" in verdicts.values() else "not used"

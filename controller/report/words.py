@@ -8,7 +8,8 @@ from controller.config.schema import Config
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS
 from controller.observe.figures import meaning
 from controller.report.inputs import PARKING
-from controller.studies.figures import path_of
+from controller.studies.figures import is_minimum, path_of
+from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
 from controller.text import banks_text, cars_text
 
@@ -16,6 +17,9 @@ DEFINITIONS = (
     "The waiting time runs from reaching the landing until the doors of the car that is boarded "
     "begin to open. The transit time runs from then until they begin to open at the destination, "
     "and the time to destination is both together."
+)
+NO_PATIENCE = (
+    "Nobody gives up waiting in these runs, as that would make a poor service look better."
 )
 CAPTION = "A dot is the mean, a bar its 95% confidence interval, and an orange line a limit."
 
@@ -51,10 +55,10 @@ class FigureWords:
     def words(self, name: str) -> str:
         """`banks.low.wait.mean` is the "mean waiting time in bank low"."""
         bare, where = self._split(name)
-        return meaning(bare).words + where
+        return meaning(path_of(bare)).words + where
 
     def unit(self, name: str) -> str:
-        unit = meaning(name).unit
+        unit = meaning(path_of(name)).unit
         if unit in ("s", "s²"):
             return " or ".join(unit.replace("s", each) for each in self._time_units)
         return unit
@@ -62,6 +66,19 @@ class FigureWords:
     def title(self, name: str) -> str:
         """For a column or a chart: "mean waiting time, s"."""
         return ", ".join(filter(None, (self.words(name), self.unit(name))))
+
+    def shown_unit(self, name: str) -> str:
+        """Returns the unit of a figure that has been `scaled`."""
+        return "%" if _is_share(name) else self.unit(name)
+
+    def head(self, name: str) -> str:
+        """Returns the title of a figure that has been `scaled`."""
+        return ", ".join(filter(None, (self.words(name), self.shown_unit(name))))
+
+    def limit(self, name: str, value: float) -> str:
+        """Returns such a text as "share of waits over 90 s at most 2%"."""
+        amount = f"{scaled_value(name, value):g} {self.shown_unit(name)}".replace(" %", "%").strip()
+        return f"{self.words(name)} at {'least' if is_minimum(name) else 'most'} {amount}"
 
     def _split(self, name: str) -> tuple[str, str]:
         """Returns the name without its bank, floor or car, and that place in words."""
@@ -75,6 +92,20 @@ class FigureWords:
             _, cars, name = name.split(".", 2)
             where += f" on trips for {cars_text(list(map(int, cars.split('+'))))} only"
         return name, where
+
+
+def _is_share(name: str) -> bool:
+    return "long_waits." in name or "loading." in name
+
+
+def scaled_value(name: str, value: float) -> float:
+    """Returns a figure as a client reads it: a share as a percentage."""
+    return round(100 * value, 6) if _is_share(name) else value
+
+
+def scaled(name: str, estimate: Estimate) -> Estimate:
+    ends = estimate.mean, estimate.low, estimate.high
+    return Estimate(estimate.runs, *(x and scaled_value(name, x) for x in ends))
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
@@ -103,11 +134,6 @@ def _value_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return str(value).replace("_", " ").replace("..", " to ")
-
-
-def time_words(time: str) -> str:
-    """Names the mean of one of a journey's times."""
-    return meaning(path_of(time)).words
 
 
 def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:

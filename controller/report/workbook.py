@@ -32,7 +32,7 @@ def to_workbook(document: Document) -> bytes:
     cover = Table(document.kind, [], project, notes)
     record = [*document.warnings, *document.advice, f"Made with: {document.command}"]
     appendix = Table("For the engineer", [], [], record)
-    results = filter(None, [cover, document.summary, *with_details(document.tables), appendix])
+    results = with_details(filter(None, [cover, document.summary, *document.tables, appendix]))
     _fill(book.create_sheet("Results"), list(results))
     _fill(book.create_sheet("Inputs"), [*document.inputs, Table(DEFAULT_NOTE, [], [])])
     if calculation := document.calculation:
