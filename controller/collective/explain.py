@@ -16,6 +16,7 @@ from controller.observe.explain.reasons import (
     WaitNote,
     WaitTracker,
     why_not_invited,
+    why_too_large,
 )
 from controller.observe.scene import CallScene, Scene, loses_calls
 from controller.signals.modes import BY_NAME
@@ -55,6 +56,12 @@ class CollectiveWaitTracker(WaitTracker):
         has_room = self.load(car).theirs < bypass_from(self.site.cars[car].size.bypass_load)
         return has_room and self.load(car).other > 0 and self._too_full_for_calls(car)
 
+    def _is_too_small(self, number: int) -> bool:
+        """Whether it stands at their floor, with less room than they take."""
+        car, person = self.scene.cars[number], self.journey.person
+        is_here = car.direction is None and car.position == self.ride.stop
+        return is_here and bool(why_too_large(self.scene, number, self.wait.floor, person))
+
     def _fullness(self, car: int) -> str:
         if self.site.cars[car].decks == 1:
             return REASONS["full"]
@@ -66,6 +73,8 @@ class CollectiveWaitTracker(WaitTracker):
         if self._is_on("fire"):
             return Cause("the fire alarm was on, and no calls were taken")
         if not self._call.is_lit:
+            if car := next(filter(self._is_too_small, self.ride.cars), None):
+                return Cause("they did not fit into the car that came, and had to call again", car)
             return Cause("a car that did not take them had to go before they could call again")
         if self._is_on("crash"):
             return Cause("the dispatcher was down")
@@ -88,6 +97,8 @@ class CollectiveWaitTracker(WaitTracker):
         if car.direction is None and car.held:
             which = "this" if car.position == origin else "another"
             return f"was held at {which} floor by the dispatcher"
+        if self._is_too_small(number):
+            return "was at this floor, but they did not fit"
         if car.direction is None and car.position == origin:
             return "was at this floor, but not taking them"
         if self._only_other_deck_too_full(number):
@@ -234,6 +245,8 @@ class CollectiveWaitTracker(WaitTracker):
 
     def _aboard(self, car: int) -> str:
         load = self.load(car)
+        if self.site.cars[car].decks == 1 and load.theirs > len(self.scene.cars[car].riders):
+            return f"{load.theirs} places taken"
         if self.site.cars[car].decks == 1 or not any(load):
             return f"{load.theirs or 'nobody'} aboard"
         return f"{load.theirs or 'nobody'} on their deck and {load.other or 'nobody'} on the other"
@@ -271,7 +284,7 @@ class CollectiveWaitTracker(WaitTracker):
         for mode in (car.mode, self._closed_in.get(number, car.mode)):
             if BY_NAME[mode].refuses_hall_calls:
                 return f"it is {mode_text(mode)}"
-        if why := why_not_invited(self.scene, number, wait.floor, ride.destination):
+        if why := why_not_invited(self.scene, number, wait.floor, ride.destination, self.journey.person):
             return why
         why = _why_not_called(
             self.scene, number, ride.bank, wait.floor, ride.destination, wait.began

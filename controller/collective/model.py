@@ -96,7 +96,7 @@ class CollectiveAudit(Audit):
         of_bank: dict[str, list[object]] = {}
         for bank in site.banks:
             cars = {car.number: safety.cars[car.number] for car in bank.cars}
-            service = ServiceRules(site, bank, cars, violations)
+            service = ServiceRules(site, bank, cars, safety.spaces, violations)
             of_bank[bank.name] = [
                 service,
                 StopRules(site, bank, cars, violations),

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from mypy_extensions import mypyc_attr
 
-from controller.building.site import Site
+from controller.building.site import Population, Site
 from controller.events.observer import Router, bank_of
 from controller.events.types import Event, RunEnded
 from controller.observe.figures import Record, Summary, Violation
@@ -40,6 +40,8 @@ class Audit:
         self.recent_events: deque[Event] = deque(maxlen=LOOK_BACK)
         self._violations = Violations(self.recent_events)
         self.statistics = Statistics(site)
+        several = site.populations if len(site.populations) > 1 else ()
+        self._by_population = {each.name: Statistics(site, each.name) for each in several}
         usage = self._usage = self.USAGE(site)
         self._queues = {bank.name: BankQueue(config, bank, usage) for bank in site.banks}
         self._departures = {bank.name: Departures(config, bank, usage) for bank in site.banks}
@@ -48,7 +50,7 @@ class Audit:
             name: [*own.get(name, ()), queue, self._departures[name]]
             for name, queue in self._queues.items()
         }
-        general = [*general, self.statistics, usage, self]
+        general = [*general, self.statistics, *self._by_population.values(), usage, self]
         self._to_bank = {name: Router(*own, *general) for name, own in of_bank.items()}
         self._to_all = Router(*chain(*of_bank.values()), *general)
         self._stalled = False
@@ -101,9 +103,15 @@ class Audit:
             bank: self._blanked(self._bank_figures(bank, statistics, calculated, now))
             for bank, calculated in self._capacities().items()
         }
+        journeys = Record(people=statistics.people(), **statistics.times(now))
+        populations = {
+            each.name: self._population_figures(each, now, cut_off)
+            if self._by_population
+            else journeys
+            for each in self._site.populations
+        }
         summary = Summary(
-            people=statistics.people(),
-            **statistics.times(now),
+            **journeys,
             saturated=any(queue.saturated(now) for queue in queues),
             idle_beside_queue=max(queue.idle_beside_queue(now) for queue in queues),
             stalled=self._stalled,
@@ -113,6 +121,7 @@ class Audit:
             floors=statistics.by_floor(),
             cars=[self._blanked(car) for car in self._usage.by_car(now)],
             banks=Record(banks),
+            populations=Record(populations),
             skipped_rows=self._skipped_rows,
         )
         return Summary(self._blanked(summary))
@@ -125,14 +134,20 @@ class Audit:
     ) -> Record:
         cars = [number for number, car in self._site.cars.items() if car.bank == bank]
         return Record(
-            **statistics.times(now, bank),
+            **statistics.rides(now, bank),
             **self._usage.totals(now, cars),
             **self._departures[bank].figures(),
             queue=self._queues[bank].length.figures(now),
-            only_cars=statistics.restricted_times(bank),
             **calculated,
             saturated=self.saturated(bank, now),
         )
+
+    def _population_figures(self, population: Population, now: float, cut_off: bool) -> Record:
+        statistics = self._by_population[population.name]
+        if cut_off:
+            statistics = statistics.cut_off(now)
+        banks = Record({bank: statistics.rides(now, bank) for bank in population.banks})
+        return Record(people=statistics.people(), **statistics.times(now), banks=banks)
 
     def _blanked(self, figures: Record) -> Record:
         return Record(figures | {name: None for name in self.MEANINGLESS if name in figures})

@@ -38,6 +38,7 @@ class People(Record):
     waiting: int
     riding: int
     turned_away: int
+    gave_up: int
 
 
 class Violation(Record):
@@ -72,6 +73,7 @@ class Summary(Record):
     floors: list[Record]
     cars: list[Record]
     banks: Record
+    populations: Record
     worst_5_minutes: Record
     skipped_rows: int
 
@@ -108,6 +110,7 @@ _MEANINGS = {
     "people.arrived": Meaning("people arrived", better=None),
     "people.delivered": Meaning("people delivered", better="more"),
     "people.evacuated": Meaning("people evacuated", better=None),
+    "gave_up": Meaning("people who gave up"),
     "worst_5_minutes.wait": Meaning("mean waiting time in the worst 5 minutes", "s"),
     "worst_5_minutes.time_to_destination": Meaning(
         "mean time to destination in the worst 5 minutes", "s"
@@ -120,7 +123,7 @@ _MEANINGS = {
     "energy_kwh": Meaning("energy", "kWh"),
     "interval": Meaning("interval between departures", "s"),
     "round_trip": Meaning("round trip time", "s"),
-    "lobby_load": Meaning("mean load from the lobby", "people", better=None),
+    "lobby_load": Meaning("mean load from the lobby", "places", better=None),
     "queue.mean": Meaning("mean queue", "people"),
     "queue.max": Meaning("longest queue", "people"),
     "loading.mean": Meaning("mean car loading"),

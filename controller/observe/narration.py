@@ -295,7 +295,7 @@ class _LeftBehind:
 
 
 def _why_not_now(scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
-    return why_not_invited(scene, car, floor, ride.destination)
+    return why_not_invited(scene, car, floor, ride.destination, ride.person)
 
 
 def _people_do(people: list[int]) -> str:

@@ -171,7 +171,7 @@ class Picture(Protocol):
 
 class ShaftPicture:
     LEGEND: ClassVar = """\
-[ 2]  a closed car with 2 riders; < 2> is opening, ] 2[ open, > 2< closing
+[ 2]  a closed car with 2 places taken; < 2> is opening, ] 2[ open, > 2< closing
 ^ v   beside a car, the way that it goes; right of the shafts, a lit button
 o     somebody who waits
 !     a car that is not in normal mode
@@ -286,7 +286,8 @@ o     somebody who waits
         elif self._shows_doors:
             parts.append(f"door {car.door}")
         lower, *upper = car.loads
-        parts.append(f"{lower} aboard" + (f" below and {upper[0]} above" if upper else ""))
+        what = "places taken" if sum(car.loads) > len(car.riders) else "aboard"
+        parts.append(f"{lower} {what}" + (f" below and {upper[0]} above" if upper else ""))
         if car.buttons:
             parts.append(f"lit {' '.join(map(floors.name, sorted(car.buttons)))}")
         if car.mode != "normal":

@@ -25,7 +25,7 @@ class CarScene:
     held: bool = False  # at a landing, by the dispatcher
     lantern: ev.Direction | None = None
     riders: dict[int, ev.PersonQueued] = field(default_factory=dict)  # in boarding order
-    upstairs: set[int] = field(default_factory=set)  # those of the riders on an upper deck
+    taken: list[int] = field(default_factory=lambda: [0, 0])  # the places, on each deck
     buttons: set[int] = field(default_factory=set)
     state: ev.CarState | None = None
 
@@ -37,8 +37,8 @@ class CarScene:
 
     @property
     def loads(self) -> tuple[int, ...]:
-        """The people on each deck, the lower first."""
-        return (len(self.riders) - len(self.upstairs), len(self.upstairs))[: self.decks]
+        """The places taken on each deck, the lower first."""
+        return tuple(self.taken[: self.decks])
 
 
 class Booking(NamedTuple):
@@ -108,6 +108,7 @@ class Scene:
         self.faults: dict[tuple[str, int | None], float] = {}  # each since when
         self.loss: float | None = None  # on the wires, if the console has changed it
         self.keypads: set[str] = set()  # the banks that have them
+        self.populations: dict[int, str] = {}  # by person, if the config names any
         self._special_floors = {bank.name: bank.special_floors for bank in site.banks}
 
     def call_for(self, bank: str, floor: int, destination: int) -> CallScene:
@@ -129,6 +130,9 @@ class Scene:
 
     # People.
 
+    def space(self, person: int) -> int:
+        return self.site.population_named(self.populations.get(person)).space
+
     def _start_walk(self, person: int, floor: int) -> None:
         self._end_walk(person)
         self.on_foot[person] = floor
@@ -139,6 +143,8 @@ class Scene:
             self.walkers[self.on_foot.pop(person)] -= 1
 
     def on_person_arrived(self, event: ev.PersonArrived) -> None:
+        if event.population:
+            self.populations[event.person] = event.population
         self._start_walk(event.person, event.floor)  # mostly, they queue in the same instant
 
     def on_person_walked(self, event: ev.PersonWalked) -> None:
@@ -151,21 +157,23 @@ class Scene:
         self.waiting[event.floor][event.person] = event
         self.halls[event.bank, event.floor].waiting.add(event.person)
 
-    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+    def on_person_gave_up(self, event: ev.PersonGaveUp | ev.PersonLeftQueue) -> None:
         self.halls[event.bank, event.floor].waiting.discard(event.person)
         self.waiting[event.floor].pop(event.person, None)
+
+    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+        self.on_person_gave_up(event)
         self._start_walk(event.person, event.floor)
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._hall(event, event.floor).waiting.discard(event.person)
         if ride := self.waiting[event.floor].pop(event.person, None):
             self.cars[event.car].riders[event.person] = ride
-            if event.deck == 2:
-                self.cars[event.car].upstairs.add(event.person)
+            self.cars[event.car].taken[event.deck == 2] += self.space(event.person)
 
     def on_person_left(self, event: ev.PersonLeft) -> None:
-        self.cars[event.car].upstairs.discard(event.person)
-        ride = self.cars[event.car].riders.pop(event.person, None)
+        if ride := self.cars[event.car].riders.pop(event.person, None):
+            self.cars[event.car].taken[event.deck == 2] -= self.space(event.person)
         if ride and event.reason == "put_out":
             self.waiting[event.floor][event.person] = ride
             self._hall(event, event.floor).waiting.add(event.person)

@@ -59,6 +59,11 @@ def cautions(summary: Summary) -> Iterator[str]:
             f"Turned away: {count:,} of {count + summary.people.arrived:,} people found their "
             "floor full (building.floor_capacity) until the end, and are in no figure."
         )
+    if count := summary.people.gave_up:
+        yield (
+            f"Gave up: {count:,} of {summary.people.arrived:,} people. Their waits count only "
+            "until they left, and they took no room, so the times are better than if all had stayed."
+        )
 
 
 def unfinished_text(summary: Summary, scale: TimeScale) -> str:
@@ -102,6 +107,7 @@ def summary_text(summary: Summary, config: Config, checked: bool = True) -> str:
     parts = [
         _people(summary, config),
         _times(summary, config.time_scale),
+        _populations(summary),
         _banks(summary),
         _floors(summary, floors),
         _cars(summary),
@@ -113,7 +119,7 @@ def summary_text(summary: Summary, config: Config, checked: bool = True) -> str:
 
 
 def _people(summary: Summary, config: Config) -> Iterator[str]:
-    people, rare = summary.people, ("evacuated", "turned_away")
+    people, rare = summary.people, ("evacuated", "turned_away", "gave_up")
     counts = [f"{n} {key.replace('_', ' ')}" for key, n in people.items() if n or key not in rare]
     yield f"People: {', '.join(counts)}."
     yield from cautions(summary)
@@ -142,6 +148,28 @@ def _times(summary: Summary, scale: TimeScale) -> Iterator[str]:
 def time_rows(summary: Summary) -> list[list[Any]]:
     """Returns a row for each of a journey's times: its name, and then its `Figures`."""
     return [[name.replace("_", " "), *summary[name].values()] for name in TIMES]
+
+
+def _populations(summary: Summary) -> Iterator[str]:
+    if rows := population_rows(summary):
+        yield table_text(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def population_rows(summary: Summary) -> list[dict[str, Any]]:
+    """Returns each population's cells by their heads, where there are several."""
+    rows = [
+        {
+            "population": name,
+            "arrived": each.people.arrived,
+            **({"gave up": each.people.gave_up} if summary.people.gave_up else {}),
+            "mean wait": each.wait.mean,
+            "p95 wait": each.wait.p95,
+            "longest wait": each.wait.max,
+            "mean time to destination": each.time_to_destination.mean,
+        }
+        for name, each in summary.populations.items()
+    ]
+    return rows if len(rows) > 1 else []
 
 
 def _banks(summary: Summary) -> Iterator[str]:

@@ -170,10 +170,10 @@ def _load(facts: RunFacts, site: Site) -> Chart:
     if unlike := len(set(capacities)) > 1:
         marker = {"symbol": "line-ew-open", "color": "black", "size": 14}
         data.append(_diamonds("capacity", x=numbers, y=capacities, marker=marker))
-    people = _count_axis("people", capacities if unlike else peaks)
+    places = _count_axis("places", capacities if unlike else peaks)
     double = any(bank.decks > 1 for bank in site.banks)
     caption = "The two decks of a car count together." if double else ""
-    return Chart("Load per car", data, {"xaxis": _car_axis(len(cars)), "yaxis": people}, caption)
+    return Chart("Load per car", data, {"xaxis": _car_axis(len(cars)), "yaxis": places}, caption)
 
 
 def _energy(facts: RunFacts) -> Chart:

@@ -11,7 +11,7 @@ from controller.building.site import Site
 from controller.config.loading import config_table
 from controller.config.schema import Config
 from controller.errors import blaming
-from controller.events.sentences import REASONS
+from controller.events.sentences import REASONS, person_text
 from controller.events.trace_file import TraceFile
 from controller.observe.explain.explanation import Account, Explanation, longest_waits
 from controller.observe.explain.text import headline, part_rows, remarks
@@ -21,6 +21,7 @@ from controller.observe.summary_text import (
     CAPACITY_NOTE,
     car_columns,
     cautions,
+    population_rows,
     time_rows,
     unfinished_text,
     unmeasured,
@@ -58,6 +59,7 @@ def run_page(
     recorded["faultPeriods"] = [
         (each.began, each.ended, each.car, each.label) for each in run.faults
     ]
+    recorded["names"] = {each.person: person_text(each.person, each.population) for each in longest}
     heading, description = config.project.title, _description(model, run.end)
     return render_in_pieces(
         "run.html",
@@ -178,6 +180,8 @@ def run_tables(summary: Summary, site: Site, clock: TimeLabels) -> list[Table]:
     waits = [[site.floors.name(f.floor), *f.wait.values()] for f in reversed(summary.floors)]
     by_floor = "First waits by floor" if site.has_legs else "Waits by floor"
     tables = [Table(f"Times ({clock.unit})", ["time", *summary.wait], time_rows(summary))]
+    if rows := population_rows(summary):
+        tables.append(_table_of(f"Populations ({clock.unit})", rows))
     if not clock.scale.is_discrete:
         tables.append(Table("The worst 5 minutes (s)", ["time", "highest mean"], worst))
     tables += [

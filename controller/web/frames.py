@@ -5,7 +5,7 @@ from collections import deque
 from typing import Any
 
 from controller.events.rendering import LogEntry, log_to, own_logger
-from controller.events.sentences import REASONS
+from controller.events.sentences import REASONS, person_text
 from controller.events.types import Event
 from controller.observe.figures import Summary
 from controller.observe.summary_text import violation_text
@@ -103,7 +103,8 @@ class Frames:
             if hall.waiting and (person := scene.waiting[floor].get(min(hall.waiting))):
                 since = self._since[person.person]
                 fields = {"person": person.person, "since": since, "to": person.destination}
-                queues.append({"bank": bank, "floor": floor, **fields})
+                name = person_text(person.person, scene.populations.get(person.person))
+                queues.append({"bank": bank, "floor": floor, "name": name, **fields})
         return sorted(queues, key=lambda queue: queue["person"])
 
     def _figures(self) -> list[tuple[str, str]]:
@@ -113,8 +114,11 @@ class Frames:
         if self._since:
             longest = max(longest or 0, self._run.now - next(iter(self._since.values())))
         times = {"mean wait": wait.mean, "longest wait": longest}
+        counts = ["waiting", "riding", "delivered"]
+        if any(each.patience is not None for each in self._run.site.populations):
+            counts.append("gave_up")
         return [
-            *((name, f"{people[name]:,}") for name in ("waiting", "riding", "delivered")),
+            *((name.replace("_", " "), f"{people[name]:,}") for name in counts),
             *((name, "-" if t is None else f"{t:,.1f} {unit}") for name, t in times.items()),
         ]
 

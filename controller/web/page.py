@@ -79,6 +79,7 @@ class Page:
             title=config.project.title or self._title,
             building=building,
             words=words,
+            populations=list(config.populations or ()),
             express=has_express(site),
         )
 

@@ -216,7 +216,7 @@ def _next_steps(
             for person, ride in list(scene.waiting[floor].items()):
                 if (
                     ride.bank == scene.site.cars[number].bank
-                    and not why_not_invited(scene, number, floor, ride.destination)
+                    and not why_not_invited(scene, number, floor, ride.destination, person)
                     and explainer.gets_in(scene, number, floor, ride)
                 ):
                     yield ev.PersonBoarded(t, "person_boarded", person, number, floor, deck)
@@ -252,6 +252,8 @@ def _stage_ends(
         elif event.event == "person_left_queue":
             yield event.t, f"{doing}, and leaves that queue"
             doing = "is on foot"
+        elif event.event == "person_gave_up":
+            yield event.t, f"{doing}, and gives up"
         elif event.event == "person_boarded":
             wait = next(waits, None)
             yield event.t if wait is None or wait.ended is None else wait.ended, doing

@@ -112,7 +112,7 @@ class WaitTracker(ABC):
     def see(self, event: ev.Event) -> None:
         self.pass_time(min(event.t, self.until))
         is_theirs = getattr(event, "person", 0) == self.journey.person
-        if is_theirs and event.event in ("person_boarded", "person_left_queue"):
+        if is_theirs and event.event in ("person_boarded", "person_left_queue", "person_gave_up"):
             self.tell(event)
             self.has_left_queue = event.event == "person_left_queue"
             self.done = not self.has_left_queue
@@ -205,7 +205,7 @@ class Explainer:
         return False
 
 
-def why_not_invited(scene: Scene, number: int, floor: int, destination: int) -> str | None:
+def why_not_invited(scene: Scene, number: int, floor: int, destination: int, person: int) -> str | None:
     """Returns what people can see against getting in, while the car stands open."""
     car = scene.cars[number]
     if BY_NAME[car.mode].refuses_people:
@@ -214,7 +214,19 @@ def why_not_invited(scene: Scene, number: int, floor: int, destination: int) -> 
         return f"it does not serve floor {scene.site.floors.name(destination)}"
     if car.lantern and car.lantern != toward(floor, destination):
         return other_way_text(car.lantern)
-    return why_no_room(scene, number, floor)
+    return why_too_large(scene, number, floor, person) or why_no_room(scene, number, floor)
+
+
+def why_too_large(scene: Scene, number: int, floor: int, person: int) -> str | None:
+    """Returns why somebody who takes several places does not fit, once others have got out."""
+    if (space := scene.space(person)) == 1:
+        return None
+    spec, car = scene.site.cars[number], scene.cars[number]
+    leaving = sum(scene.space(n) for n, ride in car.riders.items() if ride.destination == floor)
+    free = spec.size.capacity - car.loads[floor in spec.upper_floors] + leaving
+    if free >= space:
+        return None
+    return f"they do not fit, as they need {space} places and it has {free or 'none'} free"
 
 
 def why_no_room(scene: Scene, number: int, floor: int) -> str | None:

@@ -4,14 +4,18 @@ from itertools import accumulate, pairwise
 
 from controller.building.floors import Floors
 from controller.config.models import TimeScale
+from controller.events.sentences import person_text
 from controller.observe.explain.explanation import Account, Explanation, TraceEnd
 from controller.observe.statistics.journey import Journey
 
 
 def headline(explanation: Explanation, floors: Floors, scale: TimeScale) -> str:
     journey, wait = explanation.journey, explanation.wait
-    who, time = f"Person {journey.person}", scale.duration(explanation.seconds)
+    who, time = _who(journey), scale.duration(explanation.seconds)
     trip = _trip(explanation, floors)
+    if _gave_up(explanation):
+        more = "" if wait is journey.waits[0] else " more"
+        return f"{who} gave up after waiting {time}{more} {trip}."
     if wait.ended is None and explanation.trace_end == "live":
         return f"{who} has waited {time} so far, {trip}."
     if wait.ended is None and explanation.trace_end == "cut":
@@ -23,6 +27,15 @@ def headline(explanation: Explanation, floors: Floors, scale: TimeScale) -> str:
     if wait.ended is None:
         return f"{who} was never served, after waiting {time} {trip}."
     return f"{who} waited {time} {trip}."
+
+
+def _who(journey: Journey) -> str:
+    return person_text(journey.person, journey.population)
+
+
+def _gave_up(explanation: Explanation) -> bool:
+    journey = explanation.journey
+    return journey.outcome == "gave_up" and explanation.wait is journey.waits[-1]
 
 
 def _trip(explanation: Explanation, floors: Floors) -> str:
@@ -52,8 +65,10 @@ def remarks(explanation: Explanation, scale: TimeScale) -> list[str]:
     journey, wait = explanation.journey, explanation.wait
     if wait.ended is None:
         return ["A wait that has not ended is not in the statistics."]
-    if wait.car is None:
+    if wait.car is None and not _gave_up(explanation):
         return ["They went on foot instead.", *_outcome(journey, explanation.trace_end, scale)]
+    if wait.car is None:
+        return _outcome(journey, explanation.trace_end, scale)
     if wait.boarded is None:
         return [f"Car {wait.car} has opened for them. The statistics count a wait on boarding."]
     said = []
@@ -79,6 +94,8 @@ def _outcome(journey: Journey, trace_end: TraceEnd, scale: TimeScale) -> list[st
         where = "in a car" if journey.outcome == "riding" else "on foot"
         live = trace_end == "live"
         said.append(f"They are {where} now." if live else f"They were still {where} at the end.")
+    elif journey.outcome == "gave_up":
+        said.append("Their patience ran out, and they left. The wait counts up to then.")
     else:
         said.append("They were evacuated before they reached their floor.")
     if not journey.measured:
@@ -105,7 +122,7 @@ def account_text(account: Account, floors: Floors, scale: TimeScale) -> str:
     journey, blocks = account.journey, []
     if account.way:
         origin, destination = floors.name(journey.origin), floors.name(journey.destination)
-        blocks.append(f"Person {journey.person} came to floor {origin} for floor {destination}.")
+        blocks.append(f"{_who(journey)} came to floor {origin} for floor {destination}.")
         rows = [f"{began:9.2f}  {seconds:7.2f}  {text}" for began, seconds, text in account.way]
         blocks.append("\n".join([f"{'time':>9}  {'took':>7}  their way", *rows]))
     blocks += [explanation_text(each, floors, scale) for each in account.waits]

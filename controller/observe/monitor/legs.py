@@ -11,7 +11,7 @@ from controller.observe.monitor.violations import Violations
 
 TOLERANCE_S: Final = 1e-5
 
-_Step = ev.PersonQueued | ev.PersonLeftQueue | ev.PersonLeft | ev.PersonWalked
+_Step = ev.PersonQueued | ev.PersonLeftQueue | ev.PersonGaveUp | ev.PersonLeft | ev.PersonWalked
 
 
 @dataclass(eq=False)
@@ -58,6 +58,10 @@ class LegRules:
             return
         person.left = event.bank, event.floor, event.t
         person.floor, person.since, person.bank = event.floor, event.t, None
+
+    def on_person_gave_up(self, event: ev.PersonGaveUp) -> None:
+        if (person := self._people.pop(event.person, None)) is None or person.bank != event.bank:
+            self._wrong(event, "gave up in a queue that they were not in")
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         person = self._people.get(event.person)

@@ -25,6 +25,7 @@ class _Deck:
     # The moves that the landing door must match: when, which, and on which floor.
     owed: deque[tuple[float, str, int]] = field(default_factory=deque)
     riders: set[int] = field(default_factory=set)
+    load: int = 0  # in places
 
 
 @dataclass(eq=False)
@@ -52,7 +53,7 @@ class WatchedCar:
     @property
     def is_full(self) -> bool:
         """Whether it is too full for a hall call, on either deck."""
-        return any(len(deck.riders) >= self.spec.size.bypass_load for deck in self.decks)
+        return any(deck.load >= self.spec.size.bypass_load for deck in self.decks)
 
 
 def _new_car(spec: CarSpec, site: Site) -> WatchedCar:
@@ -72,7 +73,9 @@ class SafetyRules:
         self.cars = {number: _new_car(car, site) for number, car in site.cars.items()}
         self._waiting: dict[int, tuple[int, int]] = {}  # person -> floor, destination
         self._destinations: dict[int, int] = {}  # of each rider
-        self._arrived = 0
+        self._site, self._arrived = site, 0
+        self._populations: dict[int, str] = {}  # by person, if the config names any
+        self.spaces: dict[int, int] = {}  # of those who take more than one place
         self._recalls: set[str] = set()  # those that are on
 
     # Motion.
@@ -221,14 +224,24 @@ class SafetyRules:
             self._report("one_place", event, message, person=event.person)
         else:
             self._arrived = event.person
+        if event.population:
+            self._populations[event.person] = event.population
+            if (space := self._site.population_named(event.population).space) > 1:
+                self.spaces[event.person] = space
 
     def on_person_queued(self, event: ev.PersonQueued) -> None:
         self._waiting[event.person] = (event.floor, event.destination)
 
-    def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
+    def on_person_left_queue(self, event: ev.PersonLeftQueue | ev.PersonGaveUp) -> None:
         if self._waiting.pop(event.person, (None,))[0] != event.floor:
             message = f"person {event.person} left a queue on a floor where they did not wait"
             self._report("one_place", event, message, person=event.person)
+
+    def on_person_gave_up(self, event: ev.PersonGaveUp) -> None:
+        self.on_person_left_queue(event)
+        if self._site.population_named(self._populations.get(event.person)).patience is None:
+            message = f"person {event.person} gave up, though they would wait for ever"
+            self._report("undelivered", event, message, person=event.person)
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         person, number, floor = event.person, event.car, event.floor
@@ -236,23 +249,31 @@ class SafetyRules:
         waited_on, destination = self._waiting.pop(person, (None, floor))
         self._destinations[person], car.riders[person] = destination, car.spec.stop_for(destination)
         deck, capacity = car.deck_at[floor], car.spec.size.capacity
-        deck.riders.add(person)
+        if person not in deck.riders:
+            deck.riders.add(person)
+            deck.load += self.spaces.get(person, 1)
+        name = self._populations.get(person)
+        if name and car.spec.bank not in self._site.population_named(name).banks:
+            message = f"person {person} boarded car {number}, whose bank is not for {name}"
+            self._report("wrong_car", event, message, car=number, person=person)
         if destination not in car.spec.places or car.deck_at[destination] is not deck:
             message = f"person {person} boarded car {number}, which cannot take them to their floor"
             self._report("wrong_car", event, message, car=number, person=person)
         if waited_on != floor or not self._is_open_at(car, deck, floor):
             message = f"person {person} boarded car {number} without being at its open door"
             self._report("one_place", event, message, car=number, person=person)
-        if len(deck.riders) > capacity:
-            message = f"car {number} holds {len(deck.riders)} people; it takes {capacity}"
+        if deck.load > capacity:
+            places = f" in {deck.load} places" if deck.load > len(deck.riders) else ""
+            message = f"car {number} holds {len(deck.riders)} people{places}; it takes {capacity}"
             self._report("capacity", event, message, car=number, person=person)
 
     def on_person_left(self, event: ev.PersonLeft) -> None:
         person, number, floor, reason = event.person, event.car, event.floor, event.reason
         car = self.cars[number]
         deck, destination = car.deck_at[floor], self._destinations.pop(person, 0)
-        was_aboard = person in deck.riders
-        deck.riders.discard(person)
+        if was_aboard := person in deck.riders:
+            deck.riders.remove(person)
+            deck.load -= self.spaces.get(person, 1)
         car.riders.pop(person, None)
         if car.recalls:
             self._end_recalls_if_empty(car)

@@ -22,10 +22,11 @@ AUDITS_PER_BOUND: Final = 8
 def service_bound(site: Site, bank: Bank) -> float:
     """Returns the time of two of the slowest tours: every floor both ways, all riders changing."""
     wires = 4 * max(site.config.network.delays)  # a call, an order, a report and a new order
-    return 2 * (max(_slowest_tour(car, site.levels) for car in bank.cars) + wires) + 60
+    slowest = max([0.0, *(each.transfer or 0.0 for each in site.populations if bank.name in each.banks)])
+    return 2 * (max(_slowest_tour(car, site.levels, slowest) for car in bank.cars) + wires) + 60
 
 
-def _slowest_tour(car: CarSpec, levels: tuple[float, ...]) -> float:
+def _slowest_tour(car: CarSpec, levels: tuple[float, ...], transfer: float) -> float:
     motion, doors, capacity = car.motion, car.doors, car.size.capacity
     stops = [floor for floor in car.places if floor not in car.upper_floors]
     if motion.speed and motion.acceleration and motion.jerk:
@@ -37,7 +38,7 @@ def _slowest_tour(car: CarSpec, levels: tuple[float, ...]) -> float:
         flight = floors * (motion.floor_time or 0) + (motion.run_overhead or 0)
     run = motion.start_delay + motion.turn_time + flight + motion.levelling_delay
     door_cycle = doors.opening + doors.dwell + doors.closing_delay + doors.closing
-    transfers = 2 * capacity * (doors.transfer + doors.transfer_sd)
+    transfers = 2 * capacity * (max(doors.transfer, transfer) + doors.transfer_sd)
     reopenings = capacity * car.decks * door_cycle
     return 2 * len(stops) * (run + door_cycle + transfers) + reopenings
 
@@ -49,9 +50,11 @@ class ServiceRules:
         site: Site,
         bank: Bank,
         watched: Mapping[int, WatchedCar],
+        spaces: Mapping[int, int],
         violations: Violations,
     ) -> None:
-        self.bound, self._watched = service_bound(site, bank), watched
+        """`spaces` has the places of everyone who takes more than one, as they come."""
+        self.bound, self._watched, self._spaces = service_bound(site, bank), watched, spaces
         self._report, self._name = violations.report, site.floors.name
         self._has_two_decks = bank.decks > 1
         # Each of these is in order of age, and holds the event that began the wait.
@@ -63,6 +66,7 @@ class ServiceRules:
         self._faults: set[tuple[str, int | None]] = set()
         self._calm_since = 0.0
         self._last_full_car = 0.0
+        self._crowded_out: dict[int, float] = {}  # by person: when riders last left them no room
         self._next_audit = 0.0
         self._idle_openings: dict[int, int] = {}
         self._idle_runs: dict[int, int] = {}
@@ -94,6 +98,13 @@ class ServiceRules:
 
     def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:
         self._waiting.pop(event.person, None)
+
+    def on_person_gave_up(self, event: ev.PersonGaveUp) -> None:
+        """Their lamp stays lit and is still owed an answer, for which a door opens in vain."""
+        self._waiting.pop(event.person, None)
+        for number, car in self._watched.items():
+            if event.floor in car.spec.places.get(car.floor, ()):
+                self._idle_openings[number] = 0
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._waiting.pop(event.person, None)
@@ -128,6 +139,19 @@ class ServiceRules:
             message = f"car {car} opened {count} times at one floor with nobody boarding"
             self._report("door_cycling", event, message, car=car)
 
+    def on_door_closing(self, event: ev.CarAtFloor) -> None:
+        """Notes who does not fit. A car that could never hold them excuses no wait."""
+        if not self._spaces:
+            return
+        car = self._watched[event.car]
+        capacity, load = car.spec.size.capacity, car.deck_at[event.floor].load
+        for person, began in self._waiting.items():
+            space = self._spaces.get(person, 0)
+            if began.floor == event.floor and load + space > capacity:
+                self._idle_openings[event.car] = 0
+                if space <= capacity:
+                    self._crowded_out[person] = event.t
+
     def on_car_departed(self, event: ev.CarDeparted) -> None:
         t, car = event.t, event.car
         self._idle_openings[car] = 0
@@ -151,7 +175,12 @@ class ServiceRules:
         outside = max(self._calm_since, self._last_full_car)
         self._check_oldest(self._hall_buttons, now, None if never else outside)
         self._check_oldest(self._car_buttons, now, None if never else self._calm_since)
-        self._check_oldest(self._waiting, now, None if never else outside)
+        # So is somebody large, while the cars that come to them have too little room left.
+        excused = self._crowded_out = {
+            person: t for person, t in self._crowded_out.items() if now.t - t <= self.bound
+        }
+        due = {person: each for person, each in self._waiting.items() if person not in excused}
+        self._check_oldest(self._waiting if never else due, now, None if never else outside)
         self._check_oldest(self._riding, now, None if never else self._calm_since)
 
     def _check_oldest(self, pending: dict[Any, Any], now: ev.Event, since: float | None) -> None:

@@ -29,7 +29,7 @@ class Wait:
     floor: int  # this and the bank are those of their last queue
     bank: str
     began: float
-    ended: float | None = None  # the door of the car that they boarded began to open
+    ended: float | None = None  # the door of the car that they boarded began to open, or they left
     boarded: float | None = None
     car: int | None = None
     destination: int | None = None  # of the ride, if this is the first wait for it
@@ -50,6 +50,7 @@ class Journey:
     row: int | None  # of the arrivals file
     measured: bool
     waits: list[Wait]  # none, for somebody who only walks
+    population: str | None = None  # if the config names any
     leg: Wait | None = None  # the first wait for the present ride
     reached: float | None = None  # the doors began to open at the destination, or the walk ended
     left: float | None = None
@@ -78,10 +79,10 @@ class Journey:
 
 @mypyc_attr(serializable=True)
 class Statistics:
-    """Follows everyone's journey, and keeps their times."""
+    """Follows everyone's journey, or those of one population, and keeps their times."""
 
-    def __init__(self, site: Site) -> None:
-        config = site.config
+    def __init__(self, site: Site, population: str | None = None) -> None:
+        config, self._population = site.config, population
         self.recorders: list[Callable[[Journey], object]] = []  # each is given every new journey
         # These count everyone, in the warm-up too: until they board, until they get out, and
         # until they are where they will stay. A walk between two queues counts once it has ended.
@@ -93,6 +94,7 @@ class Statistics:
         self._doors_began: dict[int, float] = {}
         self._takes_people_from = dict.fromkeys(site.cars, 0.0)
         self._outcomes: dict[str, int] = defaultdict(int)
+        self._gave_up = {bank.name: 0 for bank in site.banks}
         self._times = MeasuredTimes()
         self._wait_floors = array("H")  # of each of its waits
         self._ride_times = {bank.name: MeasuredTimes() for bank in site.banks}
@@ -102,9 +104,11 @@ class Statistics:
         }
 
     def on_person_arrived(self, event: ev.PersonArrived) -> None:
+        if self._population and event.population != self._population:
+            return
         t, person, floor, destination = event.t, event.person, event.floor, event.destination
         measured = self._from <= t <= self._until
-        journey = Journey(person, t, floor, destination, event.row, measured, [])
+        journey = Journey(person, t, floor, destination, event.row, measured, [], event.population)
         self._open[person] = journey
         self._arrived += 1
         self.under_way.start(t)
@@ -112,7 +116,8 @@ class Statistics:
             record(journey)
 
     def on_person_turned_away(self, event: ev.PersonTurnedAway) -> None:
-        self._outcomes["turned_away"] += 1
+        if self._population in (None, event.population):
+            self._outcomes["turned_away"] += 1
 
     def on_person_queued(self, event: ev.PersonQueued) -> None:
         if (journey := self._open.get(event.person)) is None:
@@ -132,6 +137,19 @@ class Statistics:
             journey.leg = journey.waits[-1]  # if they were put out, that ride is over
             journey.leg.moved = event.t
             self.waiting.stop(journey.leg.began, event.t)
+
+    def on_person_gave_up(self, event: ev.PersonGaveUp) -> None:
+        """Counts their wait as far as it got. To drop it would drop the longest waits."""
+        t, journey = event.t, self._open.get(event.person)
+        if journey is None or journey.outcome != "waiting" or (leg := journey.leg) is None:
+            return  # the monitor reports it
+        self.waiting.stop(journey.waits[-1].began, t)
+        self._end_wait(journey, t, ended=t)
+        journey.waits[-1].boarded = None
+        self._gave_up[leg.bank] += 1
+        for times in self._times_of_ride(leg) if journey.measured else []:
+            times.seconds["total_wait"].append(journey.total_wait(t, since=leg.began))
+        self._finish(journey, t, "gave_up")
 
     def on_person_walked(self, event: ev.PersonWalked) -> None:
         journey = self._open.get(event.person)
@@ -243,6 +261,7 @@ class Statistics:
             waiting=len(self._open) - self.riding.people,  # on foot too
             riding=self.riding.people,
             turned_away=self._outcomes["turned_away"],
+            gave_up=self._outcomes["gave_up"],
         )
 
     def times(self, now: float, bank: str | None = None) -> Record:
@@ -259,9 +278,10 @@ class Statistics:
         longest = max(unfinished_waits, default=None)
         return Record(times.figures(riders_waits), longest_unfinished_wait=longest)
 
-    def restricted_times(self, bank: str) -> Record:
-        """Returns the figures of the rides that only some of a bank's cars can make, by cars."""
-        return Record({key: each.figures() for key, each in self._restricted_times[bank].items()})
+    def rides(self, now: float, bank: str) -> Record:
+        """Returns the figures of a bank's rides, and of those that only some cars can make."""
+        by_cars = {key: each.figures() for key, each in self._restricted_times[bank].items()}
+        return Record(self.times(now, bank), gave_up=self._gave_up[bank], only_cars=Record(by_cars))
 
     def cut_off(self, now: float) -> "Statistics":
         """Returns a copy in which every journey ends now, so a time counts as far as it has got."""

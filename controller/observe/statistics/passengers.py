@@ -48,7 +48,8 @@ def passenger_row(journey: Journey, name: Callable[[int], object]) -> dict[str, 
         *(span(journey.wait_ended, journey.reached), span(arrived, journey.reached)),
         journey.outcome,
     )
-    return dict(zip(PASSENGER_COLUMNS, cells, strict=True))
+    row: dict[str, object] = dict(zip(PASSENGER_COLUMNS, cells, strict=True))
+    return row | {"population": journey.population} if journey.population else row
 
 
 def passenger_rows(site: Site, events: list[Event]) -> list[dict[str, object]]:
@@ -73,7 +74,9 @@ class PassengerTable:
         self._arrivals = arrivals = arrivals or Arrivals()
         self._clock = arrivals.wall_clock or WallClock.starting_at(config.traffic.start)
         others = arrivals.other_columns
-        own = [*PASSENGER_COLUMNS, "clock_time"] if self._clock else [*PASSENGER_COLUMNS]
+        own = [*PASSENGER_COLUMNS, "population"] if config.populations else [*PASSENGER_COLUMNS]
+        if self._clock:
+            own.append("clock_time")
         # Excel needs the mark to read UTF-8. To other programs it is a nuisance, so ASCII has none.
         plain = "".join(self._floors.names).isascii() and (others is None or others.is_ascii())
         header = csv_line(_header(own, others.names if others else []))

@@ -2,6 +2,8 @@
 
 Where cars or decks serve different floors, a bank's queue is looked at in parts. For saturation a
 part is the people who need certain cars, and for idleness the people whom certain cars could take.
+
+To give up does not end saturation: for that, people count until a car would have had room for them.
 """
 
 from abc import ABC, abstractmethod
@@ -36,18 +38,20 @@ class _QueuePart(ABC):
     def __init__(self, cars: Sequence[CarSpec], decks: int) -> None:
         self.cars = frozenset(car.number for car in cars)
         sizes = [car.size.capacity * decks for car in cars if car.size.capacity != UNLIMITED]
-        self._carload, self._all_carloads = max([*sizes, FEWEST]), max(sum(sizes), FEWEST)
+        self._carload, self._all_carloads = max(sizes, default=0), sum(sizes)
         self._joined_us: dict[int, int] = {}  # by person
-        self._sum_joined_us = 0
+        self._sum_joined_us = self._places = 0
         self._now = 0.0
 
-    def join(self, person: int, now: float) -> None:
+    def join(self, person: int, space: int, now: float) -> None:
         self._pass_time(now)
+        self._places += space
         joined = self._joined_us[person] = round(now * SECOND)
         self._sum_joined_us += joined
 
-    def leave(self, person: int, now: float) -> None:
+    def leave(self, person: int, space: int, now: float) -> None:
         self._pass_time(now)
+        self._places -= space
         self._sum_joined_us -= self._joined_us.pop(person)
 
     @abstractmethod
@@ -56,7 +60,7 @@ class _QueuePart(ABC):
 
     def _long_from(self, mean_wait_s: float) -> float:
         """Returns from when on more than a carload of people have waited so long on average."""
-        if len(self._joined_us) <= self._carload:
+        if self._places <= self._carload or len(self._joined_us) <= FEWEST:
             return inf
         return max(self._now, self._sum_joined_us / len(self._joined_us) / SECOND + mean_wait_s)
 
@@ -92,7 +96,7 @@ class _Need(_QueuePart):
     def _overlong_from(self) -> float:
         """Returns from when on, without a break, the queue is one that points to saturation."""
         since = inf
-        if len(self._joined_us) > self._all_carloads:
+        if self._places > self._all_carloads and len(self._joined_us) > FEWEST:
             since = self._now
         elif self._serving and self._in_seconds:
             since = self._long_from(SATURATED_MEAN_WAIT_S)
@@ -185,6 +189,9 @@ class BankQueue:
         self._destinations: dict[int, int] = {}  # of their ride, by person; for being put out
         self._parts_of_trip: dict[tuple[int, int], list[_QueuePart]] = {}  # as far as needed yet
         self._parts_of_person: dict[int, list[_QueuePart]] = {}  # while they wait
+        # By floor, those who gave up there, and the needs in which they still count.
+        self._gone: dict[int, list[tuple[int, _Need]]] = {}
+        self._specs = {car.number: car for car in bank.cars}
         subsets = [
             [car for car in bank.cars if car.number in trips.cars]
             for trips in restricted_trips(bank)
@@ -218,6 +225,15 @@ class BankQueue:
         self._destinations.pop(event.person, None)
         self._leave(event.person, event.t)
 
+    def on_person_gave_up(self, event: ev.PersonGaveUp) -> None:
+        person = event.person
+        if (parts := self._parts_of_person.get(person)) is not None:
+            needs = [(person, part) for part in parts if isinstance(part, _Need)]
+            self._gone.setdefault(event.floor, []).extend(needs)
+            self._parts_of_person[person] = [part for part in parts if isinstance(part, _Work)]
+        self._destinations.pop(person, None)
+        self._leave(person, event.t)
+
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._leave(event.person, event.t)
 
@@ -228,9 +244,13 @@ class BankQueue:
             self._destinations.pop(event.person, None)
 
     def on_door_closed(self, event: ev.CarAtFloor) -> None:
-        car = self._cars[event.car]
-        car.at_rest = True
-        car.begin_spell(event.t, self._usage.load(event.car))
+        self.on_car_stopped(event)
+        if event.floor in self._gone:
+            spec = self._specs[event.car]
+            has_room = self._usage.load(event.car) < spec.size.bypass_load * spec.decks
+            if has_room or not self._parts_of_person:
+                for person, need in self._gone.pop(event.floor):
+                    need.leave(person, self._usage.spaces.get(person, 1), event.t)
 
     def on_door_opening(self, event: ev.CarAtFloor | ev.CarDeparted) -> None:
         car = self._cars[event.car]
@@ -238,7 +258,9 @@ class BankQueue:
         car.end_spell(event.t)
 
     def on_car_stopped(self, event: ev.CarAtFloor) -> None:
-        self.on_door_closed(event)
+        car = self._cars[event.car]
+        car.at_rest = True
+        car.begin_spell(event.t, self._usage.load(event.car))
 
     def on_car_departed(self, event: ev.CarDeparted) -> None:
         self.on_door_opening(event)
@@ -256,14 +278,16 @@ class BankQueue:
             self._parts_of_trip[trip] = self._find_parts(event.floor, destination)
         parts = self._parts_of_person[event.person] = self._parts_of_trip[trip]
         self.length.change(1, event.t)
+        space = self._usage.spaces.get(event.person, 1)
         for part in parts:
-            part.join(event.person, event.t)
+            part.join(event.person, space, event.t)
 
     def _leave(self, person: int, now: float) -> None:
         if (parts := self._parts_of_person.pop(person, None)) is not None:
             self.length.change(-1, now)
+            space = self._usage.spaces.get(person, 1)
             for part in parts:
-                part.leave(person, now)
+                part.leave(person, space, now)
 
     def _find_parts(self, floor: int, destination: int) -> list[_QueuePart]:
         cars = [car for car in self._bank.cars if car.can_make(floor, destination)]

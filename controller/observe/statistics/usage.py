@@ -13,7 +13,7 @@ from controller.building.cars import PERSON_KG
 from controller.building.site import Site
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config
-from controller.events.types import CarAtFloor, CarDeparted, CarHalted, PersonBoarded, PersonLeft
+from controller.events.types import CarAtFloor, CarDeparted, CarHalted, PersonArrived, PersonBoarded, PersonLeft
 from controller.observe.figures import Record, figures
 from controller.observe.statistics.times import measured_window
 
@@ -42,10 +42,11 @@ class _CarLog:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class CarUsage:
-    """Keeps each car's load, and adds up its runs."""
+    """Keeps each car's load, in places, and adds up its runs."""
 
     def __init__(self, site: Site) -> None:
-        self._levels = site.levels
+        self._site, self._levels = site, site.levels
+        self.spaces: dict[int, int] = {}  # by person, where there are populations
         self._cars = {
             number: _CarLog(car.start_floor, car.size.rated_kg * car.decks)
             for number, car in site.cars.items()
@@ -54,15 +55,19 @@ class CarUsage:
     def load(self, car: int) -> int:
         return self._cars[car].load
 
+    def on_person_arrived(self, event: PersonArrived) -> None:
+        if event.population:
+            self.spaces[event.person] = self._site.population_named(event.population).space
+
     def on_person_boarded(self, event: PersonBoarded) -> None:
         car = self._cars[event.car]
-        car.load += 1
+        car.load += self.spaces.get(event.person, 1)
         car.people += 1
         if car.load > car.max_load:
             car.max_load = car.load
 
     def on_person_left(self, event: PersonLeft) -> None:
-        self._cars[event.car].load -= 1
+        self._cars[event.car].load -= self.spaces.get(event.person, 1)
 
     def on_car_departed(self, event: CarDeparted) -> None:
         self._cars[event.car].starts += 1

@@ -22,8 +22,10 @@ class Desk {
     fillChoice("destination", floors, floors.length);
     fillChoice("car", run.cars.map((_, index) => [index + 1, index + 1]), 1);
     for (const id of ["origin", "car"]) element(id).addEventListener("change", () => this.layOut());
-    element("add").addEventListener("click", () =>
-      send(`person ${floorWord(element("origin").value)} ${floorWord(element("destination").value)}`));
+    element("add").addEventListener("click", () => {
+      const trip = ["origin", "destination"].map((id) => floorWord(element(id).value));
+      send(["person", ...trip, element("population").value].join(" ").trimEnd());
+    });
     this.layOut();
   }
 
@@ -91,7 +93,7 @@ class Desk {
     const [list, shown] = [element("waiting"), waiting.slice(0, 5)];
     const keys = new Map([...list.children].map((key) => [Number(key.value), key]));
     for (const [person, key] of keys) if (!shown.some((each) => each.person === person)) key.remove();
-    for (const { person, floor, to, since } of shown) {
+    for (const { person, name, floor, to, since } of shown) {
       let key = keys.get(person);
       if (!key) {
         key = list.appendChild(Object.assign(document.createElement("button"), { type: "button", value: person }));
@@ -99,7 +101,7 @@ class Desk {
         key.addEventListener("click", () => this.explain(person));
       }
       const time = `${Math.floor(t - since)} ${run.ticks ? "ticks" : "s"}`;
-      setText(key, `Person ${person}, ${run.floors[floor - 1]} to ${run.floors[to - 1]}, ${time}: why?`);
+      setText(key, `${name}, ${run.floors[floor - 1]} to ${run.floors[to - 1]}, ${time}: why?`);
     }
     element("nobody").hidden = waiting.length > 0;
   }

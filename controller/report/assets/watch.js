@@ -46,7 +46,7 @@ function watchedPerson(person, { section }) {
       if (place !== shown) {
         shown = place;
         const [text, group] = whereabouts(place);
-        setText(line.firstElementChild, `Person ${person} ${text}.`);
+        setText(line.firstElementChild, `${run.names[person]} ${text}.`);
         mark?.remove();
         mark = group && markAround(group, section);
       }
