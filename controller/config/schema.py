@@ -71,6 +71,12 @@ class Project:
     author: float | str | None = field(default=None, converter=optional(str))
     date: float | str | None = field(default=None, converter=optional(str))
     revision: float | str | None = field(default=None, converter=optional(str))
+    number: float | str | None = field(default=None, converter=optional(str))
+    checked_by: float | str | None = field(default=None, converter=optional(str))
+    company: float | str | None = field(default=None, converter=optional(str))
+    notes: float | str | None = field(default=None, converter=optional(str))
+    logo: str | None = None  # a path; only a report reads the file
+    paper: Literal["A4", "Letter"] = "A4"
 
 
 @frozen(kw_only=True)
@@ -208,6 +214,20 @@ class Traffic:
 
 
 @frozen(kw_only=True)
+class PopulationTable:
+    """The first three are in place of the keys of those names at the top level."""
+
+    population: Amount | tuple[Amount, ...] | Mapping[str, Amount] | None = None
+    entrances: Mapping[str, Amount] | None = None
+    traffic: Traffic | None = None
+    banks: tuple[str, ...] | None = None
+    space: Headcount = 1
+    transfer: Delay | None = None
+    patience: Annotated[float, Range(1, MAX_SECONDS)] | None = None
+    criteria: str | None = None
+
+
+@frozen(kw_only=True)
 class MeasuredPeriod:
     warm_up: RunTime = 0.0
     cool_down: RunTime = 0.0
@@ -275,6 +295,7 @@ class Config:
     dispatch: Dispatch = Dispatch()
     banks: Mapping[str, BankTable] = field(factory=dict)
     traffic: Traffic = Traffic()
+    populations: Mapping[str, PopulationTable] = field(factory=dict)
     statistics: MeasuredPeriod = MeasuredPeriod()
     rules: Rules = Rules()
     faults: Faults = Faults()

@@ -43,11 +43,8 @@ class StudyPlan:
     cpu_time: bool = False  # whether the rows have that column
     # What planning came across:
     warnings: list[str] = field(factory=list, init=False)
+    configs: list[Config] = field(factory=list, init=False)
     input_files: list[Path | None] = field(factory=list, init=False)  # no output may replace one
-
-    @property
-    def source(self) -> str:
-        return self.origin if isinstance(self.origin, str) else self.origin.source
 
     def warn(self, texts: Iterable[str]) -> None:
         self.warnings += [text for text in dict.fromkeys(texts) if text not in self.warnings]
@@ -57,6 +54,7 @@ class StudyPlan:
         variants = grid(self.origin, overrides or self.overrides, self.axes)
         for variant in variants:
             self.warn(variant.inputs.warnings)
+            self.configs.append(variant.inputs.config)
             self.input_files += input_files(variant.inputs.config)
             for recipe in variant.inputs.own_recipes().values():
                 self.input_files += recipe.paths()
@@ -138,7 +136,8 @@ class Study(ABC):
     def repeat_command(self, sample: Sample, seed: int) -> str:
         """Returns the command that makes one run alone."""
         overrides = with_settings(sample.variant.overrides, {"seed": seed})
-        return command_line(self.plan.source, overrides, "--no-console", "--quiet")
+        source = sample.variant.inputs.config.source
+        return command_line(source, overrides, "--no-console", "--quiet")
 
     def sample_json(self, sample: Sample) -> dict[str, Any]:
         errors = sample.errors
