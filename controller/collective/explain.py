@@ -38,12 +38,14 @@ class CollectiveWaitTracker(WaitTracker):
 
     @property
     def _call(self) -> CallScene:
-        return self.scene.call_for(self.ride.bank, self.wait.floor, self.ride.destination)
+        return self.scene.call_for(
+            self.ride.bank, self.wait.floor, self.ride.destination, self.journey.person
+        )
 
     @property
     def _car(self) -> int | None:
         """Their car. Where several are booked for their floor, it is the nearest."""
-        booked = self._call.cars
+        booked = [car for car in self._call.cars if car in self.ride.cars]
         return self.nearest(reversed(booked)) if booked else None
 
     def _is_on(self, fault: str, car: int | None = None) -> bool:
@@ -284,12 +286,11 @@ class CollectiveWaitTracker(WaitTracker):
         for mode in (car.mode, self._closed_in.get(number, car.mode)):
             if BY_NAME[mode].refuses_hall_calls:
                 return f"it is {mode_text(mode)}"
-        if why := why_not_invited(self.scene, number, wait.floor, ride.destination, self.journey.person):
+        if why := why_not_invited(
+            self.scene, number, wait.floor, ride.destination, self.journey.person
+        ):
             return why
-        why = _why_not_called(
-            self.scene, number, ride.bank, wait.floor, ride.destination, wait.began
-        )
-        if why:
+        if why := _why_not_called(self.scene, number, self._call, wait.began):
             return why + self._why_not_reopened(number) if why == ALREADY_CLOSING else why
         if self.load(number).other >= self.site.cars[number].size.capacity:
             return OTHER_DECK_FULL
@@ -312,7 +313,8 @@ class CollectiveExplainer(Explainer):
     tracker = CollectiveWaitTracker
 
     def why_shut_out(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
-        return _why_not_called(scene, car, ride.bank, floor, ride.destination, ride.t)
+        call = scene.call_for(ride.bank, floor, ride.destination, ride.person)
+        return _why_not_called(scene, car, call, ride.t)
 
     def what_holds_door(self, scene: Scene, car: int) -> str | None:
         if scene.cars[car].door == "closed":
@@ -322,17 +324,15 @@ class CollectiveExplainer(Explainer):
         return "the car is overloaded" if ("overload", car) in scene.faults else None
 
     def gets_in(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> bool:
-        call = scene.call_for(ride.bank, floor, ride.destination)
+        call = scene.call_for(ride.bank, floor, ride.destination, ride.person)
         is_theirs = ride.bank not in scene.keypads or car in call.cars
         return is_theirs and scene.cars[car].lantern is not None
 
 
-def _why_not_called(
-    scene: Scene, number: int, bank: str, floor: int, destination: int, came: float
-) -> str | None:
+def _why_not_called(scene: Scene, number: int, call: CallScene, came: float) -> str | None:
     """Returns why a door has closed on somebody who could see nothing against getting in."""
-    car, call = scene.cars[number], scene.call_for(bank, floor, destination)
-    if bank in scene.keypads and number not in call.cars:
+    car = scene.cars[number]
+    if scene.site.cars[number].bank in scene.keypads and number not in call.cars:
         if call.cars:
             return "their call is for another car"
         return "no car has their call yet" if call.is_lit else None

@@ -62,4 +62,4 @@ class LabExplainer(Explainer):
         return f"it has a floor to go {other.pop()} to" if other else None
 
     def gets_in(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> bool:
-        return not scene.call_for(ride.bank, floor, ride.destination).is_lit
+        return not scene.call_for(ride.bank, floor, ride.destination, ride.person).is_lit

@@ -111,12 +111,15 @@ class Scene:
         self.populations: dict[int, str] = {}  # by person, if the config names any
         self._special_floors = {bank.name: bank.special_floors for bank in site.banks}
 
-    def call_for(self, bank: str, floor: int, destination: int) -> CallScene:
-        """Returns the call that somebody on that trip needs."""
-        hall = self.halls[bank, floor]
-        if bank in self.keypads or destination in self._special_floors[bank]:
-            return hall.keyed_call(floor, destination)
-        return hall.buttons[toward(floor, destination)]
+    def call_for(self, bank: str, floor: int, destination: int, person: int) -> CallScene:
+        """Returns the call that they need for that trip."""
+        hall, direction = self.halls[bank, floor], toward(floor, destination)
+        keys_in = bank in self.keypads or destination in self._special_floors[bank]
+        if (space := self.space(person)) > 1:  # a button might bring too small a car
+            own = self.site.bank(bank)
+            local = next(n for n, place in enumerate(own.places, 1) if floor in place)
+            keys_in |= own.cars_for(local, direction) != own.cars_for(local, direction, None, space)
+        return hall.keyed_call(floor, destination) if keys_in else hall.buttons[direction]
 
     def call_behind(self, event: ev.CallAssigned | ev.CallPassed) -> CallScene:
         hall = self._hall(event, event.floor)
@@ -158,7 +161,7 @@ class Scene:
         self.halls[event.bank, event.floor].waiting.add(event.person)
 
     def on_person_gave_up(self, event: ev.PersonGaveUp | ev.PersonLeftQueue) -> None:
-        self.halls[event.bank, event.floor].waiting.discard(event.person)
+        self._hall(event, event.floor).waiting.discard(event.person)
         self.waiting[event.floor].pop(event.person, None)
 
     def on_person_left_queue(self, event: ev.PersonLeftQueue) -> None:

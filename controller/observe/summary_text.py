@@ -62,7 +62,7 @@ def cautions(summary: Summary) -> Iterator[str]:
     if count := summary.people.gave_up:
         yield (
             f"Gave up: {count:,} of {summary.people.arrived:,} people. Their waits count only "
-            "until they left, and they took no room, so the times are better than if all had stayed."
+            "until they left, and they took no room, so the times are better than if all stayed."
         )
 
 

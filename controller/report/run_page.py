@@ -11,10 +11,10 @@ from controller.building.site import Site
 from controller.config.loading import config_table
 from controller.config.schema import Config
 from controller.errors import blaming
-from controller.events.sentences import REASONS, person_text
+from controller.events.sentences import REASONS
 from controller.events.trace_file import TraceFile
 from controller.observe.explain.explanation import Account, Explanation, longest_waits
-from controller.observe.explain.text import headline, part_rows, remarks
+from controller.observe.explain.text import headline, part_rows, person_text, remarks
 from controller.observe.figures import Record, Summary
 from controller.observe.summary_text import (
     BANK_COLUMNS,

@@ -5,8 +5,9 @@ from collections import deque
 from typing import Any
 
 from controller.events.rendering import LogEntry, log_to, own_logger
-from controller.events.sentences import REASONS, person_text
+from controller.events.sentences import REASONS
 from controller.events.types import Event
+from controller.observe.explain.text import person_text
 from controller.observe.figures import Summary
 from controller.observe.summary_text import violation_text
 from controller.report.tracks import TrackRecorder

@@ -146,7 +146,7 @@ class _Follower:
             return None  # the trace is garbled
         # A tracker sees the part of a wait that is spent in one queue.
         wait = replace(self.journey.waits[len(self._trackers)], floor=event.floor, began=event.t)
-        ride = AwaitedRide.of(site, bool(config.banks), self._queued, wait.floor)
+        ride = AwaitedRide.of(self._scene, bool(config.banks), self._queued, wait.floor)
         tracker = self._explainer.tracker(self.journey, wait, ride, self._end, site, self._scene)
         if earlier:
             tracker.take_over(earlier)

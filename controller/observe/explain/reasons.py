@@ -55,14 +55,15 @@ class AwaitedRide:
     origin: int
     destination: int
     stop: int  # where a car is when it serves the origin: the lower floor of a double deck's pair
-    cars: tuple[int, ...]  # those of the bank that serve both floors
+    cars: tuple[int, ...]  # those of the bank that serve both floors, and are large enough
     every_car: bool  # whether that is all of them
 
     @classmethod
-    def of(cls, site: Site, named: bool, queued: ev.PersonQueued, origin: int) -> "AwaitedRide":
+    def of(cls, scene: Scene, named: bool, queued: ev.PersonQueued, origin: int) -> "AwaitedRide":
         """Returns the ride from `origin`, which is not where they queued if they were put out."""
-        [bank] = [each for each in site.banks if each.name == queued.bank]
+        bank, space = scene.site.bank(queued.bank), scene.space(queued.person)
         cars = [car for car in bank.cars if car.can_make(origin, queued.destination)]
+        cars = [car for car in cars if car.size.capacity >= space]
         return cls(
             bank=bank.name,
             named=named,
@@ -205,7 +206,9 @@ class Explainer:
         return False
 
 
-def why_not_invited(scene: Scene, number: int, floor: int, destination: int, person: int) -> str | None:
+def why_not_invited(
+    scene: Scene, number: int, floor: int, destination: int, person: int
+) -> str | None:
     """Returns what people can see against getting in, while the car stands open."""
     car = scene.cars[number]
     if BY_NAME[car.mode].refuses_people:

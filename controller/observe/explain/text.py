@@ -4,7 +4,6 @@ from itertools import accumulate, pairwise
 
 from controller.building.floors import Floors
 from controller.config.models import TimeScale
-from controller.events.sentences import person_text
 from controller.observe.explain.explanation import Account, Explanation, TraceEnd
 from controller.observe.statistics.journey import Journey
 
@@ -27,6 +26,10 @@ def headline(explanation: Explanation, floors: Floors, scale: TimeScale) -> str:
     if wait.ended is None:
         return f"{who} was never served, after waiting {time} {trip}."
     return f"{who} waited {time} {trip}."
+
+
+def person_text(person: int, population: str | None) -> str:
+    return f"Person {person} ({population})" if population else f"Person {person}"
 
 
 def _who(journey: Journey) -> str:

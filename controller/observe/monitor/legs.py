@@ -60,7 +60,8 @@ class LegRules:
         person.floor, person.since, person.bank = event.floor, event.t, None
 
     def on_person_gave_up(self, event: ev.PersonGaveUp) -> None:
-        if (person := self._people.pop(event.person, None)) is None or person.bank != event.bank:
+        person = self._people.pop(event.person, None)
+        if person is None or person.bank != (event.bank or self._site.banks[0].name):
             self._wrong(event, "gave up in a queue that they were not in")
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:

@@ -22,7 +22,9 @@ AUDITS_PER_BOUND: Final = 8
 def service_bound(site: Site, bank: Bank) -> float:
     """Returns the time of two of the slowest tours: every floor both ways, all riders changing."""
     wires = 4 * max(site.config.network.delays)  # a call, an order, a report and a new order
-    slowest = max([0.0, *(each.transfer or 0.0 for each in site.populations if bank.name in each.banks)])
+    slowest = max(
+        [0.0, *(each.transfer or 0.0 for each in site.populations if bank.name in each.banks)]
+    )
     return 2 * (max(_slowest_tour(car, site.levels, slowest) for car in bank.cars) + wires) + 60
 
 
@@ -100,11 +102,7 @@ class ServiceRules:
         self._waiting.pop(event.person, None)
 
     def on_person_gave_up(self, event: ev.PersonGaveUp) -> None:
-        """Their lamp stays lit and is still owed an answer, for which a door opens in vain."""
-        self._waiting.pop(event.person, None)
-        for number, car in self._watched.items():
-            if event.floor in car.spec.places.get(car.floor, ()):
-                self._idle_openings[number] = 0
+        self._waiting.pop(event.person, None)  # their lamp is still owed an answer
 
     def on_person_boarded(self, event: ev.PersonBoarded) -> None:
         self._waiting.pop(event.person, None)
@@ -139,30 +137,34 @@ class ServiceRules:
             message = f"car {car} opened {count} times at one floor with nobody boarding"
             self._report("door_cycling", event, message, car=car)
 
-    def on_door_closing(self, event: ev.CarAtFloor) -> None:
-        """Notes who does not fit. A car that could never hold them excuses no wait."""
-        if not self._spaces:
-            return
-        car = self._watched[event.car]
-        capacity, load = car.spec.size.capacity, car.deck_at[event.floor].load
-        for person, began in self._waiting.items():
-            space = self._spaces.get(person, 0)
-            if began.floor == event.floor and load + space > capacity:
-                self._idle_openings[event.car] = 0
-                if space <= capacity:
-                    self._crowded_out[person] = event.t
-
     def on_car_departed(self, event: ev.CarDeparted) -> None:
         t, car = event.t, event.car
         self._idle_openings[car] = 0
         if self._watched[car].is_full:
             self._last_full_car = t
+        elif self._spaces:
+            self._note_crowded_out(event)
         count = self._idle_runs[car] = self._idle_runs.get(car, 0) + 1
         if count == MAX_IDLE_RUNS:
             message = f"car {car} made {count} runs while no call was answered"
             self._report("shuttling", event, message, car=car)
         if t >= self._next_audit:
             self._audit(event)
+
+    def _note_crowded_out(self, event: ev.CarDeparted) -> None:
+        """Notes whom it leaves for want of room. A car that could never hold them is no excuse."""
+        car = self._watched[event.car]
+        capacity, here = car.spec.size.capacity, car.spec.places.get(event.floor, ())
+        for person, began in self._waiting.items():
+            if began.floor not in here:
+                continue
+            is_their_way = (
+                isinstance(began, ev.PersonLeft)  # put out, and that event does not say
+                or (began.destination > began.floor) == (event.direction == "up")
+            )
+            room = capacity - car.deck_at[began.floor].load
+            if is_their_way and room < self._spaces.get(person, 1) <= capacity:
+                self._crowded_out[person] = event.t
 
     def on_run_ended(self, event: ev.RunEnded) -> None:
         self._audit(event, never=event.reason == "stalled")

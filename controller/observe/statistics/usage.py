@@ -13,7 +13,14 @@ from controller.building.cars import PERSON_KG
 from controller.building.site import Site
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config
-from controller.events.types import CarAtFloor, CarDeparted, CarHalted, PersonArrived, PersonBoarded, PersonLeft
+from controller.events.types import (
+    CarAtFloor,
+    CarDeparted,
+    CarHalted,
+    PersonArrived,
+    PersonBoarded,
+    PersonLeft,
+)
 from controller.observe.figures import Record, figures
 from controller.observe.statistics.times import measured_window
 

@@ -48,7 +48,7 @@ def events_of(story, queues=True):
             ]
             events.append(EVENTS[name](t, name, *values))
             if name == "person_arrived" and queues:
-                events.append(EVENTS["person_queued"](t, "person_queued", *values, "main"))
+                events.append(EVENTS["person_queued"](t, "person_queued", *values[:3], "main"))
     return events
 
 

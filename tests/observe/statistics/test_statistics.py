@@ -43,7 +43,7 @@ def test_the_summary_agrees_with_figures_worked_out_from_the_trace(tmp_path):
 async def test_in_mid_run_the_waiting_are_counted_and_no_time_is_negative():
     async with Rig(building()) as rig:
         await rig.send("person 3 5\nperson 8 1\nat 6")
-        assert list(rig.summary.people.values()) == [2, 0, 0, 1, 1, 0]
+        assert list(rig.summary.people.values()) == [2, 0, 0, 1, 1, 0, 0]
         assert (rig.summary.wait.mean, rig.summary.wait_to_board.mean) == (4, 5)
         assert rig.summary.transit == {"count": 0, **dict.fromkeys(["mean", "p50", "p95", "max"])}
         assert "1 waiting, 1 riding" in await rig.send("stats")
