@@ -124,7 +124,9 @@ def test_the_passenger_table_reads_back_with_its_populations(hoistway, tmp_path)
     for row in gone:
         assert (row["population"], row["car"], row["boarded"]) == ("callers", "", "")
         assert float(row["wait"]) == pytest.approx(float(row["left"]) - float(row["time"]))
-    again = json.loads(hoistway("run", "office", *keys, "--set", "traffic.file=people.csv").stdout)
+    again = json.loads(
+        hoistway("run", "office", *keys, "--set", "traffic={kind='file', path='people.csv'}").stdout
+    )
     for name, population in first["populations"].items():
         assert again["populations"][name]["people"]["arrived"] == population["people"]["arrived"]
 
@@ -232,7 +234,7 @@ def test_the_picture_shows_places_and_loses_who_gave_up(hoistway):
     keys = ["--set", "populations={beds={space=2}, callers={patience=1}}"]
     keys += ["--set", "traffic.kind=none", "--set", "building.floor_capacity=9"]
     script = "person 1 3 beds\nperson 3 1 callers\nstatus\nat 9 status\n"
-    lines = hoistway("run", "three_floor", *keys, "--script", "-", stdin=script).stdout.splitlines()
+    lines = hoistway("run", "three_floor", *keys, stdin=script).stdout.splitlines()
     assert [line.endswith(" o") for line in lines if line.startswith("3 |")] == [True, False]
     assert any("2 places taken" in line for line in lines)
 
