@@ -25,6 +25,7 @@ COMMANDS = {
     "report": "Turn a trace into one HTML page that works offline.",
     "explain": "Say why a person waited so long.",
     "survey": "Show an arrivals file's demand, and write it as a profile.",
+    "import": "Turn an Elevate project into a config.",
     "calculate": "Work out each bank's round trip, interval and capacity.",
     "compare": "Run variants on the same people, and say which is better.",
     "assess": "Judge each bank in each case of a set of criteria.",

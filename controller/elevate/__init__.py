@@ -1,0 +1,1 @@
+"""Elevate's project files (.elvx), turned into configs."""

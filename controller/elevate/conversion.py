@@ -1,0 +1,103 @@
+"""An Elevate project as the text of a config, under comments that say how to check it."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+from controller.building.site import Site
+from controller.config.files import parse_table, toml_value
+from controller.config.limits import MAX_CONFIG_BYTES
+from controller.config.loading import TomlTable, config_from
+from controller.elevate.document import read_document
+from controller.elevate.project import Project
+from controller.errors import InputError, blaming, printable, quoted
+from controller.shell import join
+from controller.traffic.generators import PoissonSource
+
+WIDTH = 96
+_CRITERIA = {"1": "iso_office", "2": "iso_hotel", "3": "iso_residential"}
+_MEANS = {"AWT": "wait.mean", "ATT": "transit.mean", "AJT": "time_to_destination.mean"}
+_FIGURES = _MEANS | {"LWT": "wait.max", "LTT": "transit.max", "LJT": "time_to_destination.max"}
+_REMARKS = {
+    "duration": "s",
+    "floor_height": "m, up to the next",
+    "entrances": "shares",
+    "rated_load": "kg",
+    "capacity": "people",
+    "speed": "m/s",
+    "dwell": "Elevate's dwell 1",
+    "closing_delay": "Elevate's dwell 2",
+    "transfer": "s a person",
+    "demand": "% of the population in 5 minutes",
+    "mix": "incoming, outgoing, between floors",
+    "matrix": "people a minute, from and to",
+}
+
+
+def convert(path: Path, saved_as: Path) -> tuple[str, str]:
+    """Returns a config that is known to load, and the account with which it opens."""
+    root = read_document(path)
+    with blaming(str(path)):
+        project = Project(root)
+        keys = "\n".join(_lines(_tidy(project.table)))
+        config = config_from(parse_table(keys), {}, "as a config")
+        PoissonSource(Site.of(config))  # which checks that the cars can carry the traffic
+        notes = [*project.notes, *config.warnings]
+        account = [f"Imported from {quoted(path.name)}. Left out or approximated:"]
+        account += [fill(note, WIDTH, initial_indent="- ", subsequent_indent="  ") for note in notes]
+        account += _study(project, saved_as)
+        lines = printable("\n".join(account)).split("\n")
+        text = "".join(f"# {line}".rstrip() + "\n" for line in lines) + f"\n{keys}\n"
+        if len(text.encode()) > MAX_CONFIG_BYTES:
+            raise InputError(f"its config would pass the limit of {MAX_CONFIG_BYTES:,} bytes")
+    return text, "\n".join(lines)
+
+
+def _study(project: Project, config: Path) -> Iterator[str]:
+    """Yields the file's results, and the commands with which to check them."""
+    found = project.root.all("Results/Configs/Config")[:1]
+    results = {
+        figure: seconds
+        for each in found
+        for name, figure in _FIGURES.items()
+        if each.text(name) and (seconds := each.number(name, -1)) >= 0
+    }
+    yield "\nElevate's results, which may be older than its inputs:" if results else "\nIt has no results."
+    yield from (f"  {figure:26}{seconds:6.1f} s" for figure, seconds in results.items())
+    name = f"./{config}" if str(config).startswith("-") else str(config)
+    runs = project.simulation.number("NoOfSimulationsToRunForEachConfiguration", 1)
+    figures = [word for figure in results or _MEANS.values() for word in ("--figure", figure)]
+    same = ["--vary", f"dispatch.algorithm={project.table['dispatch']['algorithm']}"]
+    yield "To repeat its study:"
+    yield "  " + join(["hoistway", "compare", name, *same, "--runs", f"{runs:.0f}", *figures])
+    if criteria := _CRITERIA.get(project.root.one("BuildingData").text("BuildingType")):
+        yield "To judge the design by the usual criteria for its use, with their traffic:"
+        yield "  " + join(["hoistway", "assess", name, "--criteria", criteria])
+
+
+def _tidy(value: Any) -> Any:
+    """Drop the keys that are None, a float's noise, and a whole number's decimal point."""
+    if isinstance(value, Mapping):
+        return {key: _tidy(each) for key, each in value.items() if each is not None}
+    if isinstance(value, list):
+        return list(map(_tidy, value))
+    if isinstance(value, float):
+        return int(value) if (value := float(f"{value:.6g}")).is_integer() else value
+    return value
+
+
+def _lines(table: TomlTable, path: str = "") -> Iterator[str]:
+    """Yields a line for each key. A section, or a table too long for one, gets a heading."""
+    below: list[str] = []
+    for key, value in table.items():
+        line = toml_value({key: value})[1:-1]
+        name = path + line.removesuffix(f" = {toml_value(value)}")
+        remark = f"  # {_REMARKS[key]}" if key in _REMARKS else ""
+        if name == "traffic.profile":
+            below += [x for each in value for x in ("", f"[[{name}]]", *_lines(each, f"{name}."))]
+        elif isinstance(value, dict) and (not path or len(line) > WIDTH):
+            below += ["", f"[{name}]{remark}", *_lines(value, f"{name}.")]
+        else:
+            yield line + remark
+    yield from below
