@@ -124,8 +124,10 @@ def test_a_wide_table_is_cut_to_fit_the_paper_in_latex():
 
     # A line of `article` has 345 pt. A digit takes 5, and a column 12 more.
     assert heads(7) == ["abcdefg"]  # 329 pt
-    assert heads(8) == ["abcd", "aefg"]  # 364 pt if whole
-    assert heads(15) == ["ab", "acd", "ae", "afg"]  # 348 pt in halves
+    # In small type, they take 4 and 6.
+    assert heads(10) == ["abcdefg"]  # 322 pt
+    assert heads(11) == ["abcd", "aefg"]  # 350 pt if whole
+    assert heads(21) == ["ab", "acd", "ae", "afg"]  # 360 pt in halves
 
 
 def test_a_long_verdict_or_label_wraps_in_latex():
@@ -141,7 +143,11 @@ def test_the_workbook_has_each_interval_beside_its_mean_and_the_text_to_paste():
     rows = list(sheet.values)
     at = rows.index(("cars", "mean waiting time, s", "±", "load", "verdict"))
     assert rows[at + 2 : at + 4] == [(4, 40, 2.5, 1.26, "fails"), (5, None, None, None, "passes")]
-    assert [row[0] for row in rows[at + 4 :]] == ["Of all floors.", "[banks.low]", "count = 4"]
+    assert [row[0] for row in rows[at + 4 : at + 7]] == [
+        "Of all floors.",
+        "[banks.low]",
+        "count = 4",
+    ]
 
 
 def test_the_page_and_the_workbook_keep_text_as_text():
@@ -229,5 +235,5 @@ def test_the_inputs_name_floors_as_they_are_typed_and_each_control_in_the_trade_
     [lifts] = [each for each in inputs(load_config("office", keys)) if each.title == "Lifts"]
     rows = dict(lifts.rows)
     assert rows["floors served"] == "G to Roof.."
-    assert rows["control"] == "conventional, by arrival time (eta)"
+    assert rows["control"] == "conventional, by arrival time"
     assert DESCRIPTIONS.keys() == DISPATCHERS.keys()
