@@ -10,13 +10,14 @@ from controller.config.files import parse_table, toml_value
 from controller.config.limits import MAX_CONFIG_BYTES
 from controller.config.loading import TomlTable, config_from
 from controller.elevate.document import read_document
-from controller.elevate.project import Project
+from controller.elevate.translation import Translation
 from controller.errors import InputError, blaming, printable, quoted
 from controller.shell import join
 from controller.traffic.generators import PoissonSource
 
 WIDTH = 96
 _CRITERIA = {"1": "iso_office", "2": "iso_hotel", "3": "iso_residential"}
+_RESULTS = "Results/Configs/Config"
 _MEANS = {"AWT": "wait.mean", "ATT": "transit.mean", "AJT": "time_to_destination.mean"}
 _FIGURES = _MEANS | {"LWT": "wait.max", "LTT": "transit.max", "LJT": "time_to_destination.max"}
 _REMARKS = {
@@ -39,13 +40,15 @@ def convert(path: Path, saved_as: Path) -> tuple[str, str]:
     """Returns a config that is known to load, and the account with which it opens."""
     root = read_document(path)
     with blaming(str(path)):
-        project = Project(root)
+        project = Translation(root)
         keys = "\n".join(_lines(_tidy(project.table)))
         config = config_from(parse_table(keys), {}, "as a config")
         PoissonSource(Site.of(config))  # which checks that the cars can carry the traffic
         notes = [*project.notes, *config.warnings]
         account = [f"Imported from {quoted(path.name)}. Left out or approximated:"]
-        account += [fill(note, WIDTH, initial_indent="- ", subsequent_indent="  ") for note in notes]
+        account += [
+            fill(note, WIDTH, initial_indent="- ", subsequent_indent="  ") for note in notes
+        ]
         account += _study(project, saved_as)
         lines = printable("\n".join(account)).split("\n")
         text = "".join(f"# {line}".rstrip() + "\n" for line in lines) + f"\n{keys}\n"
@@ -54,16 +57,14 @@ def convert(path: Path, saved_as: Path) -> tuple[str, str]:
     return text, "\n".join(lines)
 
 
-def _study(project: Project, config: Path) -> Iterator[str]:
+def _study(project: Translation, config: Path) -> Iterator[str]:
     """Yields the file's results, and the commands with which to check them."""
-    found = project.root.all("Results/Configs/Config")[:1]
-    results = {
-        figure: seconds
-        for each in found
-        for name, figure in _FIGURES.items()
-        if each.text(name) and (seconds := each.number(name, -1)) >= 0
-    }
-    yield "\nElevate's results, which may be older than its inputs:" if results else "\nIt has no results."
+    root, results = project.root, {}
+    if root.all(_RESULTS):
+        found = root.one(_RESULTS)
+        times = {f: found.number(name, -1) for name, f in _FIGURES.items() if found.text(name)}
+        results = {figure: seconds for figure, seconds in times.items() if seconds >= 0}
+    yield "\nIts results, which may be older than its inputs:" if results else "\nIt has no results."
     yield from (f"  {figure:26}{seconds:6.1f} s" for figure, seconds in results.items())
     name = f"./{config}" if str(config).startswith("-") else str(config)
     runs = project.simulation.number("NoOfSimulationsToRunForEachConfiguration", 1)
@@ -71,7 +72,7 @@ def _study(project: Project, config: Path) -> Iterator[str]:
     same = ["--vary", f"dispatch.algorithm={project.table['dispatch']['algorithm']}"]
     yield "To repeat its study:"
     yield "  " + join(["hoistway", "compare", name, *same, "--runs", f"{runs:.0f}", *figures])
-    if criteria := _CRITERIA.get(project.root.one("BuildingData").text("BuildingType")):
+    if criteria := _CRITERIA.get(root.one("BuildingData").text("BuildingType")):
         yield "To judge the design by the usual criteria for its use, with their traffic:"
         yield "  " + join(["hoistway", "assess", name, "--criteria", criteria])
 

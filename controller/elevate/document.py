@@ -20,6 +20,7 @@ MAX_NAMED = 10  # of the unknown things, in one message
 
 _PEOPLE = """LoadingTime, UnloadingTime, PassengerMass, CapacityFactorByMass, PassengerAreaM2,
     CapacityFactorByAreaPerCent, StairFactor"""
+_CAR = "ElevatorData/Advanced/Configuration/Car"
 _AUTO = "Specified|Auto|Auto (CIBSE Guide D 2020)"
 # The attributes and children of each element that bears on a run, and where one chooses among
 # settings, the known choices. The rest of a file is pick lists, titles and display settings.
@@ -38,7 +39,8 @@ _KNOWN = {
         ExpressStartPosition=0.000000, ExpressEndPosition=0.000000""",
     "BuildingData/Floor": """FloorName, FloorLevel, NoOfPeople, Area, AreaPerPerson,
         EntranceFloor=True|False, UserInterface=0""",
-    "ElevatorData": "ElevatorDataMode=Standard|Advanced, Standard, Advanced, StandardValues, XDispatch",
+    "ElevatorData": """ElevatorDataMode=Standard|Advanced, Standard, Advanced, StandardValues,
+        XDispatch""",
     "ElevatorData/Standard": f"""NoOfElevatorsMode=Specified, NoOfLifts, MinNoOfLifts, MaxNoOfLifts,
         CarType=Single Deck, CapacityMode=2, Capacity, MinCapacity, MaxCapacity, CarAreaM2,
         CarAreaMode={_AUTO}, DoorMode={_AUTO}, AccelerationMode={_AUTO}, JerkMode={_AUTO}, Pre-Open,
@@ -47,14 +49,14 @@ _KNOWN = {
         MaxAJTFilter, MaxInterval, MaxCapacityFactor, Min5MinHandlingCapacity, DriveModel""",
     "ElevatorData/Advanced": "Configuration",
     "ElevatorData/Advanced/Configuration": "NoOfLifts, Car",
-    "ElevatorData/Advanced/Configuration/Car": """FloorServed, DriveEnergy, Id, CarType=Single Deck,
+    _CAR: """FloorServed, DriveEnergy, Id, CarType=Single Deck,
         Capacity, FloorAreaM2, DoorPreOpening, DoorOpenTime, DoorCloseTime, HomeDoorDwell1,
         HomeDoorDwell2, DoorDwell1, DoorDwell2, MaxDoorReOpenings, Speed, Acceleration, Jerk,
         MotorStartDelay, LevelingDelay, HomeFloor, MGShutDownAfterTime, MGRestartTime, HomeShaft,
         VelocityXAxis, AccelerationXAxis, JerkXAxis, LoadConnectionDelayXAxis,
         UnLoadConnectionDelayXAxis, StandardMetricCapacity, StandardImperialCapacity,
         StandardMetricSpeed, StandardImperialSpeed, m_StandardNoLifts""",
-    "ElevatorData/Advanced/Configuration/Car/FloorServed": "FloorName, FloorIndex, Doors=Front Doors",
+    f"{_CAR}/FloorServed": "FloorName, FloorIndex, Doors=Front Doors",
     "ElevatorData/XDispatch/Floor": """FloorName, DestinationButtons=True|False,
         UpCallsServedUpPeak=True, DownCallsServedUpPeak=True""",
     "PassengerData": """PassengerDataMode=Standard|Advanced, Standard, Advanced, PassengerDataFile,

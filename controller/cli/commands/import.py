@@ -1,4 +1,4 @@
-"""`hoistway import`: turn an Elevate project into a config."""
+"""`hoistway import`: turn an Elevate project into a config."""  # noqa: N999
 
 import sys
 from pathlib import Path

@@ -10,6 +10,7 @@ from typing import Any
 
 from controller.building.floors import Floors
 from controller.building.site import Site
+from controller.config.limits import MAX_CARS
 from controller.config.loading import TomlTable, config_from
 from controller.config.ranges import with_ranges_spelt_out
 from controller.config.schema import Building, Config
@@ -39,11 +40,22 @@ _DOORS = {
 _AUTOMATIC = {"CarArea": "floor area", "Door": "door times", "Acceleration": "acceleration"}
 _AUTOMATIC |= {"Jerk": "jerk"}
 _ROOM = ("CapacityFactorByMass", "PassengerMass", "CapacityFactorByAreaPerCent", "PassengerAreaM2")
+# Attributes without a counterpart, and what to say if one of them is not off.
+_LEFT_OUT = {
+    "StairFactor": "The stair factor is left out: everyone takes a lift.",
+    "MGShutDownAfterTime MGRestartTime": "The motor generators never shut down.",
+    "NoOfLearningRuns": "The dispatcher gets no learning runs.",
+    "EnergyModel": "Energy comes from hoistway's model, not from the file's drive data.",
+    "Losses": "`hoistway calculate` does not add the file's round trip losses.",
+    """ResultFilter HandlingCapacityOption IntervalOption WaitingTimeOption TransitTimeOption
+    TimeToDestinationOption CapacityFactorByMassOption CapacityFactorByAreaOption
+    SimulationTimeOption""": "The filters on results are left out; put limits in a criteria file.",
+}
 _OFF = ("", "Off", "filter off", "0", "0.000000")
 _NEVER = 1_000_000  # reopenings, for a car without a limit beside one with
 
 
-class Project:
+class Translation:
     """`table` has the config's keys, and `notes` say where it differs from the file."""
 
     def __init__(self, root: Node) -> None:
@@ -56,10 +68,10 @@ class Project:
         self._lifts, self._passengers = root.live("ElevatorData"), root.live("PassengerData")
         self._standard_cars = self._lifts.element.tag == "Standard"
         if self._standard_cars:
-            self._cars = [self._lifts] * int(self._lifts.number("NoOfLifts", 1, 200))
+            self._cars = [self._lifts] * int(self._lifts.number("NoOfLifts", 1, MAX_CARS))
         else:
             bank = self._lifts.one("Configuration")
-            self._cars = bank.exactly(bank.number("NoOfLifts", 1), "Car")
+            self._cars = bank.exactly(bank.number("NoOfLifts", 1, MAX_CARS), "Car")
         self._periods = self._passengers.all("Period") or [self._passengers]
         self.simulation = root.one("AnalysisData/SimulationParameters")
 
@@ -83,7 +95,9 @@ class Project:
             "seed": int(self.simulation.number("RandomNumberSeedForPassengerGenerator")),
             "duration": duration,
             "project": {
-                key: job.text(name) or None for job in root.all("JobData") for key, name in _JOB.items()
+                key: job.text(name) or None
+                for job in root.all("JobData")
+                for key, name in _JOB.items()
             },
             "building": {
                 "floors": _with_ranges(self._floors.names),
@@ -102,43 +116,40 @@ class Project:
     def _dispatch(self) -> TomlTable:
         chosen = self.root.one("AnalysisData/Dispatcher/Algorithm")
         name = chosen.text("AlgorithmName", needed=True)
-        algorithm = _ALGORITHMS[name]
+        algorithm, peak = _ALGORITHMS[name], chosen.text("Mode", needed=True)
         if algorithm == "destination":
             for hall in self.root.exactly(len(self._floors), "ElevatorData/XDispatch/Floor"):
                 if hall.text("DestinationButtons") != "True":
                     raise hall.error("DestinationButtons", "all floors must have keypads, or none")
         self.notes.append(
-            f"Elevate's dispatcher, {name}, and its settings are not copied. The nearest one here, "
-            f"{algorithm}, stands in, so waits will differ. For the mode {chosen.text('Mode', True)}, "
-            "idle cars return to the lobby."
+            f"Elevate's {name} and its settings are not copied: hoistway's {algorithm} stands in, "
+            f"so waits will differ. For the mode {peak}, idle cars return to the lobby."
         )
         return {"algorithm": algorithm, "options": {algorithm: {"parking": "lobby"}}}
 
     def _elevators(self) -> TomlTable:
         automatic = [k for k in _AUTOMATIC if self._lifts.text(f"{k}Mode").startswith("Auto")]
-        if automatic:
+        if words := [_AUTOMATIC[key] for key in automatic]:
             self.notes.append(
-                f"Elevate chooses the cars' {listed([_AUTOMATIC[key] for key in automatic])} itself, "
-                "and the file does not say what it chose. Check the config's against its report."
+                f"Elevate chooses the cars' {listed(words)} itself, and the file does not say "
+                "what it chose. Check the config's against Elevate's report."
             )
         mass_share, mass, area_share, area = (self._periods[0].number(key, 0.01) for key in _ROOM)
         loads = [car.number("Capacity", 100, 20_000) for car in self._cars]
         usual = [_usual_capacity(load) for load in loads]
-        people = []
-        for car, load in zip(self._cars, loads, strict=True):
-            room = load * mass_share / 100 / mass
-            if "CarArea" not in automatic:
-                floor_area = car.number("CarAreaM2" if self._standard_cars else "FloorAreaM2")
-                room = min(room, floor_area * area_share / 100 / area)
-            people.append(int(round(room, 6)))  # 2.31 / 0.21 must come to 11
+        floor_area = "CarAreaM2" if self._standard_cars else "FloorAreaM2"
+        by_area = [car.number(floor_area) * area_share / 100 / area for car in self._cars]
+        by_mass = [load * mass_share / 100 / mass for load in loads]
+        room = map(min, by_mass, usual if "CarArea" in automatic else by_area)
+        people = [int(round(each, 6)) for each in room]  # 2.31 / 0.21 must come to 11
         size = {"rated_load": _each(loads)} if people == usual else {"capacity": _each(people)}
         if people != usual:
-            self.notes.append(
-                f"The cars ({listed([f'{kg:g} kg' for kg in dict.fromkeys(loads)])}) are given by the "
-                "people who fit, as the file's floor area or loading is not the usual one."
-            )
+            kg = listed([f"{load:g}" for load in dict.fromkeys(loads)])
+            self.notes.append(f"In place of {kg} kg, a car's size is the people who fit in it.")
         self.notes.append("The file has no bypass load: cars pass hall calls when 80% full.")
-        served = [[self._index(f, "FloorIndex") for f in car.all("FloorServed")] for car in self._cars]
+        served = [
+            [self._index(f, "FloorIndex") for f in car.all("FloorServed")] for car in self._cars
+        ]
         everywhere = self._standard_cars or all(len(set(s)) == len(self._floors) for s in served)
         serves = None if everywhere else [ranges(self._floors, set(each)) for each in served]
         return {"count": len(self._cars), **size, **self._per_car(_MOTION), "serves": serves}
@@ -158,7 +169,9 @@ class Project:
                 "Both get the mean."
             )
         doors = self._per_car(_DOORS) | {"transfer": fmean(times)}
-        limits = [] if self._standard_cars else [c.number("MaxDoorReOpenings", -1) for c in self._cars]
+        limits = (
+            [] if self._standard_cars else [c.number("MaxDoorReOpenings", -1) for c in self._cars]
+        )
         if any(limit >= 0 for limit in limits):
             doors["max_reopenings"] = _each([_NEVER if limit < 0 else limit for limit in limits])
         return doors
@@ -190,10 +203,10 @@ class Project:
             raise InputError("BuildingData: nobody needs a lift; give the floors their people")
         if riders != people:
             self.notes.append(
-                f"Of the {everyone:,.0f} people present, {everyone - sum(riders):,.0f} come in on their "
-                "own floor and need no lift. They are taken out of the population and that entrance's "
-                "share. So people come and go at Elevate's rate on each floor, and only their "
-                "destinations differ a little; those taken out make no trips between floors either."
+                f"Of the {everyone:,.0f} people present, {everyone - sum(riders):,.0f} enter on "
+                "their own floor and need no lift. They are left out of its population and its "
+                "share as an entrance, and make no trips between floors either. So each floor has "
+                "Elevate's rate of people coming and going, but their destinations differ a little."
             )
         return riders, [share * (1 - here / everyone) for here, share in both]
 
@@ -231,28 +244,23 @@ class Project:
 
     def _trips(self, origin: Node) -> TomlTable:
         """Returns people a minute, by destination. The file has them in 5 minutes."""
-        shares = [to.number("DestinationProbability") for to in origin.exactly(len(self._floors), "To")]
+        shares = [
+            to.number("DestinationProbability") for to in origin.exactly(len(self._floors), "To")
+        ]
         if rate := origin.number("ArrivalRate"):
             _check_percentages(origin, "To/DestinationProbability", shares)
         return self._by_range([rate / 5 * share / 100 for share in shares])
 
     def _note_the_rest(self) -> None:
-        jobs, results, analysis = map(self.root.all, ("JobData", "Results", "AnalysisData/*"))
-        filters = [name for each in results for name in each.element.attrib if "Option" in name]
-        for nodes, names, note in (
-            (self._periods, ["StairFactor"], "The stair factor is left out: all take a lift."),
-            (self._cars, ["MGRestartTime"], "The motor generator's restart is left out."),
-            (analysis, ["NoOfLearningRuns"], "The dispatcher gets no learning runs."),
-            (analysis, ["EnergyModel"], "Energy comes from hoistway's model, not the file's."),
-            (analysis, ["Losses"], "`calculate` does not add the file's round trip losses."),
-            ([*results, self._lifts], [*filters, "ResultFilter"], "The filters on results are left out."),
-        ):
-            if any(node.text(name) not in _OFF for node in nodes for name in names):
+        analysis = self.root.all("AnalysisData/*") + self.root.all("Results")
+        for names, note in _LEFT_OUT.items():
+            nodes = (*analysis, *self._cars, *self._periods)
+            if any(node.text(name) not in _OFF for node in nodes for name in names.split()):
                 self.notes.append(note)
-        for logo in filter(None, (job.text("LogoFile") for job in jobs)):
+        for logo in filter(None, (job.text("LogoFile") for job in self.root.all("JobData"))):
             name = quoted(PureWindowsPath(logo).name)
             self.notes.append(f"The logo, {name}, is not in the file; set project.logo.")
-        self.notes.append("The seed brings other people than in Elevate: compare means of many runs.")
+        self.notes.append("A seed brings other people here, so compare the means of many runs.")
 
     def _index(self, node: Node, name: str) -> int:
         return int(node.number(name, 1, len(self._floors)))
@@ -263,7 +271,7 @@ class Project:
 
     def _by_range(self, values: Sequence[Any]) -> TomlTable:
         """Returns a table of the floors' values, in which like neighbours share an entry."""
-        table = {}
+        table: TomlTable = {}
         for value, run in groupby(range(1, len(values) + 1), key=lambda n: values[n - 1]):
             table |= dict.fromkeys(ranges(self._floors, list(run)) if value else (), value)
         return table
@@ -275,7 +283,7 @@ def _each(values: Sequence[float]) -> float | Sequence[float]:
 
 def _usual_capacity(load: float) -> int:
     site = Site.of(config_from({"elevators": {"rated_load": load}}, {}, "Capacity"))
-    return site.banks[0].cars[1].capacity
+    return site.banks[0].cars[0].capacity
 
 
 def _check_percentages(node: Node, name: str, shares: Sequence[float]) -> None:
