@@ -64,7 +64,9 @@ def _study(project: Translation, config: Path) -> Iterator[str]:
         found = root.one(_RESULTS)
         times = {f: found.number(name, -1) for name, f in _FIGURES.items() if found.text(name)}
         results = {figure: seconds for figure, seconds in times.items() if seconds >= 0}
-    yield "\nIts results, which may be older than its inputs:" if results else "\nIt has no results."
+    yield (
+        "\nIts results, which may be older than its inputs:" if results else "\nIt has no results."
+    )
     yield from (f"  {figure:26}{seconds:6.1f} s" for figure, seconds in results.items())
     name = f"./{config}" if str(config).startswith("-") else str(config)
     runs = project.simulation.number("NoOfSimulationsToRunForEachConfiguration", 1)

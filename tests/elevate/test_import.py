@@ -67,7 +67,11 @@ def test_each_floor_has_elevate_s_arrival_rate(imported):
 
 def test_the_population_is_by_area_where_given_and_less_the_absent(imported):
     top = "BuildingData/Floor[31]"
-    changes = {f"{top}@Area": 500, f"{top}@AreaPerPerson": 10, "BuildingData@AbsenteeismPercent": 20}
+    changes = {
+        f"{top}@Area": 500,
+        f"{top}@AreaPerPerson": 10,
+        "BuildingData@AbsenteeismPercent": 20,
+    }
     config, shown = imported(changes)
     assert Site.of(config).population[-2:] == (11.2, 40)
     assert "Of 428 people, the 20% absent" in shown
