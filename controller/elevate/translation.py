@@ -179,8 +179,8 @@ class Translation:
     def _people(self, building: Node) -> list[float]:
         people = []
         for floor in self._levels:
-            each = floor.number("AreaPerPerson", -1)
-            people.append(floor.number("Area") / each if each > 0 else floor.number("NoOfPeople"))
+            area, each = floor.number("Area", -1), floor.number("AreaPerPerson", -1)
+            people.append(area / each if min(area, each) > 0 else floor.number("NoOfPeople"))
         if absent := building.number("AbsenteeismPercent", most=100):
             self.notes.append(f"Of {sum(people):,.0f} people, the {absent:g}% absent are left out.")
         return [each * (1 - absent / 100) for each in people]

@@ -72,7 +72,7 @@ def test_the_population_is_by_area_where_given_and_less_the_absent(imported):
         f"{top}@AreaPerPerson": 10,
         "BuildingData@AbsenteeismPercent": 20,
     }
-    config, shown = imported(changes)
+    config, shown = imported(changes | {"BuildingData/Floor[30]@AreaPerPerson": 10})  # no area
     assert Site.of(config).population[-2:] == (11.2, 40)
     assert "Of 428 people, the 20% absent" in shown
 
