@@ -141,7 +141,7 @@ class Translation:
         by_area = [car.number(floor_area) * area_share / 100 / area for car in self._cars]
         by_mass = [load * mass_share / 100 / mass for load in loads]
         room = map(min, by_mass, usual if "CarArea" in automatic else by_area)
-        people = [int(round(each, 6)) for each in room]  # 2.31 / 0.21 must come to 11
+        people = [int(round(each, 6)) for each in room]  # 1.4 / 0.2 must come to 7
         size = {"rated_load": _each(loads)} if people == usual else {"capacity": _each(people)}
         if people != usual:
             kg = listed([f"{load:g}" for load in dict.fromkeys(loads)])

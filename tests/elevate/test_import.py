@@ -99,6 +99,11 @@ def test_mass_limits_a_car_too(imported):
     assert config.elevators.capacity == 8  # 1050 * 0.6 / 75 = 8.4
 
 
+def test_people_who_just_fit_are_counted(imported):
+    config, _ = imported({f"{CAR}@FloorAreaM2": 1.4, f"{PASSENGERS}@PassengerAreaM2": 0.2})
+    assert config.elevators.capacity == 7
+
+
 def test_standard_cars_are_read_when_they_are_live(imported):
     config, shown = imported(STANDARD_CARS | {f"{CAR}@CarType": "Stale, and so not checked"})
     cars, doors = config.elevators, config.doors
