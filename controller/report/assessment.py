@@ -9,7 +9,7 @@ from controller.config.criteria import Criteria
 from controller.design.calculation import BankCheck, Calculation
 from controller.observe.summary_text import NOTABLE_IDLE_S
 from controller.report.calculation import working
-from controller.report.document import DEFAULT, Cell, Document, Table
+from controller.report.document import Cell, Document, Table
 from controller.report.inputs import (
     DEMAND,
     MIX,
@@ -282,9 +282,7 @@ def _traffic_notes(assessment: Assessment, runs: CaseRuns) -> Iterator[str]:
         if not own.rows:
             yield f"Arrivals: {own.heads[1]}."
         for start, mix, demand in (map(own.text, row) for row in own.rows):
-            yield f"From {start}, a demand of {demand}% in a mix of {mix}.".replace(
-                f"{DEFAULT}%", f"%{DEFAULT}"
-            )
+            yield f"From {start}: {demand}% in 5 minutes, in a mix of {mix}."
         yield from (note for note in own.notes if note not in group_note(traffic))
         return
     yield from tables_in_words({"attractions": traffic.attractions})
@@ -306,8 +304,8 @@ def _method(assessment: Assessment) -> Iterator[str]:
     )
     if len(assessment.design.banks_of) > 1:
         yield (
-            "While one population runs a case, the others keep their own traffic, and its own rides "
-            "are judged in each bank that it uses. Queues, loading and intervals are of the whole bank."
+            "While one population runs a case, the others keep their own traffic. Its rides are "
+            "judged in each bank that it uses; queues, loading and intervals are the whole bank's."
         )
     by_text: dict[str, list[str]] = {}
     for runs in assessment.cases:

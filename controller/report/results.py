@@ -62,7 +62,9 @@ def case_table(assessment: Assessment, runs: CaseRuns) -> Table:
     note = f"Criterion: {limits_text(runs)}. Rides measured in all: {people:,}."
     plots = [_plot(results, name, words) for name in runs.case.figures]
     heads, cells = zip(*columns, strict=True)
-    details = [*plots, _service(results), *_curves(results)] if people else []
+    details: list[Table | Plot | Curves] = (
+        [*plots, _service(results), *_curves(results)] if people else []
+    )
     return Table(title, heads, list(zip(*cells, strict=True)), [note], details=details)
 
 
@@ -97,7 +99,7 @@ def _limits(runs: CaseRuns, name: str) -> list[float]:
 
 
 def shortfalls(result: CaseResult, words: FigureWords) -> list[str]:
-    """Says why it failed. A missed limit is named only if there are several, or a part fails too."""
+    """Says why it failed. The only limit is named only if a part fails too."""
     names = result.runs.case.figures
     obvious = len(names) == 1 and all(part.passes for part in result.parts)
     texts = {name: "" if obvious else words.words(name) for name in names}

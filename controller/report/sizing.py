@@ -16,7 +16,6 @@ from controller.report.results import case_name, shortfalls
 from controller.report.words import (
     CAPTION,
     DEFINITIONS,
-    NO_PATIENCE,
     FigureWords,
     left_behind,
     runs_note,
@@ -201,14 +200,13 @@ def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
 
 def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
     """Explains where the table shows a figure within its limit, and yet the count misses it."""
-    if study.without_patience:
-        yield NO_PATIENCE
     yield from left_behind(study.samples)
     for search in study.searches:
         for (cars, sample), limit in product(search.tried.items(), study.limits):
             whole = sample.estimate_with_unfinished(limit.figure)
             if limit.met_by(sample.estimate(limit.figure)) and not limit.met_by(whole):
-                figure = f"the {names.words(limit.figure)} is {estimate_text(scaled(limit.figure, whole))}"
+                amount = estimate_text(scaled(limit.figure, whole))
+                figure = f"the {names.words(limit.figure)} is {amount}"
                 yield f"{_count_label(search, cars)}: with those times, {figure}."
 
 
