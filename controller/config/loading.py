@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -246,6 +247,9 @@ def _fill_in_delays(table: TomlTable, config: Config) -> None:
 
 def _resolve(table: TomlTable) -> Config:
     """Build the config from the keys that its model uses, and warn of the others."""
+    for population in _populations(table).values():
+        if population.get("patience") == inf:  # the only way for an override to take it out
+            del population["patience"]
     whole = structure(table, Config)  # every key is checked, used or not
     check_names("banks", list(whole.banks))
     check_names("populations", list(whole.populations))

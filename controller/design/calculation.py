@@ -47,8 +47,15 @@ class Calculation:
         cls, config: Config, riders: float | None = None, percent: float | None = None
     ) -> "Calculation":
         """Calculates every bank. `percent` is a demand to take in place of the config's."""
+        return cls.at(Site.of(config), riders, percent)
+
+    @classmethod
+    def at(
+        cls, site: Site, riders: float | None = None, percent: float | None = None
+    ) -> "Calculation":
+        """The same for a site, which may be a population's own."""
         check_riders(riders)
-        site = Site.of(config)
+        config = site.config
         demand = PeakDemand(percent=percent, pattern=None) if percent else demand_of(config)
         rides = rides_by_bank(site)
 
@@ -110,10 +117,10 @@ class BankCheck(NamedTuple):
     shares_with: tuple[str, ...] = ()  # the banks that some of its people can take instead
 
 
-def check_banks(config: Config, criteria: Criteria) -> dict[str, BankCheck]:
+def check_banks(site: Site, criteria: Criteria) -> dict[str, BankCheck]:
     """Returns each bank's figures, and whether they meet the criteria's."""
     demand, limits = criteria.calculated_demand, criteria.calculation
-    results = Calculation.of(config, percent=demand)
+    results = Calculation.at(site, percent=demand)
     used = {bank: result for bank, result in results.banks.items() if result}
     trips = [[w for w in trip if used.keys() >= {*w}] for trip in choices(results.site)]
     when_full = {bank: result.exact.interval for bank, result in used.items()}

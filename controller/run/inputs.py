@@ -75,11 +75,22 @@ def _read_files(inputs: Inputs) -> Inputs:
 
     config, files, digests = inputs.config, {}, {}
     keys = [each.key("traffic") for each in population_configs(config)]
+    # To override a population's whole traffic, as a case of its criteria does, replaces its rows.
+    replaced = [i for i, key in enumerate(keys) if key != "traffic" and key in config.overrides]
+    tables = list(config.file_table.get("populations", {}).values())
+    left_main = [i for i, table in enumerate(tables) if i in replaced and "traffic" not in table]
     for key, traffic in traffic_by_key(config).items():
         if traffic.kind == "file":
             data = read_bytes(path := Path(traffic.path or ""), MAX_ARRIVALS_BYTES)
-            takers = [index for index, own in enumerate(keys) if own == key] or range(len(keys))
-            files[key] = read_arrivals(data, path, evolve(config, traffic=traffic), takers)
+            takers = [index for index, own in enumerate(keys) if own == key]
+            takers = sorted(takers + left_main) if key == "traffic" else takers
+            file = read_arrivals(
+                data, path, evolve(config, traffic=traffic), takers or range(len(keys))
+            )
+            if key == "traffic" and replaced:
+                rows = [i for i, own in enumerate(file.arrivals.populations) if own not in replaced]
+                file = evolve(file, arrivals=file.arrivals.chosen(rows))
+            files[key] = file
             digests[path.name] = sha256(data).hexdigest()
     # Those whom the main file names are not made up as well, so a run's own table reads back.
     named = set(files["traffic"].arrivals.populations) if "traffic" in files else set()

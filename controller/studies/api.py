@@ -86,14 +86,14 @@ def size(
 
     The other arguments are as for `compare`.
     """
-    if (criteria is None) == (not limits):
+    if (criteria is None) == (not limits) and (limits or not config.populations):
         raise InputError('give either criteria, as "iso_office", or limits, as {"wait.mean": 25}')
     plan = _plan(config, _alone(dispatcher), vary, seeds, cpu_time)
     fewest = _whole("min_cars", min_cars, 1, MAX_CARS)
     most = None if max_cars is None else _whole("max_cars", max_cars, 1, MAX_CARS)
     bank = None if bank is None else str(bank)
     study: Sizing
-    if criteria is None:
+    if limits:
         study = LimitSizing(plan, _limits(limits), bank, fewest, most)
     else:
         study = CriteriaSizing(plan, _criteria_name(criteria), bank, fewest, most)
@@ -106,7 +106,7 @@ def assess(
     config: Config,
     dispatcher: object = None,
     *,
-    criteria: str | os.PathLike[str],
+    criteria: str | os.PathLike[str] | None = None,
     seeds: Seeds = None,
     jobs: int | None = None,
     cpu_time: bool = False,
@@ -216,7 +216,9 @@ def _limits(limits: object) -> list[Limit]:
     return [Limit(str(name), float(value)) for name, value in limits.items()]
 
 
-def _criteria_name(criteria: object) -> str:
+def _criteria_name(criteria: object) -> str | None:
+    if criteria is None:
+        return None
     if not isinstance(criteria, str | os.PathLike):
         raise InputError(
             f'criteria: expected a name, as "iso_office", or a path, got {quoted(criteria)}'

@@ -21,7 +21,7 @@ from controller.studies.limits import Limit
 from controller.studies.runs import Sample
 from controller.studies.schedule import RunKey, Step, next_step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
-from controller.studies.variants import SizedBank, Variant, with_settings
+from controller.studies.variants import Variant, with_settings
 from controller.text import cars_text
 
 # From the worst. A bank that passes is graded only by criteria that have margins.
@@ -101,19 +101,31 @@ class CaseRuns:
     @classmethod
     def of(cls, design: Design, population: str, case: Case, variant: Variant) -> "CaseRuns":
         """Starts its samples. The config's own traffic has no one demand to raise, so no grade."""
-        criteria, name, higher = design.criteria_of[population], case.name, []
+        criteria, higher = design.criteria_of[population], []
+        name = f"{population}: {case.name}" if variant.inputs.config.populations else case.name
+
+        def sample(demand: float | None) -> Sample:
+            labels = {"population": population} if name != case.name else {}
+            labels |= {"case": case.name}
+            settings = {**variant.settings, **labels, "traffic.demand": demand}
+            label = ", ".join(
+                filter(None, [variant.label, f"{name} at {demand:g}%" if demand else name])
+            )
+            own = _at_demand(variant, population, demand) if demand else variant
+            return Sample(evolve(own, label=label, settings=settings))
+
         if (margins := criteria.margins) and case.demand:
             extras = margins.marginal_demand, margins.oversized_demand
-            higher = [_sample(variant, case, round(case.demand + extra, 6)) for extra in extras]
-            for sample in higher:
-                sample.until_saturated = design.banks_of[population]
+            higher = [sample(round(case.demand + extra, 6)) for extra in extras]
+            for each in higher:
+                each.until_saturated = design.banks_of[population]
         return cls(
             population=population,
             criteria=criteria,
             case=case,
             name=name,
             rides=RideSet.in_banks(design, population),
-            required=_sample(variant, case, case.demand),
+            required=sample(case.demand),
             higher=higher,
         )
 
@@ -124,7 +136,7 @@ class CaseRuns:
     @property
     def site(self) -> Site:
         """The building as its population has it in this case."""
-        return Site.of(self.config)
+        return Site.of(self.config).population_named(self.population).site
 
     @property
     def higher_run(self) -> list[Sample]:
@@ -246,20 +258,21 @@ class Assessment(Study):
         self.design, self.criteria_of = design, design.criteria_of
         self.provisional, self.not_run = design.provisional, list(design.not_run)
         self.carried = [name for name in design.banks_of if name not in self.criteria_of]
-        self.without_patience = False
+        self.without_patience = design.without_patience
         self.cases = [
             CaseRuns.of(design, population, case, variant)
             for (population, case), variant in zip(design.cases, design.by_case, strict=True)
         ]
-        # By bank, those that bring it its people.
-        self._feeders = {bank: SizedBank.of(design.variant, bank).feeders for bank in self.banks}
+        self._feeders = {bank: design.feeders(bank) for bank in self.banks}
         self.calculation = {  # by population and bank
-            name: check_banks(self.config, criteria) for name, criteria in self.criteria_of.items()
+            runs.population: check_banks(runs.site, runs.criteria)
+            for runs in self.cases
+            if runs.case is runs.criteria.cases[0]
         }
 
     @classmethod
-    def of(cls, plan: StudyPlan, criteria: str) -> Self:
-        """Plans the assessment against a shipped set of criteria, or a file."""
+    def of(cls, plan: StudyPlan, criteria: str | None) -> Self:
+        """Plans it. `criteria` is a shipped set or a file, for the populations that name none."""
         [design] = designs_for(plan, criteria)
         samples = 3 * len(design.by_case)  # each at its own demand, and at the two of the margins
         return cls(plan, design, plan.seeds([design.variant], samples))
@@ -404,6 +417,8 @@ class Assessment(Study):
             "missed_calculation": self.missed_calculation,
             "not_run": self.not_run,
             "cases": [result.to_json() for result in self.results()],
+            "populations": {name: self._population_json(name) for name in self.design.banks_of},
+            "without_patience": self.without_patience,
             "banks": {
                 bank: {
                     "verdict": self.verdict_of(bank),
@@ -412,10 +427,21 @@ class Assessment(Study):
                 for bank in self.banks
             },
             "samples": [
-                {"case": runs.case.name, "demand": demand_in(sample), **self.sample_json(sample)}
+                {"population": runs.population, "case": runs.case.name, "demand": demand_in(sample)}
+                | self.sample_json(sample)
                 for runs in self.cases
                 for sample in (runs.required, *runs.higher)
             ],
+        }
+
+    def _population_json(self, name: str) -> dict[str, Any]:
+        criteria, checks = self.criteria_of.get(name), self.calculation.get(name, {})
+        return {
+            "verdict": self.verdict_for(name),
+            "criteria": criteria and asdict(criteria),
+            "calculation": {
+                bank: each._asdict() for bank, each in checks.items() if each.round_trip
+            },
         }
 
     def _table(self) -> Iterator[FlatRow]:
@@ -428,6 +454,7 @@ class Assessment(Study):
             for name in filter(result.rides.has, case.figures):
                 yield {
                     **labels,
+                    **({"population": result.runs.population} if self.config.populations else {}),
                     "bank": result.bank,
                     "cars": cars[result.bank],
                     "trips": result.rides.name if result.rides.cars else "all",
@@ -503,21 +530,16 @@ def _worst(verdicts: Iterable[Rating]) -> Rating:
     return min(verdicts, key=get_args(Rating).index, default="not used")
 
 
-def _sample(variant: Variant, case: Case, demand: float | None) -> Sample:
-    """Starts a case's sample. A demand of None leaves the config's own traffic as it is."""
-    name = case.name
-    if demand is not None:
-        name, config = f"{name} at {demand:g}%", variant.inputs.config
-        traffic = {**variant.overrides["traffic"], "demand": demand}
-        config = evolve(config, traffic=evolve(config.traffic, demand=demand))
-        variant = evolve(
-            variant,
-            overrides=with_settings(variant.overrides, {"traffic": traffic}),
-            inputs=evolve(variant.inputs, config=config),
-        )
-    label = f"{variant.label}, {name}" if variant.label else name
-    settings = {**variant.settings, "case": case.name, "traffic.demand": demand}
-    return Sample(evolve(variant, label=label, settings=settings))
+def _at_demand(variant: Variant, population: str, demand: float) -> Variant:
+    """Returns the variant of a case with another demand, without reading its files again."""
+    config, key = variant.inputs.config, f"populations.{population}.traffic"
+    if (table := config.populations.get(population)) and table.traffic:
+        table = evolve(table, traffic=evolve(table.traffic, demand=demand))
+        config = evolve(config, populations={**config.populations, population: table})
+    else:
+        config, key = evolve(config, traffic=evolve(config.traffic, demand=demand)), "traffic"
+    overrides = with_settings(variant.overrides, {key: variant.overrides[key] | {"demand": demand}})
+    return evolve(variant, overrides=overrides, inputs=evolve(variant.inputs, config=config))
 
 
 def _flags(sample: Sample, bank: str) -> list[str]:

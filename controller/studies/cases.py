@@ -1,27 +1,28 @@
 """What the cases of a set of criteria make of a config: their traffic, and how long they run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from math import fsum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
-from controller.building.site import Site
+from controller.building.site import Population, Site
 from controller.config.criteria import Case, Criteria, criteria_path, load_criteria
 from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.errors import ArgumentError, InputError, blaming, quoted
 from controller.observe.figures import meaning
+from controller.outputs import input_files
 from controller.run.inputs import read_inputs
 from controller.studies.figures import check_bank_figure, path_of
-from controller.studies.limits import Limit
+from controller.studies.limits import Limit, without_patience
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
 from controller.studies.variants import SizedBank, Variant, config_of, with_settings
 from controller.text import listed
 from controller.traffic.generators import Attractions
 
-_KEPT = ("traffic.group_size", "traffic.attractions")  # by every case
+_KEPT = ("group_size", "attractions")  # by every case
 
 
 class RunTimes(NamedTuple):
@@ -52,6 +53,7 @@ class Design:
     by_case: Sequence[Variant]  # in the order of `cases`
     provisional: bool  # the runs of some case are shorter than the criteria ask
     not_run: Sequence[str]  # in words, what the cases leave out of the config's own traffic
+    without_patience: bool  # some people would give up, and here do not
 
     @property
     def cases(self) -> list[tuple[str, Case]]:
@@ -68,6 +70,11 @@ class Design:
         """For all that the cases share: the label, the settings, the floors and the lifts."""
         return self.by_case[0]
 
+    def feeders(self, bank: str) -> list[str]:
+        """Returns the banks that bring a bank its people."""
+        theirs = {name for banks in self.banks_of.values() if bank in banks for name in banks}
+        return [name for name in SizedBank.of(self.variant, bank).feeders if name in theirs]
+
     def with_cars(self, counts: Mapping[str, int]) -> "Design":
         """Returns the design with so many cars in each of these banks."""
         variants = self.by_case
@@ -76,57 +83,132 @@ class Design:
         return evolve(self, by_case=[evolve(each, label=self.variant.label) for each in variants])
 
 
-def designs_for(plan: StudyPlan, source: str) -> list[Design]:
-    """Returns a checked design for each variant, under the criteria that `source` names."""
+def designs_for(plan: StudyPlan, source: str | None) -> list[Design]:
+    """Returns a checked design for each variant. `source` is for those who name no criteria."""
     plan.runs = plan.runs or CRITERIA_RUNS
-    criteria, config = load_criteria(source), config_of(plan.origin, plan.overrides)
-    _check(plan, criteria, config)
-    plan.input_files.append(criteria_path(source))
-    if config.traffic.path:  # even a survey that no case runs
-        plan.input_files.append(Path(config.traffic.path))
-    asked = [_times_asked(plan, criteria, case, config) for case in criteria.cases]
+    config = config_of(plan.origin, plan.overrides)
+    config.require_seconds("criteria are in seconds")
+    plan.input_files += input_files(config)  # even a survey that no case runs
+    patient, site = without_patience(plan, config), Site.of(config)
+    criteria_of, not_run = {}, list[str]()
     by_case: list[list[Variant]] = []
-    for case, times in zip(criteria.cases, asked, strict=True):
-        # What is wrong with the building shows in the first case, and is not that case's fault.
-        with blaming(f"the case {quoted(case.name)}") if by_case else nullcontext():
-            by_case.append(plan.variants(_settings(case, config, plan.overrides, times)))
-        for variant in by_case[-1]:
-            _check_times(plan, RunTimes.of(variant.inputs.config), times)
-        with blaming(f"{source}: the case {quoted(case.name)}"):
-            _check_limits(case, by_case[-1][0])
+    asked: list[RunTimes] = []
+    for people, own_source in _sources(plan, site, source).items():
+        with _blaming(people, config):
+            criteria = criteria_of[people.name] = load_criteria(own_source)
+            plan.input_files.append(criteria_path(own_source))
+        _check_keys(plan, criteria, people, site)
+        for case in criteria.cases:
+            place = f"the case {quoted(case.name)}"
+            with _blaming(people, config), blaming(place):
+                _check_case(plan, case, people)
+            asked.append(times := _times_asked(plan, criteria, case, people))
+            settings = _settings(case, people, site, with_settings(plan.overrides, patient), times)
+            # What is wrong with the building shows in the first case, and is not that case's fault.
+            with blaming(place) if by_case else nullcontext():
+                by_case.append(plan.variants(settings))
+            for variant in by_case[-1]:
+                _check_times(plan, RunTimes.of(variant.inputs.config), times)
+            with blaming(f"{own_source}: {place}"):
+                _check_limits(case, by_case[-1][0])
+        for part in _traffic_not_run(criteria, people.site.config.traffic):
+            not_run += [
+                f"the {part.split(' ', 1)[1]} for {people.name}" if config.populations else part
+            ]
+        not_run += _timetables_beside(criteria, people, site)
     return [
         Design(
-            criteria_of={"main": criteria},
-            banks_of={"main": list(variants[0].blank.banks)},
+            criteria_of=criteria_of,
+            banks_of={p.name: p.banks for p in Site.of(variants[0].inputs.config).populations},
             by_case=variants,
             provisional=any(
                 RunTimes.of(variant.inputs.config).fall_short_of(times)
                 for variant, times in zip(variants, asked, strict=True)
             ),
-            not_run=list(_traffic_not_run(criteria, config.traffic)),
+            not_run=not_run,
+            without_patience=bool(patient),
         )
         for variants in zip(*by_case, strict=True)
     ]
 
 
-def _check(plan: StudyPlan, criteria: Criteria, config: Config) -> None:
-    config.require_seconds("criteria are in seconds")
+def _sources(plan: StudyPlan, site: Site, given: str | None) -> dict[Population, str]:
+    """Returns the name of the criteria of each population that is judged."""
+    has_table = bool(site.config.populations)
+    takers = [
+        each
+        for each in site.populations
+        if not each.criteria and (_has_demand(each.site.config.traffic) or not has_table)
+    ]
+    sources = {each: given if each in takers else each.criteria for each in site.populations}
+    if not any(sources.values()):
+        problem = "give a set, such as iso_office"
+        if not takers:
+            problem = "it judges only a population whose traffic has a pattern or a demand"
+        if has_table:
+            problem += (
+                f"; or give each its own, as in populations.{site.populations[0].name}.criteria"
+            )
+        raise ArgumentError("criteria", problem)
+    if given and not takers:
+        load_criteria(given)  # a slip in its name is an error all the same
+        plan.warn([f"{given} judges nobody: each population has its own criteria, or no demand"])
+    return {each: source for each, source in sources.items() if source}
+
+
+def _has_demand(traffic: Traffic) -> bool:
+    periods = periods_of(traffic) if traffic.kind == "poisson" else ()
+    return any(mix_and_demand(traffic, period)[1] for period in periods)
+
+
+def _blaming(people: Population, config: Config) -> AbstractContextManager[None]:
+    return blaming(f"populations.{people.name}") if config.populations else nullcontext()
+
+
+def _traffic_key(people: Population, site: Site) -> str:
+    """Returns the key at which a case sets their traffic, and nobody else's."""
+    sharing = [each for each in site.populations if each.key("traffic") == "traffic"]
+    may_name_others = site.config.traffic.kind == "file" and len(site.populations) > 1
+    is_theirs = sharing == [people] and not may_name_others
+    return "traffic" if is_theirs else f"populations.{people.name}.traffic"
+
+
+def _is_within(key: str, table: str) -> bool:
+    return f"{key}.".startswith(f"{table}.")
+
+
+def _check_keys(plan: StudyPlan, criteria: Criteria, people: Population, site: Site) -> None:
+    """Refuses to vary what the cases set, and warns if the user has set it."""
+    own, in_cases = people.key("traffic"), _traffic_key(people, site)
     for key in (axis.key for axis in plan.axes):
-        if key == "drain" or (_is_traffic(key) and key != "traffic.group_size"):
+        if key.endswith(".criteria"):
+            raise ArgumentError("vary", f"{key} cannot vary; make a study for each set")
+        is_set = _is_within(key, own) or _is_within(key, in_cases) or _is_within(in_cases, key)
+        if key == "drain" or (
+            is_set and not key == f"{own}.group_size" == f"{in_cases}.group_size"
+        ):
             raise ArgumentError("vary", f"the criteria set {key}; edit a copy of them")
-    runs_own = any(case.traffic == "own" for case in criteria.cases)
+    runs_own = site.populations[1:] or any(case.traffic == "own" for case in criteria.cases)
+    kept = tuple(f"{own}.{key}" for key in _KEPT)
     plan.warn(
         f"{key} has no effect, as the criteria set the traffic"
         for key in plan.overrides
-        if key == "drain" or (_is_traffic(key) and not key.startswith(_KEPT) and not runs_own)
+        if key == "drain" or (_is_within(key, own) and not key.startswith(kept) and not runs_own)
     )
-    for case in criteria.cases:
-        with blaming(f"the case {quoted(case.name)}"):
-            Attractions.of("attractions", case.attractions or {}, Site.of(config))
-            if case.traffic == "own" and config.traffic.kind == "none":
-                raise InputError(f"{config.source} has no traffic of its own; add [traffic] to it")
-        if case.demand and case.demand < 1:
-            plan.warn([f"the demand of {case.name} is {case.demand:g}%; for 12%, write 12"])
+
+
+def _check_case(plan: StudyPlan, case: Case, people: Population) -> None:
+    config = people.site.config
+    Attractions.of("attractions", case.attractions or {}, people.site)
+    if case.traffic == "own" and config.traffic.kind == "none":
+        raise InputError(f"{config.source} has no traffic of its own; add [traffic] to it")
+    if case.demand and people.criteria and not any(people.site.population):
+        raise InputError(
+            "its demand is a share of their population, and they have none; "
+            'give them one, or criteria with traffic = "own"'
+        )
+    if case.demand and case.demand < 1:
+        plan.warn([f"the demand of {case.name} is {case.demand:g}%; for 12%, write 12"])
 
 
 def _check_limits(case: Case, variant: Variant) -> None:
@@ -138,24 +220,26 @@ def _check_limits(case: Case, variant: Variant) -> None:
                 raise InputError(f"limits: {name} must be from 0.1 to 3,600 seconds, got {value:g}")
 
 
-def _times_asked(plan: StudyPlan, criteria: Criteria, case: Case, config: Config) -> RunTimes:
+def _times_asked(plan: StudyPlan, criteria: Criteria, case: Case, people: Population) -> RunTimes:
     """Returns the criteria's times. A survey or a profile is asked for whole, however long."""
-    if case.traffic != "own" or not _has_timetable(config.traffic):
+    if case.traffic != "own" or not _has_timetable(people):
         return RunTimes(criteria.duration, criteria.warm_up, criteria.cool_down)
     others = {key: value for key, value in plan.overrides.items() if key != "duration"}
     return RunTimes.of(read_inputs(config_of(plan.origin, others)).config)
 
 
 def _settings(
-    case: Case, config: Config, given: Mapping[str, Any], asked: RunTimes
+    case: Case, people: Population, site: Site, given: Mapping[str, Any], asked: RunTimes
 ) -> dict[str, Any]:
-    """Returns the overrides that put a config under a case. The user's own times stand."""
-    times = _time_settings(asked, (config.duration or 0) if "duration" in given else asked.duration)
+    """Returns the overrides that put a population under a case. The user's own times stand."""
+    duration = (site.config.duration or 0) if "duration" in given else asked.duration
+    times, key = _time_settings(asked, duration), _traffic_key(people, site)
     if case.traffic != "own":
-        given = {key: value for key, value in given.items() if not _is_traffic(key)}
-    elif _has_timetable(config.traffic) and "duration" not in given:
+        given = {name: value for name, value in given.items() if not _is_within(name, key)}
+    elif _has_timetable(people) and "duration" not in given:
         times = {}  # a file that sets its own duration also waits for those whom a floor put off
-    return with_settings({**times, **given}, {"drain": True, **_traffic_settings(case, config)})
+    traffic = _traffic_settings(case, people, site)
+    return with_settings({**times, **given}, {"drain": True, **traffic})
 
 
 def _check_times(plan: StudyPlan, times: RunTimes, asked: RunTimes) -> None:
@@ -168,12 +252,9 @@ def _check_times(plan: StudyPlan, times: RunTimes, asked: RunTimes) -> None:
         )
 
 
-def _is_traffic(key: str) -> bool:
-    return key.partition(".")[0] == "traffic"
-
-
-def _has_timetable(traffic: Traffic) -> bool:
-    """Whether it runs from a start to an end. Any other is steady, and lasts at will."""
+def _has_timetable(people: Population) -> bool:
+    """Whether their traffic runs from a start to an end. Any other is steady, and lasts at will."""
+    traffic = people.site.config.traffic
     return traffic.kind == "file" or bool(traffic.profile)
 
 
@@ -187,15 +268,21 @@ def _time_settings(asked: RunTimes, duration: float) -> dict[str, Any]:
     }
 
 
-def _traffic_settings(case: Case, config: Config) -> dict[str, Any]:
-    """Returns the overrides that give a config the traffic of a case.
+def _traffic_settings(case: Case, people: Population, whole: Site) -> dict[str, Any]:
+    """Returns the overrides that give a population the traffic of a case.
 
     A mix and a demand say how many people travel. Where they go is a fact of the building, so the
     attractions and the entrances are those that the config has for the most similar period.
     """
+    site, key = people.site, _traffic_key(people, whole)
+    own = site.config.traffic
     if case.mix is None or case.demand is None:
-        return {} if case.attractions is None else {"traffic.attractions": case.attractions}
-    own, site = config.traffic, Site.of(config)
+        if case.attractions is None:
+            return {}
+        if key == people.key("traffic"):
+            return {f"{key}.attractions": case.attractions}
+        shared = asdict(own, filter=lambda field, value: value not in (None, field.default))
+        return {key: shared | {"attractions": case.attractions}} if own.kind == "poisson" else {}
     period = _period_most_like(_flows(case.mix, case.demand), own)
     traffic: dict[str, Any] = {"kind": "poisson", "mix": list(case.mix), "demand": case.demand}
     if own.group_size > 1:
@@ -204,12 +291,25 @@ def _traffic_settings(case: Case, config: Config) -> dict[str, Any]:
     attractions = next((table for table in tables if table is not None), None)
     if attractions and any(case.mix[:2]):  # they draw only those who come and go
         traffic["attractions"] = attractions
-    settings: dict[str, Any] = {"traffic": traffic}
+    settings: dict[str, Any] = {key: traffic}
+    table = f"populations.{people.name}" if whole.config.populations else "building"
     if period.entrances is not None:
-        settings["building.entrances"] = period.entrances
+        settings[f"{table}.entrances"] = period.entrances
     if period.entrances is not None or site.entrances != site.usual_entrances:
-        settings["building.population"] = list(site.population)  # an idle car park stays empty
+        settings[f"{table}.population"] = list(site.population)  # an idle car park stays empty
     return settings
+
+
+def _timetables_beside(criteria: Criteria, people: Population, site: Site) -> Iterator[str]:
+    """Names those in the same banks with a timetable: a case may miss its peak, or outlast it."""
+    if _has_timetable(people) and all(case.traffic == "own" for case in criteria.cases):
+        return
+    for other in site.populations:
+        if other is not people and _has_timetable(other) and {*other.banks} & {*people.banks}:
+            yield (
+                f"the busiest time for {other.name} together with the cases for {people.name}, "
+                "which run beside that timetable from its start"
+            )
 
 
 def _traffic_not_run(criteria: Criteria, traffic: Traffic) -> Iterator[str]:

@@ -173,7 +173,7 @@ class Sample:
 
     @property
     def gave_up(self) -> list[int]:
-        return [seed for seed, summary in self.summaries.items() if summary.people.get("gave_up")]
+        return [seed for seed, summary in self.summaries.items() if summary.people.gave_up]
 
     @property
     def stranded(self) -> list[int]:

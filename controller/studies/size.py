@@ -17,11 +17,11 @@ from attrs import asdict, define, field
 from controller.design.capacity import BankPeak, capacities
 from controller.errors import ArgumentError
 from controller.studies.figures import all_figures, check_figures
-from controller.studies.limits import Limit
+from controller.studies.limits import Limit, without_patience
 from controller.studies.runs import Sample
 from controller.studies.schedule import Step, next_step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
-from controller.studies.variants import SizedBank, Variant
+from controller.studies.variants import SizedBank, Variant, config_of, with_settings
 
 USUAL_MAX_CARS = 16
 
@@ -57,6 +57,7 @@ class Sizing(Study):
     """The result of `size`, to limits or to criteria."""
 
     _IN_REPR = ("cars", "provisional", "answers")
+    without_patience: bool  # whether some people would give up, and here do not
 
     @property
     def provisional(self) -> bool:
@@ -85,7 +86,9 @@ class LimitSizing(Sizing):
         fewest: int,
         most: int | None,
     ) -> None:
-        variants = plan.variants()
+        patient = without_patience(plan, config_of(plan.origin, plan.overrides))
+        variants = plan.variants(with_settings(plan.overrides, patient))
+        self.without_patience = bool(patient)
         banks = [SizedBank.of(each, bank) for each in variants]
         self.limits = [limit.for_bank(bank, all_figures(variants)) for limit in limits]
         figures = [limit.figure for limit in self.limits]

@@ -20,8 +20,8 @@ from typing import Any
 from attrs import define, field
 
 from controller.building.site import Site
-from controller.design.capacity import capacities
-from controller.errors import InputError
+from controller.design.calculation import Calculation
+from controller.errors import ArgumentError, InputError
 from controller.studies.assess import NO_RIDES, Assessment, RideSet, saturates
 from controller.studies.cases import Design, designs_for
 from controller.studies.figures import is_of_rides
@@ -248,24 +248,24 @@ class CriteriaSearch:
         return self._planned[key]
 
     def _first_count(self, bank: str) -> int:
-        """Calculates the count to start at; or takes the config's, if no case has a demand."""
-        allowed, peak = self.allowed[bank], capacities(self.variant.inputs.config)[bank]
-        if not all(is_of_rides(name) for _, case in self.design.cases for name in case.figures):
-            return allowed[
-                0
-            ]  # a limit such as one on energy can fail a count above one that passes
-        # Cars carry both ways at once, so the busier way sets the least that could do.
-        busier_ways = [
-            case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)
-            for _, case in self.design.cases
-            if case.mix and case.demand
-        ]
-        if not busier_ways:
-            count = SizedBank.of(self.variant, bank).count
-        elif peak is None:
-            count = allowed[0]
-        else:
-            count = ceil(max(busier_ways) / peak.capacity_percent * len(peak.cars))
+        """Calculates the count to start at; or takes the config's, for traffic without a demand."""
+        allowed, counts = self.allowed[bank], []
+        for (population, case), variant in zip(self.design.cases, self.design.by_case, strict=True):
+            if bank not in self.design.banks_of[population]:
+                continue
+            if not all(map(is_of_rides, case.figures)):
+                return allowed[0]  # a limit on energy, say, can fail a count above one that passes
+            if case.mix and case.demand:
+                site = Site.of(variant.inputs.config).population_named(population).site
+                if found := Calculation.at(site).banks[bank]:
+                    # Cars carry both ways at once, so the busier way sets the least that could do.
+                    busier = case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)
+                    counts.append(
+                        ceil(busier / found.exact.capacity_percent * len(found.exact.cars))
+                    )
+                elif len(self.design.banks_of) == 1:  # so nobody else needs its cars
+                    counts.append(0)
+        count = max(counts, default=SizedBank.of(self.variant, bank).count)
         return min(max(count, allowed[0]), allowed[-1])
 
 
@@ -273,18 +273,23 @@ class CriteriaSizing(Sizing):
     """Sizes one bank, or all, to criteria."""
 
     def __init__(
-        self, plan: StudyPlan, criteria: str, bank: str | None, fewest: int, most: int | None
+        self, plan: StudyPlan, criteria: str | None, bank: str | None, fewest: int, most: int | None
     ) -> None:
         designs = designs_for(plan, criteria)
         variants = [design.variant for design in designs]
         self.searches: list[CriteriaSearch] = []  # one for each variant
         for design, variant in zip(designs, variants, strict=True):
             sized = [SizedBank.of(variant, b) for b in ([bank] if bank else variant.blank.banks)]
+            if bank and bank not in design.judged_banks:
+                raise ArgumentError(
+                    "bank", f"nobody who rides in {bank} is judged; give that population criteria"
+                )
             allowed = {b.name: b.workable(counts_for(plan, [b], fewest, most)) for b in sized}
             steps = max(map(len, allowed.values())) + 2
             seeds = plan.seeds(variants, len(design.by_case) * steps)
             self.searches.append(CriteriaSearch(plan, design, seeds, allowed))
         super().__init__(plan, self.searches[0].seeds)
+        self.without_patience = designs[0].without_patience
 
     @property
     def samples(self) -> list[Sample]:

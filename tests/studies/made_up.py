@@ -88,7 +88,7 @@ def workers_with(times, log=None, turned_away=0, **options):
         if log is not None:
             log.append((*cars.values(), config.traffic.demand, seed))
         saturated = any(bank.saturated for bank in banks.values())
-        people = People(turned_away=turned_away)
+        people = People(turned_away=turned_away, gave_up=0)
         fine = {"violations": [], "stalled": False, "longest_unfinished_wait": None}
         return runs.StudySummary(fine, banks=banks, saturated=saturated, people=people)
 

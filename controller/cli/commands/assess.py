@@ -14,13 +14,13 @@ from controller.studies.assess import Assessment
 @click.argument("origin", metavar="CONFIG")
 @click.option(
     "--criteria",
-    required=True,
     metavar="NAME|FILE",
-    help="iso_office, iso_hotel, iso_residential, bco_office, or a file of your own.",
+    help="iso_office, iso_hotel, iso_residential, bco_office, or a file of your own. "
+    "A population that names its own keeps them.",
 )
 @workbook_option
 @study_options
-def command(criteria: str, **options: Any) -> int:
+def command(criteria: str | None, **options: Any) -> int:
     """Judge each bank in each case of a set of criteria.
 
     The criteria set the traffic, or ask for the config's own. The exit status is 1 if the design

@@ -12,7 +12,10 @@ from controller.report.sizing import criteria_document, limits_document
 from controller.studies.limits import Limit
 from controller.studies.size import USUAL_MAX_CARS, LimitSizing
 from controller.studies.size_to_criteria import CriteriaSizing
+from controller.studies.study import StudyPlan
+from controller.studies.variants import config_of
 
+_EITHER = "give either --criteria, such as iso_office, or --limit, such as wait.mean=25"
 _COUNT = click.IntRange(1, MAX_CARS)
 
 
@@ -60,15 +63,17 @@ def command(
       hoistway size office --limit wait.mean=25 --vary elevators.speed=1.6,2.5 --min-cars 4
       hoistway size zoned_office --bank low --limit capacity_percent=15
     """
-    if (criteria is None) == (not limit_texts):
-        raise InputError(
-            "give either --criteria, such as iso_office, or --limit, such as wait.mean=25"
-        )
     among = bank, min_cars, max_cars
+
+    def to_criteria(plan: StudyPlan) -> CriteriaSizing:
+        if criteria is None and not config_of(plan.origin, plan.overrides).populations:
+            raise InputError(_EITHER)
+        return CriteriaSizing(plan, criteria, *among)
+
+    if not limit_texts:
+        return run_study(to_criteria, criteria_document, **options)
     if criteria is not None:
-        return run_study(
-            lambda plan: CriteriaSizing(plan, criteria, *among), criteria_document, **options
-        )
+        raise InputError(_EITHER)
     return run_study(
         lambda plan: LimitSizing(plan, list(map(_limit, limit_texts)), *among),
         limits_document,
