@@ -82,7 +82,14 @@ def load_criteria(source: str) -> Criteria:
     """Load a TOML file, or a shipped set by its bare name."""
     text = read_text(criteria_path(source), MAX_CONFIG_BYTES)
     with blaming(source):
-        table = parse_table(text)
+        try:
+            table = parse_table(text)
+        except InputError as error:
+            if "overwrite" in str(error):
+                raise InputError(
+                    f"{error}; beside wait.p95, say, write wait as wait.mean"
+                ) from None
+            raise
         if "cases" not in table:
             raise InputError(
                 "it has no [[cases]], so it is no set of criteria; "
