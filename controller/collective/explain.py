@@ -45,7 +45,7 @@ class CollectiveWaitTracker(WaitTracker):
     @property
     def _car(self) -> int | None:
         """Their car. Where several are booked for their floor, it is the nearest."""
-        booked = [car for car in self._call.cars if car in self.ride.cars]
+        booked = self._call.cars
         return self.nearest(reversed(booked)) if booked else None
 
     def _is_on(self, fault: str, car: int | None = None) -> bool:
@@ -158,7 +158,7 @@ class CollectiveWaitTracker(WaitTracker):
 
     def on_destination_keyed(self, event: ev.DestinationKeyed) -> None:
         theirs = (event.floor, event.destination) == (self.wait.floor, self.ride.destination)
-        if theirs and not self._call.is_lit:
+        if theirs and event.space == self._call.space and not self._call.is_lit:
             self._note_call(f"Floor {self.site.floors.name(event.destination)} is keyed in")
 
     def _note_call(self, how: str) -> None:

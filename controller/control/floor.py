@@ -64,7 +64,7 @@ class HallCalls:
         calls = self.by_request[request]
         calls.remove(call)
         self.changed = True
-        self._announce("destination_cleared", call)
+        self._announce("destination_cleared", request, call)
         if not calls:
             self.clear(request)
 
@@ -73,7 +73,7 @@ class HallCalls:
             return
         self.changed = True
         for call in calls:
-            self._announce("destination_cleared", call)
+            self._announce("destination_cleared", request, call)
         same_way = (other for other in self.by_request if other.direction == request.direction)
         if not any(self._lights_arrow(other) for other in same_way):
             self.io.panel.light(request.direction, False)
@@ -104,13 +104,13 @@ class HallCalls:
         call = Call(identity, self.floor, request.direction, actor.t, destination, cars=cars)
         self.by_request.setdefault(request, []).append(call)
         self.changed = True
-        self._announce("destination_keyed", call)
+        self._announce("destination_keyed", request, call)
 
-    def _announce(self, name: str, call: Call) -> None:
+    def _announce(self, name: str, request: HallRequest, call: Call) -> None:
         """Emits the event for a keyed-in call. A button's lamp tells of its own."""
-        if call.destination:
-            actor = self.io.actor
-            actor.emit(DestinationKeyed(actor.t, name, call.id, self.floor, call.destination))
+        if to := call.destination:
+            actor, space = self.io.actor, request.space if request.space > 1 else None
+            actor.emit(DestinationKeyed(actor.t, name, call.id, self.floor, to, space=space))
 
 
 @dataclass(eq=False)

@@ -51,6 +51,7 @@ class EventReader:
             "car": _whole(1, len(site.cars)),
             "deck": _whole(1, max(bank.decks for bank in site.banks)),
             "call": _whole(0, 2**63 - 1),
+            "space": _whole(2, 2**63 - 1),
             "gongs": _whole(1, 2),
             "position": _number(1, len(site.floors)),
             "share": _number(0, 1),

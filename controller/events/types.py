@@ -184,6 +184,7 @@ class DestinationKeyed(Event):
     floor: int
     destination: int
     bank: str | None = None
+    space: int | None = None  # if the call is only for the cars that are so large
 
 
 @dataclass(slots=True)

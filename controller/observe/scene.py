@@ -55,6 +55,7 @@ class CallScene:
 
     direction: ev.Direction
     destination: int | None = None  # if it is keyed in
+    space: int | None = None  # if it is for the larger cars
     is_lit: bool = False  # it has been made, and not yet cleared
     keyed: dict[int, bool] = field(default_factory=dict)  # whether each is lit, by its identity
     bookings: dict[int, Booking] = field(default_factory=dict)  # by its identity
@@ -75,16 +76,16 @@ class HallScene:
 
     waiting: set[int] = field(default_factory=set)
     buttons: dict[ev.Direction, CallScene] = field(default_factory=_buttons)
-    keypad: dict[int, CallScene] = field(default_factory=dict)  # by destination
+    keypad: dict[tuple[int, int | None], CallScene] = field(default_factory=dict)  # floor, space
 
     @property
     def lit(self) -> list[ev.Direction]:
         return [direction for direction, call in self.buttons.items() if call.is_lit]
 
-    def keyed_call(self, floor: int, destination: int) -> CallScene:
-        if destination not in self.keypad:
-            self.keypad[destination] = CallScene(toward(floor, destination), destination)
-        return self.keypad[destination]
+    def keyed_call(self, floor: int, destination: int, space: int | None = None) -> CallScene:
+        if (key := (destination, space)) not in self.keypad:
+            self.keypad[key] = CallScene(toward(floor, destination), destination, space)
+        return self.keypad[key]
 
 
 def loses_calls(mode: str) -> bool:
@@ -115,10 +116,12 @@ class Scene:
         """Returns the call that they need for that trip."""
         hall, direction = self.halls[bank, floor], toward(floor, destination)
         keys_in = bank in self.keypads or destination in self._special_floors[bank]
-        if (space := self.space(person)) > 1:  # a button might bring too small a car
+        if (space := self.space(person)) > 1:
             own = self.site.bank(bank)
-            local = next(n for n, place in enumerate(own.places, 1) if floor in place)
-            keys_in |= own.cars_for(local, direction) != own.cars_for(local, direction, None, space)
+            local = {each: n for n, place in enumerate(own.places, 1) for each in place}
+            usual = local[floor], direction, local[destination] if keys_in else None
+            if own.cars_for(*usual) != own.cars_for(*usual, space):  # it could bring a small car
+                return hall.keyed_call(floor, destination, space)
         return hall.keyed_call(floor, destination) if keys_in else hall.buttons[direction]
 
     def call_behind(self, event: ev.CallAssigned | ev.CallPassed) -> CallScene:
@@ -200,13 +203,17 @@ class Scene:
         self.keypads.add(bank_of(event, self.site) or "")
 
     def on_destination_keyed(self, event: ev.DestinationKeyed) -> None:
-        call = self._hall(event, event.floor).keyed_call(event.floor, event.destination)
+        call = self._hall(event, event.floor).keyed_call(
+            event.floor, event.destination, event.space
+        )
         call.keyed = {n: True for n, is_lit in call.keyed.items() if is_lit} | {event.call: True}
         call.bookings = {n: each for n, each in call.bookings.items() if n in call.keyed}
         call.is_lit = True
 
     def on_destination_cleared(self, event: ev.DestinationKeyed) -> None:
-        call = self._hall(event, event.floor).keyed_call(event.floor, event.destination)
+        call = self._hall(event, event.floor).keyed_call(
+            event.floor, event.destination, event.space
+        )
         call.keyed[event.call] = False
         call.is_lit = any(call.keyed.values())
 

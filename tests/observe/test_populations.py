@@ -221,6 +221,16 @@ def test_a_bed_keys_in_its_floor_for_the_larger_car(played):
     assert "their car was travelling toward them (car 2)" in text and UNKNOWN not in text
 
 
+def test_at_a_keypad_a_bed_and_a_walker_each_have_their_own_call(played):
+    keys = {"count": 2, "capacity": [2, 4], "start_floor": [3, 8], "floor_time": 2}
+    config = building(populations=KINDS, elevators=keys, dispatch__algorithm="destination")
+    _, trace = played("person 4 1 staff; person 4 1 beds", config)
+    for person, car in ((1, 1), (2, 2)):
+        text = explained(trace, person)
+        assert text.count("is keyed in") == 1 and f"Car {car} is given the call." in text
+        assert f"Car {3 - car} is" not in text
+
+
 def test_who_gave_up_is_explained(played):
     _, trace = played(GIVES_UP)
     [t] = [event.t for event in trace.events() if event.event == "person_gave_up"]
