@@ -124,16 +124,14 @@ def other_people(scenarios: Sequence[ScenarioResult]) -> Iterator[str]:
 
 def gave_up(samples: Sequence[Sample]) -> Iterator[str]:
     """Says how many gave up, if anybody did."""
-    counts = {}
-    for sample in samples:
-        left, came = (sum(sample.values(f"people.{n}").values()) for n in ("gave_up", "arrived"))
-        if left:
-            counts[sample.variant.label] = f"{100 * left / came:.2g}%"
-    if counts:
-        shares = _some_of([f"{share} with {label}" for label, share in counts.items()])
+    if shares := [
+        f"{100 * fmean(s.shares_of_all('people.gave_up').values()):.3g}% with {s.variant.label}"
+        for s in samples
+        if s.gave_up
+    ]:
         yield (
-            f"People gave up waiting: {shares}. Those times are shorter than if all had stayed, "
-            "so nothing counts as better where more gave up."
+            f"Some people gave up waiting: {_some_of(shares)}. That makes the times look shorter, "
+            "so a lead does not count where more gave up."
         )
 
 
@@ -153,6 +151,7 @@ def _verdicts(scenario: ScenarioResult, names: FigureWords) -> list[str]:
     if len(samples) == 1:
         return ["There is only one variant, so nothing is compared."]
     lines = [_on_all_figures(scenario)] if len(results) > 1 else []
+    lines += gave_up(samples)
     lines += [why_excluded(samples[index], why) for index, why in scenario.excluded.items()]
     for result in results:
         answer = _on_one_figure(samples, result, names.unit(result.name))
@@ -169,7 +168,12 @@ def _on_all_figures(scenario: ScenarioResult) -> str:
         return f"No variant is best on {every}: the choice depends on which matters most."
     names = _names(scenario.samples, ranking.unbeaten)
     if ranking.outcome == "undecided":
-        return f"Undecided: more runs are needed. So far no figure shows {names} beaten."
+        why = (
+            "some cannot be compared"
+            if any(map(_is_void, scenario.results))
+            else "more runs are needed"
+        )
+        return f"Undecided: {why}. So far no figure shows {names} beaten."
     if ranking.outcome == "best":
         return f"{names} is best{', or tied for best,' if 'tie' in outcomes else ''} on {every}."
     if len(ranking.unbeaten) == len(scenario.samples):
@@ -182,7 +186,7 @@ def why_excluded(sample: Sample, reasons: Sequence[str]) -> str:
     if "more people unserved" in reasons:
         return (
             f"{label} is out of the running: it left {fmean(sample.unserved.values()):.0%} of the "
-            "people unserved, which is clearly more than another variant did."
+            "people unserved, which is clearly more than another did."
         )
     return f"{label} is out of the running: it {listed([_EXCLUDED[each] for each in reasons])}."
 
@@ -202,6 +206,8 @@ def _on_one_figure(samples: Sequence[Sample], result: FigureResult, unit: str) -
         everyone = len(unbeaten) == len(samples)
         tie = "a tie" if everyone else f"{_names(samples, unbeaten)} tie for best"
         return f"{tie}, equal on every seed"
+    if _is_void(result):
+        return f"undecided between {_names(samples, unbeaten)}, as not all people were served"
     close = [index for index in unbeaten if result.among_best(index)]
     parts = ["undecided"]
     if len(close) > 1:
@@ -209,6 +215,12 @@ def _on_one_figure(samples: Sequence[Sample], result: FigureResult, unit: str) -
     if unranked := [index for index in unbeaten if index not in close]:
         parts.append(f"too few runs to rank {_names(samples, unranked)}")
     return "; ".join(parts)
+
+
+def _is_void(result: FigureResult) -> bool:
+    """Whether it is undecided for a reason that more runs would not mend."""
+    unbeaten = result.ranking.unbeaten
+    return 0 in unbeaten and any(result.contrasts[n].verdict == "not comparable" for n in unbeaten)
 
 
 def _names(samples: Sequence[Sample], indices: Sequence[int]) -> str:

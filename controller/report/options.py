@@ -88,7 +88,7 @@ class _Options:
         self.parts = [  # as the beginnings of their figures' names
             f"{group}.{name}."
             for group in ("banks", "populations")
-            if any(len(sample.variant.blank.get(group, ())) > 1 for sample in self._samples)
+            if any(len(sample.variant.blank[group]) > 1 for sample in self._samples)
             for name in dict.fromkeys(n for s in self._samples for n in s.variant.blank[group])
         ]
 
@@ -135,13 +135,13 @@ class _Options:
             return f"{what} {'falls' if after < before else 'rises'} {span}"
         return {
             "identical": f"{what} stays the same",
-            "not comparable": f"{what} cannot be compared (as not all were carried)",
+            "not comparable": f"{what} cannot be compared (not all people were served)",
         }.get(verdict, f"{what} goes {span} (which may be chance)")
 
     def _figures(self, part: str) -> list[str]:
         names = [part + name for name in _SHOWN] + ([] if part else list(self._asked))
-        if not any(gave_up(self._samples)):
-            names = [name for name in names if name in self._asked or "gave_up" not in name]
+        if not any(sample.gave_up for sample in self._samples):
+            names = [name for name in names if not name.endswith("gave_up")]
         return [name for name in dict.fromkeys(names) if name in self._known]
 
     def _label(self, name: str, part: str = "") -> str:

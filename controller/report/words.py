@@ -66,6 +66,10 @@ class FigureWords:
     def _split(self, name: str) -> tuple[str, str]:
         """Returns the name without its bank, floor or car, and that place in words."""
         group, _, rest = name.partition(".")
+        if group == "populations":
+            which, _, name = rest.partition(".")
+            name, where = self._split(name)
+            return name, f" among {which}{where}"
         where = ""
         if group in _PLACES:
             which, _, name = rest.partition(".")

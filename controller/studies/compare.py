@@ -231,10 +231,10 @@ def _judge(sample: Sample, baseline: Sample, name: str) -> Contrast:
     said, doubts = verdict(name, values, others), []
     flags, inherited = sample.flags, [flag for flag in baseline.flags if flag not in sample.flags]
     if said == "better":
-        doubts = _handicaps(sample, baseline)
+        doubts = _handicaps(sample, baseline) or _more_gave_up(sample, baseline, name)
         flags += doubts
     elif said == "worse":
-        doubts = _handicaps(baseline, sample)
+        doubts = _handicaps(baseline, sample) or _more_gave_up(baseline, sample, name)
         inherited += doubts
     if not doubts and said in ("better", "worse", "identical"):
         so_far = verdict(name, sample.with_unfinished(name), baseline.with_unfinished(name))
@@ -257,6 +257,25 @@ def _handicaps(sample: Sample, rival: Sample) -> list[str]:
     if not reasons and _exceeds(sample.unserved, rival.unserved, by=UNSERVED_TOLERANCE):
         reasons.append("more people unserved")
     return reasons
+
+
+def _more_gave_up(sample: Sample, rival: Sample, name: str) -> list[str]:
+    """Those who leave cut their own waits short, and make room for others.
+
+    So any excess among the figure's own people voids a lead, and so does a clear one elsewhere.
+    """
+    if not sample.gave_up or name.endswith("gave_up"):
+        return []
+    blank = sample.variant.blank
+    counts = {"": "people.gave_up"}
+    counts |= {f"banks.{bank}.": "gave_up" for bank in blank.banks}
+    counts |= {f"populations.{each}.": "people.gave_up" for each in blank.populations}
+    nearest = max((part for part in counts if name.startswith(part)), key=len)
+    for part, count in counts.items():
+        own, others = (each.shares_of_all(part + count) for each in (sample, rival))
+        if _exceeds(own, others, by=0) or (part == nearest and sum(differences(own, others)) > 0):
+            return ["more people gave up"]
+    return []
 
 
 def _exclusions(samples: Sequence[Sample]) -> dict[int, list[str]]:

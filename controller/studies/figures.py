@@ -50,10 +50,13 @@ def default_figures(variants: Sequence[Variant]) -> list[str]:
         names.append("people.delivered")  # the times leave out everyone else
     if any(variant.blank.energy_kwh is not None for variant in variants):
         names.append("energy_kwh")
-    # A change to one bank is diluted in the figures of the whole building.
-    varied = {key.split(".")[1] for key in variants[0].settings if key.startswith("banks.")}
-    if len(banks := variants[0].blank.banks) > 1:
-        names += [f"banks.{name}.wait.mean" for name in banks if name in varied]
+    if any(each.patience for v in variants for each in v.inputs.config.populations.values()):
+        names.insert(1, "people.gave_up")
+    # A change to one bank or population is diluted in the figures of the whole building.
+    varied = {tuple(key.split(".")[:2]) for key in variants[0].settings}
+    for group in ("banks", "populations"):
+        if len(parts := variants[0].blank[group]) > 1:
+            names += [f"{group}.{name}.wait.mean" for name in parts if (group, name) in varied]
     classic = [name for name in all_figures(variants) if name.startswith("classic.")]
     return names + [name for name in classic if meaning(name).better]
 

@@ -222,6 +222,11 @@ class Sample:
         figures = {seed: figure(summary, name) for seed, summary in self.summaries.items()}
         return {seed: value for seed, value in figures.items() if value is not None}
 
+    def shares_of_all(self, name: str) -> dict[int, float]:
+        """Returns a count of people by seed, as a share of all who arrived."""
+        arrived = self.values("people.arrived")
+        return {seed: count and count / arrived[seed] for seed, count in self.values(name).items()}
+
     def with_unfinished(self, name: str) -> dict[int, float]:
         """Returns `values`, but with the times that had not ended, where those make it worse."""
         values = self.values(name)

@@ -189,6 +189,64 @@ def test_a_bank_that_loses_is_named_in_the_finding(write):
     assert sum(high["A"][:20]) < sum(high["Now"][:20])
 
 
+TWO_KINDS = """
+duration = 600
+building.floors = ["G", "1..6"]
+populations.staff = {population = {"1..4" = 60}, traffic.pattern = "lunch", patience = 9999}
+populations.guests = {population = {"5..6" = 20}, traffic.pattern = "hotel", patience = 9999}
+"""
+
+
+def test_waits_that_are_cut_short_by_giving_up_win_nothing(write):
+    write("a.toml", TWO_KINDS)
+    result = compare(
+        load_config("a.toml"), vary={"populations.staff.patience": [9999, 15]}, **QUICK
+    )
+    assert {"people.gave_up", "populations.staff.wait.mean"} < set(result.figures)
+    document = report_on({"populations.staff.patience": 15}, seeds=4)
+    levels, changes = map(rows_of, document.tables[:2])
+    assert list(levels)[:2] == ["mean waiting time, s", "people who gave up"]
+    assert re.fullmatch("-.*, not comparable", *changes["mean waiting time, s"])
+    assert "“A”" not in document.verdicts[0]
+    assert re.match(r"Some people gave up waiting: .*\d% with A\.", document.verdicts[1])
+
+
+@pytest.mark.parametrize(
+    ("staff", "guests", "verdicts"),
+    [  # how many gave up on each seed, where the baseline has one of each
+        ([1, 1, 0], [1, 1, 1], ["better", "better"]),
+        ([1, 1, 2], [1, 1, 1], ["not comparable", "not comparable"]),
+        ([1, 1, 2], [0, 0, 0], ["better", "not comparable"]),
+        ([1, 1, 1], [1, 1, 2], ["not comparable", "better"]),
+        ([0, 0, 0], [2, 2, 2], ["not comparable", "not comparable"]),  # they made room for staff
+    ],
+)
+def test_whose_giving_up_voids_a_lead(write, monkeypatch, staff, guests, verdicts):
+    def figures(config, seed):
+        count = config.elevators.count
+        left = (staff[seed - 1], guests[seed - 1]) if count == 2 else (1, 1)
+        wait = {"mean": 10 - count}
+        return {
+            "wait.mean": wait["mean"],
+            "people.arrived": 100,
+            "people.delivered": 100 - sum(left),
+            "people.gave_up": sum(left),
+            "populations": {
+                name: {"wait": wait, "people": {"gave_up": n}}
+                for name, n in zip(("staff", "guests"), left, strict=True)
+            },
+        }
+
+    answer_with(monkeypatch, figures)
+    config, names = load_config(write("a.toml", TWO_KINDS)), ["wait", "populations.staff.wait"]
+    for counts in ([1, 2], [2, 1]):  # whichever is the baseline
+        keys = {"vary": {"elevators.count": counts}, "figures": [f"{n}.mean" for n in names]}
+        result = compare(config, seeds=3, jobs=1, **keys)
+        assert [row["verdict"].replace("worse", "better") for row in result.table[2:]] == verdicts
+        winners = [each["winner"] for each in result.verdicts[0]["figures"].values()]
+        assert winners == ["elevators.count=2" if x == "better" else None for x in verdicts]
+
+
 def test_the_page_is_for_a_client(write, in_process, tmp_path):
     own = 'dispatch.algorithm = "nearest_car"\nproject = {client = "The client", notes = "Old."}\n'
     files = write("a.toml", EXISTING + own), write("b.toml", SECOND_CAR, "<b>Two</b> & more")
