@@ -34,7 +34,7 @@ from controller.run.run import Run
 from controller.signals.faults import FAULTS
 from controller.signals.modes import MODES
 
-LAYOUTS = ("banks", "unlike_cars", "double_deck", "walks")
+LAYOUTS = ("banks", "unlike_cars", "double_deck", "walks", "populations")
 HASH_SEEDS = (1, 2, 3, 4)  # with only two, a set of two has the same order half of the time
 
 
@@ -80,7 +80,8 @@ def reachable(config: Config) -> dict[str, list[str]]:
 def _layouts(site: Site) -> Iterator[str]:
     banks = site.banks
     unlike = any(car.places != bank.cars[0].places for bank in banks for car in bank.cars)
-    return compress(LAYOUTS, (len(banks) > 1, unlike, any(b.decks > 1 for b in banks), site.walks))
+    decks = any(bank.decks > 1 for bank in banks)
+    return compress(LAYOUTS, (len(banks) > 1, unlike, decks, site.walks, site.config.populations))
 
 
 def play(case: FuzzCase, with_digest: bool = False) -> FuzzOutcome:

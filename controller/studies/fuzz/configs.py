@@ -60,6 +60,12 @@ GROUPS: dict[str, list[Settings]] = {
 }
 BANK_NAMES = ("a", "b", "c")
 BANK_COUNTS = [0, 0, 0, 1, 1, 2, 2, 3]  # 0 is the plain building, without [banks]
+POPULATION_NAMES = ("people", "porters", "beds")
+POPULATION_COUNTS = [0, 0, 0, 0, 1, 2, 3]  # 0 is without [populations]
+POPULATION_KEYS: dict[str, list[Any]] = {
+    "transfer": [None, None, 0, 6],
+    "patience": [None, None, 5, 60],
+}
 # A car's own times. Each goes with any value that the other keys are drawn with.
 CAR_KEYS: dict[str, list[float]] = {
     "elevators.start_delay": [0, 2],
@@ -94,6 +100,8 @@ def draw_config(base: Config | None, overrides: Mapping[str, Any], choices: Choi
     table = config_table(building)
     for key in ("traffic", "statistics", "pace", "drain"):
         table.pop(key, None)
+    for population in table.get("populations", {}).values():
+        population.pop("traffic", None)
     settings: Settings = {"seed": choices.pick("seed", SEEDS)}
     if building.lab:  # its script is all that happens
         settings["duration"] = 1
@@ -125,7 +133,26 @@ def _building(choices: Choices, overrides: Mapping[str, Any]) -> Config:
         lobby = str(overrides.get("building.lobby", settings["building.lobby"]))
         others = [pick(f"entrance {n}", floors) for n in range(more)]
         settings["building.entrances"] = dict.fromkeys([lobby, *others], 1)
+    config = drawn_so_far()
+    if not config.populations and config.traits.uses("populations"):
+        settings |= _populations(choices, Site.of(config))
     return drawn_so_far()
+
+
+def _populations(choices: Choices, site: Site) -> Settings:
+    """Draws none, or some of which the first can go everywhere."""
+    settings: Settings = {}
+    for name in POPULATION_NAMES[: choices.pick("populations", POPULATION_COUNTS)]:
+        keys = {
+            key: choices.pick(f"{name}: {key}", POPULATION_KEYS[key]) for key in POPULATION_KEYS
+        }
+        if settings:
+            banks = choices.pick(f"{name}: banks", [site.banks, site.banks[:1], site.banks[-2:]])
+            room = min(max(car.size.capacity for car in bank.cars) for bank in banks)
+            keys["banks"] = [bank.name for bank in banks]
+            keys["space"] = min(room, choices.pick(f"{name}: space", [1, 2, 3, 4, 8]))
+        settings[f"populations.{name}"] = keys
+    return settings
 
 
 def _details(choices: Choices, config: Config) -> Settings:
@@ -155,19 +182,30 @@ def _details(choices: Choices, config: Config) -> Settings:
 def _traffic(choices: Choices, building: Config) -> Settings:
     if "poisson" not in building.traits.generators:  # it keeps its own
         return {}
-    site = Site.of(building)
-    options: list[Settings] = [{"traffic.kind": "none"}] * 3
-    floors = site.reachable_from(site.cars[1].start_floor)
+    populations, settings = Site.of(building).populations, Settings()
+    for each in populations:
+        key = f"populations.{each.name}.traffic" if building.populations else "traffic"
+        options = _traffic_options(each.site, share=1 / len(populations) / each.space)
+        settings |= {f"{key}.{name}": value for name, value in choices.pick(key, options).items()}
+    return settings
+
+
+def floors_in_reach(site: Site) -> list[int]:
+    return site.reachable_from(next(iter(site.cars.values())).start_floor)
+
+
+def _traffic_options(site: Site, share: float) -> list[Settings]:
+    options: list[Settings] = [{"kind": "none"}] * 3
+    floors = floors_in_reach(site)
     homes = [floor for floor in site.floor_numbers if site.population[floor - 1]]
     entrances = [floor for floor in site.floor_numbers if site.entrances[floor - 1]]
     if len(homes) > 1 and set(floors).issuperset(homes + entrances):
         # So many people a minute for each car, whatever the building's population.
         for per_car, group_size in [(4, 1), (12, 3)]:
-            rates = dict.fromkeys(
-                map(site.floors.name, floors), per_car * len(site.cars) / len(floors)
-            )
-            options.append({"traffic.rates": rates, "traffic.group_size": group_size})
-    return choices.pick("traffic", options)
+            rate = share * per_car * len(site.cars) / len(floors)
+            rates = dict.fromkeys(map(site.floors.name, floors), rate)
+            options.append({"rates": rates, "group_size": group_size})
+    return options
 
 
 def _parts(whole: Sequence[T]) -> list[Sequence[T]]:

@@ -12,7 +12,7 @@ from controller.kernel.time import SECOND
 from controller.lab.car import keys_of
 from controller.run.model import model_of
 from controller.signals.faults import FAULTS
-from controller.studies.fuzz.configs import DURATIONS_S
+from controller.studies.fuzz.configs import DURATIONS_S, floors_in_reach
 
 FAULT_LENGTHS_S = [0, 0.5, 2, 3, 5, 12, 25, 45, 90]
 MAX_CROWD = 300  # some cars hold any number
@@ -96,7 +96,7 @@ def _hall_buttons(site: Site) -> dict[str, list[str]]:
 class _Episodes:
     def __init__(self, random: Random, config: Config) -> None:
         self._random, self._site = random, Site.of(config)
-        self._floors = self._names(self._site.reachable_from(self._site.cars[1].start_floor))
+        self._floors = self._names(floors_in_reach(self._site))
         self._hall_buttons = _hall_buttons(self._site)
         self._usual_loss = config.network.loss
         self._span = int(min(config.duration or 0, max(DURATIONS_S)))
@@ -104,32 +104,35 @@ class _Episodes:
         self._steps_a_second = min(2, SECOND // config.time_scale.step_us)
 
     def party(self) -> list[ScriptLine]:
-        person = self._person(self._time(), self._floors, self._floors)
+        who, floors = self._population()
+        person = self._person(self._time(), who, floors, floors)
         return [person] * one_of(self._random, [1, 1, 2, 6])
 
     def crowd(self) -> list[ScriptLine]:
         """More than all the cars hold, at once, bound for one floor or for any."""
-        t, origin = self._time(), self._floor()
-        others = [floor for floor in self._floors if floor != origin]
+        who, floors = self._population()
+        t, origin = self._time(), one_of(self._random, floors)
+        others = [floor for floor in floors if floor != origin]
         destinations = one_of(self._random, [others, [one_of(self._random, others)]])
         size = min(
             sum(car.size.capacity * car.decks for car in self._site.cars.values())
             + between(self._random, 1, 10),
             MAX_CROWD,
         )
-        return [self._person(t, [origin], destinations) for _ in range(size)]
+        return [self._person(t, who, [origin], destinations) for _ in range(size)]
 
     def peak(self) -> list[ScriptLine]:
         """In from the entrances or out to them, all through the case: 20 to 40 at each."""
+        who, floors = self._population()
         shares = zip(self._names(self._site.floor_numbers), self._site.entrances, strict=True)
-        entrances = [floor for floor, share in shares if share and floor in self._floors]
+        entrances = [floor for floor, share in shares if share and floor in floors]
         inward = one_of(self._random, [True, True, False])
         lines = []
         for entrance in entrances:
-            others = [floor for floor in self._floors if floor != entrance]
+            others = [floor for floor in floors if floor != entrance]
             ends = ([entrance], others) if inward else (others, [entrance])
             lines += [
-                self._person(self._time(), *ends) for _ in range(between(self._random, 20, 40))
+                self._person(self._time(), who, *ends) for _ in range(between(self._random, 20, 40))
             ]
         return lines[:MAX_CROWD]
 
@@ -167,10 +170,19 @@ class _Episodes:
             f"{one_of(self._random, ['open', 'open', 'close'])} {self._car()}",
         ]
 
-    def _person(self, t: float, origins: Sequence[str], destinations: Sequence[str]) -> ScriptLine:
+    def _population(self) -> tuple[str, list[str]]:
+        """Draws one. Returns what names it at the end of a line, and the floors in its reach."""
+        if not self._site.config.populations:
+            return "", self._floors
+        population = one_of(self._random, self._site.populations)
+        return f" {population.name}", self._names(floors_in_reach(population.site))
+
+    def _person(
+        self, t: float, who: str, origins: Sequence[str], destinations: Sequence[str]
+    ) -> ScriptLine:
         origin = one_of(self._random, origins)
         destination = one_of(self._random, [floor for floor in destinations if floor != origin])
-        return ScriptLine(t, f"person {origin} {destination}")
+        return ScriptLine(t, f"person {origin} {destination}{who}")
 
     def _time(self) -> float:
         return between(self._random, 0, self._span * self._steps_a_second) / self._steps_a_second
