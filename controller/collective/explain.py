@@ -16,6 +16,7 @@ from controller.observe.explain.reasons import (
     WaitNote,
     WaitTracker,
     why_not_invited,
+    why_too_large,
 )
 from controller.observe.scene import CallScene, Scene, loses_calls
 from controller.signals.modes import BY_NAME
@@ -37,12 +38,14 @@ class CollectiveWaitTracker(WaitTracker):
 
     @property
     def _call(self) -> CallScene:
-        return self.scene.call_for(self.ride.bank, self.wait.floor, self.ride.destination)
+        return self.scene.call_for(
+            self.ride.bank, self.wait.floor, self.ride.destination, self.journey.person
+        )
 
     @property
     def _car(self) -> int | None:
         """Their car. Where several are booked for their floor, it is the nearest."""
-        booked = self._call.cars
+        booked = [car for car in self._call.cars if car in self.ride.cars]
         return self.nearest(reversed(booked)) if booked else None
 
     def _is_on(self, fault: str, car: int | None = None) -> bool:
@@ -55,6 +58,12 @@ class CollectiveWaitTracker(WaitTracker):
         has_room = self.load(car).theirs < bypass_from(self.site.cars[car].size.bypass_load)
         return has_room and self.load(car).other > 0 and self._too_full_for_calls(car)
 
+    def _is_too_small(self, number: int) -> bool:
+        """Whether it stands at their floor, with less room than they take."""
+        car, person = self.scene.cars[number], self.journey.person
+        is_here = car.direction is None and car.position == self.ride.stop
+        return is_here and bool(why_too_large(self.scene, number, self.wait.floor, person))
+
     def _fullness(self, car: int) -> str:
         if self.site.cars[car].decks == 1:
             return REASONS["full"]
@@ -66,6 +75,8 @@ class CollectiveWaitTracker(WaitTracker):
         if self._is_on("fire"):
             return Cause("the fire alarm was on, and no calls were taken")
         if not self._call.is_lit:
+            if car := next(filter(self._is_too_small, self.ride.cars), None):
+                return Cause("they did not fit into the car that came, and had to call again", car)
             return Cause("a car that did not take them had to go before they could call again")
         if self._is_on("crash"):
             return Cause("the dispatcher was down")
@@ -88,6 +99,8 @@ class CollectiveWaitTracker(WaitTracker):
         if car.direction is None and car.held:
             which = "this" if car.position == origin else "another"
             return f"was held at {which} floor by the dispatcher"
+        if self._is_too_small(number):
+            return "was at this floor, but they did not fit"
         if car.direction is None and car.position == origin:
             return "was at this floor, but not taking them"
         if self._only_other_deck_too_full(number):
@@ -234,6 +247,8 @@ class CollectiveWaitTracker(WaitTracker):
 
     def _aboard(self, car: int) -> str:
         load = self.load(car)
+        if self.site.cars[car].decks == 1 and load.theirs > len(self.scene.cars[car].riders):
+            return f"{load.theirs} places taken"
         if self.site.cars[car].decks == 1 or not any(load):
             return f"{load.theirs or 'nobody'} aboard"
         return f"{load.theirs or 'nobody'} on their deck and {load.other or 'nobody'} on the other"
@@ -271,12 +286,11 @@ class CollectiveWaitTracker(WaitTracker):
         for mode in (car.mode, self._closed_in.get(number, car.mode)):
             if BY_NAME[mode].refuses_hall_calls:
                 return f"it is {mode_text(mode)}"
-        if why := why_not_invited(self.scene, number, wait.floor, ride.destination):
+        if why := why_not_invited(
+            self.scene, number, wait.floor, ride.destination, self.journey.person
+        ):
             return why
-        why = _why_not_called(
-            self.scene, number, ride.bank, wait.floor, ride.destination, wait.began
-        )
-        if why:
+        if why := _why_not_called(self.scene, number, self._call, wait.began):
             return why + self._why_not_reopened(number) if why == ALREADY_CLOSING else why
         if self.load(number).other >= self.site.cars[number].size.capacity:
             return OTHER_DECK_FULL
@@ -299,7 +313,8 @@ class CollectiveExplainer(Explainer):
     tracker = CollectiveWaitTracker
 
     def why_shut_out(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> str | None:
-        return _why_not_called(scene, car, ride.bank, floor, ride.destination, ride.t)
+        call = scene.call_for(ride.bank, floor, ride.destination, ride.person)
+        return _why_not_called(scene, car, call, ride.t)
 
     def what_holds_door(self, scene: Scene, car: int) -> str | None:
         if scene.cars[car].door == "closed":
@@ -309,17 +324,15 @@ class CollectiveExplainer(Explainer):
         return "the car is overloaded" if ("overload", car) in scene.faults else None
 
     def gets_in(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> bool:
-        call = scene.call_for(ride.bank, floor, ride.destination)
+        call = scene.call_for(ride.bank, floor, ride.destination, ride.person)
         is_theirs = ride.bank not in scene.keypads or car in call.cars
         return is_theirs and scene.cars[car].lantern is not None
 
 
-def _why_not_called(
-    scene: Scene, number: int, bank: str, floor: int, destination: int, came: float
-) -> str | None:
+def _why_not_called(scene: Scene, number: int, call: CallScene, came: float) -> str | None:
     """Returns why a door has closed on somebody who could see nothing against getting in."""
-    car, call = scene.cars[number], scene.call_for(bank, floor, destination)
-    if bank in scene.keypads and number not in call.cars:
+    car = scene.cars[number]
+    if scene.site.cars[number].bank in scene.keypads and number not in call.cars:
         if call.cars:
             return "their call is for another car"
         return "no car has their call yet" if call.is_lit else None
