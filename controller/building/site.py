@@ -11,11 +11,12 @@ from attrs import evolve, frozen
 
 from controller.building.banks import Bank, build_bank
 from controller.building.cars import CarSpec
-from controller.building.floors import Floors, by_floor, entrance_shares
+from controller.building.floors import Floors, by_floor
+from controller.building.people import cars_that_take, people_by_floor
 from controller.config.banks import bank_configs, one_each
 from controller.config.limits import MAX_CARS, MAX_WALKS
 from controller.config.populations import PopulationConfig, population_configs
-from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName, Traffic
+from controller.config.schema import FLOOR_HEIGHT, Building, Config, FloorName
 from controller.errors import InputError, blaming, quoted, suggestion
 
 Walks = Mapping[tuple[int, int], float]  # seconds, by the floors from and to
@@ -127,7 +128,7 @@ class Site:
             floors = Floors.of(building.floors)
         lobby, recall_floor, alternate_floor = _lobby_and_refuges(building, floors)
         levels = _levels(building, floors)
-        usual_entrances, entrances, population = _people(people[0], floors, lobby)
+        usual_entrances, entrances, population = people_by_floor(people[0], floors, lobby)
         banks, walks = _banks(config, floors, levels, lobby), _walks(building, floors)
         cars = {car.number: car for bank in banks for car in bank.cars}
         has_legs, regions = _connections(len(floors), cars, walks)
@@ -168,8 +169,8 @@ def _population_of(keys: PopulationConfig, site: Site) -> Population:
 
 def _own_site(keys: PopulationConfig, site: Site) -> Site:
     """Returns the building as one population has it."""
-    usual_entrances, entrances, population = _people(keys, site.floors, site.lobby)
-    cars = _cars_that_take(keys, site)
+    usual_entrances, entrances, population = people_by_floor(keys, site.floors, site.lobby)
+    cars = cars_that_take(keys, site.banks)
     has_legs, regions = _connections(len(site.floors), cars, site.walks)
     limits = ["banks"] if keys.table.banks else []
     limits += ["space"] if keys.table.space > 1 else []
@@ -185,28 +186,6 @@ def _own_site(keys: PopulationConfig, site: Site) -> Site:
         regions=regions,
         limited_by=", ".join(f"populations.{keys.name}.{key}" for key in limits),
     )
-
-
-def _cars_that_take(keys: PopulationConfig, site: Site) -> dict[int, CarSpec]:
-    at, named, space = f"populations.{keys.name}", keys.table.banks, keys.table.space
-    known = [bank.name for bank in site.banks]
-    if named == ():
-        raise InputError(f"{at}.banks: name one or more, or leave the key out for all")
-    for name in named or ():
-        if name not in known:
-            raise InputError(
-                f"{at}.banks: there is no bank {quoted(name)}; {suggestion(name, known)}"
-            )
-    allowed = [car for car in site.cars.values() if car.bank in (named or known)]
-    for name in named or [""]:
-        most = max(car.size.capacity for car in allowed if name in ("", car.bank))
-        if most < space:
-            cars = f"car of bank {name}" if name else "car"
-            raise InputError(
-                f"{at}.space: each takes {space} places, and the largest {cars} has {most}; "
-                "lower it, or give them a larger car"
-            )
-    return {car.number: car for car in allowed if car.size.capacity >= space}
 
 
 def _shared(site: Site, populations: Sequence[Population]) -> Site:
@@ -268,41 +247,6 @@ def _levels(building: Building, floors: Floors) -> tuple[float, ...]:
     else:
         heights = one_each(key, given, len(floors) - 1, "gap")
     return tuple(accumulate(heights, initial=0.0))
-
-
-def _people(keys: PopulationConfig, floors: Floors, lobby: int) -> tuple[tuple[float, ...], ...]:
-    """Returns `usual_entrances`, `entrances` and `population`."""
-    building = keys.config.building
-    shares = {floors.name(lobby): 100.0} if building.entrances is None else building.entrances
-    usual = entrance_shares(keys.key("building.entrances"), shares, floors)
-    entrances = _entrances_at_any_time(keys.config.traffic, floors, usual)
-    return (
-        usual,
-        entrances,
-        _headcounts(keys.key("building.population"), building, floors, entrances),
-    )
-
-
-def _entrances_at_any_time(
-    traffic: Traffic, floors: Floors, shares: tuple[float, ...]
-) -> tuple[float, ...]:
-    """Add each period's entrances: a car park of the morning has no offices in the afternoon."""
-    for period in traffic.profile if traffic.kind == "poisson" else ():
-        if period.entrances is not None:
-            own = entrance_shares(period.key("entrances"), period.entrances, floors)
-            shares = tuple(share or other for share, other in zip(shares, own, strict=True))
-    return shares
-
-
-def _headcounts(
-    key: str, building: Building, floors: Floors, entrances: Sequence[float]
-) -> tuple[float, ...]:
-    given = building.population
-    if isinstance(given, Mapping):
-        return by_floor(key, given, floors)
-    if isinstance(given, tuple):
-        return one_each(key, given, len(floors), "floor")
-    return tuple(0.0 if share else given for share in entrances)
 
 
 def _banks(
