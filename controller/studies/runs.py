@@ -173,7 +173,7 @@ class Sample:
 
     @property
     def gave_up(self) -> list[int]:
-        return [seed for seed, summary in self.summaries.items() if summary.people.get("gave_up")]
+        return [seed for seed, summary in self.summaries.items() if summary.people.gave_up]
 
     @property
     def stranded(self) -> list[int]:
@@ -221,6 +221,11 @@ class Sample:
             return {}
         figures = {seed: figure(summary, name) for seed, summary in self.summaries.items()}
         return {seed: value for seed, value in figures.items() if value is not None}
+
+    def shares_of_all(self, name: str) -> dict[int, float]:
+        """Returns a count of people by seed, as a share of all who arrived."""
+        arrived = self.values("people.arrived")
+        return {seed: count and count / arrived[seed] for seed, count in self.values(name).items()}
 
     def with_unfinished(self, name: str) -> dict[int, float]:
         """Returns `values`, but with the times that had not ended, where those make it worse."""
