@@ -37,7 +37,9 @@ def _environment() -> Environment:
     )
     environment.policies.update({"json.dumps_function": to_json, "json.dumps_kwargs": {}})
     # A unit is not left alone on a line.
-    environment.filters["with_unit"] = partial(re.sub, r"(?<=,) (?=.$)", "\N{NO-BREAK SPACE}")
+    environment.filters["with_unit"] = partial(
+        re.sub, r"(?<=,) (?=.$)|(?<=\d) (?=s,|min$)", "\N{NO-BREAK SPACE}"
+    )
     environment.globals.update(asset=_asset, plotly=_plotly, version=__version__)
     return environment
 

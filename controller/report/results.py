@@ -1,12 +1,17 @@
 """How the banks fared in an assessment's cases, as tables and charts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import getitem
+from typing import Any
 
+from controller.observe.figures import spread
 from controller.report.document import Cell, Curves, Mark, Plot, Shown, Table
 from controller.report.words import CAPTION, FigureWords, scaled, scaled_value
-from controller.studies.assess import Assessment, CaseResult, CaseRuns, demand_in, overload
+from controller.studies.assess import Assessment, CaseResult, CaseRuns, RideSet, demand_in, overload
 from controller.studies.figures import is_minimum, path_of
 from controller.studies.intervals import Estimate
+from controller.studies.runs import Sample
 from controller.text import capitalized
 
 MOST_CURVES = 6  # in one chart
@@ -18,7 +23,7 @@ SERVICE_METHOD = (
     "round trip. The simulated interval is the mean time between departures from the bank's lobby."
 )
 _SERVICE = {
-    "wait.p95": "95% wait at most, s",
+    "wait.p95": "95th percentile wait, s",
     "long_waits.over_60": "waits over 60 s, %",
     "long_waits.over_90": "waits over 90 s, %",
     "worst_5_minutes.wait": "mean wait in the worst 5 minutes, s",
@@ -60,11 +65,10 @@ def case_table(assessment: Assessment, runs: CaseRuns) -> Table:
         title = f"{case_title(runs)}, {demand:g}% of the population in 5 minutes"
     people = sum(each.people for each in results if not each.rides.cars)
     note = f"Criterion: {limits_text(runs)}. Rides measured in all: {people:,}."
-    plots = [_plot(results, name, words) for name in runs.case.figures]
+    plots = [_plot(results, name, words) for name in runs.case.figures if people]
     heads, cells = zip(*columns, strict=True)
-    details: list[Table | Plot | Curves] = (
-        [*plots, _service(results), *_curves(results)] if people else []
-    )
+    groups = {each.rides.name: (each.rides, runs.required) for each in results}
+    details: list[Table | Plot | Curves] = [*plots, *service(case_title(runs), "bank", groups)]
     return Table(title, heads, list(zip(*cells, strict=True)), [note], details=details)
 
 
@@ -128,22 +132,27 @@ def _plot(results: Sequence[CaseResult], name: str, words: FigureWords) -> Plot:
     return Plot(capitalized(words.head(name)), marks, _limits(runs, name), caption)
 
 
-def _service(results: Sequence[CaseResult]) -> Table:
-    def cell(result: CaseResult, name: str) -> Cell:
-        mean = scaled(name, result.estimate(name)).mean
+def service(
+    title: str, head: str, groups: Mapping[str, tuple[RideSet, Sample]]
+) -> Iterator[Table | Curves]:
+    """Yields what a mean hides, for each of these sets of rides that has figures."""
+
+    def cell(rides: RideSet, sample: Sample, name: str) -> Cell:
+        mean = scaled(name, rides.estimate(sample, name)).mean
         return Shown(float(mean), 0) if mean is not None and name in _WHOLE else mean
 
-    rows = [[each.rides.name, *(cell(each, name) for name in _SERVICE)] for each in results]
-    title = f"{case_title(results[0].runs)}: long waits, queues and loading"
-    return Table(title, ["bank", *_SERVICE.values()], rows)
-
-
-def _curves(results: Sequence[CaseResult]) -> Iterator[Curves]:
-    ridden = [each for each in results if each.people]
+    ridden = [label for label, (rides, sample) in groups.items() if rides.are_made(sample)]
+    if rows := [[label, *(cell(*groups[label], name) for name in _SERVICE)] for label in ridden]:
+        yield Table(f"{title}: long waits, queues and loading", [head, *_SERVICE.values()], rows)
     for start in range(0, len(ridden), MOST_CURVES):
         for time, what in _CURVES.items():
-            shares = {each.rides.name: each.spread(time) for each in ridden[start:][:MOST_CURVES]}
-            yield Curves(f"Share of {what} within a time", shares)
+            shares = {x: _spread(*groups[x], time) for x in ridden[start : start + MOST_CURVES]}
+            yield Curves(f"{title}: share of {what} within a time", shares)
+
+
+def _spread(rides: RideSet, sample: Sample, time: str) -> list[float]:
+    summaries: Iterable[Any] = sample.summaries.values()
+    return spread([reduce(getitem, [*rides.path.split("."), time], each) for each in summaries])
 
 
 def journeys_table(assessment: Assessment) -> Table:

@@ -12,7 +12,7 @@ from controller.report.assessment import assessment_document, verdict_sentences
 from controller.report.calculation import working
 from controller.report.document import Cell, Document, Mark, Plot, Shown, Table, estimate_text
 from controller.report.inputs import inputs
-from controller.report.results import case_name, shortfalls
+from controller.report.results import SERVICE_METHOD, case_name, service, shortfalls
 from controller.report.words import (
     CAPTION,
     DEFINITIONS,
@@ -24,7 +24,8 @@ from controller.report.words import (
     scaled_value,
     settings_text,
 )
-from controller.studies.assess import Assessment, overload
+from controller.studies.assess import Assessment, RideSet, overload
+from controller.studies.intervals import Estimate
 from controller.studies.limits import Limit
 from controller.studies.runs import Sample
 from controller.studies.size import LimitSearch, LimitSizing
@@ -74,15 +75,14 @@ def limits_document(study: LimitSizing) -> Document:
         ),
         notices=notices,
         plots=[_plot(study, limit, names) for limit in study.limits],
-        method=[*method, DEFINITIONS] if has_doors else method,
+        method=[*method, DEFINITIONS, SERVICE_METHOD] if has_doors else method,
         inputs=inputs(config),
         calculation=working(Calculation.of(config)) if has_doors else None,
     )
 
 
 def _limits_answer(study: LimitSizing, search: LimitSearch, names: FigureWords) -> str:
-    text = " ".join([*_found(study, search, names), *_obstacles(study, search)])
-    return f"With {_label(search)}: {text}" if _label(search) else text
+    return _with_label(search, [*_found(study, search, names), *_obstacles(study, search)])
 
 
 def _found(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Iterator[str]:
@@ -171,7 +171,13 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
     title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
     rows = list(zip(*(cells for _, cells in columns), strict=True))
     digits = 3 if any(scaled_value(limit.figure, limit.value) < 2 for limit in study.limits) else 2
-    return Table(title, [head for head, _ in columns], rows, notes, digits)
+    rides = RideSet(search.bank, f"banks.{search.bank}")
+    groups = {counted(cars, "car"): (rides, sample) for cars, sample in search.tried.items()}
+    has_doors = search.variant.inputs.config.traits.uses("doors")
+    details = (
+        list(service(capitalized(_label(search) or "Service"), "with", groups)) if has_doors else []
+    )
+    return Table(title, [head for head, _ in columns], rows, notes, digits, details=details)
 
 
 def _wait_of(search: LimitSearch) -> str:
@@ -213,7 +219,10 @@ def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
 def criteria_document(study: CriteriaSizing) -> Document:
     """Shows the searches' answers, and then the assessment of the best design."""
     best = study.best
-    answers = [_criteria_answer(each) for each in sorted(study.begun, key=lambda s: s is not best)]
+    headline, *rest = _criteria_sentences(best)
+    others = (each for each in study.begun if each is not best)
+    answers = [_with_label(best, [headline]), *rest]
+    answers += [_with_label(each, list(_criteria_sentences(each))) for each in others]
     if label := _label(best):
         why = ", the first that passes with the fewest cars" if best.passes else ""
         answers.append(f"The assessment is for {label}{why}.")
@@ -240,9 +249,9 @@ def _count_label(search: LimitSearch, cars: int) -> str:
     return ", ".join(filter(None, [_label(search), counted(cars, "car")]))
 
 
-def _criteria_answer(search: CriteriaSearch) -> str:
-    text, label = " ".join(_criteria_sentences(search)), _label(search)
-    return f"With {label}: {text}" if label else text
+def _with_label(search: CriteriaSearch | LimitSearch, sentences: Sequence[str]) -> str:
+    text, label = " ".join(sentences), _label(search)
+    return f"With {label}: {text[:1].lower()}{text[1:]}" if label else text
 
 
 def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
@@ -284,14 +293,14 @@ def _tried_tables(search: CriteriaSearch) -> Iterator[Table]:
     tables: dict[tuple[str, ...], list[list[Cell]]] = {}
     for (bank, count), assessment in search.by_count().items():
         results = assessment.results(bank)
-        waits = [overload(r.runs.required, bank) or r.estimate("wait").mean for r in results]
+        waits = [overload(r.runs.required, bank) or Shown(r.estimate("wait"), 1) for r in results]
         verdict = _count_verdict(assessment, bank, verdicts[bank, count], words)
         heads = tuple(f"mean wait at {case_name(each.runs)}, s" for each in results)
         tables.setdefault(heads, []).append([bank, count, *waits, verdict])
     title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
     for heads, rows in tables.items():
         note = "A dash is a case that was not run to its end, as another had failed."
-        notes = [note] if any(None in row for row in rows) else []
+        notes = [note] if any(Shown(Estimate(0), 1) in row for row in rows) else []
         yield Table(title, ["bank", "cars", *heads, "verdict"], rows, notes)
 
 

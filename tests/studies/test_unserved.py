@@ -244,7 +244,7 @@ def test_size_reports_the_unfinished_wait_everywhere(building, in_process, tmp_p
     words = f"size b.toml --set dispatch.algorithm={SKIPS} --limit wait.max=21 --max-cars 1"
     words = [*words.split(), "--runs=2", "--jobs=1"]
     out = in_process(*words, "--report=p.html", status=1).out
-    assert re.search(r"\n1 +0\.00 +60\.00 .* fails: longest waiting time\n", out)
+    assert re.search(r"\n1 +0\.00 +0\.00 +60\.00 .* fails: longest waiting time\n", out)
     assert "1 car: with those times, the longest waiting time is 60.00." in out
     assert "longest unfinished wait, s" in text_of(tmp_path / "p.html")
     [count] = json.loads(in_process(*words, "--json", status=1).out)["variants"][0]["counts"]

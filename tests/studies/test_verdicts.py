@@ -112,7 +112,7 @@ def test_a_bank_that_misses_its_own_limit_too_does_not_blame_only_those_trips(fi
 def test_size_says_when_the_cars_that_it_adds_cannot_make_the_trips_that_fail(files, verdicts):
     files(TWO_WAY, building=CAR_PARK)
     verdict = verdicts("size", "--min-cars", 5, "--max-cars", 6, status=1)
-    assert "No number of cars up to 6 passes. Added cars cannot make the trips at B" in verdict
+    assert "No number of cars up to 6 passes.\nAdded cars cannot make the trips at B" in verdict
 
 
 def test_trips_that_nobody_makes_fail_nothing(files):
