@@ -9,7 +9,7 @@ from controller.config.criteria import Criteria
 from controller.design.calculation import BankCheck, Calculation
 from controller.observe.summary_text import NOTABLE_IDLE_S
 from controller.report.calculation import working
-from controller.report.document import Cell, Document, Table
+from controller.report.document import NO_BREAK, Cell, Document, Table, estimate_text
 from controller.report.inputs import (
     DEMAND,
     MIX,
@@ -43,8 +43,10 @@ def assessment_document(assessment: Assessment) -> Document:
     tables = [case_table(assessment, runs) for runs in assessment.cases]
     if Site.of(config).has_legs or assessment.carried:
         tables.append(journeys_table(assessment))
-    tables += [each for name in judged if (each := _calculation(assessment, name)).rows]
+    tables += [each for name in judged if (each := _calculation(assessment, name)).heads[1:]]
     summary, *others = (_overview(assessment, name) for name in judged)
+    judged_by = dict.fromkeys(assessment.carried, "none: only carried")
+    judged_by |= {name: criteria.title for name, criteria in assessment.criteria_of.items()}
     return Document(
         kind="Lift traffic assessment",
         config=config,
@@ -56,7 +58,7 @@ def assessment_document(assessment: Assessment) -> Document:
         advice=[OWN_TRAFFIC] if assessment.not_run else [],
         summary=evolve(summary, details=others),
         method=list(_method(assessment)),
-        inputs=inputs(config, list(_traffic(assessment))),
+        inputs=inputs(config, list(_traffic(assessment)), judged_by),
         calculation=working(Calculation.of(config)),
     )
 
@@ -197,8 +199,9 @@ def _cautions(assessment: Assessment) -> Iterator[str]:
 
 def _overview(assessment: Assessment, population: str) -> Table:
     def cell(result: CaseResult) -> str:
-        verdict, wait = PASSES.get(result.verdict, result.verdict), result.estimate("wait").mean
-        return verdict if wait is None else f"{verdict} ({wait:.1f}\N{NO-BREAK SPACE}s)"
+        verdict = PASSES.get(result.verdict, result.verdict)
+        wait = f"{estimate_text(result.estimate('wait'), digits=1)} s".replace(" ", NO_BREAK)
+        return f"{verdict} ({wait})" if result.people else verdict
 
     cases = [runs for runs in assessment.cases if runs.population == population]
     site, checks = cases[0].site, assessment.calculation[population]
@@ -214,7 +217,7 @@ def _overview(assessment: Assessment, population: str) -> Table:
     title = "Provisional summary" if assessment.provisional else "Summary"
     limits = " ".join(f"At {runs.case.name}: {limits_text(runs)}." for runs in cases)
     notes = [f"In brackets is the mean waiting time. {limits}"]
-    return Table(title + _for(assessment, population), heads, rows, notes)
+    return Table(title + _for(assessment, population), heads, rows, notes).without_empty_columns()
 
 
 def _calculation(assessment: Assessment, population: str) -> Table:
@@ -222,9 +225,9 @@ def _calculation(assessment: Assessment, population: str) -> Table:
     heads += ["interval at demand, s", "result"]
     banks = assessment.calculation[population]
     rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks.items()]
-    rows = rows if any(each.round_trip for each in banks.values()) else []
     note = _calculation_note(assessment.criteria_of[population], banks.values())
-    return Table(f"By calculation{_for(assessment, population)}", heads, rows, [note])
+    title = f"By calculation{_for(assessment, population)}"
+    return Table(title, heads, rows, [note]).without_empty_columns()
 
 
 def _calculation_text(bank: BankCheck) -> str | None:

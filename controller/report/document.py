@@ -14,6 +14,7 @@ from controller.config.schema import Config
 from controller.studies.intervals import Estimate
 
 DASH = "\N{EN DASH}"  # for a cell that has no figure
+NO_BREAK = "\N{NO-BREAK SPACE}"
 DEFAULT = "\N{DAGGER}"  # after an input that was not given
 DEFAULT_NOTE = f"A value marked {DEFAULT} was not given for this project; the default is assumed."
 _PROJECT = {
@@ -75,6 +76,11 @@ class Table:
         last = len(self.heads) - 1
         worded = all(isinstance(row[last], str) for row in self.rows if row[1:])
         return [0, last] if worded else [0]
+
+    def without_empty_columns(self) -> "Table":
+        kept = [n for n in range(len(self.heads)) if any(row[n] is not None for row in self.rows)]
+        rows = [[row[n] for n in kept] for row in self.rows]
+        return evolve(self, heads=[self.heads[n] for n in kept], rows=rows)
 
     def parts(self, most_columns: int) -> Iterator["Table"]:
         """Cuts it evenly to fit the paper. Each part repeats the first column."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from textwrap import fill, wrap
 
 from controller.errors import printable
-from controller.report.document import DASH, Document, Table, with_details
+from controller.report.document import DASH, NO_BREAK, Document, Table, with_details
 from controller.text import table_text
 
 WIDTH = 100  # characters, of a note
@@ -15,7 +15,6 @@ LATEX_LINE, LATEX_CHARACTER, LATEX_PADDING = 345, 5, 12
 LATEX_CELL = 140  # a wider cell wraps to this width
 LATEX_LABEL = 200  # the first column may be so wide before it does, or a table would grow tall
 LATEX_SMALL_CHARACTER, LATEX_SMALL_PADDING = 4, 6  # in \footnotesize
-_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _LATEX = str.maketrans(
     {
@@ -78,9 +77,9 @@ def _wrapped_heads(table: Table) -> list[list[str]]:
     columns = []
     for index, head in enumerate(table.heads):
         width = max([HEAD_WIDTH, *(len(table.text(row[index])) for row in table.rows if row[1:])])
-        text = re.sub(r" (?=.$)", _NO_BREAK, _one_line(head))  # a unit is not left alone on a line
+        text = re.sub(r" (?=.$)", NO_BREAK, _one_line(head))  # a unit is not left alone on a line
         lines = wrap(text, width, break_long_words=False, break_on_hyphens=False)
-        columns.append([line.replace(_NO_BREAK, " ") for line in lines])
+        columns.append([line.replace(NO_BREAK, " ") for line in lines])
     depth = max(map(len, columns))
     padded = [[""] * (depth - len(lines)) + lines for lines in columns]
     return [list(row) for row in zip(*padded, strict=True)]

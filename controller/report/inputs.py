@@ -66,8 +66,10 @@ _FAULTS = {
 }
 
 
-def inputs(config: Config, traffic: Sequence[Table] = ()) -> list[Table]:
-    """Describes the design. `traffic` takes the place of the config's own."""
+def inputs(
+    config: Config, traffic: Sequence[Table] = (), criteria: Mapping[str, str] | None = None
+) -> list[Table]:
+    """Describes the design. `traffic` replaces the config's; `criteria` are by population."""
     site = Site.of(config)
     traffic = traffic or [traffic_of(config, each) for each in site.populations]
     if not config.traits.uses("doors"):
@@ -78,7 +80,7 @@ def inputs(config: Config, traffic: Sequence[Table] = ()) -> list[Table]:
             *traffic,
         ]
     doors = _by_bank("Doors", site, _rows_by_bank(site, "doors", _DOORS))
-    people = [_populations(site)] if config.populations else []
+    people = [_populations(site, criteria or {})] if config.populations else []
     return [_building(site), *people, _lifts(site), doors, *traffic]
 
 
@@ -220,9 +222,10 @@ def _building_notes(site: Site) -> Iterator[str]:
         yield f"At most {building.floor_capacity:,} people can wait on a floor."
 
 
-def _populations(site: Site) -> Table:
+def _populations(site: Site, criteria: Mapping[str, str]) -> Table:
     columns = [_population(site.config, each) for each in site.populations]
     rows = [[label, *(each[label] for each in columns)] for label in columns[0]]
+    rows.append(["criteria", *(criteria.get(each.name) for each in site.populations)])
     heads = ["population", *(each.name for each in site.populations)]
     given = [row for row in rows if any(cell is not None for cell in row[1:])]
     return Table("Populations", heads, given, digits=None)

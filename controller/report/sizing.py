@@ -16,6 +16,7 @@ from controller.report.results import SERVICE_METHOD, case_name, service, shortf
 from controller.report.words import (
     CAPTION,
     DEFINITIONS,
+    NO_PATIENCE,
     FigureWords,
     left_behind,
     runs_note,
@@ -74,11 +75,25 @@ def limits_document(study: LimitSizing) -> Document:
             dict.fromkeys(text for each in study.searches for text in _remedies(study, each))
         ),
         notices=notices,
+        summary=_answers_table(study, names),
         plots=[_plot(study, limit, names) for limit in study.limits],
         method=[*method, DEFINITIONS, SERVICE_METHOD] if has_doors else method,
         inputs=inputs(config),
         calculation=working(Calculation.of(config)) if has_doors else None,
     )
+
+
+def _answers_table(study: LimitSizing, names: FigureWords) -> Table | None:
+    figures = [limit.figure for limit in study.limits]
+    rows: list[list[Cell]] = [
+        [
+            *(_label(search) or f"bank {search.bank}", cars),
+            *(Shown(scaled(n, search.tried[cars].estimate(n)), 1) for n in figures),
+        ]
+        for search in study.searches
+        if (cars := search.answer)
+    ]
+    return Table("Summary", ["", "fewest cars", *map(names.head, figures)], rows) if rows else None
 
 
 def _limits_answer(study: LimitSizing, search: LimitSearch, names: FigureWords) -> str:
@@ -152,7 +167,8 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
     for limit in study.limits:
         estimates = [scaled(limit.figure, sample.estimate(limit.figure)) for sample in samples]
         columns.append((names.head(limit.figure), estimates))
-        if any(ends := [each.low if limit.is_minimum else each.high for each in estimates]):
+        ends = [each.low if limit.is_minimum else each.high for each in estimates]
+        if any(ends) and not study.limits[1:]:  # or the table would be too wide
             columns.append((f"{'lower' if limit.is_minimum else 'upper'} confidence limit", ends))
     if (wait := _wait_of(search)) not in study.figures and "wait.mean" not in study.figures:
         columns.append((names.head(wait), [sample.estimate(wait).mean for sample in samples]))
@@ -206,6 +222,8 @@ def _plot(study: LimitSizing, limit: Limit, names: FigureWords) -> Plot:
 
 def _on_unfinished(study: LimitSizing, names: FigureWords) -> Iterator[str]:
     """Explains where the table shows a figure within its limit, and yet the count misses it."""
+    if study.without_patience:
+        yield NO_PATIENCE
     yield from left_behind(study.samples)
     for search in study.searches:
         for (cars, sample), limit in product(search.tried.items(), study.limits):

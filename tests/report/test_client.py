@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import re
+from statistics import fmean
 
 import openpyxl
 import pypdfium2
@@ -180,3 +181,94 @@ def test_a_phone_shows_every_verdict_and_whole_floor_names(in_process, tmp_path,
     boxes.append(page.locator(".banks span", has_text=GROUND).bounding_box())
     assert len(boxes) > 6
     assert all(0 <= box["x"] <= 390 - box["width"] for box in boxes)
+
+
+MIXED = """
+building = {floors = 6}
+elevators = {count = 2, speed = 1.6}
+banks = {office.serves = ["1..3"], flats.serves = [1, "4..6"], goods.serves = ["1..6"]}
+
+[populations.staff]
+population = {"2..3" = 60}
+traffic = {pattern = "up_peak"}
+banks = ["office"]
+criteria = "easy.toml"
+patience = 500
+
+[populations.residents]
+population = {"4..6" = 40}
+traffic = {pattern = "residential", demand = 3}
+banks = ["flats"]
+criteria = "hard.toml"
+
+[populations.porters]
+traffic = {matrix = {1 = {"4..6" = 0.3}}}
+banks = ["goods"]
+space = 4
+transfer = 5
+"""
+BRIEF = """
+title = "{}"
+duration = 400
+warm_up = 0
+cool_down = 0
+cases = [{{name = "peak", mix = [50, 50, 0], demand = 15, limits = {}}}]
+"""
+
+
+@pytest.fixture
+def mixed(tmp_path):
+    (tmp_path / "mixed.toml").write_text(MIXED)
+    easy = '{wait = 200, "long_waits.over_90" = 0.5}'
+    (tmp_path / "easy.toml").write_text(BRIEF.format("Easy", easy))
+    (tmp_path / "hard.toml").write_text(BRIEF.format("Hard", '{"wait.p95" = 0.1}'))
+    return "mixed.toml", "--runs=2", "--jobs=1", "--report=p.html"
+
+
+def test_each_population_has_its_verdict_its_limits_and_its_inputs(in_process, tmp_path, mixed):
+    out = in_process("assess", *mixed, status=1).out
+    text, _ = parts_of(tmp_path / "p.html")
+    for words in [
+        "The design fails its criteria for residents.",
+        'For staff, it passes the criteria "Easy".',
+        'For residents, it fails the criteria "Hard".',
+        "not judged: porters. There is no verdict on bank goods",
+        "share of waits over 90 s at most 50%",
+        "95th percentile of waiting time at most 0.1 s",
+        "Nobody gives up waiting",
+        "people 120 120 \N{EN DASH} floors 2 to 3: 60 each 4 to 6: 40 each",
+        "banks that they use office flats goods places that each takes in a car 1† 1† 4",
+        "criteria Easy Hard none: only carried",
+        "Traffic of residents, while others are judged",
+        "0.3 from floor 1 to each of floors 4 to 6",
+    ]:
+        assert words in text
+    assert "longest queue" in text
+    assert "queue" not in out
+
+
+def test_the_figures_and_curves_of_a_case_are_those_of_its_runs(in_process, tmp_path, mixed):
+    options = "--json", "--workbook=t.xlsx", "--set=banks.office.elevators.speed=0.2"
+    answer = json.loads(in_process("assess", *mixed, *options, status=1).out)
+    runs = [run["summary"]["banks"]["office"] for run in answer["samples"][0]["runs"]]
+    rows = list(openpyxl.load_workbook(tmp_path / "t.xlsx")["Results"].values)
+    at = [row[0] for row in rows].index("Peak for staff: long waits, queues and loading")
+    shown = dict(zip(rows[at + 1], rows[at + 2], strict=True))
+    over_60 = [run["long_waits"]["over_60"] for run in runs]
+    assert 0 < shown["waits over 60 s, %"] == pytest.approx(100 * fmean(over_60), abs=1e-3)
+    assert shown["longest queue, people"] == fmean(run["queue"]["max"] for run in runs)
+    assert shown["simulated interval, s"] == pytest.approx(fmean(r["interval"] for r in runs))
+    # The first curve is of these waits. Above it, at 60 s, are those who waited longer.
+    points = re.search(r'points="(.*?)"', (tmp_path / "p.html").read_text("utf-8"))[1].split()
+    pooled = fmean(over_60, [run["wait"]["count"] for run in runs])
+    assert list(map(float, points[60].split(","))) == pytest.approx([60, 100 * pooled], abs=0.06)
+
+
+def test_a_sizing_shows_the_wait_with_each_count(in_process, tmp_path, mixed):
+    (tmp_path / "hard.toml").write_text(BRIEF.format("Hard", "{wait = 0.1}"))
+    options = "--bank=flats", "--min-cars=2", "--max-cars=3", "--json"
+    [found] = json.loads(in_process("size", *mixed, *options, status=1).out)["variants"]
+    wait = found["assessment"]["cases"][1]["figures"]["wait"]
+    text, _ = parts_of(tmp_path / "p.html")
+    assert re.search(r"residents, s verdict flats 2 [\d.]+ ± [\d.]+ fails: peak for resid", text)
+    assert f"flats 3 {wait['mean']:.1f} ± {wait['high'] - wait['mean']:.1f} fails" in text
