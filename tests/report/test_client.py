@@ -247,8 +247,9 @@ def test_each_population_has_its_verdict_its_limits_and_its_inputs(in_process, t
     assert "queue" not in out
 
 
+@pytest.mark.slow
 def test_the_figures_and_curves_of_a_case_are_those_of_its_runs(in_process, tmp_path, mixed):
-    options = "--json", "--workbook=t.xlsx", "--set=banks.office.elevators.speed=0.2"
+    options = "--json", "--workbook=t.xlsx", "--set=banks.office.elevators={speed=0.2, count=1}"
     answer = json.loads(in_process("assess", *mixed, *options, status=1).out)
     runs = [run["summary"]["banks"]["office"] for run in answer["samples"][0]["runs"]]
     rows = list(openpyxl.load_workbook(tmp_path / "t.xlsx")["Results"].values)
@@ -264,6 +265,7 @@ def test_the_figures_and_curves_of_a_case_are_those_of_its_runs(in_process, tmp_
     assert list(map(float, points[60].split(","))) == pytest.approx([60, 100 * pooled], abs=0.06)
 
 
+@pytest.mark.slow
 def test_a_sizing_shows_the_wait_with_each_count(in_process, tmp_path, mixed):
     (tmp_path / "hard.toml").write_text(BRIEF.format("Hard", "{wait = 0.1}"))
     options = "--bank=flats", "--min-cars=2", "--max-cars=3", "--json"
