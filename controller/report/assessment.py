@@ -144,7 +144,7 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
         who, verdict = _subject(assessment, bank), assessment.verdict_of(bank)
         worst = [each for each in assessment.results(bank) if each.verdict == verdict]
         if overloads := list(map(case_name, assessment.overloads(bank))):
-            yield f"{who} fails: it cannot carry the other people's traffic at {listed(overloads)}."
+            yield f"{who} fails: its own users overload it during {listed(overloads)}."
         if verdict == "fails" and worst:
             text = f"{who} fails at {_cases_text(worst)}."
             if assessment.fails_by_scatter(bank):
@@ -186,7 +186,7 @@ def _cautions(assessment: Assessment) -> Iterator[str]:
     if assessment.without_patience:
         yield NO_PATIENCE
     for runs in assessment.cases:
-        label = case_name(runs) + (f" at {runs.case.demand:g}%" if runs.case.demand else "")
+        label = case_title(runs) + (f" at {runs.case.demand:g}%" if runs.case.demand else "")
         yield from caveats(runs.required, label)
         idle = [each.idle_beside_queue or 0 for each in runs.required.summaries.values()]
         failed = any(not each.passes for each in assessment.results_in(runs))
@@ -254,13 +254,15 @@ def _suggested(criteria: Criteria) -> str:
 
 
 def _traffic(assessment: Assessment) -> Iterator[Table]:
-    """Yields each population's cases, and the traffic that it has in the cases of others."""
+    """Yields each population's cases, and its own traffic wherever that is run."""
     for name in assessment.design.banks_of:
         if own := [runs for runs in assessment.cases if runs.population == name]:
             yield _criteria(assessment, own)
+        whens = {runs: f"at {runs.case.name}" for runs in own if runs.case.traffic == "own"}
         if other := next((runs for runs in assessment.cases if runs not in own), None):
-            table = traffic_of(other.config, Site.of(other.config).population_named(name))
-            when = "while others are judged" if own else "in every case"
+            whens[other] = "while others are judged" if own else "in every case"
+        for runs, when in whens.items():
+            table = traffic_of(runs.config, Site.of(runs.config).population_named(name))
             yield evolve(table, title=f"{table.title}, {when}")
 
 
@@ -269,26 +271,19 @@ def _criteria(assessment: Assessment, cases: Sequence[CaseRuns]) -> Table:
     notes = [f"These are {_criteria_text(cases[0].criteria)}."]
     for runs in cases:
         case = runs.case
-        mix = mix_text(case.mix) if case.mix else "the building's own"
+        mix = mix_text(case.mix) if case.mix else "as below"
         rows.append([case.name, mix, case.demand, limits_text(runs)])
-        notes += [f"{case_title(runs)}: {text}" for text in _traffic_notes(assessment, runs)]
-    notes += group_note(cases[0].site.config.traffic)
+        if case.mix:
+            notes += [f"{case_title(runs)}: {text}" for text in _traffic_notes(assessment, runs)]
+    if any(runs.case.mix for runs in cases):
+        notes += group_note(cases[0].site.config.traffic)
     title = f"Traffic and criteria{_for(assessment, cases[0].population)}"
     return Table(title, ["case", MIX, DEMAND, "limit"], rows, notes, digits=None)
 
 
 def _traffic_notes(assessment: Assessment, runs: CaseRuns) -> Iterator[str]:
-    people = Site.of(runs.config).population_named(runs.population)
-    site, traffic = people.site, people.site.config.traffic
-    if runs.case.traffic == "own":
-        own = traffic_of(runs.config, people)
-        if not own.rows:
-            yield f"Arrivals: {own.heads[1]}."
-        for start, mix, demand in (map(own.text, row) for row in own.rows):
-            yield f"From {start}: {demand}% in 5 minutes, in a mix of {mix}."
-        yield from (note for note in own.notes if note not in group_note(traffic))
-        return
-    yield from tables_in_words({"attractions": traffic.attractions})
+    site = runs.site
+    yield from tables_in_words({"attractions": site.config.traffic.attractions})
     described = Site.of(assessment.config).population_named(runs.population).site
     if site.usual_entrances != described.usual_entrances:
         shares = zip(site.floors.names, site.usual_entrances, strict=True)

@@ -12,7 +12,7 @@ from controller.studies.assess import Assessment, CaseResult, CaseRuns, RideSet,
 from controller.studies.figures import is_minimum, path_of
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
-from controller.text import capitalized
+from controller.text import capitalized, listed
 
 MOST_CURVES = 6  # in one chart
 PASSES = {"marginal": "marginal pass", "oversized": "passes easily"}  # a reader must see that
@@ -50,7 +50,7 @@ def case_title(runs: CaseRuns) -> str:
 def limits_text(runs: CaseRuns) -> str:
     words = FigureWords(runs.config)
     return "; or ".join(
-        " and ".join(words.limit(name, value) for name, value in limits.items())
+        listed([words.limit(name, value) for name, value in limits.items()])
         for limits in runs.case.alternatives
     )
 

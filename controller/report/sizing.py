@@ -101,7 +101,7 @@ def _limits_answer(study: LimitSizing, search: LimitSearch, names: FigureWords) 
 
 
 def _found(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Iterator[str]:
-    limits = " and ".join(_limit_text(limit, names) for limit in study.limits)
+    limits = listed([_limit_text(limit, names) for limit in study.limits])
     where = f" in bank {search.bank}" if search.variant.inputs.config.banks else ""
     if search.answer is not None:
         yield f"The fewest cars{where} for {limits}: {search.answer}."
@@ -334,6 +334,8 @@ def _count_verdict(
             if runs in results:
                 why += [x for x in shortfalls(results[runs], words) if x != "saturated"]
             failed.append(case_name(runs) + (f" ({', '.join(why)})" if why else ""))
+            if list(results) == [runs]:  # the bank's only case needs no name
+                failed[-1] = ", ".join(why)
     if failed:
-        return f"fails: {', '.join(failed)}"
+        return f"fails: {', '.join(filter(None, failed))}".removesuffix(": ")
     return "passes" if "passes" in verdicts.values() else "not used"

@@ -134,7 +134,8 @@ def _value_text(value: Any) -> str:
     if isinstance(value, Mapping):
         return f"({settings_text(value)})"
     if isinstance(value, list | tuple):
-        return " / ".join(map(_value_text, value))
+        nested = any(isinstance(each, list | tuple) for each in value)
+        return ("; " if nested else " / ").join(map(_value_text, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
     return str(value).replace("_", " ").replace("..", " to ")

@@ -272,5 +272,5 @@ def test_a_sizing_shows_the_wait_with_each_count(in_process, tmp_path, mixed):
     [found] = json.loads(in_process("size", *mixed, *options, status=1).out)["variants"]
     wait = found["assessment"]["cases"][1]["figures"]["wait"]
     text, _ = parts_of(tmp_path / "p.html")
-    assert re.search(r"residents, s verdict flats 2 [\d.]+ ± [\d.]+ fails: peak for resid", text)
+    assert re.search(r"residents, s verdict flats 2 [\d.]+ ± [\d.]+ fails flats 3", text)
     assert f"flats 3 {wait['mean']:.1f} ± {wait['high'] - wait['mean']:.1f} fails" in text

@@ -235,5 +235,5 @@ def test_the_inputs_name_floors_as_they_are_typed_and_each_control_in_the_trade_
     [lifts] = [each for each in inputs(load_config("office", keys)) if each.title == "Lifts"]
     rows = dict(lifts.rows)
     assert rows["floors served"] == "G to Roof.."
-    assert rows["control"] == "conventional, by arrival time"
+    assert rows["control"] == "conventional control (by arrival time)"
     assert DESCRIPTIONS.keys() == DISPATCHERS.keys()

@@ -126,7 +126,7 @@ def test_what_differs_has_only_that_and_a_default_is_no_difference(write):
     document = report_on({"elevators.speed": 2, "elevators.start_floor": "4"}, new)
     assert rows_of(document.summary) == {
         "Lifts": [],
-        "control": [*["conventional, by arrival time†"] * 2, "destination control"],
+        "control": [*["conventional control (by arrival time)†"] * 2, "destination control"],
         "rated speed, m/s": ["1", "2", "1"],
         "Doors": [],
         "opening time, s": ["1.8†", "1.8†", "1"],

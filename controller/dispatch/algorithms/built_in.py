@@ -15,10 +15,10 @@ DISPATCHERS: dict[str, type] = {
 }
 # How a report for a client describes each.
 DESCRIPTIONS = {
-    "nearest_car": "conventional, nearest car",
-    "eta": "conventional, by arrival time",
-    "etd": "conventional, by time to destination",
-    "lookahead": "conventional, with forecasts",
+    "nearest_car": "conventional control (nearest car)",
+    "eta": "conventional control (by arrival time)",
+    "etd": "conventional control (by time to destination)",
+    "lookahead": "conventional control (with forecasts)",
     "destination": "destination control",
-    "destination_lookahead": "destination control, with forecasts",
+    "destination_lookahead": "destination control (with forecasts)",
 }
