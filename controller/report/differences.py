@@ -17,21 +17,29 @@ def differences(configs: Mapping[str, Config]) -> tuple[Table, list[Table]]:
     first, *_ = described.values()
     titles = dict.fromkeys(table.title for tables in described.values() for table in tables)
     rows: list[list[Cell]] = []
+    grouped: list[list[Cell]] = []  # these go last, or their headings would claim the others
     further = []
     for title in titles:
         blank = Table(title, [""], [])
         tables = [next((t for t in own if t.title == title), blank) for own in described.values()]
-        if any(table.heads[0] == "bank" for table in tables):
-            rows += _unlike_cells(tables)
+        label = title[0].lower() + title[1:]
+        if any(table.heads[0] in ("bank", "population") for table in tables):
+            grouped += _unlike_cells(tables)
         elif any(unlike := [_plain(table) != _plain(tables[0]) for table in tables]):
-            cells = ["differs; see Inputs" if x else "the same" for x in unlike[1:]]
-            rows.append([title.lower(), "see Inputs", *cells])
-            named = zip(configs, tables, unlike, strict=True)
-            further += [evolve(table, title=f"{title}: {name}") for name, table, x in named if x]
+            cells = [
+                "see Inputs",
+                *("differs; see Inputs" if x else "the same" for x in unlike[1:]),
+            ]
+            rows.append([label])
+            for name, table, cell, differs in zip(configs, tables, cells, unlike, strict=True):
+                rows[-1].append(None if table is blank else cell)
+                if differs and table is not blank:
+                    further.append(evolve(table, title=f"{title}: {name}"))
         notes = [[note.replace(DEFAULT, "") for note in table.notes] for table in tables]
         own = [" ".join(x for x in each if any(x not in o for o in notes)) for each in notes]
         if any(own):
-            rows.append([f"{title.lower()}, in words", *(text or None for text in own)])
+            rows.append([f"{label}, in words", *(text or None for text in own)])
+    rows += grouped
     note = f"{DEFAULT_NOTE} " if any(row[1:] != list(map(bare, row[1:])) for row in rows) else ""
     note += "The appendix names every setting that differs."
     heads = ["", *configs] if rows else ["", "Nothing that is listed under Inputs."]
@@ -44,7 +52,7 @@ def _plain(table: Table) -> list[list[object]]:
 
 
 def _unlike_cells(tables: list[Table]) -> Iterator[list[Cell]]:
-    """Compares tables that have a column for each bank."""
+    """Compares tables that have a column for each bank, or for each population."""
     banks = list(dict.fromkeys(bank for table in tables for bank in table.heads[1:]))
     values = [
         {(bank, row[0]): x for row in t.rows for bank, x in zip(t.heads[1:], row[1:], strict=True)}
@@ -59,7 +67,7 @@ def _unlike_cells(tables: list[Table]) -> Iterator[list[Cell]]:
     for bank in banks:
         rows = [[label, *(own.get((bank, label)) for own in values)] for label in labels]
         if rows := [row for row in rows if len(set(map(bare, row[1:]))) > 1]:
-            yield [tables[0].title + (f" of bank {bank}" if banks[1:] else "")]
+            yield [tables[0].title + (f": {bank}" if banks[1:] else "")]
             yield from rows
 
 

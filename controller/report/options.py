@@ -8,12 +8,12 @@ from attrs import asdict, evolve
 
 from controller.building.site import Site
 from controller.config.schema import Config, Project
-from controller.observe.figures import meaning, spread
+from controller.observe.figures import spread
 from controller.report.comparison import cautions, flagged, gave_up, other_people, why_excluded
 from controller.report.differences import differences, unlike_keys
 from controller.report.document import Cell, Curves, Document, Shown, Table, estimate_text
 from controller.report.inputs import algorithm_notes
-from controller.report.words import DEFINITIONS, FigureWords, runs_note, runs_text
+from controller.report.words import DEFINITIONS, FigureWords, runs_note, runs_text, scaled
 from controller.studies.compare import Comparison, Contrast, FigureResult, ScenarioResult
 from controller.studies.figures import all_figures
 from controller.studies.intervals import Estimate
@@ -55,7 +55,7 @@ def options_document(study: Comparison) -> Document:
         method=[*runs, METHOD, DEFINITIONS],
         inputs=described,
         inputs_of=baseline,
-        advice=[text for name in configs for text in _record(name, configs[name], first)],
+        advice=[_record(name, config, first) for name, config in configs.items()],
     )
 
 
@@ -64,18 +64,18 @@ def _project(configs: Mapping[str, Config]) -> Project:
     projects = {name: config.project for name, config in configs.items()}
     texts = {k: v for each in reversed(projects.values()) for k, v in asdict(each).items() if v}
     if len({each.title for each in projects.values()}) > 1:
-        texts.pop("title")
+        texts["title"] = None
     if len({each.notes for each in projects.values()}) > 1:
         notes = (f"{name}: {each.notes}" for name, each in projects.items() if each.notes)
         texts["notes"] = "\n\n".join(notes)
     return Project(**texts)
 
 
-def _record(name: str, config: Config, baseline: Config) -> Iterator[str]:
+def _record(name: str, config: Config, baseline: Config) -> str:
     keys = unlike_keys(config, baseline)
     text = f"{name} is {Path(config.source).name}"
     text += f", which differs in {listed(keys)}." if keys else "."
-    yield " ".join([text, *algorithm_notes(Site.of(config))])
+    return " ".join([text, *algorithm_notes(Site.of(config))])
 
 
 class _Options:
@@ -144,18 +144,16 @@ class _Options:
             names = [name for name in names if not name.endswith("gave_up")]
         return [name for name in dict.fromkeys(names) if name in self._known]
 
-    def _label(self, name: str, part: str = "") -> str:
-        return self._words.title(name.removeprefix(part)) + (", %" if _is_share(name) else "")
-
     def results(self, part: str = "") -> Table:
+        head, samples = self._words.head, self._samples
         rows: list[list[Cell]] = [
-            [self._label(n, part), *(Shown(_scaled(n, s.estimate(n)), 1) for s in self._samples)]
+            [head(n.removeprefix(part)), *(Shown(scaled(n, s.estimate(n)), 1) for s in samples)]
             for n in self._figures(part)
         ]
         group, _, name = part.removesuffix(".").partition(".")
         title = {"banks": f"Bank {name}", "populations": capitalized(name)}.get(group)
         curves = [
-            Curves(f"Share of {what} within a time", shares)
+            Curves(f"{title or 'All'}: share of {what} within a time", shares)
             for figure, what in _MAIN.items()
             if (shares := _spreads(self._samples, part + figure.removesuffix(".mean")))
         ]
@@ -164,24 +162,18 @@ class _Options:
 
     def changes(self) -> Table:
         def cell(name: str, contrast: Contrast) -> str:
-            gap = estimate_text(_scaled(name, contrast.difference or Estimate(0)), "+", 1)
+            gap = estimate_text(scaled(name, contrast.difference or Estimate(0)), "+", 1)
             return ", ".join(filter(None, (gap, contrast.verdict)))
 
         rows: list[list[Cell]] = [
-            [self._label(name), *(cell(name, each) for each in self._result(name).contrasts[1:])]
+            [
+                self._words.head(name),
+                *(cell(name, each) for each in self._result(name).contrasts[1:]),
+            ]
             for name in self._figures("")
         ]
         first, *others = (sample.variant.label for sample in self._samples)
         return Table(f"Change from {first}", ["", *others], rows)
-
-
-def _is_share(name: str) -> bool:
-    return meaning(name).words.startswith("share") or "loading." in name
-
-
-def _scaled(name: str, estimate: Estimate) -> Estimate:
-    ends = estimate.mean, estimate.low, estimate.high
-    return Estimate(estimate.runs, *(x and 100 * x for x in ends)) if _is_share(name) else estimate
 
 
 def _spreads(samples: Sequence[Sample], time: str) -> dict[str, list[float]]:

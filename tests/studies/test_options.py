@@ -140,7 +140,7 @@ def test_a_new_bank_is_described_by_what_is_new_in_it(write):
     table = report_on({"banks": {"main": {}, "goods": {"elevators": {"speed": 0.5}}}}).summary
     assert rows_of(table) == {
         "building, in words": [DASH, "The walk from one bank to another takes 0 s."],
-        "Lifts of bank goods": [],
+        "Lifts: goods": [],
         "cars": [DASH, "1"],
         "rated speed, m/s": [DASH, "0.5"],
     }
@@ -207,6 +207,10 @@ def test_waits_that_are_cut_short_by_giving_up_win_nothing(write):
     levels, changes = map(rows_of, document.tables[:2])
     assert list(levels)[:2] == ["mean waiting time, s", "people who gave up"]
     assert re.fullmatch("-.*, not comparable", *changes["mean waiting time, s"])
+    assert rows_of(document.summary) == {
+        "Populations: staff": [],
+        "mean wait before giving up, s": ["9,999", "15"],
+    }
     assert "“A”" not in document.verdicts[0]
     assert re.match(r"Some people gave up waiting: .*\d% with A\.", document.verdicts[1])
 
