@@ -164,3 +164,17 @@ def test_the_pages_open_in_firefox(live, hoistway, tmp_path):
     ready[(tmp_path / "bad.html").as_uri()] = "p"  # to show that an error would be noticed
     [error] = errors_in_firefox(ready, tmp_path)
     assert "seen is not defined" in error
+
+
+def test_a_person_of_a_chosen_population_is_named_and_gives_up(live, tab):
+    run = live(*EMPTY, "--pace=0.01", "--set=populations={staff={}, callers={patience=30}}")
+    page = tab(run)
+    run.type("breakdown 1 on")
+    expect(page.locator("#faults")).to_contain_text("breakdown")
+    page.select_option("#origin", "2")
+    page.select_option("#population", "callers")
+    page.click("#add")
+    expect(page.locator("#waiting")).to_contain_text("Person 1 (callers), 2 to 3")
+    run.type("pace 200")
+    expect(page.locator("#nobody")).to_be_visible()
+    expect(page.locator("body")).to_contain_text(re.compile(r"gave up\s*1|1\s*gave up"))
