@@ -11,10 +11,12 @@ import pytest
 from controller import simulate
 from controller.building.site import Site
 from controller.collective.explain import UNKNOWN
+from controller.events.observer import Router
 from controller.events.trace_file import TraceFile
 from controller.observe.explain.explanation import read_journeys
 from controller.observe.explain.text import account_text
 from controller.observe.monitor.service import service_bound
+from controller.observe.scene import Scene
 from controller.observe.summary_text import summary_text
 from controller.report.run_page import run_page
 from controller.run.model import model_of
@@ -46,6 +48,10 @@ def played(tmp_path):
         return run, TraceFile.open(path)
 
     return play
+
+
+def narrated(trace):
+    return [line.text for line in model_of(trace.config).narrator().tell(trace.events())]
 
 
 def explained(trace, person):
@@ -111,6 +117,13 @@ def test_who_gave_up_counts_toward_saturation_until_a_car_has_room(riders, satur
     story += ["@5", *(f"person_gave_up {person} 1" for person in range(6, 18)), OPEN]
     story += [*(f"person_boarded {person} 1 1" for person in range(1, riders + 1)), CLOSE]
     assert audited(";".join(story), WARD).saturated("main", 60) == saturated
+
+
+def test_who_gave_up_counts_no_longer_once_nobody_is_left_to_call_a_car():
+    story = [comes(person, "callers") for person in range(1, 18)]
+    story += ["@5", *(f"person_gave_up {person} 1" for person in range(5, 18)), OPEN]
+    story += [*(f"person_boarded {person} 1 1" for person in range(1, 5)), CLOSE]
+    assert not audited(";".join(story), WARD).saturated("main", 600)
 
 
 def test_the_passenger_table_reads_back_with_its_populations(hoistway, tmp_path):
@@ -187,6 +200,29 @@ def test_a_bed_waits_its_turn_only_behind_riders(car, riders, bound_for, blamed)
     assert [rule for rule, _ in broken(";".join(story), config)] == ["undelivered"] * blamed
 
 
+def test_a_car_that_is_full_in_places_owes_no_stop():
+    story = f"{comes(1, 'beds', to=6)}; {comes(2, 'staff', to=6)}; {OPEN}; person_boarded 1 1 1;"
+    stop = f"{CLOSE}; car_departed 1 1 up; call_assigned 1 2 up 1; car_stopped 1 2;"
+    stop += "car_departed 1 2 up"
+    assert [rule for rule, _ in broken(f"{story} {stop}")] == ["stayed_shut"]
+    assert broken(f"{story} person_boarded 2 1 1; {stop}") == []
+
+
+def test_who_gives_up_between_two_rides_is_not_missed(played):
+    banks = {"low": {"serves": ["1..4"]}, "high": {"serves": ["4..8"]}}
+    config = building(populations={"callers": {"patience": 30}}, banks=banks)
+    run, trace = played("withdraw 2 on; person 1 8; at 900 withdraw 2 off", config)
+    assert [bank.gave_up for bank in run.summary.banks.values()] == [0, 1]
+    assert "waits on floor 4 for bank high, and gives up" in explained(trace, 1)
+
+
+def test_a_bed_that_gets_out_frees_all_its_places(played):
+    run, trace = played("person 1 5 beds; at 60 person 5 1 beds")
+    assert run.summary.cars[0].max_load == 3
+    Router(scene := Scene(trace.site))(trace.events())
+    assert scene.cars[1].loads == (0,)
+
+
 def test_the_service_bound_allows_for_the_slowest_in_the_doorway():
     slow, usual = (Site.of(building(populations={"beds": {"transfer": s}})) for s in (11, 0.5))
     # Two tours of 16 stops, at each of which 4 get out and 4 get in.
@@ -203,16 +239,14 @@ def test_a_bed_is_told_why_it_was_passed(played):
     assert text.startswith("Person 3 (beds) waited")
     assert "without them: they do not fit, as they need 3 places and it has 1 free." in text
     assert "they did not fit into the car that came, and had to call again (car 1)" in text
-    lines = [line.text for line in model_of(WARD).narrator().tell(trace.events())]
-    assert [line for line in lines if "not board" in line] == [
+    assert [line for line in narrated(trace) if "not board" in line] == [
         "Person 3 does not board car 1: they do not fit, as they need 3 places and it has 2 free."
     ]
 
 
 def test_a_bed_fits_once_the_riders_have_got_out(played):
     _, trace = played("person 1 5 staff; " * 4 + "at 8 person 5 1 beds")
-    lines = model_of(WARD).narrator().tell(trace.events())
-    assert not any("not board" in line.text for line in lines)
+    assert not any("not board" in text for text in narrated(trace))
 
 
 def test_a_bed_keys_in_its_floor_for_the_larger_car(played):
