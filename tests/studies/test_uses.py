@@ -97,8 +97,8 @@ def test_a_figure_that_is_null_fails_and_more_cars_are_not_tried(tower):
 
 
 def test_with_a_limit_on_energy_the_search_climbs_from_the_fewest_cars(tower):
-    config = tower({"populations.staff.population": {"1..3": 200}}, staff="energy_kwh = 99")
-    assert size(config, **QUICK).best.tried[0][0] == {"low": 1}
+    config = tower({"banks.low.elevators.capacity": 1}, staff="energy_kwh = 99")
+    assert size(config, **QUICK).best.tried[0][0] == {"low": 1}  # the calculation asks for more
 
 
 @pytest.mark.parametrize(
