@@ -31,8 +31,9 @@ from controller.report.results import (
     limits_text,
 )
 from controller.report.words import DEFINITIONS, NO_PATIENCE, caveats, runs_note, runs_text
-from controller.studies.assess import Assessment, CaseResult, CaseRuns, Rating
+from controller.studies.assess import Assessment
 from controller.studies.figures import is_minimum
+from controller.studies.verdicts import CaseResult, CaseRuns, Rating
 from controller.text import banks_text, capitalized, counted, listed
 
 OWN_TRAFFIC = 'A case with traffic = "own" runs the config\'s own traffic.'

@@ -1,17 +1,14 @@
 """How the banks fared in an assessment's cases, as tables and charts."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
-from operator import getitem
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-from controller.observe.figures import spread
 from controller.report.document import Cell, Curves, Mark, Plot, Shown, Table
 from controller.report.words import CAPTION, FigureWords, scaled, scaled_value
-from controller.studies.assess import Assessment, CaseResult, CaseRuns, RideSet, demand_in, overload
+from controller.studies.assess import Assessment
 from controller.studies.figures import is_minimum, path_of
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
+from controller.studies.verdicts import CaseResult, CaseRuns, RideSet, demand_in, overload
 from controller.text import capitalized
 
 MOST_CURVES = 6  # in one chart
@@ -146,13 +143,10 @@ def service(
         yield Table(f"{title}: long waits, queues and loading", [head, *_SERVICE.values()], rows)
     for start in range(0, len(ridden), MOST_CURVES):
         for time, what in _CURVES.items():
-            shares = {x: _spread(*groups[x], time) for x in ridden[start : start + MOST_CURVES]}
+            shares = {
+                x: RideSet.spread(*groups[x], time) for x in ridden[start : start + MOST_CURVES]
+            }
             yield Curves(f"{title}: share of {what} within a time", shares)
-
-
-def _spread(rides: RideSet, sample: Sample, time: str) -> list[float]:
-    summaries: Iterable[Any] = sample.summaries.values()
-    return spread([reduce(getitem, [*rides.path.split("."), time], each) for each in summaries])
 
 
 def journeys_table(assessment: Assessment) -> Table:

@@ -24,12 +24,13 @@ from controller.report.words import (
     scaled_value,
     settings_text,
 )
-from controller.studies.assess import Assessment, RideSet, overload
+from controller.studies.assess import Assessment
 from controller.studies.intervals import Estimate
 from controller.studies.limits import Limit
 from controller.studies.runs import Sample
 from controller.studies.size import LimitSearch, LimitSizing
 from controller.studies.size_to_criteria import CriteriaSearch, CriteriaSizing
+from controller.studies.verdicts import RideSet, overload
 from controller.text import banks_text, capitalized, counted, listed
 
 LIMITS_METHOD = (

@@ -22,7 +22,7 @@ from attrs import define, field
 from controller.building.site import Site
 from controller.design.calculation import Calculation
 from controller.errors import ArgumentError, InputError
-from controller.studies.assess import NO_RIDES, Assessment, RideSet, saturates
+from controller.studies.assess import Assessment
 from controller.studies.cases import Design, designs_for
 from controller.studies.figures import is_of_rides
 from controller.studies.runs import Sample
@@ -30,6 +30,7 @@ from controller.studies.schedule import RunKey, Step, next_step, runs_of
 from controller.studies.size import Sizing, counts_for
 from controller.studies.study import FlatRow, StudyPlan
 from controller.studies.variants import SizedBank, Variant
+from controller.studies.verdicts import NO_RIDES, RideSet, saturates
 
 Counts = Mapping[str, int]  # by bank
 _GRADES = ("marginal", "oversized")  # of a pass; only the answer is run at higher demands
@@ -54,7 +55,8 @@ class CriteriaSearch:
         counts: Counts = {b: self._first_count(b) for b in self.allowed if b not in self.unused}
         while True:
             assessment = yield from self._try(counts)
-            if _is_broken(assessment) or any(each.lacks_a_figure for each in assessment.results()):
+            results = (each for bank in counts for each in assessment.results(bank))
+            if _is_broken(assessment) or any(each.lacks_a_figure for each in results):
                 return  # more cars would not mend that
             if unused := [bank for bank in counts if assessment.verdict_of(bank) in NO_RIDES]:
                 self.unused += unused
