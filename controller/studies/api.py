@@ -20,7 +20,7 @@ from controller.run.copying import snapshot
 from controller.studies.assess import Assessment
 from controller.studies.cases import Design, not_run_text
 from controller.studies.compare import Comparison
-from controller.studies.limits import Limit
+from controller.studies.limits import NOBODY_GIVES_UP, Limit
 from controller.studies.options import config_axis
 from controller.studies.runs import open_executor, warnings_of
 from controller.studies.size import LimitSizing, Sizing
@@ -127,6 +127,8 @@ def assess(
 def _run(study: Study, jobs: int | None) -> None:
     """Makes the runs. It warns where some went wrong, which a caller of a mean would miss."""
     processes = None if jobs is None else _whole("jobs", jobs, 1, MAX_JOBS)
+    if isinstance(study, Assessment | Sizing) and study.without_patience:
+        study.plan.warn([f"patience is left out: {NOBODY_GIVES_UP}"])
     for text in study.plan.warnings:
         warnings.warn(text, stacklevel=_CALLER)
     with open_executor(processes, keep=True) as executor:

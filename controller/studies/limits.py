@@ -15,15 +15,14 @@ from controller.studies.study import StudyPlan
 
 # The times that take in a whole wait. The group is the prefix that says whose they are.
 _LONGEST = re.compile(r"((?:(?:populations|banks)\.[^.]+\.)*)(\w*wait\w*|time_to_\w+)\.max")
-_NOBODY_GIVES_UP = "nobody gives up in a study against limits, as that would shorten the waits"
+NOBODY_GIVES_UP = "nobody gives up in a study against limits, as that would shorten the waits"
 
 
 def without_patience(plan: StudyPlan, config: Config) -> dict[str, float]:
     """Returns the overrides with which everyone waits for as long as it takes."""
     if key := next((axis.key for axis in plan.axes if axis.key.endswith(".patience")), None):
-        raise ArgumentError("vary", f"{key} cannot vary: {_NOBODY_GIVES_UP}")
+        raise ArgumentError("vary", f"{key} cannot vary: {NOBODY_GIVES_UP}")
     keys = [f"populations.{name}.patience" for name, p in config.populations.items() if p.patience]
-    plan.warn(f"{key} is left out: {_NOBODY_GIVES_UP}" for key in keys)
     return dict.fromkeys(keys, inf)
 
 
@@ -41,7 +40,7 @@ class Limit:
         if any(share in self.figure for share in ("long_waits.", "loading.")) and self.value > 1:
             raise ArgumentError("limits", f"{given} is a share; write 0.05 for 5%")
         if self.figure.endswith("gave_up"):
-            raise ArgumentError("limits", f"{given}: {_NOBODY_GIVES_UP}; put a limit on the waits")
+            raise ArgumentError("limits", f"{given}: {NOBODY_GIVES_UP}; put a limit on the waits")
 
     def for_bank(self, bank: str | None, known: Collection[str]) -> "Limit":
         """Resolves a bare name to the bank's figure, if it has one, and `building.` to all."""

@@ -174,7 +174,7 @@ class CaseResult:
 
     @property
     def fails_by_scatter(self) -> bool:
-        """Its means meet the limits and only an interval's end does not, so more runs may pass it."""
+        """Its means meet the limits and only an interval does not, so more runs may pass it."""
         sample, case = self.runs.required, self.runs.case
         return (
             self.verdict == "fails"

@@ -198,7 +198,7 @@ def test_a_population_that_never_rode_has_shown_nothing(tower):
 def test_nobody_gives_up_and_the_command_repeats_the_run(tower, limits):
     config = tower({"populations.staff.patience": 1, "duration": 400})
     assert simulate(config).summary.people.gave_up
-    with pytest.warns(UserWarning, match="populations.staff.patience is left out"):
+    with pytest.warns(UserWarning, match="patience is left out"):
         study = size(config, limits=limits, bank="low", **QUICK)
     sample = study.samples[0]
     words = split(study.repeat_command(sample, 1))
