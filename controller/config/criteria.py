@@ -14,7 +14,7 @@ from controller.errors import InputError, blaming, quoted
 
 DemandPercent = Annotated[float, Range(0.01, 100)]  # of the population, in 5 minutes
 Seconds = Annotated[float, Range(0.1, 3600)]
-Limits = Mapping[str, float]  # by a bank's figure; all must be met
+Limits = Mapping[str, Annotated[float, Range(0, 10**9)]]  # by a bank's figure; all must be met
 
 
 @frozen(kw_only=True)

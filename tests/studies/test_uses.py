@@ -111,7 +111,7 @@ def test_with_a_limit_on_energy_the_search_climbs_from_the_fewest_cars(tower):
         ("long_waits.over_90 = 5", "is a share; write 0.05 for 5%"),
         ("loading.max = 80", "is a share"),
         ("wait.p95 = 0", "from 0.1 to 3,600 seconds"),
-        ("queue.max = nan", "expected a number from 0 up"),
+        ("queue.max = nan", "cases.limits.queue.max: must be from 0 to"),
         ("gave_up = 0", "nobody gives up in a study"),
         ("wait = 30, wait.p95 = 60", "write wait as wait.mean"),
     ],
