@@ -6,19 +6,12 @@ from typing import Any, NamedTuple
 
 from attrs import asdict, fields_dict, frozen
 
-from controller.building.banks import Bank
 from controller.building.site import Site
 from controller.config.criteria import Criteria
 from controller.config.schema import Config
 from controller.design.capacity import AtDemand, BankPeak, at_demand, bank_peak
-from controller.design.rides import (
-    PeakDemand,
-    RideCounts,
-    TripWays,
-    choices,
-    demand_of,
-    rides_by_bank,
-)
+from controller.design.loads import Load, loads
+from controller.design.rides import TripWays, choices
 from controller.design.textbook import Textbook, textbook
 from controller.errors import InputError
 
@@ -29,7 +22,9 @@ MAX_RIDERS = 1_000_000  # the most that `elevators.capacity` can be
 class BankCalculation:
     exact: BankPeak
     textbook: Textbook | None  # where it applies
-    at_demand: AtDemand | None  # if the config has a demand
+    at_demand: AtDemand | None  # if its people have a demand
+    demand: float | None  # % of its population
+    populations: list[str]  # whom the figures count
 
 
 @frozen(kw_only=True)
@@ -39,39 +34,56 @@ class Calculation:
     config: Config
     site: Site
     riders: float | None  # on the busier deck, if the cars are not simply full
-    demand: PeakDemand | None
-    banks: Mapping[str, BankCalculation | None]  # None for one that carries nobody
+    loads: Mapping[str, Load]  # of the banks that carry anybody
+    banks: Mapping[str, BankCalculation | None]  # None for one without a load that has cars
 
     @classmethod
     def of(
-        cls, config: Config, riders: float | None = None, percent: float | None = None
+        cls,
+        config: Config,
+        riders: float | None = None,
+        percents: Mapping[str, float] | None = None,
     ) -> "Calculation":
-        """Calculates every bank. `percent` is a demand to take in place of the config's."""
+        """Calculates every bank. `percents` are demands to take in place of populations' own."""
         check_riders(riders)
         site = Site.of(config)
-        demand = PeakDemand(percent=percent, pattern=None) if percent else demand_of(config)
-        rides = rides_by_bank(site)
+        found, levels = loads(site, percents), site.levels
 
-        def result(bank: Bank, own: RideCounts) -> BankCalculation:
-            cars, levels = bank.cars, site.levels
+        def result(load: Load) -> BankCalculation:
             return BankCalculation(
-                exact=bank_peak(cars, own, levels, lambda car: riders or car.size.capacity),
-                textbook=textbook(bank, own, levels, riders),
-                at_demand=at_demand(cars, own, levels, demand.percent) if demand else None,
+                exact=bank_peak(
+                    load.cars, load.rides, levels, lambda car: riders or load.when_full(car)
+                ),
+                textbook=textbook(load, levels, riders),
+                at_demand=at_demand(load, levels, load.percent) if load.percent else None,
+                demand=load.percent,
+                populations=list(load.weights),
             )
 
         banks = {
-            bank.name: result(bank, own) if (own := rides.get(bank.name)) else None
+            bank.name: result(load) if (load := found.get(bank.name)) and load.cars else None
             for bank in site.banks
         }
-        return cls(config=config, site=site, riders=riders, demand=demand, banks=banks)
+        return cls(config=config, site=site, riders=riders, loads=found, banks=banks)
+
+    @property
+    def demands(self) -> dict[str, float]:
+        """Those of the banks that have figures, and a demand."""
+        return {name: each.demand for name, each in self.banks.items() if each and each.demand}
+
+    @property
+    def demand(self) -> float | None:
+        """The demand, if all banks with figures have the same."""
+        demands = {each.demand for each in self.banks.values() if each}
+        return demands.pop() if len(demands) == 1 else None
 
     @property
     def short(self) -> list[str]:
-        """The banks that cannot carry the demand with that load."""
-        demand = self.demand.percent if self.demand else 0
-        peaks = {name: result.exact for name, result in self.banks.items() if result}
-        return [name for name, peak in peaks.items() if peak.capacity_percent < demand]
+        """The banks that cannot carry their demand with that load."""
+        results = {name: each for name, each in self.banks.items() if each}
+        return [
+            n for n, each in results.items() if each.exact.capacity_percent < (each.demand or 0)
+        ]
 
     @property
     def passes(self) -> bool | None:
@@ -81,7 +93,7 @@ class Calculation:
     def to_json(self) -> dict[str, Any]:
         return {
             "riders": self.riders,
-            "demand": self.demand.percent if self.demand else None,
+            "demand": self.demand,
             "banks": {name: _bank_json(result) for name, result in self.banks.items()},
         }
 
@@ -94,7 +106,9 @@ def check_riders(riders: float | None) -> None:
 def _bank_json(result: BankCalculation | None) -> dict[str, Any]:
     """Returns the same keys for a bank that carries nobody, so that a script reads all alike."""
     if result is None:
-        return dict.fromkeys([*fields_dict(BankPeak), "textbook", "at_demand"])
+        return dict.fromkeys(
+            [*fields_dict(BankPeak), "textbook", "at_demand", "demand", "populations"]
+        )
     document = asdict(result)
     return {**document.pop("exact"), **document}
 
@@ -110,12 +124,22 @@ class BankCheck(NamedTuple):
     shares_with: tuple[str, ...] = ()  # the banks that some of its people can take instead
 
 
-def check_banks(config: Config, criteria: Criteria) -> dict[str, BankCheck]:
-    """Returns each bank's figures, and whether they meet the criteria's."""
+def check_banks(
+    config: Config, criteria: Criteria, population: str | None = None
+) -> dict[str, BankCheck]:
+    """Returns the figures of a population's banks, and whether they meet the criteria's.
+
+    Others who ride there come at their own demand, and take their share of the capacity.
+    """
     demand, limits = criteria.calculated_demand, criteria.calculation
-    results = Calculation.of(config, percent=demand)
-    used = {bank: result for bank, result in results.banks.items() if result}
-    trips = [[w for w in trip if used.keys() >= {*w}] for trip in choices(results.site)]
+    people = Site.of(config).population_named(population)
+    results = Calculation.of(config, percents={people.name: demand} if demand else None)
+    used = {
+        bank: result
+        for bank, result in results.banks.items()
+        if result and people.name in result.populations
+    }
+    trips = [[w for w in trip if used.keys() >= {*w}] for trip in choices(people.site)]
     when_full = {bank: result.exact.interval for bank, result in used.items()}
     at_demand = {
         bank: result.at_demand.interval
@@ -125,19 +149,20 @@ def check_banks(config: Config, criteria: Criteria) -> dict[str, BankCheck]:
 
     def judge(bank: str) -> BankCheck:
         full, meets = used[bank].exact, []
+        percent = round(full.capacity_percent * results.loads[bank].weights[people.name], 6)
         instead = [_instead_of(bank, trip, when_full) for trip in trips if _takes(bank, trip)]
         interval, lighter = (_interval(bank, instead, each) for each in (when_full, at_demand))
         if limits.capacity_percent:
-            meets.append(full.capacity_percent >= limits.capacity_percent)
+            meets.append(percent >= limits.capacity_percent)
         if limits.interval:
             # Cars with room to spare do not wait to fill, so the interval is judged at the demand.
             judged = lighter if demand else interval
             meets.append(judged is not None and judged <= limits.interval)
-        figures = full.round_trip, interval, full.capacity_percent, lighter
+        figures = full.round_trip, interval, percent, lighter
         others = tuple(name for name in used if any(name in each for each in instead))
         return BankCheck(*figures, all(meets) if meets else None, others)
 
-    return {bank: judge(bank) if bank in used else BankCheck() for bank in results.banks}
+    return {bank: judge(bank) if bank in used else BankCheck() for bank in people.banks}
 
 
 def _takes(bank: str, trip: TripWays) -> bool:

@@ -10,7 +10,8 @@ from attrs import astuple, field, frozen
 from controller.building.cars import CarSpec
 from controller.building.site import Site
 from controller.config.schema import Config
-from controller.design.rides import RideCounts, rides_by_bank
+from controller.design.loads import Load, loads
+from controller.design.rides import RideCounts
 from controller.design.team import RidersIn, Team, Working, share_out
 
 TOLERANCE = 1e-7  # of the demand
@@ -54,7 +55,12 @@ class AtDemand:
 def capacities(config: Config) -> dict[str, BankPeak | None]:
     """Returns each bank's figures with full cars: None if it carries nobody, or in a tick model."""
     lifts = config.model, config.building, config.elevators, config.doors, config.banks
-    traffic = config.traffic if config.traffic.profile else None  # a period may have entrances
+    # A period may have entrances, and the demands of populations say who is in a car.
+    traffic = (
+        (config.traffic, config.populations)
+        if config.traffic.profile or config.populations
+        else None
+    )
     return dict(_capacities(_Lifts(repr((lifts, traffic)), config)))
 
 
@@ -69,17 +75,13 @@ class _Lifts:
 @lru_cache(maxsize=64)
 def _capacities(lifts: _Lifts) -> dict[str, BankPeak | None]:
     site = Site.of(lifts.config)
-    rides = rides_by_bank(site) if lifts.config.traits.uses("doors") else {}
+    found = loads(site) if lifts.config.traits.uses("doors") else {}
     return {
-        bank.name: bank_peak(bank.cars, own, site.levels, _when_full)
-        if (own := rides.get(bank.name))
+        bank.name: bank_peak(load.cars, load.rides, site.levels, load.when_full)
+        if (load := found.get(bank.name)) and load.cars
         else None
         for bank in site.banks
     }
-
-
-def _when_full(car: CarSpec) -> float:
-    return car.size.capacity
 
 
 def bank_peak(
@@ -117,23 +119,21 @@ def _car_peak(trip: Working, busy: float) -> CarPeak:
     )
 
 
-def at_demand(
-    cars: Sequence[CarSpec], rides: RideCounts, levels: tuple[float, ...], percent: float
-) -> AtDemand:
+def at_demand(load: Load, levels: tuple[float, ...], percent: float) -> AtDemand:
     """Finds the load at which the capacity equals the demand. Each team fills as far as it must."""
-    people = round(percent / 100 * fsum(rides.values()), 6)
-    full = share_out(cars, rides, levels, _when_full)
+    people = round(percent / 100 * fsum(load.rides.values()), 6)
+    full = share_out(load.cars, load.rides, levels, load.when_full)
     if _peak_of(full).capacity < people:
         return AtDemand(state="overloaded", people=people)
-    filled = [_carrying(percent / 100 * team.people, team, levels) for team in full]
+    filled = [_carrying(percent / 100 * team.people, team, load, levels) for team in full]
     peak = _peak_of(filled)
-    loads = [_riders(team) / _riders(whole) for team, whole in zip(filled, full, strict=True)]
-    light = all(_filled_to(0, team, levels) == team for team in filled)
+    shares = [_riders(team) / _riders(whole) for team, whole in zip(filled, full, strict=True)]
+    light = all(_filled_to(0, team, load, levels) == team for team in filled)
     return AtDemand(
         state="light" if light else "carried",
         people=people,
         riders=peak.working.riders,
-        load_percent=round(100 * max(loads), 6),
+        load_percent=round(100 * max(shares), 6),
         round_trip=peak.round_trip,
         interval=peak.interval,
     )
@@ -143,18 +143,18 @@ def _riders(team: Team) -> float:
     return _peak_of([team]).working.riders
 
 
-def _filled_to(share: float, team: Team, levels: tuple[float, ...]) -> Team:
+def _filled_to(share: float, team: Team, load: Load, levels: tuple[float, ...]) -> Team:
     """Returns the team with each car filled to that share, but with at least one rider."""
-    return Team.of(team.cars, team.rides, levels, lambda car: max(1, share * car.size.capacity))
+    return Team.of(team.cars, team.rides, levels, lambda car: max(1, share * load.when_full(car)))
 
 
-def _carrying(people: float, full: Team, levels: tuple[float, ...]) -> Team:
+def _carrying(people: float, full: Team, load: Load, levels: tuple[float, ...]) -> Team:
     """Finds the least load that carries so many, by the Illinois kind of false position.
 
     That takes under ten steps where halving takes 25, and in a tall building a step is slow.
     """
-    old, new = 1 / max(car.size.capacity for car in full.cars), 1.0
-    lightest, team = _filled_to(0, full, levels), full
+    old, new = 1 / max(map(load.when_full, full.cars)), 1.0
+    lightest, team = _filled_to(0, full, load, levels), full
     old_spare, new_spare = lightest.capacity - people, full.capacity - people
     if old_spare >= 0:
         return lightest
@@ -162,7 +162,7 @@ def _carrying(people: float, full: Team, levels: tuple[float, ...]) -> Team:
         if abs(new_spare) <= max(TOLERANCE * people, 1e-6):  # a capacity has six decimals
             break
         share = new - new_spare * (new - old) / (new_spare - old_spare)
-        team = _filled_to(share, full, levels)
+        team = _filled_to(share, full, load, levels)
         spare = team.capacity - people
         old, old_spare = (new, new_spare) if spare * new_spare < 0 else (old, old_spare / 2)
         new, new_spare = share, spare

@@ -16,7 +16,7 @@ from controller.building.choice import (
     on_stairs,
 )
 from controller.building.floors import entrance_shares
-from controller.building.site import Site
+from controller.building.site import Population, Site
 from controller.building.ways import Ride, Ways
 from controller.config.schema import Config, Pattern, Period, Traffic, mix_and_demand, periods_of
 from controller.kernel.time import SECOND
@@ -73,14 +73,28 @@ def _peak_entrances(site: Site) -> tuple[float, ...]:
 
 
 def rides_by_bank(site: Site) -> dict[str, RideCounts]:
-    """Returns each bank's rides. Those who only walk, or whom no way serves, are in no bank."""
+    """Returns each bank's rides, in a building with one population."""
+    [rides] = rides_by_population(site, {}).values()
+    return rides
+
+
+def rides_by_population(
+    site: Site, demands: Mapping[str, float]
+) -> dict[Population, dict[str, RideCounts]]:
+    """Returns their rides by bank. Those who only walk, or whom no way serves, are in no bank."""
     if not site.has_legs:
-        return {site.banks[0].name: dict(_trips(site))}
-    ways, trips = Ways(site), []
-    for ends, people in _trips(site):
-        trips.append(shares := _ways_by_lift(ways, *ends))
-        _divide(people, shares, [1] * len(shares))
-    _even_out(trips)
+        return {each: {site.banks[0].name: dict(_trips(each.site))} for each in site.populations}
+    trips: dict[Population, list[list[_Share]]] = {each: [] for each in site.populations}
+    for each, own in trips.items():
+        ways, weight = Ways(each.site), each.space * demands.get(each.name, 1)
+        for ends, people in _trips(each.site):
+            own.append(shares := _ways_by_lift(ways, *ends, weight))
+            _divide(people, shares, [1] * len(shares))
+    _even_out([trip for own in trips.values() for trip in own])
+    return {each: _by_bank(site, own) for each, own in trips.items()}
+
+
+def _by_bank(site: Site, trips: Sequence[Sequence[_Share]]) -> dict[str, RideCounts]:
     rides: dict[str, dict[tuple[int, int], float]] = {bank.name: {} for bank in site.banks}
     for share in (share for shares in trips for share in shares if share.people):
         for ride in share.rides:
@@ -120,7 +134,7 @@ def _trips(site: Site) -> Iterator[tuple[tuple[int, int], float]]:
                 yield (entrance, floor), people * share / total
 
 
-def _ways_by_lift(ways: Ways, origin: int, destination: int) -> list[_Share]:
+def _ways_by_lift(ways: Ways, origin: int, destination: int, weight: float = 1) -> list[_Share]:
     """Returns the habit, and the ways with little more walking: no design counts on stairs."""
     options = []
     for way in ways.between(ways.start_at(origin), destination):
@@ -130,7 +144,7 @@ def _ways_by_lift(ways: Ways, origin: int, destination: int) -> list[_Share]:
         return []
     return [
         _Share(
-            rides={ride: 1 / Service.of(ways.cars_for(ride)).rate for ride in way.rides},
+            rides={ride: weight / Service.of(ways.cars_for(ride)).rate for ride in way.rides},
             loss=max(0, (way.cost_us - habit.cost_us) / SECOND - LITTLE_LOSS_S),
         )
         for way, *_ in options

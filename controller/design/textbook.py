@@ -9,9 +9,9 @@ from statistics import fmean
 
 from attrs import frozen
 
-from controller.building.banks import Bank
 from controller.building.timing import Motion
-from controller.design.rides import RideCounts, people_bound_for
+from controller.design.loads import Load
+from controller.design.rides import people_bound_for
 from controller.design.team import PERIOD_S, door_and_start_time
 from devices.motion import Profile
 
@@ -28,20 +28,19 @@ class Textbook:
     capacity: float  # people in five minutes
 
 
-def textbook(
-    bank: Bank, rides: RideCounts, levels: tuple[float, ...], riders: float | None
-) -> Textbook | None:
+def textbook(load: Load, levels: tuple[float, ...], riders: float | None) -> Textbook | None:
     """Works out the formula, where it applies. `riders` defaults to the cars' mean capacity.
 
     The zone is the floors for which anybody is bound, so it is the same however it is typed.
     """
+    cars, rides = load.cars, load.rides
     origins = {origin for origin, _ in rides}
-    lobby = min(origins) if len(origins) == 1 else bank.cars[0].lobby
+    lobby = min(origins) if len(origins) == 1 else cars[0].lobby
     zone = {floor: people for floor, people in people_bound_for(rides).items() if floor > lobby}
-    if not (zone and lobby in origins and _cars_are_alike(bank)):
+    if not (zone and lobby in origins and _cars_are_alike(load)):
         return None
-    car, count, population = bank.cars[0], len(bank.cars), fsum(zone.values())
-    riders = riders or fmean(each.size.capacity for each in bank.cars)
+    car, count, population = cars[0], len(cars), fsum(zone.values())
+    riders = riders or fmean(map(load.when_full, cars))
     shares = [people / population for people in zone.values()]
     stops = fsum(1 - (1 - share) ** riders for share in shares)
     # A trip reaches a floor unless everyone is bound for the floors below it.
@@ -83,7 +82,7 @@ def lost_on_a_run(motion: Motion, seconds: float) -> float:
     return flight.duration - seconds + motion.levelling_delay
 
 
-def _cars_are_alike(bank: Bank) -> bool:
+def _cars_are_alike(load: Load) -> bool:
     """Returns whether they are single decks that differ in nothing but size."""
-    kinds = {(car.motion, car.doors, tuple(car.places)) for car in bank.cars}
-    return bank.decks == len(kinds) == 1
+    kinds = {(car.motion, car.doors, tuple(car.places)) for car in load.cars}
+    return load.cars[0].decks == len(kinds) == 1

@@ -169,6 +169,11 @@ def zonings(
         raise InputError(f"expected from 1 to {MAX_ZONES} zones, got {zones}")
     if interval is not None and not 1 <= interval < inf:
         raise InputError(f"expected an interval from 1 s up, got {interval:g}")
+    if config.populations:
+        raise InputError(
+            "it plans for one kind of people, and this config has [populations]; "
+            "zone each use in a config of its own, with its people in building.population"
+        )
     if (demand := demand_of(config)) is None:
         raise InputError(
             "the config has no demand to size the zones for; "

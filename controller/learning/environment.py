@@ -19,7 +19,13 @@ from controller.config.loading import load_config
 from controller.config.schema import Config
 from controller.errors import InputError, quoted, suggestion
 from controller.events.observer import Router
-from controller.events.types import PersonBoarded, PersonLeft, PersonLeftQueue, PersonQueued
+from controller.events.types import (
+    PersonBoarded,
+    PersonGaveUp,
+    PersonLeft,
+    PersonLeftQueue,
+    PersonQueued,
+)
 from controller.learning.decision import Mask, OpenDecision, checked_action, has_a_step
 from controller.learning.observation import COLUMNS, Observation
 from controller.run.inputs import Inputs, read_inputs
@@ -39,6 +45,8 @@ COSTS: dict[str, Callable[[Run], float]] = {
     "journey": lambda run: run.audit.statistics.under_way.seconds(run.now),
     "energy": lambda run: run.audit.energy_kwh(run.now) or 0.0,
 }
+# The costs stop growing for somebody who gives up, so that is charged as a further wait of 10 min.
+GIVING_UP = {"wait": 600.0, "squared_wait": 600.0**2, "journey": 600.0}
 
 
 class Environment(gymnasium.Env[Observation, SupportsIndex]):
@@ -60,6 +68,12 @@ class Environment(gymnasium.Env[Observation, SupportsIndex]):
             raise InputError(f"reward: {quoted(reward)} is unknown; {suggestion(reward, COSTS)}")
         self._inputs = read_inputs(_collective(config, overrides))
         self._bank = _chosen_bank(self._inputs.config, bank)
+        for name, table in self._inputs.config.populations.items():
+            if table.patience and reward not in GIVING_UP:
+                raise InputError(
+                    f"reward: {quoted(reward)} would pay for people who give up; "
+                    f"choose another, or take out populations.{name}.patience"
+                )
         self._reward, self._true_queues = reward, true_queues
         self._cars = len(self._bank.cars)
         self.action_space = Discrete(self._cars)
@@ -131,7 +145,8 @@ class Episode:
     def collect(self, reward: str) -> tuple[float, float]:
         """Returns the reward since the last call, and the seconds that it covers."""
         paid, since = self._paid, self._paid_until
-        self._paid, self._paid_until = COSTS[reward](self.run), self.run.now
+        lost = self.run.audit.statistics.people().gave_up * GIVING_UP.get(reward, 0)
+        self._paid, self._paid_until = COSTS[reward](self.run) + lost, self.run.now
         return paid - self._paid, self._paid_until - since
 
     def observation(self) -> Observation:
@@ -168,11 +183,13 @@ class TrueQueues:
             self._bound_for[event.person] = event.destination
             self._join(event.person, event.floor)
 
-    def on_person_left_queue(self, event: PersonLeftQueue) -> None:
+    def on_person_left_queue(self, event: PersonLeftQueue | PersonGaveUp) -> None:
         self._bound_for.pop(event.person, None)
         self.on_person_boarded(event)
 
-    def on_person_boarded(self, event: PersonBoarded | PersonLeftQueue) -> None:
+    on_person_gave_up = on_person_left_queue
+
+    def on_person_boarded(self, event: PersonBoarded | PersonLeftQueue | PersonGaveUp) -> None:
         if event.person in self._standing:
             self._counts[self._standing.pop(event.person)] -= 1
 

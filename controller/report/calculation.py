@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from math import fsum
 
 from attrs import evolve
 
-from controller.config.schema import Config
+from controller.building.site import Site
 from controller.design.calculation import Calculation
+from controller.design.rides import demand_of
 from controller.design.tower import banks_toml
 from controller.design.zoning import SPEEDS, TRAVEL_TIME_S, Zoning, Zonings
 from controller.report.document import Cell, Document, Mark, Plot, Shown, Table
@@ -65,7 +67,8 @@ def calculation_document(calculation: Calculation) -> Document:
         notices=[
             *_unlike_cars(calculation),
             *_overfilled(calculation),
-            *_beside_the_demand(config),
+            *_beside_the_demand(calculation.site),
+            *_left_out(calculation),
         ],
         summary=_summary(calculation),
         plots=_plots(calculation),
@@ -104,6 +107,10 @@ def working(calculation: Calculation) -> Table:
         ["floors served", *(floors_text(site, served(bank)) for bank in site.banks)],
         ["cars", *(len(bank.cars) for bank in site.banks)],
     ]
+    if calculation.config.populations:
+        results = calculation.banks.values()
+        rows.append(["people", *(", ".join(x.populations) if x else None for x in results)])
+        rows.append(["demand, % in 5 min", *(_figure(x, "demand") for x in results)])
     for label, path in _FIGURES.items():
         cells = [_figure(result, path) for result in calculation.banks.values()]
         digits = _OF_PEOPLE.get(path.rpartition(".")[2], 2)
@@ -121,18 +128,25 @@ def _verdict(calculation: Calculation) -> str:
         "full cars" if calculation.riders is None else f"{calculation.riders:g} passengers a deck"
     )
     least, most = min(p.capacity_percent for p in peaks), max(p.interval for p in peaks)
+    which, lifts = "bank", "the lifts carry"
+    if calculation.config.populations and not all(calculation.banks.values()):
+        which, lifts = (
+            "bank with figures",
+            f"bank {next(n for n, x in calculation.banks.items() if x)} carries",
+        )
     text = (
-        f"every bank carries at least {least:.1f}% of its population in 5 minutes, "
+        f"every {which} carries at least {least:.1f}% of its population in 5 minutes, "
         f"at an interval of at most {most:.1f} s"
         if peaks[1:]
-        else f"the lifts carry {least:.1f}% of the population in 5 minutes, "
-        f"at an interval of {most:.1f} s"
+        else f"{lifts} {least:.1f}% of the population in 5 minutes, at an interval of {most:.1f} s"
     )
-    if demand := calculation.demand:
-        short = calculation.short
+    if calculation.demands:
+        short, demand = calculation.short, calculation.demand
         where = f" in {banks_text(short)}" if short and peaks[1:] else ""
+        if not (short or demand):
+            where = f" in {banks_text(list(calculation.demands))}"
         verb = "falls short of" if short else "covers"
-        text += f". That {verb} the demand of {demand.percent:g}%{where}"
+        text += f". That {verb} the demand{f' of {demand:g}%' if demand else ''}{where}"
     return f"In pure up-peak with {load}, {text}."
 
 
@@ -158,7 +172,7 @@ def _plots(calculation: Calculation) -> list[Plot]:
     )
     if demand := calculation.demand:
         caption = "The orange line is the demand."
-        capacities = evolve(capacities, lines=[demand.percent], caption=caption)
+        capacities = evolve(capacities, lines=[demand], caption=caption)
     return [capacities, Plot("Interval, s", [Mark(n, peak.interval) for n, peak in peaks.items()])]
 
 
@@ -173,9 +187,35 @@ def _notes(calculation: Calculation) -> Iterator[str]:
     if any(calculation.banks.values()):
         yield from _method_notes(calculation)
         yield from _demand_notes(calculation)
-    if idle := [name for name, result in calculation.banks.items() if result is None]:
+    explained = {*calculation.loads, *chain(*_uncounted(calculation).values())}
+    if idle := [name for name in calculation.banks if name not in explained]:
         yield f"No figures for {banks_text(idle)}: nobody rides there from an entrance to a floor."
-    site = calculation.site
+    yield from _left_out(calculation)
+    for each in calculation.site.populations:
+        yield from _cut_off(each.site)
+
+
+def _uncounted(calculation: Calculation) -> dict[str, list[str]]:
+    """Returns each population that has no demand, with those of its banks that leave it out."""
+    loads, found = calculation.loads, {}
+    for each in calculation.site.populations if calculation.config.populations else ():
+        banks = [b for b in each.banks if b not in loads or each.name not in loads[b].weights]
+        if banks and not demand_of(each.site.config):
+            found[each.name] = banks
+    return found
+
+
+def _left_out(calculation: Calculation) -> Iterator[str]:
+    for name, banks in _uncounted(calculation).items():
+        yield (
+            f"Not calculated: the trips of {name} in {banks_text(banks)}, which are not given as "
+            "a share of a population. Only a simulation shows their service."
+        )
+    if unfit := [name for name, load in calculation.loads.items() if not load.cars]:
+        yield f"No figures for {banks_text(unfit)}: some of its people fit only some of its cars."
+
+
+def _cut_off(site: Site) -> Iterator[str]:
     entrances = [floor for floor in site.floor_numbers if site.entrances[floor - 1]]
     reached = {floor for entrance in entrances for floor in site.reachable_from(entrance)}
     if cut_off := [n for n in site.floor_numbers if site.population[n - 1] and n not in reached]:
@@ -194,6 +234,10 @@ def _method_notes(calculation: Calculation) -> Iterator[str]:
         "H counts only the floors for which somebody is bound."
     )
     yield from _overfilled(calculation)
+    names = {name for each in calculation.loads.values() for name in each.weights}
+    people = map(calculation.site.population_named, names)
+    if any(each.space > 1 or each.transfer is not None for each in people):
+        yield "P and the transfer time follow from the mean size and pace of a bank's people."
     if double := [bank.name for bank in banks if bank.decks == 2]:
         yield (
             f"In {banks_text(double)}, only the busier deck has that load, and the other takes its "
@@ -215,8 +259,8 @@ def _method_notes(calculation: Calculation) -> Iterator[str]:
 
 
 def _overfilled(calculation: Calculation) -> Iterator[str]:
-    riders, banks = calculation.riders or 0, calculation.site.banks
-    if small := [b.name for b in banks if any(car.size.capacity < riders for car in b.cars)]:
+    riders, loads = calculation.riders or 0, calculation.loads
+    if small := [name for name, load in loads.items() if min(load.room.values()) < riders]:
         yield f"That load is more than a car of {banks_text(small)} holds."
 
 
@@ -245,20 +289,22 @@ def _unlike_cars(calculation: Calculation) -> Iterator[str]:
             )
 
 
-def _beside_the_demand(config: Config) -> Iterator[str]:
-    traffic = config.traffic
-    if any(traffic.rates.values()) or traffic.matrix or any(p.matrix for p in traffic.profile):
+def _beside_the_demand(site: Site) -> Iterator[str]:
+    tables = [each.site.config.traffic for each in site.populations if any(each.site.population)]
+    if any(any(t.rates.values()) or t.matrix or any(p.matrix for p in t.profile) for t in tables):
         yield "The trips that are given in people a minute are not in the demand."
 
 
 def _demand_notes(calculation: Calculation) -> Iterator[str]:
-    if calculation.demand is None:
+    if not calculation.demands:
         yield "No demand is given, so no load or interval is worked out for one."
         return
-    config, percent = calculation.config, calculation.demand.percent
-    when = " at the peak" if len(config.traffic.profile) > 1 else ""
-    yield f"The demand is {percent:g}% of the population in 5 minutes{when}, all taken as incoming."
-    yield from _beside_the_demand(config)
+    site, demand = calculation.site, calculation.demand
+    has_periods = any(each.site.config.traffic.profile[1:] for each in site.populations)
+    what = f"{demand:g}% of the population" if demand else "a share of each bank's own people"
+    when = " at the peak" if has_periods else ""
+    yield f"The demand is {what} in 5 minutes{when}, all taken as incoming."
+    yield from _beside_the_demand(site)
     states = {name: r.at_demand.state for name, r in calculation.banks.items() if r and r.at_demand}
     if light := [name for name, state in states.items() if state == "light"]:
         yield (

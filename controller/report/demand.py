@@ -37,7 +37,8 @@ def _periods(survey: DemandSurvey) -> Table:
     total = f"{_people(survey.people)} people, in periods of {minutes:g} min"
     if empty := len(survey.counts) - len(counts):
         total += f"; {empty:,} with nobody are left out"
-    demand = f"Demand is % of the population of {_people(survey.population)} in 5 minutes."
+    whose = f" ({survey.whose})" if survey.whose else ""
+    demand = f"Demand is % of the population of {_people(survey.population)}{whose} in 5 minutes."
     heads = ("from", "people", "demand %", "in %", "out %", "between %", "")
     return Table("Demand", heads, rows, notes=[f"{total}.", demand])
 

@@ -9,14 +9,15 @@ from typing import Any
 
 from attrs import define, evolve, field
 
-from controller.building.site import Site
-from controller.config.files import toml_value
-from controller.config.limits import MAX_SURVEY_PERIODS
+from controller.building.site import Population, Site
+from controller.config.files import read_bytes, toml_value
+from controller.config.limits import MAX_ARRIVALS_BYTES, MAX_SURVEY_PERIODS
 from controller.config.loading import config_from, config_table, load_config
 from controller.config.schema import Config, Period, Traffic
 from controller.errors import InputError
 from controller.kernel.time import SECOND, microseconds
 from controller.traffic.arrivals import ANY_ENTRANCE, Arrivals, used
+from controller.traffic.reader import ArrivalsFile, read_arrivals
 from controller.traffic.times import DAY, HOUR, MINUTE, WallClock
 
 _INCOMING, _OUTGOING, _BETWEEN = range(3)
@@ -38,6 +39,29 @@ def survey_config(path: Path, source: str | None, overrides: dict[str, Any]) -> 
         traffic=evolve(config.traffic, start=start),
         statistics=Config().statistics,
     )
+
+
+def surveyed(config: Config, name: str | None) -> Population:
+    """Returns the population of that name, or else the only one that has a headcount."""
+    site = Site.of(config)
+    if name is not None:
+        return site.populations[site.population_index(name)]
+    counted = [each for each in site.populations if any(each.site.population)]
+    if len(counted) > 1:
+        names = ", ".join(each.name for each in counted)
+        raise InputError(f"demand is a share of one population; name one of {names}")
+    return (counted or site.populations)[0]
+
+
+def read_people(config: Config, people: Population) -> ArrivalsFile:
+    """Reads those in the config's file who are of that population, or name none."""
+    path, own = Path(config.traffic.path or ""), people.site.config.traffic
+    if own.kind == "file":  # its keys say how its files are laid out
+        config = evolve(config, traffic=evolve(own, path=path, start=config.traffic.start))
+    index = Site.of(config).population_index(people.name)
+    file = read_arrivals(read_bytes(path, MAX_ARRIVALS_BYTES), path, config, [index])
+    theirs = [n for n in range(len(file.arrivals)) if file.arrivals.population_of(n) == index]
+    return evolve(file, arrivals=file.arrivals.chosen(theirs))
 
 
 @define
@@ -66,9 +90,14 @@ class PeriodCount:
 class DemandSurvey:
     """The demand in a file's arrivals, in periods of so many `seconds`, or else of its own."""
 
-    def __init__(self, arrivals: Arrivals, config: Config, seconds: int | None) -> None:
+    def __init__(
+        self, arrivals: Arrivals, config: Config, people: Population, seconds: int | None
+    ) -> None:
         if not arrivals:
             raise InputError("there is nobody to count")
+        self.whose = people.name if config.populations else None
+        key = f"populations.{self.whose}.population" if self.whose else "building.population"
+        config = evolve(people.site.config, traffic=config.traffic)
         self._site, self._clock = Site.of(config), arrivals.wall_clock
         self.counts = counts = _counts(arrivals, self._site, seconds)
         self.people = fsum(count.people for count in counts)
@@ -77,11 +106,9 @@ class DemandSurvey:
         pasted = Traffic(kind="poisson", profile=(Period(at=0, entrances=names or None),))
         self.population = fsum(Site.of(evolve(config, traffic=pasted)).population)
         if not self.population:
-            raise InputError("demand is a share of building.population, and that is 0; set it")
+            raise InputError(f"demand is a share of {key}, and that is 0; set it")
         if len(used(self._site.population)) < 2 and any(count.ways[_BETWEEN] for count in counts):
-            raise InputError(
-                "trips between floors need two populated ones; set building.population"
-            )
+            raise InputError(f"trips between floors need two populated ones; set {key}")
         self._profile = list(self._profile_periods())
         # A profile that would not load, such as for a population far too small, is refused here.
         table = config_table(config) | {"traffic": {"profile": self._profile}}
@@ -162,10 +189,15 @@ class DemandSurvey:
         """Writes dotted keys and no `[traffic]` line, which would take in the keys below it."""
         first, last = self.counts[0], self.counts[-1]
         start = [f"traffic.start = {toml_value(self._at(first.start))}"] if self._clock else []
+        duration = f"duration = {(last.start + last.length - first.start) / SECOND:.15g}"
+        where = "at the top of a config, in place of its duration and its [traffic]"
+        if self.whose:
+            where = f"under [populations.{self.whose}], in place of its traffic"
+            duration = f"# At the top of the config, set {duration}"
         lines = [
-            "# Paste this at the top of a config, in place of its duration and its [traffic].",
+            f"# Paste this {where}.",
             f"# Demand is % of a population of {self.population:.15g} in 5 minutes.",
-            f"duration = {(last.start + last.length - first.start) / SECOND:.15g}",
+            duration,
             *start,
             "traffic.profile = [",
             *(f"    {toml_value(period)}," for period in self._profile),

@@ -12,9 +12,7 @@ from controller.errors import blaming
 from controller.outputs import check_inputs
 from controller.report.demand import demand_document
 from controller.report.document_text import to_text
-from controller.run.inputs import read_inputs
-from controller.traffic.arrivals import Arrivals
-from controller.traffic.survey import DemandSurvey, survey_config
+from controller.traffic.survey import DemandSurvey, read_people, survey_config, surveyed
 
 
 @click.command("survey")
@@ -26,10 +24,16 @@ from controller.traffic.survey import DemandSurvey, survey_config
     metavar="S",
     help="Seconds in a period.  [default: 300, or the file's own if they are longer]",
 )
+@click.option("--population", metavar="NAME", help="Whom the file counts, if CONFIG has several.")
 @override_options
 @json_option
 def command(
-    path: Path, source: str | None, period: int | None, overrides: dict[str, Any], as_json: bool
+    path: Path,
+    source: str | None,
+    period: int | None,
+    population: str | None,
+    overrides: dict[str, Any],
+    as_json: bool,
 ) -> int:
     """Show an arrivals file's demand, and write it as a profile.
 
@@ -43,10 +47,12 @@ def command(
     """
     check_inputs(path, config_path(source) if source else None)
     config = survey_config(path, source, overrides)
-    inputs = read_inputs(config)
-    warn(inputs.warnings)
+    with blaming("--population"):
+        people = surveyed(config, population)
+    file = read_people(config, people)
+    warn([*(f"{config.source}: {warning}" for warning in config.warnings), *file.warnings])
     with blaming(str(path)):
-        survey = DemandSurvey(inputs.arrivals or Arrivals(), config, period)
+        survey = DemandSurvey(file.arrivals, config, people, period)
     if source is None and "building.population" not in overrides:
         warn(["the population is the default; name a CONFIG, or --set building.population"])
     document = demand_document(survey, config)
