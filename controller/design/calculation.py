@@ -90,6 +90,12 @@ class Calculation:
         """A calculation can fail a design. To pass one takes a simulation, so that is None."""
         return False if self.short else None
 
+    def capacity_percent(self, bank: str, population: str) -> float:
+        """Returns the demand of that population which fills the bank, if all others grow alike."""
+        result = self.banks[bank]
+        assert result
+        return round(result.exact.capacity_percent * self.loads[bank].weights[population], 6)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "riders": self.riders,
@@ -149,7 +155,7 @@ def check_banks(
 
     def judge(bank: str) -> BankCheck:
         full, meets = used[bank].exact, []
-        percent = round(full.capacity_percent * results.loads[bank].weights[people.name], 6)
+        percent = results.capacity_percent(bank, people.name)
         instead = [_instead_of(bank, trip, when_full) for trip in trips if _takes(bank, trip)]
         interval, lighter = (_interval(bank, instead, each) for each in (when_full, at_demand))
         if limits.capacity_percent:
