@@ -57,7 +57,7 @@ def read_people(config: Config, people: Population) -> ArrivalsFile:
     """Reads those in the config's file who are of that population, or name none."""
     path, own = Path(config.traffic.path or ""), people.site.config.traffic
     if own.kind == "file":  # its keys say how its files are laid out
-        config = evolve(config, traffic=evolve(own, path=path, start=config.traffic.start))
+        config = evolve(config, traffic=evolve(own, path=str(path), start=config.traffic.start))
     index = Site.of(config).population_index(people.name)
     file = read_arrivals(read_bytes(path, MAX_ARRIVALS_BYTES), path, config, [index])
     theirs = [n for n in range(len(file.arrivals)) if file.arrivals.population_of(n) == index]

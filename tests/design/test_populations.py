@@ -126,8 +126,7 @@ def test_zoning_is_refused():
     ids=["alike", "mixed"],
 )
 def test_a_saturated_run_carries_the_calculated_capacity(people):
-    config = building(people, duration=9000, drain=False)
+    config = building(people, duration=9000, drain=False, traffic={})
     carried = simulate(config).summary.people.delivered / 30
 
-    print(carried, capacities(config)["main"].capacity)
     assert carried == pytest.approx(capacities(config)["main"].capacity, rel=0.03)
