@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from attrs import asdict, define, field
 
+from controller.config.banks import ONLY_BANK
 from controller.design.capacity import BankPeak, capacities
 from controller.errors import ArgumentError
 from controller.studies.figures import all_figures, check_figures
@@ -89,6 +90,8 @@ class LimitSizing(Sizing):
         patient = without_patience(plan, config_of(plan.origin, plan.overrides))
         variants = plan.variants(with_settings(plan.overrides, patient))
         self.without_patience = bool(patient)
+        tables = variants[0].inputs.config.banks
+        bank = bank or (ONLY_BANK if ONLY_BANK in tables and len(tables) > 1 else None)
         banks = [SizedBank.of(each, bank) for each in variants]
         self.limits = [limit.for_bank(bank, all_figures(variants)) for limit in limits]
         figures = [limit.figure for limit in self.limits]

@@ -118,3 +118,25 @@ def test_the_manual_shows_real_output(in_process, tmp_path):
     [counts] = re.findall(r'```text title="counts.csv"\n(.*?)```', manual, re.DOTALL)
     (tmp_path / "counts.csv").write_text(counts)
     assert in_process("survey", "counts.csv", "office").out in manual
+
+
+def test_demand_is_a_share_of_the_population_that_is_counted(survey):
+    text = "time,origin,destination,population / 0,B,20,residents / 9,G,3,offices / 20,21,G,"
+    residents = survey(text, "mixed_use", "--population", "residents")
+    assert (residents["people"], residents["population"]) == (2, 15 * 24)
+    assert column(residents, "incoming", "outgoing") == [(1, 1)]  # B is an entrance of theirs
+    assert survey("0,G,3", "hotel")["population"] == 400  # its staff have no headcount
+
+
+def test_of_several_populations_one_must_be_named(in_process, tmp_path):
+    (tmp_path / "a.csv").write_text("0,G,3\n")
+    error = in_process("survey", "a.csv", "mixed_use", status=2).err
+    assert "--population" in error and "offices, residents" in error
+
+
+def test_a_populations_profile_pastes_into_its_table(survey, tmp_path):
+    path, table = tmp_path / "c.toml", BUILDING + "[populations.a]\npopulation = {2 = 40}\n"
+    path.write_text(table + 'traffic = {path = "old.csv", columns = {origin = "von"}}\n')
+    text = survey("time,von,destination / 0,G,2 / 9,G,2", "c.toml")["config"]
+    path.write_text("duration = 300\n" + table + text)
+    assert load_config(path).populations["a"].traffic.profile[0].demand == 5

@@ -8,7 +8,7 @@ from controller import InputError, Run, load_config
 from controller.design import capacity
 from controller.design.calculation import Calculation
 from controller.design.capacity import capacities
-from controller.design.rides import rides_by_bank
+from controller.design.loads import loads
 from tests.bench import building
 from tests.design.outside import CASES, config, to_its_digits
 
@@ -123,7 +123,7 @@ def test_a_tick_model_has_no_figures_and_less_than_one_rider_is_refused():
 
 def test_it_is_worked_out_when_first_asked_for_and_once_for_all_forks_and_seeds(monkeypatch):
     asked = []
-    monkeypatch.setattr(capacity, "rides_by_bank", lambda *a: asked.append(1) or rides_by_bank(*a))
+    monkeypatch.setattr(capacity, "loads", lambda *a: asked.append(1) or loads(*a))
     run = Run(building(building__population=123.25))
     runs = [run, run.fork(), Run(building(building__population=123.25, seed=9))]
     assert not asked

@@ -23,12 +23,13 @@ class Forecaster:
         return dict.fromkeys(view.calls, 1)
 
 
+ONE_BANK = {"banks": {}, "populations": {}}
 TRADE_TIMES = {"doors.pre_opening": 0.7, "doors.closing_delay": 2, "elevators.levelling_delay": 0.4}
 
 
 @pytest.mark.parametrize(
     ("name", "times"),
-    [("office", TRADE_TIMES), ("crites_barto", {}), ("three_floor", {}), ("hotel", {})],
+    [("office", TRADE_TIMES), ("crites_barto", {}), ("three_floor", {}), ("hotel", ONE_BANK)],
 )
 async def test_with_no_new_calls_every_forecast_is_right_to_the_millisecond(name, times):
     keys = {"traffic.kind": "none", "duration": 0, "elevators.count": 1, "elevators.capacity": 9}

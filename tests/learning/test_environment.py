@@ -188,3 +188,29 @@ def test_a_generator_that_the_user_has_set_is_kept():
         return seed
 
     assert first_seed(1) == first_seed(1) != first_seed(2)
+
+
+IMPATIENT = {"populations.main.patience": 10, "populations.main.space": 2}
+
+
+@pytest.mark.parametrize("reward", ["wait", "squared_wait", "journey"])
+def test_to_lose_people_costs_more_than_to_carry_them(reward):
+    hasty = play(make(IMPATIENT, reward=reward, true_queues=True))
+    patient = play(make({"populations.main.space": 2}, reward=reward))
+
+    assert hasty.summary.people.gave_up > 5
+    assert sum(hasty.rewards) < sum(patient.rewards)
+    assert not hasty.infos[-1]["queues"].any()
+
+
+def test_energy_is_no_reward_where_people_give_up():
+    with pytest.raises(InputError, match=r"take out populations\.main\.patience"):
+        make(IMPATIENT, reward="energy")
+
+
+def test_a_bank_of_beds_is_learnt_as_it_is_run():
+    keys = {"duration": 600, "statistics": {}}
+    played = play(gymnasium.make(ID, config="hospital", overrides=keys, bank="bed"))
+
+    assert played.summary.populations.beds.people.delivered > 0
+    assert played.summary.violations == []

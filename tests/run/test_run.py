@@ -2,6 +2,7 @@
 
 import csv
 import logging
+from operator import itemgetter
 
 import pytest
 import structlog
@@ -97,7 +98,8 @@ def test_rows_are_those_of_the_passengers_file_and_read_back(in_process, tmp_pat
     with (tmp_path / "p.csv").open(encoding="utf-8-sig") as file:
         written = [(row["origin"], float(row["wait"])) for row in csv.DictReader(file)]
     assert [(str(row["origin"]), row["wait"]) for row in run.passengers] == written != []
-    rows = [(row["time"], row["origin"], row["destination"]) for row in run.passengers]
+    cells = itemgetter("time", "origin", "destination", "population")
+    rows = list(map(cells, run.passengers))
     again = Run(load_config("hotel", keys), arrivals=rows)
     again.finish()
     assert again.passengers == run.passengers

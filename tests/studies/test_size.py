@@ -81,8 +81,9 @@ def test_bad_limits(in_process, text):
 
 
 def test_a_value_per_car_is_cut_or_its_last_repeated():
-    search = LimitSearch.over(range(2, 5), *grid("hotel", {}, []))
-    capacities = [each.inputs.config.elevators.capacity for each in search.candidates.values()]
+    search = LimitSearch.over(range(2, 5), *grid("hotel", {}, []), "main")
+    configs = [each.inputs.config for each in search.candidates.values()]
+    capacities = [tuple(each.banks["main"].elevators["capacity"]) for each in configs]
     assert capacities == [(8, 8), (8, 8, 13), (8, 8, 13, 13)]
 
 
