@@ -9,7 +9,7 @@ from controller.config.criteria import Criteria
 from controller.design.calculation import BankCheck, Calculation
 from controller.observe.summary_text import NOTABLE_IDLE_S
 from controller.report.calculation import working
-from controller.report.document import Cell, Document, Table
+from controller.report.document import NO_BREAK, Cell, Document, Table, estimate_text
 from controller.report.inputs import (
     DEMAND,
     MIX,
@@ -44,8 +44,10 @@ def assessment_document(assessment: Assessment) -> Document:
     tables = [case_table(assessment, runs) for runs in assessment.cases]
     if Site.of(config).has_legs or assessment.carried:
         tables.append(journeys_table(assessment))
-    tables += [each for name in judged if (each := _calculation(assessment, name)).rows]
+    tables += [each for name in judged if (each := _calculation(assessment, name)).heads[1:]]
     summary, *others = (_overview(assessment, name) for name in judged)
+    judged_by = dict.fromkeys(assessment.carried, "none: only carried")
+    judged_by |= {name: criteria.title for name, criteria in assessment.criteria_of.items()}
     return Document(
         kind="Lift traffic assessment",
         config=config,
@@ -57,7 +59,7 @@ def assessment_document(assessment: Assessment) -> Document:
         advice=[OWN_TRAFFIC] if assessment.not_run else [],
         summary=evolve(summary, details=others),
         method=list(_method(assessment)),
-        inputs=inputs(config, list(_traffic(assessment))),
+        inputs=inputs(config, list(_traffic(assessment)), judged_by),
         calculation=working(Calculation.of(config)),
     )
 
@@ -143,7 +145,7 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
         who, verdict = _subject(assessment, bank), assessment.verdict_of(bank)
         worst = [each for each in assessment.results(bank) if each.verdict == verdict]
         if overloads := list(map(case_name, assessment.overloads(bank))):
-            yield f"{who} fails: it cannot carry the other people's traffic at {listed(overloads)}."
+            yield f"{who} fails: its own users overload it during {listed(overloads)}."
         if verdict == "fails" and worst:
             text = f"{who} fails at {_cases_text(worst)}."
             if assessment.fails_by_scatter(bank):
@@ -185,7 +187,7 @@ def _cautions(assessment: Assessment) -> Iterator[str]:
     if assessment.without_patience:
         yield NO_PATIENCE
     for runs in assessment.cases:
-        label = case_name(runs) + (f" at {runs.case.demand:g}%" if runs.case.demand else "")
+        label = case_title(runs) + (f" at {runs.case.demand:g}%" if runs.case.demand else "")
         yield from caveats(runs.required, label)
         idle = [each.idle_beside_queue or 0 for each in runs.required.summaries.values()]
         failed = any(not each.passes for each in assessment.results_in(runs))
@@ -198,8 +200,9 @@ def _cautions(assessment: Assessment) -> Iterator[str]:
 
 def _overview(assessment: Assessment, population: str) -> Table:
     def cell(result: CaseResult) -> str:
-        verdict, wait = PASSES.get(result.verdict, result.verdict), result.estimate("wait").mean
-        return verdict if wait is None else f"{verdict} ({wait:.1f}\N{NO-BREAK SPACE}s)"
+        verdict = PASSES.get(result.verdict, result.verdict)
+        wait = f"{estimate_text(result.estimate('wait'), digits=1)} s".replace(" ", NO_BREAK)
+        return f"{verdict} ({wait})" if result.people else verdict
 
     cases = [runs for runs in assessment.cases if runs.population == population]
     site, checks = cases[0].site, assessment.calculation[population]
@@ -215,7 +218,7 @@ def _overview(assessment: Assessment, population: str) -> Table:
     title = "Provisional summary" if assessment.provisional else "Summary"
     limits = " ".join(f"At {runs.case.name}: {limits_text(runs)}." for runs in cases)
     notes = [f"In brackets is the mean waiting time. {limits}"]
-    return Table(title + _for(assessment, population), heads, rows, notes)
+    return Table(title + _for(assessment, population), heads, rows, notes).without_empty_columns()
 
 
 def _calculation(assessment: Assessment, population: str) -> Table:
@@ -223,9 +226,9 @@ def _calculation(assessment: Assessment, population: str) -> Table:
     heads += ["interval at demand, s", "result"]
     banks = assessment.calculation[population]
     rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks.items()]
-    rows = rows if any(each.round_trip for each in banks.values()) else []
     note = _calculation_note(assessment.criteria_of[population], banks.values())
-    return Table(f"By calculation{_for(assessment, population)}", heads, rows, [note])
+    title = f"By calculation{_for(assessment, population)}"
+    return Table(title, heads, rows, [note]).without_empty_columns()
 
 
 def _calculation_text(bank: BankCheck) -> str | None:
@@ -252,13 +255,15 @@ def _suggested(criteria: Criteria) -> str:
 
 
 def _traffic(assessment: Assessment) -> Iterator[Table]:
-    """Yields each population's cases, and the traffic that it has in the cases of others."""
+    """Yields each population's cases, and its own traffic wherever that is run."""
     for name in assessment.design.banks_of:
         if own := [runs for runs in assessment.cases if runs.population == name]:
             yield _criteria(assessment, own)
+        whens = {runs: f"at {runs.case.name}" for runs in own if runs.case.traffic == "own"}
         if other := next((runs for runs in assessment.cases if runs not in own), None):
-            table = traffic_of(other.config, Site.of(other.config).population_named(name))
-            when = "while others are judged" if own else "in every case"
+            whens[other] = "while others are judged" if own else "in every case"
+        for runs, when in whens.items():
+            table = traffic_of(runs.config, Site.of(runs.config).population_named(name))
             yield evolve(table, title=f"{table.title}, {when}")
 
 
@@ -267,26 +272,19 @@ def _criteria(assessment: Assessment, cases: Sequence[CaseRuns]) -> Table:
     notes = [f"These are {_criteria_text(cases[0].criteria)}."]
     for runs in cases:
         case = runs.case
-        mix = mix_text(case.mix) if case.mix else "the building's own"
+        mix = mix_text(case.mix) if case.mix else "as below"
         rows.append([case.name, mix, case.demand, limits_text(runs)])
-        notes += [f"{case_title(runs)}: {text}" for text in _traffic_notes(assessment, runs)]
-    notes += group_note(cases[0].site.config.traffic)
+        if case.mix:
+            notes += [f"{case_title(runs)}: {text}" for text in _traffic_notes(assessment, runs)]
+    if any(runs.case.mix for runs in cases):
+        notes += group_note(cases[0].site.config.traffic)
     title = f"Traffic and criteria{_for(assessment, cases[0].population)}"
     return Table(title, ["case", MIX, DEMAND, "limit"], rows, notes, digits=None)
 
 
 def _traffic_notes(assessment: Assessment, runs: CaseRuns) -> Iterator[str]:
-    people = Site.of(runs.config).population_named(runs.population)
-    site, traffic = people.site, people.site.config.traffic
-    if runs.case.traffic == "own":
-        own = traffic_of(runs.config, people)
-        if not own.rows:
-            yield f"Arrivals: {own.heads[1]}."
-        for start, mix, demand in (map(own.text, row) for row in own.rows):
-            yield f"From {start}: {demand}% in 5 minutes, in a mix of {mix}."
-        yield from (note for note in own.notes if note not in group_note(traffic))
-        return
-    yield from tables_in_words({"attractions": traffic.attractions})
+    site = runs.site
+    yield from tables_in_words({"attractions": site.config.traffic.attractions})
     described = Site.of(assessment.config).population_named(runs.population).site
     if site.usual_entrances != described.usual_entrances:
         shares = zip(site.floors.names, site.usual_entrances, strict=True)

@@ -9,7 +9,7 @@ from controller.studies.figures import is_minimum, path_of
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
 from controller.studies.verdicts import CaseResult, CaseRuns, RideSet, demand_in, overload
-from controller.text import capitalized
+from controller.text import capitalized, listed
 
 MOST_CURVES = 6  # in one chart
 PASSES = {"marginal": "marginal pass", "oversized": "passes easily"}  # a reader must see that
@@ -17,7 +17,8 @@ SERVICE_METHOD = (
     "A curve gives the share of all the runs' rides that took at most so long. The worst 5 minutes "
     "are those whose arrivals waited longest. The queue counts all who wait for a bank, on any "
     "floor. Car loading is the share of a car's places that are taken at the fullest point of a "
-    "round trip. The simulated interval is the mean time between departures from the bank's lobby."
+    "round trip. The simulated interval is the mean time between cars that leave the bank's lobby "
+    "with somebody aboard, so it is long where few people come."
 )
 _SERVICE = {
     "wait.p95": "95th percentile wait, s",
@@ -46,7 +47,7 @@ def case_title(runs: CaseRuns) -> str:
 def limits_text(runs: CaseRuns) -> str:
     words = FigureWords(runs.config)
     return "; or ".join(
-        " and ".join(words.limit(name, value) for name, value in limits.items())
+        listed([words.limit(name, value) for name, value in limits.items()])
         for limits in runs.case.alternatives
     )
 
