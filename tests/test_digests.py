@@ -20,8 +20,9 @@ from tests.bench import BRISK, BRISK_OFFICE, pressing, timed
 
 PINNED = Path(__file__).with_name("digests.json")
 LONG = ("office", "office_day", "hotel", "tower", "crites_barto")
-SLOW = (*LONG, "zoned_office", "supertall")
+SLOW = (*LONG, "zoned_office", "supertall", "mixed_use", "hospital")
 
+GUESTS_ONLY = {"banks": {}, "populations": {}}
 CAR_FAULT = {"mean_time_between": 400, "mean_time_to_repair": 20}
 RARE_FAULT = {"mean_time_between": 300, "mean_time_to_repair": 25}
 UNRELIABLE = {
@@ -54,7 +55,7 @@ for algorithm in DISPATCHERS:
     lunch = BRISK_OFFICE | {"duration": 300, "traffic.pattern": "lunch"}
     RUNS[f"{algorithm}, lunch"] = ("office", chosen | lunch, [])
     RUNS[f"{algorithm}, buttons"] = ("office", chosen | BRISK_OFFICE | {"duration": 150}, BUTTONS)
-    RUNS[f"{algorithm}, random faults"] = ("hotel", chosen | BRISK | UNRELIABLE, [])
+    RUNS[f"{algorithm}, random faults"] = ("hotel", chosen | GUESTS_ONLY | BRISK | UNRELIABLE, [])
 
 
 def events_of(name):
