@@ -42,7 +42,7 @@ class Assessment(Study):
         self._feeders = {bank: design.feeders(bank) for bank in self.banks}
         self._judge = Judge(seeds, self._feeders)
         self.calculation = {  # by population and bank
-            runs.population: check_banks(runs.site, runs.criteria)
+            runs.population: check_banks(runs.config, runs.criteria, runs.population)
             for runs in self.cases
             if runs.case is runs.criteria.cases[0]
         }

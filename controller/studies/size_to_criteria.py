@@ -258,13 +258,12 @@ class CriteriaSearch:
             if not all(map(is_of_rides, case.figures)):
                 return allowed[0]  # a limit on energy, say, can fail a count above one that passes
             if case.mix and case.demand:
-                site = Site.of(variant.inputs.config).population_named(population).site
-                if found := Calculation.at(site).banks[bank]:
+                calculation = Calculation.of(variant.inputs.config)
+                if (found := calculation.banks[bank]) and population in found.populations:
                     # Cars carry both ways at once, so the busier way sets the least that could do.
                     busier = case.demand * (max(case.mix[:2]) + case.mix[2] / 2) / fsum(case.mix)
-                    counts.append(
-                        ceil(busier / found.exact.capacity_percent * len(found.exact.cars))
-                    )
+                    percent = calculation.capacity_percent(bank, population)
+                    counts.append(ceil(busier / percent * len(found.exact.cars)))
                 elif len(self.design.banks_of) == 1:  # so nobody else needs its cars
                     counts.append(0)
         count = max(counts, default=SizedBank.of(self.variant, bank).count)
