@@ -27,6 +27,7 @@ from controller.report.results import (
     case_name,
     case_table,
     case_title,
+    for_whom,
     journeys_table,
     limits_text,
 )
@@ -86,7 +87,7 @@ def verdict_sentences(assessment: Assessment) -> Iterator[str]:
         yield f"There is no verdict on {banks_text(banks)}, where only they ride."
     if assessment.not_run:
         yield (
-            "The building's own traffic was not run, so the verdict does not cover "
+            "Some of the building's own traffic was not run, so the verdict does not cover "
             f"{listed(assessment.not_run)}."
         )
 
@@ -102,10 +103,10 @@ def _headline(assessment: Assessment) -> str:
     criteria = "its criteria" if judged[1:] else _criteria_text(assessment.criteria_of[judged[0]])
     if assessment.config.populations:
         failed = [name for name in judged if assessment.verdict_for(name) == "fails"]
-        if failed or verdict != "fails":
-            criteria += f"{'' if judged[1:] else ','} for {listed(failed or judged)}"
-        else:
+        if verdict == "fails" and not failed:
             criteria = "because a bank is overloaded"
+        elif any(map(for_whom, judged)):
+            criteria += f"{'' if judged[1:] else ','} for {listed(failed or judged)}"
     text = f"design {_judgement(verdict, criteria)}"
     if assessment.provisional:
         return f"The verdict is provisional, as the runs were too short: so far the {text}."
@@ -115,10 +116,6 @@ def _headline(assessment: Assessment) -> str:
 def _judgement(verdict: Rating, criteria: str) -> str:
     text = f"{'fails' if verdict == 'fails' else 'passes'} {criteria}"
     return f"{text}, but is marginal" if verdict == "marginal" else text
-
-
-def _for(assessment: Assessment, population: str) -> str:
-    return f" for {population}" if assessment.config.populations else ""
 
 
 def _subject(assessment: Assessment, bank: str) -> str:
@@ -134,7 +131,7 @@ def _missed_calculation(assessment: Assessment, population: str, bank: str) -> s
     else:
         rest = f"with an interval of {own.interval:.1f} s"
     return (
-        f"{_subject(assessment, bank)} misses the calculation{_for(assessment, population)}: "
+        f"{_subject(assessment, bank)} misses the calculation{for_whom(population)}: "
         "its handling capacity is "
         f"{own.capacity_percent:.1f}%, {rest}. The criteria suggest {_suggested(criteria)}."
     )
@@ -145,7 +142,8 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
         who, verdict = _subject(assessment, bank), assessment.verdict_of(bank)
         worst = [each for each in assessment.results(bank) if each.verdict == verdict]
         if overloads := list(map(case_name, assessment.overloads(bank))):
-            yield f"{who} fails: its own users overload it during {listed(overloads)}."
+            users = [name for name, own in assessment.design.banks_of.items() if bank in own]
+            yield f"{who} fails: it cannot carry the {listed(users)} during {listed(overloads)}."
         if verdict == "fails" and worst:
             text = f"{who} fails at {_cases_text(worst)}."
             if assessment.fails_by_scatter(bank):
@@ -218,7 +216,7 @@ def _overview(assessment: Assessment, population: str) -> Table:
     title = "Provisional summary" if assessment.provisional else "Summary"
     limits = " ".join(f"At {runs.case.name}: {limits_text(runs)}." for runs in cases)
     notes = [f"In brackets is the mean waiting time. {limits}"]
-    return Table(title + _for(assessment, population), heads, rows, notes).without_empty_columns()
+    return Table(title + for_whom(population), heads, rows, notes).without_empty_columns()
 
 
 def _calculation(assessment: Assessment, population: str) -> Table:
@@ -227,7 +225,7 @@ def _calculation(assessment: Assessment, population: str) -> Table:
     banks = assessment.calculation[population]
     rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks.items()]
     note = _calculation_note(assessment.criteria_of[population], banks.values())
-    title = f"By calculation{_for(assessment, population)}"
+    title = f"By calculation{for_whom(population)}"
     return Table(title, heads, rows, [note]).without_empty_columns()
 
 
@@ -278,7 +276,7 @@ def _criteria(assessment: Assessment, cases: Sequence[CaseRuns]) -> Table:
             notes += [f"{case_title(runs)}: {text}" for text in _traffic_notes(assessment, runs)]
     if any(runs.case.mix for runs in cases):
         notes += group_note(cases[0].site.config.traffic)
-    title = f"Traffic and criteria{_for(assessment, cases[0].population)}"
+    title = f"Traffic and criteria{for_whom(cases[0].population)}"
     return Table(title, ["case", MIX, DEMAND, "limit"], rows, notes, digits=None)
 
 

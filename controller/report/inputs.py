@@ -15,7 +15,6 @@ from controller.building.site import Population, Site
 from controller.config.files import toml_value
 from controller.config.loading import given_keys
 from controller.config.models import UNLIMITED
-from controller.config.ranges import is_range
 from controller.config.schema import Config, Dispatch, Network, Traffic, mix_and_demand, periods_of
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS
 from controller.report.document import DASH, DEFAULT, Cell, Shown, Table, bare
@@ -163,7 +162,7 @@ def tables_in_words(keys: Mapping[str, Any]) -> Iterator[str]:
 
 def floors_named(name: str) -> str:
     """Returns "floor 3", or for a range "each of floors 1 to 9"."""
-    return f"each of floors {name.replace('..', ' to ')}" if is_range(name) else f"floor {name}"
+    return f"each of floors {name.replace('..', ' to ')}" if ".." in name else f"floor {name}"
 
 
 def _building(site: Site) -> Table:
@@ -240,7 +239,7 @@ def _population(config: Config, people: Population) -> dict[str, Cell]:
         for floor, value in enumerate(values, 1):
             floors[round(value, 1)].append(floor)
         parts = [
-            f"{floors_text(site, alike)}: {form.format(value)}{' each' if alike[1:] else ''}"
+            f"{form.format(value)} at {'each of ' if alike[1:] else ''}{floors_text(site, alike)}"
             for value, alike in floors.items()
             if value
         ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from controller.config.populations import ONLY_POPULATION
 from controller.report.document import Cell, Curves, Mark, Plot, Shown, Table
 from controller.report.words import CAPTION, FigureWords, scaled, scaled_value
 from controller.studies.assess import Assessment
@@ -34,9 +35,13 @@ _WHOLE = ("queue.max", "loading.mean")
 _CURVES = {"wait": "waits", "time_to_destination": "journeys"}
 
 
+def for_whom(population: str) -> str:
+    """Returns " for staff"; or nothing for the people who have no name of their own."""
+    return "" if population == ONLY_POPULATION else f" for {population}"
+
+
 def case_name(runs: CaseRuns) -> str:
-    """For a sentence: "lunch", or with populations "lunch for staff"."""
-    return f"{runs.case.name} for {runs.population}" if runs.config.populations else runs.case.name
+    return runs.case.name + for_whom(runs.population)
 
 
 def case_title(runs: CaseRuns) -> str:
@@ -57,7 +62,7 @@ def case_table(assessment: Assessment, runs: CaseRuns) -> Table:
     results, words = assessment.results_in(runs), FigureWords(runs.config)
     columns = [("bank", [each.rides.name for each in results]), *_columns(results, words)]
     columns.append(("verdict", [_verdict_text(each, words) for each in results]))
-    whose = "their" if runs.config.populations else "the building's"
+    whose = "their" if for_whom(runs.population) else "the building's"
     title = f"{case_title(runs)}, with {whose} own traffic"
     if demand := runs.case.demand:
         title = f"{case_title(runs)}, {demand:g}% of the population in 5 minutes"

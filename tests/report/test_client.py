@@ -25,7 +25,7 @@ duration = 200
 building = {{floors = ["{GROUND}", "1..4"], population = 30.3}}
 elevators = {{count = 2, speed = 1.6}}
 doors = {{dwell = 3}}
-traffic = {{pattern = "up_peak", rates = {{"1..2" = 0.1}}}}
+traffic = {{pattern = "up_peak", rates = {{"{GROUND}..2" = 0.1}}}}
 
 [project]
 title = 'Hall </style> "A"'
@@ -236,7 +236,7 @@ def test_each_population_has_its_verdict_its_limits_and_its_inputs(in_process, t
         "share of waits over 90 s at most 50%",
         "95th percentile of waiting time at most 0.1 s",
         "Nobody gives up waiting",
-        "people 120 120 \N{EN DASH} floors 2 to 3: 60 each 4 to 6: 40 each",
+        "people 120 120 \N{EN DASH} floors 60 at each of 2 to 3 40 at each of 4 to 6",
         "banks that they use office flats goods places that each takes in a car 1† 1† 4",
         "criteria Easy Hard none: only carried",
         "Traffic of residents, while others are judged",
