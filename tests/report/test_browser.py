@@ -54,7 +54,7 @@ def test_the_slider_puts_each_car_where_the_trace_says(trace, report, visit, con
     for stop in stops[:: -(len(stops) // 8)]:
         slide(page, stop["t"])
         assert floor_beside(page, stop["car"]) == names[stop["floor"] - 1]
-    assert page.locator(".js-plotly-plot").count() == (7 if config == "hotel" else 6)
+    assert page.locator(".js-plotly-plot").count() == (8 if config == "hotel" else 6)
 
 
 def test_a_trip_with_a_breakdown(trace, report, visit):
