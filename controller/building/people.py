@@ -17,13 +17,10 @@ def people_by_floor(
     """Returns a `Site`'s `usual_entrances`, `entrances` and `population`."""
     building = keys.config.building
     shares = {floors.name(lobby): 100.0} if building.entrances is None else building.entrances
-    usual = entrance_shares(keys.key("building.entrances"), shares, floors)
-    entrances = _entrances_at_any_time(keys.config.traffic, floors, usual)
-    return (
-        usual,
-        entrances,
-        _headcounts(keys.key("building.population"), building, floors, entrances),
-    )
+    with keys.blaming():
+        usual = entrance_shares("building.entrances", shares, floors)
+        entrances = _entrances_at_any_time(keys.config.traffic, floors, usual)
+        return usual, entrances, _headcounts(building, floors, entrances)
 
 
 def _entrances_at_any_time(
@@ -38,9 +35,9 @@ def _entrances_at_any_time(
 
 
 def _headcounts(
-    key: str, building: Building, floors: Floors, entrances: Sequence[float]
+    building: Building, floors: Floors, entrances: Sequence[float]
 ) -> tuple[float, ...]:
-    given = building.population
+    key, given = "building.population", building.population
     if isinstance(given, Mapping):
         return by_floor(key, given, floors)
     if isinstance(given, tuple):

@@ -113,7 +113,10 @@ class Site:
 
     def _remedy(self, *ends: int) -> str:
         if self._limited_by:
-            return f"give these people cars that go there, by {self._limited_by} or a bank's serves"
+            return (
+                f"give these people cars that go there, by {self._limited_by} or a bank's serves; "
+                "or keep their population, entrances and traffic to the floors that they can reach"
+            )
         cut_off = min(map(self.reachable_from, ends), key=len)
         if len(cut_off) == 1:  # name all such floors, not only the first that was met
             cut_off = [

@@ -1,5 +1,8 @@
 """The keys that hold for each population: its own, laid over those of the top level."""
 
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
 from attrs import evolve, frozen
 
 from controller.config.limits import MAX_POPULATIONS
@@ -21,6 +24,18 @@ class PopulationConfig:
         own = dotted.removeprefix("building.")
         is_set = getattr(self.table, own.partition(".")[0]) is not None
         return f"populations.{self.name}.{own}" if is_set else dotted
+
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        """Where an error begins with a key of the top level, names its own in place of that."""
+        try:
+            yield
+        except InputError as error:
+            text = str(error)
+            for key in ("building.population", "building.entrances", "traffic"):
+                if text.startswith(key):
+                    raise InputError(self.key(key) + text.removeprefix(key)) from None
+            raise
 
 
 def population_configs(config: Config) -> list[PopulationConfig]:
@@ -48,12 +63,18 @@ def reads_a_file(config: Config) -> bool:
     return any(traffic.kind == "file" for traffic in traffic_by_key(config).values())
 
 
+def without_own_traffic(config: Config, names: Iterable[str]) -> Config:
+    """Returns the config with these populations on [traffic]. Each keeps its headcount."""
+    tables = dict(config.populations)
+    for name in names:
+        tables[name] = evolve(tables[name], traffic=None, population=_headcount(tables[name]))
+    return evolve(config, populations=tables)
+
+
 def _alone(config: Config, name: str, table: PopulationTable) -> Config:
     building = config.building
-    if table.population is not None:
-        building = evolve(building, population=table.population)
-    elif table.traffic and not _goes_by_population(table.traffic):
-        building = evolve(building, population=0.0)  # porters do not live in the hotel's rooms
+    if (headcount := _headcount(table)) is not None:
+        building = evolve(building, population=headcount)
     if table.entrances is not None:
         building = evolve(building, entrances=table.entrances)
     seed = config.seed
@@ -61,6 +82,13 @@ def _alone(config: Config, name: str, table: PopulationTable) -> Config:
         seed = int(stream(seed, f"population/{name}").random() * 2**53)
     traffic = table.traffic or config.traffic
     return evolve(config, seed=seed, building=building, traffic=traffic, populations={})
+
+
+def _headcount(table: PopulationTable) -> float | tuple[float, ...] | Mapping[str, float] | None:
+    """Returns what it has in place of `building.population`, if anything."""
+    if table.population is None and table.traffic and not _goes_by_population(table.traffic):
+        return 0.0  # porters do not live in the hotel's rooms
+    return table.population
 
 
 def _goes_by_population(traffic: Traffic) -> bool:

@@ -136,7 +136,8 @@ def _section(table: Any, cls: Any, key: str) -> Any:
         if name not in fields:
             others = all_keys() if cls.__module__ == Config.__module__ else []
             homes = [other for other in others if other.endswith(f".{name}")]
-            hint = f"did you mean {homes[0]}?" if homes else suggestion(str(name), fields)
+            meant = [f"{name}s", *homes[:1]] if homes and f"{name}s" in fields else homes[:1]
+            hint = f"did you mean {' or '.join(meant)}?" if meant else suggestion(str(name), fields)
             shown = quoted(name).strip("'")
             raise InputError(f"{prefix}{shown}: unknown key; {hint}")
     for name, field in fields.items():

@@ -118,8 +118,8 @@ class Scene:
         keys_in = bank in self.keypads or destination in self._special_floors[bank]
         if (space := self.space(person)) > 1:
             own = self.site.bank(bank)
-            local = {each: n for n, place in enumerate(own.places, 1) for each in place}
-            usual = local[floor], direction, local[destination] if keys_in else None
+            origin, goal = own.local[floor].floor, own.local[destination].floor
+            usual = origin, direction, goal if keys_in else None
             if own.cars_for(*usual) != own.cars_for(*usual, space):  # it could bring a small car
                 return hall.keyed_call(floor, destination, space)
         return hall.keyed_call(floor, destination) if keys_in else hall.buttons[direction]
@@ -137,7 +137,8 @@ class Scene:
     # People.
 
     def space(self, person: int) -> int:
-        return self.site.population_named(self.populations.get(person)).space
+        name = self.populations.get(person)
+        return self.site.population_named(name).space if name else 1
 
     def _start_walk(self, person: int, floor: int) -> None:
         self._end_walk(person)

@@ -141,8 +141,8 @@ class Hall(Floor):
         queue = self._request(person)
         direction = queue.direction
         self._waiting.setdefault(queue, deque()).append(person)
-        if person.traveller and (patience_us := person.traveller.patience_us):
-            self.after(patience_us, OutOfPatience(person))
+        if (traveller := person.traveller) and traveller.patience_us:
+            self.after(max(1, traveller.patience_us - traveller.waited_us), OutOfPatience(person))
         sees_room = False
         for car, doorway in self._doorways.items():
             if doorway.door != "closing" and queue in self._served.get(car, ()):

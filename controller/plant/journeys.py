@@ -120,7 +120,7 @@ class Journeys:
             seconds = -people.patience * log(1 - people.random(f"patience/{purpose}"))
             patience_us = max(1, round(seconds * 1000)) * 1000
         return Traveller(
-            0, destination, start.from_entrance, luck, transfers, (), population, 0, patience_us
+            0, destination, start.from_entrance, luck, transfers, population, patience_us
         )
 
     def _lookout(self, traveller: Traveller) -> Lookout:
@@ -139,6 +139,8 @@ class Journeys:
 
     def _end_ride(self, onward: Onward) -> None:
         traveller, bank, floor, legs = onward
+        if traveller.waited_us:
+            traveller = traveller._replace(waited_us=0)
         if bank in self.rivals or any(map(self._has_rival, legs)):
             traveller = _having_left(traveller, bank)
             legs = self._chooser(traveller, floor).way_on(bank, legs)
@@ -228,9 +230,8 @@ class Journeys:
             traveller, ride = waiting.traveller, waiting.ride
             if legs := self._chooser(traveller, ride.origin).better_way(ride):
                 self._leave_queue(traveller, ride)
-                if patience_us := traveller.patience_us:  # their wait goes on
-                    waited_us = self._actor.now - waiting.since_us
-                    traveller = traveller._replace(patience_us=max(1, patience_us - waited_us))
+                waited_us = traveller.waited_us + self._actor.now - waiting.since_us
+                traveller = traveller._replace(waited_us=waited_us)
                 self._go(_having_left(traveller, ride.bank), ride.origin, legs)
             else:
                 self._look_later(waiting)

@@ -1,6 +1,6 @@
 """Everything that a run needs from outside, read before it begins, and its trace's header."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,12 @@ from controller.config.banks import algorithms_named, with_algorithms_renamed
 from controller.config.files import read_bytes
 from controller.config.limits import MAX_ARRIVALS_BYTES
 from controller.config.loading import config_table
-from controller.config.populations import population_configs, reads_a_file, traffic_by_key
+from controller.config.populations import (
+    population_configs,
+    reads_a_file,
+    traffic_by_key,
+    without_own_traffic,
+)
 from controller.config.schema import Config, Traffic
 from controller.dispatch.plugins import Plugin
 from controller.dispatch.recipes import Recipe, Recipes, recipe_named, without_folder
@@ -56,7 +61,7 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
         from controller.traffic.reader import read_rows  # slow to import, and seldom needed
 
         traffic = Traffic(kind="file", path=IN_MEMORY, start=config.traffic.start)
-        config = _on_the_top_traffic(evolve(config, traffic=traffic), config.populations)
+        config = without_own_traffic(evolve(config, traffic=traffic), config.populations)
         inputs = _with_files(evolve(inputs, config=config), {"traffic": read_rows(rows, config)})
     elif reads_a_file(config):
         inputs = _read_files(inputs)
@@ -73,25 +78,25 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
 def _read_files(inputs: Inputs) -> Inputs:
     from controller.traffic.reader import read_arrivals
 
-    config, files, digests = inputs.config, {}, {}
+    config, files, digests, warnings = inputs.config, {}, {}, list(inputs.warnings)
     keys = [each.key("traffic") for each in population_configs(config)]
     # To override a population's whole traffic, as a case of its criteria does, replaces its rows.
     replaced = [i for i, key in enumerate(keys) if key != "traffic" and key in config.overrides]
     tables = list(config.file_table.get("populations", {}).values())
     left_main = [i for i, table in enumerate(tables) if i in replaced and "traffic" not in table]
     for key, traffic in traffic_by_key(config).items():
-        if traffic.kind == "file":
-            data = read_bytes(path := Path(traffic.path or ""), MAX_ARRIVALS_BYTES)
-            takers = [index for index, own in enumerate(keys) if own == key]
-            takers = sorted(takers + left_main) if key == "traffic" else takers
-            file = read_arrivals(
-                data, path, evolve(config, traffic=traffic), takers or range(len(keys))
-            )
-            if key == "traffic" and replaced:
-                rows = [i for i, own in enumerate(file.arrivals.populations) if own not in replaced]
-                file = evolve(file, arrivals=file.arrivals.chosen(rows))
-            files[key] = file
-            digests[path.name] = sha256(data).hexdigest()
+        if traffic.kind != "file":
+            continue
+        data = read_bytes(path := Path(traffic.path or ""), MAX_ARRIVALS_BYTES)
+        digests[path.name] = sha256(data).hexdigest()
+        takers = kept = [index for index, own in enumerate(keys) if own == key]
+        if key == "traffic":
+            takers = sorted(takers + left_main) or list(range(len(keys)))
+            kept = [index for index in range(len(keys)) if index not in replaced]
+        file = read_arrivals(data, path, evolve(config, traffic=traffic), takers)
+        files[key] = evolve(file, arrivals=file.arrivals.of_populations(kept))
+        if key != "traffic" and len(files[key].arrivals) < len(file.arrivals):
+            warnings.append(f"{key} leaves out the rows of {path.name} that name others")
     # Those whom the main file names are not made up as well, so a run's own table reads back.
     named = set(files["traffic"].arrivals.populations) if "traffic" in files else set()
     doubled = [
@@ -99,21 +104,15 @@ def _read_files(inputs: Inputs) -> Inputs:
         for index, (name, table) in enumerate(config.populations.items())
         if index in named and table.traffic
     ]
-    warnings = [
+    warnings += [
         f"populations.{name}.traffic is not run, as those people are in "
         f"{Path(config.traffic.path or '').name}"
         for name in doubled
     ]
-    config = _on_the_top_traffic(config, doubled)
+    config = without_own_traffic(config, doubled)
     files = {key: file for key, file in files.items() if key in traffic_by_key(config)}
-    inputs = evolve(inputs, config=config, digests=digests, warnings=(*inputs.warnings, *warnings))
+    inputs = evolve(inputs, config=config, digests=digests, warnings=tuple(warnings))
     return _with_files(inputs, files)
-
-
-def _on_the_top_traffic(config: Config, names: Collection[str]) -> Config:
-    """Returns the config without these populations' own traffic."""
-    tables = {name: evolve(config.populations[name], traffic=None) for name in names}
-    return evolve(config, populations={**config.populations, **tables})
 
 
 def _with_files(inputs: Inputs, files: Mapping[str, "ArrivalsFile"]) -> Inputs:

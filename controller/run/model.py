@@ -6,7 +6,6 @@ each, and how each counts time, is needed sooner: see `config/models.py`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from copy import deepcopy
 from itertools import repeat
 from pathlib import Path
@@ -185,11 +184,7 @@ class Model(ABC):
             self._check_listed_trips(listed)
             for index, population in enumerate(self.site.populations):
                 own = population.site
-                with (
-                    blaming(f"populations.{population.name}")
-                    if config.populations
-                    else nullcontext()
-                ):
+                with population.keys.blaming():
                     if own.config.traffic.kind == "per_floor":
                         per_floor = self._per_floor(own, index)
                     elif source := self._generator(own):

@@ -24,10 +24,11 @@ class Traveller(NamedTuple):
     from_entrance: bool
     luck: float  # from 0 to below 1; it chooses between equal ways
     transfers: tuple[tuple[Ride, tuple[Transfer, ...]], ...]  # for the rides of their cheapest way
-    banks_left: tuple[str, ...] = ()  # after a ride, or a wait in vain
     population: int = 0  # its index in `Site.populations`
-    serial: int = 0  # their number within it
     patience_us: int | None = None  # how long they will wait for a ride
+    serial: int = 0  # their number within their population
+    banks_left: tuple[str, ...] = ()  # after a ride, or a wait in vain
+    waited_us: int = 0  # for the present one, in the queues that they have left
 
 
 class Person(Message):

@@ -91,6 +91,11 @@ class Arrivals:
     def population_of(self, index: int) -> int:
         return self.populations[index] if self.populations else 0
 
+    def of_populations(self, indices: Sequence[int]) -> "Arrivals":
+        if set(self.populations) <= set(indices):
+            return self
+        return self.chosen([n for n, own in enumerate(self.populations) if own in indices])
+
     def in_order(self) -> "Arrivals":
         """Sorts by time; equal times keep their order."""
         if all(starmap(le, pairwise(self.times))):

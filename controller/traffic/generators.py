@@ -49,13 +49,10 @@ class MergedSource:
         """`generated` is by population."""
         self._listed, self._generated, self._rows = listed, generated, 0
         self._next: list[tuple[int, int, Due]] = []  # a heap, with each source's next arrival
-        self._has_begun = False
+        for source in (_LISTED, *generated):
+            self._draw(source)
 
     def take(self) -> Due | None:
-        if not self._has_begun:
-            self._has_begun = True
-            for source in (_LISTED, *self._generated):
-                self._draw(source)
         if not self._next:
             return None
         _, source, due = heappop(self._next)

@@ -60,8 +60,7 @@ def read_people(config: Config, people: Population) -> ArrivalsFile:
         config = evolve(config, traffic=evolve(own, path=str(path), start=config.traffic.start))
     index = Site.of(config).population_index(people.name)
     file = read_arrivals(read_bytes(path, MAX_ARRIVALS_BYTES), path, config, [index])
-    theirs = [n for n in range(len(file.arrivals)) if file.arrivals.population_of(n) == index]
-    return evolve(file, arrivals=file.arrivals.chosen(theirs))
+    return evolve(file, arrivals=file.arrivals.of_populations([index]))
 
 
 @define

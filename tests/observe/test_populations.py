@@ -200,6 +200,16 @@ def test_a_bed_waits_its_turn_only_behind_riders(car, riders, bound_for, blamed)
     assert [rule for rule, _ in broken(";".join(story), config)] == ["undelivered"] * blamed
 
 
+def test_a_lamp_that_stays_lit_for_a_bed_that_was_crowded_out_is_not_unanswered():
+    """At a keypad the arrow stays lit while a further call is, though cars keep coming."""
+    config = building(populations=KINDS, elevators__start_floor=3)
+    site = Site.of(config)
+    bound = service_bound(site, site.banks[0])
+    story = [comes(1, "beds", 3, 6), "hall_button_lit 3 up", f"@{bound - 1}", opens(1, 3)]
+    story += [comes(2, "beds", 3, 6), "person_boarded 2 1 3", closes(1, 3), "car_departed 1 3 up"]
+    assert broken(";".join([*story, f"@{bound + 1}", "run_ended finished"]), config) == []
+
+
 def test_a_car_that_is_full_in_places_owes_no_stop():
     story = f"{comes(1, 'beds', to=6)}; {comes(2, 'staff', to=6)}; {OPEN}; person_boarded 1 1 1;"
     stop = f"{CLOSE}; car_departed 1 1 up; call_assigned 1 2 up 1; car_stopped 1 2;"

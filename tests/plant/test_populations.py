@@ -1,6 +1,7 @@
 """Several kinds of people. A floor takes 2 s, a stop 1 + 3 + 1 s, and a person 1 s."""
 
 import re
+from math import inf
 from statistics import fmean
 
 import pytest
@@ -67,6 +68,21 @@ def test_two_that_share_no_bank_have_the_times_of_a_run_without_the_other():
     assert {"person_gave_up", "person_left_queue"} <= {event.event for event in together}
 
 
+def test_nobody_looks_round_because_a_car_of_others_breaks_down():
+    banks = {name: {} for name in ("low", "spare", "theirs", "their_spare")}
+    staff = {"traffic": {"pattern": "lunch", "demand": 25}, "banks": ["low", "spare"]}
+    populations = {"staff": staff, "others": {"banks": ["theirs", "their_spare"]}}
+
+    def told(script):
+        run = Run(building(duration=300, banks=banks, populations=populations))
+        run.send(script)
+        run.finish()
+        return stories(run.events, "staff")
+
+    script = (f"at {t} breakdown 3 {'on' if t % 2 else 'off'}" for t in range(1, 301))
+    assert told("\n".join(script)) == told("")
+
+
 def test_each_keeps_to_its_own_floors_and_banks():
     events = events_of(tower(staff=STAFF, residents=RESIDENTS))
     for name, floors, banks in [
@@ -128,6 +144,66 @@ async def test_a_car_that_is_too_small_is_not_sent(algorithm):
     assert trace.of("person_boarded", "person", "car") == [(1, 2, 1), (13, 1, 2)]
 
 
+async def test_a_bed_presses_the_button_only_if_it_sees_no_room():
+    """The second finds one place free. The third sees that the first is about to get out."""
+    script = "person 1 3 beds; at 3 person 1 3 beds"
+    assert 3 in (await play(script, populations=BEDS)).of("hall_button_lit")
+    script = "person 1 3 beds; person 1 5; at 7 up 3; at 12.5 person 3 5 beds"
+    trace = await play(script, populations=BEDS)
+    assert trace.of("hall_button_lit", floor=3) == [7]
+    assert trace.of("person_boarded", floor=3) == [18]
+
+
+async def test_those_who_key_in_and_those_who_press_board_in_the_order_that_they_came():
+    cars = {"count": 2, "capacity": [2, 5], "start_floor": [8, 1], "floor_time": 2}
+    trace = await play("person 1 3; person 1 3 beds; person 1 3", elevators=cars, populations=BEDS)
+    assert [person for _, person in trace.of("person_boarded", "person", car=2)] == [1, 2, 3]
+
+
+async def test_a_keypad_books_no_more_beds_in_a_car_than_fit():
+    cars = {"count": 3, "capacity": [2, 4, 4], "floor_time": 2}
+    keys = {"elevators": cars, "populations": BEDS, "dispatch__algorithm": "destination"}
+    trace = await play("person 5 1 beds; person 5 1 beds", **keys)
+    assert trace.of("destination_keyed")[:2] == [0, 0]
+
+
+async def test_a_bed_stays_on_the_sign_when_the_car_answers_a_further_call():
+    """Floor 8 is on the sign too, as car 1 misses it. The second bed needs no other car."""
+    cars = {"count": 2, "capacity": [2, 9], "serves": [["1..7"], ["1..8"]], "floor_time": 2}
+    script = "person 3 5 beds; person 3 5 beds; at 6 person 3 6 beds"
+    trace = await play(script, elevators=cars, populations=BEDS)
+    assert trace.of("person_boarded", "person") == [(5, 1), (10, 2), (15, 3)]
+
+
+async def test_no_time_in_the_doorway_has_no_spread():
+    keys = {"populations": {"main": {"transfer": 0}}, "doors__transfer_sd": 0.5}
+    assert (await play("person 1 2; person 1 2", **keys)).of("person_boarded") == [1, 1]
+
+
+def test_who_gives_up_makes_room_on_a_full_floor():
+    """The floor holds one. Those of `b` never leave it, so the last is turned away."""
+    populations = {"a": {"patience": 1}, "b": {}}
+    config = building(duration=60, building__floor_capacity=1, populations=populations)
+    run = Run(config, arrivals=[(1, 8, 1, name) for name in "abb"])
+    run.send("breakdown 1 on")
+    a, b = (each.people for each in run.finish().populations.values())
+    assert (a.gave_up, a.turned_away, b.arrived, b.turned_away) == (1, 0, 1, 1)
+
+
+def test_an_override_takes_patience_out_with_inf():
+    table = {"populations": {"a": {"patience": 5}}}
+    config = config_from(table, {"populations.a.patience": inf}, "test")
+    assert config.populations["a"].patience is None
+
+
+def test_per_floor_traffic_brings_one_population():
+    gaps = {"traffic": {"gap": [5, 9]}}
+    people = people_in(Run(building(duration=20, populations={"a": {}, "b": gaps})))
+    assert {name for *_, name in people} == {"b"}
+    with pytest.raises(InputError, match="per_floor brings only one population; give b other"):
+        building(populations={"a": gaps, "b": gaps})
+
+
 def test_patience_is_exponential_with_that_mean():
     rows = [(0, 2, 3)] * 600
     run = Run(building(populations={"main": {"patience": 20}}), arrivals=rows)
@@ -152,6 +228,28 @@ async def test_nobody_gives_up_while_a_car_is_there_for_them():
     assert trace.of("person_boarded") == [1, 11, 21, 31]
     assert trace.of("person_gave_up") == [42, 42]
     assert trace.stops == [(44, 2)]
+
+
+def test_patience_runs_on_in_another_queue_and_begins_anew_for_the_next_ride():
+    """They queue for b at 1 s, while no car works. The sky's car never does."""
+    shuttle = {"serves": [1, 4], "elevators": {"start_floor": 4}}
+    banks = {"sky": {"serves": ["4..8"]}, "a": shuttle, "b": shuttle}
+    config = building(duration=900, banks=banks, populations={"main": {"patience": 200}})
+
+    def story(script):
+        run = Run(config, arrivals=[(1, 1, 8)])
+        run.send(f"breakdown 1 on;breakdown 2 on;breakdown 3 on;{script}".replace(";", "\n"))
+        run.advance(900)
+        queued = [(e.bank, e.t) for e in run.events if e.event == "person_queued"]
+        [left] = [e.t for e in run.events if e.event == "person_gave_up"]
+        return dict(queued), left
+
+    _, left = story("")
+    patience = left - 1
+    assert story("at 11 breakdown 2 off;at 12 breakdown 2 on") == ({"b": 1, "a": 11}, left)
+    queued, left = story("at 11 breakdown 2 off")
+    assert list(queued) == ["b", "a", "sky"]
+    assert left - queued["sky"] == pytest.approx(patience)
 
 
 async def test_a_run_does_not_wait_for_the_patience_of_those_who_have_left():
@@ -185,7 +283,16 @@ def test_a_trip_that_names_none_is_of_the_population_whose_floors_it_joins():
         ),
         (
             {"banks": ["low"], "traffic": {"matrix": {"1": {"12": 1}}}},
-            "populations.x: traffic.matrix: no way leads from floor 1 to floor 12",
+            "populations.x.traffic.matrix: no way leads from floor 1 to floor 12",
+        ),
+        (
+            {"banks": ["low"], "traffic": {"pattern": "lunch"}},
+            "or keep their population, entrances and traffic to the floors that they can reach",
+        ),
+        (STAFF | {"population": 0}, "test: populations.x.population: demand is a share of it"),
+        (
+            {"traffic": {"demand": 5, "profile": [{"at": 0, "entrances": {"G": 1}}]}},
+            "populations.x.traffic.profile.entrances, in the period at 0: there is no floor 'G'",
         ),
         (RESIDENTS | {"banks": None, "space": 7}, "by populations.x.space"),
         ({"entrances": {"G": 1}}, "populations.x.entrances: there is no floor 'G'"),
@@ -196,6 +303,11 @@ def test_a_trip_that_names_none_is_of_the_population_whose_floors_it_joins():
 def test_bad_input_names_the_key(keys, message):
     with pytest.raises(InputError, match=re.escape(message)):
         Run(tower(x=keys))
+
+
+def test_the_table_in_the_singular_is_pointed_to():
+    with pytest.raises(InputError, match=r"did you mean populations or building\.population"):
+        config_from({"population": BEDS}, {}, "test")
 
 
 def test_their_number_has_a_limit():
@@ -209,9 +321,10 @@ def test_an_override_with_a_misspelt_name_adds_no_population():
         config_from({"populations": BEDS}, {"populations.bed.space": 2}, "test")
 
 
-def test_a_matrix_alone_adds_nobody_to_the_building():
+@pytest.mark.parametrize("rows", [None, [(0, 1, 2, "porters")]])
+def test_a_matrix_alone_adds_nobody_to_the_building(rows):
     porters = {"traffic": {"matrix": {"1": {"2": 1}}}}
-    site = Run(building(populations={"guests": {}, "porters": porters})).site
+    site = Run(building(populations={"guests": {}, "porters": porters}), arrivals=rows).site
     assert [sum(each.site.population) for each in site.populations] == [7 * 60, 0]
     assert sum(site.population) == 7 * 60
 
@@ -245,6 +358,14 @@ def test_those_in_the_main_file_are_not_made_up_as_well(tmp_path):
         people = people_in(Run(config))
     assert [person for person in people if person[3] == "a"] == [(5, 1, 3, "a")]
     assert len(people) > 10
+
+
+def test_two_that_read_the_same_file_each_take_their_own_rows(tmp_path):
+    (file := tmp_path / "trips.csv").write_text("time,from,to,population\n5,1,3,a\n6,2,1,b\n")
+    reads = {"traffic": {"path": str(file)}}
+    with pytest.warns(UserWarning, match="leaves out the rows of trips.csv that name others"):
+        people = people_in(Run(building(duration=60, populations={"a": reads, "b": reads})))
+    assert people == [(5, 1, 3, "a"), (6, 2, 1, "b")]
 
 
 def test_each_may_have_a_survey_of_its_own_on_one_clock(tmp_path):

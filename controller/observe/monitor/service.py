@@ -68,7 +68,6 @@ class ServiceRules:
         self._faults: set[tuple[str, int | None]] = set()
         self._calm_since = 0.0
         self._last_full_car = 0.0
-        self._crowded_out: dict[int, float] = {}  # by person: when riders last left them no room
         self._next_audit = 0.0
         self._idle_openings: dict[int, int] = {}
         self._idle_runs: dict[int, int] = {}
@@ -140,10 +139,8 @@ class ServiceRules:
     def on_car_departed(self, event: ev.CarDeparted) -> None:
         t, car = event.t, event.car
         self._idle_openings[car] = 0
-        if self._watched[car].is_full:
+        if self._watched[car].is_full or (self._spaces and self._crowds_out(event)):
             self._last_full_car = t
-        elif self._spaces:
-            self._note_crowded_out(event)
         count = self._idle_runs[car] = self._idle_runs.get(car, 0) + 1
         if count == MAX_IDLE_RUNS:
             message = f"car {car} made {count} runs while no call was answered"
@@ -151,8 +148,8 @@ class ServiceRules:
         if t >= self._next_audit:
             self._audit(event)
 
-    def _note_crowded_out(self, event: ev.CarDeparted) -> None:
-        """Notes whom it leaves for want of room. A car that could never hold them is no excuse."""
+    def _crowds_out(self, event: ev.CarDeparted) -> bool:
+        """Returns whether it is full for somebody here. To be too small for them is no excuse."""
         car = self._watched[event.car]
         capacity, here = car.spec.size.capacity, car.spec.places.get(event.floor, ())
         for person, began in self._waiting.items():
@@ -164,7 +161,8 @@ class ServiceRules:
             )
             room = capacity - car.deck_at[began.floor].load
             if is_their_way and room < self._spaces.get(person, 1) <= capacity:
-                self._crowded_out[person] = event.t
+                return True
+        return False
 
     def on_run_ended(self, event: ev.RunEnded) -> None:
         self._audit(event, never=event.reason == "stalled")
@@ -177,12 +175,7 @@ class ServiceRules:
         outside = max(self._calm_since, self._last_full_car)
         self._check_oldest(self._hall_buttons, now, None if never else outside)
         self._check_oldest(self._car_buttons, now, None if never else self._calm_since)
-        # So is somebody large, while the cars that come to them have too little room left.
-        excused = self._crowded_out = {
-            person: t for person, t in self._crowded_out.items() if now.t - t <= self.bound
-        }
-        due = {person: each for person, each in self._waiting.items() if person not in excused}
-        self._check_oldest(self._waiting if never else due, now, None if never else outside)
+        self._check_oldest(self._waiting, now, None if never else outside)
         self._check_oldest(self._riding, now, None if never else self._calm_since)
 
     def _check_oldest(self, pending: dict[Any, Any], now: ev.Event, since: float | None) -> None:
