@@ -171,8 +171,8 @@ def zonings(
         raise InputError(f"expected an interval from 1 s up, got {interval:g}")
     if config.populations:
         raise InputError(
-            "it plans for one kind of people, and this config has [populations]; "
-            "zone each use in a config of its own, with its people in building.population"
+            "it plans for one kind of people; zone each use in a copy without [populations], "
+            "with only its banks, and its people in building.population and [traffic]"
         )
     if (demand := demand_of(config)) is None:
         raise InputError(

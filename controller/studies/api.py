@@ -18,7 +18,7 @@ from controller.errors import InputError, quoted
 from controller.kernel.numbers import is_whole
 from controller.run.copying import snapshot
 from controller.studies.assess import Assessment
-from controller.studies.cases import Design, not_run_text
+from controller.studies.cases import Design
 from controller.studies.compare import Comparison
 from controller.studies.limits import NOBODY_GIVES_UP, Limit
 from controller.studies.options import config_axis
@@ -27,6 +27,7 @@ from controller.studies.size import LimitSizing, Sizing
 from controller.studies.size_to_criteria import CriteriaSizing
 from controller.studies.study import MAX_JOBS, MAX_RUNS, Study, StudyPlan
 from controller.studies.variants import MAX_VARIANTS, Axis, Choice
+from controller.text import listed
 
 ALGORITHM = "dispatch.algorithm"
 _CALLER = 3  # the stack level of a warning
@@ -145,7 +146,8 @@ def _run(study: Study, jobs: int | None) -> None:
 
 def _warn_of_traffic_not_run(plan: StudyPlan, design: Design) -> None:
     if design.not_run:
-        plan.warn([not_run_text(design.not_run)])
+        text = "The config's own traffic was not run, so the verdict does not cover"
+        plan.warn([f'{text} {listed(design.not_run)}. A case with traffic = "own" runs it.'])
 
 
 def _alone(dispatcher: object) -> list[object] | None:
@@ -233,12 +235,12 @@ def _is_collection(value: object) -> bool:
 
 
 def _seeds(seeds: Any) -> list[int]:
-    listed = sorted(_whole("seeds", seed, 0, sys.maxsize) for seed in islice(seeds, MAX_RUNS + 1))
-    if not listed:
+    numbers = sorted(_whole("seeds", seed, 0, sys.maxsize) for seed in islice(seeds, MAX_RUNS + 1))
+    if not numbers:
         raise InputError("seeds: there are none")
-    if twice := [seed for seed, count in Counter(listed).items() if count > 1]:
+    if twice := [seed for seed, count in Counter(numbers).items() if count > 1]:
         raise InputError(f"seeds: {twice[0]} is given twice, and would be the same run")
-    return listed
+    return numbers
 
 
 def _axis(key: object, values: Any, place: str) -> Axis:

@@ -10,6 +10,7 @@ from attrs import asdict, evolve, frozen
 
 from controller.building.site import Population, Site
 from controller.config.criteria import Case, Criteria, criteria_path, load_criteria
+from controller.config.populations import ONLY_POPULATION
 from controller.config.schema import Config, Period, Traffic, mix_and_demand, periods_of
 from controller.errors import ArgumentError, InputError, blaming, quoted
 from controller.observe.figures import meaning
@@ -19,7 +20,6 @@ from controller.studies.figures import check_bank_figure, path_of
 from controller.studies.limits import Limit, without_patience
 from controller.studies.study import CRITERIA_RUNS, StudyPlan
 from controller.studies.variants import SizedBank, Variant, config_of, with_settings
-from controller.text import listed
 from controller.traffic.generators import Attractions
 
 _KEPT = ("group_size", "attractions")  # by every case
@@ -93,11 +93,14 @@ def designs_for(plan: StudyPlan, source: str | None) -> list[Design]:
     criteria_of, not_run = {}, list[str]()
     by_case: list[list[Variant]] = []
     asked: list[RunTimes] = []
-    for people, own_source in _sources(plan, site, source).items():
+    sources = _sources(plan, site, source)
+    for people, own_source in sources.items():
         with _blaming(people, config):
             criteria = criteria_of[people.name] = load_criteria(own_source)
             plan.input_files.append(criteria_path(own_source))
-        _check_keys(plan, criteria, people, site)
+        # Their own traffic runs in a case that asks for it, and beside the cases of others.
+        runs_own = len(sources) > 1 or any(case.traffic == "own" for case in criteria.cases)
+        _check_keys(plan, people, site, runs_own)
         for case in criteria.cases:
             place = f"the case {quoted(case.name)}"
             with _blaming(people, config), blaming(place):
@@ -112,10 +115,9 @@ def designs_for(plan: StudyPlan, source: str | None) -> list[Design]:
             with blaming(f"{own_source}: {place}"):
                 _check_limits(case, by_case[-1][0])
         for part in _traffic_not_run(criteria, people.site.config.traffic):
-            not_run += [
-                f"the {part.split(' ', 1)[1]} for {people.name}" if config.populations else part
-            ]
-        not_run += _timetables_beside(criteria, people, site)
+            is_named = people.name != ONLY_POPULATION
+            not_run.append(f"the {part.split(' ', 1)[1]} for {people.name}" if is_named else part)
+        not_run += _neighbours_not_run(plan, criteria, people, site)
     return [
         Design(
             criteria_of=criteria_of,
@@ -177,7 +179,7 @@ def _is_within(key: str, table: str) -> bool:
     return f"{key}.".startswith(f"{table}.")
 
 
-def _check_keys(plan: StudyPlan, criteria: Criteria, people: Population, site: Site) -> None:
+def _check_keys(plan: StudyPlan, people: Population, site: Site, runs_own: bool) -> None:
     """Refuses to vary what the cases set, and warns if the user has set it."""
     own, in_cases = people.key("traffic"), _traffic_key(people, site)
     for key in (axis.key for axis in plan.axes):
@@ -188,12 +190,11 @@ def _check_keys(plan: StudyPlan, criteria: Criteria, people: Population, site: S
             is_set and not key == f"{own}.group_size" == f"{in_cases}.group_size"
         ):
             raise ArgumentError("vary", f"the criteria set {key}; edit a copy of them")
-    runs_own = site.populations[1:] or any(case.traffic == "own" for case in criteria.cases)
     kept = tuple(f"{own}.{key}" for key in _KEPT)
     plan.warn(
         f"{key} has no effect, as the criteria set the traffic"
         for key in plan.overrides
-        if key == "drain" or (_is_within(key, own) and not key.startswith(kept) and not runs_own)
+        if key == "drain" or (_is_within(key, in_cases) and not (runs_own or key.startswith(kept)))
     )
 
 
@@ -300,12 +301,19 @@ def _traffic_settings(case: Case, people: Population, whole: Site) -> dict[str, 
     return settings
 
 
-def _timetables_beside(criteria: Criteria, people: Population, site: Site) -> Iterator[str]:
-    """Names those in the same banks with a timetable: a case may miss its peak, or outlast it."""
-    if _has_timetable(people) and all(case.traffic == "own" for case in criteria.cases):
-        return
+def _neighbours_not_run(
+    plan: StudyPlan, criteria: Criteria, people: Population, site: Site
+) -> Iterator[str]:
+    """Names those in the same banks who stay away from the cases, or whose peak they may miss."""
+    runs_whole = _has_timetable(people) and all(case.traffic == "own" for case in criteria.cases)
     for other in site.populations:
-        if other is not people and _has_timetable(other) and {*other.banks} & {*people.banks}:
+        if other is people or not {*other.banks} & {*people.banks}:
+            continue
+        if other.site.config.traffic.kind == "none":
+            key = f"populations.{other.name}.traffic"
+            plan.warn([f"{other.name} stay away while others are judged; give them {key}"])
+            yield f"any trips of {other.name} during the cases for {people.name}"
+        elif _has_timetable(other) and not runs_whole:
             yield (
                 f"the busiest time for {other.name} together with the cases for {people.name}, "
                 "which run beside that timetable from its start"
@@ -335,13 +343,6 @@ def _traffic_not_run(criteria: Criteria, traffic: Traffic) -> Iterator[str]:
         yield "its rates by floor"
     if traffic.matrix:
         yield "its matrix"
-
-
-def not_run_text(parts: Sequence[str]) -> str:
-    return (
-        f"The config's own traffic was not run, so the verdict does not cover {listed(parts)}. "
-        'A case with traffic = "own" runs it.'
-    )
 
 
 def _period_most_like(flows: Sequence[float], traffic: Traffic) -> Period:

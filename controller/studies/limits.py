@@ -37,8 +37,10 @@ class Limit:
         given = quoted(f"{self.figure}={self.value:g}")
         if not 0 <= self.value < inf:
             raise ArgumentError("limits", f"expected a number from 0 up, got {given}")
-        if any(share in self.figure for share in ("long_waits.", "loading.")) and self.value > 1:
-            raise ArgumentError("limits", f"{given} is a share; write 0.05 for 5%")
+        if any(share in self.figure for share in ("long_waits.", "loading.")) and self.value >= 1:
+            raise ArgumentError("limits", f"{given} is a share, below 1; write 0.01 for 1%")
+        if self.figure.endswith("capacity_percent") and self.value < 1:
+            raise ArgumentError("limits", f"{given} is in %; write 12 for 12%")
         if self.figure.endswith("gave_up"):
             raise ArgumentError("limits", f"{given}: {NOBODY_GIVES_UP}; put a limit on the waits")
 
@@ -58,9 +60,10 @@ class Limit:
             return False
         return worst >= self.value if self.is_minimum else worst <= self.value
 
-    def strain(self, figure: float) -> float:
-        """Returns how near a figure comes to the limit: 1 is at it, and more is beyond."""
-        load, room = (self.value, figure) if self.is_minimum else (figure, self.value)
+    def strain(self, figure: Estimate) -> float:
+        """Returns how near a figure's mean comes to the limit: 1 is at it, and more is beyond."""
+        mean = figure.mean or 0
+        load, room = (self.value, mean) if self.is_minimum else (mean, self.value)
         return load / room if room else inf if load else 0
 
     def met_in(self, sample: Sample) -> bool:

@@ -14,6 +14,7 @@ has saturated. No verdict is guessed from part of a sample, and so none is less 
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from math import ceil, fsum, inf
 from typing import Any
 
@@ -285,7 +286,9 @@ class CriteriaSizing(Sizing):
                 raise ArgumentError(
                     "bank", f"nobody who rides in {bank} is judged; give that population criteria"
                 )
-            allowed = {b.name: b.workable(counts_for(plan, [b], fewest, most)) for b in sized}
+            allowed = {b.name: counts_for(plan, [b], fewest, most) for b in sized}
+            for name, each in product(allowed, design.by_case):  # a case may have trips of its own
+                allowed[name] = SizedBank.of(each, name).workable(allowed[name])
             steps = max(map(len, allowed.values())) + 2
             seeds = plan.seeds(variants, len(design.by_case) * steps)
             self.searches.append(CriteriaSearch(plan, design, seeds, allowed))

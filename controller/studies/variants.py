@@ -175,21 +175,25 @@ class SizedBank:
         )
 
     def workable(self, counts: range) -> range:
-        """Leaves out the counts that would cut a floor off."""
-        while cut_off := self._cut_off_in(self.with_cars(counts[0])):
+        """Leaves out the counts that lack a car which alone serves a floor, or fits some people."""
+        while cut_off := self._cut_off_with(counts[0]):
             if len(counts) == 1:
-                problem = f"{counts[-1]} is too few for elevators.serves, as {cut_off}"
-                raise ArgumentError("max_cars", problem)
+                raise ArgumentError("max_cars", f"{counts[-1]} is too few, as {cut_off}")
             counts = counts[1:]
         return counts
 
-    def _cut_off_in(self, candidate: Variant) -> str | None:
+    def _cut_off_with(self, count: int) -> str | None:
         """Names a trip that only a car which has been left out could make."""
-        site = Site.of(candidate.inputs.config)
         try:
+            inputs = self.with_cars(count).inputs
+            site = Site.of(inputs.config)
             for car in self._bank.cars:
                 site.check_trips([car.lobby], car.places)
+            if inputs.config.populations:  # the cars that are left may be closed to some of them
+                Run(inputs, history=False, warn=None)
         except InputError as error:
+            if count >= self.count:  # none was left out
+                raise
             return str(error)
         return None
 

@@ -1,6 +1,6 @@
 """The runs of one case of a set of criteria, and the verdict on a bank's rides in them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from math import inf
 from operator import getitem
@@ -79,12 +79,20 @@ class RideSet:
         is_everyone = self.path == f"banks.{self.bank}"
         return is_everyone or any(figure(s, n) for s in sample.summaries.values() for n in names)
 
-    def limits(self, case: Case) -> list[list[Limit]]:
-        """Returns the case's alternatives, as far as they apply."""
-        return [
-            [Limit(name, value) for name, value in limits.items() if self.has(name)]
-            for limits in case.alternatives
-        ]
+    def against(self, sample: Sample, case: Case) -> Iterator[dict[Limit, Estimate | None]]:
+        """Yields each alternative's limits with their figures: None, if a run with rides lacks one.
+
+        A part is spared the limits on the cars, unless they decide which alternative it may meet.
+        """
+        ridden = self.estimate(sample, "wait").runs
+        bank = RideSet(self.bank, f"banks.{self.bank}")
+        for limits in case.alternatives:
+            found = {
+                Limit(name, value): (self if self.has(name) else bank).estimate(sample, name)
+                for name, value in limits.items()
+                if self.has(name) or case.alternatives[1:]
+            }
+            yield {limit: each if each.runs >= ridden else None for limit, each in found.items()}
 
 
 @frozen(kw_only=True, eq=False)
@@ -342,26 +350,25 @@ def _flags(sample: Sample, bank: str) -> list[str]:
 
 def _missed_limits(rides: RideSet, runs: CaseRuns) -> list[str]:
     """Names the figures that miss their limits, by the alternative that is nearest to being met."""
-    sample = runs.required
-    ridden, missed = rides.estimate(sample, "wait").runs, []
-    for limits in rides.limits(runs.case):
-        found = {limit: rides.estimate(sample, limit.figure) for limit in limits}
-        lacking = [f"no {limit.figure}" for limit in limits if found[limit].runs < ridden]
-        missed.append((lacking, [each.figure for each in limits if not each.met_by(found[each])]))
+    missed = [
+        (
+            [f"no {limit.figure}" for limit, each in found.items() if not each],
+            [limit.figure for limit, each in found.items() if not (each and limit.met_by(each))],
+        )
+        for found in rides.against(runs.required, runs.case)
+    ]
     lacking, names = min(missed, key=lambda each: tuple(map(len, each)))
     return lacking or names
 
 
 def _strain(sample: Sample, rides: RideSet, case: Case) -> float:
     """Returns the worst mean as a multiple of its limit, by the alternative that is easiest."""
-    if not (ridden := rides.estimate(sample, "wait").runs):
+    if not rides.are_made(sample):
         return 0
-
-    def strain(limit: Limit) -> float:
-        found = rides.estimate(sample, limit.figure)
-        return inf if found.mean is None or found.runs < ridden else limit.strain(found.mean)
-
-    return min(max(map(strain, limits), default=0) for limits in rides.limits(case))
+    return min(
+        max((limit.strain(each) if each else inf for limit, each in found.items()), default=0)
+        for found in rides.against(sample, case)
+    )
 
 
 def _copes(sample: Sample, rides: RideSet, case: Case, factor: float) -> bool:

@@ -112,7 +112,7 @@ def test_a_bank_whose_people_fit_different_cars_gets_no_figure():
 
 
 def test_zoning_is_refused():
-    with pytest.raises(InputError, match="zone each use in a config of its own"):
+    with pytest.raises(InputError, match="zone each use in a copy"):
         zonings(load_config("mixed_use"), 2)
 
 

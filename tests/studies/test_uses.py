@@ -108,7 +108,8 @@ def test_with_a_limit_on_energy_the_search_climbs_from_the_fewest_cars(tower):
         ("wait.p59 = 30", "did you mean wait.p"),
         ("queue = 3", "did you mean queue.mean"),
         ("saturated = 0", "a bank has no figure 'saturated'"),
-        ("long_waits.over_90 = 5", "is a share; write 0.05 for 5%"),
+        ("long_waits.over_90 = 1", "is a share, below 1; write 0.01 for 1%"),
+        ("capacity_percent = 0.12", "is in %; write 12 for 12%"),
         ("loading.max = 80", "is a share"),
         ("wait.p95 = 0", "from 0.1 to 3,600 seconds"),
         ("queue.max = nan", "cases.limits.queue.max: must be from 0 to"),
@@ -186,6 +187,56 @@ def test_a_shared_bank_must_meet_both_and_each_is_judged_on_its_own_rides(tower)
     wait = answer["cases"][1]["figures"]["wait"]["mean"]
     assert wait == run.populations.porters.wait.mean != run.banks.low.wait.mean
     assert size(config, **QUICK).best.answer["low"] > 1
+
+
+@pytest.mark.parametrize(("bank", "verdict"), [("low", "passes"), ("high", "oversized")])
+def test_a_neighbour_without_traffic_qualifies_the_verdict(tower, bank, verdict):
+    absent = {"population": {"3" if bank == "low" else "6": 90}, "banks": [bank]}
+    keys = {"populations.porters": absent, "populations.staff.traffic.demand": 10}
+    study, is_shared = assess(tower(keys, more="margins = {}"), **QUICK), bank == "low"
+    assert study.not_run == ["any trips of porters during the cases for staff"] * is_shared
+    assert any("populations.porters.traffic" in text for text in study.plan.warnings) == is_shared
+    assert study.verdict_for("staff") == verdict
+
+
+def test_traffic_that_is_set_and_never_run_gets_a_warning(tower):
+    lighter = {"populations.staff.traffic.demand": 5}
+    assert "has no effect" in assess(tower(lighter), **QUICK).plan.warnings[0]
+    assert not assess(tower(lighter | JUDGED), **QUICK).plan.warnings  # it runs beside the porters
+
+
+@pytest.mark.parametrize(("interval", "passes"), [(1, False), (3600, True)])
+def test_trips_that_few_cars_make_get_no_way_out_that_their_bank_misses(
+    tower, tmp_path, interval, passes
+):
+    cars = {"count": 3, "serves": [["G..2"], ["G..2"], ["G..3"]]}
+    config = tower({"banks.low.elevators": cars, "populations.staff.population.1..3": 90})
+    [result] = assess(config, **QUICK).results("low")
+    whole, part = (each.estimate("transit").mean for each in result.with_parts)
+    assert whole < part  # floor 3 is the furthest
+    either = f"[{{transit = {(whole + part) / 2}}}, {{interval = {interval}}}]"
+    path = tmp_path / "staff.toml"
+    path.write_text(path.read_text().replace("{wait = 60}", either))
+    assert assess(config, **QUICK).passes == passes
+
+
+@pytest.mark.parametrize("limits", [None, {"wait.mean": 60}])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"banks.low.elevators.capacity": [8, 8, 20], "populations.porters.space": 10},
+        # The other bank goes there too, but is closed to the porters.
+        {"banks.low.elevators.serves": [["G..3"], ["G..3"], ["G..4"]], "banks.low.serves": ["G..4"]}
+        | {"populations.porters.traffic.matrix": {"G": {"4": 1}}},
+    ],
+)
+def test_size_keeps_the_only_car_that_can_take_a_population(tower, keys, limits):
+    config = tower(SHARED | {"banks.low.elevators.count": 3, "duration": 400} | keys)
+    sized = size(config, limits=limits, bank="low", **QUICK)
+    assert sized.cars == 3
+    assert not any(sample.errors for sample in sized.samples)
+    with pytest.raises(InputError, match="max_cars: 2 is too few"):
+        size(config, limits=limits, bank="low", max_cars=2)
 
 
 def test_a_population_that_never_rode_has_shown_nothing(tower):
