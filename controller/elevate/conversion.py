@@ -9,7 +9,7 @@ from controller.building.site import Site
 from controller.config.files import parse_table, toml_value
 from controller.config.limits import MAX_CONFIG_BYTES
 from controller.config.loading import TomlTable, config_from
-from controller.elevate.document import read_document
+from controller.elevate.document import SIMULATION, read_document
 from controller.elevate.translation import Translation
 from controller.errors import InputError, blaming, printable, quoted
 from controller.shell import join
@@ -32,7 +32,6 @@ _REMARKS = {
     "transfer": "s a person",
     "demand": "% of the population in 5 minutes",
     "mix": "incoming, outgoing, between floors",
-    "matrix": "people a minute, from and to",
 }
 
 
@@ -43,13 +42,14 @@ def convert(path: Path, saved_as: Path) -> tuple[str, str]:
         project = Translation(root)
         keys = "\n".join(_lines(_tidy(project.table)))
         config = config_from(parse_table(keys), {}, "as a config")
-        PoissonSource(Site.of(config))  # which checks that the cars can carry the traffic
+        site = Site.of(config)
+        PoissonSource(site)  # which checks that the cars can carry the traffic
         notes = [*project.notes, *config.warnings]
         account = [f"Imported from {quoted(path.name)}. Left out or approximated:"]
         account += [
             fill(note, WIDTH, initial_indent="- ", subsequent_indent="  ") for note in notes
         ]
-        account += _study(project, saved_as)
+        account += _study(project, saved_as, sum(site.population))
         lines = printable("\n".join(account)).split("\n")
         text = "".join(f"# {line}".rstrip() + "\n" for line in lines) + f"\n{keys}\n"
         if len(text.encode()) > MAX_CONFIG_BYTES:
@@ -57,7 +57,7 @@ def convert(path: Path, saved_as: Path) -> tuple[str, str]:
     return text, "\n".join(lines)
 
 
-def _study(project: Translation, config: Path) -> Iterator[str]:
+def _study(project: Translation, config: Path, people: float) -> Iterator[str]:
     """Yields the file's results, and the commands with which to check them."""
     root, results = project.root, {}
     if root.all(_RESULTS):
@@ -69,13 +69,13 @@ def _study(project: Translation, config: Path) -> Iterator[str]:
     )
     yield from (f"  {figure:26}{seconds:6.1f} s" for figure, seconds in results.items())
     name = f"./{config}" if str(config).startswith("-") else str(config)
-    runs = project.simulation.number("NoOfSimulationsToRunForEachConfiguration", 1)
+    runs = root.one(SIMULATION).number("NoOfSimulationsToRunForEachConfiguration", 1)
     figures = [word for figure in results or _MEANS.values() for word in ("--figure", figure)]
     same = ["--vary", f"dispatch.algorithm={project.table['dispatch']['algorithm']}"]
     yield "To repeat its study:"
     yield "  " + join(["hoistway", "compare", name, *same, "--runs", f"{runs:.0f}", *figures])
     if criteria := _CRITERIA.get(root.one("BuildingData").text("BuildingType")):
-        yield "To judge the design by the usual criteria for its use, with their traffic:"
+        yield f"To judge it by the usual criteria, with their traffic for {people:,.0f} people:"
         yield "  " + join(["hoistway", "assess", name, "--criteria", criteria])
 
 
@@ -97,9 +97,7 @@ def _lines(table: TomlTable, path: str = "") -> Iterator[str]:
         line = toml_value({key: value})[1:-1]
         name = path + line.removesuffix(f" = {toml_value(value)}")
         remark = f"  # {_REMARKS[key]}" if key in _REMARKS else ""
-        if name == "traffic.profile":
-            below += [x for each in value for x in ("", f"[[{name}]]", *_lines(each, f"{name}."))]
-        elif isinstance(value, dict) and (not path or len(line) > WIDTH):
+        if isinstance(value, dict) and (not path or len(line) > WIDTH):
             below += ["", f"[{name}]{remark}", *_lines(value, f"{name}.")]
         else:
             yield line + remark

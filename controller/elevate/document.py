@@ -1,7 +1,8 @@
 """Reading an .elvx file. Its format is not published, so only what samples have shown is taken.
 
 Cars and passengers each have a Standard and an Advanced block. Only the one that their mode names
-is live. The other holds whatever was last typed there, and is neither checked nor read.
+is live. The other holds whatever was last typed there, and is neither checked nor read. Samples
+have shown only Advanced cars and Standard passengers live.
 """
 
 from collections.abc import Iterator
@@ -18,10 +19,8 @@ from controller.errors import InputError, blaming, printable, quoted
 MAX_BYTES = 20_000_000  # docs/elevate.md states it
 MAX_NAMED = 10  # of the unknown things, in one message
 
-_PEOPLE = """LoadingTime, UnloadingTime, PassengerMass, CapacityFactorByMass, PassengerAreaM2,
-    CapacityFactorByAreaPerCent, StairFactor"""
-_CAR = "ElevatorData/Advanced/Configuration/Car"
-_AUTO = "Specified|Auto|Auto (CIBSE Guide D 2020)"
+BANK, PASSENGERS = "ElevatorData/Advanced/Configuration", "PassengerData/Standard"
+SIMULATION = "AnalysisData/SimulationParameters"
 # The attributes and children of each element that bears on a run, and where one chooses among
 # settings, the known choices. The rest of a file is pick lists, titles and display settings.
 _KNOWN = {
@@ -31,43 +30,46 @@ _KNOWN = {
     "AnalysisData": """Analysis, Dispatcher, Interfaces, SimulationParameters, RoundTripTime,
         Energy, OtherData""",
     "AnalysisData/Analysis": "AnalysisType=Simulation, MeasurementSystem=Metric",
+    "AnalysisData/Dispatcher": "Algorithm, AdvancedSettings",
     "AnalysisData/Dispatcher/Algorithm": """AlgorithmSource=Standard, Mode=Up peak|Up peak 1,
         AlgorithmName=Group Collective|Mixed Control (Enhanced ACA)""",
     "AnalysisData/Interfaces": "Mode=Xml Mode Off",
+    SIMULATION: """TimeSliceBetweenSimulationCalculations, NoOfTimeSlicesBetweenScreenUpdates,
+        NoOfSimulationsToRunForEachConfiguration, NoOfLearningRuns, MinimumDwellCarCall,
+        RandomNumberSeedForPassengerGenerator, MinimumDwellLandingCall, MinimumPhotocellDelay,
+        PassengerLoadingTime, PassengerUnloadingTime, PassengerWalkingSpeed, LoggingEnabled,
+        LoggingFromTime, LoggingLiftMode, LoggingyLiftIndex, LoggingPassengerMode,
+        LoggingPersonIndex, LoggingCallMode, LoggingCallIndex""",
     "BuildingData": """Floor, SpeedFill, NoOfFloors, UseFloorLevel=0, LowestFloorFirst=True,
         NoShafts=0, NoConnections=0, AbsenteeismPercent, BuildingType, Express=0,
         ExpressStartPosition=0.000000, ExpressEndPosition=0.000000""",
     "BuildingData/Floor": """FloorName, FloorLevel, NoOfPeople, Area, AreaPerPerson,
         EntranceFloor=True|False, UserInterface=0""",
-    "ElevatorData": """ElevatorDataMode=Standard|Advanced, Standard, Advanced, StandardValues,
-        XDispatch""",
-    "ElevatorData/Standard": f"""NoOfElevatorsMode=Specified, NoOfLifts, MinNoOfLifts, MaxNoOfLifts,
-        CarType=Single Deck, CapacityMode=2, Capacity, MinCapacity, MaxCapacity, CarAreaM2,
-        CarAreaMode={_AUTO}, DoorMode={_AUTO}, AccelerationMode={_AUTO}, JerkMode={_AUTO}, Pre-Open,
-        Open, Close, DoorDwell1, DoorDwell2, SpeedMode=Specified, Speed, MinSpeed, MaxSpeed, Jerk,
-        Acceleration, StartDelay, LevelingDelay, HomeFloor, ResultFilter, MaxAWTFilter,
-        MaxAJTFilter, MaxInterval, MaxCapacityFactor, Min5MinHandlingCapacity, DriveModel""",
+    "ElevatorData": "ElevatorDataMode=Advanced, Standard, Advanced, StandardValues, XDispatch",
     "ElevatorData/Advanced": "Configuration",
-    "ElevatorData/Advanced/Configuration": "NoOfLifts, Car",
-    _CAR: """FloorServed, DriveEnergy, Id, CarType=Single Deck,
+    BANK: "NoOfLifts, Car",
+    f"{BANK}/Car": """FloorServed, DriveEnergy, Id, CarType=Single Deck,
         Capacity, FloorAreaM2, DoorPreOpening, DoorOpenTime, DoorCloseTime, HomeDoorDwell1,
         HomeDoorDwell2, DoorDwell1, DoorDwell2, MaxDoorReOpenings, Speed, Acceleration, Jerk,
         MotorStartDelay, LevelingDelay, HomeFloor, MGShutDownAfterTime, MGRestartTime, HomeShaft,
         VelocityXAxis, AccelerationXAxis, JerkXAxis, LoadConnectionDelayXAxis,
         UnLoadConnectionDelayXAxis, StandardMetricCapacity, StandardImperialCapacity,
         StandardMetricSpeed, StandardImperialSpeed, m_StandardNoLifts""",
-    f"{_CAR}/FloorServed": "FloorName, FloorIndex, Doors=Front Doors",
+    f"{BANK}/Car/FloorServed": "FloorName, FloorIndex, Doors=Front Doors",
     "ElevatorData/XDispatch/Floor": """FloorName, DestinationButtons=True|False,
         UpCallsServedUpPeak=True, DownCallsServedUpPeak=True""",
-    "PassengerData": """PassengerDataMode=Standard|Advanced, Standard, Advanced, PassengerDataFile,
+    "PassengerData": """PassengerDataMode=Standard, Standard, Advanced, PassengerDataFile,
         Calculator, Traffic""",
-    "PassengerData/Standard": f"""{_PEOPLE}, StartTimeHours, StartTimeMins, EndTimeHours,
+    PASSENGERS: """LoadingTime, UnloadingTime, PassengerMass, CapacityFactorByMass, PassengerAreaM2,
+        CapacityFactorByAreaPerCent, StairFactor, StartTimeHours, StartTimeMins, EndTimeHours,
         EndTimeMins, Arrangement=Conventional for Single Deck elevators, FirstFloorServedUpperZone,
         Template=Constant traffic (% building pop per 5 mins), HandlingCapacity, Incoming, Outgoing,
         Interfloor, MinHC, MaxHC, StepDuration, StepHeight, Floor""",
-    "PassengerData/Advanced/Period": f"""{_PEOPLE}, Number, StartTime, EndTime, PeriodNotes,
-        PassengerDemand""",
+    f"{PASSENGERS}/Floor": "EntranceBias",
 }
+
+_ADVICE = """Change that in Elevate, import a copy saved from there, and then edit the config.
+  Do not change a mode or the units in a text editor: the numbers would be stale or wrong."""
 
 
 @frozen
@@ -79,7 +81,8 @@ class Node:
 
     def all(self, path: str) -> list["Node"]:
         found, place = self.element.findall(path), f"{self.place}/{path}".lstrip("/")
-        return [Node(e, f"{place}[{n}]" if found[1:] else place) for n, e in enumerate(found, 1)]
+        several = len(found) > 1
+        return [Node(e, f"{place}[{n}]" if several else place) for n, e in enumerate(found, 1)]
 
     def exactly(self, count: float, path: str) -> list["Node"]:
         if len(found := self.all(path)) != count:
@@ -89,18 +92,14 @@ class Node:
     def one(self, path: str) -> "Node":
         return self.exactly(1, path)[0]
 
-    def live(self, tag: str) -> "Node":
-        return self.one(tag).one(self.one(tag).text(f"{tag}Mode", needed=True))
-
-    def text(self, name: str, needed: bool = False) -> str:
+    def text(self, name: str) -> str:
         """Returns an attribute or a child's text, on one line and without control characters."""
         text = " ".join(self.element.get(name, self.element.findtext(name, "")).split())
-        if needed and not text:
-            raise self.error(name, "it is missing")
         return printable(text)
 
     def number(self, name: str, least: float = 0, most: float = 1e10) -> float:
-        text = self.text(name, needed=True)
+        if not (text := self.text(name)):
+            raise self.error(name, "it is missing")
         with suppress(ValueError):
             if least <= float(text) <= most:
                 return float(text)
@@ -122,24 +121,26 @@ def read_document(path: Path) -> Node:
         if root.element.tag != "ElevateDocument":
             raise InputError(f"not an .elvx file: it holds {quoted(root.element.tag)}")
         if unknown := list(dict.fromkeys(_unknown(root)))[:MAX_NAMED]:
-            advice = "Change that in a copy of the file, import the copy, and then edit the config."
-            raise InputError("\n  ".join(["it has what cannot be imported:", *unknown, advice]))
+            raise InputError("\n  ".join(["it has what cannot be imported:", *unknown, _ADVICE]))
     return root
 
 
+def settings(text: str) -> dict[str, str]:
+    """Reads "a=1, b" as {"a": "1", "b": ""}."""
+    return dict(each.strip().partition("=")[::2] for each in text.split(","))
+
+
 def _unknown(root: Node) -> Iterator[str]:
-    stale = tuple(
-        f"{tag}/{block}"
-        for tag in ("ElevatorData", "PassengerData")
-        for block in ("Standard", "Advanced")
-        if block != root.one(tag).text(f"{tag}Mode")
-    )
     for path, names in _KNOWN.items():
-        known = dict(name.strip().partition("=")[::2] for name in names.split(","))
-        for node in [] if path.startswith(stale) else root.all(path):
-            for name in dict.fromkeys([*node.element.attrib, *(e.tag for e in node.element)]):
+        known = settings(names)
+        if not (nodes := root.all(path)):
+            yield f"{path} is missing"
+        for node in nodes:
+            for name in (*node.element.attrib, *(child.tag for child in node.element)):
                 if name not in known:
                     yield f"{quoted(name)} in {path.strip('.') or 'the file'} is unknown"
-                elif known[name] and node.text(name) not in (choices := known[name].split("|")):
-                    only = " or ".join(map(quoted, choices))
-                    yield f"{path}/{name} is {quoted(node.text(name))}; only {only} is known"
+            for name, choices in known.items():
+                if choices and (text := node.text(name)) not in choices.split("|"):
+                    only = " or ".join(map(quoted, choices.split("|")))
+                    found = quoted(text) if text else "missing"
+                    yield f"{path}/{name} is {found}; only {only} is known"

@@ -11,20 +11,7 @@ ROOM = """PassengerMass="75.000000" CapacityFactorByMass="80" PassengerAreaM2="0
     CapacityFactorByAreaPerCent="100" StairFactor="0.000000" """
 
 
-def period(start, end, trips):
-    """`trips` has each origin's people in 5 minutes, and their destinations in %, by index."""
-    rows = ""
-    for n, origin in enumerate(NAMES):
-        rate, shares = trips.get(n, (0, {}))
-        rows += f'<From FloorName="{origin}" ArrivalRate="{rate:f}">'
-        for m, name in enumerate(NAMES):
-            rows += f'<To FloorName="{name}" DestinationProbability="{shares.get(m, 0):f}"/>'
-        rows += "</From>"
-    return f"""<Period StartTime="{start}" EndTime="{end}" {ROOM} LoadingTime="0.900000"
-        UnloadingTime="0.900000"><PassengerDemand>{rows}</PassengerDemand></Period>"""
-
-
-def tower(changes=(), periods=None):
+def tower(changes=()):
     """`changes` maps "path@attribute", or "path" for an element's text, to a value or None."""
     floors = "".join(
         f"""<Floor FloorName="{name}" FloorLevel="{level:f}" NoOfPeople="{people}" Area="0.000000"
@@ -41,20 +28,28 @@ def tower(changes=(), periods=None):
         DoorDwell2="1.500000" MaxDoorReOpenings="-1" Speed="2.000000" Acceleration="0.800000"
         Jerk="1.100000" MotorStartDelay="0.600000" LevelingDelay="0.200000" HomeFloor="4"
         MGRestartTime="0.000000">{served}</Car>"""
-    halls = "".join(f'<Floor FloorName="{name}" DestinationButtons="False"/>' for name in NAMES)
+    hall = 'DestinationButtons="False" UpCallsServedUpPeak="True" DownCallsServedUpPeak="True"'
+    halls = "".join(f'<Floor FloorName="{name}" {hall}/>' for name in NAMES)
     biases = "".join(f'<Floor EntranceBias="{bias:f}"/>' for bias in BIASES)
     root = fromstring(f"""<ElevateDocument>
+    <DocumentData DataVersion="1.000000"/>
     <JobData JobTitle="Riverside tower" JobNo="J-104" CalculationTitle="Stage 2" MadeBy="The author"
         CheckedBy="The checker" LogoFile="" Company="The firm"/>
     <AnalysisData>
         <Analysis AnalysisType="Simulation" MeasurementSystem="Metric"/>
-        <Dispatcher><Algorithm AlgorithmName="Group Collective" Mode="Up peak 1"/></Dispatcher>
+        <Dispatcher>
+            <Algorithm AlgorithmSource="Standard" AlgorithmName="Group Collective"
+                Mode="Up peak 1"/>
+        </Dispatcher>
+        <Interfaces Mode="Xml Mode Off"/>
         <SimulationParameters NoOfSimulationsToRunForEachConfiguration="2" NoOfLearningRuns="0"
             RandomNumberSeedForPassengerGenerator="7" PassengerLoadingTime="1200"/>
         <RoundTripTime Losses="0.000000"/><Energy EnergyModel="Off"/>
     </AnalysisData>
-    <BuildingData NoOfFloors="31" AbsenteeismPercent="0.000000" BuildingType="3" Express="0">
-        {floors}
+    <BuildingData NoOfFloors="31" AbsenteeismPercent="0.000000" BuildingType="3" Express="0"
+        ExpressStartPosition="0.000000" ExpressEndPosition="0.000000" UseFloorLevel="0"
+        LowestFloorFirst="True" NoShafts="0" NoConnections="0">
+        {floors}<SpeedFill AntiBunching="False"/>
     </BuildingData>
     <ElevatorData ElevatorDataMode="Advanced">
         <Standard NoOfLifts="5" Capacity="1600.000000" CarAreaMode="Auto" CarAreaM2="2.000000"
@@ -64,17 +59,22 @@ def tower(changes=(), periods=None):
         <Advanced><Configuration NoOfLifts="2">{car}{car}</Configuration></Advanced>
         <XDispatch>{halls}</XDispatch>
     </ElevatorData>
-    <PassengerData PassengerDataMode="{"Advanced" if periods else "Standard"}">
+    <PassengerData PassengerDataMode="Standard">
         <Standard StartTimeHours="7" StartTimeMins="30" EndTimeHours="8" EndTimeMins="15" {ROOM}
             LoadingTime="1.300000" UnloadingTime="1.300000">
+            <Arrangement>Conventional for Single Deck elevators</Arrangement>
             <Template>Constant traffic (% building pop per 5 mins)</Template>
             <HandlingCapacity>1.000000</HandlingCapacity>
             <Incoming>50.000000</Incoming><Outgoing>50.000000</Outgoing>
             <Interfloor>0.000000</Interfloor>{biases}
         </Standard>
-        <Advanced>{periods or period("00:00", "09:00", {0: (99, {5: 14})})}</Advanced>
+        <Advanced><Period StartTime="00:00" EndTime="09:00" LoadingTime="0.900000"
+            StairFactor="5.000000"><PassengerDemand><From FloorName="Level -3" ArrivalRate="99">
+            <To FloorName="Level 3" DestinationProbability="14"/>
+        </From></PassengerDemand></Period></Advanced>
     </PassengerData>
-    <Results WaitingTimeOption="0" MaxAWT="20.000000">
+    <Results WaitingTimeOption="0" MaxAWT="20.000000" StartTime="0.000000">
+        <FilterPassengersInPeriod><InPeriod Value="1"/></FilterPassengersInPeriod>
         <Configs><Config AWT="-1.000000" LWT="-1.000000" ATT="-1.000000" IsAnalysed="1"/></Configs>
     </Results>
     </ElevateDocument>""")

@@ -7,28 +7,29 @@ import pytest
 from controller import load_config
 from controller.building.site import Site
 from controller.traffic.generators import PoissonSource
-from tests.elevate.files import CAR, LEVELS, NAMES, period, tower
+from tests.elevate.files import CAR, LEVELS, NAMES, tower
 
 ALGORITHM = "AnalysisData/Dispatcher/Algorithm"
 PASSENGERS = "PassengerData/Standard"
 KEYPADS = {f"{ALGORITHM}@AlgorithmName": "Mixed Control (Enhanced ACA)"}
-STANDARD_CARS = {"ElevatorData@ElevatorDataMode": "Standard"}
+SIMULATION = "AnalysisData/SimulationParameters"
+TOP = "BuildingData/Floor[31]"
 
 
 @pytest.fixture
 def imported(in_process):
     """Gives the config and what the terminal showed, on one line."""
 
-    def run(changes=(), periods=None):
-        Path("tower.elvx").write_text(tower(changes, periods), encoding="utf-8")
+    def run(changes=()):
+        Path("tower.elvx").write_text(tower(changes), encoding="utf-8")
         shown = in_process("import", "tower.elvx", "--out", "tower.toml").err
         return load_config("tower.toml"), " ".join(shown.split())
 
     return run
 
 
-def people(seconds=None):
-    config = load_config("tower.toml", {"duration": seconds} if seconds else {})
+def people(seconds):
+    config = load_config("tower.toml", {"duration": seconds})
     return list(iter(PoissonSource(Site.of(config)).take, None))
 
 
@@ -65,13 +66,9 @@ def test_each_floor_has_elevate_s_arrival_rate(imported):
     assert basements / periods == pytest.approx(3 * 0.196, rel=0.02)
 
 
-def test_the_population_is_by_area_where_given_and_less_the_absent(imported):
-    top = "BuildingData/Floor[31]"
-    changes = {
-        f"{top}@Area": 500,
-        f"{top}@AreaPerPerson": 10,
-        "BuildingData@AbsenteeismPercent": 20,
-    }
+def test_the_population_is_less_the_absent(imported):
+    changes = {f"{TOP}@NoOfPeople": 50, f"{TOP}@Area": 504, f"{TOP}@AreaPerPerson": 10}
+    changes["BuildingData@AbsenteeismPercent"] = 20
     config, shown = imported(changes | {"BuildingData/Floor[30]@AreaPerPerson": 10})  # no area
     assert Site.of(config).population[-2:] == (11.2, 40)
     assert "Of 428 people, the 20% absent" in shown
@@ -90,8 +87,9 @@ def test_unlike_cars_get_lists(imported):
     assert (cars.speed, cars.jerk, cars.capacity) == ((2, 1.6), 1.1, (11, 8))
     assert cars.serves == (("Level -3..Level 28",), ("Level -2..Level 28",))
     assert (cars.start_floor, config.doors.max_reopenings[1]) == (("Level 1", "Level -1"), 2)
-    assert "In place of 1050 kg" in shown
-    assert "all park at Level 1" in shown
+    assert "11 in 1050 kg and 8 in 1050 kg" in shown
+    assert "The home floor, Level 1, becomes the lobby" in shown
+    assert "another home floor only starts there" in shown
 
 
 def test_mass_limits_a_car_too(imported):
@@ -104,22 +102,9 @@ def test_people_who_just_fit_are_counted(imported):
     assert config.elevators.capacity == 7
 
 
-def test_standard_cars_are_read_when_they_are_live(imported):
-    config, shown = imported(STANDARD_CARS | {f"{CAR}@CarType": "Stale, and so not checked"})
-    cars, doors = config.elevators, config.doors
-    assert (cars.count, cars.rated_load, cars.speed, cars.start_delay) == (5, 1600, 5, 0.4)
-    assert (doors.opening, doors.closing, doors.pre_opening) == (1.7, 2.6, 0.1)
-    assert config.building.lobby == "Level -1"
-    assert "chooses the cars' floor area and door times itself" in shown
-
-
-def test_periods_bring_their_own_people_and_nobody_between_them(imported):
-    up, down = {3: (100, {9: 25, 10: 75})}, {20: (50, {3: 100})}
-    config, _ = imported(periods=period("08:00", "09:00", up) + period("09:30", "10:00", down))
-    trips = Counter((time // 1800_000_000, *trip) for time, *trip in people())
-    expected = {(0, 4, 10): 150, (0, 4, 11): 450, (1, 4, 10): 150, (1, 4, 11): 450, (3, 21, 4): 300}
-    assert trips == pytest.approx(expected, rel=0.2)
-    assert (config.duration, config.doors.transfer) == (7200, 0.9)
+def test_a_stale_block_is_not_checked(imported):
+    stale = {"ElevatorData/Standard@CarType": "Double", "PassengerData/Advanced/Period@Odd": 1}
+    assert imported(stale)[0] == imported()[0]
 
 
 def test_keypads_on_every_floor_are_destination_control(imported):
@@ -131,10 +116,14 @@ def test_keypads_on_every_floor_are_destination_control(imported):
 def test_what_is_left_out_is_said_only_of_a_file_that_has_it(imported):
     notes = {
         f"{PASSENGERS}@StairFactor": (10, "stair factor"),
-        f"{PASSENGERS}@UnloadingTime": (0.7, "from 0.7 to 1.3 s"),
+        f"{PASSENGERS}@UnloadingTime": (0.7, "take 1.3 and 0.7 s"),
         f"{CAR}@HomeDoorDwell1": (5, "home floor's own dwell"),
         f"{CAR}@MGRestartTime": (4, "motor generators"),
-        "AnalysisData/SimulationParameters@NoOfLearningRuns": (2, "learning runs"),
+        f"{SIMULATION}@NoOfLearningRuns": (2, "learning runs"),
+        f"{SIMULATION}@PassengerLoadingTime": (900, "simulation parameters"),
+        "BuildingData/SpeedFill@AntiBunching": (True, "Anti-bunching"),
+        "Results@StartTime": (900, "some times or one run"),
+        "Results/FilterPassengersInPeriod/InPeriod@Value": (0, "some periods' people"),
         "AnalysisData/Energy@EnergyModel": ("On", "drive data"),
         "AnalysisData/RoundTripTime@Losses": (5, "round trip losses"),
         "Results@WaitingTimeOption": (1, "filters"),
@@ -152,7 +141,7 @@ def test_results_are_quoted_and_the_command_gives_the_same_figures(imported, in_
     assert "It has no results." in imported()[1]
     _, shown = imported({"Results/Configs/Config@AWT": 21.44, "Results/Configs/Config@LWT": 95})
     assert "wait.mean 21.4 s wait.max 95.0 s To repeat" in shown
-    assert "hoistway assess tower.toml --criteria iso_residential" in shown
+    assert "for 382 people: hoistway assess tower.toml --criteria iso_residential" in shown
     [line] = [x for x in Path("tower.toml").read_text().splitlines() if "hoistway compare" in x]
     study = in_process(*shlex.split(line)[2:], "--jobs", 1).out
     assert all(words in study for words in ("wait.mean", "wait.max", "Seeds 7 to 8"))
@@ -169,7 +158,17 @@ def test_results_are_quoted_and_the_command_gives_the_same_figures(imported, in_
         ({f"{PASSENGERS}/Template": "Step profile"}, "Template is 'Step profile'"),
         ({f"{ALGORITHM}@AlgorithmName": "Other"}, "AlgorithmName is 'Other'"),
         ({"PassengerData@PassengerDataMode": "File"}, "PassengerDataMode is 'File'"),
-        (KEYPADS, "all floors must have keypads"),
+        ({"PassengerData@PassengerDataMode": "Advanced"}, "PassengerDataMode is 'Advanced'"),
+        ({"ElevatorData@ElevatorDataMode": "Standard"}, "ElevatorDataMode is 'Standard'"),
+        ({"ElevatorData@ElevatorDataMode": "Standard"}, "Do not change a mode"),
+        ({"AnalysisData/Analysis@MeasurementSystem": None}, "MeasurementSystem is missing"),
+        ({"AnalysisData/Analysis": None}, "AnalysisData/Analysis is missing"),
+        ({f"{PASSENGERS}/Template": None}, "Template is missing"),
+        ({f"{SIMULATION}@WarmUp": 300}, f"'WarmUp' in {SIMULATION} is unknown"),
+        ({f"{TOP}@Area": 500, f"{TOP}@AreaPerPerson": 10}, "it is 14, but the area gives 50"),
+        ({f"{TOP}@FloorName": "level 1"}, "BuildingData/Floor: two floors are called"),
+        (KEYPADS, "needs keypads on every floor"),
+        ({"ElevatorData/XDispatch/Floor[4]@DestinationButtons": True}, "keypads on no floor"),
         ({f"{CAR}[2]@Speed": "2,5"}, "Car[2]/Speed: expected a number"),
         ({f"{CAR}[2]@Speed": "nan"}, "Car[2]/Speed: expected a number"),
         ({f"{CAR}[2]@Speed": 0}, "as a config: elevators.speed"),
@@ -183,7 +182,6 @@ def test_results_are_quoted_and_the_command_gives_the_same_figures(imported, in_
         ({f"{PASSENGERS}/Incoming": 40}, "add up to 90%"),
         ({f"{PASSENGERS}/Floor[1]@EntranceBias": 0}, "add up to 90%"),
         ({f"{PASSENGERS}@EndTimeHours": 7}, "must end after it starts"),
-        ({"PassengerData@PassengerDataMode": "Advanced"}, "From[1]/To/DestinationProbability"),
     ],
 )
 def test_what_cannot_be_imported_is_named_and_costs_no_file(in_process, changes, message):
@@ -202,12 +200,21 @@ def test_what_cannot_be_imported_is_named_and_costs_no_file(in_process, changes,
         (lambda: "<html/>", "it holds 'html'"),
         (lambda: '<!DOCTYPE a [<!ENTITY b "c">]>' + tower(), "DOCTYPE"),
         (lambda: " " * 20_000_001, "limit of 20,000,000 bytes"),
-        (lambda: tower(periods=period("08:00", "09:00", {}) * 2), "may not overlap"),
     ],
 )
 def test_a_file_that_is_no_project_is_refused(in_process, text, message):
     Path("tower.elvx").write_text(text())
     assert message in in_process("import", "tower.elvx", status=2).err
+
+
+@pytest.mark.parametrize("form", ["{}", "{}.", "L{}, flats", "0{}", "{}.5", "Этаж {}", "a.{}'"])
+def test_floors_keep_their_names_and_their_people(imported, form):
+    names = [form.format(n) for n in range(-3, 28)]
+    changes = {f"BuildingData/Floor[{n}]@FloorName": name for n, name in enumerate(names, 1)}
+    site = Site.of(imported(changes)[0])
+    assert (list(site.floors.names), site.lobby) == (names, 4)
+    assert site.population == (0, 0, 0, 4.2, *[14] * 27)
+    assert site.levels == pytest.approx(LEVELS)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
