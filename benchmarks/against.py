@@ -8,7 +8,6 @@ studies are timed by the wall clock on two cores, so they need a quiet machine.
 """
 
 import io
-import re
 import subprocess
 import sys
 import time
@@ -73,9 +72,6 @@ def rows(bench):
         return cpu(CPU_OF_A_RUN, bench.config, *settings), 5
 
     listed, configs = {"traffic.path": bench.arrivals}, ROOT / "configs"
-    guide = (ROOT / "docs/guides/engineer.md").read_text("utf-8")
-    tower = bench.folder / "tower.toml"
-    tower.write_text("".join(re.findall(r'title="tower.toml"\n(.*?)```', guide, re.DOTALL)))
     return {
         **{name: run(name, listed) for name in ("nearest_car", "eta", "destination", "lookahead")},
         "trio": run("nearest_car", listed, "trio"),
@@ -85,7 +81,7 @@ def rows(bench):
         "steps": (cpu(CPU_OF_STEPS, configs / "crites_barto.toml"), 5),
         "start": (partial(first_line, arguments=["--no-console"]), 15),
         "assess": (wall("assess", configs / "zoned_office.toml"), 1),
-        "size": (wall("size", tower), 1),
+        "size": (wall("size", ROOT / "benchmarks/office_tower.toml"), 1),
     }
 
 

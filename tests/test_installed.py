@@ -59,13 +59,22 @@ def test_the_researcher_s_guide_ends_with_a_table_and_a_trained_policy(shell, tm
     assert "learned.py:Learned" in printed
 
 
-def test_the_engineer_s_guide_ends_in_a_pdf(shell, tmp_path):
+def test_the_engineer_s_guide_ends_in_two_pdfs(shell, tmp_path):
     """As written, but with shorter runs, and a browser that may be started by root."""
-    changes = {"iso_office": "iso_office --duration 900", "--headless": "--headless --no-sandbox"}
-    assert "so far the design passes" in follow("engineer", shell, tmp_path, changes)
-    first_page = PdfDocument(tmp_path / "lifts.pdf")[0].get_textpage().get_text_range()
-    assert "Provisionally, the fewest cars that meet every case" in first_page
+    changes = {"size tower": "size --duration 900 tower", "--headless": "--headless --no-sandbox"}
+    assert "Up-peak at 08:30: demand 11.1%" in follow("engineer", shell, tmp_path, changes)
+    cover, conclusion, *_ = pages(tmp_path / "lifts.pdf")
+    assert "One Example Square" in cover
+    assert "Provisionally, the fewest cars that meet every case" in conclusion
+    assert re.search("offices.*Office.*residents.*Residential.*porters", conclusion)
     assert (tmp_path / "lifts.xlsx").exists()
+    _, conclusion, *_ = pages(tmp_path / "options.pdf")
+    assert "The shortest waits are with “New drives and doors”" in conclusion
+    assert "The shortest journeys are with “Destination control too”" in conclusion
+
+
+def pages(path):
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in PdfDocument(path)]
 
 
 def follow(guide, shell, folder, changes=()):
