@@ -1,17 +1,19 @@
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import Generic, TypeVar
+
+from mypy_extensions import mypyc_attr
 
 from devices.errors import IllegalMoveError
 
 Request = TypeVar("Request")
 
 
-@dataclass
+@mypyc_attr(serializable=True)
 class Keypad(Generic[Request]):
     """Takes requests at a landing. It holds a ticket for each person, until they board."""
 
-    tickets: Counter[Request] = field(default_factory=Counter)
+    def __init__(self) -> None:
+        self.tickets: Counter[Request] = Counter()
 
     def issue(self, request: Request) -> None:
         self.tickets[request] += 1
