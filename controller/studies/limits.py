@@ -38,7 +38,7 @@ class Limit:
         if not 0 <= self.value < inf:
             raise ArgumentError("limits", f"expected a number from 0 up, got {given}")
         if any(share in self.figure for share in ("long_waits.", "loading.")) and self.value >= 1:
-            raise ArgumentError("limits", f"{given} is a share, below 1; write 0.01 for 1%")
+            raise ArgumentError("limits", f"{given} is a share; write 0.05 for 5%")
         if self.figure.endswith("capacity_percent") and self.value < 1:
             raise ArgumentError("limits", f"{given} is in %; write 12 for 12%")
         if self.figure.endswith("gave_up"):

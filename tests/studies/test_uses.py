@@ -108,7 +108,7 @@ def test_with_a_limit_on_energy_the_search_climbs_from_the_fewest_cars(tower):
         ("wait.p59 = 30", "did you mean wait.p"),
         ("queue = 3", "did you mean queue.mean"),
         ("saturated = 0", "a bank has no figure 'saturated'"),
-        ("long_waits.over_90 = 1", "is a share, below 1; write 0.01 for 1%"),
+        ("long_waits.over_90 = 1", "is a share; write 0.05 for 5%"),
         ("capacity_percent = 0.12", "is in %; write 12 for 12%"),
         ("loading.max = 80", "is a share"),
         ("wait.p95 = 0", "from 0.1 to 3,600 seconds"),
