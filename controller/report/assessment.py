@@ -24,7 +24,6 @@ from controller.report.inputs import (
 from controller.report.results import (
     PASSES,
     SERVICE_METHOD,
-    case_name,
     case_table,
     case_title,
     for_whom,
@@ -60,7 +59,7 @@ def assessment_document(assessment: Assessment) -> Document:
         advice=[OWN_TRAFFIC] if assessment.not_run else [],
         summary=evolve(summary, details=others),
         method=list(_method(assessment)),
-        inputs=inputs(config, list(_traffic(assessment)), judged_by),
+        inputs=inputs(config, traffic=list(_traffic(assessment)), criteria=judged_by),
         calculation=working(Calculation.of(config)),
     )
 
@@ -82,9 +81,10 @@ def verdict_sentences(assessment: Assessment) -> Iterator[str]:
         missed = (bank for bank, check in checks.items() if check.meets is False)
         yield from (_missed_calculation(assessment, name, bank) for bank in missed)
     if assessment.carried:
-        yield f"Carried in every run, but not judged: {listed(assessment.carried)}."
-    if banks := [b for b in assessment.banks if assessment.verdict_of(b) == "not judged"]:
-        yield f"There is no verdict on {banks_text(banks)}, where only they ride."
+        text = f"The trips of {listed(assessment.carried)} are simulated, but not judged."
+        if banks := [b for b in assessment.banks if assessment.verdict_of(b) == "not judged"]:
+            text += f" So there is no verdict on {banks_text(banks)}, where only they ride."
+        yield text
     if assessment.not_run:
         yield (
             "Some of the building's own traffic was not run, so the verdict does not cover "
@@ -105,8 +105,10 @@ def _headline(assessment: Assessment) -> str:
         failed = [name for name in judged if assessment.verdict_for(name) == "fails"]
         if verdict == "fails" and not failed:
             criteria = "because a bank is overloaded"
-        elif any(map(for_whom, judged)):
-            criteria += f"{'' if judged[1:] else ','} for {listed(failed or judged)}"
+        elif not judged[1:]:
+            criteria += f",{whom}" if (whom := for_whom(judged[0])) else ""
+        elif failed:
+            criteria += f" for {listed(failed)}"
     text = f"design {_judgement(verdict, criteria)}"
     if assessment.provisional:
         return f"The verdict is provisional, as the runs were too short: so far the {text}."
@@ -141,33 +143,37 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
     for bank in assessment.banks:
         who, verdict = _subject(assessment, bank), assessment.verdict_of(bank)
         worst = [each for each in assessment.results(bank) if each.verdict == verdict]
-        if overloads := list(map(case_name, assessment.overloads(bank))):
+        if overloads := list(assessment.overloads(bank)):
             users = [name for name, own in assessment.design.banks_of.items() if bank in own]
-            yield f"{who} fails: it cannot carry the {listed(users)} during {listed(overloads)}."
+            yield f"{who} fails: it cannot carry the {listed(users)} in {_cases_text(overloads)}."
         if verdict == "fails" and worst:
-            text = f"{who} fails at {_cases_text(worst)}."
+            text = f"{who} fails in {_cases_text(each.runs for each in worst)}."
             if assessment.fails_by_scatter(bank):
                 text += " Its means are within the limits, so more runs may pass it."
             yield text
             yield from _parts_text(worst, verdict, "fail")
         elif verdict == "marginal" and (margins := worst[0].runs.criteria.margins):
             yield (
-                f"{who} is marginal at {_cases_text(worst)}: with a demand higher by "
-                f"{margins.marginal_demand:g}% of the population, it saturates or "
+                f"{who} is marginal in {_cases_text(each.runs for each in worst)}: with a demand "
+                f"higher by {margins.marginal_demand:g}% of the population, it saturates or "
                 f"exceeds {margins.marginal_factor:g} times its limit."
             )
             yield from _parts_text(worst, verdict, "are marginal")
 
 
-def _cases_text(results: Sequence[CaseResult]) -> str:
-    return listed([case_name(each.runs) for each in results])
+def _cases_text(cases: Iterable[CaseRuns]) -> str:
+    """Returns such a text as "the up-peak and lunch cases for staff"."""
+    names: dict[str, list[str]] = {}
+    for runs in cases:
+        names.setdefault(for_whom(runs.population), []).append(runs.case.name)
+    return listed([f"the {listed(x)} case{'s' if x[1:] else ''}{who}" for who, x in names.items()])
 
 
 def _parts_text(results: Sequence[CaseResult], verdict: Rating, does: str) -> Iterator[str]:
     parts = [part for each in results for part in each.parts if part.verdict == verdict]
     for rides in dict.fromkeys(part.rides for part in parts):
-        cases = _cases_text([part for part in parts if part.rides == rides])
-        yield f"Judged by themselves, the {rides.name} {does} at {cases}."
+        cases = _cases_text(part.runs for part in parts if part.rides == rides)
+        yield f"Judged by themselves, the {rides.name} {does} in {cases}."
 
 
 def _oversized(assessment: Assessment) -> Iterator[str]:
@@ -214,17 +220,18 @@ def _overview(assessment: Assessment, population: str) -> Table:
     ]
     heads = ["bank", "floors served", "cars", *(runs.case.name for runs in cases), "calculation"]
     title = "Provisional summary" if assessment.provisional else "Summary"
-    limits = " ".join(f"At {runs.case.name}: {limits_text(runs)}." for runs in cases)
+    limits = " ".join(f"The {runs.case.name} criterion: {limits_text(runs)}." for runs in cases)
     notes = [f"In brackets is the mean waiting time. {limits}"]
     return Table(title + for_whom(population), heads, rows, notes).without_empty_columns()
 
 
 def _calculation(assessment: Assessment, population: str) -> Table:
     heads = ["bank", "round trip time, s", "interval, s", "handling capacity, % in 5 min"]
-    heads += ["interval at demand, s", "result"]
+    criteria = assessment.criteria_of[population]
+    heads += [f"interval at a demand of {criteria.calculated_demand or 0:g}%, s", "result"]
     banks = assessment.calculation[population]
     rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks.items()]
-    note = _calculation_note(assessment.criteria_of[population], banks.values())
+    note = _calculation_note(criteria, banks.values())
     title = f"By calculation{for_whom(population)}"
     return Table(title, heads, rows, [note]).without_empty_columns()
 
@@ -257,11 +264,14 @@ def _traffic(assessment: Assessment) -> Iterator[Table]:
     for name in assessment.design.banks_of:
         if own := [runs for runs in assessment.cases if runs.population == name]:
             yield _criteria(assessment, own)
-        whens = {runs: f"at {runs.case.name}" for runs in own if runs.case.traffic == "own"}
+        whens = {
+            runs: f"in the {runs.case.name} case" for runs in own if runs.case.traffic == "own"
+        }
         if other := next((runs for runs in assessment.cases if runs not in own), None):
             whens[other] = "while others are judged" if own else "in every case"
         for runs, when in whens.items():
-            table = traffic_of(runs.config, Site.of(runs.config).population_named(name))
+            people = Site.of(runs.config).population_named(name)
+            table = traffic_of(runs.config, people, runs.required.variant.inputs.arrivals)
             yield evolve(table, title=f"{table.title}, {when}")
 
 
@@ -304,11 +314,11 @@ def _method(assessment: Assessment) -> Iterator[str]:
             "While one population runs a case, the others keep their own traffic. Its rides are "
             "judged in each bank that it uses; queues, loading and intervals are the whole bank's."
         )
-    by_text: dict[str, list[str]] = {}
+    by_text: dict[str, list[CaseRuns]] = {}
     for runs in assessment.cases:
-        by_text.setdefault(runs_text(runs.config, assessment.seeds), []).append(case_name(runs))
+        by_text.setdefault(runs_text(runs.config, assessment.seeds), []).append(runs)
     for text, cases in by_text.items():
-        yield f"For {listed(cases)}: {text}" if len(by_text) > 1 else text
+        yield f"In {_cases_text(cases)}: {text}" if len(by_text) > 1 else text
     end = f"the {_deciding_end(assessment)} end of each 95% confidence interval"
     decides = end if assessment.seeds[1:] else "the mean"
     yield (

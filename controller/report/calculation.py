@@ -103,21 +103,23 @@ def zoning_document(found: Zonings) -> Document:
 def working(calculation: Calculation) -> Table:
     """Tabulates each step of the calculation. A row in which no bank has a figure is left out."""
     site = calculation.site
+    # The notes tell of a bank that has no figures.
+    banks = [bank for bank in site.banks if calculation.banks[bank.name]] or site.banks
+    results = [calculation.banks[bank.name] for bank in banks]
     rows: list[list[Cell]] = [
-        ["floors served", *(floors_text(site, served(bank)) for bank in site.banks)],
-        ["cars", *(len(bank.cars) for bank in site.banks)],
+        ["floors served", *(floors_text(site, served(bank)) for bank in banks)],
+        ["cars", *(len(bank.cars) for bank in banks)],
     ]
     if calculation.config.populations:
-        results = calculation.banks.values()
         rows.append(["people", *(", ".join(x.populations) if x else None for x in results)])
         rows.append(["demand, % in 5 min", *(_figure(x, "demand") for x in results)])
     for label, path in _FIGURES.items():
-        cells = [_figure(result, path) for result in calculation.banks.values()]
+        cells = [_figure(result, path) for result in results]
         digits = _OF_PEOPLE.get(path.rpartition(".")[2], 2)
         if any(cell is not None for cell in cells):
             rows.append([label, *(None if x is None else Shown(x, digits) for x in cells)])
     notes = list(_notes(calculation))
-    return Table("Up-peak calculation", ["bank", *calculation.banks], rows, notes)
+    return Table("Up-peak calculation", ["bank", *(bank.name for bank in banks)], rows, notes)
 
 
 def _verdict(calculation: Calculation) -> str:

@@ -9,18 +9,19 @@ from controller.config.loading import config_table
 from controller.config.schema import Config
 from controller.report.document import DEFAULT, DEFAULT_NOTE, Cell, Table, bare
 from controller.report.inputs import inputs
+from controller.run.inputs import Inputs
 
 
-def differences(configs: Mapping[str, Config]) -> tuple[Table, list[Table]]:
+def differences(designs: Mapping[str, Inputs]) -> tuple[Table, list[Table]]:
     """Returns what differs; and the first's inputs, with the others' that this table points to."""
-    described = {name: inputs(config) for name, config in configs.items()}
+    described = {name: inputs(each.config, each.arrivals) for name, each in designs.items()}
     first, *_ = described.values()
     titles = dict.fromkeys(table.title for tables in described.values() for table in tables)
     rows: list[list[Cell]] = []
     grouped: list[list[Cell]] = []  # these go last, or their headings would claim the others
     further = []
     for title in titles:
-        blank = Table(title, [""], [])
+        blank = Table.of_notes(title)
         tables = [next((t for t in own if t.title == title), blank) for own in described.values()]
         label = title[0].lower() + title[1:]
         if any(table.heads[0] in ("bank", "population") for table in tables):
@@ -31,7 +32,7 @@ def differences(configs: Mapping[str, Config]) -> tuple[Table, list[Table]]:
                 *("differs; see Inputs" if x else "the same" for x in unlike[1:]),
             ]
             rows.append([label])
-            for name, table, cell, differs in zip(configs, tables, cells, unlike, strict=True):
+            for name, table, cell, differs in zip(designs, tables, cells, unlike, strict=True):
                 rows[-1].append(None if table is blank else cell)
                 if differs and table is not blank:
                     further.append(evolve(table, title=f"{title}: {name}"))
@@ -42,7 +43,7 @@ def differences(configs: Mapping[str, Config]) -> tuple[Table, list[Table]]:
     rows += grouped
     note = f"{DEFAULT_NOTE} " if any(row[1:] != list(map(bare, row[1:])) for row in rows) else ""
     note += "The appendix names every setting that differs."
-    heads = ["", *configs] if rows else ["", "Nothing that is listed under Inputs."]
+    heads = ["", *designs] if rows else ["", "Nothing that is listed under Inputs."]
     return Table("What differs", heads, rows, [note], digits=None), [*first, *further]
 
 

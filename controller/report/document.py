@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from controller.config.schema import Config
 from controller.studies.intervals import Estimate
+from controller.text import capitalized
 
 DASH = "\N{EN DASH}"  # for a cell that has no figure
 NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -56,6 +57,10 @@ class Table:
     digits: int | None = 1  # after the point; None shows a number as it was typed
     listing: str = ""  # the TOML that makes what the table describes
     details: Sequence["Table | Plot | Curves"] = ()  # these follow it, but not in the terminal
+
+    @classmethod
+    def of_notes(cls, title: str, notes: Sequence[str] = ()) -> "Table":
+        return cls(title, [""], [], notes)
 
     def text(self, cell: Cell, missing: str = DASH) -> str:
         if isinstance(cell, Shown):
@@ -153,7 +158,8 @@ class Document:
 
     @property
     def title(self) -> str:
-        return str(self.config.project.title or Path(self.config.source).stem)
+        of_file = capitalized(Path(self.config.source).stem.replace("_", " "))
+        return str(self.config.project.title or of_file)
 
     @property
     def main_tables(self) -> Sequence[Table]:

@@ -1,10 +1,12 @@
 """A document as one HTML page with no scripts. Its diagram and charts are plain SVG, to print."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from math import ceil, floor, isclose, log10
 
 from attrs import frozen
+from markupsafe import Markup
 
 from controller.building.cars import CarSpec
 from controller.building.floors import consecutive
@@ -20,27 +22,36 @@ FLOOR_HEIGHT = 18
 LABEL_HEIGHT = 11
 DRAWN_SHARE = 0.99  # of each curve's people; the last few would flatten it
 WIDEST_SCALE = 3  # times the limit: a saturated case would flatten the rest
+_IN_A_NAME = re.compile(r"(?<=[^\W_])_(?=[^\W_])(?![\w-]*\.[a-z])")  # but not in a file's
 
 
 def to_html(document: Document) -> str:
     config, project = document.config, document.config.project
     site = Site.of(config) if document.inputs else None
+    spaced = _spaced if document.inputs else Markup  # a researcher's page names keys
+    drawn = site and (len(site.banks) > 1 or not document.inputs_of)  # one option's bank is no news
     revision = project.revision and f"revision {project.revision}"
     footer = " · ".join(map(str, filter(None, [project.number, document.title, revision])))
     return render(
         "document.html",
         title=document.title,
+        spaced=spaced,
         project=project_texts(config),
         paper=project.paper,
         logo=logo_address(project),
         footer="".join(f"\\{ord(character):06x}" for character in footer),  # as CSS escapes
         document=document,
-        diagram=site and _diagram(site),
+        diagram=_diagram(site) if site and drawn else None,
         controls=list(algorithm_notes(site)) if site and not document.inputs_of else [],
         default_note=DEFAULT_NOTE,
         scale_of=Scale.of,
         time_scale_of=_time_scale,
     )
+
+
+def _spaced(html: str) -> Markup:
+    """Shows `low_rise` as "low rise", as the name of a bank or a population can hold no space."""
+    return Markup(_IN_A_NAME.sub(" ", html))
 
 
 @frozen

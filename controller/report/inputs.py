@@ -7,7 +7,7 @@ from math import fsum
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from controller.building.banks import Bank
 from controller.building.cars import CarSpec
@@ -17,11 +17,16 @@ from controller.config.loading import given_keys
 from controller.config.models import UNLIMITED
 from controller.config.schema import Config, Dispatch, Network, Traffic, mix_and_demand, periods_of
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS
+from controller.errors import InputError
 from controller.report.document import DASH, DEFAULT, Cell, Shown, Table, bare
 from controller.text import banks_text, listed
+from controller.traffic.arrivals import Arrivals
+from controller.traffic.survey import DemandSurvey
+from controller.traffic.times import MINUTE
 
 MIX = "incoming / outgoing / interfloor, %"
 DEMAND = "demand, % in 5 min"
+MOST_PERIODS = 24  # of a file; a longer one is shown by its peaks
 
 # Each label, with the figure of a car and the keys that can set it.
 _OfCar = Mapping[str, tuple[Callable[[CarSpec], str | float | None], *tuple[str, ...]]]
@@ -66,11 +71,14 @@ _FAULTS = {
 
 
 def inputs(
-    config: Config, traffic: Sequence[Table] = (), criteria: Mapping[str, str] | None = None
+    config: Config,
+    arrivals: Arrivals | None = None,
+    traffic: Sequence[Table] = (),
+    criteria: Mapping[str, str] | None = None,
 ) -> list[Table]:
     """Describes the design. `traffic` replaces the config's; `criteria` are by population."""
     site = Site.of(config)
-    traffic = traffic or [traffic_of(config, each) for each in site.populations]
+    traffic = traffic or [traffic_of(config, each, arrivals) for each in site.populations]
     if not config.traits.uses("doors"):
         rows: list[list[Cell]] = [["floors", len(site.floors)], ["cars", len(site.cars)]]
         note = "A classic model that moves in whole steps: its times are ticks, not seconds."
@@ -104,18 +112,20 @@ def mix_text(mix: Sequence[float]) -> str:
     return " / ".join(f"{round(100 * share / fsum(mix), 1):g}" for share in mix)
 
 
-def traffic_of(config: Config, population: Population) -> Table:
-    """Describes a population's own traffic."""
+def traffic_of(config: Config, population: Population, arrivals: Arrivals | None) -> Table:
+    """Describes a population's own traffic. `arrivals` are the files', if they were read."""
     traffic, notes = population.site.config.traffic, []
     title = f"Traffic of {population.name}" if config.populations else "Traffic"
+    if traffic.kind == "file" and arrivals and config.traits.uses("building.population"):
+        return _counted(title, config, population.name, arrivals)
     if traffic.kind != "poisson":
         kinds = {
-            "file": f"as listed in {Path(traffic.path or '').name}",
-            "per_floor": "one person on each floor every {} to {} s".format(*traffic.gap),
-            "random": "drawn by the model's own rule",
-            "none": "none",
+            "file": f"Arrivals are as listed in {Path(traffic.path or '').name}.",
+            "per_floor": "One person comes to each floor every {} to {} s.".format(*traffic.gap),
+            "random": "Arrivals are drawn by the model's own rule.",
+            "none": "Nobody comes.",
         }
-        return Table(title, ["arrivals", kinds[traffic.kind]], [])
+        return Table.of_notes(title, [kinds[traffic.kind]])
     rows: list[list[Cell]] = []
     for period in periods_of(traffic):
         mix, demand = mix_and_demand(traffic, period)
@@ -124,13 +134,36 @@ def traffic_of(config: Config, population: Population) -> Table:
         mix_sign = "" if any(each.mix or each.pattern for each in levels) else DEFAULT
         sign = "" if any(each.demand is not None for each in levels) else DEFAULT
         cells = _marked(mix_text(mix), mix_sign), _marked(float(demand), sign)
-        rows.append([at if traffic.profile else "the start", *cells])
+        rows.append([at if traffic.profile else None, *cells])
         when = f"From {at}: " if traffic.profile else ""
         notes += [when + text for text in tables_in_words(asdict(period))]
     notes = [*tables_in_words(asdict(traffic)), *notes, *group_note(traffic)]
     if not any(bare(row[-1]) for row in rows):
-        return Table(title, ["arrivals", "at random, at the rates below"], [], notes)
-    return Table(title, ["from", MIX, DEMAND], rows, notes, digits=None)
+        return Table.of_notes(title, ["People come at random.", *notes])
+    return Table(title, ["from", MIX, DEMAND], rows, notes, digits=None).without_empty_columns()
+
+
+def _counted(title: str, config: Config, name: str, arrivals: Arrivals) -> Table:
+    """Tabulates the people whom a file brings, by period."""
+    config = evolve(config, duration=None)  # a last period that is cut short would look busier
+    index = Site.of(config).population_index(name)
+    people = Site.of(config).populations[index]
+    own = arrivals.chosen([n for n in range(len(arrivals)) if arrivals.population_of(n) == index])
+    file = Path(people.site.config.traffic.path or "").name
+    note = f"Arrivals are as listed in {file}: {len(own):,} in all"
+    try:
+        survey = DemandSurvey(own, config, people, None)
+    except InputError:  # such as where they have no headcount, of which a demand is a share
+        return Table.of_notes(title, [f"{note}."])
+    note += f", in periods of {survey.counts[0].length / MINUTE:g} minutes."
+    counts = [each for each in survey.counts if each.people]
+    if len(counts) > MOST_PERIODS:
+        counts, note = [each for _, each in survey.peaks()], f"{note} Only the peaks are shown."
+    rows: list[list[Cell]] = [
+        [survey.label(each), round(each.people), mix_text(each.ways), survey.demand(each)]
+        for each in counts
+    ]
+    return Table(title, ["from", "people", MIX, DEMAND], rows, [note])
 
 
 def group_note(traffic: Traffic) -> list[str]:
@@ -157,7 +190,7 @@ def tables_in_words(keys: Mapping[str, Any]) -> Iterator[str]:
         for origin, row in matrix.items()
         for destination, rate in row.items()
     ]:
-        yield f"Trips a minute, apart from any demand: {listed(trips)}."
+        yield f"Trips a minute, apart from any demand: {'; '.join(trips)}."
 
 
 def floors_named(name: str) -> str:

@@ -13,9 +13,10 @@ from controller.report.comparison import cautions, flagged, gave_up, other_peopl
 from controller.report.differences import differences, unlike_keys
 from controller.report.document import Cell, Curves, Document, Shown, Table, estimate_text
 from controller.report.inputs import algorithm_notes
+from controller.report.results import SERVICE_METHOD
 from controller.report.words import DEFINITIONS, FigureWords, runs_note, runs_text, scaled
 from controller.studies.compare import Comparison, Contrast, FigureResult, ScenarioResult
-from controller.studies.figures import all_figures
+from controller.studies.figures import all_figures, default_figures
 from controller.studies.intervals import Estimate
 from controller.studies.runs import Sample
 from controller.text import capitalized, listed
@@ -24,9 +25,12 @@ KIND = "Lift options report"
 METHOD = (
     "Runs are compared in pairs, which takes out the luck of the traffic where two options meet "
     "the same people. A change is called better or worse only if its 95% confidence interval "
-    "leaves out 0. It is not comparable if a lead may come from people who were not carried. "
+    "leaves out 0. It is not comparable if a lead may come from people who were not carried."
+)
+ENERGY = (
     "Energy is a rough estimate, which takes the drives of all options to be equally efficient."
 )
+_OF_A_BANK = ("queue.mean", "queue.max", "loading.mean", "interval")
 _MAIN = {"wait.mean": "waits", "time_to_destination.mean": "journeys"}
 _SHOWN = (
     *("wait.mean", "people.gave_up", "gave_up", "wait.p95"),
@@ -37,34 +41,50 @@ _SHOWN = (
 
 def options_document(study: Comparison) -> Document:
     [scenario] = study.scenarios
-    samples = scenario.samples
+    subject = _subject([each.variant.inputs.config for each in scenario.samples])
+    samples = [_without(subject, each) for each in scenario.samples]
+    scenario, asked = evolve(scenario, samples=samples), list(study.figures)
+    if asked == default_figures([each.variant for each in samples]):
+        asked = [name for name in asked if name != "energy_kwh"]  # it would wrong a new drive
     configs = {sample.variant.label: sample.variant.inputs.config for sample in samples}
     (baseline, first), *_ = configs.items()
-    options = _Options(scenario, FigureWords(*configs.values()), study.figures)
-    what_differs, described = differences(configs)
+    options = _Options(scenario, FigureWords(*configs.values()), asked)
+    what_differs, described = differences(
+        {each.variant.label: each.variant.inputs for each in samples}
+    )
     project, runs = _project(configs), [runs_text(each, study.seeds) for each in configs.values()]
     runs = list(map("For {}: {}".format, configs, runs)) if len(set(runs)) > 1 else runs[:1]
     return Document(
-        kind=KIND if project.title else " · ".join(configs),
-        config=evolve(first, project=evolve(project, title=project.title or KIND)),
+        kind=KIND if subject else " · ".join(configs),
+        config=evolve(first, project=evolve(project, title=subject or KIND)),
         verdicts=list(options.finding()),
         tables=[options.results(), options.changes(), *map(options.results, options.parts)],
         notes=[runs_note(study.seeds)],
         cautions=list(cautions(samples)),
         summary=what_differs,
-        method=[*runs, METHOD, DEFINITIONS],
+        method=[*runs, METHOD, DEFINITIONS, SERVICE_METHOD],
         inputs=described,
         inputs_of=baseline,
         advice=[_record(name, config, first) for name, config in configs.items()],
     )
 
 
+def _subject(configs: Sequence[Config]) -> str:
+    """Returns the title that all share, or its start: "Quay House" of "Quay House: option A"."""
+    titles = {str(each.project.title or "") for each in configs}
+    starts = {title.partition(": ")[0] for title in titles} if len(titles) > 1 else titles
+    return starts.pop() if len(starts) == 1 else ""
+
+
+def _without(subject: str, sample: Sample) -> Sample:
+    label = sample.variant.label.removeprefix(f"{subject}: ")
+    return evolve(sample, variant=evolve(sample.variant, label=label))
+
+
 def _project(configs: Mapping[str, Config]) -> Project:
-    """Takes each text from the first that has it, every note, and the title if all share it."""
+    """Takes each text from the first that has it, and every note."""
     projects = {name: config.project for name, config in configs.items()}
     texts = {k: v for each in reversed(projects.values()) for k, v in asdict(each).items() if v}
-    if len({each.title for each in projects.values()}) > 1:
-        texts["title"] = None
     if len({each.notes for each in projects.values()}) > 1:
         notes = (f"{name}: {each.notes}" for name, each in projects.items() if each.notes)
         texts["notes"] = "\n\n".join(notes)
@@ -73,7 +93,7 @@ def _project(configs: Mapping[str, Config]) -> Project:
 
 def _record(name: str, config: Config, baseline: Config) -> str:
     keys = unlike_keys(config, baseline)
-    text = f"{name} is {Path(config.source).name}"
+    text = f"“{name}” is {Path(config.source).name}"
     text += f", which differs in {listed(keys)}." if keys else "."
     return " ".join([text, *algorithm_notes(Site.of(config))])
 
@@ -146,14 +166,18 @@ class _Options:
 
     def results(self, part: str = "") -> Table:
         head, samples = self._words.head, self._samples
+        banks = {f"banks.{name}." for sample in samples for name in sample.variant.blank["banks"]}
+        bank = banks.pop() if len(banks) == 1 and not part else part  # the only bank has no table
+        figures = self._figures(part) + [bank + n for n in _OF_A_BANK if bank + n in self._known]
         rows: list[list[Cell]] = [
-            [head(n.removeprefix(part)), *(Shown(scaled(n, s.estimate(n)), 1) for s in samples)]
-            for n in self._figures(part)
+            [head(n.removeprefix(bank)), *(Shown(scaled(n, s.estimate(n)), 1) for s in samples)]
+            for n in dict.fromkeys(figures)
         ]
         group, _, name = part.removesuffix(".").partition(".")
         title = {"banks": f"Bank {name}", "populations": capitalized(name)}.get(group)
+        share = f"{title}: share" if title else "Share"
         curves = [
-            Curves(f"{title or 'All'}: share of {what} within a time", shares)
+            Curves(f"{share} of {what} within a time", shares)
             for figure, what in _MAIN.items()
             if (shares := _spreads(self._samples, part + figure.removesuffix(".mean")))
         ]
@@ -172,8 +196,9 @@ class _Options:
             ]
             for name in self._figures("")
         ]
-        first, *others = (sample.variant.label for sample in self._samples)
-        return Table(f"Change from {first}", ["", *others], rows)
+        notes = [ENERGY] if any("energy" in name for name in self._asked) else []
+        others = [sample.variant.label for sample in self._samples[1:]]
+        return Table(f"Change from {self._names[0]}", ["", *others], rows, notes)
 
 
 def _spreads(samples: Sequence[Sample], time: str) -> dict[str, list[float]]:

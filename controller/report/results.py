@@ -164,8 +164,12 @@ def journeys_table(assessment: Assessment) -> Table:
         return [runs.required.estimate(whose + path_of(time)).mean for time in times]
 
     rows: list[list[Cell]] = [[case_name(r), *means(r, r.population)] for r in assessment.cases]
+    details: list[Table | Curves] = []
     for name in assessment.carried:
-        worst = max((means(runs, name) for runs in assessment.cases), key=lambda each: each[0] or 0)
-        rows.append([f"{name} (not judged), in the case with their longest waits", *worst])
+        worst = max(assessment.cases, key=lambda runs: means(runs, name)[0] or 0)
+        label = f"{name} (not judged)"
+        rows.append([f"{label}, in the case with their longest waits", *means(worst, name)])
+        banks = {x.name: (x, worst.required) for x in RideSet.in_banks(assessment.design, name)}
+        details += service(capitalized(label), "bank", banks)
     note = "These take in every ride and walk of a journey. The criteria are applied to each ride."
-    return Table("Whole journeys", ["case", *map(words.head, times)], rows, [note])
+    return Table("Whole journeys", ["case", *map(words.head, times)], rows, [note], details=details)

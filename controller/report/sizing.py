@@ -1,18 +1,19 @@
 """A sizing as a document: to limits on the config's own traffic, or to a set of criteria."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from math import inf
 
 from attrs import evolve
 
+from controller.building.site import Site
 from controller.design.calculation import Calculation
 from controller.observe.figures import Summary
 from controller.report.assessment import assessment_document, verdict_sentences
 from controller.report.calculation import working
 from controller.report.document import Cell, Document, Mark, Plot, Shown, Table, estimate_text
 from controller.report.inputs import inputs
-from controller.report.results import SERVICE_METHOD, case_name, service, shortfalls
+from controller.report.results import SERVICE_METHOD, case_name, for_whom, service, shortfalls
 from controller.report.words import (
     CAPTION,
     DEFINITIONS,
@@ -56,7 +57,10 @@ def limits_document(study: LimitSizing) -> Document:
     """Shows each search, and the inputs of the first with the fewest cars."""
     chosen, *others = sorted(study.searches, key=lambda each: each.answer or inf)
     cars = max(chosen.tried, default=min(chosen.candidates))
-    config = chosen.candidates[cars].inputs.config
+    config, arrivals = (
+        chosen.candidates[cars].inputs.config,
+        chosen.candidates[cars].inputs.arrivals,
+    )
     names = FigureWords(*(search.variant.inputs.config for search in study.searches))
     has_doors, notices = config.traits.uses("doors"), []
     if _label(chosen) or not chosen.answer:
@@ -67,7 +71,10 @@ def limits_document(study: LimitSizing) -> Document:
     return Document(
         kind="Lift sizing",
         config=config,
-        verdicts=[_limits_answer(study, search, names) for search in (chosen, *others)],
+        verdicts=[
+            _with_label(search, [*_found(study, search, names), *_obstacles(study, search)])
+            for search in (chosen, *others)
+        ],
         passes=study.cars is not None,
         tables=[_counts_table(study, search, names) for search in study.searches],
         notes=[runs_note(study.seeds, "worse")],
@@ -79,7 +86,7 @@ def limits_document(study: LimitSizing) -> Document:
         summary=_answers_table(study, names),
         plots=[_plot(study, limit, names) for limit in study.limits],
         method=[*method, DEFINITIONS, SERVICE_METHOD] if has_doors else method,
-        inputs=inputs(config),
+        inputs=inputs(config, arrivals),
         calculation=working(Calculation.of(config)) if has_doors else None,
     )
 
@@ -97,19 +104,16 @@ def _answers_table(study: LimitSizing, names: FigureWords) -> Table | None:
     return Table("Summary", ["", "fewest cars", *map(names.head, figures)], rows) if rows else None
 
 
-def _limits_answer(study: LimitSizing, search: LimitSearch, names: FigureWords) -> str:
-    return _with_label(search, [*_found(study, search, names), *_obstacles(study, search)])
-
-
 def _found(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Iterator[str]:
-    limits = listed([_limit_text(limit, names) for limit in study.limits])
+    limits = f"the limit{'s' if study.limits[1:] else ''} ({_limits_text(study, names)})"
     where = f" in bank {search.bank}" if search.variant.inputs.config.banks else ""
     if search.answer is not None:
-        yield f"The fewest cars{where} for {limits}: {search.answer}."
+        yield f"The fewest cars that meet {limits}: {search.answer}{where}."
         if search.answer == study.counts[0] > 1:
             yield "Fewer were not tried."
     elif search.settled and search.last:
-        yield f"No count from {min(search.tried)} to {max(search.tried)}{where} passes {limits}."
+        tried = f"from {min(search.tried)} to {max(search.tried)}{where}"
+        yield f"No number of cars {tried} meets {limits}."
         yield from _why_unmeasured(list(search.last.summaries.values()), search.bank)
         if search.last.turned_away:
             yield "Even the last turned people away from a full floor."
@@ -155,8 +159,8 @@ def _remedies(study: LimitSizing, search: LimitSearch) -> Iterator[str]:
         yield SERVES
 
 
-def _limit_text(limit: Limit, names: FigureWords) -> str:
-    return names.limit(limit.figure, limit.value)
+def _limits_text(study: LimitSizing, names: FigureWords) -> str:
+    return listed([names.limit(limit.figure, limit.value) for limit in study.limits])
 
 
 def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -> Table:
@@ -175,9 +179,9 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
         columns.append((names.head(wait), [sample.estimate(wait).mean for sample in samples]))
     if any(waits := [study.longest_unfinished_wait(search, sample) for sample in samples]):
         columns.append((names.title("longest_unfinished_wait"), waits))
-    notes = [f"Criteria: {'; '.join(_limit_text(limit, names) for limit in study.limits)}."]
+    notes = [f"Criteria: {_limits_text(study, names)}."]
     if any(sample.given_up for sample in samples):
-        notes.append("A number that one run was enough to fail was given up, and has no figures.")
+        notes.append("A number of cars that clearly failed was given up, and has no figures.")
     if any(peaks := [search.up_peak(cars) for cars in search.tried]):
         for name, head in _CALCULATED.items():
             cells = [getattr(peak, name) if peak else None for peak in peaks]
@@ -185,7 +189,6 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
             columns.append((head, [Shown(x, 0 if whole else 1) if x else None for x in cells]))
         notes.append("The calculated figures are for pure up-peak, with full cars.")
     columns.append(("verdict", [_verdict(study, search, sample, names) for sample in samples]))
-    title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
     rows = list(zip(*(cells for _, cells in columns), strict=True))
     digits = 3 if any(scaled_value(limit.figure, limit.value) < 2 for limit in study.limits) else 2
     rides = RideSet(search.bank, f"banks.{search.bank}")
@@ -194,7 +197,9 @@ def _counts_table(study: LimitSizing, search: LimitSearch, names: FigureWords) -
     details = (
         list(service(capitalized(_label(search) or "Service"), "with", groups)) if has_doors else []
     )
-    return Table(title, [head for head, _ in columns], rows, notes, digits, details=details)
+    return Table(
+        _tried_title(search), [head for head, _ in columns], rows, notes, digits, details=details
+    )
 
 
 def _wait_of(search: LimitSearch) -> str:
@@ -264,13 +269,17 @@ def _label(search: CriteriaSearch | LimitSearch) -> str:
     return settings_text(search.variant.settings)
 
 
+def _tried_title(search: CriteriaSearch | LimitSearch, whom: str = "") -> str:
+    return ", with ".join(filter(None, [f"Numbers of cars tried{whom}", _label(search)]))
+
+
 def _count_label(search: LimitSearch, cars: int) -> str:
     return ", ".join(filter(None, [_label(search), counted(cars, "car")]))
 
 
 def _with_label(search: CriteriaSearch | LimitSearch, sentences: Sequence[str]) -> str:
     text, label = " ".join(sentences), _label(search)
-    return f"With {label}: {text[:1].lower()}{text[1:]}" if label else text
+    return f"With {label}, {text[:1].lower()}{text[1:]}" if label else text
 
 
 def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
@@ -281,7 +290,10 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
         counts = listed([f"{count}{in_banks(bank)}" for bank, count in found.items()])
         total = f", {sum(found.values())} in all" if len(found) > 1 else ""
         the = "Provisionally, the" if search.design.provisional else "The"
-        yield f"{the} fewest cars that meet every case: {counts}{total}."
+        text = f"{the} fewest cars that meet every case: {counts}{total}."
+        if kept := sum(len(Site.of(search.last.config).bank(b).cars) for b in search.unused):
+            text += f" That leaves out {counted(kept, 'car')}{in_banks(*search.unused)}."
+        yield text
     if at_edge := [bank for bank, n in found.items() if n == search.allowed[bank][0] > 1]:
         yield f"Fewer were not tried{in_banks(*at_edge)}."
     if close := [bank for bank, n in found.items() if search.failed_by_scatter(bank, n - 1)]:
@@ -291,9 +303,8 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
         )
     if not search.answer:
         yield f"There is no answer. {_unused_text(search.unused)}"
-    elif search.unused:
-        who = "nobody who is judged" if search.last.carried else "nobody"
-        yield f"Not sized, as {who} rode there: {banks_text(search.unused)}."
+    elif empty := [bank for bank in search.unused if search.last.verdict_of(bank) != "not judged"]:
+        yield _unused_text(empty)  # the assessment tells of the others
     if not search.settled:
         yield "The search stopped before it had an answer."
         return
@@ -308,35 +319,36 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
 
 def _tried_tables(search: CriteriaSearch) -> Iterator[Table]:
     """Tabulates the wait with each number of cars. Banks that have the same cases share a table."""
-    words, verdicts = FigureWords(search.last.config), search.verdicts_by_count()
+    verdicts = search.verdicts_by_count()
     tables: dict[tuple[str, ...], list[list[Cell]]] = {}
     for (bank, count), assessment in search.by_count().items():
         results = assessment.results(bank)
+        whom, *others = {for_whom(each.runs.population) for each in results} or [""]
+        names = [case_name(each.runs) if others else each.runs.case.name for each in results]
         waits = [overload(r.runs.required, bank) or Shown(r.estimate("wait"), 1) for r in results]
-        verdict = _count_verdict(assessment, bank, verdicts[bank, count], words)
-        heads = tuple(f"mean wait at {case_name(each.runs)}, s" for each in results)
-        tables.setdefault(heads, []).append([bank, count, *waits, verdict])
-    title = ", for ".join(filter(None, ["Numbers of cars tried", _label(search)]))
-    for heads, rows in tables.items():
+        verdict = _count_verdict(assessment, bank, names, verdicts[bank, count].values())
+        tables.setdefault(("" if others else whom, *names), []).append(
+            [bank, count, *waits, verdict]
+        )
+    for (whom, *names), rows in tables.items():
+        heads = ["bank", "cars", *(f"{name}: mean wait, s" for name in names), "verdict"]
         note = "A dash is a case that was not run to its end, as another had failed."
         notes = [note] if any(Shown(Estimate(0), 1) in row for row in rows) else []
-        yield Table(title, ["bank", "cars", *heads, "verdict"], rows, notes)
+        yield Table(_tried_title(search, whom), heads, rows, notes)
 
 
 def _count_verdict(
-    assessment: Assessment, bank: str, verdicts: Mapping[str, str], words: FigureWords
+    assessment: Assessment, bank: str, names: Sequence[str], verdicts: Collection[str]
 ) -> str:
-    """Names the cases that failed, and says why where the waits do not show it."""
-    results = {each.runs: each for each in assessment.results(bank)}
-    failed = []
-    for runs in assessment.cases:
-        if "fails" in (verdict := verdicts.get(runs.name, "")):
-            why = [] if verdict == "fails" else [f"bank {verdict}"]
-            if runs in results:
-                why += [x for x in shortfalls(results[runs], words) if x != "saturated"]
-            failed.append(case_name(runs) + (f" ({', '.join(why)})" if why else ""))
-            if list(results) == [runs]:  # the bank's only case needs no name
-                failed[-1] = ", ".join(why)
+    """Gives the `names` of the cases that failed, and says why where the waits do not show it."""
+    words, failed = FigureWords(assessment.config), []
+    for name, result in zip(names, assessment.results(bank), strict=True):
+        if result.verdict == "fails":
+            why = ", ".join(x for x in shortfalls(result, words) if x != "saturated")
+            named = f"{name} ({why})" if why else name
+            failed.append(named if names[1:] else why)  # the bank's only case needs no name
+    failed += [overload(runs.required, bank) or "overloaded" for runs in assessment.overloads(bank)]
+    failed += [f"bank {each}" for each in verdicts if each.endswith(" fails")]
     if failed:
-        return f"fails: {', '.join(filter(None, failed))}".removesuffix(": ")
-    return "passes" if "passes" in verdicts.values() else "not used"
+        return f"fails: {', '.join(dict.fromkeys(filter(None, failed)))}".removesuffix(": ")
+    return "passes" if "passes" in verdicts else "not used"

@@ -141,11 +141,10 @@ def _value_text(value: Any) -> str:
     return str(value).replace("_", " ").replace("..", " to ")
 
 
-def seeds_text(seeds: Sequence[int], which_end_decides: str = "") -> str:
+def seeds_text(seeds: Sequence[int]) -> str:
     if len(seeds) == 1:
         return f"Seed {seeds[0]} alone: one run gives no confidence interval."
-    text = f"Seeds {seeds[0]} to {seeds[-1]}; ± gives the 95% confidence interval."
-    return f"{text} Its {which_end_decides} end decides." if which_end_decides else text
+    return f"Seeds {seeds[0]} to {seeds[-1]}; ± gives the 95% confidence interval."
 
 
 def runs_note(seeds: Sequence[int], which_end_decides: str = "") -> str:
@@ -158,7 +157,7 @@ def runs_note(seeds: Sequence[int], which_end_decides: str = "") -> str:
 
 def runs_text(config: Config, seeds: Sequence[int]) -> str:
     unit, times = config.time_scale.unit, config.statistics
-    text = f"There are {len(seeds)} runs, each with its own random passengers."
+    text = f"There are {len(seeds)} runs, each with its own random draws."
     if len(seeds) == 1:
         text = "There is one run, so no confidence interval: the mean decides."
     if config.duration:
@@ -180,7 +179,7 @@ def caveats(sample: Sample, label: str = "") -> Iterator[str]:
         where = f", in {banks_text(names)}" if (names := sample.saturated_banks) else ""
         yield (
             f"{label}: {len(sample.saturated)} of {runs} runs saturated{where}; "
-            "their times mostly tell how long the run was."
+            "the cars could not keep up, so the times depend on how long such traffic lasts."
         )
     if sample.stranded:
         yield f"{label}: {len(sample.stranded)} of {runs} runs left people stranded."

@@ -14,6 +14,7 @@ from controller import load_config
 from controller.report.document import DEFAULT, bare
 from controller.report.inputs import inputs
 from controller.report.words import settings_text
+from controller.run.inputs import read_inputs
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -143,6 +144,43 @@ def test_keys_and_algorithms_are_only_in_the_appendix(in_process, tmp_path, comm
     assert "mine.py:Mine." in appendix
 
 
+def test_a_name_has_spaces_but_a_file_and_the_author_s_words_are_as_typed(in_process, tmp_path):
+    (tmp_path / "day_1.csv").write_text("time,from,to\n0,1,2\n")
+    (tmp_path / "quay_house.toml").write_text(
+        'banks.low_rise = {}\ntraffic.path = "day_1.csv"\nproject.notes = "See plan_b"'
+    )
+    in_process("calculate", "quay_house.toml", "--report=p.html")
+    text, appendix = parts_of(tmp_path / "p.html")
+    assert text.startswith("Quay house ")
+    assert "low rise" in text
+    assert re.findall(r"\S*_\S*", text) == ["plan_b", "day_1.csv."]
+    assert "bank low_rise" in appendix
+
+
+def traffic_in(tmp_path, rows, keys):
+    (path := tmp_path / "counts.csv").write_text(rows)
+    read = read_inputs(load_config("office", {"traffic": {"path": str(path)}, **keys}))
+    table = inputs(read.config, read.arrivals)[-1]
+    return [list(map(table.text, row)) for row in table.rows], table.notes
+
+
+def test_the_traffic_of_a_file_is_shown_by_period(tmp_path):
+    keys = {"building.population": {"2": 200}}
+    rows, notes = traffic_in(tmp_path, "time,in,out\n08:00,45,15\n08:15,30,0\n", keys)
+    # 60 people in 15 minutes are 20 in 5, of 200.
+    assert rows == [["08:00", "60", "75 / 25 / 0", "10.0"], ["08:15", "30", "100 / 0 / 0", "5.0"]]
+    assert notes == ["Arrivals are as listed in counts.csv: 90 in all, in periods of 15 minutes."]
+    # The run ends a second into the second period, which still counts as 5 minutes.
+    rows, _ = traffic_in(tmp_path, "time,from,to\n0,1,2\n301,1,2\n", keys | {"duration": 301})
+    assert [row[-1] for row in rows] == ["0.5", "0.5"]
+
+
+def test_a_long_file_is_shown_by_its_peaks(tmp_path):
+    counts = "".join(f"{n // 4:02}:{n % 4 * 15:02},{90 if n == 34 else 3}\n" for n in range(48))
+    rows, _ = traffic_in(tmp_path, f"time,in\n{counts}", {"duration": 43200})
+    assert [row[:2] for row in rows] == [["08:30", "90"]]
+
+
 def test_a_variant_is_named_in_words():
     settings = {"banks.low.elevators.speed": 2.5, "dispatch.algorithm": "destination"}
     assert settings_text(settings) == "rated speed 2.5 m/s in bank low, destination control"
@@ -152,7 +190,7 @@ def test_a_variant_is_named_in_words():
 def test_the_first_answer_of_a_sizing_is_the_one_with_the_fewest_cars(in_process, tmp_path):
     options = "--limit=wait.mean=25", "--vary=elevators.speed=0.3,2", *QUICK, "--runs=1"
     lines = in_process("size", "job/hall.toml", *options).out.splitlines()[-2:]
-    assert [line.partition(":")[0] for line in lines] == [
+    assert [line.partition(",")[0] for line in lines] == [
         *("With rated speed 2 m/s", "With rated speed 0.3 m/s")
     ]
     assert "below are for rated speed 2 m/s" in parts_of(tmp_path / "p.html")[0]
@@ -232,13 +270,14 @@ def test_each_population_has_its_verdict_its_limits_and_its_inputs(in_process, t
         "The design fails its criteria for residents.",
         'For staff, it passes the criteria "Easy".',
         'For residents, it fails the criteria "Hard".',
-        "not judged: porters. There is no verdict on bank goods",
+        "porters are simulated, but not judged. So there is no verdict on bank goods",
         "share of waits over 90 s at most 50%",
         "95th percentile of waiting time at most 0.1 s",
         "Nobody gives up waiting",
         "people 120 120 \N{EN DASH} floors 60 at each of 2 to 3 40 at each of 4 to 6",
         "banks that they use office flats goods places that each takes in a car 1† 1† 4",
         "criteria Easy Hard none: only carried",
+        "Porters (not judged): long waits, queues and loading",
         "Traffic of residents, while others are judged",
         "0.3 from floor 1 to each of floors 4 to 6",
     ]:
@@ -272,5 +311,16 @@ def test_a_sizing_shows_the_wait_with_each_count(in_process, tmp_path, mixed):
     [found] = json.loads(in_process("size", *mixed, *options, status=1).out)["variants"]
     wait = found["assessment"]["cases"][1]["figures"]["wait"]
     text, _ = parts_of(tmp_path / "p.html")
-    assert re.search(r"residents, s verdict flats 2 [\d.]+ ± [\d.]+ fails flats 3", text)
+    assert re.search(
+        r"for residents bank cars peak: mean wait, s verdict flats 2 [\d.]+ ± [\d.]+ fails flats 3",
+        text,
+    )
     assert f"flats 3 {wait['mean']:.1f} ± {wait['high'] - wait['mean']:.1f} fails" in text
+
+
+def test_a_bank_that_saturates_is_not_said_to_fail_the_cases_of_others(in_process, mixed):
+    crowd = "--set=populations.residents.traffic.demand=200"  # while the staff are judged
+    out = in_process("size", *mixed, crowd, "--bank=flats", "--max-cars=1", status=1).out
+    assert out.startswith("Numbers of cars tried for residents")
+    assert re.search(r"\nflats +1 .* fails: .*saturated\n", out)
+    assert "staff" not in out.partition("\n\n")[0]

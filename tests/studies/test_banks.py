@@ -91,7 +91,7 @@ def test_size_one_bank_for_a_capacity(in_process, tmp_path):
     assert len(summary["cars"]) == 3 + 2
     assert json.loads(in_process(*command, "--json").out) == summary
     page = (tmp_path / "p.html").read_text(encoding="utf-8")
-    assert "for handling capacity in bank low at least 120% in 5 min: 3." in page
+    assert "(handling capacity in bank low at least 120% in 5 min): 3 in bank low." in page
     assert "size zones.toml --bank low" in page
 
 

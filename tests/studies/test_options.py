@@ -146,6 +146,22 @@ def test_a_new_bank_is_described_by_what_is_new_in_it(write):
     }
 
 
+def test_what_the_titles_share_is_the_report_s_title(write):
+    files = write("a.toml", title="Quay: now"), write("b.toml", SECOND_CAR, "Quay: two cars")
+    document = options_document(compare(list(map(load_config, files)), **QUICK))
+    assert (document.title, document.tables[0].heads) == ("Quay", ["", "now", "two cars"])
+
+
+def test_a_lone_bank_has_its_queue_and_energy_only_if_asked(write):
+    write("a.toml")
+    levels = rows_of(report_on({"elevators.count": 2}).tables[0])
+    assert {"longest queue, people", "mean car loading, %"} < levels.keys()
+    assert "energy, kWh" not in levels
+    changes = report_on({"elevators.count": 2}, figures=["energy_kwh"]).tables[1]
+    assert "energy, kWh" in rows_of(changes)
+    assert "equally efficient" in changes.notes[0]
+
+
 def test_other_traffic_is_the_first_thing_that_the_report_says(write):
     write("a.toml")
     document = report_on({"traffic.demand": 2})
@@ -153,7 +169,7 @@ def test_other_traffic_is_the_first_thing_that_the_report_says(write):
     assert "A did not run on the same people as Now: they differ in traffic." in document.verdicts
     assert not any("with the same people" in text for text in document.verdicts)
     assert list(rows_of(document.summary)) == ["traffic"]
-    assert rows_of(document.inputs[-1]) == {"the start": ["45 / 45 / 10", "2"]}
+    assert rows_of(document.inputs[-1]) == {"45 / 45 / 10": ["2"]}
 
 
 def test_the_finding_and_the_shares(write, monkeypatch):

@@ -108,7 +108,10 @@ def test_nothing_passes(hoistway):
     assert [line[0] for line in lines if line.endswith("fails: mean time to destination")] == [
         *"12"
     ]
-    assert lines[-1] == "No count from 1 to 2 passes mean time to destination at most 1 s."
+    assert (
+        lines[-1]
+        == "No number of cars from 1 to 2 meets the limit (mean time to destination at most 1 s)."
+    )
 
 
 @pytest.mark.parametrize("name", ["long_waits.over_60", "banks.main.long_waits.over_60"])

@@ -96,7 +96,7 @@ def test_trips_that_only_one_car_can_make_are_judged_by_themselves(files, comman
     assert case["figures"]["wait"]["mean"] < 30 < trips["figures"]["wait"]["mean"]
     assert (trips["floors"], trips["cars"], trips["passes"]) == ("B", [1], False)
     assert (case["verdict"], case["shortfalls"]) == ("fails", ["trips at B (car 1 only)"])
-    assert "the trips at B (car 1 only) fail at two-way" in verdicts("assess", status=1)
+    assert "the trips at B (car 1 only) fail in the two-way case" in verdicts("assess", status=1)
     table = assess(config, criteria="brief.toml", **QUICK).table
     assert [(row["trips"], row["verdict"], row["mean"] > 30) for row in table] == [
         ("all", "fails", False),

@@ -78,7 +78,7 @@ def test_a_failure_has_status_1_and_the_page_has_every_warning(in_process, tmp_p
     page = words_of(tmp_path / "p.html")
     warnings = [line.removeprefix("warning: ") for line in done.err.splitlines()]
     assert len(warnings) == 2
-    for text in ['The design fails the criteria "Brief".', "It fails at =morning."]:
+    for text in ['The design fails the criteria "Brief".', "It fails in the =morning case."]:
         assert text in done.out
         assert text in page
     assert [text for text in warnings if text not in page] == []
