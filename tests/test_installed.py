@@ -66,9 +66,11 @@ def test_the_engineer_s_guide_ends_in_two_pdfs(shell, tmp_path):
     cover, conclusion, *_ = pages(tmp_path / "lifts.pdf")
     assert "One Example Square" in cover
     assert "Provisionally, the fewest cars that meet every case" in conclusion
+    assert "That does not count 1 car in bank goods." in conclusion
     assert re.search("offices.*Office.*residents.*Residential.*porters", conclusion)
     assert (tmp_path / "lifts.xlsx").exists()
-    _, conclusion, *_ = pages(tmp_path / "options.pdf")
+    cover, conclusion, *_ = pages(tmp_path / "options.pdf")
+    assert "Quay House" in cover
     assert "The shortest waits are with “New drives and doors”" in conclusion
     assert "The shortest journeys are with “Destination control too”" in conclusion
 

@@ -292,7 +292,7 @@ def _criteria_sentences(search: CriteriaSearch) -> Iterator[str]:
         the = "Provisionally, the" if search.design.provisional else "The"
         text = f"{the} fewest cars that meet every case: {counts}{total}."
         if kept := sum(len(Site.of(search.last.config).bank(b).cars) for b in search.unused):
-            text += f" That leaves out {counted(kept, 'car')}{in_banks(*search.unused)}."
+            text += f" That does not count {counted(kept, 'car')}{in_banks(*search.unused)}."
         yield text
     if at_edge := [bank for bank, n in found.items() if n == search.allowed[bank][0] > 1]:
         yield f"Fewer were not tried{in_banks(*at_edge)}."
