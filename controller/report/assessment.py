@@ -231,9 +231,16 @@ def _calculation(assessment: Assessment, population: str) -> Table:
     heads += [f"interval at a demand of {criteria.calculated_demand or 0:g}%, s", "result"]
     banks = assessment.calculation[population]
     rows = [[bank, *each[:4], _calculation_text(each)] for bank, each in banks.items()]
-    note = _calculation_note(criteria, banks.values())
+    notes = [_calculation_note(criteria, banks.values())]
+    others = [own for name, own in assessment.design.banks_of.items() if name != population]
+    if shared := [bank for bank in banks if any(bank in own for own in others)]:
+        notes.append(
+            f"Others ride in {banks_text(shared)} too. Where they have a demand, it is added, and "
+            f"the handling capacity is only the share that is left to {population}. The working "
+            "gives that of the whole bank."
+        )
     title = f"By calculation{for_whom(population)}"
-    return Table(title, heads, rows, [note]).without_empty_columns()
+    return Table(title, heads, rows, notes).without_empty_columns()
 
 
 def _calculation_text(bank: BankCheck) -> str | None:

@@ -148,7 +148,7 @@ def _verdict(calculation: Calculation) -> str:
         if not (short or demand):
             where = f" in {banks_text(list(calculation.demands))}"
         verb = "falls short of" if short else "covers"
-        text += f". That {verb} the demand{f' of {demand:g}%' if demand else ''}{where}"
+        text += f". That {verb} the demand{f' of {demand:.4g}%' if demand else ''}{where}"
     return f"In pure up-peak with {load}, {text}."
 
 
@@ -303,7 +303,7 @@ def _demand_notes(calculation: Calculation) -> Iterator[str]:
         return
     site, demand = calculation.site, calculation.demand
     has_periods = any(each.site.config.traffic.profile[1:] for each in site.populations)
-    what = f"{demand:g}% of the population" if demand else "a share of each bank's own people"
+    what = f"{demand:.4g}% of the population" if demand else "a share of each bank's own people"
     when = " at the peak" if has_periods else ""
     yield f"The demand is {what} in 5 minutes{when}, all taken as incoming."
     yield from _beside_the_demand(site)

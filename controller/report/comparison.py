@@ -124,15 +124,22 @@ def other_people(scenarios: Sequence[ScenarioResult]) -> Iterator[str]:
 
 def gave_up(samples: Sequence[Sample]) -> Iterator[str]:
     """Says how many gave up, if anybody did."""
-    if shares := [
-        f"{100 * fmean(s.shares_of_all('people.gave_up').values()):.3g}% with {s.variant.label}"
-        for s in samples
-        if s.gave_up
-    ]:
+    if shares := [text for sample in samples for text in _shares_who_gave_up(sample)]:
         yield (
             f"Some people gave up waiting: {_some_of(shares)}. That makes the times look shorter, "
             "so a lead does not count where more gave up."
         )
+
+
+def _shares_who_gave_up(sample: Sample) -> Iterator[str]:
+    """Goes by population, as those who would wait for ever would make a share look small."""
+    names = sample.variant.blank["populations"]
+    for name in names:
+        people = [each.populations[name].people for each in sample.summaries.values()]
+        if left := sum(each.gave_up for each in people):
+            percent = 100 * left / sum(each.arrived for each in people)
+            whom = f" of {name}" if len(names) > 1 else ""
+            yield f"{percent:.3g}%{whom} with {sample.variant.label}"
 
 
 def cautions(samples: Sequence[Sample]) -> Iterator[str]:

@@ -154,6 +154,7 @@ class Document:
     # A report for a client also describes the design.
     inputs: Sequence[Table] = ()
     inputs_of: str = ""  # the name of the one that is described, if there are several
+    options: Sequence[Config] = ()  # those several
     calculation: Table | None = None
 
     @property

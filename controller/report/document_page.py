@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import partial
 from math import ceil, floor, isclose, log10
 
 from attrs import frozen
@@ -12,6 +13,7 @@ from controller.building.cars import CarSpec
 from controller.building.floors import consecutive
 from controller.building.site import Site
 from controller.config.models import UNLIMITED
+from controller.config.schema import Config
 from controller.report.document import DEFAULT_NOTE, Curves, Document, Plot, project_texts
 from controller.report.inputs import algorithm_notes
 from controller.report.logo import logo_address
@@ -22,20 +24,19 @@ FLOOR_HEIGHT = 18
 LABEL_HEIGHT = 11
 DRAWN_SHARE = 0.99  # of each curve's people; the last few would flatten it
 WIDEST_SCALE = 3  # times the limit: a saturated case would flatten the rest
-_IN_A_NAME = re.compile(r"(?<=[^\W_])_(?=[^\W_])(?![\w-]*\.[a-z])")  # but not in a file's
 
 
 def to_html(document: Document) -> str:
     config, project = document.config, document.config.project
     site = Site.of(config) if document.inputs else None
-    spaced = _spaced if document.inputs else Markup  # a researcher's page names keys
+    named = [config, *document.options] if site else []  # a researcher's page names keys
     drawn = site and (len(site.banks) > 1 or not document.inputs_of)  # one option's bank is no news
     revision = project.revision and f"revision {project.revision}"
     footer = " · ".join(map(str, filter(None, [project.number, document.title, revision])))
     return render(
         "document.html",
         title=document.title,
-        spaced=spaced,
+        spaced=partial(_spaced, named),
         project=project_texts(config),
         paper=project.paper,
         logo=logo_address(project),
@@ -49,9 +50,12 @@ def to_html(document: Document) -> str:
     )
 
 
-def _spaced(html: str) -> Markup:
+def _spaced(configs: Sequence[Config], html: str) -> Markup:
     """Shows `low_rise` as "low rise", as the name of a bank or a population can hold no space."""
-    return Markup(_IN_A_NAME.sub(" ", html))
+    for name in (name for each in configs for name in (*each.banks, *each.populations)):
+        word = rf"(?i)(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)"  # not in a file or an address
+        html = re.sub(word, lambda found: found[0].replace("_", " "), html)
+    return Markup(html)
 
 
 @frozen
@@ -90,7 +94,7 @@ class Scale:
 
 
 def _time_scale(curves: Curves) -> Scale:
-    ends = [bisect_left(shares, DRAWN_SHARE) for shares in curves.shares.values()]
+    ends = [bisect_left(shares[:-1], DRAWN_SHARE) for shares in curves.shares.values()]
     return Scale.between(0, max([5, *ends]))
 
 

@@ -145,17 +145,19 @@ def traffic_of(config: Config, population: Population, arrivals: Arrivals | None
 
 def _counted(title: str, config: Config, name: str, arrivals: Arrivals) -> Table:
     """Tabulates the people whom a file brings, by period."""
-    config = evolve(config, duration=None)  # a last period that is cut short would look busier
     index = Site.of(config).population_index(name)
+    own = arrivals.of_populations([index])
+    if not any(own.spans):  # one person in a last period of a second would look like a peak
+        config = evolve(config, duration=None)
     people = Site.of(config).populations[index]
-    own = arrivals.chosen([n for n in range(len(arrivals)) if arrivals.population_of(n) == index])
-    file = Path(people.site.config.traffic.path or "").name
-    note = f"Arrivals are as listed in {file}: {len(own):,} in all"
+    traffic = people.site.config.traffic
+    note = f"Arrivals are as listed in {Path(traffic.path or '').name}"
     try:
-        survey = DemandSurvey(own, config, people, None)
+        survey = DemandSurvey(own, evolve(config, traffic=traffic), people, None)
     except InputError:  # such as where they have no headcount, of which a demand is a share
-        return Table.of_notes(title, [f"{note}."])
-    note += f", in periods of {survey.counts[0].length / MINUTE:g} minutes."
+        return Table.of_notes(title, [f"{note}: {len(own):,} in all."])
+    minutes = survey.counts[0].length / MINUTE
+    note += f": {survey.people:,.0f} in all, in periods of {minutes:g} minutes."
     counts = [each for each in survey.counts if each.people]
     if len(counts) > MOST_PERIODS:
         counts, note = [each for _, each in survey.peaks()], f"{note} Only the peaks are shown."

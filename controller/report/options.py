@@ -42,7 +42,7 @@ _SHOWN = (
 def options_document(study: Comparison) -> Document:
     [scenario] = study.scenarios
     subject = _subject([each.variant.inputs.config for each in scenario.samples])
-    samples = [_without(subject, each) for each in scenario.samples]
+    samples = [_named(s, s.variant.label.removeprefix(f"{subject}: ")) for s in scenario.samples]
     scenario, asked = evolve(scenario, samples=samples), list(study.figures)
     if asked == default_figures([each.variant for each in samples]):
         asked = [name for name in asked if name != "energy_kwh"]  # it would wrong a new drive
@@ -60,11 +60,12 @@ def options_document(study: Comparison) -> Document:
         verdicts=list(options.finding()),
         tables=[options.results(), options.changes(), *map(options.results, options.parts)],
         notes=[runs_note(study.seeds)],
-        cautions=list(cautions(samples)),
+        cautions=list(cautions(_quoted(samples))),
         summary=what_differs,
         method=[*runs, METHOD, DEFINITIONS, SERVICE_METHOD],
         inputs=described,
         inputs_of=baseline,
+        options=list(configs.values()),
         advice=[_record(name, config, first) for name, config in configs.items()],
     )
 
@@ -76,9 +77,13 @@ def _subject(configs: Sequence[Config]) -> str:
     return starts.pop() if len(starts) == 1 else ""
 
 
-def _without(subject: str, sample: Sample) -> Sample:
-    label = sample.variant.label.removeprefix(f"{subject}: ")
+def _named(sample: Sample, label: str) -> Sample:
     return evolve(sample, variant=evolve(sample.variant, label=label))
+
+
+def _quoted(samples: Sequence[Sample]) -> list[Sample]:
+    """In a sentence, a name such as "as it is" needs its quotes."""
+    return [_named(sample, f"“{sample.variant.label}”") for sample in samples]
 
 
 def _project(configs: Mapping[str, Config]) -> Project:
@@ -104,7 +109,7 @@ class _Options:
     def __init__(self, scenario: ScenarioResult, words: FigureWords, asked: Sequence[str]) -> None:
         self._scenario, self._samples, self._words = scenario, scenario.samples, words
         self._asked, self._known = asked, all_figures([each.variant for each in self._samples])
-        self._names = [f"“{sample.variant.label}”" for sample in self._samples]
+        self._names = [sample.variant.label for sample in _quoted(self._samples)]
         self.parts = [  # as the beginnings of their figures' names
             f"{group}.{name}."
             for group in ("banks", "populations")
@@ -116,13 +121,14 @@ class _Options:
         return FigureResult.of(self._samples, name, self._scenario.excluded)
 
     def finding(self) -> Iterator[str]:
-        scenario, unlike = self._scenario, list(other_people([self._scenario]))
+        samples = _quoted(self._samples)
+        unlike = list(other_people([evolve(self._scenario, samples=samples)]))
         if unlike:
             yield "This is not a like-for-like comparison: a change may not be due to the lifts."
         yield from unlike
         yield " ".join(self._best())
-        yield from gave_up(self._samples)
-        yield from (why_excluded(self._samples[n], why) for n, why in scenario.excluded.items())
+        yield from gave_up(samples)
+        yield from (why_excluded(samples[n], why) for n, why in self._scenario.excluded.items())
         told = [self._result(name) for name in _MAIN]
         parts = [self._result(f"{part}wait.mean") for part in self.parts]
         for index, name in enumerate(self._names[1:], 1):

@@ -16,10 +16,10 @@ MOST_CURVES = 6  # in one chart
 PASSES = {"marginal": "marginal pass", "oversized": "passes easily"}  # a reader must see that
 SERVICE_METHOD = (
     "A curve gives the share of all the runs' rides that took at most so long. The worst 5 minutes "
-    "are those whose arrivals waited longest. The queue counts all who wait for a bank, on any "
-    "floor. Car loading is the share of a car's places that are taken at the fullest point of a "
-    "round trip. The simulated interval is the mean time between cars that leave the bank's lobby "
-    "with somebody aboard, so it is long where few people come."
+    "are the period, of a run's successive ones, whose arrivals waited longest. The queue counts "
+    "all who wait for a bank, on any floor. Car loading is the share of a car's places that are "
+    "taken at the fullest point of a round trip. The simulated interval is the mean time between "
+    "cars that leave the bank's lobby with somebody aboard, so it is long where few people come."
 )
 _SERVICE = {
     "wait.p95": "95th percentile wait, s",

@@ -1,6 +1,6 @@
 """Everything that a run needs from outside, read before it begins, and its trace's header."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +24,7 @@ from controller.errors import InputError
 from controller.events.trace_file import header_line
 from controller.kernel.time import SECOND
 from controller.signals.io import Firmware
+from controller.text import listed
 from controller.traffic.arrivals import IN_MEMORY, Arrivals, merged
 from controller.traffic.times import DAY, WallClock
 
@@ -78,7 +79,8 @@ def read_inputs(config: Config, rows: Iterable[Any] | None = None) -> Inputs:
 def _read_files(inputs: Inputs) -> Inputs:
     from controller.traffic.reader import read_arrivals
 
-    config, files, digests, warnings = inputs.config, {}, {}, list(inputs.warnings)
+    config, files, warnings = inputs.config, {}, list(inputs.warnings)
+    digests: dict[str, str] = {}
     keys = [each.key("traffic") for each in population_configs(config)]
     # To override a population's whole traffic, as a case of its criteria does, replaces its rows.
     replaced = [i for i, key in enumerate(keys) if key != "traffic" and key in config.overrides]
@@ -88,15 +90,17 @@ def _read_files(inputs: Inputs) -> Inputs:
         if traffic.kind != "file":
             continue
         data = read_bytes(path := Path(traffic.path or ""), MAX_ARRIVALS_BYTES)
-        digests[path.name] = sha256(data).hexdigest()
+        digest = sha256(data).hexdigest()
+        if digests.setdefault(path.name, digest) != digest:  # a namesake, in another folder
+            digests[f"{key}: {path.name}"] = digest
         takers = kept = [index for index, own in enumerate(keys) if own == key]
         if key == "traffic":
             takers = sorted(takers + left_main) or list(range(len(keys)))
             kept = [index for index in range(len(keys)) if index not in replaced]
         file = read_arrivals(data, path, evolve(config, traffic=traffic), takers)
         files[key] = evolve(file, arrivals=file.arrivals.of_populations(kept))
-        if key != "traffic" and len(files[key].arrivals) < len(file.arrivals):
-            warnings.append(f"{key} leaves out the rows of {path.name} that name others")
+        if key != "traffic":
+            warnings += _lost_or_doubled(config, key, file.arrivals, files)
     # Those whom the main file names are not made up as well, so a run's own table reads back.
     named = set(files["traffic"].arrivals.populations) if "traffic" in files else set()
     doubled = [
@@ -113,6 +117,22 @@ def _read_files(inputs: Inputs) -> Inputs:
     files = {key: file for key, file in files.items() if key in traffic_by_key(config)}
     inputs = evolve(inputs, config=config, digests=digests, warnings=tuple(warnings))
     return _with_files(inputs, files)
+
+
+def _lost_or_doubled(
+    config: Config, key: str, read: Arrivals, kept: Mapping[str, "ArrivalsFile"]
+) -> Iterator[str]:
+    """Warns if rows of a population's own file are run by nobody, or have been `kept` twice."""
+    traffic, populations = traffic_by_key(config), population_configs(config)
+    name, path = Path(traffic[key].path or "").name, traffic[key].path
+    if any(populations[n].config.traffic.path != path for n in set(read.populations)):
+        yield f"{key} leaves out the rows of {name} that name others"
+    alike = [other for other in kept if traffic[other] == traffic[key]]
+    if sum(len(kept[other].arrivals) for other in alike) > len(read):
+        yield (
+            f"the people in {name} come once for each of {listed(alike)}; to share them out, "
+            "name each row's in a column called population"
+        )
 
 
 def _with_files(inputs: Inputs, files: Mapping[str, "ArrivalsFile"]) -> Inputs:

@@ -9,6 +9,7 @@ import pytest
 from controller import InputError, Run
 from controller.config.loading import config_from
 from controller.events.trace_file import TraceFile
+from controller.run.inputs import read_inputs
 from controller.run.replay import Replay
 from tests.bench import building, play
 
@@ -363,9 +364,23 @@ def test_those_in_the_main_file_are_not_made_up_as_well(tmp_path):
 def test_two_that_read_the_same_file_each_take_their_own_rows(tmp_path):
     (file := tmp_path / "trips.csv").write_text("time,from,to,population\n5,1,3,a\n6,2,1,b\n")
     reads = {"traffic": {"path": str(file)}}
-    with pytest.warns(UserWarning, match="leaves out the rows of trips.csv that name others"):
-        people = people_in(Run(building(duration=60, populations={"a": reads, "b": reads})))
-    assert people == [(5, 1, 3, "a"), (6, 2, 1, "b")]
+    config = building(duration=60, populations={"a": reads, "b": reads})
+    assert people_in(Run(config)) == [(5, 1, 3, "a"), (6, 2, 1, "b")]
+    assert read_inputs(config).warnings == ()
+    [lost] = read_inputs(building(duration=60, populations={"a": reads, "b": {}})).warnings
+    assert lost == "populations.a.traffic leaves out the rows of trips.csv that name others"
+    file.write_text("time,from,to\n5,1,3\n")
+    [doubled] = read_inputs(config).warnings
+    assert "come once for each of populations.a.traffic and populations.b.traffic" in doubled
+
+
+def test_two_files_of_one_name_both_have_their_digest(tmp_path):
+    populations = {}
+    for floor, name in enumerate("ab", 2):
+        (tmp_path / name).mkdir()
+        (file := tmp_path / name / "trips.csv").write_text(f"time,from,to\n5,1,{floor}\n")
+        populations[name] = {"traffic": {"path": str(file)}}
+    assert len(set(read_inputs(building(populations=populations)).digests.values())) == 2
 
 
 def test_each_may_have_a_survey_of_its_own_on_one_clock(tmp_path):

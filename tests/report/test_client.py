@@ -145,15 +145,16 @@ def test_keys_and_algorithms_are_only_in_the_appendix(in_process, tmp_path, comm
 
 
 def test_a_name_has_spaces_but_a_file_and_the_author_s_words_are_as_typed(in_process, tmp_path):
-    (tmp_path / "day_1.csv").write_text("time,from,to\n0,1,2\n")
+    (tmp_path / "low_rise.CSV").write_text("time,from,to\n0,1,2\n")
     (tmp_path / "quay_house.toml").write_text(
-        'banks.low_rise = {}\ntraffic.path = "day_1.csv"\nproject.notes = "See plan_b"'
+        'banks.low_rise = {}\ntraffic.path = "low_rise.CSV"\nproject.notes = "See plan_b"\n'
+        'building.floors = ["G", "L_1"]'
     )
     in_process("calculate", "quay_house.toml", "--report=p.html")
     text, appendix = parts_of(tmp_path / "p.html")
     assert text.startswith("Quay house ")
     assert "low rise" in text
-    assert re.findall(r"\S*_\S*", text) == ["plan_b", "day_1.csv."]
+    assert set(re.findall(r"\S*_\S*", text)) == {"plan_b", "L_1", "low_rise.CSV."}
     assert "bank low_rise" in appendix
 
 
@@ -173,6 +174,17 @@ def test_the_traffic_of_a_file_is_shown_by_period(tmp_path):
     # The run ends a second into the second period, which still counts as 5 minutes.
     rows, _ = traffic_in(tmp_path, "time,from,to\n0,1,2\n301,1,2\n", keys | {"duration": 301})
     assert [row[-1] for row in rows] == ["0.5", "0.5"]
+    # Of counts, only the part that the run takes in: a third of the second period.
+    rows, notes = traffic_in(tmp_path, "time,in\n08:00,60\n08:15,30\n", keys | {"duration": 1200})
+    assert rows[-1] == ["08:15", "10", "100 / 0 / 0", "5.0"]
+    assert "70 in all" in notes[0]
+
+
+def test_a_population_s_file_is_shown_from_its_own_start(tmp_path):
+    (path := tmp_path / "trips.csv").write_text("time,from,to\n08:01,1,2\n08:06,1,2\n08:07,1,2\n")
+    own = {"staff": {"traffic": {"path": str(path), "start": "08:04"}}}
+    read = read_inputs(load_config("office", {"populations": own}))
+    assert [row[:2] for row in inputs(read.config, read.arrivals)[-1].rows] == [["08:04", 2]]
 
 
 def test_a_long_file_is_shown_by_its_peaks(tmp_path):

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from controller import load_config
 from controller.dispatch.algorithms.built_in import DESCRIPTIONS, DISPATCHERS
-from controller.report.document import Document, Mark, Plot, Table
+from controller.report.document import Curves, Document, Mark, Plot, Table
 from controller.report.document_page import Scale, to_html
 from controller.report.document_text import to_latex, to_markdown, to_text
 from controller.report.inputs import inputs
@@ -179,6 +179,12 @@ def test_an_interval_is_drawn_around_its_mean_beside_the_line():
 def test_the_scale(values, lines, from_zero, ends):
     ticks = Scale.of(Plot("", [Mark("", value) for value in values], lines, "", from_zero)).ticks
     assert (ticks[0], ticks[-1]) == ends
+
+
+def test_a_curve_that_is_cut_short_still_reaches_the_end_of_its_scale():
+    table = Table("", ["bank"], [], details=[Curves("Waits", {"low": [0.5] * 601})])
+    page = to_html(Document(kind="", config=load_config("office"), verdicts=[""], tables=[table]))
+    assert 'viewBox="0 0 600 100"' in page
 
 
 @pytest.mark.parametrize(

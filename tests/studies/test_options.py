@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from controller import InputError, compare, load_config
+from controller.report.comparison import gave_up
 from controller.report.document import DASH, with_details
 from controller.report.options import options_document
 from tests.report.test_run_page import text_of
@@ -166,7 +167,8 @@ def test_other_traffic_is_the_first_thing_that_the_report_says(write):
     write("a.toml")
     document = report_on({"traffic.demand": 2})
     assert "not a like-for-like" in document.verdicts[0]
-    assert "A did not run on the same people as Now: they differ in traffic." in document.verdicts
+    unlike = "“A” did not run on the same people as “Now”: they differ in traffic."
+    assert unlike in document.verdicts
     assert not any("with the same people" in text for text in document.verdicts)
     assert list(rows_of(document.summary)) == ["traffic"]
     assert rows_of(document.inputs[-1]) == {"45 / 45 / 10": ["2"]}
@@ -228,7 +230,10 @@ def test_waits_that_are_cut_short_by_giving_up_win_nothing(write):
         "mean wait before giving up, s": ["9,999", "15"],
     }
     assert "“A”" not in document.verdicts[0]
-    assert re.match(r"Some people gave up waiting: .*\d% with A\.", document.verdicts[1])
+    assert re.match(r"Some people gave up waiting: .*of staff with “A”\.", document.verdicts[1])
+    staff = [each.populations.staff.people for each in result.samples[1].summaries.values()]
+    share = 100 * sum(each.gave_up for each in staff) / sum(each.arrived for each in staff)
+    assert f"{share:.3g}% of staff" in next(gave_up(result.samples[1:]))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 
 from controller import InputError, assess, load_config, simulate, size
 from controller.config.loading import parse_setting
+from controller.report.assessment import assessment_document
 from controller.shell import split
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -187,6 +188,12 @@ def test_a_shared_bank_must_meet_both_and_each_is_judged_on_its_own_rides(tower)
     wait = answer["cases"][1]["figures"]["wait"]["mean"]
     assert wait == run.populations.porters.wait.mean != run.banks.low.wait.mean
     assert size(config, **QUICK).best.answer["low"] > 1
+
+
+@pytest.mark.parametrize(("keys", "is_shared"), [(SHARED, True), ({}, False)])
+def test_the_calculation_says_that_a_capacity_is_only_a_share(tower, keys, is_shared):
+    document = assessment_document(assess(tower(keys), **QUICK))
+    assert ("Others ride in bank low too" in str(document.tables)) == is_shared
 
 
 @pytest.mark.parametrize(("bank", "verdict"), [("low", "passes"), ("high", "oversized")])
