@@ -6,6 +6,7 @@ from attrs import evolve
 
 from controller.building.site import Site
 from controller.collective.explain import CollectiveExplainer
+from controller.config.banks import ONLY_BANK
 from controller.errors import InputError
 from controller.events.sentences import mode_text
 from controller.observe.scene import Scene
@@ -59,6 +60,8 @@ class CollectiveParser(Parser):
         if not halls:
             of_bank = f" for bank {named}" if named else ""
             raise InputError(f"floor {name} has no {direction} button{of_bank}")
+        if ONLY_BANK in halls:  # so a script still runs when a building gains a further bank
+            return halls[ONLY_BANK]
         if len(halls) > 1:
             example = f"{direction} {self._spell(FLOOR, floor)} {next(iter(halls))}"
             raise InputError(

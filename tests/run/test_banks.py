@@ -85,6 +85,11 @@ async def test_the_console_presses_the_button_of_the_bank_that_it_names():
     assert trace.of("command", "text")[0] == (0, "up 1 high")
 
 
+async def test_a_press_that_names_no_bank_is_for_the_one_called_main():
+    trace = await play("up 2; up 3 goods", banks={"goods": {}, "main": {}})
+    assert trace.of("hall_button_lit", "floor", "bank") == [(0, 2, "main"), (0, 3, "goods")]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -98,7 +98,7 @@ def test_slow_cars_are_needed_in_greater_numbers(hoistway, tmp_path):
     assert [count["cars"] for count in counts] == list(range(1, slow["cars"] + 1))
     assert [count["passes"] for count in counts] == [False] * (len(counts) - 1) + [True]
     assert counts[1]["up_peak"]["interval"] == pytest.approx(counts[0]["up_peak"]["interval"] / 2)
-    assert ": the fewest cars" in (tmp_path / "size.html").read_text(encoding="utf-8")
+    assert ", the fewest cars" in (tmp_path / "size.html").read_text(encoding="utf-8")
 
 
 def test_nothing_passes(hoistway):

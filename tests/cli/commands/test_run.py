@@ -18,9 +18,9 @@ unix = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix signals an
 def test_a_piped_script_is_narrated_with_floor_names(hoistway):
     script = "# a comment\n\nUP p  # below ground\nat 30 status\ntrace off\nup 9\n"
     out = hoistway("hotel", "--set", "traffic.kind=none", stdin=script).stdout
-    assert "     0.00  The up button on floor P lights up.\n" in out
+    assert "     0.00  The up button on floor P (bank main) lights up.\n" in out
     assert "time 30.0" in out
-    assert "floor 9 lights" not in out
+    assert "up button on floor 9" not in out
 
 
 def test_json_is_one_document_and_nothing_else(hoistway):

@@ -50,9 +50,8 @@ def test_size_approves_no_design_that_turns_people_away(hoistway):
     options = "--limit wait.mean=60 --runs 2 --duration 300 --max-cars 2 --jobs 1"
     done = hoistway("size", "office", "--set=building.floor_capacity=5", *options.split(), status=1)
     assert done.stdout.count("people turned away") == 2
-    assert done.stdout.endswith(
-        "Even the last turned people away: raise building.floor_capacity.\n"
-    )
+    assert "raise building.floor_capacity" in done.stdout
+    assert done.stdout.endswith("Even the last turned people away from a full floor.\n")
 
 
 async def test_total_wait_has_the_wait_after_being_put_out():
