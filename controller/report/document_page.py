@@ -52,7 +52,8 @@ def to_html(document: Document) -> str:
 
 def _spaced(configs: Sequence[Config], html: str) -> Markup:
     """Shows `low_rise` as "low rise", as the name of a bank or a population can hold no space."""
-    for name in (name for each in configs for name in (*each.banks, *each.populations)):
+    names = {name for each in configs for name in (*each.banks, *each.populations) if "_" in name}
+    for name in sorted(names):
         word = rf"(?i)(?<![\w/.-]){re.escape(name)}(?![\w/-]|\.\w)"  # not in a file or an address
         html = re.sub(word, lambda found: found[0].replace("_", " "), html)
     return Markup(html)

@@ -57,10 +57,8 @@ def limits_document(study: LimitSizing) -> Document:
     """Shows each search, and the inputs of the first with the fewest cars."""
     chosen, *others = sorted(study.searches, key=lambda each: each.answer or inf)
     cars = max(chosen.tried, default=min(chosen.candidates))
-    config, arrivals = (
-        chosen.candidates[cars].inputs.config,
-        chosen.candidates[cars].inputs.arrivals,
-    )
+    described = chosen.candidates[cars].inputs
+    config = described.config
     names = FigureWords(*(search.variant.inputs.config for search in study.searches))
     has_doors, notices = config.traits.uses("doors"), []
     if _label(chosen) or not chosen.answer:
@@ -86,7 +84,7 @@ def limits_document(study: LimitSizing) -> Document:
         summary=_answers_table(study, names),
         plots=[_plot(study, limit, names) for limit in study.limits],
         method=[*method, DEFINITIONS, SERVICE_METHOD] if has_doors else method,
-        inputs=inputs(config, arrivals),
+        inputs=inputs(config, described.arrivals),
         calculation=working(Calculation.of(config)) if has_doors else None,
     )
 
