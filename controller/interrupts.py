@@ -12,7 +12,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
@@ -113,6 +113,26 @@ def interruptible() -> Iterator[None]:
         if first_at is None:  # otherwise the grace lasts while the program ends
             for number, handler in before.items():
                 signal.signal(number, handler)
+
+
+def run_until_interrupted(work: Callable[[], Awaitable[None]]) -> None:
+    """Does as `trio.run`. Ctrl-C cancels the work, and is raised when that has cleaned up."""
+    import trio  # it takes a tenth of a second, which a quiet run saves
+
+    async def guarded() -> None:
+        scope, token = trio.CancelScope(), trio.lowlevel.current_trio_token()
+        with Guard(lambda: token.run_sync_soon(scope.cancel)), scope:
+            await work()
+
+    try:
+        trio.run(guarded)
+    except BaseExceptionGroup as group:
+        raise first_of(group) from None
+
+
+def first_of(error: BaseException) -> BaseException:
+    """Returns the first exception in nested groups, which is the one to tell the user of."""
+    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def press_ctrl_c() -> None:

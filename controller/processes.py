@@ -19,7 +19,7 @@ _INHERITED = psutil.Process().children()
 
 
 def kill_descendants(pid: int) -> None:
-    for process in _family(pid)[1:]:
+    for process in family(pid)[1:]:
         with suppress(psutil.Error):
             process.kill()
 
@@ -36,7 +36,7 @@ def kill_orphans() -> None:
     daemons = {child.pid for child in multiprocessing.active_children() if child.daemon}
     for child in psutil.Process().children():
         if child not in _INHERITED and child.pid not in daemons:
-            for process in _family(child.pid):
+            for process in family(child.pid):
                 with suppress(psutil.Error):
                     process.terminate()  # a resource tracker ignores this, and goes on to clean up
 
@@ -61,7 +61,7 @@ def die_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _family(pid: int) -> list[psutil.Process]:
+def family(pid: int) -> list[psutil.Process]:
     """Returns the process, and then its descendants."""
     try:
         process = psutil.Process(pid)

@@ -1,6 +1,6 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, get_args
@@ -10,7 +10,7 @@ import click
 from controller.cli.terminal import warn
 from controller.config.limits import MAX_LAB_CARS
 from controller.config.loading import parse_setting
-from controller.config.schema import RuleSet
+from controller.config.schema import RuleName, RuleSet
 from controller.errors import InputError
 from controller.lab.driver import FIRST_PORT, LAST_PORT
 
@@ -130,9 +130,22 @@ port_option = click.option(
     metavar="N",
     help=f"The port of car 1; the others follow.  [default: {FIRST_PORT}]",
 )
+waive_option = click.option(
+    "--waive",
+    multiple=True,
+    type=click.Choice(get_args(RuleName)),
+    metavar="RULE",
+    help="Make a breach of this rule a warning.",
+)
+only_option = click.option(
+    "--only", multiple=True, metavar="NAME", help="A scenario, or a rule's scenarios."
+)
 
 
-def lab_settings(rules: str | None, program: str | None, cars: int | None = None) -> dict[str, Any]:
+def lab_settings(
+    rules: str | None, program: str | None, cars: int | None = None, waive: Sequence[str] = ()
+) -> dict[str, Any]:
     """Returns the overrides that the lab's options stand for."""
-    settings = {"lab.rules": rules, "lab.program": program, "elevators.count": cars}
+    settings: dict[str, Any] = {"lab.rules": rules, "lab.program": program, "elevators.count": cars}
+    settings["lab.waive"] = list(waive) or None
     return {key: value for key, value in settings.items() if value is not None}

@@ -29,6 +29,11 @@ Pattern = Literal["up_peak", "lunch", "down_peak", "hotel", "residential"]
 TimeUnit = Literal["microseconds", "milliseconds", "seconds", "minutes", "hours", "days"]
 DateOrder = Literal["day_first", "month_first"]
 RuleSet = Literal["ttk4145", "ttk4235"]
+RuleName = Literal[
+    "stays_in_shaft", "finds_floor", "door_only_at_rest", "door_time", "obstruction", "lamp_lights",
+    "lamp_clears", "service", "no_needless_stop", "one_direction", "clears_all", "indicator",
+    "stop_button", "lamps_agree", "takeover", "recovery", "network",
+]  # fmt: skip
 FloorName = int | str
 RunTime = Annotated[float, Range(0, MAX_SECONDS)]
 Delay = Annotated[float, Range(0, 600)]
@@ -277,6 +282,7 @@ class Lab:
     rules: RuleSet | None = None
     program: str | None = None  # without one, the controllers come over TCP
     start: Literal["random", "at_floor", "between"] = "random"
+    waive: tuple[RuleName, ...] = ()
 
 
 @frozen(kw_only=True)

@@ -334,6 +334,12 @@ class OfCar(Event):
 
 
 @dataclass(slots=True)
+class Delay(Event):
+    seconds: float
+    car: int | None = None
+
+
+@dataclass(slots=True)
 class CommandGiven(Event):
     text: str
 
@@ -409,6 +415,11 @@ _BY_CLASS: dict[type[Event], dict[str, str]] = {
         "controller_connected": "The controller of car {car} connects.",
         "controller_disconnected": "The controller of car {car} is gone, so its motor stops.",
     },
+    Delay: {
+        "hoistway_lagged": "hoistway has kept the controllers waiting for {seconds} s.",
+        "controller_starved": "Controller {car} has been kept from running for {seconds} s.",
+        "controller_silent": "Controller {car} has not read its floor sensor for {seconds} s.",
+    },
     CarDeparted: {"car_departed": "Car {car} leaves floor {floor}, going {direction}."},
     CarHalted: {"car_halted": "Car {car} halts {position}."},
     LanternLit: {
@@ -444,10 +455,11 @@ _BY_CLASS: dict[type[Event], dict[str, str]] = {
 EVENTS: Final = {name: kind for kind, names in _BY_CLASS.items() for name in names}
 SENTENCES: Final = {name: text for names in _BY_CLASS.values() for name, text in names.items()}
 
-# What a controller does in the lab. The rest of a run follows from these and from its commands.
+# What comes into the lab from outside. The rest of a run follows from these and from its commands.
 SIGNALS: Final = frozenset(
     (
         *("controller_connected", "controller_disconnected", "button_read"),
         *("motor_set", "lamp_set", "button_lamp_set", "indicator_set"),
+        *("hoistway_lagged", "controller_starved", "controller_silent"),
     )
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from controller.config.schema import RuleSet
 from controller.events.types import (
     ButtonLampSet,
     CarAtFloor,
@@ -112,6 +113,12 @@ class Buttons:
             if now >= due_us:
                 self.press(key, insist=True, tries=tries)
 
+    def stop_insisting(self) -> None:
+        self._again.clear()
+        for finger in self.down.values():
+            finger.unread, finger.tries_left = False, 0
+        self.move_fingers()
+
     def cancel_retries(self, is_answered: Callable[[int, Key], bool]) -> None:
         for key, finger in self.down.items():
             if finger.tries_left and is_answered(self.car, key):
@@ -125,13 +132,14 @@ class Buttons:
 
 @dataclass(eq=False)
 class LabCar(CarPart):
-    is_judged: bool
+    rules: RuleSet | None
     connected: bool = False
     command: Direction | None = None  # the motor's; a dead one takes it up again when it is back
     floor: int | None = None  # what the floor sensor reads
     open_at: int | None = None  # where people can pass: it is at rest there with its door lamp lit
     indicator: int | None = None
     out_of_shaft: bool = False
+    _has_sensed: bool = False  # a floor, since its controller connected
     lamps: dict[Key | str, Lamp] = field(init=False)  # the buttons', "door" and "stop"
     buttons: Buttons = field(init=False)
     _motor: Motor = field(init=False)
@@ -156,7 +164,12 @@ class LabCar(CarPart):
         return lamp in self.lamps and self.lamps[lamp].on
 
     def press(self, key: Key) -> None:
-        self.buttons.press(key, insist=self.is_judged and self.connected)
+        insist = bool(self.rules) and self.connected and not self._must_ignore_presses
+        self.buttons.press(key, insist)
+
+    @property
+    def _must_ignore_presses(self) -> bool:
+        return self.rules == "ttk4235" and ("stop" in self.sensors.switches or not self._has_sensed)
 
     def is_news(self, signal: Any) -> bool:
         """Whether a signal changes anything. One from an edited trace may not."""
@@ -190,10 +203,13 @@ class LabCar(CarPart):
                     self.announce(name, signal.floor)
             case _:
                 self.connected, self.command = signal.event == "controller_connected", None
+                self._has_sensed = self.floor is not None
         self._obey()
 
     def throw(self, kind: str, on: bool) -> None:
         (self.sensors.switches.add if on else self.sensors.switches.discard)(kind)
+        if self._must_ignore_presses:
+            self.buttons.stop_insisting()
         self._obey()
 
     def move_on(self) -> None:
@@ -232,6 +248,7 @@ class LabCar(CarPart):
         if before and not self.floor:
             self.announce("floor_left", before)
         elif self.floor and not before:
+            self._has_sensed = True
             self.announce("floor_sensed", self.floor)
 
 

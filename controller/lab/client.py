@@ -14,6 +14,7 @@ from controller.lab.driver import SIZE, Code, Driver, message
 from controller.lab.programs import period_of
 
 Address = tuple[str, int]
+BROADCAST = "255.255.255.255"
 MAX_DATAGRAM = 65_507
 REPLY_S = 10
 
@@ -21,19 +22,24 @@ REPLY_S = 10
 class TcpDriver(Driver):
     """The driver of a car at the other end of a TCP connection.
 
-    `peers` has each car's UDP address, its own too.
+    `peers` has each car's UDP address, its own too. They may all be one port at `BROADCAST`.
     """
 
     def __init__(
         self, hardware: Address, floors: int, car: int, peers: Sequence[Address], store: Path
     ) -> None:
         self.car, self.cars, self.floors, self.now = car, len(peers), floors, 0.0
-        self._peers, self._store = peers, store
+        self._others, self._store = dict.fromkeys([*peers[: car - 1], *peers[car:]]), store
         self._written: dict[object, bytes] = {}  # the last message for each output
         self._udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._udp.setblocking(False)
         address = peers[car - 1]
         try:
+            if address[0] == BROADCAST:  # the cars may be on one computer, and share the port
+                self._udp.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+                reuse = getattr(socket, "SO_REUSEPORT", socket.SO_REUSEADDR)
+                self._udp.setsockopt(socket.SOL_SOCKET, reuse, 1)
+                address = "", address[1]
             if self.cars > 1:
                 self._udp.bind(address)
             self._tcp = socket.create_connection(address := hardware, REPLY_S)
@@ -87,10 +93,9 @@ class TcpDriver(Driver):
 
     def broadcast(self, message: Any) -> None:
         data = json.dumps([self.car, message]).encode()
-        for number, address in enumerate(self._peers, 1):
+        for address in self._others:
             with suppress(OSError):  # as good as lost
-                if number != self.car:
-                    self._udp.sendto(data, address)
+                self._udp.sendto(data, address)
 
     def receive(self) -> list[tuple[int, Any]]:
         messages = []
@@ -98,7 +103,8 @@ class TcpDriver(Driver):
             while self.cars > 1:
                 with suppress(ValueError, TypeError):  # it is some other program's
                     sender, content = json.loads(self._udp.recv(MAX_DATAGRAM))
-                    messages.append((int(sender), content))
+                    if sender != self.car:  # a broadcast comes to its sender too
+                        messages.append((int(sender), content))
         return messages
 
     def _write(self, output: object, request: bytes) -> None:

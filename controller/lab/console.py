@@ -67,10 +67,12 @@ class LabParser(Parser):
 class ServerParser(LabParser):
     """For a lab whose controllers come over TCP."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, isolates: bool) -> None:
         super().__init__(site)
         reasons = dict.fromkeys(PACE_WORDS, "a controller's timers run on the wall clock")
-        reasons |= dict.fromkeys(("unplug", "loss"), "the network between controllers is their own")
+        if not isolates:
+            why = "the network between controllers is their own, unless you give --isolate"
+            reasons |= dict.fromkeys(("unplug", "loss"), why)
         for word, reason in reasons.items():
             del self.words[word]
             self.refusals[word] = f"there is no {word}: {reason}"

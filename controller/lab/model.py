@@ -18,6 +18,7 @@ from controller.lab.explain import LabExplainer
 from controller.lab.picture import LabPicture
 from controller.lab.plant import LAB, Forwarder, LabPlant, Signal
 from controller.lab.programs import load_program
+from controller.lab.rules.delays import HINDSIGHT_S
 from controller.lab.rules.monitor import UNTOLD, LabMonitor
 from controller.observe.audit import Audit
 from controller.observe.figures import Violation
@@ -26,6 +27,7 @@ from controller.plant.scheduler import Scheduler
 from controller.plant.switchboard import Switchboard
 from controller.run.inputs import Inputs
 from controller.run.model import Model, World
+from controller.run.run import Run
 from controller.signals.addresses import CAR, FLOOR, SWITCHBOARD
 
 LAB_FAULTS = ("obstruct", "stop", "breakdown", "unplug")
@@ -134,6 +136,11 @@ class LabWorld(World):
         return {number: car.position_at(self.clock.now) for number, car in self.plant.cars.items()}
 
 
+def plant_of(run: Run) -> LabPlant:
+    assert isinstance(run.world, LabWorld)
+    return run.world.plant
+
+
 class LabAudit(Audit):
     """Checks the course's rules, or none."""
 
@@ -144,6 +151,7 @@ class LabAudit(Audit):
         self.checks_rules = model.table.rules is not None
         self.monitor = LabMonitor(model.site) if self.checks_rules else None
         self._told = 0  # findings
+        self._wait_s = 0 if model.table.program else HINDSIGHT_S  # an excuse may yet come
 
     def feed(self, events: list[Event]) -> None:
         super().feed(events)
@@ -154,7 +162,10 @@ class LabAudit(Audit):
         if self.monitor is None:
             return []
         self.monitor.advance(now)  # a controller also breaks rules by doing nothing
-        news, self._told = self.monitor.findings[self._told :], len(self.monitor.findings)
+        news = [
+            each for each in self.monitor.findings[self._told :] if each.t <= now - self._wait_s
+        ]
+        self._told += len(news)
         return [finding.text for finding in news]
 
     def violations(self) -> list[Violation]:
@@ -163,4 +174,6 @@ class LabAudit(Audit):
     def judgement(self) -> list[str]:
         if self.monitor is None:
             return []
-        return [finding.text for finding in self.monitor.findings] or ["No rule was broken."]
+        findings = self.monitor.findings
+        is_clean = all(each.excuse for each in findings)
+        return [*(each.text for each in findings), *(["No rule was broken."] if is_clean else [])]

@@ -7,19 +7,19 @@ signals that are played back one by one from a trace give the same events.
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from controller.building.banks import Bank
 from controller.config.schema import Config
 from controller.dispatch.plugins import Plugin
-from controller.events.types import HallButton, PersonBoarded, PersonLeft
+from controller.events.types import Delay, HallButton, PersonBoarded, PersonLeft
 from controller.kernel.actor import Actor
 from controller.kernel.randomness import stream
 from controller.kernel.time import SECOND
 from controller.kernel.wire import Loss
 from controller.lab.car import FingerTimer, Key, LabCar, keys_of
-from controller.lab.programs import Programs
+from controller.lab.programs import Network, Programs
 from controller.plant.drive import MotorTimer
 from controller.plant.scheduler import Occupancy
 from controller.signals.addresses import DISPATCHER, SCHEDULER, wiring_of
@@ -73,6 +73,7 @@ class LabPlant(Actor):
     bank: Bank
     program: Plugin | None
     cars: dict[int, LabCar] = field(default_factory=dict)
+    network: Network = field(init=False)
     _people: "Passengers" = field(init=False)
     _programs: Programs | None = None
     _lit_halls: set[Key] = field(default_factory=set)  # on any panel
@@ -83,13 +84,12 @@ class LabPlant(Actor):
         random = stream(self.config.seed, "lab/start")
         for number, spec in self.bank.local_cars.items():
             between = random.random() < 0.5 if table.start == "random" else table.start == "between"
-            self.cars[number] = LabCar(self, spec, Sensors(spec.local_start), bool(table.rules))
+            self.cars[number] = LabCar(self, spec, Sensors(spec.local_start), table.rules)
             self.cars[number].start(between)
         self._people = Passengers(self, self.cars)
+        self.network = Network(self.cars, wiring_of(self.config))
         if self.program:
-            self._programs = Programs(
-                self, self.cars, self.take, self.program, wiring_of(self.config)
-            )
+            self._programs = Programs(self, self.cars, self.take, self.program, self.network)
             self._programs.start()
 
     @property
@@ -105,7 +105,10 @@ class LabPlant(Actor):
         return self._people.last_exit_us
 
     def take(self, event: Any) -> None:
-        """Obey one signal from a controller."""
+        """Obey one signal from a controller, or record a delay."""
+        if isinstance(event, Delay):
+            self.emit(replace(event, t=self.t))
+            return
         if not (car := self.cars[event.car]).is_news(event):
             return
         car.take(event)
@@ -128,8 +131,7 @@ class LabPlant(Actor):
             self.cars[message.car or 0].throw(message.kind, message.on)
             self._settle()
         elif isinstance(message, Loss):
-            if self._programs:
-                self._programs.loss = message.share
+            self.network.loss = message.share
         elif isinstance(message, Person):
             self._people.arrive(message)
         elif isinstance(message, LookTimer):

@@ -2,8 +2,9 @@
 
 import errno
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from math import inf
 from typing import Any
 
 import trio
@@ -20,13 +21,18 @@ CHUNK = 512  # bytes; the other cars get their turn after each
 UNREAD_BYTES, NOT_READING_S = 16_384, 2  # a client that leaves so much for so long is let go
 # More than this is a flood, and is read more slowly. A changed output counts as many messages.
 MESSAGES_A_SECOND, MESSAGES_A_CHANGE = 40_000, 40
+UNOFFICIAL_CODE = 10  # a request that is no part of the course's protocol
 _QUICKACK = getattr(socket, "TCP_QUICKACK", None)  # only Linux has it
+
+
+def check_ports(first_port: int, cars: int) -> None:
+    if first_port + cars - 1 > LAST_PORT:
+        raise InputError(f"--port: {cars} cars from port {first_port} go past {LAST_PORT}")
 
 
 def listen(host: str, first_port: int, cars: int) -> list[socket.socket]:
     """Listen on ports that follow each other. With 0 as the first, on any that are free."""
-    if first_port + cars - 1 > LAST_PORT:
-        raise InputError(f"--port: {cars} cars from port {first_port} go past {LAST_PORT}")
+    check_ports(first_port, cars)
     for _ in range(0 if first_port else 100):
         with suppress(InputError):
             return _listen(host, 0, cars)
@@ -56,23 +62,33 @@ class CarPort:
     """Serves one client at a time. Its sockets are plain ones: trio's cost twice the CPU."""
 
     def __init__(
-        self, listener: socket.socket, car: LabCar, time: LabTime, say: Callable[[str], None]
+        self,
+        listeners: Sequence[socket.socket],
+        car: LabCar,
+        time: LabTime,
+        say: Callable[[str], None],
     ) -> None:
-        self.number: int = listener.getsockname()[1]
-        self.car, self._listener, self._time, self._say = car, listener, time, say
+        self.number: int = listeners[0].getsockname()[1]
+        self.car, self._listeners, self._time, self._say = car, listeners, time, say
         self._terminals = Terminals(car, self._signal)
         self._turn = trio.StrictFIFOLock()
         self._talking = trio.CancelScope()
         self._load = 0  # messages, in this chunk
         self.has_had_a_client = False
+        self.crowded_at = inf  # in the run's time: when a second client first had to wait
+        self.polled_at = inf  # in the run's time: when its client last read the floor sensor
 
     async def serve(self) -> None:
-        self._listener.setblocking(False)
         async with trio.open_nursery() as nursery:
-            while True:
-                await trio.lowlevel.wait_readable(self._listener)
-                with suppress(OSError):  # it has gone again
-                    nursery.start_soon(self._take, self._listener.accept()[0])
+            for listener in self._listeners:
+                nursery.start_soon(self._accept, listener, nursery)
+
+    async def _accept(self, listener: socket.socket, nursery: trio.Nursery) -> None:
+        listener.setblocking(False)
+        while True:
+            await trio.lowlevel.wait_readable(listener)
+            with suppress(OSError):  # it has gone again
+                nursery.start_soon(self._take, listener.accept()[0])
 
     def hang_up(self) -> None:
         self._talking.cancel()
@@ -85,6 +101,7 @@ class CarPort:
             with trio.move_on_after(0.2) as waited:  # a program's last connection may be closing
                 await self._turn.acquire()
             if waited.cancelled_caught:
+                self.crowded_at = min(self.crowded_at, self._time.run.now)
                 self._say(
                     f"a second client is at port {self.number}, and has to wait until the first "
                     "has gone; each car has a port of its own"
@@ -94,6 +111,7 @@ class CarPort:
             self._connect("controller_connected")
             with trio.CancelScope() as self._talking, suppress(OSError):
                 await self._talk(client)
+            self.polled_at = inf
             self._connect("controller_disconnected")
             self._turn.release()
 
@@ -138,6 +156,10 @@ class CarPort:
         self._load, replies = len(requests) // driver.SIZE, b""
         for start in range(0, len(requests), driver.SIZE):
             request = requests[start : start + driver.SIZE]
+            if request[0] == driver.Code.FLOOR_SENSOR:
+                self.polled_at = self._time.run.now
+            elif request[0] == UNOFFICIAL_CODE:
+                self._say("request 10 gets no reply here, but the lab's real hardware answers it")
             try:
                 replies += driver.answer(self._terminals, request)
             except ValueError as error:

@@ -2,9 +2,8 @@
 
 import json
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from random import Random
 from typing import Any, NamedTuple
 
 from controller.dispatch.plugins import Plugin, load_class
@@ -39,6 +38,23 @@ def period_of(program: Plugin) -> float:
     return period
 
 
+class Network:
+    """What becomes of a packet between two cars, whether a program's or a real one."""
+
+    def __init__(self, cars: Mapping[int, LabCar], wiring: Wiring) -> None:
+        self._cars, self._wiring = cars, wiring
+        self.loss, self._random = wiring.loss, stream(wiring.seed, "lab/wires")
+
+    def joins(self, sender: int, receiver: int) -> bool:
+        cut_off = any("unplug" in self._cars[n].sensors.switches for n in (sender, receiver))
+        return sender != receiver and not cut_off
+
+    def delays_us(self, sender: int, receiver: int) -> Iterable[int]:
+        """Returns how long each copy takes. A lost packet has none."""
+        joined = self.joins(sender, receiver)
+        return self._wiring.delays_us(self._random, self.loss) if joined else ()
+
+
 class _Datagram(NamedTuple):
     due_us: int
     sender: int
@@ -47,23 +63,20 @@ class _Datagram(NamedTuple):
 
 @dataclass(eq=False)
 class Programs:
-    """Scans each car's program, and keeps their stores and the network between them."""
+    """Scans each car's program, and keeps their stores and their inboxes."""
 
     actor: Actor
     cars: Mapping[int, LabCar]
     signal: Callable[[Any], None]
     plugin: Plugin  # its instance is the user's class
-    wiring: Wiring
-    loss: float = field(init=False)
+    network: Network
     stores: dict[int, str] = field(default_factory=dict)
     inboxes: defaultdict[int, deque[_Datagram]] = field(default_factory=lambda: defaultdict(deque))
     _running: dict[int, tuple["_VirtualDriver", Any]] = field(default_factory=dict)
-    _random: Random = field(init=False)
     _period_us: int = field(init=False)
     _due_us: int = 0
 
     def start(self) -> None:
-        self.loss, self._random = self.wiring.loss, stream(self.wiring.seed, "lab/wires")
         self._period_us = microseconds(period_of(self.plugin))
         self.actor.after(0, Wake())
 
@@ -94,14 +107,9 @@ class Programs:
     def broadcast(self, sender: int, text: str) -> None:
         """Send a message to the other cars. To resend a lost one is the program's job."""
         for number in self._running:
-            if number != sender and self._is_plugged_in(number) and self._is_plugged_in(sender):
-                inbox = self.inboxes[number]
-                for delay_us in self.wiring.delays_us(self._random, self.loss):
-                    if len(inbox) < INBOX:
-                        inbox.append(_Datagram(self.actor.now + delay_us, sender, text))
-
-    def _is_plugged_in(self, number: int) -> bool:
-        return "unplug" not in self.cars[number].sensors.switches
+            for delay_us in self.network.delays_us(sender, number):
+                if len(inbox := self.inboxes[number]) < INBOX:
+                    inbox.append(_Datagram(self.actor.now + delay_us, sender, text))
 
 
 class _VirtualDriver(Terminals, Driver):

@@ -4,15 +4,15 @@ The runner is the inline one, because a read must be answered without waiting fo
 """
 
 import time
-from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
 
+import trio
 from attrs import evolve
 
 from controller.errors import InputError
-from controller.events.types import Event
+from controller.events.types import Delay, Event
 from controller.kernel.time import SECOND
+from controller.lab.model import plant_of
 from controller.run.commands import Command
 from controller.run.console import Console
 from controller.run.real_time import LiveConsole, Pacing, Portions, RealTime
@@ -20,49 +20,64 @@ from controller.run.run import Run, Steps
 
 GRAIN_US = 1000
 LAG_S = 0.05  # beyond a tick
-USUAL_LATENESS_S = 0.005  # of one tick
+USUAL_LATENESS_S = 0.005  # of one tick, beyond the timer's grain
 MOST_BACKLOG_S = 0.5  # enough to doubt a failure, but not a pass
+MOST_TIMER_GRAIN_S = 0.02  # more than this is load
+AVERAGED_TICKS = 20
 
 
-class Lag(NamedTuple):
-    """For this long, until this time, controllers were kept waiting."""
+def timer_grain_s() -> float:
+    """Returns how late a sleep may end on this system when it is idle: 15.6 ms on Windows."""
 
-    seconds: float
-    until: float
+    async def shortest_sleep() -> float:
+        lengths = []
+        for _ in range(4):  # the first only brings us to a tick of the timer
+            began = time.perf_counter()
+            await trio.sleep(0.001)
+            lengths.append(time.perf_counter() - began)
+        return min(*lengths[1:], MOST_TIMER_GRAIN_S)
 
-
-def backlog_after(backlog: float, lateness: float) -> float:
-    """Adds up small delays: a controller's scan is a dozen reads, and each waits its turn."""
-    return min(max(0, backlog + lateness - USUAL_LATENESS_S), MOST_BACKLOG_S)
+    return trio.run(shortest_sleep)
 
 
 class LabTime(RealTime):
-    """Real time that takes controllers' signals, and notes when it has kept them waiting."""
+    """Real time that takes controllers' signals, and tells the run if it keeps them waiting."""
 
     tick_s = 0.01
 
-    def __init__(self, run: Run, steps_to: Callable[[int], Steps]) -> None:
+    def __init__(self, run: Run, steps_to: Callable[[int], Steps], timer_grain_s: float) -> None:
         super().__init__(run, steps_to, GRAIN_US)
-        self.lags: deque[Lag] = deque(maxlen=10_000)
-        self._backlog = 0.0
+        self._cars, self._usual_tick_s = plant_of(run).cars, self.tick_s + timer_grain_s
+        self.lateness_s = 0.0  # of a tick, on average
+        # Small delays add up: a controller's scan is a dozen reads, and each waits its turn.
+        self._backlog_s = 0.0
+        self._backlog_told_at = -1.0
 
     def catch_up(self) -> None:
         goal_us, now_us = self.goal_us(), self.run.clock.now
         if goal_us > now_us and not self.run.ending:
-            if (lag := (goal_us - now_us) / SECOND - self.tick_s) > LAG_S:
-                self.lags.append(Lag(lag, goal_us / SECOND))
+            self._tell_of_lag(
+                (goal_us - now_us) / SECOND - self._usual_tick_s
+            )  # before its effects
             super().catch_up()
 
     async def sleep(self) -> None:
-        if self._backlog > LAG_S:
-            self.lags.append(Lag(self._backlog, self.run.now))
-        due = time.monotonic() + self.tick_s
+        due = time.perf_counter() + self._usual_tick_s
         await super().sleep()
-        self._backlog = backlog_after(self._backlog, time.monotonic() - due)
+        late_s = time.perf_counter() - due
+        self.lateness_s += (late_s - self.lateness_s) / AVERAGED_TICKS
+        self._backlog_s = min(max(0, self._backlog_s + late_s - USUAL_LATENESS_S), MOST_BACKLOG_S)
+        if self._backlog_s > LAG_S and self.run.now > self._backlog_told_at + 1:
+            self._backlog_told_at = self.run.now
+            self._tell_of_lag(self._backlog_s)
 
     def signal(self, event: Event) -> None:
         if not self.run.ending:
             self.run.drive(self.run.signal(event))
+
+    def _tell_of_lag(self, seconds: float) -> None:
+        if seconds > LAG_S and any(car.connected for car in self._cars.values()):
+            self.signal(Delay(0, "hoistway_lagged", round(seconds, 3)))
 
 
 class ServerConsole(LiveConsole):

@@ -1,36 +1,32 @@
 """A lab in real time: its ports, and the controllers that it has started."""
 
-import os
-import socket
-import subprocess
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 from math import inf
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import psutil
 import trio
-from attrs import define
 
 from controller.config.loading import load_config
 from controller.config.schema import Config
-from controller.errors import InputError, quoted
-from controller.events.types import CommandGiven, Event
+from controller.errors import InputError
+from controller.events.types import CommandGiven, Delay, Event
 from controller.lab.driver import FOLDER_VARIABLE
-from controller.lab.model import LabWorld
+from controller.lab.hosts import Place
+from controller.lab.model import plant_of
 from controller.lab.ports import CarPort
+from controller.lab.process import KeptProcess, running
 from controller.lab.real_time import LabTime
-from controller.processes import kill_descendants, kill_group
+from controller.lab.rules.delays import HARMFUL_S
 
 DAY_S = 86_400  # for which people go on coming, in a run that has no end
 CONNECT_S = 15  # it may have to be compiled first
+CROWDED_S = 2  # after two clients have come to one port, a car that has none will get none
 WATCH_EVERY_S = 0.1
 MAX_NOTICES = 20  # for each car
-TAIL_BYTES = 2000
-_MARK = "HOISTWAY_STARTED_AS"  # children inherit it, even those that leave the process group
 
 
 def load_served_config(source: str, overrides: dict[str, Any]) -> Config:
@@ -49,7 +45,9 @@ class Controller(NamedTuple):
     """How to start the user's controller, and where its output goes."""
 
     command: str
-    log_of: Callable[[int], Path]  # by car
+    folder: Path
+    logs: Sequence[Path]  # one for each car
+    most_log_bytes: int = sys.maxsize
 
 
 class Server:
@@ -58,152 +56,132 @@ class Server:
     def __init__(
         self,
         time: LabTime,
-        listeners: Sequence[socket.socket],
+        places: Sequence[Place],
         controller: Controller | None,
         notify: Callable[[int, str], None],
     ) -> None:
-        world = time.run.world
-        assert isinstance(world, LabWorld)
         self._time, self._controller, self._notify = time, controller, notify
+        self._places = dict(enumerate(places, 1))
         self._ports = {
-            number: CarPort(listener, car, time, partial(self._say, number))
-            for (number, car), listener in zip(world.plant.cars.items(), listeners, strict=True)
+            number: CarPort(self._places[number].listeners, car, time, partial(self._say, number))
+            for number, car in plant_of(time.run).cars.items()
         }
-        self._processes: dict[int, ControllerProcess] = {}
+        self._processes: dict[int, KeptProcess] = {}  # those that are meant to be running
         self._said: dict[int, set[str]] = {number: set() for number in self._ports}
         self.missing: dict[int, str] = {}  # the cars whose controller never came or has died: why
-        self._order, self._orders = trio.open_memory_channel[tuple[str, int]](inf)
+        self._orders = {number: trio.open_memory_channel[str](inf) for number in self._ports}
         time.run.sinks.append(self._hear_commands)
 
     async def run(self) -> None:
-        """Serve until the run ends. No controller outlives this."""
-        with ExitStack() as stack:
-            if controller := self._controller:
-                folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
-                for car, port in self._ports.items():
-                    log = controller.log_of(car)
-                    process = ControllerProcess.of(
-                        controller.command, car, port.number, log, folder
-                    )
-                    self._processes[car] = process
-                    stack.callback(process.end)
-                    process.start()
+        """Serves until the run ends. No controller outlives this.
+
+        The ports stay open until the controllers are dead, or each log would end in a crash.
+        """
+        serving = trio.CancelScope(shield=True)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._serve_ports, serving)
             try:
-                async with trio.open_nursery() as nursery:
-                    for car, port in self._ports.items():
-                        nursery.start_soon(port.serve)
-                        nursery.start_soon(self._watch, car)
-                    nursery.start_soon(self._kill_and_restart)
-                    await self._time.keep()
-                    nursery.cancel_scope.cancel()
-            except BaseExceptionGroup as group:
-                raise group.exceptions[0] from None
-            finally:  # in a thread, as other labs may be running beside this one
-                with trio.CancelScope(shield=True):
-                    await trio.to_thread.run_sync(stack.close)
+                await self._run_controllers()
+            finally:
+                serving.cancel()
+
+    async def _serve_ports(self, scope: trio.CancelScope) -> None:
+        with scope:
+            async with trio.open_nursery() as nursery:
+                for port in self._ports.values():
+                    nursery.start_soon(port.serve)
+
+    async def _run_controllers(self) -> None:
+        async with trio.open_nursery() as nursery:
+            for car in self._ports:
+                nursery.start_soon(self._obey_orders, car)
+                nursery.start_soon(self._watch_presence, car)
+                nursery.start_soon(self._watch_polling, car)
+            try:
+                await self._time.keep()
+            finally:
+                self._time.run.end(
+                    "interrupted"
+                )  # unless it has ended; the kills are no part of it
+            nursery.cancel_scope.cancel()
 
     def _hear_commands(self, events: list[Event]) -> None:
         for event in events:
             if isinstance(event, CommandGiven) and event.text.startswith(("kill ", "restart ")):
                 word, car = event.text.split()
-                self._order.send_nowait((word, int(car)))
+                self._orders[int(car)][0].send_nowait(word)
 
-    async def _kill_and_restart(self) -> None:
-        async for word, car in self._orders:
-            if process := self._processes.get(car):
-                await trio.to_thread.run_sync(process.end)
-            else:
-                self._notify(
-                    car,
-                    "only its connection was cut; to kill and restart a program, use --controller",
-                )
-            self._ports[car].hang_up()  # no sooner, or the program could prepare for its end
-            if process and word == "restart":
+    async def _obey_orders(self, car: int) -> None:
+        """Starts the car's controller, and kills and restarts it as the console says."""
+        orders, word = self._orders[car][1], "restart"
+        if self._controller:
+            self._controller.logs[car - 1].write_bytes(b"")
+        while True:
+            if self._controller and word == "restart":
                 self._said[car].clear()
-                process.start()
+                async with self._start(self._controller, car) as self._processes[car]:
+                    word = await orders.receive()
+                    del self._processes[car]
+            else:
+                word = await orders.receive()
+            if not self._controller:
+                text = (
+                    "only its connection was cut; to kill and restart a program, use --controller"
+                )
+                self._notify(car, text)
+            self._ports[car].hang_up()  # no sooner, or the program could prepare for its end
 
-    async def _watch(self, car: int) -> None:
-        port, process = self._ports[car], self._processes.get(car)
+    def _start(self, controller: Controller, car: int) -> AbstractAsyncContextManager[KeptProcess]:
+        command, place = controller.command, self._places[car]
+        for name, value in {"port": self._ports[car].number, "id": car, "index": car - 1}.items():
+            command = command.replace(f"{{{name}}}", str(value))
+        log, variables = controller.logs[car - 1], {FOLDER_VARIABLE: str(place.store)}
+        return running(
+            command, controller.folder, log, controller.most_log_bytes, variables, place.enter
+        )
+
+    async def _watch_presence(self, car: int) -> None:
         while True:
             await trio.sleep(WATCH_EVERY_S)
             self.missing.pop(car, None)
-            if port.car.connected or (process and not process.is_wanted):
-                continue
-            is_late = self._time.run.now > CONNECT_S
-            # A launcher may exit, and leave a child to connect.
-            why = process.exit_text(port.has_had_a_client or is_late) if process else None
-            if is_late and not (why or port.has_had_a_client):
-                why = f"no controller has connected to port {port.number} in {CONNECT_S} s"
-            if why:
+            if why := self._why_missing(car):
                 self.missing[car] = why
                 self._say(car, why)
 
+    def _why_missing(self, car: int) -> str | None:
+        port, process, now = self._ports[car], self._processes.get(car), self._time.run.now
+        if port.car.connected or (self._controller and not process):
+            return None
+        # A launcher may exit well, and leave a child to connect.
+        has_exited = process and process.has_exited.is_set()
+        if process and has_exited and (process.status or port.has_had_a_client or now > CONNECT_S):
+            return f"the controller {process.exit_text}"
+        if port.has_had_a_client:
+            return None
+        for other in self._ports.values() if process else ():
+            if now > other.crowded_at + CROWDED_S:
+                return f"no controller has come to port {port.number}, and two to {other.number}"
+        late = f"no controller has connected to port {port.number} in {CONNECT_S} s"
+        return late if now > CONNECT_S else None
+
+    async def _watch_polling(self, car: int) -> None:
+        """Tells the run of a controller that has stopped polling, and whether it chose to."""
+        port, run = self._ports[car], self._time.run
+        since, patience_s = inf, HARMFUL_S
+        while True:
+            if port.polled_at != since:
+                since, patience_s = port.polled_at, HARMFUL_S
+            if (left_s := since + patience_s - run.now) > 0:
+                await trio.sleep(min(max(left_s, self._time.tick_s), HARMFUL_S))
+                continue
+            seconds, process = round(run.now - since, 3), self._processes.get(car)
+            is_starved = process is not None and await trio.to_thread.run_sync(process.is_starved)
+            name = "controller_starved" if is_starved else "controller_silent"
+            self._time.signal(Delay(0, name, seconds, car))
+            patience_s = 2 * seconds  # to look costs time, and some programs sleep through a stop
+
     def _say(self, car: int, text: str) -> None:
-        if text not in (said := self._said[car]) and len(said) < MAX_NOTICES:
+        said = self._said[car]
+        if text not in said and len(said) < MAX_NOTICES and not self._time.run.ending:
             said.add(text)
             self._notify(car, text)
-
-
-@define
-class ControllerProcess:
-    """One car's controller, as a process that we start and end."""
-
-    command: str  # for the shell, with its blanks filled in
-    log: Path
-    folder: Path  # for its own files; it lasts through a restart
-    _running: "subprocess.Popen[bytes] | None" = None
-
-    @classmethod
-    def of(cls, template: str, car: int, port: int, log: Path, folder: Path) -> "ControllerProcess":
-        for name, value in {"port": port, "id": car, "index": car - 1}.items():
-            template = template.replace(f"{{{name}}}", str(value))
-        log.write_bytes(b"")
-        return cls(template, log, folder)
-
-    def start(self) -> None:
-        with self.log.open("ab") as log:
-            self._running = subprocess.Popen(
-                self.command,
-                shell=True,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=os.environ | {FOLDER_VARIABLE: str(self.folder), _MARK: self._mark},
-                start_new_session=True,  # so that its children can be found when it has gone
-            )
-
-    @property
-    def is_wanted(self) -> bool:
-        """Whether it has been started, and not ended by us."""
-        return self._running is not None
-
-    def exit_text(self, even_if_well: bool) -> str | None:
-        """Says how it ended, if it has ended by itself."""
-        if self._running is None or (status := self._running.poll()) is None:
-            return None
-        if status == 0 and not even_if_well:
-            return None
-        how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-        with self.log.open("rb") as log:
-            log.seek(max(0, self.log.stat().st_size - TAIL_BYTES))
-            lines = log.read().decode(errors="replace").strip().splitlines()
-        return f"the controller {how}" + (f"; its last words: {quoted(lines[-1])}" if lines else "")
-
-    def end(self) -> None:
-        """Kill it with all that it has started: its descendants, its group, and the marked."""
-        if (running := self._running) is None:
-            return
-        self._running = None
-        if running.poll() is None:
-            kill_descendants(running.pid)
-        kill_group(running.pid)
-        running.kill()
-        running.wait()
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError, SystemError):  # macOS, for a stranger's process
-                if process.environ().get(_MARK) == self._mark:
-                    process.kill()
-
-    @property
-    def _mark(self) -> str:
-        return f"{self.folder.name}/{self.log.name}"  # the folder's name is unique

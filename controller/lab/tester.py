@@ -1,14 +1,16 @@
 """What a scenario can do to the lab, and see of it. It waits for conditions, not times."""
 
 import shlex
-from collections.abc import Callable
-from math import inf
+from collections.abc import Callable, Generator
+from random import Random
 
 from controller.events.types import LabButton
 from controller.kernel.time import SECOND, microseconds
 from controller.lab.car import Key
-from controller.lab.model import LabAudit, LabWorld
+from controller.lab.model import LabAudit, plant_of
+from controller.lab.rules.delays import HINDSIGHT_S
 from controller.lab.rules.facts import CarFacts, LabCall
+from controller.lab.rules.motion import LONGEST_S, STUCK_DOOR
 from controller.lab.rules.service import FOR_FLOORS, SERVICE_S
 from controller.run.console import Console, Script
 from controller.run.run import Run, Steps
@@ -23,17 +25,20 @@ class UnfinishedError(Exception):
     """The scenario cannot go on, though no rule has been broken."""
 
 
+class SkippedError(Exception):
+    """The scenario is not for this controller, so nothing that was seen in it counts."""
+
+
 class _FailedError(Exception):
-    """A rule has been broken. All that follows would only be its echo."""
+    """There is a finding after which all that follows would only be its echo."""
 
 
 class Tester:
     __test__ = False  # it is no test of pytest's
 
-    def __init__(self, run: Run) -> None:
-        assert isinstance(run.world, LabWorld) and isinstance(run.audit, LabAudit)
-        assert run.audit.monitor is not None
-        self._plant = run.world.plant
+    def __init__(self, run: Run, random: Random) -> None:
+        assert isinstance(run.audit, LabAudit) and run.audit.monitor is not None
+        self._plant, self.random = plant_of(run), random
         self._run, self.monitor = run, run.audit.monitor
         self._script = Script(Console(run))
         self.facts = self.monitor.facts
@@ -41,10 +46,10 @@ class Tester:
         self.car, self.top = self.cars[0], self.facts.floors
         self._shaft = self._plant.bank.local_cars[1].timing.shaft
         self.missing: Callable[[], str | None] = lambda: None  # why a controller is not there
-        self.met_at = inf  # when the first controller connected
         self.has_met_all = False
         self.unfinished: str | None = None
-        self.untested: set[str] = set()  # rules that the scenario was for, but did not come to
+        self.skipped: str | None = None
+        self.untested: dict[str, str] = {}  # rules that it was for, but did not come to: why
         self.shared_waits: list[tuple[float, float]] = []  # each as it was, and at best
         self._timeout_s = 10 + SERVICE_S * max(1, self.top / FOR_FLOORS)
 
@@ -58,9 +63,18 @@ class Tester:
             yield from self.until_at_rest()
         except UnfinishedError as error:
             self.unfinished = str(error)
+        except SkippedError as error:
+            self.skipped = str(error)
         except _FailedError:
-            pass
+            yield from self._look_for_the_cause()
         self._run.end("finished")
+
+    def _look_for_the_cause(self) -> Steps:
+        last, seconds = self.monitor.findings[-1], HINDSIGHT_S
+        if last.fails and last.breach.symptom == STUCK_DOOR:  # perhaps the switch is inverted
+            yield from self.do(f"obstruct {last.breach.car} on")
+            seconds += LONGEST_S
+        yield microseconds(self.now + seconds)
 
     def do(self, line: str) -> Steps:
         yield from self._script.send(line)
@@ -95,6 +109,17 @@ class Tester:
         began = self.now
         while not condition():
             yield from self._poll(began, what)
+
+    def within(self, seconds: float, condition: Callable[[], object]) -> Generator[int, None, bool]:
+        """Waits for a condition, and returns whether it came in time. No finding ends this."""
+        end = self.now + seconds
+        while not condition() and self.now < end:
+            yield microseconds(self.now) + POLL_US
+        return bool(condition())
+
+    def is_midway(self, car: CarFacts) -> bool:
+        """Whether it is so far from both sensors that a halt cannot end on one."""
+        return 0.3 < self._plant.cars[car.number].position_at(microseconds(self.now)) % 1 < 0.7
 
     def until_connected(self) -> Steps:
         began = self.now
@@ -137,8 +162,7 @@ class Tester:
 
     def _poll(self, began: float, what: str) -> Steps:
         yield microseconds(self.now) + POLL_US
-        self.met_at = min([self.met_at, *(car.connected_at for car in self.facts.connected())])
-        if self.monitor.failures:
+        if any(f.excuse or (f.fails and not f.breach.minor) for f in self.monitor.findings):
             raise _FailedError
         gone = any(not car.connected for car in self.cars)
         if gone and self.now > self.facts.changed_at + COMEBACK_S and (why := self.missing()):

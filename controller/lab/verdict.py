@@ -1,21 +1,23 @@
 """Sums up the trials in a verdict on each rule, and writes it as text, JSON and JUnit XML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import fsum
 from typing import Any, Literal
 from xml.etree import ElementTree
 
 from attrs import frozen
 
-from controller.config.schema import RuleSet
+from controller.config.schema import Config, RuleSet
 from controller.errors import printable
-from controller.lab.judge import LabTrial
+from controller.lab.judge import LabTrial, left_out
 from controller.lab.rules.monitor import LabFinding
 from controller.lab.scenarios import rules_of
+from controller.text import listed
 
 RuleResult = Literal["pass", "fail", "not_tested"]
+VERDICT_FILE = "verdict.json"
 LEAD_S = 5  # the playback opens this long before a failure
-_WORDS = {"pass": "pass", "fail": "FAIL", "not_tested": "not tested"}
+_WORDS: dict[RuleResult, str] = {"pass": "pass", "fail": "FAIL", "not_tested": "not tested"}
 
 
 @frozen
@@ -36,57 +38,91 @@ class LabVerdict:
 
     rule_set: RuleSet
     trials: Sequence[LabTrial]
+    left_out: Mapping[str, str]  # the rules that none of the trials was for: why
+
+    @classmethod
+    def of(cls, config: Config, trials: Sequence[LabTrial]) -> "LabVerdict":
+        assert config.lab and config.lab.rules
+        return cls(config.lab.rules, trials, left_out(config, [each.scenario for each in trials]))
 
     @property
     def findings(self) -> list[tuple[LabTrial, LabFinding]]:
         """Only the first causes: a car that serves no call at all has not failed to recover."""
         found = [(trial, each) for trial in self.trials for each in trial.findings]
-        failed = {each.breach.rule for _, each in found if each.breach.fails}
+        broken = [each.breach for _, each in found if each.breach.fails]  # even if it is waived
+        causes = {each.rule for each in broken} | {e.explains for e in broken if e.explains}
         return [
             (trial, each)
             for trial, each in found
-            if each.breach.symptom == each.breach.rule or each.breach.symptom not in failed
+            if each.breach.symptom == each.breach.rule or each.breach.symptom not in causes
         ]
 
     @property
+    def failed(self) -> set[str]:
+        return {each.breach.rule for _, each in self.findings if each.fails}
+
+    @property
+    def waived(self) -> list[str]:
+        """The rules that would have failed."""
+        return sorted({each.breach.rule for _, each in self.findings if each.waived})
+
+    @property
+    def not_tested(self) -> dict[str, str]:
+        """The rules that neither fail nor pass, each with the reason."""
+        failed = self.failed
+        reasons = {rule: self._why_no_pass(rule) for rule in rules_of(self.rule_set)}
+        return {rule: why for rule, why in reasons.items() if why and rule not in failed}
+
+    def _why_no_pass(self, rule: str) -> str | None:
+        for trial in self.trials:
+            if rule in trial.scenario.rules:
+                if end := next((each for each in trial.failures if not each.breach.minor), None):
+                    return f"{trial.scenario.name} ended early, on a failure of {end.breach.rule}"
+                if why := trial.unfinished or trial.skipped or trial.untested.get(rule):
+                    return why
+        if any(rule in trial.failed_rules for trial in self.trials):
+            return "another fault explains how it was broken; mend that first"
+        return self.left_out.get(rule)
+
+    @property
     def rules(self) -> dict[str, RuleResult]:
-        """Each rule's result. It passes only if all of its scenarios have come to their end."""
-        failed = {each.breach.rule for _, each in self.findings if each.breach.fails}
-        results: dict[str, RuleResult] = {}
-        for rule in rules_of(self.rule_set):
-            trials = [each for each in self.trials if rule in each.scenario.rules]
-            tested = trials and not any(
-                t.failure or t.unfinished or rule in t.untested for t in trials
-            )
-            results[rule] = "fail" if rule in failed else "pass" if tested else "not_tested"
-        return results
+        failed, not_tested = self.failed, self.not_tested
+        return {
+            rule: "fail" if rule in failed else "not_tested" if rule in not_tested else "pass"
+            for rule in rules_of(self.rule_set)
+        }
 
     @property
     def word(self) -> Literal["pass", "fail", "inconclusive"]:
-        if any(trial.failure for trial in self.trials):
+        if self.failed:
             return "fail"
-        return "inconclusive" if any(trial.unfinished for trial in self.trials) else "pass"
+        is_open = any(
+            t.unfinished or not all(f.breach.minor for f in t.failures) for t in self.trials
+        )
+        return "inconclusive" if is_open or all(t.skipped for t in self.trials) else "pass"
 
     @property
     def sharing(self) -> Sharing | None:
-        waits = [wait for trial in self.trials if not trial.failure for wait in trial.shared_waits]
+        waits = [wait for trial in self.trials for wait in trial.shared_waits]
         waited, best = fsum(wait for wait, _ in waits), fsum(least for _, least in waits)
         return Sharing(round(waited, 2), round(best, 2)) if waited else None
 
 
-def trial_line(trial: LabTrial) -> str:
-    failure = trial.failure
-    result = (
-        f"fails {failure.breach.rule}" if failure else "unfinished" if trial.unfinished else "ok"
-    )
-    return f"{trial.scenario.name}: {result}"
+def trial_text(trial: LabTrial, told: set[str]) -> str:
+    """Says how a scenario went, with the failures of rules that are not yet among the `told`."""
+    result = "unfinished" if trial.unfinished else "skipped" if trial.skipped else "ok"
+    if trial.failures:
+        result = f"fails {listed(sorted(trial.failed_rules))}"
+    news = {each.breach.rule: each for each in trial.failures if each.breach.rule not in told}
+    told.update(news)
+    lines = (f"    at {each.t:.2f} s, {each.message}" for each in news.values())
+    return "\n".join([f"{trial.scenario.name}: {result}", *lines])
 
 
 def verdict_text(verdict: LabVerdict) -> str:
-    rules = verdict.rules
-    parts = ["\n".join(f"{rule:20}{_WORDS[result]}" for rule, result in rules.items())]
+    parts = ["\n".join(_rule_lines(verdict))]
     told = set()
-    for trial, finding in sorted(verdict.findings, key=lambda pair: not pair[1].breach.fails):
+    for trial, finding in sorted(verdict.findings, key=_most_telling_first):
         if (kind := (finding.breach.rule, finding.breach.fails)) not in told:
             told.add(kind)
             parts.append(_finding_text(trial, finding))
@@ -98,28 +134,59 @@ def verdict_text(verdict: LabVerdict) -> str:
             f"{sharing.waited:.1f} s in all; "
             f"the nearest cars would have taken {sharing.best:.1f} s."
         )
-    counts = ", ".join(
-        f"{sum(each == r for each in rules.values())} {word.lower()}" for r, word in _WORDS.items()
-    )
-    return "\n\n".join(
-        [*parts, f"Verdict by the rules {verdict.rule_set}: {verdict.word} ({counts})."]
-    )
+    return "\n\n".join([*parts, _last_line(verdict)])
+
+
+def _most_telling_first(pair: tuple[LabTrial, LabFinding]) -> tuple[bool, ...]:
+    trial, finding = pair
+    return not finding.fails, not finding.breach.explains, finding.breach.minor, not trial.repeats
+
+
+def _rule_lines(verdict: LabVerdict) -> Iterator[str]:
+    not_tested, waived, last = verdict.not_tested, verdict.waived, None
+    for rule, result in verdict.rules.items():
+        note = ", as it is waived" if rule in waived else ""
+        if why := not_tested.get(rule):
+            note, last = ": likewise" if why == last else f": {why}", why
+        yield f"{rule:20}{_WORDS[result]}{note}"
+
+
+def _last_line(verdict: LabVerdict) -> str:
+    results = list(verdict.rules.values())
+    counts = ", ".join(f"{results.count(result)} {word.lower()}" for result, word in _WORDS.items())
+    line = f"Verdict by the rules {verdict.rule_set}: {verdict.word} ({counts})."
+    if names := list(verdict.not_tested):
+        line += f" Not tested: {listed(names) if len(names) < len(results) else 'all'}."
+    return line + (f" Waived: {listed(verdict.waived)}." if verdict.waived else "")
+
+
+def _count(trial: LabTrial, rule: str) -> tuple[int, int]:
+    """Returns in how many tries of the scenario the rule failed, and how many there were."""
+    return 1 + sum(rule in each for each in trial.repeats), 1 + len(trial.repeats)
 
 
 def _finding_text(trial: LabTrial, finding: LabFinding) -> str:
     breach, scenario = finding.breach, trial.scenario
+    kind = "FAIL" if finding.fails else "Waived" if finding.waived else "Warning on"
+    head = f"{kind} {breach.rule}: car {breach.car}, "
+    head += f"at {finding.t:.2f} s of the scenario {scenario.name}"
+    if finding.fails and trial.repeats:
+        head += ", which failed {} of {} tries".format(*_count(trial, breach.rule))
     lines = [
-        f"{'FAIL' if breach.fails else 'Warning on'} {breach.rule}: car {breach.car}, "
-        f"at {finding.t:.2f} s of the scenario {scenario.name}",
+        head,
         f"  scenario: {scenario.play.__doc__}",
         f"  expected: {breach.expected}",
-        f"  happened: {breach.happened}",
+        f"  happened: {finding.happened}",
     ]
-    if breach.fails and trial.page:
-        lines.append(f"  playback: {trial.page}#t={max(0, finding.t - LEAD_S):.0f}")
+    if finding.fails and trial.page:
+        lines.append(f"  playback: {trial.page}#t={playback_from(finding.t)}")
         lines.append(f"  trace:    {', '.join(map(str, [trial.trace_file, *trial.logs]))}")
         lines.append(f"  again:    add --only {scenario.name}")
     return "\n".join(lines)
+
+
+def playback_from(t: float) -> int:
+    return max(0, round(t - LEAD_S))
 
 
 def _notes(verdict: LabVerdict) -> Iterator[str]:
@@ -128,7 +195,7 @@ def _notes(verdict: LabVerdict) -> Iterator[str]:
         yield from (
             f"Car {car}: {text}." for car, text in trial.remarks if text != trial.unfinished
         )
-        if trial.unfinished and not trial.failure:
+        if trial.unfinished:
             by_reason.setdefault(trial.unfinished, []).append(trial)
     for reason, trials in by_reason.items():
         see = ""
@@ -142,62 +209,72 @@ def verdict_json(verdict: LabVerdict) -> dict[str, Any]:
     return {
         "verdict": verdict.word,
         "rules": verdict.rules,
-        "findings": [_finding_json(trial, each) for trial, each in verdict.findings],
+        "not_tested": verdict.not_tested,
+        "waived": verdict.waived,
+        "findings": [
+            _finding_json(*each) for each in sorted(verdict.findings, key=_most_telling_first)
+        ],
         "sharing": sharing
         and {"score": sharing.score, "waited": sharing.waited, "best": sharing.best},
-        "scenarios": [
-            {
-                "name": trial.scenario.name,
-                "result": "fail" if trial.failure else "unfinished" if trial.unfinished else "pass",
-                "reason": trial.unfinished,
-                "seconds": trial.seconds,
-                "remarks": [f"car {car}: {text}" for car, text in trial.remarks],
-            }
-            for trial in verdict.trials
-        ],
+        "scenarios": list(map(_trial_json, verdict.trials)),
+    }
+
+
+def _trial_json(trial: LabTrial) -> dict[str, Any]:
+    result = "unfinished" if trial.unfinished else "skipped" if trial.skipped else "pass"
+    return {
+        "name": trial.scenario.name,
+        "result": "fail" if trial.failures else result,
+        "reason": trial.unfinished or trial.skipped,
+        "seconds": trial.seconds,
+        "remarks": [f"car {car}: {text}" for car, text in trial.remarks],
     }
 
 
 def _finding_json(trial: LabTrial, finding: LabFinding) -> dict[str, Any]:
     breach = finding.breach
+    failed, tries = _count(trial, breach.rule) if finding.fails else (0, 1)
     return {
         "rule": breach.rule,
-        "level": "fail" if breach.fails else "warning",
+        "level": "fail" if finding.fails else "warning",
         "scenario": trial.scenario.name,
         "t": finding.t,
         "car": breach.car,
         "expected": breach.expected,
-        "happened": breach.happened,
+        "happened": finding.happened,
+        "failed": failed,
+        "tries": tries,
         "trace": str(trial.trace_file) if trial.trace_file else None,
         "report": str(trial.page) if trial.page else None,
     }
 
 
-def junit_xml(verdict: LabVerdict) -> bytes:
-    """Returns a test case for each rule.
+def junit_xml(verdict: LabVerdict, seconds: float) -> bytes:
+    """Returns a test case for each rule, with the time of its scenarios.
 
-    One that was not tested is skipped; but in an inconclusive verdict it is an error.
+    One that was not tested is skipped; but if it makes the verdict inconclusive, it is an error.
     """
-    name, findings = verdict.rule_set, verdict.findings
-    suite = ElementTree.Element("testsuite", name=name, tests=str(len(verdict.rules)))
+    name, not_tested = verdict.rule_set, verdict.not_tested
+    findings = sorted(verdict.findings, key=_most_telling_first)
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(root, "testsuite", name=name)
     for rule, result in verdict.rules.items():
-        case = ElementTree.SubElement(suite, "testcase", classname=name, name=rule)
-        reasons = [
-            t.unfinished for t in verdict.trials if t.unfinished and rule in t.scenario.rules
-        ]
+        trials = [each for each in verdict.trials if rule in each.scenario.rules]
+        time = f"{fsum(each.seconds for each in trials):.3f}"
+        case = ElementTree.SubElement(suite, "testcase", classname=name, name=rule, time=time)
         if result == "fail":
-            trial, finding = next(
-                (t, f) for t, f in findings if (f.breach.rule, f.breach.fails) == (rule, True)
-            )
+            trial, finding = next((t, f) for t, f in findings if f.breach.rule == rule)
             failure = ElementTree.SubElement(case, "failure", message=printable(finding.message))
             failure.text = printable(_finding_text(trial, finding))
-        elif result == "not_tested" and reasons and verdict.word == "inconclusive":
-            ElementTree.SubElement(case, "error", message=printable(reasons[0]))
         elif result == "not_tested":
-            ElementTree.SubElement(case, "skipped", message="not tested")
-    for tag, attribute in {"failure": "failures", "error": "errors", "skipped": "skipped"}.items():
-        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
-    (root := ElementTree.Element("testsuites")).append(suite)
+            is_error = verdict.word == "inconclusive" and trials
+            message = printable(not_tested[rule])
+            ElementTree.SubElement(case, "error" if is_error else "skipped", message=message)
+    counts = {"tests": ".", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    for element in (root, suite):
+        for attribute, path in counts.items():
+            element.set(attribute, str(len(suite.findall(f"testcase/{path}"))))
+        element.set("time", f"{seconds:.3f}")
     ElementTree.indent(root)
     document: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
     return document + b"\n"

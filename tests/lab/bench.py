@@ -1,6 +1,6 @@
 from controller import load_config
 from controller.config.files import shipped_examples
-from controller.lab.judge import scenarios_for, try_program
+from controller.lab.judge import LabTrial, scenarios_for, try_program
 from controller.lab.verdict import LabVerdict
 from tests.lab import variants
 
@@ -20,8 +20,8 @@ def lab(rules, program=None, cars=1, **keys):
 
 
 def judged(config, only=()):
-    trials = [try_program(config, each) for each in scenarios_for(config, only)]
-    return LabVerdict(config.lab.rules, trials)
+    trials = [try_program(config, LabTrial(each)) for each in scenarios_for(config, only)]
+    return LabVerdict.of(config, trials)
 
 
 def having(result, rules):

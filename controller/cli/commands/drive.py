@@ -6,7 +6,7 @@ from controller.cli.options import FILE
 from controller.cli.terminal import Exit, complain
 from controller.config.limits import MAX_LAB_CARS, MAX_LAB_FLOORS
 from controller.errors import InputError, PluginError, quoted
-from controller.lab.client import Address, TcpDriver, drive
+from controller.lab.client import BROADCAST, Address, TcpDriver, drive
 from controller.lab.driver import FIRST_PORT, FOLDER_VARIABLE, LAST_PORT, LOCALHOST
 from controller.lab.programs import load_program
 
@@ -36,6 +36,12 @@ _CAR = click.IntRange(1, MAX_LAB_CARS)
     help="Every car's UDP address, in order.  [default: here, with the numbers of their TCP ports]",
 )
 @click.option(
+    "--broadcast",
+    type=click.IntRange(1, LAST_PORT),
+    metavar="PORT",
+    help="In place of --peers: broadcast to this UDP port, on the whole local network.",
+)
+@click.option(
     "--store",
     type=FILE,
     default=".",
@@ -51,6 +57,7 @@ def command(
     cars: int,
     floors: int,
     peers: str | None,
+    broadcast: int | None,
     store: Path,
 ) -> int:
     """Run a lab program over TCP, against `serve` or the lab's hardware.
@@ -62,6 +69,10 @@ def command(
     """
     ports = range(port - car + 1, port - car + 1 + cars)
     addresses = list(map(_address, peers.split(","))) if peers else [(LOCALHOST, n) for n in ports]
+    if broadcast and peers:
+        raise InputError("give either --peers or --broadcast")
+    if broadcast:
+        addresses = [(BROADCAST, broadcast)] * cars
     if car > len(addresses):
         raise InputError(f"--id {car}: there are only {len(addresses)} cars; see --cars")
     if not all(1 <= number <= LAST_PORT for _, number in addresses):

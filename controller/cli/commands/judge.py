@@ -1,7 +1,9 @@
 import json
 import shutil
 import sys
+import time
 from contextlib import redirect_stdout
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,22 +19,35 @@ from controller.cli.options import (
     controller_option,
     json_option,
     lab_settings,
+    only_option,
     override_options,
     port_option,
     program_option,
     rules_option,
+    waive_option,
 )
 from controller.cli.terminal import Exit, hint, warn
 from controller.config.loading import load_config
 from controller.config.schema import Config, RuleSet
 from controller.errors import InputError, printable
-from controller.lab.judge import LabTrial, TcpBench, scenarios_for, try_program
-from controller.lab.scenarios import LabScenario
-from controller.lab.verdict import LabVerdict, junit_xml, trial_line, verdict_json, verdict_text
+from controller.lab.bench import BenchPlan, TcpBench
+from controller.lab.driver import FIRST_PORT
+from controller.lab.hosts import NoHostError, try_a_host
+from controller.lab.judge import INTERRUPTED, LabTrial, scenarios_for, try_program
+from controller.lab.ports import check_ports
+from controller.lab.verdict import (
+    VERDICT_FILE,
+    LabVerdict,
+    junit_xml,
+    trial_text,
+    verdict_json,
+    verdict_text,
+)
 from controller.outputs import atomic_write, check_outputs, input_files
-from controller.text import counted
+from controller.text import capitalized, counted, listed
 
 FAILURES = Path("judge-failures")
+MOST_JOBS = 64
 _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUSIVE}
 
 
@@ -43,20 +58,23 @@ _EXITS = {"pass": Exit.FINE, "fail": Exit.FAILED, "inconclusive": Exit.INCONCLUS
 @program_option
 @cars_option
 @port_option
-@click.option("--only", multiple=True, metavar="NAME", help="A scenario, or a rule's scenarios.")
+@only_option
+@waive_option
+@click.option("--no-isolate", is_flag=True, help="Run the controller on this computer's network.")
 @click.option(
     "--jobs",
-    type=click.IntRange(1, 64),
+    type=click.IntRange(1, MOST_JOBS),
     metavar="N",
-    help="Scenarios at once.  [default: all for one car with {port}, or else 1]",
+    help="The most scenarios at once.  [default: as many as run without lag]",
 )
 @click.option(
     "--out",
     type=FILE,
     metavar="DIR",
-    help=f"Keep every trace here; else failures go to {FAILURES}.",
+    help=f"Keep every trace, and the verdict; else failures go to {FAILURES}.",
 )
 @click.option("--junit", type=OUTPUT, help="Write JUnit XML, a test for each rule.")
+@click.option("--folder", type=FILE, default=".", hidden=True)  # where `grade` has the controller
 @json_option
 @override_options
 def command(
@@ -67,9 +85,12 @@ def command(
     cars: int | None,
     port: int,
     only: tuple[str, ...],
+    waive: tuple[str, ...],
+    no_isolate: bool,
     jobs: int | None,
     out: Path | None,
     junit: Path | None,
+    folder: Path,
     as_json: bool,
     overrides: dict[str, Any],
 ) -> int:
@@ -80,55 +101,77 @@ def command(
       hoistway judge --rules ttk4235 --controller "./elevator {port}"
       hoistway judge --rules ttk4145 --program mine.py:Mine --cars 3
     """
-    config = load_config(source, overrides | lab_settings(rules, program, cars))
+    config = load_config(source, overrides | lab_settings(rules, program, cars, waive))
     if config.lab is None:
         raise InputError(f"the {config.model} model has no motor to drive; leave CONFIG out")
     if bool(controller) == bool(config.lab.program):
         raise InputError("give either --controller COMMAND or --program FILE.py:Name")
-    scenarios = scenarios_for(config, only)
+    trials = list(map(LabTrial, scenarios_for(config, only)))
     check_outputs([junit], input_files(config))
-    if (folder := out or FAILURES).exists() and not folder.is_dir():
-        raise InputError(f"--out: {folder} is a file, not a folder")
+    if (kept := out or FAILURES).exists() and not kept.is_dir():
+        raise InputError(f"--out: {kept} is a file, not a folder")
     warn(config.warnings)
-    done: list[LabTrial] = []
+    done, told, began, status = count(1), set[str](), time.monotonic(), None
 
-    def show(trial: LabTrial) -> LabTrial:
-        done.append(trial)
-        hint(f"[{len(done)}/{len(scenarios)}] {trial_line(trial)}")
-        return trial
+    def show(trial: LabTrial) -> None:
+        hint(f"[{next(done)}/{len(trials)}] {trial_text(trial, told)}")
 
     with TemporaryDirectory() as logs:
-        if controller:
-            jobs = _jobs(config, controller, scenarios, jobs)
-            first_port = 0 if "{port}" in controller else port
-            bench = TcpBench(config, controller, first_port, jobs, Path(logs), show)
-            trials = bench.try_all(scenarios)
-        else:
-            with redirect_stdout(sys.stderr):  # its prints must not get into the verdict
-                trials = [show(try_program(config, each)) for each in scenarios]
+        try:
+            if controller:
+                plan = _plan(config, controller, folder.resolve(), port, jobs, no_isolate, trials)
+                TcpBench(config, plan, Path(logs), show).try_all(trials)
+            else:
+                with redirect_stdout(sys.stderr):  # its prints must not get into the verdict
+                    for trial in trials:
+                        show(try_program(config, trial))
+        except KeyboardInterrupt:
+            status = Exit.INTERRUPTED
         for trial in trials:
-            if trial.trace and (out or trial.failure or trial.unfinished):
-                _keep(trial, folder)
-    verdict = LabVerdict(rules, trials)
+            is_telling = trial.failures or trial.unfinished not in (None, INTERRUPTED)
+            if trial.seconds and (out or is_telling):
+                _keep(trial, kept)
+    verdict = LabVerdict.of(config, trials)
+    document = json.dumps(verdict_json(verdict), indent=2)
     if junit:
         with atomic_write(junit) as write:
-            write(junit_xml(verdict))
-    if as_json:
-        print(json.dumps(verdict_json(verdict), indent=2))
-    else:
-        print(printable(verdict_text(verdict)))
-    return _EXITS[verdict.word]
+            write(junit_xml(verdict, time.monotonic() - began))
+    if out and out.is_dir():
+        with atomic_write(out / VERDICT_FILE) as write:
+            write(document + "\n")
+    print(document if as_json else printable(verdict_text(verdict)))
+    return status or _EXITS[verdict.word]
 
 
-def _jobs(config: Config, controller: str, scenarios: list[LabScenario], jobs: int | None) -> int:
-    """Returns how many scenarios run at once. Those with several cars would hear each other."""
-    has_port, count = "{port}" in controller, len(scenarios)
-    if (jobs or 1) > 1 and not has_port:
-        raise InputError("--jobs: side by side, each scenario needs its own {port} in the command")
-    jobs = jobs or (count if has_port and len(Site.of(config).cars) == 1 else 1)
+def _plan(
+    config: Config,
+    controller: str,
+    folder: Path,
+    port: int,
+    jobs: int | None,
+    no_isolate: bool,
+    trials: list[LabTrial],
+) -> BenchPlan:
+    """Decides where the controller runs, and how many scenarios can run at once."""
+    check_ports(port, cars := len(Site.of(config).cars))
+    has_port, why_not, shared = "{port}" in controller, "--no-isolate was given", []
+    if not no_isolate:
+        try:
+            shared, why_not = try_a_host(folder), ""
+        except NoHostError as error:
+            why_not = f"the controller cannot be isolated here ({error})"
+            hint(f"{capitalized(why_not)}.")
+    if why_not and (jobs or 1) > 1 and not has_port:
+        raise InputError("--jobs: without isolation, each scenario needs {port} in the command")
+    if shared:
+        hint(f"The scenarios have to share their files in {listed(shared)}.")
+    # Without isolation, scenarios with several cars would hear each other.
+    are_apart = has_port and cars == 1 if no_isolate else not (why_not or shared)
+    jobs = jobs or (MOST_JOBS if are_apart else 1)
     how = "in turn" if jobs == 1 else "side by side"
-    hint(f"Trying {counted(count, 'scenario')} {how}, for up to a minute each.")
-    return jobs
+    hint(f"Trying {counted(len(trials), 'scenario')} {how}, for up to a minute each.")
+    port = (0 if has_port else port) if why_not else port or FIRST_PORT
+    return BenchPlan(controller, folder, port, jobs, why_not or None)
 
 
 def _keep(trial: LabTrial, folder: Path) -> None:
@@ -138,6 +181,6 @@ def _keep(trial: LabTrial, folder: Path) -> None:
     with atomic_write(trial.trace_file) as write:
         write("".join(trial.trace))
     trial.logs = [Path(shutil.copy(log, folder)) for log in trial.logs]
-    if trial.failure:
+    if trial.failures:
         trial.page = trial.trace_file.with_suffix(".html")
         write_report(trial.trace_file, trial.page, trial.scenario.name, quietly=True)

@@ -22,10 +22,13 @@ from controller.cli.options import (
 from controller.cli.terminal import hint, warn
 from controller.config.loading import config_path
 from controller.errors import InputError
+from controller.interrupts import first_of
+from controller.lab import hosts
 from controller.lab.console import ServerParser
-from controller.lab.driver import LOCALHOST
-from controller.lab.ports import listen
-from controller.lab.real_time import LabTime, ServerConsole
+from controller.lab.driver import FIRST_PORT, LOCALHOST
+from controller.lab.model import plant_of
+from controller.lab.ports import check_ports, listen
+from controller.lab.real_time import LabTime, ServerConsole, timer_grain_s
 from controller.lab.server import Controller, Server, load_served_config
 from controller.outputs import check_inputs, check_outputs, input_files
 from controller.run.console import Console
@@ -38,6 +41,11 @@ from controller.run.console import Console
 @rules_option()
 @controller_option
 @cars_option
+@click.option(
+    "--isolate",
+    is_flag=True,
+    help="Give each controller a host, for `unplug` and `loss` to act on.",
+)
 @click.option(
     "--logs",
     type=FILE,
@@ -55,6 +63,7 @@ def command(
     rules: str | None,
     controller: str | None,
     cars: int | None,
+    isolate: bool,
     logs: Path,
     keys: bool,
     overrides: dict[str, Any],
@@ -77,6 +86,9 @@ def command(
         warn(["--runner: serve is always inline, to answer a controller on the spot"])
     again = [*shell.set_options(overrides), "--script", options.recording_name]
     again += ["--controller", controller] if controller else []
+    if isolate:
+        _check_isolation(controller, host)
+        again.append("--isolate")
     repeat = shell.join(["hoistway", "serve", source, *again])
     with ExitStack() as stack:
         check_inputs(config_path(source), options.script)
@@ -84,27 +96,45 @@ def command(
         frontend = Frontend(options, config, Path(source).name, repeat, stack)
         run, screen = frontend.run, frontend.screen
         interactive = options.has_page or not (options.script or options.no_console)
-        console = Console(run, screen.say, ServerParser(run.site), interactive)
+        console = Console(run, screen.say, ServerParser(run.site, isolate), interactive)
         end_us = run.world.duration_us if "duration" in overrides else None
         live = ServerConsole(console, screen.reject, end_us)
         frontend.load(live.script)
         program = None
         if controller:
-            program = Controller(controller, lambda car: logs / f"car-{car}.log")
+            files = [logs / f"car-{car}.log" for car in run.site.cars]
+            program = Controller(controller, Path.cwd(), files)
             logs.mkdir(parents=True, exist_ok=True)
-            outputs = [*options.outputs, *map(program.log_of, run.site.cars)]
-            check_outputs(outputs, [*input_files(config), options.script])
+            check_outputs([*options.outputs, *files], [*input_files(config), options.script])
 
         def notify(car: int, text: str) -> None:
             run.warnings.append(text := f"car {car}: {text}")
             screen.warn(text)
 
-        with ExitStack() as ports:
-            listeners = list(map(ports.enter_context, listen(host, port, len(run.site.cars))))
-            with frontend.writing(console):
-                _introduce(listeners, program)
-                with frontend.listening(live, keys):
-                    trio.run(Server(LabTime(run, live.steps_to), listeners, program, notify).run)
+        count, grain_s = len(run.site.cars), timer_grain_s()
+        if isolate:
+            port = port or FIRST_PORT
+            check_ports(port, count)
+            places = hosts.on_a_host_each(count, port, Path.cwd(), plant_of(run).network)
+            addresses = [f"its own host, ports {port} and {port + n}" for n in range(count)]
+            addresses[0] = f"its own host, port {port}"
+        else:
+            listeners = list(map(stack.enter_context, listen(host, port, count)))
+            places, addresses = hosts.on_this_computer(listeners), _addresses(listeners)
+
+        async def serve() -> None:
+            async with places as opened:
+                await Server(LabTime(run, live.steps_to, grain_s), opened, program, notify).run()
+
+        with frontend.writing(console):
+            for index, address in enumerate(addresses):
+                log = f"; its controller writes to {program.logs[index]}" if program else ""
+                hint(f"Car {index + 1} listens on {address}{log}.")
+            with frontend.listening(live, keys):
+                try:
+                    trio.run(serve)
+                except BaseExceptionGroup as group:
+                    raise first_of(group) from None
         if options.trace:
             hint("The trace repeats exactly. To run the controller again does not.")
         return frontend.finish()
@@ -115,10 +145,18 @@ for parameter in command.params:
         parameter.hidden = True  # they leave no choice here
 
 
-def _introduce(listeners: list[socket.socket], controller: Controller | None) -> None:
+def _check_isolation(controller: str | None, host: str) -> None:
+    if not controller or host != LOCALHOST:
+        raise InputError("--isolate needs --controller and no --host: nothing else can reach a car")
+    try:
+        shared = hosts.try_a_host(Path.cwd())
+    except hosts.NoHostError as error:
+        raise InputError(f"--isolate: hosts cannot be made here ({error})") from None
+    warn(f"the controllers share their files in {folder}" for folder in shared)
+
+
+def _addresses(listeners: list[socket.socket]) -> list[str]:
     addresses = [listener.getsockname() for listener in listeners]
     if not ipaddress.ip_address(addresses[0][0]).is_loopback:
         warn(["the protocol has no authentication: all who reach it can drive the cars"])
-    for car, (host, port, *_) in enumerate(addresses, 1):
-        log = f"; its controller writes to {controller.log_of(car)}" if controller else ""
-        hint(f"Car {car} listens on {host}, port {port}{log}.")
+    return [f"{host}, port {port}" for host, port, *_ in addresses]

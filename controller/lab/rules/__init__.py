@@ -25,7 +25,9 @@ class Breach(NamedTuple):
     expected: str
     happened: str
     fails: bool = True  # or else it is a warning
-    symptom: str | None = None  # a rule whose failure elsewhere would explain this one
+    symptom: str | None = None  # a rule, or an `explains`, whose failure would explain this one
+    minor: bool = False  # it hides nothing else, so the watch goes on
+    explains: str | None = None  # it is the cause of earlier failures with this symptom
 
 
 class PendingBreach(NamedTuple):
@@ -34,6 +36,7 @@ class PendingBreach(NamedTuple):
     breach: Breach
     timeout: float
     not_before: float = 0  # the timeout runs from here, if the breach is older
+    tells_time: bool = False  # when it is over, its finding says how long it took
 
 
 @dataclass(eq=False)

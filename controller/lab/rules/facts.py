@@ -13,6 +13,7 @@ RESTART_S = 10  # and after any fault, until several cars have to agree again
 MEETING_S = 3  # the same, when they first start
 AT_REST_S = 0.5
 SPREADING_S = 1  # for a press to reach another car
+NOTICE_S = 0.5  # a call must be lit for this long before the car comes, to be stopped for
 STOP_GRACE_S = 4  # where the stop button is not judged, it may hold the door for this long
 
 
@@ -49,7 +50,10 @@ class CarFacts:
     last_floor: int | None = None
     arrived_at: float = -inf
     came: ev.Direction | None = None  # to that floor
+    went: ev.Direction | None = None  # from it
     motor: ev.Direction | None = None
+    set_off_at: float = -inf
+    lost_its_call: bool = False  # it may have made this stop because another car took that call
     door: bool = False
     door_floor: int | None = None  # where it is open, or last was
     opened_at: float = -inf
@@ -58,6 +62,14 @@ class CarFacts:
     stop_lamp: bool = False
     indicator: int | None = None
     lamps: dict[LabCall, float] = field(default_factory=dict)  # those that are lit, each since when
+
+    def calls_ahead(self) -> list[LabCall]:
+        """Returns those beyond the floor that it has come to, if they were lit in good time."""
+        if not (self.came and self.last_floor):
+            return []
+        sign = 1 if self.came == "up" else -1
+        in_time = (call for call, since in self.lamps.items() if since < self.arrived_at - NOTICE_S)
+        return [call for call in in_time if (call.floor - self.last_floor) * sign > 0]
 
     def calls_at(self, floor: int) -> list[LabCall]:
         return [
@@ -176,6 +188,8 @@ class Facts:
 
     def on_motor_set(self, event: ev.MotorSet) -> None:
         car = self.cars[event.car]
+        if not car.motor:
+            car.set_off_at = event.t
         car.motor = event.direction
         if not self.is_judged(car):
             self._note_rest(car, AT_REST_S)
@@ -192,7 +206,8 @@ class Facts:
             self._note_rest(car, AT_REST_S)
 
     def on_floor_left(self, event: ev.CarAtFloor) -> None:
-        self.cars[event.car].floor = None
+        car = self.cars[event.car]
+        car.floor, car.went = None, car.motor
 
     def on_unsafe_command(self, event: ev.UnsafeCommand) -> None:
         car = self.cars[event.car]
@@ -206,6 +221,7 @@ class Facts:
         if event.lamp == "stop":
             car.stop_lamp = event.on
         elif event.on:
+            car.lost_its_call = self._may_have_lost_its_call(car)
             car.door, car.door_floor, car.opened_at = True, car.floor, event.t
         else:
             car.door, car.closed_at[car.door_floor] = False, event.t
@@ -262,6 +278,15 @@ class Facts:
     def on_loss_changed(self, event: ev.LossChanged) -> None:
         self.loss = event.share
         self._note_change(RESTART_S)
+
+    def _may_have_lost_its_call(self, car: CarFacts) -> bool:
+        """Whether it has just come, with no cab call ahead, from a run during some hall call."""
+        if not (self.several and car.floor and car.opened_at < car.arrived_at):
+            return False
+        if any(call.car for call in car.calls_ahead()):
+            return False
+        slack = self.now - car.set_off_at + SPREADING_S
+        return any(self.is_wanted(call, slack) for call in self.pressed_at if not call.car)
 
     def _note_fault(self, event: ev.Fault) -> CarFacts:
         car = self.cars[event.car or 1]

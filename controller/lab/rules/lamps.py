@@ -81,14 +81,15 @@ class LightingCheck(Check):
         elif self._has_a_reason(car, call):
             return
         if rule:
-            self.report(Breach(rule, car.number, _IGNORED[rule], f"{lamp} was lit by one"))
+            happened = f"{lamp} was lit by one"
+            self.report(Breach(rule, car.number, _IGNORED[rule], happened, minor=True))
         elif call.car and any(facts.is_asked(call._replace(car=n)) for n in facts.cars):
             expected = "cab lamps are not shared"
             happened = f"{lamp} was lit for a press in another car"
             self.report(Breach("lamps_agree", car.number, expected, happened))
         else:
             expected, happened = "only a press lights a lamp", f"{lamp} was lit, but not pressed"
-            self.report(Breach("lamp_lights", car.number, expected, happened))
+            self.report(Breach("lamp_lights", car.number, expected, happened, minor=True))
 
     def _has_a_reason(self, car: CarFacts, call: LabCall) -> bool:
         facts = self.facts
@@ -120,9 +121,9 @@ class LightingCheck(Check):
                         f"and dark on panel {other.number} for over {DISAGREEING_S} s"
                     )
                     expected = "hall lamps are the same on all panels"
-                    breach = Breach("lamps_agree", other.number, expected, happened)
+                    breach = Breach("lamps_agree", other.number, expected, happened, minor=True)
                     start = max(agree_from, one.ready_at, other.ready_at)
-                    yield PendingBreach(breach, DISAGREEING_S, start)
+                    yield PendingBreach(breach, DISAGREEING_S, start, tells_time=True)
 
 
 @dataclass(eq=False)
@@ -194,14 +195,12 @@ class ClearingCheck(Check):
                 f"both hall lamps of floor {facts.name(call.floor)} went out "
                 f"within {now - first:.2f} s"
             )
-            self._too_soon[car.number, call] = Breach(rule, car.number, expected, happened)
+            breach = Breach(rule, car.number, expected, happened, minor=True)
+            self._too_soon[car.number, call] = breach
 
     def _warn_of_wrong_direction(self, car: CarFacts, call: LabCall) -> None:
-        facts, sign = self.facts, 1 if car.came == "up" else -1
-        goes_on = any(
-            each.car and (each.floor - call.floor) * sign > 0 and since < car.arrived_at - SLACK_S
-            for each, since in car.lamps.items()
-        )
+        facts = self.facts
+        goes_on = car.last_floor == call.floor and any(each.car for each in car.calls_ahead())
         alone = not facts.others_at(car, call.floor, facts.now - SLACK_S - SPREADING_S)
         if goes_on and alone and car.came not in (None, call.button):
             expected = "a stop clears the hall direction in which the car goes on"
@@ -228,6 +227,7 @@ class ClearingCheck(Check):
         # One hall lamp may stay, but then the stop must have been for something else.
         had_a_reason = (
             cleared
+            or car.lost_its_call
             or facts.last_press_at(car, floor) >= car.opened_at - 2 * SPREADING_S
             or (facts.several and facts.agree_from > car.opened_at)
             or car.fault_changed_at["obstruct"] >= car.opened_at - SLACK_S
@@ -236,7 +236,8 @@ class ClearingCheck(Check):
             happened = f"{facts.lamp_text(call)} was still lit after the door had closed there"
             if facts.ttk4235 and cleared and not call.car:
                 expected = "a stop clears every call at that floor"
-                yield PendingBreach(Breach("clears_all", car.number, expected, happened), SLACK_S)
+                breach = Breach("clears_all", car.number, expected, happened, minor=True)
+                yield PendingBreach(breach, SLACK_S)
             elif facts.ttk4235 or call.car or not had_a_reason:
                 expected = "a lamp goes out when its call is served"
                 symptom = None if facts.ttk4235 or call.car else "no_needless_stop"

@@ -1,6 +1,7 @@
 """Checks stays_in_shaft, finds_floor, door_only_at_rest, indicator, door_time and obstruction."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from math import inf
 
 from controller.events import types as ev
@@ -13,6 +14,8 @@ INDICATOR_S = 1
 SHORTEST_S, LONGEST_S = 2.8, 3.5  # that a door stays open
 LATE_OBSTRUCTION_S = 0.15  # one that comes later than this before the door closes may be missed
 WHOLE_SECONDS_S = 1.95  # a timer in whole seconds gives from here up to 3
+STUCK_S = 8  # a door that is open for so long is waiting for something
+STUCK_DOOR = "a stuck door"  # a symptom
 IDLE_S = 0.5
 
 
@@ -31,7 +34,7 @@ class MotionCheck(Check):
                 where = "with the motor on" if car.motor else "between floors"
                 expected = "the door is open only at a floor, with the motor off"
                 happened = f"the door lamp was lit {where}"
-                breach = Breach("door_only_at_rest", car.number, expected, happened)
+                breach = Breach("door_only_at_rest", car.number, expected, happened, minor=True)
                 yield PendingBreach(breach, OVERLAP_S, car.ready_at)
             yield from self._finding_a_floor(car)
             # A program may be slow to start, and is surely running only when it has seen a press.
@@ -53,22 +56,33 @@ class MotionCheck(Check):
         happened = "the indicator was never set"
         if car.indicator:
             happened = f"the indicator showed floor {name(car.indicator)}"
-        breach = Breach("indicator", car.number, expected, happened, self.facts.ttk4235)
+        breach = Breach("indicator", car.number, expected, happened, self.facts.ttk4235, minor=True)
         return PendingBreach(breach, INDICATOR_S, car.ready_at)
 
 
+@dataclass(eq=False)
 class DoorCheck(Check):
     """The door stays open for its time, and for as long as it is obstructed."""
 
+    _stuck_at: dict[int, float] = field(default_factory=dict)  # by car: when it would count as that
+
     def on_lamp_set(self, event: ev.LampSet) -> None:
         facts, car = self.facts, self.facts.cars[event.car]
+        if event.lamp == "door" and event.on:
+            self._stuck_at.pop(car.number, None)
         if event.lamp != "door" or event.on or not facts.is_judged(car):
             return
         obstructed, changed_at = "obstruct" in car.faults, car.fault_changed_at
-        if obstructed and changed_at["obstruct"] < event.t - LATE_OBSTRUCTION_S:
-            expected = "an open door stays open while the obstruction switch is on"
+        expected = "an open door stays open while the obstruction switch is on"
+        if obstructed and changed_at["obstruct"] >= self._stuck_at.get(car.number, inf):
+            happened = (
+                "the door stayed open while the switch was off, and closed when it was on: "
+                "it is read the wrong way round"
+            )
+            self.report(Breach("obstruction", car.number, expected, happened, explains=STUCK_DOOR))
+        elif obstructed and changed_at["obstruct"] < event.t - LATE_OBSTRUCTION_S:
             happened = "the door closed while it was obstructed"
-            self.report(Breach("obstruction", car.number, expected, happened))
+            self.report(Breach("obstruction", car.number, expected, happened, minor=True))
         if car.opened_at < car.ready_at or not car.door_floor:
             return
         starts = {("door_time", "it opened"): car.opened_at}
@@ -83,14 +97,14 @@ class DoorCheck(Check):
                 happened += " (a timer that counts whole seconds gives 2 to 3 s)"
             expected = f"the door stays open for 3 s after {since}"
             symptom = "door_time" if rule == "stop_button" else None
-            self.report(Breach(rule, car.number, expected, happened, symptom=symptom))
+            self.report(Breach(rule, car.number, expected, happened, symptom=symptom, minor=True))
 
     def pending(self) -> Iterator[PendingBreach]:
         facts = self.facts
         for car in facts.connected():
             # Late news of a press may hold the door, with no lamp to show for it.
             if car.door and car.door_floor and not (car.faults or facts.bad_network):
-                yield self._open_too_long(car, car.door_floor)
+                yield from self._open_too_long(car, car.door_floor)
             is_called = any(call.floor != car.floor for call in car.lamps)
             stands = not (car.door or car.motor)
             if facts.ttk4235 and car.faults == {"obstruct"} and is_called and stands:
@@ -99,7 +113,7 @@ class DoorCheck(Check):
                 breach = Breach("obstruction", car.number, expected, happened, True, "service")
                 yield PendingBreach(breach, IDLE_S, car.ready_at)
 
-    def _open_too_long(self, car: CarFacts, floor: int) -> PendingBreach:
+    def _open_too_long(self, car: CarFacts, floor: int) -> Iterator[PendingBreach]:
         facts = self.facts
         turns = [facts.unlit_at[call] for call in car.calls_at(floor) if call.button != "cab"]
         start = max(
@@ -108,10 +122,9 @@ class DoorCheck(Check):
             facts.last_press_at(car, floor) + facts.spreading_s,
             *turns,
         )
-        happened = (
-            f"the door stayed open for over {LONGEST_S} s with nothing to hold it (if it waits "
-            "for the obstruction to clear, that switch may be read the wrong way round)"
-        )
-        expected = "the door closes after 3 s"
-        breach = Breach("door_time", car.number, expected, happened, symptom="obstruction")
-        return PendingBreach(breach, LONGEST_S, start)
+        self._stuck_at[car.number] = max(start, car.opened_at) + STUCK_S
+        for limit in (LONGEST_S, STUCK_S):
+            expected, minor = "the door closes after 3 s", limit < STUCK_S
+            happened = f"the door stayed open for over {limit} s with nothing to hold it"
+            breach = Breach("door_time", car.number, expected, happened, True, STUCK_DOOR, minor)
+            yield PendingBreach(breach, limit, start, tells_time=True)

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 
 from controller.events import types as ev
 from controller.lab.rules import AT_ONCE_S, Breach, Check, PendingBreach
-from controller.lab.rules.facts import RESTART_S, CarFacts, LabCall
+from controller.lab.rules.facts import NOTICE_S, RESTART_S, CarFacts, LabCall
 from controller.lab.rules.lamps import SLACK_S
 
 SERVICE_S, FOR_FLOORS = 60, 4  # a taller building gets more, in proportion
 TAKEOVER_WARNING_S, TAKEOVER_S = 10, 30
-NOTICE_S = 0.5  # a call must be lit for this long before the car comes, to be stopped for
 
 _EXPECTED = {
     "service": "every lit lamp is answered",
@@ -46,14 +45,17 @@ class ServiceCheck(Check):
     def on_floor_left(self, event: ev.CarAtFloor) -> None:
         facts, car = self.facts, self.facts.cars[event.car]
         passes = car.motor == car.came and car.opened_at < car.arrived_at
-        if facts.several or not (passes and car.ready_at < car.arrived_at):
+        if not (passes and car.ready_at < car.arrived_at):
             return
         for call in car.calls_at(event.floor):
             in_time = car.lamps.get(call, event.t) < car.arrived_at - NOTICE_S
-            if in_time and call.button in ("cab", car.motor):
-                expected = "a car stops for the calls in its own direction"
+            is_its_own = bool(call.car)  # a hall call may be another car's
+            if in_time and (is_its_own or (call.button == car.motor and not facts.several)):
+                expected = "a car stops for its cab calls, and for hall calls in its own direction"
                 happened = f"it went {car.motor} past {facts.lamp_text(call)}, which was lit"
-                self.report(Breach("service", car.number, expected, happened, fails=False))
+                self.report(
+                    Breach("service", car.number, expected, happened, is_its_own, minor=True)
+                )
 
     def pending(self) -> Iterator[PendingBreach]:
         facts = self.facts
@@ -80,7 +82,7 @@ class ServiceCheck(Check):
             happened = f"{self.facts.lamp_text(call)} was not answered in {timeout:g} s"
             fails = timeout == limit
             breach = Breach(rule, car.number, _EXPECTED[rule], happened, fails, "service")
-            yield PendingBreach(breach, timeout, start)
+            yield PendingBreach(breach, timeout, start, tells_time=True)
 
     def _abandoned(self, car: CarFacts) -> Iterator[PendingBreach]:
         """Finds a lone controller that has gone. Of several, users end one to try the others."""
@@ -109,12 +111,27 @@ class StopCheck(Check):
             if facts.ttk4235 and "obstruct" in car.faults:
                 expected = "with the door closed, the obstruction switch does nothing"
                 self.report(Breach("obstruction", car.number, expected, "it opened the door"))
+            elif car.lost_its_call:
+                happened += "; its hall call may have gone to another car"
+                self.report(Breach("no_needless_stop", car.number, expected, happened, fails=False))
             else:
                 self.report(self._needless(car, expected, happened))
         elif facts.ttk4235 and self._is_against(car, wanted):
             expected = "with calls ahead, a car passes a hall call against its direction"
             happened = f"going {car.came}, it stopped at floor {name} for the {wanted[0]} call"
-            self.report(Breach("no_needless_stop", car.number, expected, happened))
+            self.report(Breach("no_needless_stop", car.number, expected, happened, minor=True))
+
+    def on_motor_set(self, event: ev.MotorSet) -> None:
+        """Warns of a car that sets off between floors, away from its only call."""
+        facts, car = self.facts, self.facts.cars[event.car]
+        is_halted = car.recovering == "stop_button" and car.set_off_at == event.t and not car.floor
+        if not (is_halted and car.motor and car.last_floor and len(car.lamps) == 1):
+            return
+        [call], position = car.lamps, car.last_floor + (0.5 if car.went == "up" else -0.5)
+        if (call.floor > position) != (car.motor == "up"):
+            expected = "a car that is stopped between two floors remembers which they are"
+            happened = f"it set off {car.motor}, away from {facts.lamp_text(call)}"
+            self.report(Breach("stop_button", car.number, expected, happened, fails=False))
 
     def _is_unprompted(self, car: CarFacts) -> bool:
         facts = self.facts
@@ -124,46 +141,41 @@ class StopCheck(Check):
         return facts.is_judged(car) and not excused
 
     def _is_against(self, car: CarFacts, wanted: list[ev.LabButton]) -> bool:
-        if not car.came or self.facts.now > car.arrived_at + ARRIVING_S:
-            return False
-        sign = 1 if car.came == "up" else -1
-        ahead = any(
-            (call.floor - (car.floor or 0)) * sign > 0 and since < car.arrived_at - NOTICE_S
-            for call, since in car.lamps.items()
-        )
-        return ahead and not {"cab", car.came} & set(wanted)
+        has_just_come = self.facts.now <= car.arrived_at + ARRIVING_S
+        return has_just_come and bool(car.calls_ahead()) and not {"cab", car.came} & set(wanted)
 
     def _needless(self, car: CarFacts, expected: str, happened: str) -> Breach:
         if car.recovering != "stop_button":
-            return Breach("no_needless_stop", car.number, expected, happened)
+            return Breach("no_needless_stop", car.number, expected, happened, minor=True)
         expected = "after the stop button, the car rests until a new call"
         return Breach("stop_button", car.number, expected, happened, symptom="no_needless_stop")
 
     def pending(self) -> Iterator[PendingBreach]:
         for car in self.facts.connected() if self.facts.ttk4235 else ():
             if "stop" in car.faults:
-                for happened in self._errors_while_held(car):
-                    breach = Breach("stop_button", car.number, _WHILE_HELD, happened)
+                for happened, minor in self._errors_while_held(car):
+                    breach = Breach("stop_button", car.number, _WHILE_HELD, happened, minor=minor)
                     yield PendingBreach(breach, AT_ONCE_S, car.ready_at)
             elif car.was_called:
                 yield from self._in_service(car)
 
-    def _errors_while_held(self, car: CarFacts) -> Iterator[str]:
+    def _errors_while_held(self, car: CarFacts) -> Iterator[tuple[str, bool]]:
+        """Yields what is wrong, and whether it is minor."""
         if car.motor:
-            yield "the motor ran on while it was held"
+            yield "the motor ran on while it was held", False
         if not car.stop_lamp:
-            yield "the stop lamp was dark while it was held"
-        yield from (f"{self.facts.lamp_text(call)} was lit while it was held" for call in car.lamps)
+            yield "the stop lamp was dark while it was held", True
+        for call in car.lamps:
+            yield f"{self.facts.lamp_text(call)} was lit while it was held", False
         if car.floor and not car.door:
-            yield "at a floor, the door was not opened while it was held"
+            yield "at a floor, the door was not opened while it was held", True
 
     def _in_service(self, car: CarFacts) -> Iterator[PendingBreach]:
         facts = self.facts
         if car.stop_lamp:
             expected, happened = "the stop lamp is lit only while held", "it was lit after that"
-            yield PendingBreach(
-                Breach("stop_button", car.number, expected, happened), AT_ONCE_S, car.ready_at
-            )
+            breach = Breach("stop_button", car.number, expected, happened, minor=True)
+            yield PendingBreach(breach, AT_ONCE_S, car.ready_at)
         if car.motor and not (car.lamps or any(map(facts.is_asked, facts.pressed_at))):
             breach = self._needless(car, "a car with no calls rests", "it moved with no call")
             yield PendingBreach(breach, SLACK_S, car.ready_at)
@@ -176,6 +188,5 @@ class StopCheck(Check):
             ):
                 expected = "a car stops only where somebody has called"
                 happened = f"it stopped at floor {facts.name(car.floor)}, where nobody had"
-                yield PendingBreach(
-                    Breach("no_needless_stop", car.number, expected, happened), PAUSE_S
-                )
+                breach = Breach("no_needless_stop", car.number, expected, happened, minor=True)
+                yield PendingBreach(breach, PAUSE_S)

@@ -1,0 +1,157 @@
+"""Runs a user's command under `keeper.py`, logs its output, and kills all that it has started."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import psutil
+import trio
+from attrs import define, field
+
+from controller.errors import quoted
+from controller.processes import family, kill_group
+
+TAIL_BYTES = 4000
+READ_EVERY_S = 0.02  # so a flood of output waits in its pipe, and cannot keep us busy
+KILL_ROUNDS, KILL_ROUND_S = 100, 0.05  # a program may start others while it is being killed
+SAMPLE_S = 0.1
+
+
+@define
+class Log:
+    """A file of output. Past `most_bytes`, only the end is added."""
+
+    file: BinaryIO
+    most_bytes: int
+    size: int = 0
+    tail: bytes = b""
+
+    def write(self, data: bytes) -> None:
+        self.file.write(data[: max(0, self.most_bytes - self.size)])
+        self.size, self.tail = self.size + len(data), (self.tail + data)[-TAIL_BYTES:]
+
+    def finish(self) -> None:
+        if (over := self.size - self.most_bytes) > TAIL_BYTES:
+            self.file.write(f"\n[{over - TAIL_BYTES:,} bytes are left out]\n".encode())
+        if over > 0:
+            self.file.write(self.tail[-over:])
+
+
+@define
+class KeptProcess:
+    """A command that is running, with all that it has started."""
+
+    _started: trio.Process
+    _log: Log
+    _depth: int  # how many processes of our own stand above the command
+    status: int | None = None
+    has_exited: trio.Event = field(factory=trio.Event)
+
+    @property
+    def exit_text(self) -> str:
+        status = self.status or 0
+        how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+        lines = self._log.tail.decode(errors="replace").strip().splitlines()
+        return how + (f"; its last words: {quoted(lines[-1])}" if lines else "")
+
+    def family(self) -> list[psutil.Process]:
+        """Returns the command's processes. It reads the whole process table, so use a thread."""
+        return family(self._started.pid)[self._depth :]
+
+    def is_starved(self) -> bool:
+        """Whether it wants to run and may not. This can take `SAMPLE_S`, so use a thread."""
+        processes = self.family()
+        states, used_s = _sample(processes)
+        if states & {psutil.STATUS_STOPPED, psutil.STATUS_DISK_SLEEP}:
+            return True
+        is_busy = psutil.cpu_percent(SAMPLE_S) > 95
+        # Only Linux tells a thread that waits for a core from one that sleeps.
+        waits = psutil.STATUS_RUNNING in states if psutil.LINUX else is_busy
+        return waits and _sample(processes)[1] - used_s < SAMPLE_S / 5
+
+    async def _copy_output(self) -> None:
+        assert self._started.stderr
+        async for data in self._started.stderr:
+            self._log.write(bytes(data))
+            await trio.sleep(READ_EVERY_S)
+
+    async def _await_exit(self) -> None:
+        assert self._started.stdout
+        line = await self._started.stdout.receive_some()
+        self.status = int(line) if line.strip() else await self._started.wait()
+        await trio.sleep(2 * READ_EVERY_S)  # for its last words
+        self.has_exited.set()
+
+    def _kill_family(self) -> None:
+        for process in self.family():
+            with suppress(psutil.Error):
+                process.kill()
+
+    async def _kill(self) -> None:
+        """The keeper is spared until the last, as orphans come to it. It then ends by itself."""
+        for _ in range(KILL_ROUNDS):
+            if self._started.returncode is None:
+                await trio.to_thread.run_sync(self._kill_family)
+                with trio.move_on_after(KILL_ROUND_S):
+                    await self._started.wait()
+        kill_group(self._started.pid)
+        self._started.kill()
+        await self._started.wait()
+        with trio.move_on_after(0.2):
+            await self._copy_output()
+        self._log.finish()
+        for pipe in filter(None, (self._started.stdin, self._started.stdout, self._started.stderr)):
+            await pipe.aclose()
+
+
+@asynccontextmanager
+async def running(
+    command: str | Sequence[str],
+    folder: Path,
+    log: Path,
+    most_bytes: int = sys.maxsize,
+    variables: Mapping[str, str] | None = None,
+    enter: Sequence[str] = (),
+) -> AsyncIterator[KeptProcess]:
+    """Runs a command for as long as the block lasts. `enter` takes it into a host."""
+    keeper = [*script("keeper.py"), json.dumps([str(folder), command])]
+    with log.open("ab", buffering=0) as file:
+        started = await trio.lowlevel.open_process(
+            [*enter, *keeper],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**os.environ, **(variables or {})},
+            start_new_session=True,  # so Ctrl-C reaches us alone
+        )
+        process = KeptProcess(started, Log(file, most_bytes), depth=2 if enter else 1)
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(process._copy_output)
+                nursery.start_soon(process._await_exit)
+                yield process
+                nursery.cancel_scope.cancel()
+        finally:
+            with trio.CancelScope(shield=True):
+                await process._kill()
+
+
+def script(name: str) -> list[str]:
+    """Returns the command that runs one of our files in a bare Python, which starts fast."""
+    return [sys.executable, "-IS", str(Path(__file__).with_name(name))]
+
+
+def _sample(processes: Sequence[psutil.Process]) -> tuple[set[str], float]:
+    """Returns the states of their threads, and the seconds of CPU that they have used."""
+    states, used_s = set[str](), 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            used_s += sum(process.cpu_times()[:2])
+            ids = [thread.id for thread in process.threads()] if psutil.LINUX else [process.pid]
+            states.update(psutil.Process(each).status() for each in ids)
+    return states, used_s
