@@ -26,7 +26,7 @@ from controller.run.real_time import Portions
 from controller.run.run import Run, Steps
 
 TRIES = 3  # of a scenario that a delay has spoiled, and of one that has failed
-MOST_LATENESS_S = 0.0025  # of a tick, on average; with more, no further scenario is started
+MOST_LATENESS_S = 0.0015  # of a tick, on average; with more, no further scenario is started
 STARTING_S = 3  # for which a controller's start holds back the next scenario
 SETTLING_S = 0.3  # for its load to show in the lateness
 MOST_LOG_BYTES = 1_000_000

@@ -4,10 +4,10 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import psutil
 import trio
@@ -20,6 +20,9 @@ TAIL_BYTES = 4000
 READ_EVERY_S = 0.02  # so a flood of output waits in its pipe, and cannot keep us busy
 KILL_ROUNDS, KILL_ROUND_S = 100, 0.05  # a program may start others while it is being killed
 SAMPLE_S = 0.1
+_LIMITER = trio.lowlevel.RunVar[trio.CapacityLimiter | None]("limiter")
+A = TypeVar("A")
+R = TypeVar("R")
 
 
 @define
@@ -59,20 +62,21 @@ class KeptProcess:
         lines = self._log.tail.decode(errors="replace").strip().splitlines()
         return how + (f"; its last words: {quoted(lines[-1])}" if lines else "")
 
-    def family(self) -> list[psutil.Process]:
-        """Returns the command's processes. It reads the whole process table, so use a thread."""
-        return family(self._started.pid)[self._depth :]
+    async def family(self) -> list[psutil.Process]:
+        return (await _in_turn(family, self._started.pid))[self._depth :]
 
-    def is_starved(self) -> bool:
-        """Whether it wants to run and may not. This can take `SAMPLE_S`, so use a thread."""
-        processes = self.family()
-        states, used_s = _sample(processes)
+    async def is_starved(self) -> bool:
+        """Returns whether it wants to run and may not. That can take `SAMPLE_S` to tell."""
+        processes = await self.family()
+        states, used_s = await _in_turn(_sample, processes)
         if states & {psutil.STATUS_STOPPED, psutil.STATUS_DISK_SLEEP}:
             return True
-        is_busy = psutil.cpu_percent(SAMPLE_S) > 95
+        if psutil.LINUX and psutil.STATUS_RUNNING not in states:
+            return False
+        is_busy = await trio.to_thread.run_sync(psutil.cpu_percent, SAMPLE_S) > 95
+        has_run = (await _in_turn(_sample, processes))[1] - used_s > SAMPLE_S / 5
         # Only Linux tells a thread that waits for a core from one that sleeps.
-        waits = psutil.STATUS_RUNNING in states if psutil.LINUX else is_busy
-        return waits and _sample(processes)[1] - used_s < SAMPLE_S / 5
+        return not has_run and (psutil.LINUX or is_busy)
 
     async def _copy_output(self) -> None:
         assert self._started.stderr
@@ -87,16 +91,13 @@ class KeptProcess:
         await trio.sleep(2 * READ_EVERY_S)  # for its last words
         self.has_exited.set()
 
-    def _kill_family(self) -> None:
-        for process in self.family():
-            with suppress(psutil.Error):
-                process.kill()
-
     async def _kill(self) -> None:
         """The keeper is spared until the last, as orphans come to it. It then ends by itself."""
         for _ in range(KILL_ROUNDS):
             if self._started.returncode is None:
-                await trio.to_thread.run_sync(self._kill_family)
+                for process in await self.family():
+                    with suppress(psutil.Error):
+                        process.kill()
                 with trio.move_on_after(KILL_ROUND_S):
                     await self._started.wait()
         kill_group(self._started.pid)
@@ -144,6 +145,13 @@ async def running(
 def script(name: str) -> list[str]:
     """Returns the command that runs one of our files in a bare Python, which starts fast."""
     return [sys.executable, "-IS", str(Path(__file__).with_name(name))]
+
+
+async def _in_turn(function: Callable[[A], R], argument: A) -> R:
+    """Reads of the process table go to one thread. Several would keep the GIL from the labs."""
+    if (limiter := _LIMITER.get(None)) is None:
+        _LIMITER.set(limiter := trio.CapacityLimiter(1))
+    return await trio.to_thread.run_sync(function, argument, limiter=limiter)
 
 
 def _sample(processes: Sequence[psutil.Process]) -> tuple[set[str], float]:

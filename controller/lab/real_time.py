@@ -23,7 +23,7 @@ LAG_S = 0.05  # beyond a tick
 USUAL_LATENESS_S = 0.005  # of one tick, beyond the timer's grain
 MOST_BACKLOG_S = 0.5  # enough to doubt a failure, but not a pass
 MOST_TIMER_GRAIN_S = 0.02  # more than this is load
-AVERAGED_TICKS = 20
+AVERAGED_TICKS = 100
 
 
 def timer_grain_s() -> float:
@@ -67,9 +67,13 @@ class LabTime(RealTime):
         late_s = time.perf_counter() - due
         self.lateness_s += (late_s - self.lateness_s) / AVERAGED_TICKS
         self._backlog_s = min(max(0, self._backlog_s + late_s - USUAL_LATENESS_S), MOST_BACKLOG_S)
-        if self._backlog_s > LAG_S and self.run.now > self._backlog_told_at + 1:
+        if self.is_behind and self.run.now > self._backlog_told_at + 1:
             self._backlog_told_at = self.run.now
             self._tell_of_lag(self._backlog_s)
+
+    @property
+    def is_behind(self) -> bool:
+        return self._backlog_s > LAG_S
 
     def signal(self, event: Event) -> None:
         if not self.run.ending:

@@ -175,9 +175,10 @@ class Server:
                 await trio.sleep(min(max(left_s, self._time.tick_s), HARMFUL_S))
                 continue
             seconds, process = round(run.now - since, 3), self._processes.get(car)
-            is_starved = process is not None and await trio.to_thread.run_sync(process.is_starved)
-            name = "controller_starved" if is_starved else "controller_silent"
-            self._time.signal(Delay(0, name, seconds, car))
+            if not self._time.is_behind:  # or else the silence is ours, and to look adds to it
+                is_starved = process is not None and await process.is_starved()
+                name = "controller_starved" if is_starved else "controller_silent"
+                self._time.signal(Delay(0, name, seconds, car))
             patience_s = 2 * seconds  # to look costs time, and some programs sleep through a stop
 
     def _say(self, car: int, text: str) -> None:
