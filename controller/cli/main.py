@@ -33,6 +33,7 @@ COMMANDS = {
     "fuzz": "Try random presses and faults, and shrink a failure.",
     "serve": "Stand in for the lab's hardware, with a TCP port for each car.",
     "judge": "Try a lab controller in scenarios, and judge each rule.",
+    "grade": "Build and judge the lab controllers of a whole class.",
     "drive": "Run a lab program over TCP, against `serve` or real hardware.",
 }
 # At Python's 700, the collector goes over the modules again and again while they are imported.

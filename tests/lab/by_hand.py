@@ -22,6 +22,10 @@ def _signal(car, word, *values):
             return ev.PanelButton(0, "button_read", car, button, int(floor))
         case "lamp", [button, floor, state]:
             return ev.ButtonLampSet(0, "button_lamp_set", car, button, int(floor), state == "on")
+        case "lag", [seconds]:
+            return ev.Delay(0, "hoistway_lagged", float(seconds))
+        case "starved" | "silent", [seconds]:
+            return ev.Delay(0, f"controller_{word}", float(seconds), car)
     raise ValueError(word)
 
 

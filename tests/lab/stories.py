@@ -59,7 +59,7 @@ def findings(script, rules, end=None, **keys):
 def failures(script, rules, end=None, **keys):
     """The rule and time of each."""
     found = findings(script, rules, end, **keys)
-    return [(each.breach.rule, each.t) for each in found if each.breach.fails]
+    return [(each.breach.rule, each.t) for each in found if each.fails]
 
 
 def failed_rules(script, rules, end=None, **keys):

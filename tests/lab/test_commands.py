@@ -2,17 +2,11 @@
 
 import json
 import socket
-from functools import reduce
 from xml.etree import ElementTree
 
 import pytest
 
 from controller import Run
-from controller.lab.judge import LabTrial, harmful_lag
-from controller.lab.real_time import Lag, backlog_after
-from controller.lab.rules import Breach
-from controller.lab.rules.monitor import LabFinding
-from controller.lab.scenarios import SCENARIOS
 from tests.lab.bench import example, having, judged, lab, variant
 
 
@@ -21,13 +15,67 @@ def test_a_failure_has_its_time_its_words_and_a_trace_that_repeats_it(in_process
     answer = json.loads(in_process(*command, "--json", "--junit=j.xml", status=1).out)
     [finding] = answer["findings"]
     assert (answer["verdict"], having("fail", answer["rules"])) == ("fail", ["door_time"])
-    assert answer["rules"]["finds_floor"] == "not_tested"
+    assert answer["rules"]["finds_floor"] == "pass"
     assert "closed 2.0" in finding["happened"] and "3 s" in finding["expected"]
     replayed = in_process("replay", finding["trace"]).out
     assert "identical" in replayed and f"door_time at {finding['t']:.2f} s" in replayed
     assert finding["happened"] in (tmp_path / finding["report"]).read_text("utf-8")
-    [failed] = ElementTree.parse(tmp_path / "j.xml").findall("testsuite/testcase[failure]")
+    suites = ElementTree.parse(tmp_path / "j.xml").getroot()
+    [failed] = suites.findall("testsuite/testcase[failure]")
     assert failed.get("name") == "door_time"
+    for element in (suites, suites.find("testsuite")):
+        counts = [element.get(key) for key in ("tests", "failures", "errors", "skipped")]
+        assert counts == ["12", "1", "0", "10"] and float(element.get("time")) > 0
+    seconds = float(suites.find("testsuite/testcase[@name='finds_floor']").get("time"))
+    assert seconds == answer["scenarios"][0]["seconds"]
+
+
+def test_a_failure_is_told_as_its_scenario_ends_and_once(in_process):
+    command = ["judge", "--rules=ttk4235", "--program", variant("ShortDoor4235")]
+    lines = in_process(*command, "--only=start", "--only=against", status=1).err.splitlines()
+    assert lines[::2] == ["[1/2] start: fails door_time", "[2/2] against: fails door_time"]
+    assert "the door closed 2.0" in lines[1] and len(lines) == 3
+
+
+def test_a_waived_rule_is_a_warning_and_the_verdict_says_so(in_process):
+    command = [
+        "judge",
+        "--rules=ttk4235",
+        "--program",
+        variant("ShortDoor4235"),
+        "--only=cab_calls",
+    ]
+    assert in_process(*command, "--waive=door_time").out.endswith("Waived: door_time.\n")
+    answer = json.loads(in_process(*command, "--waive=door_time", "--json").out)
+    assert [(each["rule"], each["level"]) for each in answer["findings"]] == [
+        ("door_time", "warning")
+    ]
+
+
+def test_every_rule_that_is_not_tested_has_its_reason(in_process):
+    command = ["judge", "--rules=ttk4145", "--program", example("ttk4145"), "--only=service"]
+    answer = json.loads(in_process(*command, "--json").out)
+    assert list(answer["not_tested"]) == having("not_tested", answer["rules"])
+    assert [answer["not_tested"][rule] for rule in ("takeover", "obstruction", "stop_button")] == [
+        "it needs several cars; give --cars 3",
+        "--only left it out",
+        "the rules ttk4145 do not judge it",
+    ]
+    assert in_process(*command).out.endswith("lamps_agree, takeover, recovery and network.\n")
+
+
+def test_ctrl_c_leaves_what_has_been_found(in_process, tmp_path):
+    (tmp_path / "p.py").write_text(
+        "import signal\n"
+        "from tests.lab.variants import ShortDoor4235\n"
+        "class P(ShortDoor4235):\n"
+        "    def scan(self):\n"
+        "        super().scan()\n"
+        "        if self.io.now == 15: signal.raise_signal(signal.SIGINT)\n"
+    )
+    printed = in_process("judge", "--rules=ttk4235", "--program=p.py:P", "--json", status=130)
+    results = [each["result"] for each in json.loads(printed.out)["scenarios"]]
+    assert results[:3] == ["fail", "unfinished", "unfinished"]
 
 
 def test_a_pass_leaves_no_files(in_process, tmp_path):
@@ -77,30 +125,20 @@ def test_the_examples_survive_fuzzing(hoistway, rules, cars):
 
 
 @pytest.mark.parametrize(
-    ("lag", "fails_at", "harms"),
-    [
-        (Lag(0.1, 10), None, False),
-        (Lag(0.1, 10), 13, True),
-        (Lag(0.1, 10), 15, False),
-        (Lag(0.3, 10), 50, True),
-        (Lag(0.3, 10), None, False),
-        (Lag(1.1, 10), None, True),  # it may have hidden a failure
-    ],
-)
-def test_which_lag_spoils_a_trial(lag, fails_at, harms):
-    findings = [LabFinding(fails_at, Breach("door_time", 1, "", ""), [])] if fails_at else []
-    assert bool(harmful_lag(LabTrial(SCENARIOS[0], findings, unfinished=None), [lag])) == harms
-
-
-@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("judge --rules ttk4235", "either --controller"),
         ("judge --rules ttk4235 --program x.py", "FILE.py:Name"),
         ("judge --rules ttk4235 --controller x --only strat", "did you mean start?"),
         ("judge --rules ttk4145 --controller x --only network", "not tried with"),
-        ("judge --rules ttk4235 --controller x --jobs 2", "{port}"),
+        ("judge --rules ttk4235 --controller x --jobs 2 --no-isolate", "{port}"),
         ("judge three_floor --rules ttk4235 --controller x", "4 floors"),
+        ("judge --rules ttk4235 --controller x --waive doors", "door_time"),
+        ("grade . --rules ttk4235", "--controller"),
+        ("grade . --rules ttk4235 --controller x", "inside the submission"),
+        ("grade nowhere --rules ttk4235 --controller x", "not a folder"),
+        ("serve lab --isolate", "needs --controller"),
+        ("drive x.py:X --peers a:1 --broadcast 2", "either"),
         ("serve rounds", "no motor"),
         ("serve lab --pace 2", "real time"),
         ("serve lab --port 65535 --cars 2", "go past"),
@@ -138,14 +176,6 @@ def test_a_program_s_error_names_its_line(in_process, tmp_path):
     )
     said = in_process("judge", "--rules=ttk4235", "--program=p.py:P", status=1).err
     assert "p.py, line 3" in said and "no floor None" in said
-
-
-@pytest.mark.parametrize(("lateness", "harms"), [(0.002, False), (0.025, True)])
-def test_many_small_delays_spoil_a_failure_but_not_a_pass(lateness, harms):
-    lags = [Lag(reduce(backlog_after, [lateness] * 100, 0), 10)]
-    findings = [LabFinding(50, Breach("service", 1, "", ""), [])]
-    assert bool(harmful_lag(LabTrial(SCENARIOS[0], findings, unfinished=None), lags)) == harms
-    assert not harmful_lag(LabTrial(SCENARIOS[0], [], unfinished=None), lags)
 
 
 def test_a_tick_model_does_not_become_the_lab(in_process):

@@ -49,7 +49,7 @@ def test_a_lamp_may_come_from_the_controller_s_store_as_it_starts(rules, script,
     ],
 )
 def test_a_shared_cab_lamp_is_told_from_one_that_nobody_pressed(script, rule):
-    [finding] = findings(script, "ttk4145", **TWO)
+    [finding] = findings(script, "ttk4145", 5.9, **TWO)
     assert (finding.breach.rule, finding.breach.car) == (rule, 2)
 
 

@@ -1,46 +1,31 @@
-"""The real program, real sockets and the wall clock. So the tests are few, and do much at once."""
+"""`serve`, with real sockets and the wall clock. So the tests are few, and do much at once."""
 
-import json
 import re
-import shlex
 import signal
 import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.bench import read_trace
-from tests.lab.bench import example, having, variant
+from tests.lab.bench import example
+from tests.lab.outside import BROADCASTING, HOISTWAY, driving, needs_hosts, soon
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs sh")]
-HOISTWAY = [sys.executable, "-m", "controller"]
-
-
-def driving(program, more=""):
-    return f"{shlex.join([*HOISTWAY, 'drive', program])} --port {{port}} --id {{id}} {more}"
-
-
-def soon(condition):
-    give_up = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.01)
 
 
 class Served:
     def __init__(self, folder, cars, *options):
-        self._said = folder / "said.txt"
+        self.folder, self._said = folder, folder / "said.txt"
         with self._said.open("w") as said:
             command = [*HOISTWAY, "serve", "lab", "--port=0", f"--cars={cars}", *options]
             self.process = subprocess.Popen(
                 command, cwd=folder, stdin=subprocess.PIPE, stdout=said, stderr=said, text=True
             )
-        self.hears(f"Car {cars} listens on 127.0.0.1")
+        self.hears(f"Car {cars} listens on ")
         self.ports = [int(port) for port in re.findall(r"port (\d+)", self._said.read_text())]
 
     def hears(self, text):
@@ -77,6 +62,8 @@ def test_the_protocol_with_clients_that_misbehave(serve, hoistway, tmp_path):
         assert ask(first, 6, 0, 3) == ask(first, 6, 1, 0) == ask(first, 6, 9, 9) == [6, 0, 0, 0]
         first.sendall(bytes([3, 255, 0, 0]))
         server.hears("255 is the -1")
+        first.sendall(bytes([10, 0, 0, 0]))
+        server.hears("request 10 gets no reply here")
 
         server.type("hold 1 down 3\nobstruct 1 on")
         soon(lambda: ask(first, 9) == [9, 1, 0, 0])
@@ -104,7 +91,7 @@ def test_the_protocol_with_clients_that_misbehave(serve, hoistway, tmp_path):
 
 
 def test_controllers_are_started_killed_and_ended_with_their_children(serve, tmp_path):
-    command = "(setsid sleep 600 & echo $! >> pids); sleep 600 & echo car {id}; " + driving(
+    command = "(setsid sleep 600 &); sleep 600 & echo car {id}; " + driving(
         example("ttk4145"), "--cars 2"
     )
     server = serve(2, "--controller", command, "--rules=ttk4145", "--trace=t.jsonl")
@@ -113,12 +100,12 @@ def test_controllers_are_started_killed_and_ended_with_their_children(serve, tmp
     server.hears("Person 1 leaves")
     soon(lambda: (tmp_path / "car-2.log").read_text() == "car 2\ncar 2\n")
     family = psutil.Process(server.process.pid).children(recursive=True)
-    assert [each.name() for each in family].count("sleep") == 2
-    family.append(psutil.Process(int((tmp_path / "pids").read_text().split()[-1])))
+    assert [each.name() for each in family].count("sleep") == 4  # the restart has left none over
     server.process.send_signal(signal.SIGINT)
     assert server.process.wait(30) == 130
     soon(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
     assert read_trace(tmp_path / "t.jsonl")[1][-1]["reason"] == "interrupted"
+    assert (tmp_path / "car-1.log").read_text() == "car 1\n"  # it never saw its port close
 
 
 def test_a_script_is_paced_and_the_run_ends_at_its_duration(hoistway, tmp_path):
@@ -130,54 +117,29 @@ def test_a_script_is_paced_and_the_run_ends_at_its_duration(hoistway, tmp_path):
     assert [e["t"] for e in events if e["event"] in ("command", "run_ended")] == [1, 1.5, 3]
 
 
-def test_the_judge_over_tcp(hoistway, tmp_path):
-    subprocess.run(
-        ["cc", "-o", tmp_path / "client", Path(__file__).with_name("client.c")], check=True
-    )
-    # The rules, the controller, further options, the exit status, and the rules that fail.
-    cases = [
-        ("ttk4235", "./client {port}", [], 0, []),
-        ("ttk4235", driving(variant("ShortDoor4235")), ["--only=start"], 1, ["door_time"]),
-        ("ttk4145", driving(variant("ClearsBoth")), ["--only=both_ways"], 1, ["one_direction"]),
-        (
-            "ttk4145",
-            driving(variant("IgnoresObstruction4145")),
-            ["--only=obstruction"],
-            1,
-            ["obstruction"],
-        ),
-        (
-            "ttk4145",
-            driving(example("ttk4145"), "--cars 2"),
-            ["--only=kill_and_restart", "--cars=2"],
-            0,
-            [],
-        ),
-        ("ttk4235", "echo no such luck {port}; exit 7", [], 3, []),
-    ]
-
-    def judge(case):
-        rules, controller, options, status, _ = case
-        command = ["judge", "--rules", rules, "--controller", controller, "--json", *options]
-        return json.loads(hoistway(*command, status=status).stdout)
-
-    with ThreadPoolExecutor(len(cases)) as pool:
-        answers = list(pool.map(judge, cases))
-    assert [having("fail", each["rules"]) for each in answers] == [case[-1] for case in cases]
-    assert set(answers[0]["rules"].values()) == {"pass"}
-    assert "status 7; its last words: 'no such luck" in answers[-1]["scenarios"][0]["reason"]
+def test_serve_knows_its_own_lag(serve, tmp_path):
+    """The controller is sound, but it cannot see its floor while the server is frozen."""
+    options = ["--rules=ttk4235", "--set=lab.start=at_floor", "--trace=t.jsonl"]
+    server = serve(1, "--controller", driving(example("ttk4235")), *options)
+    server.hears("The controller of car 1 connects")
+    server.type("wait 1\ncar 1 4")
+    server.hears("floor 3")
+    server.process.send_signal(signal.SIGSTOP)
+    time.sleep(3.5)
+    server.process.send_signal(signal.SIGCONT)
+    server.hears("is not judged: hoistway itself lagged")
+    server.type("quit")
+    assert server.process.wait(30) == 0
 
 
-def test_a_judge_that_lags_is_inconclusive(tmp_path):
-    """The controller is sound, but it overruns its floor whenever the judge is frozen."""
-    options = ["--controller", driving(example("ttk4235")), "--only=start", "--json"]
-    command = [*HOISTWAY, "judge", "--rules=ttk4235", *options]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as judge:
-        while judge.poll() is None:
-            judge.send_signal(signal.SIGSTOP)
-            time.sleep(1.2)
-            judge.send_signal(signal.SIGCONT)
-            time.sleep(1)
-        answer = json.load(judge.stdout)
-    assert (judge.returncode, answer["findings"]) == (3, [])
-    assert "too busy" in answer["scenarios"][0]["reason"]
+@needs_hosts
+def test_serve_can_cut_a_real_controller_off(serve):
+    command = driving(example("ttk4145"), BROADCASTING.format(2)).replace("--port {port}", "")
+    server = serve(2, "--isolate", "--controller", command, "--trace=t.jsonl")
+    server.hears("The controller of car 1 connects")
+    server.hears("The controller of car 2 connects")
+    server.type("wait 3\nup 3 1\nwait 1\nunplug 2 on\nwait 2\ndown 4 1\nwait 1\nquit")
+    assert server.process.wait(30) == 0
+    events = read_trace(server.folder / "t.jsonl")[1]
+    lit = [(e["floor"], e["car"]) for e in events if e["event"] == "button_lamp_set" and e["on"]]
+    assert sorted(lit) == [(3, 1), (3, 2), (4, 1)]

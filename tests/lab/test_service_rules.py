@@ -85,18 +85,20 @@ def test_a_takeover_is_counted_from_the_healthy_car_s_last_stop():
 
 
 @pytest.mark.parametrize(
-    ("lit", "keys", "warned"),
+    ("lit", "keys", "fails"),
     [
-        (call(6.7, "up", 2), {}, True),
-        (call(6.8, "up", 2), {}, False),  # too late to be noticed
-        (call(4, "cab", 2), {}, True),
-        (call(4, "down", 2), {}, False),
-        (call(4, "up", 2, BOTH), TWO, False),  # it may be the other car's
+        (call(6.7, "up", 2), {}, [False]),
+        (call(6.8, "up", 2), {}, []),  # too late to be noticed
+        (call(6.7, "cab", 2), {}, [True]),
+        (call(6.8, "cab", 2), {}, []),
+        (call(4, "cab", 2), TWO, [True]),
+        (call(4, "down", 2), {}, []),
+        (call(4, "up", 2, BOTH), TWO, []),  # it may be the other car's
     ],
 )
-def test_which_calls_it_should_not_pass(lit, keys, warned):
-    found = warnings(call(4, "cab", 3) + lit + to_floor_3(), "ttk4145", **keys)
-    assert [rule for rule, _ in found] == ["service"] * warned
+def test_to_pass_a_cab_call_fails_and_a_hall_call_is_a_warning(lit, keys, fails):
+    found = findings(call(4, "cab", 3) + lit + to_floor_3(), "ttk4145", **keys)
+    assert [(each.breach.rule, each.fails) for each in found] == [("service", f) for f in fails]
 
 
 @pytest.mark.parametrize(

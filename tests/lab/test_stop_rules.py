@@ -44,11 +44,14 @@ def test_it_may_also_within_ten_seconds_of_another_car_s_fault(opens, broken):
     assert failures(script, "ttk4145", **TWO) == broken
 
 
-@pytest.mark.parametrize(("opens", "broken"), [(8.9, []), (9.1, [("no_needless_stop", 9.1)])])
-def test_or_just_after_another_car_has_taken_the_call(opens, broken):
+@pytest.mark.parametrize(
+    ("opens", "more", "fails"),
+    [(8.9, "", []), (9.1, "", [False]), (9.1, call(4, "cab", 3), [True])],
+)
+def test_a_car_that_has_lost_its_call_to_another_is_only_warned(opens, more, fails):
     script = call(4, "up", 2, BOTH) + to_floor_2() + to_floor_2(car=2) + door(7.5, car=2)
-    script += out(7.5, "up", 2, BOTH) + door(opens)
-    assert failures(script, "ttk4145", **TWO) == broken
+    found = findings(script + out(7.5, "up", 2, BOTH) + door(opens) + more, "ttk4145", **TWO)
+    assert [(f.breach.rule, f.fails) for f in found] == [("no_needless_stop", f) for f in fails]
 
 
 @pytest.mark.parametrize(

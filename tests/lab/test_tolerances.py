@@ -87,8 +87,25 @@ def test_a_lamp_that_flickers_has_not_gone_out():
     assert failed_rules(trip(more="6 lamp cab 2 off; 6.001 lamp cab 2 on"), "ttk4235") == []
 
 
-def test_only_the_first_cause_is_told():
+def test_the_watch_goes_on_after_a_failure_that_hides_nothing():
+    script = trip(closes=2, more="9.6 show 4")
+    assert failed_rules(script, "ttk4235") == ["door_time", "indicator"]
+
+
+def test_after_any_other_only_that_first_cause_is_told():
     assert failed_rules(trip(opens=-1, closes=0.5, clears=9), "ttk4235") == ["door_only_at_rest"]
+
+
+@pytest.mark.parametrize(
+    ("script", "keys", "happened"),
+    [
+        (trip(closes=4.7), {}, "over 3.5 s with nothing to hold it; it took 4.7 s"),
+        (call(5, "up", 3) + "7.5 #2 lamp up 3 on", TWO, "for over 1 s; it took 2.5 s"),
+    ],
+)
+def test_a_finding_has_the_true_time(script, keys, happened):
+    [finding] = findings(script, "ttk4145", **keys)
+    assert finding.happened.endswith(happened)
 
 
 def test_a_lone_car_may_start_afresh():

@@ -1,11 +1,14 @@
 """The judge in virtual time: the examples pass, and each fault fails its own rule and no other."""
 
+import re
+
 import pytest
 
 from controller import Run
 from controller.lab.rules import Check
 from controller.lab.rules.monitor import CHECKS
 from controller.lab.scenarios import rules_of
+from controller.lab.verdict import verdict_text
 from tests.lab import variants
 from tests.lab.bench import having, judged, lab, variant
 
@@ -53,6 +56,59 @@ def test_by_ttk4145_a_dark_indicator_is_only_a_warning():
     verdict = judged(lab("ttk4145", variant("NoIndicator4145")), ["indicator"])
     [(_, finding)] = verdict.findings
     assert (verdict.word, finding.breach.rule) == ("pass", "indicator")
+
+
+def test_one_run_shows_all_the_faults_that_hide_no_other():
+    verdict = judged(lab("ttk4235", variant("HasThreeFaults")))
+    assert having("fail", verdict.rules) == ["door_time", "obstruction", "indicator"]
+    assert having("not_tested", verdict.rules) == ["stop_button"]  # its door is as short
+
+
+@pytest.mark.parametrize(
+    ("name", "is_inverted"),
+    [("InvertedObstruction4235", True), ("LongDoor4235", False), ("NeverCloses", False)],
+)
+def test_an_inverted_switch_is_named_only_if_it_is_one(name, is_inverted):
+    verdict = judged(lab("ttk4235", variant(name)), ["cab_calls"])
+    assert verdict.failed == {"obstruction" if is_inverted else "door_time"}
+    assert ("wrong way round" in verdict_text(verdict)) == is_inverted
+
+
+def test_a_car_that_opens_where_its_call_went_to_another_is_only_warned():
+    verdict = judged(lab("ttk4145", variant("OpensWhenItsCallIsGone"), 2), ["sharing"])
+    assert verdict.word == "pass"
+    assert [each.breach.rule for _, each in verdict.findings] == ["no_needless_stop"]
+
+
+@pytest.mark.parametrize("scenario", ["stop_twice_going_up", "stop_twice_going_down"])
+def test_a_car_that_loses_its_place_is_warned_even_if_it_finds_it_again(scenario):
+    verdict = judged(lab("ttk4235", variant("LosesItsPlace")), [scenario])
+    [(_, finding)] = verdict.findings
+    assert (verdict.word, "away from" in finding.happened) == ("pass", True)
+
+
+def test_a_slow_takeover_has_its_true_time():
+    """The call is overdue after 20 s, and two floors take 4.75 s. The fault came 0.25 s in."""
+    verdict = judged(lab("ttk4145", variant("TakesOverLate"), 2), ["takeover_motor"])
+    [(_, finding)] = verdict.findings
+    assert float(re.search(r"it took (.*) s", finding.happened)[1]) == pytest.approx(24.5, abs=0.3)
+
+
+def test_a_random_scenario_is_that_of_its_seed_and_its_name():
+    def commands(seed, name):
+        [trial] = judged(lab("ttk4235", seed=seed), [name]).trials
+        return [line for line in "".join(trial.trace).splitlines()[1:] if '"command"' in line]
+
+    first = commands(1, "random_1")
+    assert commands(2, "random_1") != first == commands(1, "random_1") != commands(1, "random_2")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rules", "cars"), [("ttk4235", 1), ("ttk4145", 1), ("ttk4145", 3)])
+def test_the_examples_pass_the_random_scenarios_of_many_seeds(rules, cars):
+    for seed in range(10):
+        verdict = judged(lab(rules, cars=cars, seed=seed), ["random_1", "random_2", "random_3"])
+        assert (verdict.word, verdict.failed) == ("pass", set())
 
 
 @pytest.mark.parametrize("name", ["ReadsNoButtonWhileOpen", "StartsSlowly"])

@@ -1,5 +1,6 @@
 """The examples, each with one fault put in. `breaks` is the only rule that it may fail."""
 
+import time
 from runpy import run_path
 
 from controller.config.files import shipped_examples
@@ -78,6 +79,16 @@ class ShortDoor(DoorOf):
 
 class LongDoor(DoorOf):
     seconds = 4
+
+
+class WholeSeconds:
+    """Its door timer is C's `time(NULL)`."""
+
+    breaks = "door_time"
+
+    def open_door(self):
+        super().open_door()
+        self.door_closes_at = int(self.io.now) + 3
 
 
 class InvertedObstruction:
@@ -180,6 +191,13 @@ class StopsAgainstItsDirection(One):
         return any(called == floor for _, called in self.calls)
 
 
+class NeverCloses(One):
+    breaks = "door_time"
+
+    def mind_the_door(self):
+        pass
+
+
 class GoesHome(One):
     breaks = "no_needless_stop"
 
@@ -218,6 +236,54 @@ class MovesOnAfterStop(One):
         super().emergency_stop(floor)
         if floor is None:
             self.position = None
+
+
+class LosesItsPlace(One):
+    """Between floors, it takes itself to be beside the last one, on the side it last moved to."""
+
+    last_floor = None
+
+    def track(self, floor):
+        super().track(floor)
+        if floor is not None:
+            self.last_floor = floor
+
+    def emergency_stop(self, floor):
+        if floor is None and self.motor and self.last_floor is not None:
+            self.position = self.last_floor + self.motor / 2
+        super().emergency_stop(floor)
+
+
+class LosesItsPlaceForGood(LosesItsPlace):
+    """It also runs on until it comes to a call."""
+
+    breaks = "stays_in_shaft"
+
+    def move(self):
+        if not (self.motor and self.calls):
+            super().move()
+
+
+class GoesToTheFarthestFirst(One):
+    breaks = "service"
+
+    def stops_at(self, floor):
+        is_on_its_way = self.motor < 0 and self.has_calls_toward(-1)
+        return super().stops_at(floor) and not (is_on_its_way and (DOWN, floor) not in self.calls)
+
+
+class HasThreeFaults(WholeSeconds, NoIndicator, IgnoresObstruction, One):
+    pass
+
+
+class NapsOnItsWay(One):
+    """Over TCP: it sleeps past the next floor's sensor."""
+
+    def scan(self):
+        super().scan()
+        if self.motor > 0 and self.position % 1:
+            time.sleep(2.8)
+            self.position += 1
 
 
 class StuckAfterStop(One):
@@ -310,6 +376,69 @@ class NeverTakesOver(Several):
         return super().should_take(button)
 
 
+class TakesOverLate(Several):
+    """It goes for another car's call only when that is overdue, after 20 s."""
+
+    def whereabouts(self):
+        return super().whereabouts() | {"able": self.floor is not None}
+
+
+class HearsOfServiceLate(Several):
+    breaks = "lamps_agree"
+    cars = 2
+
+    def __init__(self, io):
+        lit_at = {}
+
+        def set_button_lamp(button, floor, on):
+            if on and button != CAB and io.car == 2:
+                lit_at[button, floor] = io.now
+            is_late = io.floor_sensor() != floor and io.now < lit_at.get((button, floor), -9) + 6
+            io.set_button_lamp(button, floor, on or is_late)
+
+        super().__init__(Through(io, set_button_lamp=set_button_lamp))
+
+
+class NeverResends(Several):
+    """It tells of each count once, as it changes, and of them all only to a car that is new."""
+
+    breaks = "network"
+    cars = 3
+    told = None
+
+    def listen(self):
+        heard = set(self.peers)
+        known = {car: view["pressed"] for car, (_, view) in self.peers.items()}
+        for car, view in self.io.receive():
+            self.halls.merge(view)
+            known[car] = list(map(max, view["pressed"], known.get(car, view["pressed"])))
+            if car in self.peers and view["born"] != self.peers[car][1]["born"]:
+                self.told = None
+            self.peers[car] = self.io.now, view | {"pressed": known[car]}
+        self.peers = {car: it for car, it in self.peers.items() if self.io.now < it[0] + 1.5}
+        if self.peers.keys() - heard:
+            self.told = None
+
+    def tell(self):
+        if self.io.now >= self.broadcast_at:
+            self.broadcast_at = self.io.now + 0.1
+            news = calls = self.calls()
+            if self.told:
+                news = calls | {
+                    key: [
+                        now * (now != was)
+                        for now, was in zip(calls[key], self.told[key], strict=True)
+                    ]
+                    for key in ("pressed", "served")
+                }
+            self.told = calls
+            self.io.broadcast(news | self.whereabouts() | {"born": self.born})
+
+    def restore(self):
+        self.born = time.monotonic()  # only ever compared for equality
+        super().restore()
+
+
 class FreezesAlone(Several):
     breaks = "network"
     cars = 3
@@ -340,6 +469,16 @@ class ReadsNoButtonWhileOpen(One):
             super().take_calls()
 
 
+class OpensWhenItsCallIsGone(Several):
+    """As the course's own algorithm: with nothing left ahead, it stops and opens."""
+
+    def should_take(self, button):
+        return True
+
+    def stops_here(self):
+        return super().stops_here() or (self.motor and not self.has_calls_toward(self.direction))
+
+
 class StartsSlowly(One):
     def scan(self):
         if self.io.now > 2:
@@ -348,7 +487,7 @@ class StartsSlowly(One):
 
 _COMMON = [
     NeverReadsTheTop,
-    *(Overruns, StaysLost, OpensEarly, ShortDoor, LongDoor, InvertedObstruction),
+    *(Overruns, StaysLost, OpensEarly, ShortDoor, LongDoor, WholeSeconds, InvertedObstruction),
     *(IgnoresObstruction, DeadButton, LightsTwo, NoDoorLamp, CabLampsStay, NeverMoves, NoIndicator),
 ]
 for _fault in _COMMON:
@@ -362,4 +501,4 @@ VARIANTS = {
     if isinstance(cls, type) and hasattr(cls, "breaks") and hasattr(cls, "scan")
 }
 del VARIANTS["NoIndicator4145"]  # there it is only a warning
-del VARIANTS["InvertedObstruction4145"]  # its door opens at the start, so it never meets the switch
+del VARIANTS["HasThreeFaults"]

@@ -44,7 +44,7 @@ class LightingCheck(Check):
         facts, car, call = self.facts, self.facts.cars[event.car], LabCall.of(event)
         since = self._pressed_since.pop((car.number, call), event.t)
         seen = max(facts.unlit_at[call], facts.last_open(call.floor, call.car))
-        if call in car.lamps or seen >= since or not self._must_take(car, call, since):
+        if facts.is_lit(call) or seen >= since or not self._must_take(car, call, since):
             self._unanswered.pop((car.number, call), None)
         elif event.t - since < SILENCE_S:
             self._unanswered[car.number, call] += 1
@@ -161,7 +161,11 @@ class ClearingCheck(Check):
         if shared and facts.disrupted:
             since = min(since, called_at - RESTART_S if facts.bad_network else called_at)
         if facts.last_open(call.floor, call.car) < since:
-            self._lost[call] = self._loss_of(car, call, restarting)
+            # A panel that is only slow to hear of the service breaks lamps_agree.
+            if not (
+                shared and facts.served_at[call] > max(called_at, facts.pressed_at.get(call, 0))
+            ):
+                self._lost[call] = self._loss_of(car, call, restarting)
         elif not (call.car or facts.ttk4235 or facts.disrupted or restarting):
             self._check_one_direction(car, call, called_at)
 

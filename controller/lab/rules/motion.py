@@ -17,6 +17,8 @@ WHOLE_SECONDS_S = 1.95  # a timer in whole seconds gives from here up to 3
 STUCK_S = 8  # a door that is open for so long is waiting for something
 STUCK_DOOR = "a stuck door"  # a symptom
 IDLE_S = 0.5
+# A door that closes too soon after these may be explained by another rule.
+_SYMPTOMS = {"the stop button was let go": "door_time", "the obstruction cleared": "obstruction"}
 
 
 class MotionCheck(Check):
@@ -34,7 +36,7 @@ class MotionCheck(Check):
                 where = "with the motor on" if car.motor else "between floors"
                 expected = "the door is open only at a floor, with the motor off"
                 happened = f"the door lamp was lit {where}"
-                breach = Breach("door_only_at_rest", car.number, expected, happened, minor=True)
+                breach = Breach("door_only_at_rest", car.number, expected, happened)
                 yield PendingBreach(breach, OVERLAP_S, car.ready_at)
             yield from self._finding_a_floor(car)
             # A program may be slow to start, and is surely running only when it has seen a press.
@@ -96,7 +98,7 @@ class DoorCheck(Check):
             if length >= WHOLE_SECONDS_S:
                 happened += " (a timer that counts whole seconds gives 2 to 3 s)"
             expected = f"the door stays open for 3 s after {since}"
-            symptom = "door_time" if rule == "stop_button" else None
+            symptom = _SYMPTOMS.get(since)
             self.report(Breach(rule, car.number, expected, happened, symptom=symptom, minor=True))
 
     def pending(self) -> Iterator[PendingBreach]:

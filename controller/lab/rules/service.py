@@ -121,18 +121,6 @@ class StopCheck(Check):
             happened = f"going {car.came}, it stopped at floor {name} for the {wanted[0]} call"
             self.report(Breach("no_needless_stop", car.number, expected, happened, minor=True))
 
-    def on_motor_set(self, event: ev.MotorSet) -> None:
-        """Warns of a car that sets off between floors, away from its only call."""
-        facts, car = self.facts, self.facts.cars[event.car]
-        is_halted = car.recovering == "stop_button" and car.set_off_at == event.t and not car.floor
-        if not (is_halted and car.motor and car.last_floor and len(car.lamps) == 1):
-            return
-        [call], position = car.lamps, car.last_floor + (0.5 if car.went == "up" else -0.5)
-        if (call.floor > position) != (car.motor == "up"):
-            expected = "a car that is stopped between two floors remembers which they are"
-            happened = f"it set off {car.motor}, away from {facts.lamp_text(call)}"
-            self.report(Breach("stop_button", car.number, expected, happened, fails=False))
-
     def _is_unprompted(self, car: CarFacts) -> bool:
         facts = self.facts
         starting = not car.was_called and facts.now < car.connected_at + RESTART_S
@@ -158,6 +146,18 @@ class StopCheck(Check):
                     yield PendingBreach(breach, AT_ONCE_S, car.ready_at)
             elif car.was_called:
                 yield from self._in_service(car)
+                yield from self._lost_between_floors(car)
+
+    def _lost_between_floors(self, car: CarFacts) -> Iterator[PendingBreach]:
+        """Warns of a car that sets off, after the stop button, away from its only call."""
+        was_halted = not car.floor and car.fault_changed_at["stop"] > car.arrived_at
+        if was_halted and car.motor and car.last_floor and len(car.lamps) == 1:
+            [call], position = car.lamps, car.last_floor + (0.5 if car.went == "up" else -0.5)
+            if (call.floor > position) != (car.motor == "up"):
+                expected = "a car that is stopped between two floors remembers which they are"
+                happened = f"it set off {car.motor}, away from {self.facts.lamp_text(call)}"
+                breach = Breach("stop_button", car.number, expected, happened, fails=False)
+                yield PendingBreach(breach, AT_ONCE_S)
 
     def _errors_while_held(self, car: CarFacts) -> Iterator[tuple[str, bool]]:
         """Yields what is wrong, and whether it is minor."""

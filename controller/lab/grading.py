@@ -1,0 +1,234 @@
+"""Builds and judges many submissions, each in a copy of its folder and a process of its own.
+
+A result is kept beside a digest of the submission and the settings, so nothing is done twice.
+"""
+
+import hashlib
+import json
+import re
+import shutil
+import stat
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+import trio
+from attrs import define, field, frozen
+
+import controller
+from controller.config.schema import Config
+from controller.errors import InputError
+from controller.interrupts import run_until_interrupted
+from controller.lab.bench import MOST_LOG_BYTES, TOO_BUSY
+from controller.lab.judge import LabTrial
+from controller.lab.process import KeptProcess, running
+from controller.lab.scenarios import LabScenario
+from controller.lab.verdict import VERDICT_FILE, LabVerdict, verdict_json
+from controller.outputs import atomic_write
+from controller.version import __version__
+
+RESULT_FILE, BUILD_LOG, JUDGE_LOG = "result.json", "build.log", "judge.log"
+JUDGE_S = 1800
+MOST_PROCESSES, MOST_MEMORY_SHARE = 1000, 0.5  # of one submission, with all its scenarios
+WATCH_EVERY_S = 0.5
+MOST_CPU_PERCENT, CPU_SAMPLE_S = 50, 2  # with more, no further submission is started
+
+
+@define
+class Submission:
+    name: str
+    source: Path
+    folder: Path  # for its results; its name is safe in a path and a link
+    result: dict[str, Any] | None = None  # as `judge --json`
+    problem: str | None = None  # why it could not be built or judged
+    digest: str = ""
+
+
+def submissions_in(folders: Sequence[Path], out: Path) -> list[Submission]:
+    """Returns them by name. The folder `out` is none, though `*` matches it the second time."""
+    found: dict[str, Submission] = {}
+    for folder in map(Path.resolve, folders):
+        if folder == out.resolve():
+            continue
+        if not folder.is_dir():
+            raise InputError(
+                f"{folder} is not a folder; unpack each submission into one of its own"
+            )
+        if out.resolve().is_relative_to(folder):
+            raise InputError(f"--out: {out} is inside the submission {folder}; choose another")
+        name = folder.name.encode(errors="surrogateescape").decode(errors="replace")
+        if name in found and found[name].source != folder:
+            raise InputError(
+                f"two submissions are called {name}: {found[name].source} and {folder}"
+            )
+        # The digest keeps apart names that differ only in case, or in what is left out.
+        words = "-".join(re.findall("[a-z0-9]+", name.lower()))[:40]
+        slug = f"{words}-{hashlib.sha256(name.encode()).hexdigest()[:8]}".lstrip("-")
+        found[name] = Submission(name, folder, out.resolve() / slug)
+    if not found:
+        raise InputError("give the folder of each submission")
+    return [found[name] for name in sorted(found, key=str.casefold)]
+
+
+@frozen
+class Assignment:
+    """What is done with each submission."""
+
+    config: Config
+    scenarios: Sequence[LabScenario]
+    judge_options: Sequence[str]
+    build: str | None
+    build_s: float
+
+
+@define
+class Grader:
+    assignment: Assignment
+    jobs: int  # the most submissions at once
+    on_done: Callable[[Submission], object]
+    _running: list[Submission] = field(factory=list)
+    _had_company: set[str] = field(factory=set)
+
+    def take_earlier_result(self, submission: Submission) -> None:
+        """Gives it the result of an earlier run, if nothing has changed since."""
+        submission.digest = self._digest(submission.source)
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            kept = json.loads((submission.folder / RESULT_FILE).read_bytes())
+            if kept["digest"] == submission.digest and not _was_too_busy(kept["result"]):
+                submission.result, submission.problem = kept["result"], kept["problem"]
+
+    def grade_all(self, submissions: Sequence[Submission]) -> None:
+        async def grade_all() -> None:
+            async with trio.open_nursery() as nursery:
+                for submission in submissions:
+                    while not await self._has_room():
+                        pass
+                    self._running.append(submission)
+                    nursery.start_soon(self._grade, submission)
+            self._had_company.clear()
+            for submission in [each for each in submissions if each.result is None]:
+                self._running.append(submission)
+                await self._grade(submission)
+
+        run_until_interrupted(grade_all)
+
+    async def _has_room(self) -> bool:
+        if not self._running:
+            return True
+        busy = await trio.to_thread.run_sync(
+            psutil.cpu_percent, CPU_SAMPLE_S, abandon_on_cancel=True
+        )
+        return len(self._running) < self.jobs and busy < MOST_CPU_PERCENT
+
+    async def _grade(self, submission: Submission) -> None:
+        if len(self._running) > 1:
+            self._had_company.update(each.name for each in self._running)
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            result, problem = await self._build_and_judge(submission, Path(scratch))
+        self._running.remove(submission)
+        # Another submission may have taken the computer from it, so it gets one more try, alone.
+        is_open = (result["verdict"] == "inconclusive" and not problem) or _was_too_busy(result)
+        if is_open and submission.name in self._had_company:
+            return
+        submission.result, submission.problem = result, problem
+        with atomic_write(submission.folder / RESULT_FILE) as write:
+            write(json.dumps({"digest": submission.digest, "problem": problem, "result": result}))
+        self.on_done(submission)
+
+    async def _build_and_judge(
+        self, submission: Submission, scratch: Path
+    ) -> tuple[dict[str, Any], str | None]:
+        task, out, copy = self.assignment, submission.folder, scratch / "submission"
+        if problem := await trio.to_thread.run_sync(_prepare, submission, copy):
+            return self._no_verdict("not_built", problem), problem
+        if task.build:
+            async with running(task.build, copy, out / BUILD_LOG, MOST_LOG_BYTES) as build:
+                problem = await _watch(build, task.build_s) or (
+                    build.exit_text if build.status else None
+                )
+            if problem:
+                return self._no_verdict("not_built", problem := f"the build {problem}"), problem
+        command = [sys.executable, "-m", "controller", "judge", *task.judge_options]
+        command += [f"--folder={copy}", f"--out={out}"]
+        # It does not start in the copy, where a student's controller.py would be taken for ours.
+        ours, variables = Path(controller.__file__).parents[1], {"TMPDIR": str(scratch)}
+        async with running(command, ours, out / JUDGE_LOG, variables=variables) as judge:
+            problem = await _watch(judge, JUDGE_S)
+        if problem or not (out / VERDICT_FILE).exists():
+            problem = f"the controller {problem}" if problem else f"the judge {judge.exit_text}"
+            return self._no_verdict("inconclusive", problem), problem
+        result = json.loads((out / VERDICT_FILE).read_bytes())
+        (out / VERDICT_FILE).unlink()
+        return _with_fewer_playbacks(result), None
+
+    def _no_verdict(self, word: str, problem: str) -> dict[str, Any]:
+        trials = [LabTrial(each, unfinished=problem) for each in self.assignment.scenarios]
+        return verdict_json(LabVerdict.of(self.assignment.config, trials)) | {"verdict": word}
+
+    def _digest(self, source: Path) -> str:
+        task = self.assignment
+        settings = json.dumps([__version__, task.judge_options, task.build, task.build_s])
+        digest = hashlib.sha256(settings.encode())
+        for path in sorted(source.rglob("*")):
+            digest.update(bytes(path.relative_to(source)) + b"\0")
+            if path.is_file() and not path.is_symlink():
+                with suppress(OSError), path.open("rb") as file:  # the copy will tell of it
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+
+def _prepare(submission: Submission, copy: Path) -> str | None:
+    """Empties its results, and copies it. Returns why that failed, if it did."""
+    shutil.rmtree(submission.folder, ignore_errors=True)
+    submission.folder.mkdir(parents=True)
+    try:
+        shutil.copytree(submission.source, copy, symlinks=True)
+        for path in (copy, *copy.rglob("*")):  # what is handed in is often kept read-only
+            if not path.is_symlink():
+                path.chmod(path.stat().st_mode | stat.S_IWUSR)
+    except shutil.Error as error:
+        return f"it could not be copied: {error.args[0][0][2]}"
+    except OSError as error:
+        return f"it could not be copied: {error}"
+    return None
+
+
+async def _watch(process: KeptProcess, most_s: float) -> str | None:
+    """Waits until it exits. Returns the limit that it has passed, if it does that first."""
+    most_bytes = psutil.virtual_memory().total * MOST_MEMORY_SHARE
+    with trio.move_on_after(most_s):
+        while True:
+            with trio.move_on_after(WATCH_EVERY_S):
+                await process.has_exited.wait()
+                return None
+            if len(family := await process.family()) > MOST_PROCESSES:
+                return f"started over {MOST_PROCESSES:,} processes"
+            if sum(map(_memory_of, family)) > most_bytes:
+                return f"took over {MOST_MEMORY_SHARE:.0%} of the memory"
+    return f"did not finish in {most_s:g} s"
+
+
+def _memory_of(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0
+
+
+def _was_too_busy(result: dict[str, Any]) -> bool:
+    return any((each["reason"] or "").startswith(TOO_BUSY) for each in result["scenarios"])
+
+
+def _with_fewer_playbacks(result: dict[str, Any]) -> dict[str, Any]:
+    """Keeps one playback for each failed rule: they have 5 MB each, and a class is large."""
+    failures = [each for each in result["findings"] if each["level"] == "fail"]
+    kept = {each["rule"]: each["report"] for each in reversed(failures)}.values()
+    for finding in result["findings"]:
+        if finding["report"] and finding["report"] not in kept:
+            Path(finding["report"]).unlink(missing_ok=True)
+            finding["report"] = None
+    return result
