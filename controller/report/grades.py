@@ -27,6 +27,8 @@ def note_on(submission: Submission) -> str:
     failed = [rule for rule, word in result["rules"].items() if word == "fail"]
     unfinished = (each["reason"] for each in result["scenarios"] if each["result"] == "unfinished")
     notes = [f"fails {listed(failed)}" if failed else next(unfinished, None)]
+    if any(each["result"] == "skipped" for each in result["scenarios"]):
+        notes.append("network was not tested")
     notes.append(f"waived {listed(result['waived'])}" if result["waived"] else None)
     return "; ".join(filter(None, notes))
 

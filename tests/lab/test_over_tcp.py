@@ -122,8 +122,8 @@ def test_serve_knows_its_own_lag(serve, tmp_path):
     options = ["--rules=ttk4235", "--set=lab.start=at_floor", "--trace=t.jsonl"]
     server = serve(1, "--controller", driving(example("ttk4235")), *options)
     server.hears("The controller of car 1 connects")
-    server.type("wait 1\ncar 1 4")
-    server.hears("floor 3")
+    server.type("wait 1\ncar 1 2")
+    server.hears("Car 1 leaves floor 1")
     server.process.send_signal(signal.SIGSTOP)
     time.sleep(3.5)
     server.process.send_signal(signal.SIGCONT)
