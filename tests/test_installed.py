@@ -43,12 +43,12 @@ def shell(tmp_path_factory):
     ("guide", "expected"),
     [
         ("student", "1 passed"),
-        ("teacher", "people_completed"),
-        ("lab", "FAIL door_time"),
+        ("teacher", "people_completed.*group-1 +pass.*group-2 +fail.*group-3 +not built"),
+        ("lab", "FAIL door_time.*network +(pass|not tested: it needs a host)"),
     ],
 )
 def test_a_guide(shell, tmp_path, guide, expected):
-    assert expected in follow(guide, shell, tmp_path)
+    assert re.search(expected, follow(guide, shell, tmp_path), re.S)
 
 
 def test_the_researcher_s_guide_ends_with_a_table_and_a_trained_policy(shell, tmp_path):
