@@ -24,11 +24,11 @@ from controller.lab.server import Controller, Server
 from controller.lab.tester import Tester
 from controller.run.real_time import Portions
 from controller.run.run import Run, Steps
+from controller.text import counted
 
 TRIES = 3  # of a scenario that a delay has spoiled, and of one that has failed
 MOST_LATENESS_S = 0.0015  # of a tick, on average; with more, no further scenario is started
-STARTING_S = 3  # for which a controller's start holds back the next scenario
-SETTLING_S = 0.3  # for its load to show in the lateness
+SETTLING_S = 0.3  # after a scenario's start, for its load to show in the lateness
 MOST_LOG_BYTES = 1_000_000
 NO_SERVICE = "it was not tried, as the controller leaves calls unanswered"
 TOO_BUSY = "this computer was too busy"
@@ -92,16 +92,19 @@ class TcpBench:
         for tries in range(1, TRIES + 1):
             async with self._turn(alone=tries == TRIES) as has_started:
                 begun.set()
-                trial = self._trials[index] = LabTrial(scenario)
                 if stopper := self._stopped_by:
-                    trial.unfinished = stopper.unfinished or NO_SERVICE
+                    self._trials[index].unfinished = stopper.unfinished or NO_SERVICE
                     return
-                await self._try(trial, has_started)
+                try:
+                    await self._try(trial := LabTrial(scenario), has_started)
+                finally:  # a failure before the delay stands, even if it does not come again
+                    if trial.failed_rules >= self._trials[index].failed_rules:
+                        self._trials[index] = trial
             if not trial.doubt:
                 break
-        else:
-            trial.unfinished = f"{TOO_BUSY} in {TRIES} tries: {trial.doubt}; end other programs"
+            trial.unfinished = f"{TOO_BUSY} in {counted(tries, 'attempt')}: {trial.doubt}"
             trial.skipped = None
+        trial = self._trials[index]
         if _stops_the_suite(trial):
             self._stopped_by = trial
         self.on_done(trial)
@@ -126,8 +129,7 @@ class TcpBench:
                     await trio.sleep(0.1)
                 self._running += 1
                 task_status.started()
-                with trio.move_on_after(STARTING_S):
-                    await has_started.wait()
+                await has_started.wait()  # as a start may take much CPU, to compile
                 await trio.sleep(inf if alone else SETTLING_S)
 
         has_started = trio.Event()

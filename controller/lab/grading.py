@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 import trio
@@ -24,7 +24,7 @@ from controller.config.schema import Config
 from controller.errors import InputError
 from controller.interrupts import run_until_interrupted
 from controller.lab.bench import MOST_LOG_BYTES, TOO_BUSY
-from controller.lab.judge import LabTrial
+from controller.lab.judge import INTERRUPTED, LabTrial
 from controller.lab.process import KeptProcess, running
 from controller.lab.scenarios import LabScenario
 from controller.lab.verdict import VERDICT_FILE, LabVerdict, verdict_json
@@ -32,7 +32,7 @@ from controller.outputs import atomic_write
 from controller.version import __version__
 
 RESULT_FILE, BUILD_LOG, JUDGE_LOG = "result.json", "build.log", "judge.log"
-JUDGE_S = 1800
+JUDGE_S, TOO_SLOW = 1800, "did not finish in"
 MOST_PROCESSES, MOST_MEMORY_SHARE = 1000, 0.5  # of one submission, with all its scenarios
 WATCH_EVERY_S = 0.5
 MOST_CPU_PERCENT, CPU_SAMPLE_S = 50, 2  # with more, no further submission is started
@@ -44,7 +44,7 @@ class Submission:
     source: Path
     folder: Path  # for its results; its name is safe in a path and a link
     result: dict[str, Any] | None = None  # as `judge --json`
-    problem: str | None = None  # why it could not be built or judged
+    is_final: bool = False  # or else the result is of this computer's making, and is not kept
     digest: str = ""
 
 
@@ -85,6 +85,12 @@ class Assignment:
     build_s: float
 
 
+class _Outcome(NamedTuple):
+    result: dict[str, Any]
+    is_final: bool = True
+    needed_more_cpu: bool = False  # perhaps
+
+
 @define
 class Grader:
     assignment: Assignment
@@ -98,8 +104,8 @@ class Grader:
         submission.digest = self._digest(submission.source)
         with suppress(OSError, ValueError, KeyError, TypeError):
             kept = json.loads((submission.folder / RESULT_FILE).read_bytes())
-            if kept["digest"] == submission.digest and not _was_too_busy(kept["result"]):
-                submission.result, submission.problem = kept["result"], kept["problem"]
+            if kept["digest"] == submission.digest:
+                submission.result, submission.is_final = kept["result"], True
 
     def grade_all(self, submissions: Sequence[Submission]) -> None:
         async def grade_all() -> None:
@@ -128,46 +134,46 @@ class Grader:
         if len(self._running) > 1:
             self._had_company.update(each.name for each in self._running)
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            result, problem = await self._build_and_judge(submission, Path(scratch))
+            outcome = await self._build_and_judge(submission, Path(scratch))
         self._running.remove(submission)
-        # Another submission may have taken the computer from it, so it gets one more try, alone.
-        is_open = (result["verdict"] == "inconclusive" and not problem) or _was_too_busy(result)
-        if is_open and submission.name in self._had_company:
-            return
-        submission.result, submission.problem = result, problem
-        with atomic_write(submission.folder / RESULT_FILE) as write:
-            write(json.dumps({"digest": submission.digest, "problem": problem, "result": result}))
+        if outcome.needed_more_cpu and submission.name in self._had_company:
+            return  # it gets one more try, alone
+        submission.result, submission.is_final = outcome.result, outcome.is_final
+        if outcome.is_final:
+            with atomic_write(submission.folder / RESULT_FILE) as write:
+                write(json.dumps({"digest": submission.digest, "result": outcome.result}))
         self.on_done(submission)
 
-    async def _build_and_judge(
-        self, submission: Submission, scratch: Path
-    ) -> tuple[dict[str, Any], str | None]:
+    async def _build_and_judge(self, submission: Submission, scratch: Path) -> _Outcome:
         task, out, copy = self.assignment, submission.folder, scratch / "submission"
         if problem := await trio.to_thread.run_sync(_prepare, submission, copy):
-            return self._no_verdict("not_built", problem), problem
+            return self._no_verdict("not_built", problem)._replace(is_final=False)
         if task.build:
             async with running(task.build, copy, out / BUILD_LOG, MOST_LOG_BYTES) as build:
-                problem = await _watch(build, task.build_s) or (
-                    build.exit_text if build.status else None
-                )
-            if problem:
-                return self._no_verdict("not_built", problem := f"the build {problem}"), problem
+                problem = await _watch(build, task.build_s)
+            if problem or build.status:
+                return self._no_verdict("not_built", f"the build {problem or build.exit_text}")
         command = [sys.executable, "-m", "controller", "judge", *task.judge_options]
         command += [f"--folder={copy}", f"--out={out}"]
         # It does not start in the copy, where a student's controller.py would be taken for ours.
         ours, variables = Path(controller.__file__).parents[1], {"TMPDIR": str(scratch)}
         async with running(command, ours, out / JUDGE_LOG, variables=variables) as judge:
             problem = await _watch(judge, JUDGE_S)
-        if problem or not (out / VERDICT_FILE).exists():
-            problem = f"the controller {problem}" if problem else f"the judge {judge.exit_text}"
-            return self._no_verdict("inconclusive", problem), problem
-        result = json.loads((out / VERDICT_FILE).read_bytes())
-        (out / VERDICT_FILE).unlink()
-        return _with_fewer_playbacks(result), None
+        if problem:
+            return self._no_verdict("inconclusive", f"the controller {problem}")
+        if not (verdict_file := out / VERDICT_FILE).exists():
+            problem = f"the judge {judge.exit_text}"
+            return self._no_verdict("inconclusive", problem)._replace(is_final=False)
+        result = _with_fewer_playbacks(json.loads(verdict_file.read_bytes()))
+        verdict_file.unlink()
+        reasons = [each["reason"] or "" for each in result["scenarios"]]
+        is_ours = any(each.startswith((TOO_BUSY, INTERRUPTED)) for each in reasons)
+        return _Outcome(result, not is_ours, is_ours or result["verdict"] == "inconclusive")
 
-    def _no_verdict(self, word: str, problem: str) -> dict[str, Any]:
+    def _no_verdict(self, word: str, problem: str) -> _Outcome:
         trials = [LabTrial(each, unfinished=problem) for each in self.assignment.scenarios]
-        return verdict_json(LabVerdict.of(self.assignment.config, trials)) | {"verdict": word}
+        result = verdict_json(LabVerdict.of(self.assignment.config, trials)) | {"verdict": word}
+        return _Outcome(result, needed_more_cpu=TOO_SLOW in problem)
 
     def _digest(self, source: Path) -> str:
         task = self.assignment
@@ -175,9 +181,10 @@ class Grader:
         digest = hashlib.sha256(settings.encode())
         for path in sorted(source.rglob("*")):
             digest.update(bytes(path.relative_to(source)) + b"\0")
-            if path.is_file() and not path.is_symlink():
-                with suppress(OSError), path.open("rb") as file:  # the copy will tell of it
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
+            with suppress(OSError):  # the copy will tell of it
+                if stat.S_ISREG(path.lstat().st_mode):
+                    with path.open("rb") as file:
+                        digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
 
@@ -209,18 +216,15 @@ async def _watch(process: KeptProcess, most_s: float) -> str | None:
                 return f"started over {MOST_PROCESSES:,} processes"
             if sum(map(_memory_of, family)) > most_bytes:
                 return f"took over {MOST_MEMORY_SHARE:.0%} of the memory"
-    return f"did not finish in {most_s:g} s"
+    return f"{TOO_SLOW} {most_s:g} s"
 
 
 def _memory_of(process: psutil.Process) -> int:
     try:
-        return process.memory_info().rss
+        memory = process.memory_info()
+        return memory.rss - getattr(memory, "shared", 0)  # libraries count once, not in each
     except psutil.Error:
         return 0
-
-
-def _was_too_busy(result: dict[str, Any]) -> bool:
-    return any((each["reason"] or "").startswith(TOO_BUSY) for each in result["scenarios"])
 
 
 def _with_fewer_playbacks(result: dict[str, Any]) -> dict[str, Any]:

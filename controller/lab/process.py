@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import psutil
 import trio
@@ -68,15 +68,17 @@ class KeptProcess:
     async def is_starved(self) -> bool:
         """Returns whether it wants to run and may not. That can take `SAMPLE_S` to tell."""
         processes = await self.family()
-        states, used_s = await _in_turn(_sample, processes)
-        if states & {psutil.STATUS_STOPPED, psutil.STATUS_DISK_SLEEP}:
-            return True
-        if psutil.LINUX and psutil.STATUS_RUNNING not in states:
-            return False
-        is_busy = await trio.to_thread.run_sync(psutil.cpu_percent, SAMPLE_S) > 95
-        has_run = (await _in_turn(_sample, processes))[1] - used_s > SAMPLE_S / 5
+        first = await _in_turn(_sample, processes)
+        if first.is_stopped or (psutil.LINUX and not first.runnable):
+            return first.is_stopped
+        waiting, is_busy = first.runnable, True
+        for _ in range(2):
+            is_busy &= await trio.to_thread.run_sync(psutil.cpu_percent, SAMPLE_S / 2) > 95
+            last = await _in_turn(_sample, processes)
+            waiting &= last.runnable
         # Only Linux tells a thread that waits for a core from one that sleeps.
-        return not has_run and (psutil.LINUX or is_busy)
+        wants_to_run = bool(waiting) if psutil.LINUX else is_busy
+        return wants_to_run and last.used_s - first.used_s < SAMPLE_S / 5
 
     async def _copy_output(self) -> None:
         assert self._started.stderr
@@ -154,12 +156,19 @@ async def _in_turn(function: Callable[[A], R], argument: A) -> R:
     return await trio.to_thread.run_sync(function, argument, limiter=limiter)
 
 
-def _sample(processes: Sequence[psutil.Process]) -> tuple[set[str], float]:
-    """Returns the states of their threads, and the seconds of CPU that they have used."""
-    states, used_s = set[str](), 0.0
+class _Sample(NamedTuple):
+    is_stopped: bool  # by a signal or the disk
+    runnable: frozenset[int]  # threads
+    used_s: float  # of CPU
+
+
+def _sample(processes: Sequence[psutil.Process]) -> _Sample:
+    states, used_s = dict[int, str](), 0.0
     for process in processes:
         with suppress(psutil.Error):
             used_s += sum(process.cpu_times()[:2])
             ids = [thread.id for thread in process.threads()] if psutil.LINUX else [process.pid]
-            states.update(psutil.Process(each).status() for each in ids)
-    return states, used_s
+            states.update((each, psutil.Process(each).status()) for each in ids)
+    is_stopped = bool({psutil.STATUS_STOPPED, psutil.STATUS_DISK_SLEEP} & set(states.values()))
+    runnable = frozenset(each for each, state in states.items() if state == psutil.STATUS_RUNNING)
+    return _Sample(is_stopped, runnable, used_s)

@@ -376,7 +376,9 @@ RULES = {
     "one_direction": LabRule([both_ways], "ttk4145"),
     "clears_all": LabRule([both_ways], "ttk4235"),
     "indicator": LabRule([cab_calls]),
-    "stop_button": LabRule([stop_at_floor, stop_between_floors]),  # ttk4145: always not tested
+    "stop_button": LabRule(  # by ttk4145 it is always not tested
+        [stop_at_floor, stop_between_floors, stop_twice_going_up, stop_twice_going_down]
+    ),
     "lamps_agree": LabRule([sharing], "ttk4145"),
     "takeover": LabRule([takeover_motor, takeover_door, kill_and_restart], "ttk4145"),
     "recovery": LabRule([dead_motor, kill_and_restart], "ttk4145"),

@@ -50,7 +50,7 @@ class LabVerdict:
         """Only the first causes: a car that serves no call at all has not failed to recover."""
         found = [(trial, each) for trial in self.trials for each in trial.findings]
         broken = [each.breach for _, each in found if each.breach.fails]  # even if it is waived
-        causes = {each.rule for each in broken} | {e.explains for e in broken if e.explains}
+        causes = {symptom for each in broken for symptom in each.symptoms_explained}
         return [
             (trial, each)
             for trial, each in found
@@ -80,6 +80,9 @@ class LabVerdict:
                     return f"{trial.scenario.name} ended early, on a failure of {end.breach.rule}"
                 if why := trial.unfinished or trial.skipped or trial.untested.get(rule):
                     return why
+                for each in trial.findings:
+                    if each.waived and not each.breach.minor and each.breach.rule != rule:
+                        return f"though it is waived, a breach of {each.breach.rule} hides it"
         if any(rule in trial.failed_rules for trial in self.trials):
             return "another fault explains how it was broken; mend that first"
         return self.left_out.get(rule)

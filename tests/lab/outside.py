@@ -3,7 +3,9 @@
 import shlex
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 HOISTWAY = [sys.executable, "-m", "controller"]
@@ -14,6 +16,16 @@ needs_hosts = pytest.mark.usefixtures("hosts")
 
 def driving(program, more=""):
     return f"{shlex.join([*HOISTWAY, 'drive', program])} --port {{port}} --id {{id}} {more}"
+
+
+def descendants(process, word=None):
+    """Those with this word in their command, or all."""
+    found = []
+    for each in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            if word is None or word in each.cmdline():
+                found.append(each)
+    return found
 
 
 def soon(condition):

@@ -13,7 +13,7 @@ from controller.errors import InputError
 from controller.lab.grading import submissions_in
 from controller.lab.process import TAIL_BYTES, Log
 from tests.lab.bench import example, having, variant
-from tests.lab.outside import HOISTWAY, needs_hosts, soon
+from tests.lab.outside import HOISTWAY, descendants, needs_hosts, soon
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 MARKUP = "=1+1 <img src=x> $(touch oops)\x1b[2J"
@@ -49,7 +49,7 @@ CLASS = {
         "1,000 processes",
     ),
     "no build": ("echo '<b>main.c:1: error'; exit 2", "", "not_built", "main.c:1: error"),
-    "build hangs": ("sleep 600", "", "not_built", "did not finish in 10 s"),
+    "build hangs": ("sleep 600", "", "not_built", "did not finish in 8 s"),
     "hangs": ("", "sleep 600", "inconclusive", "no controller has connected"),
     "crashes": ("", "echo out of luck; exit 9", "inconclusive", "out of luck"),
 }
@@ -63,7 +63,7 @@ def test_ten_mixed_submissions_are_graded_through_an_interruption(hoistway, tmp_
         (folder / "build.sh").write_text(f"echo >> {tmp_path}/builds\n{build}")
         (folder / "run.sh").write_text(run)
     command = ["grade", *(f"class/{name}" for name in CLASS), "--rules=ttk4235", "--only=start"]
-    command += ["--build=sh build.sh", "--controller=sh run.sh", "--build-timeout=10"]
+    command += ["--build=sh build.sh", "--controller=sh run.sh", "--build-timeout=8"]
     with subprocess.Popen([*HOISTWAY, *command], cwd=tmp_path, stderr=subprocess.PIPE) as first:
         soon(lambda: first.stderr.readline().startswith(b"[1/10]"))
         first.send_signal(signal.SIGTERM)
@@ -92,6 +92,18 @@ def test_ten_mixed_submissions_are_graded_through_an_interruption(hoistway, tmp_
     (tmp_path / "class/no build/build.sh").write_text("echo still wrong; exit 1")
     again = hoistway(*command)
     assert "Grading 1 submission; 9 done before" in again.stderr and "still wrong" in again.stdout
+
+
+@pytest.mark.slow
+def test_a_judge_that_was_ended_from_outside_leaves_no_result_to_keep(tmp_path):
+    (tmp_path / "group").mkdir()
+    command = [*HOISTWAY, "grade", "group", "--rules=ttk4235", "--controller=sleep 600"]
+    with subprocess.Popen(command, cwd=tmp_path) as grade:
+        soon(lambda: descendants(grade, "600"))
+        [judge] = descendants(grade, "judge")
+        judge.terminate()
+        assert grade.wait(60) == 3
+    assert not list(tmp_path.rglob("result.json"))
 
 
 def test_names_that_look_alike_get_folders_of_their_own(tmp_path):

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from tests.lab.bench import example, having, variant
-from tests.lab.outside import BROADCASTING, HOISTWAY, driving, needs_hosts, soon
+from tests.lab.outside import BROADCASTING, HOISTWAY, descendants, driving, needs_hosts, soon
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs sh")]
 ONE, SEVERAL = example("ttk4235"), example("ttk4145")
@@ -47,14 +47,6 @@ def start(folder, controller, *options):
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes)
-
-
-def descendants(process, word=""):
-    found = []
-    for each in psutil.Process(process.pid).children(recursive=True):
-        with suppress(psutil.Error):
-            found += [each] * (not word or word in each.cmdline())
-    return found
 
 
 @needs_hosts

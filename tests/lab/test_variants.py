@@ -64,6 +64,23 @@ def test_one_run_shows_all_the_faults_that_hide_no_other():
     assert having("not_tested", verdict.rules) == ["stop_button"]  # its door is as short
 
 
+def test_a_call_that_is_passed_explains_no_other_failure():
+    verdict = judged(lab("ttk4145", variant("GivesUpAndPassesACall")), ["cab_calls", "dead_motor"])
+    assert verdict.failed == {"service", "recovery"}
+
+
+def test_a_waived_door_time_is_waived_after_the_stop_button_too():
+    config = lab("ttk4235", variant("WholeSeconds4235"), lab__waive=["door_time"])
+    assert judged(config, ["stop_button"]).rules["stop_button"] == "pass"
+
+
+def test_a_rule_does_not_pass_unseen_behind_a_waived_breach():
+    config = lab("ttk4235", variant("OpensEarly4235"), lab__waive=["door_only_at_rest"])
+    verdict = judged(config, ["obstruction", "door_only_at_rest"])
+    assert (verdict.word, having("pass", verdict.rules)) == ("pass", ["door_only_at_rest"])
+    assert "door_only_at_rest hides it" in verdict.not_tested["obstruction"]
+
+
 @pytest.mark.parametrize(
     ("name", "is_inverted"),
     [("InvertedObstruction4235", True), ("LongDoor4235", False), ("NeverCloses", False)],

@@ -345,6 +345,12 @@ class GivesUp(Several):
         return view | {"able": view["able"] and not self.has_given_up}
 
 
+class GivesUpAndPassesACall(GivesUp):
+    def stops_here(self):
+        is_on_its_way = self.motor < 0 and self.floor == 1 and self.has_calls_toward(-1)
+        return not is_on_its_way and super().stops_here()
+
+
 class Forgets(Several):
     breaks = "recovery"
     cars = 3
@@ -501,4 +507,4 @@ VARIANTS = {
     if isinstance(cls, type) and hasattr(cls, "breaks") and hasattr(cls, "scan")
 }
 del VARIANTS["NoIndicator4145"]  # there it is only a warning
-del VARIANTS["HasThreeFaults"]
+del VARIANTS["HasThreeFaults"], VARIANTS["GivesUpAndPassesACall"]

@@ -120,6 +120,9 @@ def command(
     )
     try:
         grader.grade_all(to_do)
+        if again := sum(not each.is_final for each in submissions):
+            hint(f"{counted(again, 'submission')} could not be judged in full; run this again.")
+            status = Exit.INCONCLUSIVE
     except KeyboardInterrupt:
         hint("Interrupted. The same command goes on from here.")
         status = Exit.INTERRUPTED

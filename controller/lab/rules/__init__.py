@@ -29,6 +29,12 @@ class Breach(NamedTuple):
     minor: bool = False  # it hides nothing else, so the watch goes on
     explains: str | None = None  # it is the cause of earlier failures with this symptom
 
+    @property
+    def symptoms_explained(self) -> set[str | None]:
+        # A call that is passed, or a stray lamp, is no reason why another goes unanswered.
+        is_a_slip = self.minor and self.rule in ("service", "lamp_lights")
+        return set() if is_a_slip else {self.rule, self.explains} - {None}
+
 
 class PendingBreach(NamedTuple):
     """A breach that is reported only if it lasts."""

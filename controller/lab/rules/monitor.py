@@ -181,15 +181,18 @@ class LabMonitor:
 
     def _report(self, t: float, breach: Breach) -> LabFinding | None:
         is_echo = self._is_silent and not breach.explains
+        self._is_silent |= breach.fails and not breach.minor  # even if it has been told before
         if is_echo or _kind(breach) in self._told or len(self.findings) >= MAX_FINDINGS:
             return None
         own = [e for e in self._recent if getattr(e, "car", None) in (None, breach.car)]
         finding = LabFinding(t, breach, own[-EVENTS_SHOWN:])
         if breach.fails:
             self._expire_excuse(t)
-            finding.waived, finding.excuse = breach.rule in self._waived, self.delays.excuse
+            # To waive a door's time is to waive it after the stop button too.
+            waivers = {breach.rule, breach.symptom if breach.minor else None}
+            finding.waived, finding.excuse = bool(waivers & set(self._waived)), self.delays.excuse
             finding.details += filter(None, [self.delays.silence_near(breach.car, t)])
-            self._is_silent = bool(finding.excuse) or not breach.minor
+            self._is_silent |= bool(finding.excuse)
         if not finding.excuse:
             self._told.add(_kind(breach))
         self.findings.append(finding)
