@@ -153,6 +153,19 @@ def test_a_lamp_that_only_blinks_is_answer_enough_for_a_finger(lamp, presses):
     assert len(by_hand(script, "ttk4235", end=3).of("button_pressed")) == presses
 
 
+@pytest.mark.parametrize(
+    ("script", "rules", "released"),
+    [
+        ("1 > stop 1 on; 2 > car 1 3; 3 > stop 1 off", "ttk4235", [2.2]),
+        ("1 > car 1 3; 2 > stop 1 on; 3 > stop 1 off", "ttk4235", [2]),
+        ("1 > stop 1 on; 2 > car 1 3; 3 > stop 1 off", "ttk4145", []),  # it waits to be read
+    ],
+)
+def test_a_press_that_the_rules_say_to_ignore_is_let_go(script, rules, released):
+    trace = by_hand(script, rules, end=10)
+    assert (len(trace.of("button_pressed")), trace.of("button_released")) == (1, released)
+
+
 def test_people_press_again_every_2_s_while_their_lamp_is_dark():
     script = "1 > person 1 3; 4 door on; 7 door off"
     trace = by_hand(script, end=10)
