@@ -18,6 +18,7 @@ from types import FrameType
 from typing import Any
 
 GRACE_S = 1.0
+CLEANING_UP_S = 10  # the grace for work that has many processes to end
 STILL_BUSY = "The run is still busy. Press Ctrl-C again to stop it at once, and lose its figures."
 SIGHUP = getattr(signal, "SIGHUP", None)  # Windows has none
 
@@ -33,9 +34,14 @@ class Guard:
     """
 
     def __init__(
-        self, stop: Callable[[], object], reraise: bool = True, patient: bool = True
+        self,
+        stop: Callable[[], object],
+        reraise: bool = True,
+        patient: bool = True,
+        grace_s: float | None = None,
     ) -> None:
         self._stop, self._reraise, self._patient = stop, reraise, patient
+        self._grace_s = grace_s or GRACE_S
         self._earlier: Handler = signal.default_int_handler
         self._held: BaseException | None = None
         self._is_over = False
@@ -73,7 +79,7 @@ class Guard:
                 raise
 
     def _watch(self) -> None:
-        time.sleep(GRACE_S)
+        time.sleep(self._grace_s)
         if self._patient and not self._is_over:
             with suppress(OSError):  # the terminal has gone
                 print(STILL_BUSY, file=sys.stderr, flush=True)
@@ -121,7 +127,7 @@ def run_until_interrupted(work: Callable[[], Awaitable[None]]) -> None:
 
     async def guarded() -> None:
         scope, token = trio.CancelScope(), trio.lowlevel.current_trio_token()
-        with Guard(lambda: token.run_sync_soon(scope.cancel)), scope:
+        with Guard(lambda: token.run_sync_soon(scope.cancel), grace_s=CLEANING_UP_S), scope:
             await work()
 
     try:

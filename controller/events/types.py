@@ -432,7 +432,7 @@ _BY_CLASS: dict[type[Event], dict[str, str]] = {
         "fault_ended": "{fault}",
     },
     LossChanged: {
-        "loss_changed": "The wires to the dispatcher now lose {share:.0%} of their packets.",
+        "loss_changed": "The network now loses {share:.0%} of its packets.",
     },
     CarState: {"car_state": "Car {car} is {state}."},
     OperatorLog: {

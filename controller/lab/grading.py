@@ -160,7 +160,7 @@ class Grader:
         async with running(command, ours, out / JUDGE_LOG, variables=variables) as judge:
             problem = await _watch(judge, JUDGE_S)
         if problem:
-            return self._no_verdict("inconclusive", f"the controller {problem}")
+            return self._no_verdict("inconclusive", f"its scenarios together {problem}")
         if not (verdict_file := out / VERDICT_FILE).exists():
             problem = f"the judge {judge.exit_text}"
             return self._no_verdict("inconclusive", problem)._replace(is_final=False)

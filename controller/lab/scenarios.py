@@ -123,6 +123,7 @@ def obstruction(t: Tester) -> Steps:
         yield from t.until_under_way(t.car)
         yield from t.do("obstruct 1 on")
         yield from t.until_open(4, t.car)
+        yield from t.wait(1.5)  # so that it clears within the door's own time
         yield from t.do("obstruct 1 off")
 
 

@@ -150,7 +150,8 @@ def _rule_lines(verdict: LabVerdict) -> Iterator[str]:
     for rule, result in verdict.rules.items():
         note = ", as it is waived" if rule in waived else ""
         if why := not_tested.get(rule):
-            note, last = ": likewise" if why == last else f": {why}", why
+            note = ": likewise" if why == last else f": {why}"
+        last = why
         yield f"{rule:20}{_WORDS[result]}{note}"
 
 
@@ -273,6 +274,8 @@ def junit_xml(verdict: LabVerdict, seconds: float) -> bytes:
             is_error = verdict.word == "inconclusive" and trials
             message = printable(not_tested[rule])
             ElementTree.SubElement(case, "error" if is_error else "skipped", message=message)
+        if warned := [(t, f) for t, f in findings if f.breach.rule == rule and not f.fails]:
+            ElementTree.SubElement(case, "system-out").text = printable(_finding_text(*warned[0]))
     counts = {"tests": ".", "failures": "failure", "errors": "error", "skipped": "skipped"}
     for element in (root, suite):
         for attribute, path in counts.items():

@@ -27,6 +27,10 @@ def note_on(submission: Submission) -> str:
     failed = [rule for rule, word in result["rules"].items() if word == "fail"]
     unfinished = (each["reason"] for each in result["scenarios"] if each["result"] == "unfinished")
     notes = [f"fails {listed(failed)}" if failed else next(unfinished, None)]
+    # Such as that the program crashed.
+    notes += [text for e in result["scenarios"] if e["result"] == "fail" for text in e["remarks"]][
+        :1
+    ]
     if any(each["result"] == "skipped" for each in result["scenarios"]):
         notes.append("network was not tested")
     notes.append(f"waived {listed(result['waived'])}" if result["waived"] else None)

@@ -56,7 +56,7 @@ _ROWS: Final = (
         "unplug",
         "car",
         help="cut the car off from the dispatcher",
-        begins="Car {car} is cut off from the dispatcher.",
+        begins="Car {car} is cut off from the network.",
         ends="Car {car} is connected again.",
     ),
     FaultKind(

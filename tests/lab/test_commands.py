@@ -45,7 +45,9 @@ def test_a_waived_rule_is_a_warning_and_the_verdict_says_so(in_process):
         variant("ShortDoor4235"),
         "--only=cab_calls",
     ]
-    assert in_process(*command, "--waive=door_time").out.endswith("Waived: door_time.\n")
+    printed = in_process(*command, "--waive=door_time", "--junit=j.xml").out
+    assert printed.endswith("Waived: door_time.\n")
+    assert "Waived door_time" in ElementTree.parse("j.xml").findtext(".//system-out")
     answer = json.loads(in_process(*command, "--waive=door_time", "--json").out)
     assert [(each["rule"], each["level"]) for each in answer["findings"]] == [
         ("door_time", "warning")

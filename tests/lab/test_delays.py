@@ -48,6 +48,12 @@ def test_a_failure_tells_of_a_silence_shortly_before_it(at, told):
     assert ("did not poll its floor sensor for 0.8 s" in finding.happened) == told
 
 
+@pytest.mark.parametrize(("delay", "warnings"), [("", 1), ("5 lag 2", 0)])
+def test_a_delay_is_no_cause_for_a_warning(delay, warnings):
+    script = f"5 > car 1 2; 7 read cab 2; 7 lamp cab 2 on; {delay}".strip()
+    assert len(findings(script, "ttk4235")) == warnings
+
+
 def lags_with(monkeypatch, grain, late=lambda now: 0):
     """Keeps time for 5 s on a system whose sleeps end on the next tick of its timer."""
     clock = SimpleNamespace(now=0.0)

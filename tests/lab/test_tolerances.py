@@ -108,6 +108,13 @@ def test_a_finding_has_the_true_time(script, keys, happened):
     assert finding.happened.endswith(happened)
 
 
+def test_a_lamp_that_never_hears_of_its_service_is_told_from_a_lost_call():
+    served = call(5, "up", 2, BOTH) + to_floor_2() + "7.5 door on; 10.5 door off;"
+    found = findings(f"1 > loss 0.5;{served}{out(7.5, 'up', 2)}", "ttk4145", 99, **TWO)
+    assert (found[-1].breach.rule, found[-1].breach.car, found[-1].t) == ("network", 2, 67.5)
+    assert "after another car had served it, at 8 s" in found[-1].happened
+
+
 def test_a_lone_car_may_start_afresh():
     script = call(5, "up", 3) + restart(6, 7) + out(7, "up", 3)
     assert failed_rules(script, "ttk4145", end=99) == []

@@ -128,9 +128,17 @@ def test_the_examples_pass_the_random_scenarios_of_many_seeds(rules, cars):
         assert (verdict.word, verdict.failed) == ("pass", set())
 
 
-@pytest.mark.parametrize("name", ["ReadsNoButtonWhileOpen", "StartsSlowly"])
-def test_an_unusual_style_is_no_fault(name):
-    assert judged(lab("ttk4235", variant(name))).word == "pass"
+@pytest.mark.parametrize(
+    ("name", "warned"), [("ReadsNoButtonWhileOpen", {"lamp_lights"}), ("StartsSlowly", set())]
+)
+def test_an_unusual_style_is_no_fault(name, warned):
+    verdict = judged(lab("ttk4235", variant(name)))
+    assert (verdict.word, {each.breach.rule for _, each in verdict.findings}) == ("pass", warned)
+
+
+def test_a_short_obstruction_is_tried_without_luck():
+    verdict = judged(lab("ttk4235", variant("ClosesAsTheObstructionClears")), ["obstruction"])
+    assert verdict.failed == {"door_time"}
 
 
 @pytest.mark.parametrize("rules", ["ttk4235", "ttk4145"])

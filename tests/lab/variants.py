@@ -198,6 +198,19 @@ class NeverCloses(One):
         pass
 
 
+class ClosesAsTheObstructionClears(One):
+    """It waits 3 s more only for an obstruction that outlasts the door's own time."""
+
+    breaks = "door_time"
+    was_held = False
+
+    def mind_the_door(self):
+        self.was_held |= self.io.now >= self.door_closes_at
+        if self.was_held:
+            super().mind_the_door()
+            self.was_held = self.door_open
+
+
 class GoesHome(One):
     breaks = "no_needless_stop"
 

@@ -169,7 +169,7 @@ def _plan(
     are_apart = has_port and cars == 1 if no_isolate else not (why_not or shared)
     jobs = jobs or (MOST_JOBS if are_apart else 1)
     how = "in turn" if jobs == 1 else "side by side"
-    hint(f"Trying {counted(len(trials), 'scenario')} {how}, for up to a minute each.")
+    hint(f"Trying {counted(len(trials), 'scenario')} {how}, for about half a minute each.")
     port = (0 if has_port else port) if why_not else port or FIRST_PORT
     return BenchPlan(controller, folder, port, jobs, why_not or None)
 

@@ -40,6 +40,18 @@ class LightingCheck(Check):
     def on_button_pressed(self, event: ev.PanelButton) -> None:
         self._pressed_since[event.car, LabCall.of(event)] = event.t
 
+    def on_button_read(self, event: ev.PanelButton) -> None:
+        facts, car, call = self.facts, self.facts.cars[event.car], LabCall.of(event)
+        since = self._pressed_since.get((car.number, call), event.t)
+        is_late = (
+            event.t - since > LIGHTING_S and car.connected_at + MEETING_S < since
+        )  # some start slowly
+        if is_late and self._must_take(car, call, since):
+            expected = "a press of 0.2 s is seen"
+            happened = f"the {call.button} button of floor {facts.name(call.floor)} had to be held"
+            happened += f" for {event.t - since:.1f} s before it was read"
+            self.report(Breach("lamp_lights", car.number, expected, happened, fails=False))
+
     def on_button_released(self, event: ev.PanelButton) -> None:
         facts, car, call = self.facts, self.facts.cars[event.car], LabCall.of(event)
         since = self._pressed_since.pop((car.number, call), event.t)

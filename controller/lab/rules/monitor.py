@@ -184,10 +184,12 @@ class LabMonitor:
         self._is_silent |= breach.fails and not breach.minor  # even if it has been told before
         if is_echo or _kind(breach) in self._told or len(self.findings) >= MAX_FINDINGS:
             return None
+        self._expire_excuse(t)
+        if self.delays.excuse and not breach.fails:
+            return None
         own = [e for e in self._recent if getattr(e, "car", None) in (None, breach.car)]
         finding = LabFinding(t, breach, own[-EVENTS_SHOWN:])
         if breach.fails:
-            self._expire_excuse(t)
             # To waive a door's time is to waive it after the stop button too.
             waivers = {breach.rule, breach.symptom if breach.minor else None}
             finding.waived, finding.excuse = bool(waivers & set(self._waived)), self.delays.excuse

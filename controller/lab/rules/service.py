@@ -78,8 +78,13 @@ class ServiceCheck(Check):
     def _unanswered(
         self, rule: str, car: CarFacts, call: LabCall, warning: float, limit: float, start: float
     ) -> Iterator[PendingBreach]:
+        facts, lamp = self.facts, self.facts.lamp_text(call)
+        is_stale = facts.served_at[call] > max(car.lamps[call], facts.pressed_at.get(call, 0))
         for timeout in (warning, limit):
-            happened = f"{self.facts.lamp_text(call)} was not answered in {timeout:g} s"
+            happened = f"{lamp} was not answered in {timeout:g} s"
+            if is_stale:
+                happened = f"{lamp} stayed lit for {timeout:g} s after another car had served it"
+                happened += f", at {facts.served_at[call]:.0f} s; did this one never hear of that?"
             fails = timeout == limit
             breach = Breach(rule, car.number, _EXPECTED[rule], happened, fails, "service")
             yield PendingBreach(breach, timeout, start, tells_time=True)
@@ -166,7 +171,7 @@ class StopCheck(Check):
         if not car.stop_lamp:
             yield "the stop lamp was dark while it was held", True
         for call in car.lamps:
-            yield f"{self.facts.lamp_text(call)} was lit while it was held", False
+            yield f"{self.facts.lamp_text(call)} was lit while the stop button was held", False
         if car.floor and not car.door:
             yield "at a floor, the door was not opened while it was held", True
 
