@@ -44,7 +44,7 @@ from controller.lab.verdict import (
     verdict_text,
 )
 from controller.outputs import atomic_write, check_outputs, input_files
-from controller.text import capitalized, counted, listed
+from controller.text import capitalized, listed
 
 FAILURES = Path("judge-failures")
 MOST_JOBS = 64
@@ -98,7 +98,7 @@ def command(
 
     \b
     Examples:
-      hoistway judge --rules ttk4235 --controller "./elevator {port}"
+      hoistway judge --rules ttk4235 --controller ./elevator
       hoistway judge --rules ttk4145 --program mine.py:Mine --cars 3
     """
     config = load_config(source, overrides | lab_settings(rules, program, cars, waive))
@@ -168,8 +168,9 @@ def _plan(
     # Without isolation, scenarios with several cars would hear each other.
     are_apart = has_port and cars == 1 if no_isolate else not (why_not or shared)
     jobs = jobs or (MOST_JOBS if are_apart else 1)
-    how = "in turn" if jobs == 1 else "side by side"
-    hint(f"Trying {counted(len(trials), 'scenario')} {how}, for about half a minute each.")
+    if len(trials) > 1:
+        how = "in turn" if jobs == 1 else "side by side"
+        hint(f"Trying {len(trials)} scenarios {how}, for about half a minute each.")
     port = (0 if has_port else port) if why_not else port or FIRST_PORT
     return BenchPlan(controller, folder, port, jobs, why_not or None)
 
