@@ -112,6 +112,11 @@ def rules_option(required: bool = False) -> Decorator:
     )
 
 
+algorithm_option = click.option(
+    "--algorithm",
+    metavar="FILE.py:Name",
+    help="Your own, or the name of a built-in one; sets dispatch.algorithm.",
+)
 program_option = click.option(
     "--program", metavar="FILE.py:Name", help="A lab controller, to run in virtual time."
 )

@@ -34,6 +34,8 @@ def check(config: Config) -> list[str]:
         raise InputError("network.delay: expected [least, most], in seconds")
     if config.time_scale.is_discrete and duration and (duration % 1 or duration > MAX_TICKS):
         raise InputError(f"duration: expected a whole number of ticks, at most {MAX_TICKS:,}")
+    if config.goal and not (config.goal.at_least or config.goal.at_most):
+        raise InputError('goal: it needs a limit, such as at_most = {"wait.mean" = 20}')
     owners = {f"banks.{name}": asdict(bank) for name, bank in config.banks.items()}
     for key, values in {"dispatch.options": config.dispatch.options, **owners}.items():
         try:

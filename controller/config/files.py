@@ -30,6 +30,12 @@ def shipped_criteria() -> dict[str, Path]:
     return {path.stem: path for path in sorted(SHIPPED.glob("criteria/*.toml"))}
 
 
+def shipped_challenges() -> dict[str, Path]:
+    """Returns them in the order of the ladder, which a number before each file's name gives."""
+    paths = sorted(SHIPPED.glob("challenges/*.toml"))
+    return {path.stem.partition("_")[2]: path for path in paths}
+
+
 def own_or_shipped(source: str | os.PathLike[str], shipped: Mapping[str, Path], what: str) -> Path:
     """Returns the shipped file that a bare name means, unless the user has one of that name."""
     path = Path(source)

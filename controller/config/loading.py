@@ -21,6 +21,7 @@ from controller.config.files import (
     own_or_shipped,
     parse_table,
     read_text,
+    shipped_challenges,
     shipped_configs,
     shipped_criteria,
 )
@@ -65,7 +66,7 @@ def _load(table: TomlTable, overrides: Mapping[str, Any], source: str, file: str
 
 
 def config_path(source: str | os.PathLike[str]) -> Path:
-    return own_or_shipped(source, shipped_configs(), "a shipped config")
+    return own_or_shipped(source, shipped_configs() | shipped_challenges(), "a shipped config")
 
 
 def config_from(table: TomlTable, overrides: Mapping[str, Any], source: str) -> Config:
@@ -209,6 +210,15 @@ def _dotted(table: TomlTable) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
+def _flat(table: TomlTable, prefix: str = "") -> TomlTable:
+    """Returns `{"wait.max" = 9}` for `{wait.max = 9}`, which TOML reads as a table in a table."""
+    flat: TomlTable = {}
+    for name, value in table.items():
+        key = f"{prefix}{name}"
+        flat |= _flat(value, f"{key}.") if isinstance(value, dict) else {key: value}
+    return flat
+
+
 def _anchor_paths(table: TomlTable, folder: Path) -> None:
     """Make file names absolute, so that they mean the same wherever the config goes."""
     values = dict(_dotted(table))
@@ -250,6 +260,8 @@ def _resolve(table: TomlTable) -> Config:
     for population in _populations(table).values():
         if population.get("patience") == inf:  # the only way for an override to take it out
             del population["patience"]
+    if isinstance(goal := table.get("goal"), dict):
+        goal |= {side: _flat(each) for side, each in goal.items() if isinstance(each, dict)}
     whole = structure(table, Config)  # every key is checked, used or not
     check_names("banks", list(whole.banks))
     check_names("populations", list(whole.populations))

@@ -25,7 +25,7 @@ TRAFFIC_KEYS: dict[TrafficKind, tuple[str, ...]] = {
     "random": ("probability", "people", "every"),
 }
 _COMMON = (
-    *("model", "seed", "duration", "pace", "project", "statistics"),
+    *("model", "seed", "duration", "pace", "project", "statistics", "goal"),
     *("building.floors", "elevators.count"),
     *(f"traffic.{key}" for key in ("kind", "start", *TRAFFIC_KEYS["file"]) if key != "spread"),
 )

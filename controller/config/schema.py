@@ -46,6 +46,8 @@ FloorTime = Annotated[float, Range(0.001, 600)]
 LoadShare = Annotated[float, Range(0.01, 1)]
 Kilograms = Annotated[float, Range(100, 20_000)]
 Repeats = Annotated[int, Range(0, 1_000_000)]
+Seed = Annotated[int, Range(0, 2**63 - 1)]
+Bound = Annotated[float, Range(0, 10**12)]
 PACES = Range(0.001, 1_000_000)
 Pace = Annotated[float, PACES]
 Percent = Annotated[float, Range(0, 100)]
@@ -286,11 +288,20 @@ class Lab:
 
 
 @frozen(kw_only=True)
+class Goal:
+    """Limits on the summary's figures, by dotted name."""
+
+    at_least: Mapping[str, Bound] = field(factory=dict)
+    at_most: Mapping[str, Bound] = field(factory=dict)
+    seeds: tuple[Seed, ...] = ()  # for a challenge; without any, the config's own
+
+
+@frozen(kw_only=True)
 class Config:
     """A checked config. Make one with `load_config`."""
 
     model: ModelName = "collective"
-    seed: Annotated[int, Range(0, 2**63 - 1)] = 1
+    seed: Seed = 1
     duration: RunTime | None = None
     drain: bool = True
     pace: Pace | None = None
@@ -307,6 +318,7 @@ class Config:
     faults: Faults = Faults()
     network: Network = Network()
     lab: Lab | None = None
+    goal: Goal | None = None
     # The fields that take no part in equality are not keys.
     # Where it came from, and what it says that is probably not meant.
     source: str = field(default="config", eq=False)  # as the user named it, for messages

@@ -75,10 +75,13 @@ class FigureWords:
         """Returns the title of a figure that has been `scaled`."""
         return ", ".join(filter(None, (self.words(name), self.shown_unit(name))))
 
-    def limit(self, name: str, value: float) -> str:
+    def with_unit(self, name: str, scaled: str) -> str:
+        return f"{scaled} {self.shown_unit(name)}".replace(" %", "%").strip()
+
+    def limit(self, name: str, value: float, side: str = "") -> str:
         """Returns such a text as "share of waits over 90 s at most 2%"."""
-        amount = f"{scaled_value(name, value):g} {self.shown_unit(name)}".replace(" %", "%").strip()
-        return f"{self.words(name)} at {'least' if is_minimum(name) else 'most'} {amount}"
+        amount = self.with_unit(name, f"{scaled_value(name, value):g}")
+        return f"{self.words(name)} at {side or ('least' if is_minimum(name) else 'most')} {amount}"
 
     def _split(self, name: str) -> tuple[str, str]:
         """Returns the name without its bank, floor or car, and that place in words."""

@@ -23,6 +23,14 @@ def figure(summary: Summary, name: str) -> float | None:
     return None if value is None or value < 0 else value
 
 
+def figure_with_unfinished(summary: Summary, cut_off: Summary | None, name: str) -> float | None:
+    """Returns a figure, but with the times that had not ended, where those make it worse."""
+    value = figure(summary, name)
+    if cut_off and meaning(name).better == "less" and (so_far := figure(cut_off, name)):
+        return max(so_far, value or 0)
+    return value
+
+
 def path_of(name: str) -> str:
     """In a set of criteria, a bare time means its mean."""
     return f"{name}.mean" if name in TIMES else name
@@ -64,15 +72,19 @@ def default_figures(variants: Sequence[Variant]) -> list[str]:
 def check_figures(argument: str, names: Sequence[str], variants: Sequence[Variant]) -> None:
     known = all_figures(variants)
     for name in names:
-        if name not in known:
-            close = known if name.startswith(_LISTS) else general_figures(variants)
-            hint = suggestion(f"{name}.mean" if f"{name}.mean" in known else name, close)
-            raise ArgumentError(argument, f"the summary has no figure {quoted(name)}; {hint}")
+        check_figure(argument, name, known)
+
+
+def check_figure(argument: str, name: str, known: Sequence[str]) -> None:
+    if name not in known:
+        close = [each for each in known if name.startswith(_LISTS) or not each.startswith(_LISTS)]
+        hint = suggestion(f"{name}.mean" if f"{name}.mean" in known else name, close)
+        raise ArgumentError(argument, f"the summary has no figure {quoted(name)}; {hint}")
 
 
 def check_bank_figure(name: str, blank: Summary) -> None:
     """Refuses a name that is not a figure of every bank."""
-    paths = _names(next(iter(blank.banks.values())))
+    paths = figure_names(next(iter(blank.banks.values())))
     known = [*TIMES, *(path for path in paths if not path.startswith("only_cars."))]
     if name not in known:
         # A whole group, such as "queue", is nearest to its first figure.
@@ -81,13 +93,13 @@ def check_bank_figure(name: str, blank: Summary) -> None:
 
 
 def all_figures(variants: Sequence[Variant]) -> list[str]:
-    return list(dict.fromkeys(name for variant in variants for name in _names(variant.blank)))
+    return list(dict.fromkeys(name for each in variants for name in figure_names(each.blank)))
 
 
-def _names(value: object, prefix: str = "") -> Iterator[str]:
+def figure_names(value: object, prefix: str = "") -> Iterator[str]:
     for part, inner in _parts(value):
         if isinstance(inner, Mapping | list):
-            yield from _names(inner, f"{prefix}{part}.")
+            yield from figure_names(inner, f"{prefix}{part}.")
         elif not isinstance(inner, bool) and part not in ("floor", "car"):
             yield f"{prefix}{part}"
 

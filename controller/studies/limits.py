@@ -26,6 +26,15 @@ def without_patience(plan: StudyPlan, config: Config) -> dict[str, float]:
     return dict.fromkeys(keys, inf)
 
 
+def check_scale(argument: str, figure: str, value: float) -> None:
+    """Refuses a share that is written as a percentage, and the reverse."""
+    given = quoted(f"{figure}={value:g}")
+    if any(share in figure for share in ("long_waits.", "loading.")) and value >= 1:
+        raise ArgumentError(argument, f"{given} is a share; write 0.05 for 5%")
+    if figure.endswith("capacity_percent") and value < 1:
+        raise ArgumentError(argument, f"{given} is in %; write 12 for 12%")
+
+
 @frozen
 class Limit:
     """The most that a figure may be; or the least, if more is better."""
@@ -37,10 +46,7 @@ class Limit:
         given = quoted(f"{self.figure}={self.value:g}")
         if not 0 <= self.value < inf:
             raise ArgumentError("limits", f"expected a number from 0 up, got {given}")
-        if any(share in self.figure for share in ("long_waits.", "loading.")) and self.value >= 1:
-            raise ArgumentError("limits", f"{given} is a share; write 0.05 for 5%")
-        if self.figure.endswith("capacity_percent") and self.value < 1:
-            raise ArgumentError("limits", f"{given} is in %; write 12 for 12%")
+        check_scale("limits", self.figure, self.value)
         if self.figure.endswith("gave_up"):
             raise ArgumentError("limits", f"{given}: {NOBODY_GIVES_UP}; put a limit on the waits")
 

@@ -15,11 +15,11 @@ from controller.errors import InputError, PluginError
 from controller.events.types import Event, PersonArrived
 from controller.interrupts import Guard
 from controller.kernel.time import SECOND
-from controller.observe.figures import Summary, meaning, saturated_banks
+from controller.observe.figures import Summary, saturated_banks
 from controller.run.inputs import Inputs
 from controller.run.run import Run, Steps
 from controller.studies.executor import Executor, InlineExecutor
-from controller.studies.figures import figure
+from controller.studies.figures import figure, figure_with_unfinished
 from controller.studies.intervals import Estimate, estimate
 from controller.studies.pool import ProcessPool
 from controller.studies.variants import Variant
@@ -36,6 +36,13 @@ class StudySummary(Summary):
     arrivals: int = 0  # a checksum of who came when, and for which trip
     cut_off: Summary | None = None  # with the times that had not ended, if there were any
     stopped_at: float | None = None  # if it saturated, and was not taken to its end
+
+    @classmethod
+    def of(cls, run: Run) -> "StudySummary":
+        summary = cls(run.summary)
+        if summary.people.waiting or summary.people.riding:
+            summary.cut_off = run.audit.summary(run.now, cut_off=True)
+        return summary
 
 
 Outcome = StudySummary | str  # or why there is none
@@ -77,13 +84,11 @@ def run_seed(inputs: Inputs, seed: int, until_saturated: Sequence[str] = ()) -> 
                 run.drive(_steps(run, until_saturated))
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
         return reason_of(error)
-    summary = StudySummary(run.summary)
+    summary = StudySummary.of(run)
     summary.cpu_time = round(time.process_time() - began, 6)
     summary.warnings, summary.arrivals = run.warnings[known:], arrivals.value
     if not run.ending:
         summary.stopped_at = run.now
-    elif summary.people.waiting or summary.people.riding:
-        summary.cut_off = run.audit.summary(run.now, cut_off=True)
     return summary
 
 
@@ -196,11 +201,7 @@ class Sample:
     @property
     def problems(self) -> dict[int, str]:
         """Why a run failed, or the first rule that it broke."""
-        problems = self.errors
-        for seed in self.violated:
-            first = self.summaries[seed].violations[0]
-            problems[seed] = f"VIOLATION {first.rule}: {first.message}"
-        return dict(sorted(problems.items()))
+        return {seed: why for seed, run in self.outcomes.items() if (why := problem_of(run))}
 
     @property
     def flags(self) -> list[str]:
@@ -229,13 +230,11 @@ class Sample:
 
     def with_unfinished(self, name: str) -> dict[int, float]:
         """Returns `values`, but with the times that had not ended, where those make it worse."""
-        values = self.values(name)
-        if self.given_up or meaning(name).better != "less":
-            return values
-        for seed, summary in self.summaries.items():
-            if summary.cut_off and (so_far := figure(summary.cut_off, name)):
-                values[seed] = max(so_far, values.get(seed, 0))
-        return values
+        if self.given_up:
+            return {}
+        runs = self.summaries.items()
+        figures = {seed: figure_with_unfinished(run, run.cut_off, name) for seed, run in runs}
+        return {seed: value for seed, value in figures.items() if value is not None}
 
     def estimate(self, name: str) -> Estimate:
         return estimate(self.values(name).values())
@@ -258,6 +257,13 @@ def _strands_people(summary: Summary, config: Config) -> bool:
     if longest is None or (summary.saturated and people.delivered):  # those wait their turn
         return False
     return longest > max(STRANDED_AFTER_S, 2 * (summary.total_wait.max or 0))
+
+
+def problem_of(run: Outcome) -> str | None:
+    """Returns why a run failed, or the first rule that it broke."""
+    if isinstance(run, str):
+        return run
+    return next((f"VIOLATION {each.rule}: {each.message}" for each in run.violations), None)
 
 
 def warnings_of(samples: Sequence[Sample]) -> list[str]:

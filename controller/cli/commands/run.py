@@ -42,6 +42,8 @@ def command(
       hoistway office --set elevators.count=5 --quiet --report office.html
     """
     overrides |= lab_settings(rules, program)
+    if algorithm:
+        overrides["dispatch.algorithm"] = algorithm
     options = RunOptions(**flags)
     with ExitStack() as stack:
         check_inputs(config_path(source), options.script)

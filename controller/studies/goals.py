@@ -1,0 +1,108 @@
+"""Judges runs by their config's `[goal]`. Every run must keep every limit, and break no rule."""
+
+from collections.abc import Mapping
+from math import inf
+
+from attrs import frozen
+
+from controller.config.schema import Config, Goal
+from controller.errors import blaming
+from controller.observe.figures import Summary
+from controller.run.inputs import Inputs
+from controller.run.run import Run
+from controller.studies.figures import check_figure, figure_names, figure_with_unfinished, path_of
+from controller.studies.limits import check_scale
+from controller.studies.runs import Outcome, StudySummary, problem_of, run_seed
+
+
+@frozen
+class GoalResult:
+    """One limit of a goal, and how the runs did against it."""
+
+    figure: str
+    limit: float
+    is_minimum: bool
+    values: Mapping[int, float | None]  # by seed; None if the run failed, or measured nobody
+
+    def shortfall(self, seed: int) -> float:
+        """Returns by how much this run missed the limit. Up to 0, it has met it."""
+        if (value := self.values[seed]) is None:
+            return inf
+        return self.limit - value if self.is_minimum else value - self.limit
+
+    @property
+    def worst_seed(self) -> int:
+        return max(self.values, key=self.shortfall)
+
+    @property
+    def value(self) -> float | None:
+        return self.values[self.worst_seed]
+
+    @property
+    def met(self) -> bool:
+        return self.shortfall(self.worst_seed) <= 0
+
+
+@frozen
+class GoalVerdict:
+    goal: Goal
+    outcomes: Mapping[int, Outcome]  # by seed
+
+    @classmethod
+    def of_run(cls, run: Run) -> "GoalVerdict":
+        """Judges one run, as far as it has got."""
+        assert run.config.goal is not None
+        return cls(run.config.goal, {run.config.seed: StudySummary.of(run)})
+
+    @property
+    def results(self) -> list[GoalResult]:
+        return [
+            GoalResult(name, limit, is_minimum, self._values(path_of(name)))
+            for is_minimum, limits in ((True, self.goal.at_least), (False, self.goal.at_most))
+            for name, limit in limits.items()
+        ]
+
+    @property
+    def problems(self) -> dict[int, str]:
+        """By seed, why a run failed, or the first rule that it broke."""
+        return {seed: why for seed, run in self.outcomes.items() if (why := problem_of(run))}
+
+    @property
+    def passes(self) -> bool:
+        return not self.problems and all(each.met for each in self.results)
+
+    @property
+    def longest_waits(self) -> dict[int, float]:
+        """By seed, of the runs in which somebody waited."""
+        return {seed: wait for seed, wait in self._values("total_wait.max").items() if wait}
+
+    @property
+    def worst_seed(self) -> int:
+        """The run that has most to teach: one that failed, or missed a limit, or else any."""
+        missed = [each.worst_seed for each in self.results if not each.met]
+        return [*self.problems, *missed, *self.outcomes][0]
+
+    def _values(self, name: str) -> dict[int, float | None]:
+        return {
+            seed: None if isinstance(run, str) else figure_with_unfinished(run, run.cut_off, name)
+            for seed, run in self.outcomes.items()
+        }
+
+
+def check_goal(config: Config, blank: Summary) -> None:
+    """Refuses a limit on what is no figure of this building's summary."""
+    assert config.goal is not None
+    known = list(figure_names(blank))
+    with blaming(config.source):
+        for side in ("at_least", "at_most"):
+            for name, limit in getattr(config.goal, side).items():
+                check_figure(f"goal.{side}", path_of(name), known)
+                check_scale(f"goal.{side}", name, limit)
+
+
+def judge_goal(inputs: Inputs) -> GoalVerdict:
+    """Makes a run on each of the goal's seeds."""
+    config = inputs.config
+    assert config.goal is not None
+    seeds = config.goal.seeds or (config.seed,)
+    return GoalVerdict(config.goal, {seed: run_seed(inputs, seed) for seed in seeds})
