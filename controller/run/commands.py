@@ -12,7 +12,7 @@ from controller.errors import InputError, quoted, suggestion
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
 from controller.observe.scene import Scene
-from controller.run.words import ALIASES, COMMON_WORDS, HELP_TOPICS, LEGEND, WORDS, Argument
+from controller.run.words import ALIASES, CAR, COMMON_WORDS, HELP_TOPICS, LEGEND, WORDS, Argument
 from controller.signals.addresses import SCHEDULER, SWITCHBOARD
 from controller.signals.faults import FAULTS
 from controller.signals.messages import NewPerson, Switch
@@ -75,12 +75,18 @@ class Parser:
             raise InputError(self.refusals.get(word, unknown))
         expected = self.words[word].arguments
         needed = sum(not argument.is_optional for argument in expected)
+        if self.implies_car(word) and len(given) == needed - 1:
+            given = ["1", *given]
         if word == "at" or not needed <= len(given) <= len(expected):
             usage = f"{word} {self.words[word].usage}".strip()
             raise InputError(f"expected: {usage}" + (f" ({LEGEND})" if expected else ""))
         values = tuple(map(self._read, expected, given))
         text = " ".join([word, *map(self._spell, expected, values)])
         return Command(word, values, text, at_us, self._letter(word, values))
+
+    def implies_car(self, word: str) -> bool:
+        """Returns whether the word takes a car that may be left out, as there is no other."""
+        return len(self.site.cars) == 1 and self.words[word].arguments[:1] == (CAR,)
 
     def time_us(self, token: str) -> int:
         time = microseconds(_number(token, 0, MAX_SECONDS))
@@ -99,7 +105,11 @@ class Parser:
         if not before:
             return list(self.words)
         word, *given = before
-        offered = self.words[word].offered if word in self.words else []
+        if word not in self.words:
+            return []
+        if self.implies_car(word) and given[:1] != ["1"]:
+            given = ["1", *given]
+        offered = self.words[word].offered
         if len(given) >= len(offered):
             return []
         argument = offered[len(given)]

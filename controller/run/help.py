@@ -8,6 +8,7 @@ from controller.run.words import BANK, LEGEND, written
 from controller.signals.faults import FAULTS
 
 WIDTH = 79
+_ONLY_CAR = "C, the only car, may be left out"
 
 # Every other word is listed under "Faults".
 _GROUPS = {
@@ -59,7 +60,8 @@ def _summary(parser: Parser, picture: Picture) -> str:
             rows[title] = ", ".join(_usual(parser, word) for word in known)
         else:
             rows[title] = " ".join(known)
-    rows["People"] += "   (C is a car, and F and G are floors)"
+    car = _ONLY_CAR if any(map(parser.implies_car, parser.words)) else "C is a car"
+    rows["People"] += f"   (F and G are floors; {car})"
     rows["Picture"] = picture.SHORT_LEGEND
     rows["More"] = "help WORD, help faults or another heading, help all"
     return "\n".join(
@@ -81,6 +83,8 @@ def _explained(parser: Parser, names: list[str]) -> str:
     words = {name: parser.words[name] for name in names}
     lines = [f"{f'{name} {w.short_usage}':20}  {w.meaning}" for name, w in words.items()]
     lines.append(LEGEND)
+    if any(map(parser.implies_car, names)):
+        lines.append(_ONLY_CAR)
     if parser.config.banks:
         lines.append(BANK.legend)
     return "\n".join(lines)
@@ -91,6 +95,8 @@ def _one_word(parser: Parser, name: str) -> str:
     lines = [f"{f'{name} {word.usage}'.strip()}: {word.meaning}"]
     if legend := [argument.legend for argument in word.offered if argument.legend]:
         lines.append("; ".join(legend).format(unit=parser.config.time_scale.word) + ".")
+    if parser.implies_car(name):
+        lines.append(f"{_ONLY_CAR}.")
     if name in FAULTS:
         lines.append("It lasts until you switch it off.")
     if name in _MORE:

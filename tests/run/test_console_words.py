@@ -82,6 +82,41 @@ def test_a_press_that_does_nothing_gets_its_own_reason(script, answer):
     assert answer in said
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "script"),
+    [
+        ("three_floor", {}, "car C 3; car C 1; open C; close C; stop C on; withdraw C off"),
+        ("lab", LAB, "car C 3; hold C up 2; release C up 2; obstruct C on; kill C; restart C"),
+    ],
+)
+def test_the_only_car_may_be_left_out_and_the_trace_names_it(name, settings, script):
+    short, full = live(name, settings), live(name, settings)
+    short.send(script.replace(" C", "").replace(";", "\n"))
+    full.send(script.replace("C", "1").replace(";", "\n"))
+    assert short.events == full.events
+    given = [event.text for event in short.events if event.event == "command"]
+    assert given == script.replace("C", "1").split("; ")
+
+
+@pytest.mark.parametrize("line", ["car 3", "open", "stop on"])
+def test_one_of_several_cars_must_be_named(line):
+    with pytest.raises(InputError, match=r"expected: \w+ C"):
+        live(settings={"elevators.count": 2}).send(line)
+
+
+@pytest.mark.parametrize("line", ["help", "help all", "help faults", "help open"])
+def test_help_tells_when_the_car_may_be_left_out(line):
+    assert "may be left out" in live().send(line)
+    assert "may be left out" not in live(settings={"elevators.count": 2}).send(line)
+
+
+def test_completion_goes_on_with_or_without_the_only_car():
+    one, two = (live(settings={"elevators.count": n}).script.console.parser for n in (1, 2))
+    assert one.completions(["stop"]) == one.completions(["stop", "1"]) == ["on", "off"]
+    assert one.completions(["stop", "on"]) == []
+    assert two.completions(["stop"]) == ["1", "2"]
+
+
 def test_a_press_is_judged_at_its_own_time():
     assert "lit already" in live().send("car 1 3\nup 1\nat 11 up 1")  # the car stops at 10
 
