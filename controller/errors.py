@@ -33,12 +33,16 @@ def blaming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """Returns the end of a message about an unknown word: the closest one, or else all of them."""
+def suggestion(word: str, known: Iterable[str], most: int = 1, otherwise: str = "") -> str:
+    """Returns the end of a message about an unknown word: the closest, `most` of them at most.
+
+    If none is close, it is `otherwise`, or else a list of them all.
+    """
     choices = list(known)
-    if close := get_close_matches(word.lower(), choices, n=1):
-        return f"did you mean {close[0]}?"
-    return f"choose from {', '.join(choices)}"
+    if close := get_close_matches(word.lower(), choices, n=most):
+        *others, last = close
+        return f"did you mean {', '.join(others)} or {last}?" if others else f"did you mean {last}?"
+    return otherwise or f"choose from {', '.join(choices)}"
 
 
 def quoted(value: object) -> str:

@@ -1,6 +1,7 @@
 """The console's parser: a line goes in, and a checked command comes out."""
 
 import shlex
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from attrs import frozen
@@ -71,7 +72,7 @@ class Parser:
             at_us, tokens = self.time_us(tokens[1]), tokens[2:] or ["wait", "0"]
         word, given = ALIASES.get(tokens[0].lower(), tokens[0].lower()), tokens[1:]
         if word not in self.words:
-            unknown = f"unknown command {quoted(word)}; {suggestion(word, self.words)}"
+            unknown = f"unknown command {quoted(word)}; {_nearest(word, self.words)}"
             raise InputError(self.refusals.get(word, unknown))
         expected = self.words[word].arguments
         needed = sum(not argument.is_optional for argument in expected)
@@ -176,7 +177,7 @@ class Parser:
 
     def _help_topic(self, token: str) -> str:
         if (topic := ALIASES.get(token, token)) not in self.help_topics:
-            unknown = f"there is no help on {quoted(token)}; {suggestion(token, self.help_topics)}"
+            unknown = f"there is no help on {quoted(token)}; {_nearest(token, self.help_topics)}"
             raise InputError(self.refusals.get(topic, unknown))
         return topic
 
@@ -212,6 +213,11 @@ class Parser:
 
 def nothing_changes(why: str) -> str:
     return f"Nothing changes: {why}."
+
+
+def _nearest(token: str, words: Iterable[str]) -> str:
+    """The words are too many to list, and short ones are much alike."""
+    return suggestion(token, words, most=3, otherwise="try help")
 
 
 def _one_of(token: str, choices: tuple[str, ...]) -> str:

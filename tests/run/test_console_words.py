@@ -50,6 +50,10 @@ def test_a_script_gets_the_whole_list_and_its_presses_get_no_answer():
     ("line", "message"),
     [
         ("help pace2", "no help on 'pace2'; did you mean pace"),
+        ("pase", r"command 'pase'; did you mean pause or pace\?$"),
+        ("stat", r"did you mean stats, status or at\?$"),
+        ("lift 2", "unknown command 'lift'; try help$"),
+        ("help lift", "no help on 'lift'; try help$"),
         ("help up", "up means nothing in the rounds model"),
         ("trace loud", "expected on, off, brief or full, got 'loud'"),
     ],
