@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 
 from attrs import asdict, evolve, frozen
 
-from controller.errors import ArgumentError, quoted, suggestion
+from controller.errors import ArgumentError, InputError, quoted, suggestion
 from controller.observe.figures import meaning
 from controller.studies.figures import check_figures, default_figures
 from controller.studies.intervals import Estimate, differences, estimate, paired_difference
@@ -19,7 +19,7 @@ from controller.studies.options import unlike_conditions
 from controller.studies.runs import Sample
 from controller.studies.schedule import Step, runs_of
 from controller.studies.study import FlatRow, Study, StudyPlan
-from controller.studies.variants import CONFIG
+from controller.studies.variants import CONFIG, Variant
 
 # Whole-number figures can differ by the same amount twice by luck. Six times in one direction
 # is the least that a sign test accepts at 95%.
@@ -129,6 +129,9 @@ class Comparison(Study):
         size = len(variants) // len(self._labels)
         samples = list(map(Sample, variants))
         self._by_scenario = [samples[n : n + size] for n in range(0, len(samples), size)]
+        for baseline, *others in self._by_scenario:
+            for sample in others:
+                _check_same_unit(baseline.variant, sample.variant)
 
     def _steps(self) -> list[list[Step]]:
         """Asks for every run: the figures are the answer, as much as the verdicts are."""
@@ -210,6 +213,16 @@ def _check_key(key: str, varied: Sequence[str]) -> None:
     if key not in varied:
         hint = suggestion(str(key), varied)
         raise ArgumentError("scenarios", f"{quoted(key)} is not varied; {hint}")
+
+
+def _check_same_unit(baseline: Variant, variant: Variant) -> None:
+    usual, own = (each.inputs.config.time_scale for each in (baseline, variant))
+    if own != usual:
+        raise InputError(
+            f"cannot compare {quoted(baseline.label)}, which counts time in {usual.singular}s, "
+            f"with {quoted(variant.label)}, which counts it in {own.singular}s; "
+            "a tick has no length in seconds"
+        )
 
 
 def _within(scenario: str, sample: Sample) -> Sample:

@@ -88,6 +88,17 @@ def test_more_cars_deliver_more_in_every_tick_model(model, own):
     assert contrasts(samples, "people.delivered")[1].verdict == "better"
 
 
+@pytest.mark.parametrize("what", ["office rounds", "lab --vary model=collective,rounds"])
+def test_ticks_are_not_ranked_against_seconds(in_process, what):
+    said = in_process("compare", *what.split(), "--jobs=1", "--duration=5", status=2).err
+    assert "counts time in seconds, with " in said and "rounds', which counts it in ticks" in said
+
+
+@pytest.mark.parametrize("what", ["operator rounds", "office rounds --vary elevators.count=1,2"])
+def test_units_need_agree_only_within_a_scenario(in_process, what):
+    in_process("compare", *what.split(), "--jobs=1", "--runs=1", "--duration=5")
+
+
 def test_figures_by_name():
     summary = {"cars": [{"starts": 4}, {"starts": 7}], "classic": {"avg_time": -1}}
     assert figure(summary, "cars.2.starts") == 7
