@@ -26,6 +26,7 @@ from controller.config.files import (
 )
 from controller.config.limits import MAX_CONFIG_BYTES, MAX_NESTING
 from controller.config.models import TRAFFIC_KEYS, ModelTraits
+from controller.config.populations import unreached
 from controller.config.ranges import with_ranges_spelt_out
 from controller.config.schema import IDEAL_DELAYS, JERK_LIMITED, REAL_DELAYS, Config
 from controller.config.structure import structure, unstructure
@@ -75,7 +76,7 @@ def config_from(table: TomlTable, overrides: Mapping[str, Any], source: str) -> 
         _override(table, overrides)
         _anchor_paths(table, Path())
         config = _resolve(table)
-        warnings = (*config.warnings, *overruled(config, overrides))
+        warnings = (*config.warnings, *overruled(config, overrides), *unreached(config, overrides))
         return evolve(config, source=source, warnings=warnings)
 
 

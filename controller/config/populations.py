@@ -1,6 +1,6 @@
 """The keys that hold for each population: its own, laid over those of the top level."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from attrs import evolve, frozen
@@ -9,6 +9,7 @@ from controller.config.limits import MAX_POPULATIONS
 from controller.config.schema import Config, PopulationTable, Traffic, mix_and_demand, periods_of
 from controller.errors import InputError
 from controller.kernel.randomness import stream
+from controller.text import listed
 
 ONLY_POPULATION = "main"  # the name of the one population in a config without [populations]
 
@@ -61,6 +62,23 @@ def traffic_by_key(config: Config) -> dict[str, Traffic]:
 
 def reads_a_file(config: Config) -> bool:
     return any(traffic.kind == "file" for traffic in traffic_by_key(config).values())
+
+
+def unreached(config: Config, overrides: Collection[str]) -> Iterator[str]:
+    """Warns of an overridden key of [traffic] that populations with their own do not take."""
+    if config.traffic.kind == "file":  # its rows may name any of them
+        return
+    for key in (key for key in overrides if key.startswith("traffic.")):
+        missed = {
+            each.name: each.key(key)
+            for each in population_configs(config)
+            if each.key(key) not in overrides and each.key("traffic") not in ("traffic", *overrides)
+        }
+        if missed:
+            yield (
+                f"{key} has no effect on {listed(list(missed))}, whose traffic is their own; "
+                f"for them, set {listed(list(missed.values()))}"
+            )
 
 
 def without_own_traffic(config: Config, names: Iterable[str]) -> Config:

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import pytest
 
-from controller import InputError, Run
+from controller import InputError, Run, load_config
 from controller.config.loading import config_from
 from controller.events.trace_file import TraceFile
 from controller.run.inputs import read_inputs
@@ -315,6 +315,27 @@ def test_their_number_has_a_limit():
     tower(**{f"p{n}": {} for n in range(16)})
     with pytest.raises(InputError, match="there are 17, and the limit is 16"):
         tower(**{f"p{n}": {} for n in range(17)})
+
+
+def test_an_override_of_traffic_names_the_key_for_those_who_have_their_own():
+    quiet = {"traffic.kind": "none"}
+    assert load_config("hotel", quiet).warnings == (
+        "traffic.kind has no effect on staff, whose traffic is their own; "
+        "for them, set populations.staff.traffic.kind",
+    )
+    config = load_config("hotel", quiet | {"populations.staff.traffic.kind": "none"})
+    assert config.warnings == () and Run(config).finish().people.arrived == 0
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"traffic.group_size": 2, "populations.staff.traffic": {"kind": "none"}},
+        {"traffic.path": "may_name_the_staff.csv"},
+    ],
+)
+def test_an_override_that_may_reach_all_has_no_warning(keys):
+    assert load_config("hotel", keys).warnings == ()
 
 
 def test_an_override_with_a_misspelt_name_adds_no_population():
