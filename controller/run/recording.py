@@ -71,7 +71,7 @@ def read_command_line(comment: str) -> tuple[str, dict[str, Any]]:
 
 
 def write_test(recording: Path, out: Path, warn: Callable[[str], object]) -> None:
-    """Runs a recording again, and writes a pytest file that expects the same events."""
+    """Runs a recording again, and writes a pytest-trio test that expects the same events."""
     lines = read_text(recording, MAX_SCRIPT_BYTES).splitlines()
     with blaming(f"{recording}, line 1"):
         source, settings = read_command_line(lines[0] if lines else "")
@@ -90,9 +90,9 @@ def write_test(recording: Path, out: Path, warn: Callable[[str], object]) -> Non
     has_own_files = any(path and not path.is_relative_to(SHIPPED) for path in input_files(config))
     folder = _working_folder_from(out) if has_own_files else None
     text = [
-        *_test_head(source, settings, commands, folder),
+        *_test_head(source, settings, folder),
         *_expected_events(events, Narrator(run.site.floors)),
-        *_test_function(len(events), violations, folder),
+        *_test_function(commands, len(events), violations, folder),
     ]
     with atomic_write(out) as write:
         write("".join(f"{line}\n" for line in text))
@@ -110,19 +110,17 @@ def _working_folder_from(test: Path) -> str:
         return str(Path.cwd())
 
 
-def _test_head(
-    source: str, settings: Mapping[str, Any], commands: list[str], folder: str | None
-) -> Iterator[str]:
-    yield '"""A recorded run, kept as a test by `hoistway make-test`.\n'
+def _test_head(source: str, settings: Mapping[str, Any], folder: str | None) -> Iterator[str]:
+    yield '"""A recorded run, kept as a test by `hoistway make-test`. It needs pytest-trio.\n'
     yield 'EXPECTED is what happened then. Read it: is that what should happen?\n"""\n'
     if folder:
         yield "from pathlib import Path\n"
-    yield "from controller import Run, load_config\n"
+    yield "import pytest\n"
+    yield "from controller import Rig, load_config\n"
     if folder:
         yield f"FOLDER = Path(__file__).parent / {_literal(folder)}  # where the run began"
     yield f"CONFIG = {_literal(source)}"
     yield f"SETTINGS = {_literal(settings)}"
-    yield from ("COMMANDS = [", *(f"    {_literal(line)}," for line in commands), "]")
     yield from ("WATCHED = [", *(f"    {_literal(name)}," for name in WATCHED), "]")
 
 
@@ -135,17 +133,20 @@ def _expected_events(events: list[Event], narrator: Narrator) -> Iterator[str]:
     yield "]\n\n"
 
 
-def _test_function(events: int, violations: int, folder: str | None) -> Iterator[str]:
+def _test_function(
+    commands: list[str], events: int, violations: int, folder: str | None
+) -> Iterator[str]:
+    yield "@pytest.mark.trio"  # so that it needs no config for trio mode
     if folder:
-        yield "def test_the_recorded_run(monkeypatch):"
+        yield "async def test_the_recorded_run(monkeypatch):"
         yield "    monkeypatch.chdir(FOLDER)"
         yield "    monkeypatch.syspath_prepend(FOLDER)"
     else:
-        yield "def test_the_recorded_run():"
-    yield "    run = Run(load_config(CONFIG, SETTINGS))"
-    yield '    run.send("\\n".join(COMMANDS))'
-    yield "    summary = run.finish()"
-    yield "    happened = [tuple(event) for event in run.events if event.event in WATCHED]"
+        yield "async def test_the_recorded_run():"
+    yield "    async with Rig(load_config(CONFIG, SETTINGS)) as rig:"
+    yield from (f"        await rig.send({_literal(line)})" for line in commands)
+    yield "        summary = await rig.finish()\n"
+    yield "    happened = [tuple(event) for event in rig.events if event.event in WATCHED]"
     if events > MOST_EVENTS:
         yield "    assert happened[: len(EXPECTED)] == EXPECTED"
         yield f"    assert len(happened) == {events}"

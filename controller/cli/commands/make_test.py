@@ -20,7 +20,7 @@ def command(recording: Path, out: Path | None) -> None:
     """Turn a recording into a pytest file.
 
     It runs the recording again, with the config and the plug-ins that its first line names. The
-    test expects the events of that run.
+    test runs on a Rig, under pytest-trio, and expects the events of that run.
 
     \b
     Example:
