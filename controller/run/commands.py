@@ -1,6 +1,7 @@
 """The console's parser: a line goes in, and a checked command comes out."""
 
 import shlex
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from attrs import frozen
@@ -12,7 +13,7 @@ from controller.errors import InputError, quoted, suggestion
 from controller.kernel.time import microseconds
 from controller.kernel.wire import Loss
 from controller.observe.scene import Scene
-from controller.run.words import ALIASES, COMMON_WORDS, HELP_TOPICS, LEGEND, WORDS, Argument
+from controller.run.words import ALIASES, CAR, COMMON_WORDS, HELP_TOPICS, LEGEND, WORDS, Argument
 from controller.signals.addresses import SCHEDULER, SWITCHBOARD
 from controller.signals.faults import FAULTS
 from controller.signals.messages import NewPerson, Switch
@@ -71,16 +72,22 @@ class Parser:
             at_us, tokens = self.time_us(tokens[1]), tokens[2:] or ["wait", "0"]
         word, given = ALIASES.get(tokens[0].lower(), tokens[0].lower()), tokens[1:]
         if word not in self.words:
-            unknown = f"unknown command {quoted(word)}; {suggestion(word, self.words)}"
+            unknown = f"unknown command {quoted(word)}; {_nearest(word, self.words)}"
             raise InputError(self.refusals.get(word, unknown))
         expected = self.words[word].arguments
         needed = sum(not argument.is_optional for argument in expected)
+        if self.implies_car(word) and len(given) == needed - 1:
+            given = ["1", *given]
         if word == "at" or not needed <= len(given) <= len(expected):
             usage = f"{word} {self.words[word].usage}".strip()
             raise InputError(f"expected: {usage}" + (f" ({LEGEND})" if expected else ""))
         values = tuple(map(self._read, expected, given))
         text = " ".join([word, *map(self._spell, expected, values)])
         return Command(word, values, text, at_us, self._letter(word, values))
+
+    def implies_car(self, word: str) -> bool:
+        """Returns whether the word takes a car that may be left out, as there is no other."""
+        return len(self.site.cars) == 1 and self.words[word].arguments[:1] == (CAR,)
 
     def time_us(self, token: str) -> int:
         time = microseconds(_number(token, 0, MAX_SECONDS))
@@ -99,7 +106,11 @@ class Parser:
         if not before:
             return list(self.words)
         word, *given = before
-        offered = self.words[word].offered if word in self.words else []
+        if word not in self.words:
+            return []
+        if self.implies_car(word) and given[:1] != ["1"]:
+            given = ["1", *given]
+        offered = self.words[word].offered
         if len(given) >= len(offered):
             return []
         argument = offered[len(given)]
@@ -166,7 +177,7 @@ class Parser:
 
     def _help_topic(self, token: str) -> str:
         if (topic := ALIASES.get(token, token)) not in self.help_topics:
-            unknown = f"there is no help on {quoted(token)}; {suggestion(token, self.help_topics)}"
+            unknown = f"there is no help on {quoted(token)}; {_nearest(token, self.help_topics)}"
             raise InputError(self.refusals.get(topic, unknown))
         return topic
 
@@ -202,6 +213,11 @@ class Parser:
 
 def nothing_changes(why: str) -> str:
     return f"Nothing changes: {why}."
+
+
+def _nearest(token: str, words: Iterable[str]) -> str:
+    """The words are too many to list, and short ones are much alike."""
+    return suggestion(token, words, most=3, otherwise="try help")
 
 
 def _one_of(token: str, choices: tuple[str, ...]) -> str:

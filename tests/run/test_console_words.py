@@ -50,6 +50,10 @@ def test_a_script_gets_the_whole_list_and_its_presses_get_no_answer():
     ("line", "message"),
     [
         ("help pace2", "no help on 'pace2'; did you mean pace"),
+        ("pase", r"command 'pase'; did you mean pause or pace\?$"),
+        ("stat", r"did you mean stats, status or at\?$"),
+        ("lift 2", "unknown command 'lift'; try help$"),
+        ("help lift", "no help on 'lift'; try help$"),
         ("help up", "up means nothing in the rounds model"),
         ("trace loud", "expected on, off, brief or full, got 'loud'"),
     ],
@@ -80,6 +84,41 @@ def test_a_wrong_choice(line, message):
 def test_a_press_that_does_nothing_gets_its_own_reason(script, answer):
     [said] = live().send(script.replace(";", "\n")).splitlines()
     assert answer in said
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "script"),
+    [
+        ("three_floor", {}, "car C 3; car C 1; open C; close C; stop C on; withdraw C off"),
+        ("lab", LAB, "car C 3; hold C up 2; release C up 2; obstruct C on; kill C; restart C"),
+    ],
+)
+def test_the_only_car_may_be_left_out_and_the_trace_names_it(name, settings, script):
+    short, full = live(name, settings), live(name, settings)
+    short.send(script.replace(" C", "").replace(";", "\n"))
+    full.send(script.replace("C", "1").replace(";", "\n"))
+    assert short.events == full.events
+    given = [event.text for event in short.events if event.event == "command"]
+    assert given == script.replace("C", "1").split("; ")
+
+
+@pytest.mark.parametrize("line", ["car 3", "open", "stop on"])
+def test_one_of_several_cars_must_be_named(line):
+    with pytest.raises(InputError, match=r"expected: \w+ C"):
+        live(settings={"elevators.count": 2}).send(line)
+
+
+@pytest.mark.parametrize("line", ["help", "help all", "help faults", "help open"])
+def test_help_tells_when_the_car_may_be_left_out(line):
+    assert "may be left out" in live().send(line)
+    assert "may be left out" not in live(settings={"elevators.count": 2}).send(line)
+
+
+def test_completion_goes_on_with_or_without_the_only_car():
+    one, two = (live(settings={"elevators.count": n}).script.console.parser for n in (1, 2))
+    assert one.completions(["stop"]) == one.completions(["stop", "1"]) == ["on", "off"]
+    assert one.completions(["stop", "on"]) == []
+    assert two.completions(["stop"]) == ["1", "2"]
 
 
 def test_a_press_is_judged_at_its_own_time():
