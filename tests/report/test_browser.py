@@ -64,10 +64,10 @@ def test_a_trip_with_a_breakdown(trace, report, visit):
     slide(page, 3.5)
     assert float(car.get_attribute("data-position")) == pytest.approx(1.5)
     assert (landing.text_content(), landing.locator(".lit").count()) == ("1", 1)
-    assert page.is_hidden("#faults")
+    assert page.inner_text("#faults-on") == "No fault is on."
     slide(page, 15)
     assert float(car.get_attribute("data-position")) == 2.5
-    assert page.inner_text("#faults") == "Switched on: breakdown (car 1)"
+    assert page.inner_text("#faults-on") == "Switched on: breakdown (car 1)"
     assert "between 2 and 3" in page.inner_text("#cars")
     assert "! broken" in page.inner_text("#cars")
     assert "Car 1 halts between floors 2 and 3." in page.inner_text("#narration")

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from tests.report.test_browser import EMPTY, now, slide
-from tests.report.test_screens import LAPTOP, PHONE
+from tests.report.test_screens import LAPTOP, PHONE, at_both_widths, to_the_playback
 
 pytestmark = pytest.mark.slow
 
@@ -65,7 +65,7 @@ def test_faults_are_labelled_bands_and_a_click_lands_on_their_start(trace, repor
     bands = page.evaluate("positions.data.find(({name}) => name === 'fault').x")
     assert bands[:2] == [20.37, 60]
     page.touchscreen.tap(*middle(labels.last))
-    page.locator("#faults", has_text="crash").wait_for()
+    page.locator("#faults-on", has_text="crash").wait_for()
     assert now(page) == 30.11
     x, y = middle(page.locator("#positions .scatterlayer .trace").last.locator(".point").first)
     page.mouse.click(x - 2, y)  # just before the mark on the car's line
@@ -88,7 +88,26 @@ def test_the_headline_leads_to_the_faults_and_each_of_them_to_the_playback(trace
         link = page.get_by_role("link", name=name)
         assert is_on_screen(link)
         link.press("Enter")
-    assert page.inner_text("#faults") == "Switched on: breakdown (car 1), crash"
+    assert page.inner_text("#faults-on") == "Switched on: crash, breakdown (car 1)"
+
+
+@at_both_widths
+def test_the_faults_that_are_on_are_named_by_the_controls(trace, report, visit, width):
+    lines = ["at 10 loss 0.2", *(f"at {20 + car} breakdown {car} on" for car in range(1, 5))]
+    settings = EMPTY | {"building.floors": 20, "elevators.count": 4}
+    page = visit(report(trace("three_floor", settings, *lines, "at 30 loss 0")), width, 700)
+    to_the_playback(page)
+    line, parts = page.locator("#faults-on"), page.locator("#time, #building, #cars-frame, #window")
+    cars = ", ".join(f"breakdown (car {car})" for car in (4, 3, 2, 1))
+    texts = {9: "No fault is on.", 10: "Switched on: loss 20%", 30: f"Switched on: {cars}"}
+    places = set()
+    for t, text in texts.items():
+        slide(page, t)
+        assert line.inner_text() == text
+        assert is_on_screen(line) and is_on_screen(page.locator("#play"))
+        places.add(tuple(each.bounding_box()["y"] for each in parts.all()))
+    assert len(places) == 1
+    assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_a_request_for_the_same_floor_has_no_direction(trace, report, visit, tmp_path):

@@ -8,6 +8,7 @@ from tests.report.test_browser import EMPTY, slide
 pytestmark = pytest.mark.slow
 
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 700}
+at_both_widths = pytest.mark.parametrize("width", [1280, 390])
 SHORT = {"duration": 20, "drain": False, "statistics.warm_up": 0, "statistics.cool_down": 0}
 
 

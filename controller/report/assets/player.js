@@ -1,5 +1,18 @@
 // The controls. They own the time; every view is told to show it.
 
+/** Names the faults that are on. The latest is first, as a long line runs out of view. */
+function faultsLine() {
+  const line = document.getElementById("faults-on");
+  return {
+    show(t) {
+      const on = run.faultPeriods.filter(([began, ended]) => began <= t && t < (ended ?? Infinity));
+      const labels = on.map(([, , , label]) => label).reverse();
+      line.classList.toggle("troubled", on.length > 0);
+      setText(line, on.length ? `Switched on: ${labels.join(", ")}` : "No fault is on.");
+    },
+  };
+}
+
 function startPlayer() {
   const [playback, play, back, step, speed, slider, readout, gap] =
     ["playback", "play", "back", "step", "speed", "time", "now", "gap"].map((id) => document.getElementById(id));
@@ -28,7 +41,7 @@ function startPlayer() {
     }
     const picture = buildingPicture(view);
     room = JSON.stringify(roomForBuilding());
-    views = [picture, watchedPerson(person, picture), carsPanel(view), faultsPanel(), narrationPanel(narration)];
+    views = [picture, watchedPerson(person, picture), carsPanel(view), faultsLine(), narrationPanel(narration)];
     show(now);
   }
 
