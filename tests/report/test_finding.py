@@ -4,6 +4,8 @@ from itertools import pairwise
 
 import pytest
 
+from tests.buildings import TWO_BANKS
+from tests.report.test_banks import THREE_LEGS
 from tests.report.test_browser import EMPTY, now, slide
 from tests.report.test_screens import LAPTOP, PHONE, at_both_widths, to_the_playback
 
@@ -39,6 +41,29 @@ def test_watch_shows_the_person_on_their_floor_and_then_in_their_car(trace, repo
     assert is_on_screen(page.locator("[data-car='1'] #watched"))
     page.get_by_role("button", name="Stop watching").click()
     assert page.locator("#watched").count() == 0
+
+
+@at_both_widths
+def test_watch_follows_the_person_to_another_bank(trace, report, visit, width):
+    page = visit(report(trace("three_floor", TWO_BANKS, THREE_LEGS)), width, 700)
+
+    def bank_at(t):
+        slide(page, t)
+        return page.input_value("#bank")
+
+    page.get_by_role("link", name="Watch the wait of person 1").click()
+    assert bank_at(58) == "low"  # on foot
+    page.click("#step")
+    assert (now(page), page.input_value("#bank")) == (59, "high")
+    assert is_on_screen(page.locator("[data-car='2'] #watched"))
+    assert [bank_at(t) for t in (25, 110, 0, 70)] == ["low", "high", "low", "high"]
+    page.select_option("#bank", "low")
+    assert bank_at(71) == "low"
+    page.select_option("#bank", "")
+    assert bank_at(25) == ""
+    page.select_option("#bank", "low")
+    page.get_by_role("button", name="Stop watching").click()
+    assert bank_at(70) == "low"
 
 
 def test_back_returns_to_the_link_that_was_followed(trace, report, visit):

@@ -24,7 +24,14 @@ function startPlayer() {
   let frame = null; // the next animation frame, while playing
 
   function show(t) {
+    const bankBefore = bankOfPerson(person, now);
     now = clamp(t, 0, run.end);
+    const bank = bankOfPerson(person, now);
+    // Only when they change bank, so that the reader can still look at another.
+    if (bank !== bankBefore && !view.whole) {
+      bankChoice.value = bank;
+      return setUp();
+    }
     slider.value = now;
     const text = run.clockZero === null ? timeText(now) : `${timeText(now)} · ${now.toFixed(1)} s`;
     slider.setAttribute("aria-valuetext", text);
@@ -78,8 +85,8 @@ function startPlayer() {
   /** Brings the reader to the playback, at a time. The bank and the person may be null. */
   function open(t, bank, watched) {
     bankChoice.value = run.banks.find(({ name }) => name === bank)?.name ?? "";
-    person = watched;
-    stop(t);
+    [person, now] = [watched, t];
+    pause();
     setUp();
     playback.scrollIntoView();
     endAtFold(); // now, so that the mark is in its place
@@ -88,8 +95,10 @@ function startPlayer() {
   }
 
   play.addEventListener("click", toggle);
-  step.addEventListener("click", () => stop(narration.times[narration.indexAt(now) + 1] ?? run.end));
-  back.addEventListener("click", () => stop(narration.times[narration.indexAt(now - HAIR)] ?? 0));
+  // A bank's narration does not tell what the watched person does in the next.
+  const steps = (timeIn) => [narration, new Track(`person ${person}`)].map(timeIn);
+  step.addEventListener("click", () => stop(Math.min(...steps((track) => track.times[track.indexAt(now) + 1] ?? run.end))));
+  back.addEventListener("click", () => stop(Math.max(...steps((track) => track.times[track.indexAt(now - HAIR)] ?? 0))));
   slider.addEventListener("input", () => seek(slider.valueAsNumber));
   slider.addEventListener("keydown", (event) => {
     // The browser's own step is a hundredth of the run: seven minutes of a working day.

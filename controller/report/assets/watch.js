@@ -12,6 +12,15 @@ function whereabouts([doing, number, bank]) {
   return [doing === "gone" ? "has left" : "has not come yet", null];
 }
 
+/** The name of the bank that they use at `t` or used last; until then, of their first. */
+function bankOfPerson(person, t) {
+  const track = new Track(`person ${person}`);
+  const bankOf = ([doing, number, bank]) =>
+    (doing === "rides" ? run.banks.find(({ cars }) => cars.includes(number)).name : bank);
+  track.keep((entry) => bankOf(track.value(entry)));
+  return track.times.length ? bankOf(track.value(Math.max(0, track.indexAt(t)))) : null;
+}
+
 function markAround(group, section) {
   const box = (x, width, height, raised = 0) => ({ x, width, y: -height / 2 - raised, height: height + raised });
   const row = clamp(section.storey, 14, 26);
