@@ -9,7 +9,9 @@ import unicodedata
 import pypdfium2
 import pytest
 
+from tests.buildings import TWO_BANKS
 from tests.report.conftest import QUIET
+from tests.report.test_screens import at_both_widths
 
 pytestmark = pytest.mark.slow
 
@@ -50,7 +52,7 @@ POINTS_PER_PIXEL = 0.75
 # scrolled or hidden by mistake is missed in the PDF.
 NOTE_WHAT_MUST_BE_PRINTED = """() => addEventListener("beforeprint", () => {
     const main = document.querySelector("main").cloneNode(true);
-    const screenOnly = "script, noscript, [hidden], .beside, .chart, #positions";
+    const screenOnly = "script, noscript, [hidden], .beside, .chart, #positions, #overview-key";
     for (const each of main.querySelectorAll(screenOnly)) each.remove();
     const texts = (selector) => [...main.querySelectorAll(selector)].map((e) => e.textContent);
     window.wanted = {
@@ -121,6 +123,22 @@ def test_a_page_prints_whole_on_a4_and_letter(page_of, visit, name):
     assert page.evaluate(on_screen) == before
     page.emulate_media(media="print")
     assert page.locator("button, select, input, .wait > a").locator("visible=true").count() == 0
+
+
+@at_both_widths
+def test_the_whole_run_is_printed_and_no_hint(trace, report, visit, width):
+    settings = TWO_BANKS | {"duration": 2000, "elevators.count": 5}
+    page = visit(report(trace("three_floor", settings, "at 1700 crash on")), width)
+    page.select_option("#bank", "")
+    page.locator(".chart .nsewdrag").first.hover()
+    page.mouse.down()
+    page.mouse.move(0, 0, steps=2)
+    page.mouse.up()
+    assert page.is_visible(".plotly-notifier >> text=zoom") and page.is_visible("#overview-key")
+    text = "".join(sheets_of(page.pdf(format="A4")))
+    assert letters("crash 0 500 1000 1500 2000 1 2 3 4 5 6") in text  # band, times and floors
+    assert re.findall("(?i)click|drag|zoom|choose", text) == []
+    assert page.evaluate("positions.layout.xaxis.range") == [0, 300]
 
 
 def test_the_command_line_prints_charts_that_are_not_on_the_screen_yet(page_of, tmp_path):

@@ -18,9 +18,9 @@ const TEMPLATE = {
   },
 };
 
-// What each chart's element shows, or is about to show. paper.js draws them again for printing.
+// For each chart's element, a function that makes its figure of the whole run. paper.js prints these.
 const figures = new Map([...document.querySelectorAll(".chart + script")]
-  .map((source) => [source.previousElementSibling, JSON.parse(source.textContent)]));
+  .map((source) => [source.previousElementSibling, () => JSON.parse(source.textContent)]));
 
 /** Plotly reads tags and entities in its labels; users' text must stay as typed. */
 const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -32,7 +32,6 @@ addEventListener("touchstart", (event) => {
 }, { capture: true, passive: true });
 
 function plot(element, data, layout, config = {}) {
-  figures.set(element, { data, layout });
   return Plotly.react(element, data, { template: TEMPLATE, ...layout }, {
     responsive: true,
     displaylogo: false,
@@ -44,7 +43,7 @@ function plot(element, data, layout, config = {}) {
 async function drawCharts() {
   for (const element of document.querySelectorAll(".chart")) {
     await new Promise((resume) => setTimeout(resume)); // the page answers keys between two charts
-    const { data, layout } = figures.get(element);
+    const { data, layout } = figures.get(element)();
     await plot(element, data, layout);
   }
 }

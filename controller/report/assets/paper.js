@@ -13,9 +13,7 @@ function hasLongLabels({ yaxis }) {
 function paperCopy({ data, layout }, width, height) {
   const easel = document.body.appendChild(document.createElement("div"));
   // Without WebGL or images to load, Plotly has finished drawing when it returns its promise.
-  Plotly.newPlot(easel, structuredClone(data), { template: TEMPLATE, ...structuredClone(layout), width, height }, {
-    staticPlot: true,
-  });
+  Plotly.newPlot(easel, data, { template: TEMPLATE, ...layout, width, height }, { staticPlot: true });
   const copy = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   copy.setAttribute("viewBox", `0 0 ${width} ${height}`);
   copy.classList.add("on-paper");
@@ -32,7 +30,8 @@ addEventListener("beforeprint", () => {
     folded.open = true;
     afterPrinting.push(() => (folded.open = false));
   }
-  for (const [element, figure] of figures) {
+  for (const [element, makeFigure] of figures) {
+    const figure = makeFigure();
     const wide = !element.closest(".grid") || hasLongLabels(figure.layout);
     const height = Number.parseFloat(getComputedStyle(element).height);
     const copy = paperCopy(figure, wide ? FULL_WIDTH : HALF_WIDTH, height);

@@ -117,13 +117,21 @@ async function addPositionsChart() {
     if (!cursor.hidden) cursor.style.translate = `${area.left + (area.width * (now - from)) / (to - from)}px`;
   }
 
+  function bandsIn(width, start, end) {
+    return new FaultBands(view, start, end, { width: width - 70, height: area?.height ?? chart.clientHeight - 100 });
+  }
+
+  function wholeRun() {
+    const end = Math.max(run.end, 1);
+    const all = bandsIn(FULL_WIDTH, 0, end);
+    return { data: positionData(view, 0, end, all), layout: positionLayout(view, 0, end, end, all) };
+  }
+
   async function redraw() {
     const page = pageAt(now);
     [from, to] = page;
     drawnView = view;
-    // Labels are spaced for the narrower of the screen and the paper.
-    const width = Math.min(chart.clientWidth, FULL_WIDTH) - 70;
-    bands = new FaultBands(view, from, to, { width, height: area?.height ?? chart.clientHeight - 100 });
+    bands = bandsIn(chart.clientWidth, from, to);
     const layout = positionLayout(view, ...page, bands);
     await plot(chart, positionData(view, from, to, bands), layout, { displayModeBar: false });
     [drawnAt, pending] = [performance.now(), false];
@@ -154,6 +162,7 @@ async function addPositionsChart() {
   }
 
   player.add({ show });
+  figures.set(chart, wholeRun);
   await redraw();
   chart.on("plotly_afterplot", measure);
   addEventListener("resize", () => {
