@@ -22,10 +22,10 @@ MAX_BYTES = 11_000_000
 def playback(
     trace: TraceFile, facts: RunFacts, waits: Sequence[float], followed: Collection[int]
 ) -> dict[str, Any]:
-    """Records the tracks. A long run keeps its beginning, and a stretch from each of `waits`."""
+    """Records the tracks. A long run keeps its beginning, and stretches at `waits` and faults."""
     budget = MAX_EVENTS // BLOCK
     while True:
-        blocks = _choose_blocks(facts.block_starts, waits, budget)
+        blocks = _choose_blocks(facts, waits, budget)
         data = _record(trace, blocks, facts.end, followed)
         data["events"] = sum(min(BLOCK, facts.events - block * BLOCK) for block in blocks)
         if len(blocks) <= 1 or len(to_json(data).encode()) <= MAX_BYTES:
@@ -33,11 +33,20 @@ def playback(
         budget = len(blocks) // 2
 
 
-def _choose_blocks(starts: Sequence[float], waits: Sequence[float], budget: int) -> set[int]:
-    each = max(2, budget // (3 * len(waits) or 1))  # a third of the room goes to the waits
-    firsts = [max(0, bisect_left(starts, t) - 1) for t in waits]
-    wanted = chain([0], *(range(first, first + each) for first in firsts), range(budget))
-    return set([block for block in dict.fromkeys(wanted) if block < len(starts)][:budget])
+def _choose_blocks(facts: RunFacts, waits: Sequence[float], budget: int) -> set[int]:
+    """Gives the waits and the faults up to a third of the room each, and the start the rest."""
+    starts, third = facts.block_starts, budget // 3
+    switches = [each.began for each in facts.faults]
+    switches += [each.ended for each in facts.faults if each.ended is not None]
+    wanted = chain([0], _around(starts, waits, third), _around(starts, switches, third))
+    return set(list(dict.fromkeys(chain(wanted, range(len(starts)))))[:budget])
+
+
+def _around(starts: Sequence[float], times: Sequence[float], room: int) -> list[int]:
+    """Returns `room` blocks: that of each time, then their neighbours, then those that follow."""
+    own = dict.fromkeys(max(0, bisect_left(starts, t) - 1) for t in times)
+    near = (block + offset for offset in (0, 1, -1, *range(2, room)) for block in own)
+    return [block for block in dict.fromkeys(near) if 0 <= block < len(starts)][:room]
 
 
 def _record(

@@ -203,6 +203,28 @@ def test_a_long_run_is_thinned_around_its_longest_wait(trace, report, monkeypatc
         assert kept == all_of_it
 
 
+@pytest.mark.parametrize("later_faults", [0, 40])
+def test_a_thinned_run_keeps_the_stretches_around_faults(trace, report, monkeypatch, later_faults):
+    monkeypatch.setattr("controller.report.run_facts.BLOCK", 50)
+    monkeypatch.setattr(playback, "BLOCK", 50)
+    monkeypatch.setattr(playback, "MAX_EVENTS", 1000)
+    # Only the person at 5000 has to wait, and far from any fault.
+    lines = [f"at {t} up 1" for t in range(0, 4900, 10)] + ["at 5000 person 3 1"]
+    lines += ["at 2005 loss 0.01", "at 2505 loss 0"]
+    lines += [f"at {3005 + 40 * n} loss {0.01 * (1 - n % 2)}" for n in range(later_faults)]
+    lines.sort(key=lambda line: int(line.split()[1]))
+    recording = recording_of(report(trace("three_floor", EMPTY | {"duration": 5100}, *lines)))
+
+    def is_kept(start, end):
+        return any(a <= start and end <= b for a, b in recording["spans"])
+
+    assert recording["events"] <= 1000
+    assert is_kept(0, 100) and is_kept(5000, 5010) and is_kept(2005, 2005)
+    assert not is_kept(2250, 2250)
+    if not later_faults:  # too many share the room, and the first ones get it
+        assert is_kept(1965, 2045) and is_kept(2465, 2545)
+
+
 @pytest.mark.parametrize("config", ["hotel", "state_machine", "operator"])
 def test_a_garbled_trace_gets_a_page_that_says_so(trace, report, config):
     faults = ["at 30 stop 1 on", "at 31 stop 2 on", "at 50 fire on", "at 90 quit"]
