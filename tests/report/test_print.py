@@ -134,6 +134,7 @@ def test_the_whole_run_is_printed_and_no_hint(trace, report, visit, width):
     page.mouse.down()
     page.mouse.move(0, 0, steps=2)
     page.mouse.up()
+    page.add_style_tag(content=".notifier-note { opacity: 1 !important }")  # the tip fades in
     assert page.is_visible(".plotly-notifier >> text=zoom") and page.is_visible("#overview-key")
     text = "".join(sheets_of(page.pdf(format="A4")))
     assert letters("crash 0 500 1000 1500 2000 1 2 3 4 5 6") in text  # band, times and floors
