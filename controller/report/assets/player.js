@@ -1,5 +1,18 @@
 // The controls. They own the time; every view is told to show it.
 
+/** Names the faults that are on. The latest is first, as a long line runs out of view. */
+function faultsLine() {
+  const line = document.getElementById("faults-on");
+  return {
+    show(t) {
+      const on = run.faultPeriods.filter(([began, ended]) => began <= t && t < (ended ?? Infinity));
+      const labels = on.map(([, , , label]) => label).reverse();
+      line.classList.toggle("troubled", on.length > 0);
+      setText(line, on.length ? `Switched on: ${labels.join(", ")}` : "No fault is on.");
+    },
+  };
+}
+
 function startPlayer() {
   const [playback, play, back, step, speed, slider, readout, gap] =
     ["playback", "play", "back", "step", "speed", "time", "now", "gap"].map((id) => document.getElementById(id));
@@ -11,7 +24,14 @@ function startPlayer() {
   let frame = null; // the next animation frame, while playing
 
   function show(t) {
+    const bankBefore = bankOfPerson(person, now);
     now = clamp(t, 0, run.end);
+    const bank = bankOfPerson(person, now);
+    // Only when they change bank, so that the reader can still look at another.
+    if (bank !== bankBefore && !view.whole) {
+      bankChoice.value = bank;
+      return setUp();
+    }
     slider.value = now;
     const text = run.clockZero === null ? timeText(now) : `${timeText(now)} · ${now.toFixed(1)} s`;
     slider.setAttribute("aria-valuetext", text);
@@ -28,7 +48,7 @@ function startPlayer() {
     }
     const picture = buildingPicture(view);
     room = JSON.stringify(roomForBuilding());
-    views = [picture, watchedPerson(person, picture), carsPanel(view), faultsPanel(), narrationPanel(narration)];
+    views = [picture, watchedPerson(person, picture), carsPanel(view), faultsLine(), narrationPanel(narration)];
     show(now);
   }
 
@@ -65,8 +85,8 @@ function startPlayer() {
   /** Brings the reader to the playback, at a time. The bank and the person may be null. */
   function open(t, bank, watched) {
     bankChoice.value = run.banks.find(({ name }) => name === bank)?.name ?? "";
-    person = watched;
-    stop(t);
+    [person, now] = [watched, t];
+    pause();
     setUp();
     playback.scrollIntoView();
     endAtFold(); // now, so that the mark is in its place
@@ -75,8 +95,10 @@ function startPlayer() {
   }
 
   play.addEventListener("click", toggle);
-  step.addEventListener("click", () => stop(narration.times[narration.indexAt(now) + 1] ?? run.end));
-  back.addEventListener("click", () => stop(narration.times[narration.indexAt(now - HAIR)] ?? 0));
+  // A bank's narration does not tell what the watched person does in the next.
+  const steps = (timeIn) => [narration, new Track(`person ${person}`)].map(timeIn);
+  step.addEventListener("click", () => stop(Math.min(...steps((track) => track.times[track.indexAt(now) + 1] ?? run.end))));
+  back.addEventListener("click", () => stop(Math.max(...steps((track) => track.times[track.indexAt(now - HAIR)] ?? 0))));
   slider.addEventListener("input", () => seek(slider.valueAsNumber));
   slider.addEventListener("keydown", (event) => {
     // The browser's own step is a hundredth of the run: seven minutes of a working day.
