@@ -10,7 +10,7 @@ from controller.classic.ticks import Conductor, TickCar, TickTraffic
 from controller.config.schema import Config
 from controller.events.types import CarDeparted, CarState, Direction, PersonQueued
 from controller.observe.explain.reasons import other_way_text
-from controller.observe.scene import Scene
+from controller.observe.scene import CarScene, Scene
 from controller.signals.messages import Person
 from controller.signals.rules import toward
 
@@ -147,10 +147,13 @@ class EightStateTraffic(TickTraffic):
                     break
 
 
+def _is_idle(car: CarScene) -> bool:
+    return car.state is None or car.state.state == "IDLE_STATE"
+
+
 class EightStateWaitTracker(TickWaitTracker):
     def _why_elsewhere(self, car: int) -> str:
-        state = self.scene.cars[car].state
-        if state is None or state.state == "IDLE_STATE":
+        if _is_idle(self.scene.cars[car]):
             return "their car was idle at another floor: it moves only for its riders"
         return super()._why_elsewhere(car)
 
@@ -163,6 +166,14 @@ class EightStateExplainer(TickExplainer):
         if state and state.direction and state.direction != toward(floor, ride.destination):
             return other_way_text(state.direction)
         return "they came too late for its loading"
+
+    def why_no_car_comes(self, scene: Scene) -> str | None:
+        cars = scene.cars.values()
+        if not all(_is_idle(car) and not scene.waiting[int(car.position)] for car in cars):
+            return None
+        floors = dict.fromkeys(scene.site.floors.name(int(car.position)) for car in cars)
+        where = " or ".join(floors)
+        return f"in this model an idle car is never sent, but waits for somebody on floor {where}"
 
 
 class StateMachineModel(TickModel):

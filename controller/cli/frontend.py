@@ -1,22 +1,21 @@
 """The command line's side of one run: its options, its screen, its files and its summary."""
 
 import json
-import socket
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
-from controller.cli.screen import Screen
-from controller.cli.terminal import Exit, complain, hint, warn
+from controller.cli.screen import Screen, Stdin
+from controller.cli.terminal import Exit, hint, warn
 from controller.config.files import read_text
 from controller.config.limits import MAX_SCRIPT_BYTES
 from controller.config.schema import PACES, Config
-from controller.errors import InputError, PluginError, printable
+from controller.errors import InputError, printable
 from controller.events.observer import Router
 from controller.events.rendering import text_lines
 from controller.interrupts import Guard
@@ -39,26 +38,27 @@ from controller.run.recording import Recorder
 from controller.run.run import Run, RunnerName
 
 if TYPE_CHECKING:
+    from controller.cli.browser import Browser
     from controller.run.real_time import LiveConsole
-    from controller.web.page import Page
 
 
 @frozen
 class RunOptions:
     """The values of `run_options`."""
 
-    script: Path | None
-    trace: Path | None
-    record: Path | None
-    passengers: Path | None
-    report: Path | None
-    as_json: bool
-    quiet: bool
-    pace: float | None
-    no_console: bool
-    runner: RunnerName | None
-    web: bool
-    web_port: int | None
+    script: Path | None = None
+    trace: Path | None = None
+    record: Path | None = None
+    passengers: Path | None = None
+    report: Path | None = None
+    as_json: bool = False
+    quiet: bool = False
+    pace: float | None = None
+    no_console: bool = False
+    runner: RunnerName | None = None
+    web: bool = False
+    web_port: int | None = None
+    no_browser: bool = False
 
     def __attrs_post_init__(self) -> None:
         if self.pace is not None and not PACES.low <= self.pace <= PACES.high:
@@ -84,34 +84,60 @@ class RunOptions:
         return str(self.record or "recording.txt")  # as the page offers it
 
 
+def play_with_frontend(
+    options: RunOptions, config: Config, title: str, repeat: str, play: "Callable[[Frontend], None]"
+) -> int:
+    """Has `play` play the run, and returns the exit status. A page can ask for it again."""
+    stdin, browser = Stdin(), None
+
+    def once(stack: ExitStack) -> int:
+        frontend = Frontend(options, config, title, repeat, stack, browser, stdin)
+        play(frontend)
+        return frontend.finish()
+
+    if not options.has_page:
+        with ExitStack() as stack:
+            return once(stack)
+    from controller.cli.browser import Browser
+
+    typed = stdin if options.takes_typing else None
+    browser = Browser(config, title, options.web_port, not options.no_browser, typed)
+    return browser.repeat(once)
+
+
 class Frontend:
     """Making it checks the inputs and outputs. Play the run inside `writing`, then `finish`."""
 
     def __init__(
-        self, options: RunOptions, config: Config, title: str, repeat: str, stack: ExitStack
+        self,
+        options: RunOptions,
+        config: Config,
+        title: str,
+        repeat: str,
+        stack: ExitStack,
+        browser: "Browser | None" = None,
+        stdin: Stdin | None = None,
     ) -> None:
-        """`repeat` is the command line that plays the recording. `stack` lasts to the very end."""
-        self._options, self._title, self._repeat, self._stack = options, title, repeat, stack
+        """`repeat` is the command line that plays the recording. `stack` outlasts the run."""
+        self._options, self._title, self._repeat = options, title, repeat
+        self.stack, self._browser = stack, browser
         stdout, stderr = writer(sys.stdout, "standard output"), writer(sys.stderr, "standard error")
         if options.as_json:  # a plug-in's prints must not get into the document
             stack.enter_context(redirect_stdout(sys.stderr))
         check_inputs(*input_files(config))
         self.run = Run(config, history=False, warn=lambda text: warn([text]))
+        if config.goal:
+            from controller.studies.goals import check_goal
+
+            check_goal(config, self.run.summary)
         check_outputs(options.outputs, [*input_files(config), options.script])
         self._stdout = Output(stdout, self.run.interrupt)
-        self.screen = Screen(
-            Output(stderr, self.run.interrupt) if options.as_json else self._stdout
-        )
+        shown = Output(stderr, self.run.interrupt) if options.as_json else self._stdout
+        self.screen = Screen(shown, stdin or Stdin())
         self.run.on_finding = lambda text: self.screen.say(printable(text))
-        self._listener: socket.socket | None = None
-        self._page: Page | None = None
         self._own_trace: Path | None = None  # as --trace may name a pipe or a device
-        if options.report or options.has_page:
+        if options.report or browser:
             self._own_trace = Path(stack.enter_context(TemporaryDirectory()), "trace.jsonl")
-        if options.has_page:
-            from controller.web.server import open_port
-
-            self._listener = stack.enter_context(open_port(options.web_port or 0))
 
     def load(self, script: Script) -> None:
         """Checks the file of --script, and adds its lines."""
@@ -121,39 +147,66 @@ class Frontend:
     @contextmanager
     def writing(self, console: Console | None) -> Iterator[None]:
         """Writes the files and the narration. In the block, Ctrl-C only ends the run."""
-        try:
-            with Guard(self.run.interrupt, reraise=False), self._writing_files(console):
-                if not self._options.as_json:
-                    self._narrate(console)
-                yield
-        except PluginError as error:
-            if not self._page:
-                raise
-            self._page.show_end(failure=str(error))
-            complain(str(error))
+        with Guard(self.run.interrupt, reraise=False), self._writing_files(console):
+            if not self._options.as_json:
+                self._narrate(console)
+            yield
 
     @contextmanager
-    def listening(self, live: "LiveConsole", single_keys: bool = False) -> Iterator[None]:
-        """Joins a live console to the page and the keyboard."""
-        if self._listener and self._own_trace:
-            from controller.web.page import Page
-            from controller.web.server import serving
-
-            self._page = Page(live, self._title, self._own_trace, self._repeat)
-            address = self._stack.enter_context(serving(self._page, self._listener))
-            hint(f"The building is at {address}")
+    def listening(
+        self, live: "LiveConsole", single_keys: bool = False, can_wait: bool = True
+    ) -> Iterator[None]:
+        """Joins a live console to the page and the keyboard, and waits for the page to open."""
+        if self._browser and self._own_trace:
+            self._browser.show(live, self._own_trace, self._repeat)
         with ExitStack() as keyboard:
             if self._options.takes_typing:
                 keyboard.enter_context(self.screen.keyboard(live, single_keys))
+            if self._browser and can_wait:
+                self._browser.wait_until_opened(live)
             yield
+
+    def play_live(self) -> None:
+        from controller.run.real_time import LiveConsole  # a quiet run does without its trio
+
+        run, options = self.run, self._options
+        console = Console(run, self.screen.say, interactive=True)
+        live = LiveConsole(console, self.screen.reject, options.pace or run.config.pace or 1)
+        self.load(live.script)
+        with self.writing(console), self.listening(live):
+            live.play(options.runner or "trio")
 
     def finish(self) -> int:
         """Prints the summary, writes the report, and returns the exit status."""
-        status = Exit.FAILED if self.run.ending == "plugin_failed" else self._write_results()
-        if self._page and self._page.outlasts_run and status != Exit.INTERRUPTED:
-            typed = self.screen.plain_lines() if self._options.takes_typing else None
-            self._page.wait_until_left(typed, hint)
-        return status
+        run, options = self.run, self._options
+        summary, cut_short = run.summary, run.ending == "interrupted"
+        goal_json, goal_text = self._judge_goal() if run.config.goal else ({}, "")
+        if self._browser:
+            self._browser.page.show_end()
+        if options.as_json:
+            document = {**summary, "goal": goal_json} if goal_json else summary
+            self._stdout.write(json.dumps(document, indent=2) + "\n")
+        else:
+            text = summary_text(summary, run.config, run.audit.checks_rules) + goal_text
+            self._stdout.write(f"{text}\n" if options.quiet else f"\n{text}\n")
+        if options.report and self._own_trace:
+            write_report(self._own_trace, options.report, self._title, cut_short, run.warnings)
+        self._stdout.raise_error()  # last, as a reader that has gone must not cost the files
+        if cut_short:
+            return Exit.INTERRUPTED
+        return Exit.FINE if goal_json.get("passes", not summary.violations) else Exit.FAILED
+
+    def _judge_goal(self) -> tuple[dict[str, Any], str]:
+        """Returns the verdict as JSON, and as the summary's last lines."""
+        from controller.report.goals import verdict_json, verdict_text
+        from controller.studies.goals import GoalVerdict
+
+        verdict = GoalVerdict.of_run(self.run)
+        extent = ", as far as the run went" if self.run.ending in ("quit", "interrupted") else ""
+        headline = f"The goal was {'met' if verdict.passes else 'not met'}{extent}."
+        if self._browser:
+            self._browser.page.show_verdict(verdict, headline)
+        return verdict_json(verdict), f"\n\n{verdict_text(verdict, self.run.config)}\n{headline}"
 
     @contextmanager
     def _writing_files(self, console: Console | None) -> Iterator[None]:
@@ -199,23 +252,6 @@ class Frontend:
         if self._options.quiet:
             narration.switch("off")
         self.run.sinks.append(narration)
-
-    def _write_results(self) -> int:
-        run, options = self.run, self._options
-        summary, cut_short = run.summary, run.ending == "interrupted"
-        if self._page:
-            self._page.show_end()
-        if options.as_json:
-            self._stdout.write(json.dumps(summary, indent=2) + "\n")
-        else:
-            text = summary_text(summary, run.config, run.audit.checks_rules)
-            self._stdout.write(f"{text}\n" if options.quiet else f"\n{text}\n")
-        if options.report and self._own_trace:
-            write_report(self._own_trace, options.report, self._title, cut_short, run.warnings)
-        self._stdout.raise_error()  # last, as a reader that has gone must not cost the files
-        if cut_short:
-            return Exit.INTERRUPTED
-        return Exit.FAILED if summary.violations else Exit.FINE
 
 
 def write_report(

@@ -19,6 +19,7 @@ from controller.version import COMPILED, __version__
 COMMANDS = {
     "run": "Run a building.",
     "configs": "List the shipped configs, criteria and examples, or print one.",
+    "challenge": "List the challenges, read one, or try your algorithm on it.",
     "classic": "Run a classic system as a question-and-answer program.",
     "replay": "Run a trace again, and name the first difference.",
     "make-test": "Turn a recording into a pytest file.",
@@ -73,6 +74,7 @@ def hoistway() -> None:
     \b
     Examples:
       hoistway three_floor         watch a building and press its buttons
+      hoistway challenge           write a dispatcher, a step at a time
       hoistway office --quiet      two hours of morning traffic, summed up
       hoistway configs             list the buildings that come with it
       hoistway run --help          the options of a run

@@ -81,6 +81,16 @@ def override_options(command: Callable[..., int]) -> Callable[..., int]:
     return with_overrides
 
 
+web_options = combined(
+    click.option("--web", is_flag=True, help="Run live, with a page to watch and click."),
+    click.option(
+        "--web-port",
+        type=click.IntRange(0, LAST_PORT),
+        metavar="N",
+        help="For that page.  [default: a free one]",
+    ),
+    click.option("--no-browser", is_flag=True, help="Only print that page's address."),
+)
 # The console and the outputs of one run.
 run_options = combined(
     click.option("--script", type=FILE, metavar="FILE", help="Take console lines from a file."),
@@ -95,13 +105,7 @@ run_options = combined(
     ),
     click.option("--no-console", is_flag=True, help="Run at full speed and leave stdin alone."),
     runner_option,
-    click.option("--web", is_flag=True, help="Run live, with a page to watch and click."),
-    click.option(
-        "--web-port",
-        type=click.IntRange(0, LAST_PORT),
-        metavar="N",
-        help="For that page.  [default: a free one]",
-    ),
+    web_options,
 )
 
 

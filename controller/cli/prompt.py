@@ -68,7 +68,7 @@ class Prompt:
         self.lines: Lines = Queue()
         self._console, self._takes_keys = console, single_keys  # in place of words
         self._lab_keys = console.parser.single_keys(console.scene)
-        self._picture = ""
+        self._picture = self._score = ""
         self._page = 0  # of the picture; Page Down counts up, without a limit
         self._above: StdoutProxy | None = None
         entry = TextArea(
@@ -87,7 +87,7 @@ class Prompt:
         if self._lab_keys:
             keys.add("f2")(lambda event: setattr(self, "_takes_keys", not self._takes_keys))
             keys.add(Keys.Any, filter=Condition(lambda: self._takes_keys))(self._strike)
-        rule = Window(char="-", height=1)
+        rule = Window(FormattedTextControl(lambda: self._score), char="-", height=1)
         picture = Window(FormattedTextControl(lambda: self._picture), dont_extend_height=True)
         layout = Layout(HSplit([rule, picture, entry, CompletionsToolbar()]), entry)
         self._app: Application[None] = Application(
@@ -128,8 +128,9 @@ class Prompt:
         pages = [None, *run.site.banks] if len(run.site.banks) > 1 else [None]
         shafts = self._console.picture.draw(run.now, *self._room(), pages[self._page % len(pages)])
         picture = f"{shafts}\n{self._advice(pacing)}"
-        if picture != self._picture:
-            self._picture = picture
+        score = f"--- {self._console.score()} "
+        if (picture, score) != (self._picture, self._score):
+            self._picture, self._score = picture, score
             self._app.invalidate()
         if (size := self._app.output.get_size()) != self._size and (loop := self._app.loop):
             self._size = size

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from queue import Empty, Queue
 from textwrap import fill
 from threading import Thread
@@ -25,11 +26,23 @@ POLL_S = 0.05
 HINT_AFTER_S = 1
 
 
+class Stdin:
+    """Standard input as plain lines. Once it is read so, a prompt would get only some of them."""
+
+    def __init__(self) -> None:
+        self.is_read = False
+
+    @cached_property
+    def lines(self) -> "Lines":
+        """Ctrl-D is `quit`, but the end of a pipe is not."""
+        self.is_read = True
+        return _read_stdin(at_end="quit" if stdin_is_terminal() else None)
+
+
 class Screen:
-    def __init__(self, stdout: Output) -> None:
-        self._stdout = stdout
+    def __init__(self, stdout: Output, stdin: Stdin) -> None:
+        self._stdout, self._stdin = stdout, stdin
         self._prompt: Prompt | None = None
-        self._plain: Lines | None = None
 
     def write(self, text: str) -> None:
         (self._prompt or self._stdout).write(text)
@@ -54,7 +67,7 @@ class Screen:
     @contextmanager
     def keyboard(self, live: "LiveConsole", single_keys: bool) -> Iterator[None]:
         """Hands typed lines to the console, from a prompt if the terminal can have one."""
-        if stdin_is_terminal() and sys.stdout.isatty():
+        if stdin_is_terminal() and sys.stdout.isatty() and not self._stdin.is_read:
             from controller.cli.prompt import Prompt, can_drive_terminal
 
             if can_drive_terminal():
@@ -65,13 +78,8 @@ class Screen:
                     yield
                 return
             self.say("This terminal cannot keep the picture in view; try status, help or quit.")
-        live.sources.append(self.plain_lines())
+        live.sources.append(self._stdin.lines)
         yield
-
-    def plain_lines(self) -> "Lines":
-        """Returns the lines of standard input. Ctrl-D is `quit`, but the end of a pipe is not."""
-        self._plain = self._plain or _read_stdin(at_end="quit" if stdin_is_terminal() else None)
-        return self._plain
 
 
 def stdin_is_terminal() -> bool:

@@ -74,7 +74,8 @@ def unreached(config: Config, overrides: Collection[str]) -> Iterator[str]:
             for each in population_configs(config)
             if each.key(key) not in overrides and each.key("traffic") not in ("traffic", *overrides)
         }
-        if missed:
+        # If nobody takes [traffic], `checks.py` has said so, unless it is switched off.
+        if missed and (len(missed) < len(config.populations) or config.traffic.kind == "none"):
             yield (
                 f"{key} has no effect on {listed(list(missed))}, whose traffic is their own; "
                 f"for them, set {listed(list(missed.values()))}"

@@ -157,8 +157,18 @@ class LabCar(CarPart):
         self._sense()
 
     def position_at(self, now_us: int) -> float:
-        """Returns where it is, for a live picture: events tell of a run only when it has ended."""
+        """Returns where it is, for a live picture: events tell of a run only when it has ended.
+
+        At rest anywhere on a floor's sensor, it is at that floor.
+        """
+        if self.floor and not self._direction:
+            return self.floor
         return self._motor.position_at(now_us)
+
+    @property
+    def _direction(self) -> Direction | None:
+        can_move = not (self.out_of_shaft or "breakdown" in self.sensors.switches)
+        return self.command if can_move else None
 
     def is_lit(self, lamp: Key | str) -> bool:
         return lamp in self.lamps and self.lamps[lamp].on
@@ -231,8 +241,7 @@ class LabCar(CarPart):
         return self._motor.drive.state == "running"
 
     def _obey(self) -> None:
-        can_move = not (self.out_of_shaft or "breakdown" in self.sensors.switches)
-        direction = self.command if can_move else None
+        direction = self._direction
         if self.open_at and (direction or not self.is_lit("door")):
             self.announce("door_closing", self.open_at)
             self.announce("door_closed", self.open_at)

@@ -61,6 +61,10 @@ class LabParser(Parser):
             return nothing_changes("that button is still down")
         if command.word == "release":
             return nothing_changes("that button is not held")
+        if command.word == "reset":
+            return nothing_changes(f"car {command.value} is in its shaft")
+        if command.word == "kill":
+            return nothing_changes(f"car {command.value} has no controller")
         return super().why_nothing_happened(command, scene)
 
 
@@ -76,6 +80,12 @@ class ServerParser(LabParser):
         for word, reason in reasons.items():
             del self.words[word]
             self.refusals[word] = f"there is no {word}: {reason}"
+
+    def why_nothing_happened(self, command: Command, scene: Scene) -> str:
+        """The server acts on these a moment later."""
+        if doing := {"kill": "Killing", "restart": "Restarting"}.get(command.word):
+            return f"{doing} the controller of car {command.value}."
+        return super().why_nothing_happened(command, scene)
 
 
 class LabKeys:

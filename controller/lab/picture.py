@@ -51,8 +51,12 @@ o    somebody who waits"""
     def _distance_to_a_car(self, half: int) -> float:
         return min(abs(half / 2 - self._panels[car].position) for car in self._site.cars)
 
-    def lamps(self) -> dict[int, list[object]]:
-        return {car: sorted(self._panels[car].lit, key=str) for car in self._site.cars}
+    def panels(self) -> dict[int, object]:
+        panels = {car: self._panels[car] for car in self._site.cars}
+        return {
+            car: {"lamps": sorted(panel.lit, key=str), "indicator": panel.indicator}
+            for car, panel in panels.items()
+        }
 
     def uncontrolled(self) -> list[int]:
         return [car for car in self._site.cars if not self._panels[car].connected]

@@ -100,9 +100,7 @@ class Server:
             try:
                 await self._time.keep()
             finally:
-                self._time.run.end(
-                    "interrupted"
-                )  # unless it has ended; the kills are no part of it
+                self._time.run.end("interrupted")  # unless it has; the kills are no part of it
             nursery.cancel_scope.cancel()
 
     def _hear_commands(self, events: list[Event]) -> None:

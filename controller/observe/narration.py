@@ -1,7 +1,8 @@
 """The brief narration: a few lines for a stop, and the reasons that no event gives.
 
 It takes the events an instant at a time. `_Merger` makes one line of those that belong together,
-`_LeftBehind` says why somebody does not board, and `_HeldDoors` why a door stays open.
+`_LeftBehind` says why somebody does not board, `_HeldDoors` why a door stays open, and
+`_Standstill` why no car comes.
 """
 
 from collections import defaultdict
@@ -77,6 +78,7 @@ class BriefNarrator:
         draft = self._draft = _Draft()
         self._left_behind = _LeftBehind(scene, explainer, draft)
         self._held_doors = _HeldDoors(scene, explainer, draft)
+        self._standstill = _Standstill(scene, explainer, draft)
         # The scene is last, so the others see it as it was just before each event.
         self._sinks = Router(self._left_behind), _Merger(scene, untold, draft), Router(scene)
 
@@ -90,6 +92,7 @@ class BriefNarrator:
                 sink([event])
         self._held_doors.conclude(events)
         self._left_behind.conclude(events)
+        self._standstill.conclude(events)
         return self._draft.take()
 
 
@@ -323,3 +326,18 @@ class _HeldDoors:
                 self._told[car] = why
                 if why != told:
                     self._draft.add(event, f"The door of car {car} cannot close: {why}.")
+
+
+class _Standstill:
+    """Tells why no car comes: once, and again to whoever gives a command meanwhile."""
+
+    def __init__(self, scene: Scene, explainer: Explainer, draft: _Draft) -> None:
+        self._scene, self._explainer, self._draft = scene, explainer, draft
+        self._is_told = False
+
+    def conclude(self, events: list[ev.Event]) -> None:
+        why = self._explainer.why_no_car_comes(self._scene)
+        stands = bool(why) and any(self._scene.waiting.values())
+        if stands and (not self._is_told or events[0].event == "command"):
+            self._draft.add(events[-1], f"No car comes: {why}.")
+        self._is_told = stands

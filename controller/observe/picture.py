@@ -162,8 +162,8 @@ class Picture(Protocol):
         self, now: float, height: int | None = ..., width: int = ..., bank: Bank | None = ...
     ) -> str: ...
 
-    def lamps(self) -> dict[int, list[object]]:
-        """Returns the lit lamps of each car that has a whole panel of its own."""
+    def panels(self) -> Mapping[int, object]:
+        """Returns what is lit, for each car that has a whole panel of its own."""
 
     def uncontrolled(self) -> list[int]:
         """Returns the cars that are without a controller."""
@@ -242,7 +242,7 @@ o     somebody who waits
                 floor += step
         return floor
 
-    def lamps(self) -> dict[int, list[object]]:
+    def panels(self) -> Mapping[int, object]:
         return {}
 
     def uncontrolled(self) -> list[int]:

@@ -40,7 +40,11 @@ def verdict_text(verdict: GoalVerdict, config: Config) -> str:
     """Returns a table of each limit on each seed, and what else must be said of the runs."""
     heads = ["goal", *(f"seed {seed}" for seed in verdict.outcomes), ""]
     rows = [
-        [limit, *(value_text(each.figure, x) for x in each.values.values()), result_text(each, config)]
+        [
+            limit,
+            *(value_text(each.figure, x) for x in each.values.values()),
+            result_text(each, config),
+        ]
         for limit, each in zip(limits_text(config), verdict.results, strict=True)
     ]
     return "\n".join([table_text(heads, rows, left=(0, len(heads) - 1)), *remarks(verdict)])

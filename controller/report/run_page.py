@@ -53,7 +53,11 @@ def run_page(
     # A wait that would be shown as 0.0 s has nothing to explain.
     longest = [each for each in longest if round(each.total_wait(end), 1)]
     explained = model.explain(trace, longest, end, live)
-    waits = [wait for each in explained for wait in _waits(each, trace)]
+    waits = [
+        card
+        for each in explained
+        for card in wait_cards(each, trace, [wait for wait in each.waits if round(wait.seconds, 1)])
+    ]
     followed = {each["person"] for each in waits}
     recorded = playback(trace, run, [each["began"] for each in waits], followed)
     recorded["faultPeriods"] = [
@@ -147,9 +151,11 @@ def _notices(run: RunFacts, config: Config, legs: bool, live: bool) -> list[str]
     return notices
 
 
-def _waits(account: Account, trace: TraceFile) -> list[dict[str, Any]]:
-    """Explains one person's waits. A way of more than a wait and a ride comes with the first."""
-    waits = [_wait(each, trace) for each in account.waits if round(each.seconds, 1)]
+def wait_cards(
+    account: Account, trace: TraceFile, chosen: Sequence[Explanation]
+) -> list[dict[str, Any]]:
+    """Explains these waits of a person. A way of more than one ride comes with the first."""
+    waits = [_wait(each, trace) for each in chosen]
     if waits and len(account.way) > 2:
         waits[0]["way"] = [
             (trace.config.time_scale.duration(s), text) for _, s, text in account.way

@@ -69,7 +69,9 @@ class TrackRecorder:
         self._banks = {bank.name: index for index, bank in enumerate(site.banks)}
         self.told_of: list[int] = []  # for each line of narration, if there are several banks
         self._curves: dict[tuple[Shaft, float, int], tuple[float, ...]] = {}
-        self._update = Router(self.scene)
+        self._parser = model.parser()
+        self._alarms: tuple[int, ...] = ()  # the floors on which there is a fire
+        self._update = Router(self.scene, self)
         self._untold = model.untold
         self._missed_events = False
         self._put_off: set[int] = set()  # the floors of which that has been told
@@ -110,7 +112,16 @@ class TrackRecorder:
             self._look_at_walkers(floor, t)
         for person in self._followed:
             self._look_at_person(person, t)
-        self.tracks.change("faults", t, tuple(self.scene.faults))
+        self._look_at_faults(t)
+
+    def on_command(self, event: ev.CommandGiven) -> None:
+        """Only the command tells where a fire is. The fault's own floor is the refuge."""
+        if event.text.startswith("fire on ") and (command := self._parser.parse(event.text)):
+            self._alarms += command.arguments[1:]
+
+    def on_fault_ended(self, event: ev.Fault) -> None:
+        if event.kind == "fire":
+            self._alarms = ()
 
     def _is_news(self, event: ev.Event) -> bool:
         """Returns False for a floor's second put-off arrival, and one scheduled after time 0."""
@@ -173,8 +184,8 @@ class TrackRecorder:
         return None
 
     def _look(self, event: ev.Event, walked_from: int | None) -> None:
-        if isinstance(event, ev.Fault):
-            self.tracks.change("faults", event.t, tuple(self.scene.faults))
+        if isinstance(event, ev.Fault | ev.CommandGiven):
+            self._look_at_faults(event.t)
         if car := getattr(event, "car", None):
             self._look_at_car(car, event.t)
         if floor := getattr(event, "floor", None):
@@ -186,6 +197,10 @@ class TrackRecorder:
             self._look_at_walkers(walked_from, event.t)
         if (person := getattr(event, "person", 0)) in self._followed:
             self._look_at_person(person, event.t)
+
+    def _look_at_faults(self, t: float) -> None:
+        self.tracks.change("faults", t, tuple(self.scene.faults))
+        self.tracks.change("fire", t, self._alarms)
 
     def _look_at_person(self, person: int, t: float) -> None:
         halls, cars = self.scene.halls.items(), self.scene.cars.items()

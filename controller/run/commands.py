@@ -134,7 +134,10 @@ class Parser:
         """Returns the answer to a command that was carried out, but led to no event."""
         if command.word == "person":
             floor = self.site.floors.name(command.value)
-            return f"Floor {floor} is occupied: they are put off until there is room."
+            until = "there is room"
+            if not scene.waiting[command.value]:  # so it looks empty
+                until = "the door has closed on those who have just boarded"
+            return f"Floor {floor} is occupied: they are put off until {until}."
         if command.word in FAULTS:
             state = "on" if "on" in command.arguments else "off"
             return nothing_changes(f"{command.word} is {state} already")

@@ -19,6 +19,7 @@ from controller.errors import InputError, blaming
 from controller.events.observer import Router
 from controller.kernel.time import SECOND, seconds_text
 from controller.observe.scene import Scene
+from controller.observe.statistics.so_far import SoFar
 from controller.observe.summary_text import summary_text
 from controller.run.commands import Command, Parser
 from controller.run.help import help_text
@@ -49,10 +50,22 @@ class Console:
         self.last_answer: tuple[int, str] | None = None
         self.waited_until = 0.0  # a recording must go on so long
         run.observers.append(Router(self.scene, self.picture))
+        self.so_far = SoFar(self.scene)  # it follows only a run that somebody watches
+        if interactive:
+            run.observers.append(self.so_far)
 
     def say(self, text: str) -> None:
         if self._say:
             self._say(text)
+
+    def score(self) -> str:
+        """Returns how the run is going, in a few words. The console must be interactive."""
+        delivered, waits = (
+            self.so_far.statistics.people().delivered,
+            self.so_far.waits(self.run.now),
+        )
+        longest = self.run.config.time_scale.duration(waits.longest) if waits.people else "-"
+        return f"delivered {delivered:,}, longest wait {longest}"
 
     @contextmanager
     def collecting(self) -> Iterator[list[str]]:
@@ -71,6 +84,8 @@ class Console:
                 yield from run.to_next_event()
             case "status":
                 self.say(self.picture.draw(run.now))
+                if self.interactive:
+                    self.say(self.score())
             case "stats":
                 self.say(summary_text(run.summary, run.config, run.audit.checks_rules))
             case "help":
@@ -84,9 +99,12 @@ class Console:
                 yield from self._press(command)
 
     def _press(self, command: Command) -> Steps:
-        before = self.run.event_count
-        yield from self.run.press(command)
-        if self.interactive and self.run.event_count == before + 1:  # only the command's own
+        run = self.run
+        before, people = run.event_count, run.audit.statistics.people()
+        yield from run.press(command)
+        is_put_off = command.word == "person" and run.audit.statistics.people() == people
+        # The one event is the command's own.
+        if self.interactive and (is_put_off or run.event_count == before + 1):
             why = self.parser.why_nothing_happened(command, self.scene)
             self.last_answer = before, why
             self.say(why)

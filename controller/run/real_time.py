@@ -22,6 +22,7 @@ Lines = Queue[str | None]  # from another thread; None is the end of input
 
 FRAME_S = 0.02
 MAX_LAG_S = 0.5
+LONGEST_STEP_S = 60
 GRAIN_US = SECOND // 100  # commands get round times, which keeps a recording readable
 
 
@@ -108,6 +109,19 @@ class LiveConsole:
         self._time = RealTime(self.run, self.steps_to, grain_us, pace)
         self._next_frame = 0.0
 
+    @property
+    def pace(self) -> float:
+        return self._time.pace
+
+    @pace.setter
+    def pace(self, pace: float) -> None:
+        self._time.pace = pace
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether anything has been typed or clicked that it has yet to read."""
+        return any(line is not None for source in self.sources for line in source.queue.copy())
+
     def play(self, runner: RunnerName) -> None:
         """Plays until the run ends."""
 
@@ -152,7 +166,8 @@ class LiveConsole:
     def _enter(self, command: Command) -> Steps:
         """Carries out a typed command. A `wait` or an `at` jumps ahead."""
         before_us = self.run.clock.now
-        yield from self._typed.enter(command)
+        is_plain_step = command.word == "step" and command.at_us is None
+        yield from self._step() if is_plain_step else self._typed.enter(command)
         if command.word == "pace":
             self._time.pace = command.value
         elif command.word in ("pause", "resume", "step"):
@@ -160,6 +175,16 @@ class LiveConsole:
         elif self.run.clock.now == before_us:
             return
         self._time.count_from(self.run.clock.now)
+
+    def _step(self) -> Steps:
+        """Goes on to the next event that shows: many change nothing in the picture."""
+        run, began = self.run, self.run.now
+        picture = self.console.picture.draw(began)
+        while self.console.picture.draw(began) == picture and run.now < began + LONGEST_STEP_S:
+            events = run.event_count
+            yield from run.to_next_event()
+            if run.event_count == events:
+                return
 
     def _show(self, pacing: Pacing) -> None:
         if (now := time.monotonic()) >= self._next_frame:

@@ -72,6 +72,12 @@ class GoalVerdict:
         return not self.problems and all(each.met for each in self.results)
 
     @property
+    def warnings(self) -> list[str]:
+        """Those that showed as the runs went, each once."""
+        runs = [run for run in self.outcomes.values() if not isinstance(run, str)]
+        return list(dict.fromkeys(text for run in runs for text in run.warnings))
+
+    @property
     def longest_waits(self) -> dict[int, float]:
         """By seed, of the runs in which somebody waited."""
         return {seed: wait for seed, wait in self._values("total_wait.max").items() if wait}

@@ -2,61 +2,62 @@
 
 import time
 from collections import deque
+from itertools import count
 from typing import Any
 
 from controller.events.rendering import LogEntry, log_to, own_logger
-from controller.events.sentences import REASONS
 from controller.events.types import Event
 from controller.observe.explain.text import person_text
-from controller.observe.figures import Summary
 from controller.observe.summary_text import violation_text
+from controller.report.goals import value_text
 from controller.report.tracks import TrackRecorder
+from controller.report.words import FigureWords
 from controller.run.console import Console
 from controller.run.narration import Narration
+from controller.studies.goals import GoalResult, GoalVerdict
 
 Frame = dict[str, Any]  # the keys that begin with TRACK are tracks, each with its time and value
 
 TRACK = "track "
-NARRATION_LINES = 60  # a page that shows one bank picks its own from these
-FIGURES_SHARE = 0.05  # of the wall clock; a summary takes longer as the run goes on
-FIGURES_EVERY_S = 0.5
-_DRAWN = ("car ", "door ", "buttons ", "landing ", "on foot ", "faults")
+NARRATION_LINES = 100  # a tab keeps the earlier ones that it has seen
+PROGRESS_SHARE = 0.05  # of the wall clock; a summary takes longer as the run goes on
+PROGRESS_EVERY_S = 0.2
+_DRAWN = ("car ", "door ", "buttons ", "landing ", "on foot ", "faults", "fire")
 
 
 class Frames:
-    """Follows a run's events, and keeps the `latest` frame for the server to send."""
+    """Follows the run of an interactive console, and keeps its `latest` frame."""
 
     def __init__(self, console: Console) -> None:
         self._console, self._run = console, console.run
         self._recorder = TrackRecorder(self._run.model)
         # What changes only with events.
-        self._lasting: Frame = {"loss": self._run.config.network.loss}
+        config = self._run.config
+        self._lasting: Frame = {"seed": config.seed, "loss": config.network.loss, "broken": []}
         self._narrate = Narration(self._run.model, log_to(own_logger(self._keep_line)))
         self._narrate.switch("brief")
-        self._narration: deque[tuple[float, str, str | None]] = deque(maxlen=NARRATION_LINES)
+        self._narration: deque[tuple[int, float, str, str | None]] = deque(maxlen=NARRATION_LINES)
+        self._line_numbers = count(1)
         self._since: dict[int, float] = {}  # of all who wait, the earliest first
-        self._summary: Summary
-        self._figures_due = 0.0
-        self._figures_of: object = None
+        self._progress_due = 0.0
         self._run.sinks.append(self._see)
         self._see([])
         self.latest = self.publish(1, paused=False)
 
-    def publish(self, pace: float, paused: bool, failure: str = "") -> Frame:
+    def publish(self, pace: float, paused: bool) -> Frame:
         run, scene = self._run, self._recorder.scene
         self._sum_up()
         where = {n: car.position for n, car in scene.cars.items()} | run.world.positions()
-        ended = run.ending and f"The run {REASONS[run.ending]}."
         self.latest = {
             **self._lasting,
             **{f"{TRACK}path {n}": (0, (0, (round(at, 3),))) for n, at in where.items()},
             **dict(map(self._without_controller, self._console.picture.uncontrolled())),
             "figures": self._figures(),
             "answer": self._console.last_answer,
+            "warnings": tuple(run.warnings),
             "t": run.now,
             "pace": pace,
             "paused": paused,
-            "ended": f"The run failed: {failure}" if failure else ended,
         }
         return self.latest
 
@@ -82,10 +83,12 @@ class Frames:
         self._narrate(events)
         lasting["narration"] = tuple(self._narration)
         lasting["waiting"] = self._first_in_each_queue()
-        lasting["panels"] = self._console.picture.lamps()
+        lasting["panels"] = self._console.picture.panels()
 
     def _keep_line(self, _logger: Any, _method: str, entry: LogEntry) -> LogEntry:
-        self._narration.append((entry["t"], entry["event"], entry["bank"]))
+        self._narration.append(
+            (next(self._line_numbers), entry["t"], entry["event"], entry["bank"])
+        )
         return entry
 
     def _follow(self, event: Any) -> None:
@@ -109,28 +112,35 @@ class Frames:
         return sorted(queues, key=lambda queue: queue["person"])
 
     def _figures(self) -> list[tuple[str, str]]:
-        """Returns names and texts. The longest wait may be one that still goes on."""
-        people, wait = self._summary.people, self._summary.wait
-        unit, longest = self._run.config.time_scale.unit, wait.max
-        if self._since:
-            longest = max(longest or 0, self._run.now - next(iter(self._since.values())))
-        times = {"mean wait": wait.mean, "longest wait": longest}
+        """Returns names and texts."""
+        so_far, scale = self._console.so_far, self._run.config.time_scale
+        people, waits = so_far.statistics.people(), so_far.waits(self._run.now)
+        times = {"mean wait": waits.mean, "longest wait": waits.longest if waits.people else None}
         counts = ["waiting", "riding", "delivered"]
         if any(each.patience is not None for each in self._run.site.populations):
             counts.append("gave_up")
         return [
             *((name.replace("_", " "), f"{people[name]:,}") for name in counts),
-            *((name, "-" if t is None else f"{t:,.1f} {unit}") for name, t in times.items()),
+            *((name, "-" if t is None else f"{t:,.1f} {scale.unit}") for name, t in times.items()),
         ]
 
     def _sum_up(self) -> None:
+        """Keeps what costs too much for every frame."""
         run, began = self._run, time.monotonic()
-        state = run.event_count, len(run.audit.violations())
-        if state == self._figures_of or (began < self._figures_due and not run.ending):
-            return
-        summary = self._summary = run.summary
-        floors = run.site.floors
-        self._lasting["broken"] = [violation_text(each, floors) for each in summary.violations]
-        took = time.monotonic() - began
-        self._figures_of = state
-        self._figures_due = began + max(FIGURES_EVERY_S, took / FIGURES_SHARE)
+        violations = run.audit.violations()
+        if len(violations) != len(self._lasting["broken"]):
+            self._lasting["broken"] = [violation_text(v, run.site.floors) for v in violations]
+        if run.config.goal and (run.ending or began >= self._progress_due):
+            self._lasting["progress"] = list(map(self._progress, GoalVerdict.of_run(run).results))
+            took = time.monotonic() - began
+            self._progress_due = began + max(PROGRESS_EVERY_S, took / PROGRESS_SHARE)
+
+    def _progress(self, result: GoalResult) -> tuple[str, float, bool]:
+        """Returns a figure so far, its share of the limit, and whether it is beyond a maximum."""
+        if (value := result.value) is None:
+            return "-", 0, False
+        text = FigureWords(self._run.config).with_unit(
+            result.figure, value_text(result.figure, value)
+        )
+        share = value / result.limit if value < result.limit else 1
+        return text, round(share, 3), not (result.met or result.is_minimum)

@@ -1,82 +1,115 @@
-"""The page of a live run: what the server hands out, and what it does with a click."""
+"""The live page, which shows one run after another."""
 
 import shlex
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from queue import Full, Queue
 from threading import Event
 
+from controller.config.schema import Config
 from controller.errors import InputError
-from controller.events.observer import Router
-from controller.kernel.time import seconds_text
-from controller.observe.explain.explanation import read_journeys
-from controller.observe.explain.text import account_text
+from controller.events.sentences import REASONS
+from controller.report.goals import limits_text, remarks, result_text
 from controller.report.page import render
 from controller.report.playback import has_express, setting
-from controller.report.run_facts import RememberedTrace, TimeLabels
-from controller.report.run_page import run_page
-from controller.run.real_time import Lines, LiveConsole
-from controller.run.recording import Recorder
-from controller.web.frames import Frames
+from controller.report.run_facts import TimeLabels
+from controller.run.model import model_of
+from controller.run.real_time import Pacing
+from controller.studies.goals import GoalVerdict
+from controller.web.frames import Frame
+from controller.web.live_run import LiveRun
 
-LEAVE = "leave"  # from a tab, after the run; its `quit` ends only the run
-HOW_TO_LEAVE = "To leave, type quit or press Ctrl-C."
-POLL_S = 0.05
-_CLOCK_WORDS = ("pause", "resume", "step", "pace", "quit")
+AGAIN, LEAVE = "again", "leave"  # from a tab, whose `quit` ends only the run
+_GOING = {"ended": "", "failed": False, "files": True}
+# What a key says. A word that is not here is its own label.
+_LABELS = {
+    "open": "Open door",
+    "close": "Close door",
+    "kill": "Kill controller",
+    "restart": "Restart controller",
+    "reset": "Back into the shaft",
+    "obstruct": "Doorway blocked",
+    "overload": "Overloaded",
+    "stop": "Emergency stop",
+    "breakdown": "Drive broken",
+    "unplug": "Network cut",
+    "withdraw": "Out of service",
+    "independent": "Independent service",
+    "crash": "Dispatcher dead",
+    "fire": "Fire alarm",
+    "outage": "Power cut",
+}
 
 
 class Page:
-    """Joins a live console. Its run must write to `trace`, from which the report is made."""
+    """What the server hands out. Its `frame` is replaced as a whole, and never changed."""
 
-    def __init__(self, live: LiveConsole, title: str, trace: Path, repeat: str) -> None:
-        self._run, self._parser = live.run, live.console.parser
-        self._title, self._trace = title, trace
-        self.frames = Frames(live.console)
-        self._clicks: Lines = Queue(maxsize=1000)
-        self._recorded: list[str] = []
-        self._quit_clicked, self._left = False, Event()
-        live.run.sinks.append(Router(Recorder(self._recorded.append, live.console, repeat)))
-        live.sources.append(self._clicks)
-        live.views.append(lambda pacing: self.frames.publish(pacing.pace, pacing.paused))
+    def __init__(self, config: Config, title: str) -> None:
+        self._config, self._title = config, title
+        self._model = model_of(config)
+        self._parser = self._model.parser()
+        self.frame: Frame = {"run": 0, "verdict": None}
+        self.opened = Event()  # by any tab
+        self.wish: str | None = None  # AGAIN or LEAVE, for when the run is over
+        self.shown: LiveRun | None = None
 
     # In the run's thread.
 
+    def begin(self, shown: LiveRun) -> None:
+        self.shown, self._parser = shown, shown.parser
+        self._change(**shown.frames.latest, run=self.frame["run"] + 1, **_GOING)
+        if self.wish:  # it came between two runs
+            shown.enter("quit")
+
+    def show(self, pacing: Pacing) -> None:
+        assert self.shown is not None
+        self._change(**self.shown.frames.publish(pacing.pace, pacing.paused))
+
     def show_end(self, failure: str = "") -> None:
-        self.frames.publish(self.frames.latest["pace"], paused=False, failure=failure)
+        """Says how the run has ended, or why there is none."""
+        if self.shown:
+            self.show(Pacing("", self.frame["pace"]))
+        ending = self.shown and self.shown.run.ending
+        ended = f"The run {REASONS[ending]}." if ending and not failure else f"Error: {failure}"
+        self._change(ended=ended, failed=bool(failure), files=bool(self.shown))
 
-    @property
-    def outlasts_run(self) -> bool:
-        """Whether it stays up: not after a `quit` in the terminal or a script."""
-        return self._run.ending != "quit" or self._quit_clicked
+    def show_verdict(self, verdict: GoalVerdict, headline: str) -> None:
+        whose = "on the worst seed, " if len(verdict.outcomes) > 1 else ""
+        self._change(
+            verdict={
+                "passes": verdict.passes,
+                "headline": headline,
+                "results": [whose + result_text(each, self._config) for each in verdict.results],
+                "remarks": list(remarks(verdict)),
+            }
+        )
 
-    def wait_until_left(self, typed: Lines | None, tell: Callable[[str], None]) -> None:
-        """Waits, after the run, until somebody leaves. Ctrl-C has nothing left to cut short."""
-        with suppress(KeyboardInterrupt):
-            tell(f"The run has ended, and its page stays up. {HOW_TO_LEAVE}")
-            while not self._left.wait(POLL_S):
-                while typed and not typed.empty():
-                    line = (typed.get() or "").partition("#")[0].strip().lower()
-                    if line in ("quit", "exit"):
-                        return
-                    if line:
-                        tell(f"The run has ended. It takes no more commands. {HOW_TO_LEAVE}")
+    def clear(self) -> None:
+        """Lets go of a run, whose trace is about to be deleted. Its picture stays."""
+        self.shown = self.wish = None
+        self._change(verdict=None)
+
+    def _change(self, **news: object) -> None:
+        self.frame = self.frame | news
 
     # In the server's threads.
 
     def html(self) -> str:
-        config, site, words = self._run.config, self._run.site, self._parser.words
+        config, site, words = self._config, self._model.site, self._parser.words
         building = setting(site, TimeLabels.of(config), 0) | {
             "tracks": {},
             "values": [],
             "spelt": list(map(shlex.quote, site.floors.names)),  # as the console takes them
             "named": bool(config.banks),
             "lab": bool(config.lab),
-            "words": {name: [word.short_usage, word.meaning] for name, word in words.items()},
+            "words": {
+                name: [word.short_usage, _LABELS.get(name, name), word.meaning]
+                for name, word in words.items()
+            },
         }
         return render(
             "live.html",
             title=config.project.title or self._title,
+            lesson=config.goal and config.project.notes,
+            limits=limits_text(config) if config.goal else [],
             building=building,
             words=words,
             populations=list(config.populations or ()),
@@ -84,41 +117,24 @@ class Page:
         )
 
     def why(self, person: int) -> str:
-        """Returns the explanation of a person's wait so far."""
-        now, trace = self.frames.latest["t"], RememberedTrace.open(self._trace)
-        journeys, end = read_journeys(trace)
-        if not (chosen := [each for each in journeys if each.person == person]):
-            return f"There is no person {person}."
-        now = max(now, end)  # the run may have gone on since the last frame
-        [account] = self._run.model.explain(trace, chosen[:1], now, live=True)
-        text = account_text(account, self._run.site.floors, self._run.config.time_scale)
-        return f"As of time {now:.1f}:\n\n{text}"
+        return self._run().why(person)
 
     def report(self) -> str:
-        now, trace = self.frames.latest["t"], RememberedTrace.open(self._trace)
-        return "".join(run_page(trace, self._title, self._run.config.warnings, now))
+        return self._run().report(self._title)
 
     def recording(self) -> str:
-        """Returns the recording so far. In mid-run, it ends at the present moment."""
-        lines = list(self._recorded)
-        if not self._run.ending:
-            lines.append(f"at {seconds_text(self._run.now)} quit\n")
-        return "".join(lines)
+        return self._run().recording()
 
     def enter(self, message: str) -> None:
-        """Hands a click to the console, or raises `InputError`."""
-        if self.frames.latest["ended"]:
-            if message != LEAVE:
-                raise InputError("the run has ended")
-            self._left.set()
-            return
-        command = self._parser.parse(message)
-        if not command or command.at_us is not None:
-            raise InputError("the page takes one command, for now")
-        if not (command.letter or command.word in _CLOCK_WORDS):
-            raise InputError(f"{command.word} is for the terminal")
-        self._quit_clicked |= command.word == "quit"
-        try:
-            self._clicks.put_nowait(command.text)
-        except Full:
-            raise InputError("the run is busy; that click was dropped") from None
+        """Takes a tab's message, or raises `InputError`."""
+        if message not in (AGAIN, LEAVE):
+            self._run().enter(message)
+        elif self.wish is None:
+            self.wish = message
+            with suppress(InputError):  # it has ended already
+                self._run().enter("quit")
+
+    def _run(self) -> LiveRun:
+        if (shown := self.shown) is None:
+            raise InputError("there is no run just now")
+        return shown

@@ -16,12 +16,13 @@ from hypercorn.config import Config
 from hypercorn.trio import serve
 from starlette.applications import Starlette
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketClose, WebSocketDisconnect
 
 from controller.errors import InputError
+from controller.text import capitalized
 from controller.web.frames import Frame
 from controller.web.page import Page
 
@@ -51,9 +52,13 @@ def open_port(port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(page: Page, listener: socket.socket) -> Iterator[str]:
-    """Serves within a block, which is given the page's address."""
-    token, port, stop = secrets.token_urlsafe(16), listener.getsockname()[1], Event()
+def serving(page: Page, listener: socket.socket) -> Iterator[tuple[str, str]]:
+    """Serves within a block, which is given the page's address, and one that leads there once.
+
+    The second is for a browser's command line, which the computer's other users can read.
+    """
+    token, ticket = secrets.token_urlsafe(16), secrets.token_urlsafe(16)
+    port, stop = listener.getsockname()[1], Event()
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # its clients inherit this
     config = Config()
     config.bind, config.graceful_timeout = [f"fd://{listener.detach()}"], 0.1
@@ -64,13 +69,13 @@ def serving(page: Page, listener: socket.socket) -> Iterator[str]:
         await trio.to_thread.run_sync(stop.wait, abandon_on_cancel=True)
 
     async def run() -> None:
-        guarded: Any = _AccessCheck(_App(page).asgi, token, port)
+        guarded: Any = _AccessCheck(_App(page).asgi, token, ticket, port)
         await serve(guarded, config, shutdown_trigger=stopped, mode="asgi")
 
     thread = Thread(target=trio.run, args=[run], daemon=True)
     thread.start()
     try:
-        yield f"http://{HOST}:{port}/?token={token}"
+        yield f"http://{HOST}:{port}/?token={token}", f"http://{HOST}:{port}/?token={ticket}"
     finally:
         time.sleep(LAST_FRAME_S)
         stop.set()
@@ -80,28 +85,38 @@ def serving(page: Page, listener: socket.socket) -> Iterator[str]:
 class _AccessCheck:
     """Keeps other sites away: any page in the user's browser can send requests to 127.0.0.1."""
 
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self._app, self._token = app, token.encode()
+    def __init__(self, app: ASGIApp, token: str, ticket: str, port: int) -> None:
+        self._app, self._token = app, token
+        self._ticket: str | None = ticket  # until it has been used
         self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self._app
-        if scope["type"] != "lifespan" and not self._admits(HTTPConnection(scope)):
-            refusal = PlainTextResponse("Use the whole address that hoistway printed.\n", 403)
-            answer = refusal if scope["type"] == "http" else WebSocketClose()
+        answer: ASGIApp
+        if scope["type"] == "lifespan" or self._admits(HTTPConnection(scope), self._token):
+            answer = self._app
+        elif scope["type"] != "http":
+            answer = WebSocketClose()
+        elif self._ticket and self._admits(HTTPConnection(scope), self._ticket):
+            answer, self._ticket = RedirectResponse(f"/?token={self._token}", 303, _HEADERS), None
+        else:
+            answer = PlainTextResponse("Use the whole address that hoistway printed.\n", 403)
         await answer(scope, receive, send)
 
-    def _admits(self, request: HTTPConnection) -> bool:
+    def _admits(self, request: HTTPConnection, secret: str) -> bool:
         """Checks the host too, because another site can make its own name lead here."""
         host, origin = request.headers.get("host"), request.headers.get("origin")
         token = request.query_params.get("token", "").encode()
         is_ours = host in self._hosts and origin in (None, f"http://{host}")
-        return is_ours and secrets.compare_digest(token, self._token)
+        return is_ours and secrets.compare_digest(token, secret.encode())
 
 
 def _html_response(page: str) -> Response:
     # Its title may be a file's name that is not valid Unicode.
     return HTMLResponse(page.encode(errors="backslashreplace"), headers=_HEADERS)
+
+
+def _not_found(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(f"{capitalized(str(error))}.\n", 404, _HEADERS)
 
 
 class _App:
@@ -118,7 +133,8 @@ class _App:
                 Route("/recording", self._recording),
                 Route("/why/{person:int}", self._why),
                 WebSocketRoute("/live", self._talk),
-            ]
+            ],
+            exception_handlers={InputError: _not_found},
         )
 
     async def _html(self, request: Request) -> Response:
@@ -132,8 +148,8 @@ class _App:
         return PlainTextResponse(self._page.recording(), headers=_HEADERS | saved)
 
     async def _why(self, request: Request) -> Response:
-        text = await self._slowly(lambda: self._page.why(request.path_params["person"]))
-        return PlainTextResponse(text, headers=_HEADERS)
+        person = request.path_params["person"]
+        return _html_response(await self._slowly(lambda: self._page.why(person)))
 
     async def _slowly(self, work: Callable[[], str]) -> str:
         limiter = self._one_at_a_time
@@ -145,6 +161,7 @@ class _App:
             await tab.close(1013, f"{MAX_TABS} tabs are open already; close one, and reload.")
             return
         self._tabs += 1
+        self._page.opened.set()
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._show, tab)
@@ -157,7 +174,7 @@ class _App:
         sent: Frame = {}
         with suppress(WebSocketDisconnect, RuntimeError, OSError):  # the tab has gone
             while True:
-                if (frame := self._page.frames.latest) is not sent:
+                if (frame := self._page.frame) is not sent:
                     news = {k: v for k, v in frame.items() if k not in sent or sent[k] != v}
                     sent = frame
                     if news:

@@ -1,12 +1,14 @@
 import sys
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from controller.cli.frontend import Frontend, RunOptions
+from controller.cli.frontend import Frontend, RunOptions, play_with_frontend
 from controller.cli.options import (
+    algorithm_option,
     lab_settings,
     override_options,
     program_option,
@@ -26,11 +28,17 @@ from controller.shell import command_line
 @click.command("run")
 @click.argument("source", metavar="CONFIG")
 @run_options
+@algorithm_option
 @program_option
 @rules_option()
 @override_options
 def command(
-    source: str, program: str | None, rules: str | None, overrides: dict[str, Any], **flags: Any
+    source: str,
+    algorithm: str | None,
+    program: str | None,
+    rules: str | None,
+    overrides: dict[str, Any],
+    **flags: Any,
 ) -> int:
     """Run a building. The word `run` may be left out.
 
@@ -45,20 +53,16 @@ def command(
     if algorithm:
         overrides["dispatch.algorithm"] = algorithm
     options = RunOptions(**flags)
-    with ExitStack() as stack:
-        check_inputs(config_path(source), options.script)
-        config = load_config(source, overrides)
-        if config.lab and not config.lab.program:
-            raise InputError(
-                "the lab needs a controller: name a class with --program, or use hoistway serve"
-            )
-        repeat = command_line(source, overrides, "--script", options.recording_name)
-        frontend = Frontend(options, config, Path(source).name, repeat, stack)
-        if _is_live(options, config):
-            _play_live(frontend, options)
-        else:
-            _play_at_full_speed(frontend, options)
-        return frontend.finish()
+    check_inputs(config_path(source), options.script)
+    config = load_config(source, overrides)
+    if config.lab and not config.lab.program:
+        raise InputError(
+            "the lab needs a controller: name a class with --program, or use hoistway serve"
+        )
+    repeat = command_line(source, overrides, "--script", options.recording_name)
+    is_live = _is_live(options, config)
+    play = Frontend.play_live if is_live else partial(_play_at_full_speed, options)
+    return play_with_frontend(options, config, Path(source).name, repeat, play)
 
 
 def _is_live(options: RunOptions, config: Config) -> bool:
@@ -69,20 +73,7 @@ def _is_live(options: RunOptions, config: Config) -> bool:
     return options.pace is not None or bool(config.pace and stdin_is_terminal())
 
 
-def _play_live(frontend: Frontend, options: RunOptions) -> None:
-    from controller.run.real_time import (
-        LiveConsole,  # it needs trio, which a quiet run does without
-    )
-
-    run, screen = frontend.run, frontend.screen
-    console = Console(run, screen.say, interactive=True)
-    live = LiveConsole(console, screen.reject, options.pace or run.config.pace or 1)
-    frontend.load(live.script)
-    with frontend.writing(console), frontend.listening(live):
-        live.play(options.runner or "trio")
-
-
-def _play_at_full_speed(frontend: Frontend, options: RunOptions) -> None:
+def _play_at_full_speed(options: RunOptions, frontend: Frontend) -> None:
     run, is_silent = frontend.run, options.quiet or options.as_json
     console, steps = None, run.to_end()
     if options.script or not (options.no_console or sys.stdin is None or stdin_is_terminal()):

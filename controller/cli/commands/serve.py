@@ -1,6 +1,5 @@
 import ipaddress
 import socket
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 import trio
 
 from controller import shell
-from controller.cli.frontend import Frontend, RunOptions
+from controller.cli.frontend import Frontend, RunOptions, play_with_frontend
 from controller.cli.options import (
     FILE,
     cars_option,
@@ -90,10 +89,12 @@ def command(
         _check_isolation(controller, host)
         again.append("--isolate")
     repeat = shell.join(["hoistway", "serve", source, *again])
-    with ExitStack() as stack:
-        check_inputs(config_path(source), options.script)
-        config = load_served_config(source, overrides)
-        frontend = Frontend(options, config, Path(source).name, repeat, stack)
+    check_inputs(config_path(source), options.script)
+    config = load_served_config(source, overrides)
+    if isolate:
+        port = port or FIRST_PORT
+
+    def play(frontend: Frontend) -> None:
         run, screen = frontend.run, frontend.screen
         interactive = options.has_page or not (options.script or options.no_console)
         console = Console(run, screen.say, ServerParser(run.site, isolate), interactive)
@@ -113,13 +114,12 @@ def command(
 
         count, grain_s = len(run.site.cars), timer_grain_s()
         if isolate:
-            port = port or FIRST_PORT
             check_ports(port, count)
             places = hosts.on_a_host_each(count, port, Path.cwd(), plant_of(run).network)
             addresses = [f"its own host, ports {port} and {port + n}" for n in range(count)]
             addresses[0] = f"its own host, port {port}"
         else:
-            listeners = list(map(stack.enter_context, listen(host, port, count)))
+            listeners = list(map(frontend.stack.enter_context, listen(host, port, count)))
             places, addresses = hosts.on_this_computer(listeners), _addresses(listeners)
 
         async def serve() -> None:
@@ -130,14 +130,16 @@ def command(
             for index, address in enumerate(addresses):
                 log = f"; its controller writes to {program.logs[index]}" if program else ""
                 hint(f"Car {index + 1} listens on {address}{log}.")
-            with frontend.listening(live, keys):
+            # A controller that somebody else starts must be answered at once.
+            with frontend.listening(live, keys, can_wait=bool(controller)):
                 try:
                     trio.run(serve)
                 except BaseExceptionGroup as group:
                     raise first_of(group) from None
         if options.trace:
             hint("The trace repeats exactly. To run the controller again does not.")
-        return frontend.finish()
+
+    return play_with_frontend(options, config, Path(source).name, repeat, play)
 
 
 for parameter in command.params:

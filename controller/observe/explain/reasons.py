@@ -201,6 +201,10 @@ class Explainer:
         """Returns what keeps a door from closing, whatever its car's program wants."""
         return None
 
+    def why_no_car_comes(self, scene: Scene) -> str | None:
+        """Returns why all cars stand while people wait, if that is the model's own rule."""
+        return None
+
     def gets_in(self, scene: Scene, car: int, floor: int, ride: ev.PersonQueued) -> bool:
         """Whether the signs tell somebody to get into an open car that could take them."""
         return False

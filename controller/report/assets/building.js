@@ -135,6 +135,27 @@ function walkersPicture(svg, section, floor, x) {
   return { show: (t) => crowd.show(track.at(t)) };
 }
 
+/** Tints each floor on which a fire alarm has been raised, and puts a flame at its end. */
+function firePicture(svg, section, width) {
+  const [track, group] = [new Track("fire"), draw(svg, "g", { class: "fire" })];
+  let shown = null;
+  return {
+    show(t) {
+      if (shown === track.at(t)) return;
+      shown = track.at(t);
+      group.replaceChildren();
+      for (const floor of shown.filter((each) => section.floors.includes(each))) {
+        const [y, height] = [section.over(floor), section.under(floor) - section.over(floor)];
+        draw(group, "rect", { y, width, height, "data-fire": floor });
+        const scale = clamp(height / 20, 0.5, 1.6);
+        const transform = `translate(${width - 10 * scale} ${y + height / 2}) scale(${scale})`;
+        const flame = draw(group, "path", { d: "M0 -9c1 5 6 6 6 11a6 6 0 0 1 -12 0c0 -2 1 -4 2.5 -5c0 2 1 3 2 3c-1 -3 0 -7 1.5 -9z", transform });
+        draw(flame, "title", {}, `fire on floor ${run.floors[floor - 1]}`);
+      }
+    },
+  };
+}
+
 function bankHeadings(headings, section, { cars }, left, landingsAt) {
   const label = (x, text, kind = "") => draw(headings, "text", { x, y: section.head - 12, class: `label ${kind}` }, text);
   if (section.shaft < 17 && cars.length > 3) {
@@ -223,6 +244,7 @@ function buildingPicture(view) {
     const y = section.under(floor);
     draw(storeys, "line", { x1: 0, x2: width, y1: y, y2: y, class: "storey" });
   }
+  parts.push(firePicture(storeys, section, width));
   svg.setAttribute("viewBox", `0 0 ${width} ${section.height}`);
   svg.style.width = `${width}px`;
   putInFrame(section, headings, margin, marginWidth);

@@ -3,13 +3,14 @@
 
 const TRACK = "track ";
 const PACES = [0.25, 0.5, 1, 2, 5, 10, 30, 100];
-const REFUSAL_MS = 4000;
+const LEAST_ROOM = 380; // pixels for the stage; in a lower window the page scrolls
 
 const address = (path) => `${path}${location.search}`;
 const socket = new WebSocket(`ws://${location.host}${address("/live")}`);
 const state = { over: false };
+const why = new Why(state);
 let room = null; // that the building was drawn for
-let [views, desk, frameAsked, refusalTimer] = [null, null, false, null];
+let [views, desk, narration, frameAsked] = [null, null, null, false];
 
 function send(line) {
   if (socket.readyState === WebSocket.OPEN) socket.send(line);
@@ -32,37 +33,57 @@ function take(news) {
     else state[key] = value;
   }
   state.over = Boolean(state.ended);
-  if (views && news.answer) showRefusal(news.answer[1]); // one from before this tab opened is stale
+  if ("ended" in news || "run" in news) showStatus(state.ended);
+  if (news.refused) showRefusal(news.refused);
+  if (!state.run) return; // the first has failed to start
+  if ("run" in news) beginRun();
+  else if (news.answer) showRefusal(news.answer[1]); // one from before this tab opened is stale
+  const changed = "run" in news ? state : news;
+  if (changed.narration) narration.add(state.narration);
+  if (changed.figures) showFigures(state.figures);
+  if (changed.warnings) showWarnings(state.warnings);
+  if (changed.broken) showBroken(state.broken);
+  if ("pace" in changed || "paused" in changed) showPace();
   if (!views) {
     if (isOverview(chosenView()) && innerWidth < LEAST_FOR_OVERVIEW) bankChoice.value = run.banks[0].name;
     setUp();
   }
-  if (news.narration) showNarration();
-  if (news.figures) showFigures();
-  if (news.broken) showBroken();
-  if (news.refused) showRefusal(news.refused);
-  if ("pace" in news || "paused" in news) showPace();
-  if ("ended" in news) showStatus(state.ended && `${state.ended}\nIts report and its recording are below.`);
   if (!frameAsked) requestAnimationFrame(show);
   frameAsked = true;
 }
 
+function beginRun() {
+  narration = new LiveNarration();
+  element("broken").replaceChildren();
+  why.close();
+}
+
+/** Gives the stage what the window has left, and returns the building's part of that. */
+function shareRoom() {
+  const stage = document.querySelector(".stage");
+  const left = innerHeight - (stage.getBoundingClientRect().top + scrollY) - 14;
+  stage.style.setProperty("--room", `${Math.max(Math.floor(left), LEAST_ROOM)}px`);
+  return JSON.stringify(roomForBuilding());
+}
+
 function setUp() {
   const view = chosenView();
+  shareRoom();
   const picture = buildingPicture(view);
-  room = JSON.stringify(roomForBuilding());
-  views = [picture, carsPanel(view), faultsPanel()];
+  room = shareRoom();
+  views = [picture, carsPanel(view), faultsPanel(), ...(run.lab ? [labPanels(view, state)] : [])];
   addTargets(view, picture.section, send, (bank, floor) => {
     const first = state.waiting.find((each) => each.bank === bank && each.floor === floor);
-    if (first) explain(first.person);
+    if (first) why.open(first.person);
   });
-  desk ??= new Desk(send, explain);
+  desk ??= new Desk(send, (person) => why.open(person));
+  desk.follow(view);
+  narration.showBank();
 }
 
 function redraw() {
   if (!views) return;
   setUp();
-  showNarration();
   show();
 }
 
@@ -70,49 +91,19 @@ function show() {
   frameAsked = false;
   setText(element("now"), timeText(state.t));
   for (const view of views) view.show(state.t);
+  if (state.progress) showGoal(state);
   desk.show(state);
   document.body.dataset.ready = "true";
 }
 
-function showNarration() {
-  const isShown = ([, , bank]) => !bank || [bank, ""].includes(bankChoice.value);
-  setTrack("narration", state.narration.filter(isShown));
-  narrationPanel(new Track("narration")).show(Infinity);
-}
-
-function part(parent, tag, text = "", className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
-}
-
-function showFigures() {
-  element("figures").replaceChildren();
-  for (const [name, value] of state.figures) {
-    const figure = part(element("figures"), "div");
-    part(figure, "dt", name, "muted");
-    part(figure, "dd", value);
-  }
-}
-
-function showBroken() {
-  for (const text of state.broken.slice(element("broken").children.length)) {
-    const [headline, ...events] = text.split("\n");
-    const details = part(element("broken"), "details", "", "notice violation");
-    part(details, "summary", headline);
-    part(details, "pre", events.join("\n"));
-  }
-}
-
-function showRefusal(text) {
-  Object.assign(element("refused"), { textContent: text, hidden: false });
-  clearTimeout(refusalTimer);
-  refusalTimer = setTimeout(() => (element("refused").hidden = true), REFUSAL_MS);
-}
-
 function showStatus(text) {
   Object.assign(element("status"), { textContent: text, hidden: !text });
-  if (!state.ended) return;
-  setText(element("report"), "The report");
-  setText(element("quit"), "Exit hoistway");
+  element("status").classList.toggle("violation", Boolean(state.failed));
+  element("leave").disabled = !state.ended;
+  for (const [id, path] of [["report", "/report"], ["script", "/recording"]]) {
+    if (state.files) element(id).href = address(path);
+    else element(id).removeAttribute("href");
+  }
 }
 
 function showPace() {
@@ -122,32 +113,22 @@ function showPace() {
   fillChoice("pace", paces.map((pace) => [pace, `${pace}×`]), state.pace);
 }
 
-async function explain(person) {
-  const [card, text] = [element("why"), element("why").firstElementChild];
-  card.hidden = false;
-  setText(text, `Looking up person ${person}…`);
-  try {
-    setText(text, await (await fetch(address(`/why/${person}`))).text());
-  } catch {
-    setText(text, "There is no answer: the connection is lost.");
-  }
-  card.focus();
-}
-
 socket.addEventListener("message", ({ data }) => take(JSON.parse(data)));
 socket.addEventListener("close", ({ reason }) => {
   const cause = state.ended ? `${state.ended}\nhoistway has exited.` : "The connection is lost. Reload to try again.";
+  Object.assign(state, { over: true, files: false });
   showStatus(reason || cause);
-  state.over = element("files").hidden = true;
+  for (const key of document.querySelectorAll("#run-keys button")) key.disabled = true;
   if (views) show();
 });
 bankChoice.addEventListener("change", redraw);
-addEventListener("resize", () => JSON.stringify(roomForBuilding()) === room || redraw());
+// A notice that comes or goes changes the room too.
+const fit = () => views && shareRoom() !== room && redraw();
+addEventListener("resize", fit);
+for (const above of document.querySelectorAll("#status, #warnings, #broken, .controls")) {
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(above);
+}
 element("play")?.addEventListener("click", () => send(state.paused ? "resume" : "pause"));
 element("step")?.addEventListener("click", () => send("step"));
 element("pace")?.addEventListener("change", () => send(`pace ${element("pace").value}`));
-element("quit").addEventListener("click", ({ detail }) => {
-  if (detail < 2) send(state.ended ? "leave" : "quit"); // or a double click would do both
-});
-element("report").href = address("/report");
-element("script").href = address("/recording");
+for (const id of ["again", "quit", "leave"]) element(id).addEventListener("click", () => send(id));

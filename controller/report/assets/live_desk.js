@@ -1,5 +1,6 @@
 // The desk: every button and switch as an ordinary control. Each sends a console line.
 
+const QUEUES_SHOWN = 3;
 const element = (id) => document.getElementById(id);
 const floorWord = (floor) => run.spelt[floor - 1];
 const chosenCar = () => Number(element("car").value);
@@ -14,18 +15,31 @@ function fillChoice(id, entries, chosen) {
   element(id).value = chosen;
 }
 
+/** Fills a choice anew, and keeps what was chosen if that is still there. */
+function offer(id, entries) {
+  const before = entries.find(([value]) => `${value}` === element(id).value);
+  fillChoice(id, entries, (before ?? entries[0])[0]);
+}
+
 class Desk {
   constructor(send, explain) {
-    Object.assign(this, { send, explain, keys: new Map(), state: null });
-    const floors = run.floors.map((name, index) => [index + 1, name]);
-    fillChoice("origin", floors, 1);
-    fillChoice("destination", floors, floors.length);
-    fillChoice("car", run.cars.map((_, index) => [index + 1, index + 1]), 1);
+    Object.assign(this, { send, explain, keys: new Map(), state: null, view: null });
+    fillChoice("destination", run.floors.map((name, index) => [index + 1, name]), run.floors.length);
     for (const id of ["origin", "car"]) element(id).addEventListener("change", () => this.layOut());
     element("add").addEventListener("click", () => {
       const trip = ["origin", "destination"].map((id) => floorWord(element(id).value));
       send(["person", ...trip, element("population").value].join(" ").trimEnd());
     });
+  }
+
+  /** Offers the floors and the cars that are in view. */
+  follow(view) {
+    if (view.name === this.view?.name) return;
+    this.view = view;
+    const floors = view.whole ? run.floors.map((_, index) => index + 1) : view.banks[0].landings.map(({ floor }) => floor);
+    offer("origin", floors.map((floor) => [floor, run.floors[floor - 1]]));
+    offer("car", view.cars.map((car) => [car, car]));
+    element("destination").value = floors.at(-1);
     this.layOut();
   }
 
@@ -33,7 +47,8 @@ class Desk {
   key(row, text, title, line, isLit) {
     const key = element(row).appendChild(document.createElement("button"));
     Object.assign(key, { type: "button", className: "command", textContent: text, title });
-    key.addEventListener("click", () => this.send(line(key.ariaPressed === "true")));
+    if (element(row).className === "switches") key.setAttribute("role", "switch");
+    key.addEventListener("click", () => this.send(line(isLit?.(this.state))));
     this.keys.set(key, isLit);
   }
 
@@ -42,55 +57,59 @@ class Desk {
     this.keys.clear();
     if (run.ticks) return;
     const [floor, car] = [Number(element("origin").value), chosenCar()];
+    setText(element("switches-title"), `Switches of car ${car}`);
     this.hallKeys(floor, car);
     for (const each of run.cars[car - 1].places.flat()) {
       const isLit = () => new Track(`buttons ${car}`).at(Infinity).includes(each);
       this.key("car-keys", run.floors[each - 1], "", () => `car ${car} ${floorWord(each)}`, isLit);
     }
-    for (const [word, [takes, meaning]] of Object.entries(run.words)) this.wordKey(word, takes, meaning, floor, car);
+    for (const [word, about] of Object.entries(run.words)) this.wordKey(word, about, floor, car);
     if (this.state) this.show(this.state);
   }
 
   hallKeys(floor, car) {
-    for (const { name, landings } of run.banks) {
+    for (const { name, landings } of this.view.banks) {
       const landing = landings.find((each) => each.floor === floor);
       ["up", "down"].forEach((direction, index) => {
         if (!landing?.[direction]) return;
         const isLit = run.lab
-          ? ({ panels }) => panels[car].some((lamp) => lamp[0] === direction && lamp[1] === floor)
+          ? ({ panels }) => panels[car].lamps.some((lamp) => lamp[0] === direction && lamp[1] === floor)
           : () => new Track(landing.track).at(Infinity)[1 + index];
-        const whose = run.banks.length > 1 ? `, ${name}` : run.lab ? `, on panel ${car}` : "";
+        const whose = this.view.banks.length > 1 ? `, ${name}` : run.lab && run.cars[1] ? `, on panel ${car}` : "";
         this.key("hall-keys", `${ARROWS[direction]} ${direction}${whose}`, "", () => hallLine(direction, floor, name), isLit);
       });
     }
   }
 
   /** What a console word takes tells what kind of key it is. */
-  wordKey(word, takes, meaning, floor, car) {
+  wordKey(word, [takes, label, meaning], floor, car) {
     const isOn = (of) => () => new Track("faults").at(Infinity).some((fault) => fault[0] === word && fault[1] === of);
     const state = (lit) => (lit ? "off" : "on");
-    if (takes === "C") this.key("door-keys", word, meaning, () => `${word} ${car}`);
-    if (takes === "C on|off") this.key("fault-keys", word, meaning, (lit) => `${word} ${car} ${state(lit)}`, isOn(car));
-    if (takes === "on|off" && word !== "trace") this.key("building-keys", word, meaning, (lit) => `${word} ${state(lit)}`, isOn(null));
+    if (takes === "C") this.key("door-keys", label, meaning, () => `${word} ${car}`);
+    if (takes === "C on|off") this.key("fault-keys", label, meaning, (lit) => `${word} ${car} ${state(lit)}`, isOn(car));
+    if (takes === "on|off" && word !== "trace") this.key("building-keys", label, meaning, (lit) => `${word} ${state(lit)}`, isOn(null));
     if (takes === "on|off [F]") {
       const line = (lit) => (lit ? `${word} off` : `${word} on ${floorWord(floor)}`);
-      this.key("building-keys", `${word} on this floor`, meaning, line, isOn(null));
+      this.key("building-keys", label, `${meaning}: the one chosen above`, line, isOn(null));
     }
     if (word === "loss") {
-      this.key("building-keys", "30% packet loss", meaning, (lit) => `loss ${lit ? 0 : 0.3}`, ({ loss }) => loss > 0);
+      this.key("building-keys", "Lose 30% of packets", meaning, (lit) => `loss ${lit ? 0 : 0.3}`, ({ loss }) => loss > 0);
     }
   }
 
   show(state) {
     this.state = state;
-    for (const [key, isLit] of this.keys) if (isLit) setAttribute(key, "aria-pressed", isLit(state));
+    for (const [key, isLit] of this.keys) {
+      if (isLit) setAttribute(key, key.hasAttribute("role") ? "aria-checked" : "aria-pressed", isLit(state));
+    }
     for (const control of document.querySelectorAll(".command")) control.disabled = state.over;
     this.showQueues(state);
   }
 
   /** A key stays while its person waits, so that it keeps the focus. */
   showQueues({ waiting, t }) {
-    const [list, shown] = [element("waiting"), waiting.slice(0, 5)];
+    const list = element("waiting");
+    const shown = waiting.filter(({ bank }) => this.view.whole || bank === this.view.name).slice(0, QUEUES_SHOWN);
     const keys = new Map([...list.children].map((key) => [Number(key.value), key]));
     for (const [person, key] of keys) if (!shown.some((each) => each.person === person)) key.remove();
     for (const { person, name, floor, to, since } of shown) {
@@ -103,6 +122,6 @@ class Desk {
       const time = `${Math.floor(t - since)} ${run.ticks ? "ticks" : "s"}`;
       setText(key, `${name}, ${run.floors[floor - 1]} to ${run.floors[to - 1]}, ${time}: why?`);
     }
-    element("nobody").hidden = waiting.length > 0;
+    element("nobody").hidden = shown.length > 0;
   }
 }

@@ -1,4 +1,4 @@
-// The playback in words: what each car is doing, the faults that are on, and the narration.
+// The playback in words: what each car is doing, and the narration.
 
 const NARRATION_LINES = 30;
 const words = (name) => name.replaceAll("_", " ").toLowerCase();
@@ -36,17 +36,6 @@ function carsPanel({ cars }) {
     doing.classList.toggle("troubled", mode !== "normal");
   };
   return { show: (t) => rows.forEach((row, index) => showCar(row, index, t)) };
-}
-
-function faultsPanel() {
-  const [panel, track] = [document.getElementById("faults"), new Track("faults")];
-  return {
-    show(t) {
-      const faults = track.at(t).map(([kind, car]) => (car ? `${kind} (car ${car})` : kind));
-      panel.hidden = !faults.length;
-      setText(panel, `Switched on: ${faults.join(", ")}`);
-    },
-  };
 }
 
 function narrationPanel(track) {
