@@ -134,3 +134,10 @@ def test_a_long_log_keeps_its_start_and_its_end(tmp_path, size, is_cut):
         log.finish()
     cut = b"0123456789\n[7 bytes are left out]\n" + data[-TAIL_BYTES:]
     assert (tmp_path / "log").read_bytes() == (cut if is_cut else data)
+
+
+@pytest.mark.parametrize("cars", ["--cars=3", "--set=elevators.count=3"])
+def test_the_page_says_how_many_cars_there_are(in_process, tmp_path, cars):
+    (tmp_path / "group").mkdir()
+    in_process("grade", "group", "--rules=ttk4145", "--controller=x", "--build=exit 1", cars)
+    assert "with 3 cars" in (tmp_path / "grades/index.html").read_text("utf-8")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 import psutil
 
+from controller.building.site import Site
 from controller.cli.options import (
     FILE,
     cars_option,
@@ -89,7 +90,7 @@ def command(
     options = [f"--rules={rules}", f"--controller={controller}", *set_options(overrides)]
     options += [f"--only={name}" for name in only]
     assignment = Assignment(config, scenarios, options, build, build_timeout)
-    settings = f"By the rules {rules}, with {counted(cars or 1, 'car')}"
+    settings = f"By the rules {rules}, with {counted(len(Site.of(config).cars), 'car')}"
     settings += f"; only {listed(only)}." if only else "."
 
     def write_pages(*changed: Submission) -> None:
