@@ -71,6 +71,12 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise InputError(f"{path}: cannot write it: {obstacle}")
 
 
+def check_folder(option: str, folder: Path) -> None:
+    """Refuse a folder for outputs whose name a file has. It need not exist yet."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{option}: {folder} is a file, not a folder")
+
+
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Write]:
     """Write to a draft, which takes the file's place if the block ends well."""

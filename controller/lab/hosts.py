@@ -24,6 +24,7 @@ from controller.kernel.time import SECOND
 from controller.lab.inside import STORE
 from controller.lab.process import script
 from controller.lab.programs import Network
+from controller.text import listed
 
 NAMESPACES = ("--net", "--mount", "--ipc", "--uts")  # and those of users and processes
 MOST_TASKS = 1024  # processes and threads, of a host; Linux lets root have more
@@ -48,6 +49,23 @@ class Host(NamedTuple):
 
 class NoHostError(OSError):
     """This system does not let us make a host."""
+
+
+class Isolation(NamedTuple):
+    """How far controllers can be kept apart."""
+
+    has_hosts: bool
+    flaw: str | None = None  # in words: why there are none, or what they share
+
+    @classmethod
+    def tried_in(cls, folder: Path) -> "Isolation":
+        """Finds out, for controllers that run in that folder."""
+        try:
+            if shared := try_a_host(folder):
+                return cls(True, f"the controllers have to share their files in {listed(shared)}")
+        except NoHostError as error:
+            return cls(False, f"the controllers cannot be isolated here ({error})")
+        return cls(True)
 
 
 @asynccontextmanager

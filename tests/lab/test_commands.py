@@ -153,6 +153,15 @@ def test_bad_input(in_process, arguments, message):
     assert message in in_process(*arguments.split(), status=2).err
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["judge --rules ttk4235 --controller x", "grade a --rules ttk4235 --controller x", "fuzz"],
+)
+def test_a_file_is_refused_as_the_folder_for_outputs(in_process, tmp_path, command):
+    (tmp_path / "f").touch()
+    assert "--out: f is a file" in in_process(*command.split(), "--out=f", status=2).err
+
+
 def test_a_building_that_the_lab_cannot_hold_is_refused_before_anything_is_tried(in_process):
     said = in_process("judge", "--rules=ttk4235", "--cars=2", "--controller=x", status=2).err
     assert "for one car" in said and "Trying" not in said

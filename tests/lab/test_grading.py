@@ -7,9 +7,12 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
+from controller.cli.commands.grade import _jobs
 from controller.errors import InputError
+from controller.lab import hosts
 from controller.lab.grading import submissions_in
 from controller.lab.process import TAIL_BYTES, Log
 from tests.lab.bench import example, having, variant
@@ -141,3 +144,16 @@ def test_the_page_says_how_many_cars_there_are(in_process, tmp_path, cars):
     (tmp_path / "group").mkdir()
     in_process("grade", "group", "--rules=ttk4145", "--controller=x", "--build=exit 1", cars)
     assert "with 3 cars" in (tmp_path / "grades/index.html").read_text("utf-8")
+
+
+def test_only_the_cores_that_may_be_used_count(monkeypatch):
+    monkeypatch.setattr(hosts, "try_a_host", lambda folder: [])
+    monkeypatch.setattr(psutil, "cpu_count", lambda: 64)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # as a container's limit would
+    assert (_jobs(None), _jobs(5)) == (2, 5)
+
+
+def test_shared_files_mean_one_at_a_time_unless_more_are_asked_for(monkeypatch, capsys):
+    monkeypatch.setattr(hosts, "try_a_host", lambda folder: ["/home"])
+    assert (_jobs(None), _jobs(5)) == (1, 5)
+    assert capsys.readouterr().err.count("share their files in /home") == 1

@@ -20,7 +20,7 @@ from controller.cli.terminal import Exit, hint, progress, warn
 from controller.config.loading import config_from, load_config
 from controller.config.schema import Config
 from controller.errors import InputError, printable
-from controller.outputs import check_inputs, input_files
+from controller.outputs import check_folder, check_inputs, input_files
 from controller.run.model import model_of
 from controller.studies.fuzz.campaign import DOES_NOT_REPEAT, FuzzTally, fuzz
 from controller.studies.fuzz.case import HASH_SEEDS, reachable
@@ -78,8 +78,7 @@ def command(
         raise InputError("to fuzz in the lab, give both --program FILE.py:Name and --rules")
     model_of(config).load_plugins()
     check_inputs(*input_files(config))
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out: {out} is a file, not a folder")
+    check_folder("--out", out)
     overrides.pop("seed", None)  # it seeds the drawing, and each case draws its own
 
     began = time.monotonic()

@@ -5,7 +5,7 @@ from tempfile import gettempdir
 from typing import Any
 
 import click
-import psutil
+import loky
 
 from controller.building.site import Site
 from controller.cli.options import (
@@ -24,13 +24,13 @@ from controller.config.loading import load_config
 from controller.config.schema import RuleSet
 from controller.errors import InputError, printable
 from controller.lab.grading import Assignment, Grader, Submission, submissions_in
-from controller.lab.hosts import NoHostError, try_a_host
+from controller.lab.hosts import Isolation
 from controller.lab.judge import scenarios_for
 from controller.lab.scenarios import rules_of
-from controller.outputs import atomic_write
+from controller.outputs import atomic_write, check_folder
 from controller.report import grades
 from controller.shell import set_options
-from controller.text import counted, listed, table_text
+from controller.text import capitalized, counted, listed, table_text
 
 
 @click.command("grade")
@@ -82,8 +82,7 @@ def command(
     """
     if not controller:
         raise InputError("give --controller COMMAND, which starts a submission from its folder")
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out: {out} is a file, not a folder")
+    check_folder("--out", out)
     overrides |= lab_settings(rules, None, cars, waive)
     config, submissions = load_config("lab", overrides), submissions_in(folders, out)
     scenarios = scenarios_for(config, only)
@@ -140,15 +139,12 @@ def command(
 
 def _jobs(given: int | None) -> int:
     """Returns the most submissions at once. Unless isolated, they would take the same ports."""
-    try:
-        shared = try_a_host(Path(gettempdir()))
-    except NoHostError as error:
-        hint(f"The controllers cannot be isolated here ({error}), so they are judged in turn.")
+    has_hosts, flaw = Isolation.tried_in(Path(gettempdir()))
+    if flaw and not (has_hosts and given):
+        hint(f"{capitalized(flaw)}, so they are judged in turn.")
         return 1
-    if shared and not given:
-        hint(f"The controllers share their files in {listed(shared)}, so they are judged in turn.")
-        return 1
-    return given or 2 * (psutil.cpu_count() or 1)
+    cores: int = loky.cpu_count()  # those that we may use, as in a container
+    return given or 2 * cores
 
 
 def _row(submission: Submission) -> list[str]:

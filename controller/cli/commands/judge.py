@@ -32,7 +32,7 @@ from controller.config.schema import Config, RuleSet
 from controller.errors import InputError, printable
 from controller.lab.bench import BenchPlan, TcpBench
 from controller.lab.driver import FIRST_PORT
-from controller.lab.hosts import NoHostError, try_a_host
+from controller.lab.hosts import Isolation
 from controller.lab.judge import INTERRUPTED, LabTrial, scenarios_for, try_program
 from controller.lab.ports import check_ports
 from controller.lab.verdict import (
@@ -43,8 +43,8 @@ from controller.lab.verdict import (
     verdict_json,
     verdict_text,
 )
-from controller.outputs import atomic_write, check_outputs, input_files
-from controller.text import capitalized, listed
+from controller.outputs import atomic_write, check_folder, check_outputs, input_files
+from controller.text import capitalized
 
 FAILURES = Path("judge-failures")
 MOST_JOBS = 64
@@ -108,8 +108,7 @@ def command(
         raise InputError("give either --controller COMMAND or --program FILE.py:Name")
     trials = list(map(LabTrial, scenarios_for(config, only)))
     check_outputs([junit], input_files(config))
-    if (kept := out or FAILURES).exists() and not kept.is_dir():
-        raise InputError(f"--out: {kept} is a file, not a folder")
+    check_folder("--out", kept := out or FAILURES)
     warn(config.warnings)
     done, told, began, status = count(1), set[str](), time.monotonic(), None
 
@@ -154,25 +153,23 @@ def _plan(
 ) -> BenchPlan:
     """Decides where the controller runs, and how many scenarios can run at once."""
     check_ports(port, cars := len(Site.of(config).cars))
-    has_port, why_not, shared = "{port}" in controller, "--no-isolate was given", []
+    has_port, has_hosts = "{port}" in controller, False
+    flaw: str | None = "--no-isolate was given"
     if not no_isolate:
-        try:
-            shared, why_not = try_a_host(folder), ""
-        except NoHostError as error:
-            why_not = f"the controller cannot be isolated here ({error})"
-            hint(f"{capitalized(why_not)}.")
-    if why_not and (jobs or 1) > 1 and not has_port:
+        has_hosts, flaw = Isolation.tried_in(folder)
+        if flaw:
+            hint(f"{capitalized(flaw)}.")
+    if not has_hosts and (jobs or 1) > 1 and not has_port:
         raise InputError("--jobs: without isolation, each scenario needs {port} in the command")
-    if shared:
-        hint(f"The scenarios have to share their files in {listed(shared)}.")
     # Without isolation, scenarios with several cars would hear each other.
-    are_apart = has_port and cars == 1 if no_isolate else not (why_not or shared)
+    are_apart = has_port and cars == 1 if no_isolate else not flaw
     jobs = jobs or (MOST_JOBS if are_apart else 1)
     if len(trials) > 1:
         how = "in turn" if jobs == 1 else "side by side"
         hint(f"Trying {len(trials)} scenarios {how}, for about half a minute each.")
-    port = (0 if has_port else port) if why_not else port or FIRST_PORT
-    return BenchPlan(controller, folder, port, jobs, why_not or None)
+    if has_hosts:
+        return BenchPlan(controller, folder, port or FIRST_PORT, jobs, why_not_isolated=None)
+    return BenchPlan(controller, folder, 0 if has_port else port, jobs, why_not_isolated=flaw)
 
 
 def _keep(trial: LabTrial, folder: Path) -> None:
