@@ -77,24 +77,38 @@ class TcpBench:
             order.sort(key=lambda index: -scenarios[index].seconds)
         async with trio.open_nursery() as nursery:
             for index in order:
-                nursery.start_soon(self._judge, index, begun := trio.Event(), nursery)
-                await begun.wait()
+                if scenarios[index].needs == "a network" and (why := self.plan.why_not_isolated):
+                    self._skip(index, f"it needs a host for each car, and {why}")
+                else:
+                    nursery.start_soon(self._judge, index, begun := trio.Event(), nursery)
+                    await begun.wait()
+
+    def _skip(self, index: int, why: str) -> None:
+        self._trials[index] = LabTrial(self._trials[index].scenario, unfinished=None, skipped=why)
+        self.on_done(self._trials[index])
 
     async def _judge(self, index: int, begun: trio.Event, nursery: trio.Nursery) -> None:
-        """Tries a scenario until it can be trusted, and repeats it if it shows a new fault."""
-        scenario = self._trials[index].scenario
-        if scenario.needs == "a network" and (why := self.plan.why_not_isolated):
-            skipped = f"it needs a host for each car, and {why}"
-            self._trials[index] = LabTrial(scenario, unfinished=None, skipped=skipped)
-            self.on_done(self._trials[index])
-            begun.set()
+        """Tries a scenario and tells how it went. One that shows a new fault is repeated."""
+        if not await self._try_until_trusted(index, begun):
             return
+        trial = self._trials[index]
+        if _stops_the_suite(trial):
+            self._stopped_by = trial
+        self.on_done(trial)
+        if not trial.failed_rules <= self._failed_rules:
+            self._failed_rules |= trial.failed_rules
+            for _ in range(TRIES - 1):
+                nursery.start_soon(self._repeat, trial)
+
+    async def _try_until_trusted(self, index: int, begun: trio.Event) -> bool:
+        """Tries again after a delay, and at last alone. Returns False if the suite has stopped."""
+        scenario = self._trials[index].scenario
         for tries in range(1, TRIES + 1):
             async with self._turn(alone=tries == TRIES) as has_started:
                 begun.set()
                 if stopper := self._stopped_by:
                     self._trials[index].unfinished = stopper.unfinished or NO_SERVICE
-                    return
+                    return False
                 try:
                     await self._try(trial := LabTrial(scenario), has_started)
                 finally:  # a failure before the delay stands, even if it does not come again
@@ -104,14 +118,7 @@ class TcpBench:
                 break
             trial.unfinished = f"{TOO_BUSY} in {counted(tries, 'attempt')}: {trial.doubt}"
             trial.skipped = None
-        trial = self._trials[index]
-        if _stops_the_suite(trial):
-            self._stopped_by = trial
-        self.on_done(trial)
-        if not trial.failed_rules <= self._failed_rules:
-            self._failed_rules |= trial.failed_rules
-            for _ in range(TRIES - 1):
-                nursery.start_soon(self._repeat, trial)
+        return True
 
     async def _repeat(self, trial: LabTrial) -> None:
         async with self._turn(alone=False) as has_started:
