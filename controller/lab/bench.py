@@ -31,7 +31,6 @@ MOST_LATENESS_S = 0.0015  # of a tick, on average; with more, no further scenari
 SETTLING_S = 0.3  # after a scenario's start, for its load to show in the lateness
 MOST_LOG_BYTES = 1_000_000
 NO_SERVICE = "it was not tried, as the controller leaves calls unanswered"
-TOO_BUSY = "this computer was too busy"
 
 
 class BenchPlan(NamedTuple):
@@ -84,7 +83,7 @@ class TcpBench:
                     await begun.wait()
 
     def _skip(self, index: int, why: str) -> None:
-        self._trials[index] = LabTrial(self._trials[index].scenario, unfinished=None, skipped=why)
+        self._trials[index] = LabTrial.not_played(self._trials[index].scenario, skipped=why)
         self.on_done(self._trials[index])
 
     async def _judge(self, index: int, begun: trio.Event, nursery: trio.Nursery) -> None:
@@ -108,6 +107,7 @@ class TcpBench:
                 begun.set()
                 if stopper := self._stopped_by:
                     self._trials[index].unfinished = stopper.unfinished or NO_SERVICE
+                    self._trials[index].disturbed = stopper.disturbed
                     return False
                 try:
                     await self._try(trial := LabTrial(scenario), has_started)
@@ -116,7 +116,8 @@ class TcpBench:
                         self._trials[index] = trial
             if not trial.doubt:
                 break
-            trial.unfinished = f"{TOO_BUSY} in {counted(tries, 'attempt')}: {trial.doubt}"
+            attempts = counted(tries, "attempt")
+            trial.unfinished = f"this computer was too busy in {attempts}: {trial.doubt}"
             trial.skipped = None
         return True
 

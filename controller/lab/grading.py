@@ -23,8 +23,8 @@ import controller
 from controller.config.schema import Config
 from controller.errors import InputError
 from controller.interrupts import run_until_interrupted
-from controller.lab.bench import MOST_LOG_BYTES, TOO_BUSY
-from controller.lab.judge import INTERRUPTED, LabTrial
+from controller.lab.bench import MOST_LOG_BYTES
+from controller.lab.judge import LabTrial
 from controller.lab.process import KeptProcess, running
 from controller.lab.scenarios import LabScenario
 from controller.lab.verdict import VERDICT_FILE, LabVerdict, verdict_json
@@ -32,7 +32,7 @@ from controller.outputs import atomic_write
 from controller.version import __version__
 
 RESULT_FILE, BUILD_LOG, JUDGE_LOG = "result.json", "build.log", "judge.log"
-JUDGE_S, TOO_SLOW = 1800, "did not finish in"
+JUDGE_S = 1800
 MOST_PROCESSES, MOST_MEMORY_SHARE = 1000, 0.5  # of one submission, with all its scenarios
 WATCH_EVERY_S = 0.5
 MOST_CPU_PERCENT, CPU_SAMPLE_S = 50, 2  # with more, no further submission is started
@@ -91,6 +91,13 @@ class _Outcome(NamedTuple):
     needed_more_cpu: bool = False  # perhaps
 
 
+class _Excess(NamedTuple):
+    """The limit that a process has passed."""
+
+    text: str
+    is_of_time: bool = False
+
+
 @define
 class Grader:
     assignment: Assignment
@@ -147,33 +154,37 @@ class Grader:
     async def _build_and_judge(self, submission: Submission, scratch: Path) -> _Outcome:
         task, out, copy = self.assignment, submission.folder, scratch / "submission"
         if problem := await trio.to_thread.run_sync(_prepare, submission, copy):
-            return self._no_verdict("not_built", problem)._replace(is_final=False)
+            return _Outcome(self._no_verdict("not_built", problem), is_final=False)
         if task.build:
             async with running(task.build, copy, out / BUILD_LOG, MOST_LOG_BYTES) as build:
-                problem = await _watch(build, task.build_s)
-            if problem or build.status:
-                return self._no_verdict("not_built", f"the build {problem or build.exit_text}")
+                excess = await _watch(build, task.build_s)
+            if excess:
+                result = self._no_verdict("not_built", f"the build {excess.text}")
+                return _Outcome(result, needed_more_cpu=excess.is_of_time)
+            if build.status:
+                return _Outcome(self._no_verdict("not_built", f"the build {build.exit_text}"))
         command = [sys.executable, "-m", "controller", "judge", *task.judge_options]
         command += [f"--folder={copy}", f"--out={out}"]
         # It does not start in the copy, where a student's controller.py would be taken for ours.
         ours, variables = Path(controller.__file__).parents[1], {"TMPDIR": str(scratch)}
         async with running(command, ours, out / JUDGE_LOG, variables=variables) as judge:
-            problem = await _watch(judge, JUDGE_S)
-        if problem:
-            return self._no_verdict("inconclusive", f"its scenarios together {problem}")
+            excess = await _watch(judge, JUDGE_S)
+        if excess:
+            result = self._no_verdict("inconclusive", f"its scenarios together {excess.text}")
+            return _Outcome(result, needed_more_cpu=excess.is_of_time)
         if not (verdict_file := out / VERDICT_FILE).exists():
-            problem = f"the judge {judge.exit_text}"
-            return self._no_verdict("inconclusive", problem)._replace(is_final=False)
+            result = self._no_verdict("inconclusive", f"the judge {judge.exit_text}")
+            return _Outcome(result, is_final=False)
         result = _with_fewer_playbacks(json.loads(verdict_file.read_bytes()))
         verdict_file.unlink()
-        reasons = [each["reason"] or "" for each in result["scenarios"]]
-        is_ours = any(each.startswith((TOO_BUSY, INTERRUPTED)) for each in reasons)
+        is_ours = any(each["disturbed"] for each in result["scenarios"])
         return _Outcome(result, not is_ours, is_ours or result["verdict"] == "inconclusive")
 
-    def _no_verdict(self, word: str, problem: str) -> _Outcome:
-        trials = [LabTrial(each, unfinished=problem) for each in self.assignment.scenarios]
-        result = verdict_json(LabVerdict.of(self.assignment.config, trials)) | {"verdict": word}
-        return _Outcome(result, needed_more_cpu=TOO_SLOW in problem)
+    def _no_verdict(self, word: str, problem: str) -> dict[str, Any]:
+        trials = [
+            LabTrial.not_played(each, unfinished=problem) for each in self.assignment.scenarios
+        ]
+        return verdict_json(LabVerdict.of(self.assignment.config, trials)) | {"verdict": word}
 
     def _digest(self, source: Path) -> str:
         task = self.assignment
@@ -204,7 +215,7 @@ def _prepare(submission: Submission, copy: Path) -> str | None:
     return None
 
 
-async def _watch(process: KeptProcess, most_s: float) -> str | None:
+async def _watch(process: KeptProcess, most_s: float) -> _Excess | None:
     """Waits until it exits. Returns the limit that it has passed, if it does that first."""
     most_bytes = psutil.virtual_memory().total * MOST_MEMORY_SHARE
     with trio.move_on_after(most_s):
@@ -213,10 +224,10 @@ async def _watch(process: KeptProcess, most_s: float) -> str | None:
                 await process.has_exited.wait()
                 return None
             if len(family := await process.family()) > MOST_PROCESSES:
-                return f"started over {MOST_PROCESSES:,} processes"
+                return _Excess(f"started over {MOST_PROCESSES:,} processes")
             if sum(map(_memory_of, family)) > most_bytes:
-                return f"took over {MOST_MEMORY_SHARE:.0%} of the memory"
-    return f"{TOO_SLOW} {most_s:g} s"
+                return _Excess(f"took over {MOST_MEMORY_SHARE:.0%} of the memory")
+    return _Excess(f"did not finish in {most_s:g} s", is_of_time=True)
 
 
 def _memory_of(process: psutil.Process) -> int:

@@ -29,6 +29,7 @@ class LabTrial:
     findings: list[LabFinding] = field(factory=list)
     remarks: list[tuple[int, str]] = field(factory=list)  # on the protocol, each after its car
     unfinished: str | None = INTERRUPTED  # why; the verdict is then no pass
+    disturbed: bool = True  # it is unfinished by Ctrl-C or a busy computer, not by the controller
     skipped: str | None = None  # why it is not for this controller; that costs no pass
     doubt: str | None = None  # the delay for which it cannot be trusted
     repeats: list[set[str]] = field(factory=list)  # the rules that failed in each
@@ -40,6 +41,12 @@ class LabTrial:
     logs: list[Path] = field(factory=list)
     trace_file: Path | None = None  # if it is kept
     page: Path | None = None  # the playback of a failure
+
+    @classmethod
+    def not_played(
+        cls, scenario: LabScenario, *, unfinished: str | None = None, skipped: str | None = None
+    ) -> "LabTrial":
+        return cls(scenario, unfinished=unfinished, disturbed=False, skipped=skipped)
 
     @property
     def failures(self) -> list[LabFinding]:
@@ -119,6 +126,7 @@ def conclude(trial: LabTrial, run: Run, tester: Tester) -> None:
     trial.never_connected = not tester.has_met_all
     excuses = (each.excuse for each in findings if each.excuse)
     trial.doubt = next(excuses, None) or _doubt(trial, tester.monitor.delays)
+    trial.disturbed = run.ending != "finished" or bool(trial.doubt)
 
 
 def _doubt(trial: LabTrial, delays: Delays) -> str | None:

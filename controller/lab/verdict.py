@@ -230,6 +230,7 @@ def _trial_json(trial: LabTrial) -> dict[str, Any]:
         "name": trial.scenario.name,
         "result": "fail" if trial.failures else result,
         "reason": trial.unfinished or trial.skipped,
+        "disturbed": trial.disturbed,
         "seconds": trial.seconds,
         "remarks": [f"car {car}: {text}" for car, text in trial.remarks],
     }

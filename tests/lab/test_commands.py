@@ -76,8 +76,8 @@ def test_ctrl_c_leaves_what_has_been_found(in_process, tmp_path):
         "        if self.io.now == 15: signal.raise_signal(signal.SIGINT)\n"
     )
     printed = in_process("judge", "--rules=ttk4235", "--program=p.py:P", "--json", status=130)
-    results = [each["result"] for each in json.loads(printed.out)["scenarios"]]
-    assert results[:3] == ["fail", "unfinished", "unfinished"]
+    results = [(each["result"], each["disturbed"]) for each in json.loads(printed.out)["scenarios"]]
+    assert results[:3] == [("fail", False), ("unfinished", True), ("unfinished", True)]
 
 
 def test_a_pass_leaves_no_files(in_process, tmp_path):

@@ -94,6 +94,7 @@ def test_faults_are_found_and_repeated(judge, tmp_path):
     assert "did not poll" in naps["findings"][0]["happened"]
     assert having("fail", both["rules"]) == ["one_direction"]
     assert "status 7; its last words: 'no such luck" in dead["not_tested"]["service"]
+    assert not any(each["disturbed"] for each in dead["scenarios"])
     assert [log.read_text() for log in tmp_path.glob("[abc]/*.log")] == ["", "", ""]
 
 
@@ -118,6 +119,7 @@ def test_a_judge_or_a_controller_that_is_kept_from_running_is_inconclusive(tmp_p
     ours, theirs = (answer["not_tested"]["finds_floor"] for _, answer in results)
     assert "too busy" in ours and "hoistway itself lagged" in ours
     assert "too busy" in theirs and "did not poll" in theirs
+    assert all(answer["scenarios"][0]["disturbed"] for _, answer in results)
 
 
 @pytest.mark.parametrize(
