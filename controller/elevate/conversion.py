@@ -9,8 +9,9 @@ from controller.building.site import Site
 from controller.config.files import parse_table, toml_value
 from controller.config.limits import MAX_CONFIG_BYTES
 from controller.config.loading import TomlTable, config_from
+from controller.dispatch.algorithms.built_in import DESCRIPTIONS
 from controller.elevate.document import SIMULATION, read_document
-from controller.elevate.translation import Translation
+from controller.elevate.translation import PARKING, Translation
 from controller.errors import InputError, blaming, printable, quoted
 from controller.shell import join
 from controller.traffic.generators import PoissonSource
@@ -71,9 +72,12 @@ def _study(project: Translation, config: Path, people: float) -> Iterator[str]:
     name = f"./{config}" if str(config).startswith("-") else str(config)
     runs = root.one(SIMULATION).number("NoOfSimulationsToRunForEachConfiguration", 1)
     figures = [word for figure in results or _MEANS.values() for word in ("--figure", figure)]
-    same = ["--vary", f"dispatch.algorithm={project.table['dispatch']['algorithm']}"]
-    yield "To repeat its study:"
-    yield "  " + join(["hoistway", "compare", name, *same, "--runs", f"{runs:.0f}", *figures])
+    own = project.table["dispatch"]["algorithm"]
+    other = "eta" if own == "destination" else "destination"
+    both = ["--vary", f"dispatch.algorithm={own},{other}"]
+    both += ["--set", f"dispatch.options.{other}.parking={PARKING}"]
+    yield f"To repeat its study with {own}, and set {DESCRIPTIONS[other]} beside it:"
+    yield "  " + join(["hoistway", "compare", name, *both, "--runs", f"{runs:.0f}", *figures])
     if criteria := _CRITERIA.get(root.one("BuildingData").text("BuildingType")):
         yield f"To judge it by the usual criteria, with their traffic for {people:,.0f} people:"
         yield "  " + join(["hoistway", "assess", name, "--criteria", criteria])

@@ -20,6 +20,7 @@ from controller.text import listed
 _JOB = {"title": "JobTitle", "number": "JobNo", "notes": "CalculationTitle", "author": "MadeBy"}
 _JOB |= {"checked_by": "CheckedBy", "company": "Company"}
 _ALGORITHMS = {"Group Collective": "eta", "Mixed Control (Enhanced ACA)": "destination"}
+PARKING = "lobby"  # idle cars return to their home floor
 _MOTION = {
     "speed": "Speed",
     "acceleration": "Acceleration",
@@ -141,7 +142,7 @@ class Translation:
             f"Elevate's {name}, its mode {peak} and its settings are not copied: hoistway's "
             f"{algorithm} stands in, so waits will differ."
         )
-        return {"algorithm": algorithm, "options": {algorithm: {"parking": "lobby"}}}
+        return {"algorithm": algorithm, "options": {algorithm: {"parking": PARKING}}}
 
     def _elevators(self) -> TomlTable:
         mass_share, mass, area_share, area = (self._passengers.number(key, 0.01) for key in _ROOM)

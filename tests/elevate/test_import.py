@@ -145,6 +145,7 @@ def test_results_are_quoted_and_the_command_gives_the_same_figures(imported, in_
     [line] = [x for x in Path("tower.toml").read_text().splitlines() if "hoistway compare" in x]
     study = in_process(*shlex.split(line)[2:], "--jobs", 1).out
     assert all(words in study for words in ("wait.mean", "wait.max", "Seeds 7 to 8"))
+    assert "nothing is compared" not in study and "dispatch.algorithm=eta,destination" in line
 
 
 @pytest.mark.parametrize(
