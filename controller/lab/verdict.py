@@ -47,8 +47,12 @@ class LabVerdict:
 
     @property
     def findings(self) -> list[tuple[LabTrial, LabFinding]]:
-        """Only the first causes: a car that serves no call at all has not failed to recover."""
+        """The most telling first, and only causes.
+
+        A car that serves no call at all has not failed to recover.
+        """
         found = [(trial, each) for trial in self.trials for each in trial.findings]
+        found.sort(key=_most_telling_first)
         broken = [each.breach for _, each in found if each.breach.fails]  # even if it is waived
         causes = {symptom for each in broken for symptom in each.symptoms_explained}
         return [
@@ -125,7 +129,7 @@ def trial_text(trial: LabTrial, told: set[str]) -> str:
 def verdict_text(verdict: LabVerdict) -> str:
     parts = ["\n".join(_rule_lines(verdict))]
     told = set()
-    for trial, finding in sorted(verdict.findings, key=_most_telling_first):
+    for trial, finding in verdict.findings:
         if (kind := (finding.breach.rule, finding.breach.fails)) not in told:
             told.add(kind)
             parts.append(_finding_text(trial, finding))
@@ -215,9 +219,7 @@ def verdict_json(verdict: LabVerdict) -> dict[str, Any]:
         "rules": verdict.rules,
         "not_tested": verdict.not_tested,
         "waived": verdict.waived,
-        "findings": [
-            _finding_json(*each) for each in sorted(verdict.findings, key=_most_telling_first)
-        ],
+        "findings": [_finding_json(*each) for each in verdict.findings],
         "sharing": sharing
         and {"score": sharing.score, "waited": sharing.waited, "best": sharing.best},
         "scenarios": list(map(_trial_json, verdict.trials)),
@@ -259,8 +261,7 @@ def junit_xml(verdict: LabVerdict, seconds: float) -> bytes:
 
     One that was not tested is skipped; but if it makes the verdict inconclusive, it is an error.
     """
-    name, not_tested = verdict.rule_set, verdict.not_tested
-    findings = sorted(verdict.findings, key=_most_telling_first)
+    name, not_tested, findings = verdict.rule_set, verdict.not_tested, verdict.findings
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name=name)
     for rule, result in verdict.rules.items():
