@@ -141,10 +141,8 @@ def _latex_tables(table: Table) -> Iterator[str]:
 
 def _small_latex_columns(table: Table) -> list[str] | None:
     """Returns the columns' types, if they fit. Those of words wrap, and share the spare room."""
-    rows = [*_wrapped_heads(table), *(row for row in table.rows if row[1:])]
     words, widths = table.word_columns, []
-    for index, cells in enumerate(zip(*rows, strict=True)):
-        texts = list(map(table.text, cells))
+    for index, texts in enumerate(_texts_by_column(table)):
         unbroken = " ".join(texts).split(" ") if index in words else texts
         widths.append(LATEX_SMALL_CHARACTER * max(map(len, unbroken)))
     taken = sum(widths) + LATEX_SMALL_PADDING * len(widths) + LATEX_PADDING  # widths are rough
@@ -155,15 +153,19 @@ def _small_latex_columns(table: Table) -> list[str] | None:
 
 def _latex_columns(table: Table) -> list[tuple[str, int]]:
     """Returns each column's type, and its likely width. A long label or verdict wraps."""
-    rows = [*_wrapped_heads(table), *(row for row in table.rows if row[1:])]
     columns = []
-    for index, cells in enumerate(zip(*rows, strict=True)):
-        width = LATEX_CHARACTER * max(len(table.text(cell)) for cell in cells)
+    for index, texts in enumerate(_texts_by_column(table)):
+        width = LATEX_CHARACTER * max(map(len, texts))
         if width > (LATEX_CELL if index else LATEX_LABEL):
             columns.append((f"p{{{LATEX_CELL}pt}}", LATEX_CELL))
         else:
             columns.append(("l" if index in table.word_columns else "r", width))
     return columns
+
+
+def _texts_by_column(table: Table) -> list[list[str]]:
+    rows = [*_wrapped_heads(table), *(row for row in table.rows if row[1:])]
+    return [list(map(table.text, cells)) for cells in zip(*rows, strict=True)]
 
 
 def _latex_table(table: Table, types: list[str]) -> Iterator[str]:

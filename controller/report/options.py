@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from attrs import asdict, evolve
 
 from controller.building.site import Site
 from controller.config.schema import Config, Project
-from controller.observe.figures import spread
 from controller.report.comparison import cautions, flagged, gave_up, other_people, why_excluded
 from controller.report.differences import differences, unlike_keys
 from controller.report.document import Cell, Curves, Document, Shown, Table, estimate_text
 from controller.report.inputs import algorithm_notes
-from controller.report.results import SERVICE_METHOD
+from controller.report.results import SERVICE_METHOD, curve
 from controller.report.words import DEFINITIONS, FigureWords, runs_note, runs_text, scaled
 from controller.studies.compare import Comparison, Contrast, FigureResult, ScenarioResult
 from controller.studies.figures import all_figures, default_figures
@@ -182,11 +180,12 @@ class _Options:
         group, _, name = part.removesuffix(".").partition(".")
         title = {"banks": f"Bank {name}", "populations": capitalized(name)}.get(group)
         share = f"{title}: share" if title else "Share"
-        curves = [
-            Curves(f"{share} of {what} within a time", shares)
-            for figure, what in _MAIN.items()
-            if (shares := _spreads(self._samples, part + figure.removesuffix(".mean")))
-        ]
+        curves = []
+        for figure, what in _MAIN.items():
+            time = part + figure.removesuffix(".mean")
+            shares = {sample.variant.label: curve(sample, time) for sample in samples}
+            if any(shares.values()):
+                curves.append(Curves(f"{share} of {what} within a time", shares))
         heads = ["", *(sample.variant.label for sample in self._samples)]
         return Table(title or "Waits and journeys", heads, rows, details=curves)
 
@@ -205,14 +204,3 @@ class _Options:
         notes = [ENERGY] if any("energy" in name for name in self._asked) else []
         others = [sample.variant.label for sample in self._samples[1:]]
         return Table(f"Change from {self._names[0]}", ["", *others], rows, notes)
-
-
-def _spreads(samples: Sequence[Sample], time: str) -> dict[str, list[float]]:
-    """Returns each option's curve, or nothing if none has one."""
-    curves = {}
-    for sample in samples:
-        runs: list[Any] = list(sample.summaries.values())
-        for step in time.split("."):
-            runs = [run[step] for run in runs if step in run]
-        curves[sample.variant.label] = spread(runs)
-    return curves if any(curves.values()) else {}

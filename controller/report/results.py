@@ -1,8 +1,10 @@
 """How the banks fared in an assessment's cases, as tables and charts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from controller.config.populations import ONLY_POPULATION
+from controller.observe.figures import spread
 from controller.report.document import Cell, Curves, Mark, Plot, Shown, Table
 from controller.report.words import CAPTION, FigureWords, scaled, scaled_value
 from controller.studies.assess import Assessment
@@ -144,15 +146,24 @@ def service(
         mean = scaled(name, rides.estimate(sample, name)).mean
         return Shown(float(mean), 0) if mean is not None and name in _WHOLE else mean
 
+    def shares(rides: RideSet, sample: Sample, time: str) -> list[float]:
+        return curve(sample, f"{rides.path}.{time}")
+
     ridden = [label for label, (rides, sample) in groups.items() if rides.are_made(sample)]
     if rows := [[label, *(cell(*groups[label], name) for name in _SERVICE)] for label in ridden]:
         yield Table(f"{title}: long waits, queues and loading", [head, *_SERVICE.values()], rows)
     for start in range(0, len(ridden), MOST_CURVES):
         for time, what in _CURVES.items():
-            shares = {
-                x: RideSet.spread(*groups[x], time) for x in ridden[start : start + MOST_CURVES]
-            }
-            yield Curves(f"{title}: share of {what} within a time", shares)
+            curves = {x: shares(*groups[x], time) for x in ridden[start : start + MOST_CURVES]}
+            yield Curves(f"{title}: share of {what} within a time", curves)
+
+
+def curve(sample: Sample, time: str) -> list[float]:
+    """Returns the shares of a time, by its dotted name, that were at most 0, 1, 2 ... seconds."""
+    runs: list[Any] = list(sample.summaries.values())
+    for step in time.split("."):
+        runs = [run[step] for run in runs if step in run]
+    return spread(runs)
 
 
 def journeys_table(assessment: Assessment) -> Table:

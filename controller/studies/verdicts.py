@@ -1,9 +1,7 @@
 """The runs of one case of a set of criteria, and the verdict on a bank's rides in them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
 from math import inf
-from operator import getitem
 from typing import Any, Literal, get_args
 
 from attrs import asdict, evolve, frozen
@@ -11,7 +9,6 @@ from attrs import asdict, evolve, frozen
 from controller.building.site import Site
 from controller.config.criteria import Case, Criteria
 from controller.config.schema import Config
-from controller.observe.figures import spread
 from controller.observe.statistics.times import restricted_trips
 from controller.studies.cases import Design
 from controller.studies.figures import figure, is_of_rides, path_of
@@ -64,11 +61,6 @@ class RideSet:
     def estimate(self, sample: Sample, name: str) -> Estimate:
         path = self.path if is_of_rides(name) else f"banks.{self.bank}"
         return sample.estimate(f"{path}.{path_of(name)}") if self.has(name) else Estimate(0)
-
-    def spread(self, sample: Sample, time: str) -> list[float]:
-        """Returns the shares of all the runs' rides that took at most 0, 1, 2 ... seconds."""
-        summaries: Iterable[Any] = sample.summaries.values()
-        return spread([reduce(getitem, [*self.path.split("."), time], each) for each in summaries])
 
     def are_made(self, sample: Sample) -> bool:
         return bool(self.estimate(sample, "wait").runs)
