@@ -76,8 +76,8 @@ def test_ctrl_c_leaves_what_has_been_found(in_process, tmp_path):
         "        if self.io.now == 15: signal.raise_signal(signal.SIGINT)\n"
     )
     printed = in_process("judge", "--rules=ttk4235", "--program=p.py:P", "--json", status=130)
-    results = [each["result"] for each in json.loads(printed.out)["scenarios"]]
-    assert results[:3] == ["fail", "unfinished", "unfinished"]
+    results = [(each["result"], each["disturbed"]) for each in json.loads(printed.out)["scenarios"]]
+    assert results[:3] == [("fail", False), ("unfinished", True), ("unfinished", True)]
 
 
 def test_a_pass_leaves_no_files(in_process, tmp_path):
@@ -151,6 +151,15 @@ def test_the_examples_survive_fuzzing(hoistway, rules, cars):
 )
 def test_bad_input(in_process, arguments, message):
     assert message in in_process(*arguments.split(), status=2).err
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["judge --rules ttk4235 --controller x", "grade a --rules ttk4235 --controller x", "fuzz"],
+)
+def test_a_file_is_refused_as_the_folder_for_outputs(in_process, tmp_path, command):
+    (tmp_path / "f").touch()
+    assert "--out: f is a file" in in_process(*command.split(), "--out=f", status=2).err
 
 
 def test_a_building_that_the_lab_cannot_hold_is_refused_before_anything_is_tried(in_process):
