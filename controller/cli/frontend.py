@@ -187,7 +187,7 @@ class Frontend:
             document = {**summary, "goal": goal_json} if goal_json else summary
             self._stdout.write(json.dumps(document, indent=2) + "\n")
         else:
-            text = summary_text(summary, run.config, run.audit.checks_rules) + goal_text
+            text = summary_text(summary, run.config, run.audit.all_clear()) + goal_text
             self._stdout.write(f"{text}\n" if options.quiet else f"\n{text}\n")
         if options.report and self._own_trace:
             write_report(self._own_trace, options.report, self._title, cut_short, run.warnings)

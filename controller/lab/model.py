@@ -148,8 +148,7 @@ class LabAudit(Audit):
 
     def __init__(self, model: LabModel, skipped_rows: int) -> None:
         super().__init__(model.site, model.capacities, skipped_rows)
-        self.checks_rules = model.table.rules is not None
-        self.monitor = LabMonitor(model.site) if self.checks_rules else None
+        self.monitor = LabMonitor(model.site) if model.table.rules else None
         self._told = 0  # findings
         self._wait_s = 0 if model.table.program else HINDSIGHT_S  # an excuse may yet come
 
@@ -171,9 +170,16 @@ class LabAudit(Audit):
     def violations(self) -> list[Violation]:
         return self.monitor.violations() if self.monitor else []
 
+    def all_clear(self) -> str:
+        if self.monitor is None:
+            return "No rules were checked; see --rules."
+        if any(each.excuse for each in self.monitor.findings):
+            return "A possible breach was not judged because of a delay; run it again."
+        return super().all_clear()
+
     def judgement(self) -> list[str]:
         if self.monitor is None:
             return []
         findings = self.monitor.findings
         is_clean = all(each.excuse for each in findings)
-        return [*(each.text for each in findings), *(["No rule was broken."] if is_clean else [])]
+        return [*(each.text for each in findings), *([self.all_clear()] if is_clean else [])]

@@ -15,6 +15,7 @@ from controller.observe.monitor.violations import LOOK_BACK, Violations
 from controller.observe.statistics.journey import Statistics
 from controller.observe.statistics.queue import BankQueue
 from controller.observe.statistics.usage import CarUsage, Departures
+from controller.observe.summary_text import ALL_CLEAR
 
 Observers = tuple[list[object], Mapping[str, list[object]]]  # of the building, and by bank
 
@@ -25,7 +26,6 @@ class Audit:
 
     MEANINGLESS: ClassVar[tuple[str, ...]] = ()  # figures that are None in this model
     USAGE: ClassVar[type[CarUsage]] = CarUsage
-    checks_rules = True
 
     def __init__(
         self,
@@ -90,6 +90,10 @@ class Audit:
 
     def violations(self) -> list[Violation]:
         return list(self._violations.found)
+
+    def all_clear(self) -> str:
+        """Returns the last words of a run that has no violations."""
+        return ALL_CLEAR
 
     def judgement(self) -> list[str]:
         """Returns the lines that judge a user's controller, if one was judged."""

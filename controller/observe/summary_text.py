@@ -21,6 +21,7 @@ BANK_COLUMNS = {
     "capacity": "capacity",
     "capacity_percent": "capacity %",
 }
+ALL_CLEAR = "No rule was broken."
 CAPACITY_NOTE = (
     "Capacity is calculated: people in 5 minutes with full cars, and as a share of all whom the "
     "bank carries."
@@ -101,8 +102,8 @@ def _unmeasured_times(config: Config) -> str:
     return " or ".join(times)
 
 
-def summary_text(summary: Summary, config: Config, checked: bool = True) -> str:
-    """Returns what a run prints at its end. `checked` says whether any rules were checked."""
+def summary_text(summary: Summary, config: Config, all_clear: str = ALL_CLEAR) -> str:
+    """Returns what a run prints at its end. `all_clear` ends it if there is no violation."""
     floors = Floors.of(config.building.floors)
     parts = [
         _people(summary, config),
@@ -113,8 +114,7 @@ def summary_text(summary: Summary, config: Config, checked: bool = True) -> str:
         _cars(summary),
         (f"{name}: {value}" for name, value in summary.classic.items()),
     ]
-    clean = "No rule was broken." if checked else "No rules were checked; see --rules."
-    rules = [violation_text(each, floors) for each in summary.violations] or [clean]
+    rules = [violation_text(each, floors) for each in summary.violations] or [all_clear]
     return "\n\n".join(filter(None, [*map("\n".join, parts), *rules]))
 
 

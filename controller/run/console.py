@@ -87,7 +87,7 @@ class Console:
                 if self.interactive:
                     self.say(self.score())
             case "stats":
-                self.say(summary_text(run.summary, run.config, run.audit.checks_rules))
+                self.say(summary_text(run.summary, run.config, run.audit.all_clear()))
             case "help":
                 topic = command.value or ("" if self.interactive else "all")
                 self.say(help_text(self.parser, self.picture, topic))

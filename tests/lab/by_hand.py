@@ -53,5 +53,6 @@ def by_hand(script, rules=None, end=None, **keys):
     run.drive(steps())
     trace.picture = console.picture.draw(run.now)
     trace.findings = run.audit.monitor.findings if rules else []
+    trace.judgement = run.audit.judgement()
     trace.facts = run.audit.monitor.facts if rules else None
     return trace

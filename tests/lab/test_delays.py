@@ -11,6 +11,7 @@ from controller.events.types import OfCar
 from controller.lab import real_time
 from controller.lab.real_time import LabTime, timer_grain_s
 from controller.run import real_time as plain_time
+from tests.lab.by_hand import by_hand
 from tests.lab.stories import call, door, findings, out, to_floor_2
 
 # The door closes too soon, at 9.5 s; and again, after the lab has rested, at 32 s.
@@ -40,6 +41,11 @@ def test_which_delay_excuses_a_breach(delay, fails):
 def test_a_breach_that_was_excused_counts_the_next_time(delay):
     found = findings(SHORT_DOOR + AGAIN + delay, "ttk4235")
     assert [(each.t, each.fails) for each in found] == [(9.5, False), (32, True)]
+
+
+def test_the_last_words_tell_of_what_was_not_judged():
+    script = f"0 show 1; {SHORT_DOOR}9 lag 1"
+    assert "not judged because of a delay" in by_hand(script, "ttk4235").judgement[-1]
 
 
 @pytest.mark.parametrize(("at", "told"), [(9, True), (4, False)])

@@ -129,6 +129,7 @@ def test_serve_knows_its_own_lag(serve, tmp_path):
     server.process.send_signal(signal.SIGCONT)
     server.hears("is not judged: hoistway itself lagged")
     server.type("quit")
+    server.hears("not judged because of a delay; run it again")
     assert server.process.wait(30) == 0
 
 
