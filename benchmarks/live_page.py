@@ -16,9 +16,9 @@ CLICKS = 40
 TIME_A_CLICK = """async () => {
     const key = [...document.querySelectorAll("#fault-keys button")].at(-1);
     await new Promise((done) => setTimeout(done, 150 + 50 * Math.random()));
-    const [before, began] = [key.ariaPressed, performance.now()];
+    const [before, began] = [key.ariaChecked, performance.now()];
     key.click();
-    while (key.ariaPressed === before)
+    while (key.ariaChecked === before)
         await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     return performance.now() - began;
 }"""
@@ -33,6 +33,7 @@ if __name__ == "__main__":
                 "controller",
                 config,
                 "--web",
+                "--no-browser",
                 "--quiet",
                 "--no-console",
             ]

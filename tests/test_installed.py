@@ -42,7 +42,10 @@ def shell(tmp_path_factory):
 @pytest.mark.parametrize(
     ("guide", "expected"),
     [
-        ("student", "1 passed"),
+        (
+            "student",
+            "1 passed.*Next: hoistway challenge short_trips.*Next: hoistway challenge sweep",
+        ),
         ("teacher", "people_completed.*group-1 +pass.*group-2 +fail.*group-3 +not built"),
         ("lab", "FAIL door_time.*network +(pass|not tested: it needs a host)"),
     ],

@@ -19,11 +19,14 @@ def limits_text(config: Config) -> list[str]:
     ]
 
 
-def value_text(name: str, value: float | None) -> str:
+def value_text(result: GoalResult, value: float | None) -> str:
+    """Returns a value of that figure, with the decimals that its limit calls for."""
     if value is None:
         return "-"
-    shown = scaled_value(name, value)
-    return f"{shown:,.1f}".removesuffix(".0") if shown >= 10 else f"{shown:.3g}"
+    shown, limit = (scaled_value(result.figure, each) for each in (value, result.limit))
+    if isinstance(value, int):
+        return f"{shown:,}"
+    return f"{shown:.1g}" if 0 < shown < 0.05 else f"{shown:,.{2 if limit < 3 else 1}f}"
 
 
 def result_text(result: GoalResult, config: Config) -> str:
@@ -32,7 +35,7 @@ def result_text(result: GoalResult, config: Config) -> str:
         return "not measured"
     if result.met:
         return "met"
-    amount = value_text(result.figure, result.shortfall(result.worst_seed))
+    amount = value_text(result, result.shortfall(result.worst_seed))
     return f"missed by {FigureWords(config).with_unit(result.figure, amount)}"
 
 
@@ -42,7 +45,7 @@ def verdict_text(verdict: GoalVerdict, config: Config) -> str:
     rows = [
         [
             limit,
-            *(value_text(each.figure, x) for x in each.values.values()),
+            *(value_text(each, x) for x in each.values.values()),
             result_text(each, config),
         ]
         for limit, each in zip(limits_text(config), verdict.results, strict=True)

@@ -57,7 +57,12 @@ class GoalVerdict:
     @property
     def results(self) -> list[GoalResult]:
         return [
-            GoalResult(name, limit, is_minimum, self._values(path_of(name)))
+            GoalResult(
+                name,
+                int(limit) if limit.is_integer() else limit,
+                is_minimum,
+                self._values(path_of(name)),
+            )
             for is_minimum, limits in ((True, self.goal.at_least), (False, self.goal.at_most))
             for name, limit in limits.items()
         ]
@@ -84,9 +89,8 @@ class GoalVerdict:
 
     @property
     def worst_seed(self) -> int:
-        """The run that has most to teach: one that failed, or missed a limit, or else any."""
-        missed = [each.worst_seed for each in self.results if not each.met]
-        return [*self.problems, *missed, *self.outcomes][0]
+        """The run that has most to teach: one that failed, or missed a limit, or came nearest."""
+        return next(iter(self.problems), min(self.results, key=lambda each: each.met).worst_seed)
 
     def _values(self, name: str) -> dict[int, float | None]:
         return {

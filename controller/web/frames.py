@@ -109,7 +109,7 @@ class Frames:
                 fields = {"person": person.person, "since": since, "to": person.destination}
                 name = person_text(person.person, scene.populations.get(person.person))
                 queues.append({"bank": bank, "floor": floor, "name": name, **fields})
-        return sorted(queues, key=lambda queue: queue["person"])
+        return sorted(queues, key=lambda queue: (queue["since"], queue["person"]))
 
     def _figures(self) -> list[tuple[str, str]]:
         """Returns names and texts."""
@@ -139,8 +139,6 @@ class Frames:
         """Returns a figure so far, its share of the limit, and whether it is beyond a maximum."""
         if (value := result.value) is None:
             return "-", 0, False
-        text = FigureWords(self._run.config).with_unit(
-            result.figure, value_text(result.figure, value)
-        )
+        text = FigureWords(self._run.config).with_unit(result.figure, value_text(result, value))
         share = value / result.limit if value < result.limit else 1
         return text, round(share, 3), not (result.met or result.is_minimum)

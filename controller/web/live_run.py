@@ -38,7 +38,7 @@ class LiveRun:
         now, trace = self.frames.latest["t"], RememberedTrace.open(self._trace)
         journeys, end = read_journeys(trace)
         if not (chosen := [each for each in journeys if each.person == person]):
-            raise InputError(f"there is no person {person}")
+            return f"There is no person {person}."
         now = max(now, end)  # the run may have gone on since the last frame
         [account] = self.run.model.explain(trace, chosen[:1], now, live=not self.run.ending)
         waits, scale = wait_cards(account, trace, account.waits), self.run.config.time_scale

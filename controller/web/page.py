@@ -13,7 +13,7 @@ from controller.report.playback import has_express, setting
 from controller.report.run_facts import TimeLabels
 from controller.run.model import model_of
 from controller.run.real_time import Pacing
-from controller.studies.goals import GoalVerdict
+from controller.studies.goals import GoalResult, GoalVerdict
 from controller.web.frames import Frame
 from controller.web.live_run import LiveRun
 
@@ -29,7 +29,7 @@ _LABELS = {
     "obstruct": "Doorway blocked",
     "overload": "Overloaded",
     "stop": "Emergency stop",
-    "breakdown": "Drive broken",
+    "breakdown": "Breakdown",
     "unplug": "Network cut",
     "withdraw": "Out of service",
     "independent": "Independent service",
@@ -72,12 +72,16 @@ class Page:
         self._change(ended=ended, failed=bool(failure), files=bool(self.shown))
 
     def show_verdict(self, verdict: GoalVerdict, headline: str) -> None:
-        whose = "on the worst seed, " if len(verdict.outcomes) > 1 else ""
+
+        def text(result: GoalResult) -> str:
+            where = " on every seed" if result.met else f" on seed {result.worst_seed}"
+            return result_text(result, self._config) + (where if len(result.values) > 1 else "")
+
         self._change(
             verdict={
                 "passes": verdict.passes,
                 "headline": headline,
-                "results": [whose + result_text(each, self._config) for each in verdict.results],
+                "results": list(map(text, verdict.results)),
                 "remarks": list(remarks(verdict)),
             }
         )

@@ -26,7 +26,12 @@ from controller.studies.goals import GoalVerdict, check_goal, judge_goal
 from controller.text import listed, table_text
 
 WIDTH = 78
-USUAL_FILE = "mine.py"
+# By model. They differ, so that a student sees when the ladder needs a new starter.
+USUAL_FILES = {
+    "operator": "my_operator.py",
+    "collective": "my_dispatcher.py",
+    "rounds": "my_moves.py",
+}
 
 
 @click.command("challenge")
@@ -65,7 +70,7 @@ def command(
     if start and (algorithm or options.has_page):
         raise InputError("--start only writes the file; then run it with --algorithm")
     if options.has_page and not algorithm:
-        raise InputError(f"--web needs an algorithm to show, such as --algorithm {USUAL_FILE}:Mine")
+        raise InputError("--web needs an algorithm to show, such as --algorithm mine.py:Mine")
     config = _load(name, algorithm)
     if not algorithm:
         _tell(config, start, as_json)
@@ -108,12 +113,13 @@ def _tell(config: Config, start: Path | None, as_json: bool) -> None:
         print(json.dumps(told | {"notes": config.project.notes, "goal": limits_text(config)}))
         return
     print(*_lesson(config), "", sep="\n")
+    file = str(start or USUAL_FILES[config.model])
     if start:
-        print(f"Wrote {printable(str(start))}. Try it, and add --web to watch:")
+        print(f"Wrote {printable(file)}. Try it, and add --web to watch:")
     else:
-        print("Get a starter, or go on with a file that you have; add --web to watch:")
-        print(f"  {_command(config.source, '--start', USUAL_FILE)}")
-    print(f"  {_command(config.source, '--algorithm', f'{start or USUAL_FILE}:Mine')}")
+        print("Get a starter, unless you have one of this kind; add --web to watch:")
+        print(f"  {_command(config.source, '--start', file)}")
+    print(f"  {_command(config.source, '--algorithm', f'{file}:Mine')}")
 
 
 def _lesson(config: Config) -> Iterator[str]:
@@ -129,7 +135,7 @@ def _lesson(config: Config) -> Iterator[str]:
 
 def _write_starter(config: Config, path: Path) -> None:
     if path.suffix != ".py":
-        raise InputError(f"--start {path}: end its name in .py, as in {USUAL_FILE}")
+        raise InputError(f"--start {path}: end its name in .py, as in mine.py")
     code = (SHIPPED / "challenges" / f"{config.model}.py").read_text(encoding="utf-8")
     lesson = "".join(f"# {line}".rstrip() + "\n" for line in _lesson(config))
     try:
@@ -195,7 +201,7 @@ class _Attempt:
         return browser.repeat(play)
 
     def _paragraphs(self, verdict: GoalVerdict) -> Iterator[str]:
-        yield f"{_title(self._config)}, with {self._algorithm}"
+        yield f"{_title(self._config)} ({self._algorithm})"
         yield verdict_text(verdict, self._config)
         if not verdict.passes and (waits := verdict.longest_waits):
             seed = max(waits, key=waits.__getitem__)

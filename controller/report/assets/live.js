@@ -4,13 +4,15 @@
 const TRACK = "track ";
 const PACES = [0.25, 0.5, 1, 2, 5, 10, 30, 100];
 const LEAST_ROOM = 380; // pixels for the stage; in a lower window the page scrolls
+const LEAST_FOR_THREE_COLUMNS = 1100;
+const PHONE = 600; // as in live.css
 
 const address = (path) => `${path}${location.search}`;
 const socket = new WebSocket(`ws://${location.host}${address("/live")}`);
 const state = { over: false };
-const why = new Why(state);
+const [narration, why] = [new LiveNarration(), new Why(state)];
 let room = null; // that the building was drawn for
-let [views, desk, narration, frameAsked] = [null, null, null, false];
+let [views, desk, frameAsked] = [null, null, false];
 
 function send(line) {
   if (socket.readyState === WebSocket.OPEN) socket.send(line);
@@ -53,7 +55,7 @@ function take(news) {
 }
 
 function beginRun() {
-  narration = new LiveNarration();
+  narration.clear();
   element("broken").replaceChildren();
   why.close();
 }
@@ -68,6 +70,8 @@ function shareRoom() {
 
 function setUp() {
   const view = chosenView();
+  const isTight = innerWidth > PHONE && (innerWidth < LEAST_FOR_THREE_COLUMNS || isOverview(view));
+  document.querySelector(".stage").classList.toggle("two-columns", isTight);
   shareRoom();
   const picture = buildingPicture(view);
   room = shareRoom();
@@ -99,7 +103,7 @@ function show() {
 function showStatus(text) {
   Object.assign(element("status"), { textContent: text, hidden: !text });
   element("status").classList.toggle("violation", Boolean(state.failed));
-  element("leave").disabled = !state.ended;
+  [element("quit").disabled, element("leave").disabled] = [state.over, !state.ended];
   for (const [id, path] of [["report", "/report"], ["script", "/recording"]]) {
     if (state.files) element(id).href = address(path);
     else element(id).removeAttribute("href");

@@ -116,7 +116,7 @@ class Desk {
       let key = keys.get(person);
       if (!key) {
         key = list.appendChild(Object.assign(document.createElement("button"), { type: "button", value: person }));
-        key.style.order = person;
+        key.style.order = Math.round(since);
         key.addEventListener("click", () => this.explain(person));
       }
       const time = `${Math.floor(t - since)} ${run.ticks ? "ticks" : "s"}`;

@@ -43,7 +43,8 @@ function faultsPanel() {
   const [panel, track] = [element("faults"), new Track("faults")];
   return {
     show(t) {
-      const faults = track.at(t).map(([kind, car]) => (car ? `${kind} (car ${car})` : kind));
+      const label = (kind) => run.words[kind]?.[1].toLowerCase() ?? kind;
+      const faults = track.at(t).map(([kind, car]) => (car ? `${label(kind)} (car ${car})` : label(kind)));
       panel.hidden = !faults.length;
       setText(panel, `Switched on: ${faults.join(", ")}`);
     },
@@ -87,8 +88,23 @@ class LiveNarration {
   constructor() {
     Object.assign(this, { list: element("narration"), last: 0, follows: true });
     this.list.tabIndex = 0;
+    let top = 0;
+    this.list.onscroll = () => {
+      const { scrollHeight, scrollTop, clientHeight } = this.list;
+      const isAtEnd = scrollHeight - scrollTop - clientHeight < 8;
+      if (isAtEnd || scrollTop < top) this.follows = isAtEnd;
+      top = scrollTop;
+    };
+    new ResizeObserver(() => this.follow()).observe(this.list);
+  }
+
+  clear() {
+    Object.assign(this, { last: 0, follows: true });
     this.list.replaceChildren();
-    this.list.onscroll = () => (this.follows = this.list.scrollHeight - this.list.scrollTop - this.list.clientHeight < 8);
+  }
+
+  follow() {
+    if (this.follows) this.list.scrollTop = this.list.scrollHeight;
   }
 
   add(lines) {
@@ -111,7 +127,7 @@ class LiveNarration {
   }
 
   filter(line) {
-    line.hidden = !["", line.dataset.bank].includes(bankChoice.value) && line.dataset.bank !== "";
+    line.hidden = Boolean(bankChoice.value && line.dataset.bank) && line.dataset.bank !== bankChoice.value;
   }
 
   showBank() {
@@ -124,7 +140,7 @@ class LiveNarration {
     const shown = [...this.list.children].filter((line) => !line.hidden);
     const time = (line) => line.firstChild.textContent;
     for (const line of shown.slice(shown.findLastIndex((each) => time(each) !== time(shown.at(-1))) + 1)) line.className = "latest";
-    if (this.follows) this.list.scrollTop = this.list.scrollHeight;
+    this.follow();
   }
 }
 
