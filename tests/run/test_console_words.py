@@ -78,7 +78,7 @@ def test_a_wrong_choice(line, message):
         ("open 1; obstruct 1 on; close 1", "something blocks the doorway"),
         ("fire on; close 1", "keeps its door open in fire recall mode"),
         ("stop 1 off", "stop is off already"),
-        ("person 2 1; person 2 1; person 2 1", "Floor 2 is occupied"),
+        ("person 2 1; person 2 1", "Floor 2 is occupied"),
     ],
 )
 def test_a_press_that_does_nothing_gets_its_own_reason(script, answer):

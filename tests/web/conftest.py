@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -10,10 +11,11 @@ from tests.report.conftest import browser  # noqa: F401 (a fixture)
 class Live:
     """The real program, with `--web`."""
 
-    def __init__(self, folder, *arguments):
+    def __init__(self, folder, *arguments, opener="true"):
         self.process = subprocess.Popen(
             [sys.executable, "-m", "controller", *map(str, arguments), "--web"],
             cwd=folder,
+            env=os.environ | {"BROWSER": opener},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -37,7 +39,12 @@ class Live:
 @pytest.fixture
 def live(tmp_path):
     started = []
-    yield lambda *arguments: started.append(Live(tmp_path, *arguments)) or started[-1]
+
+    def start(*arguments, **options):
+        started.append(Live(tmp_path, *arguments, **options))
+        return started[-1]
+
+    yield start
     for each in started:
         with each.process:
             each.process.terminate()
@@ -54,14 +61,14 @@ def tab(browser):  # noqa: F811
     context.on("console", lambda said: said.type == "error" and problems.append(said.text))
     context.on("weberror", lambda thrown: problems.append(str(thrown.error)))
 
-    def open_tab(run, width=1366):
+    def open_tab(run, width=1366, ready="body[data-ready]"):
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 700})
         page.on(
             "request", lambda asked: f"//{run.host}/" in asked.url or problems.append(asked.url)
         )
         page.goto(run.address)
-        page.wait_for_selector("body[data-ready]")
+        page.wait_for_selector(ready)
         return page
 
     yield open_tab

@@ -3,10 +3,14 @@
 import http.client
 import json
 import socket
+import time
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
+
+from tests.bench import read_trace
 
 pytestmark = pytest.mark.slow
 EMPTY = ["three_floor", "--set=traffic.kind=none", "--duration=100000"]
@@ -69,7 +73,7 @@ def test_the_page_says_why_a_plug_in_failed_and_keeps_the_recording(live, tmp_pa
     with talk(run) as tab:
         tab.send("up 2")
         ended = until(tab, "ended")
-        assert ended.startswith("The run failed: plug-in") and "line 3: ZeroDivisionError" in ended
+        assert ended.startswith("Error: plug-in") and "line 3: ZeroDivisionError" in ended
         assert status_of(run, f"/recording?{run.query}") == 200
         tab.send("leave")
         assert run.status() == 1
@@ -77,8 +81,43 @@ def test_the_page_says_why_a_plug_in_failed_and_keeps_the_recording(live, tmp_pa
 
 def test_a_script_is_paced_under_the_page(live, tmp_path):
     (tmp_path / "s.txt").write_text("at 5 up 2\nwait 5\nquit\n")
-    assert live(*EMPTY, "--script=s.txt", "--pace=10", "--record=r.txt").status() == 0
+    run = live(*EMPTY, "--script=s.txt", "--pace=10", "--record=r.txt")
+    with talk(run, close_timeout=0):
+        assert run.status() == 0
     assert (tmp_path / "r.txt").read_text().splitlines()[1:] == ["at 5 up 2", "at 10 quit"]
+
+
+def test_the_browser_gets_an_address_that_works_once_and_the_run_waits_for_it(live, tmp_path):
+    (opener := tmp_path / "open").write_text('#!/bin/sh\necho "$1" > new && mv new opened\n')
+    opener.chmod(0o700)
+    run = live("three_floor", "--pace=100", opener=str(opener))
+    run.process.stdin.close()
+    while not (tmp_path / "opened").exists():
+        assert run.process.poll() is None
+        time.sleep(0.05)
+    once = (tmp_path / "opened").read_text().strip()
+    assert run.query not in once
+    with build_opener(ProxyHandler({})).open(once) as page:
+        assert page.url == run.address
+    assert status_of(run, f"/?{once.partition('?')[2]}") == 403
+    time.sleep(2)  # in which it would have finished
+    with talk(run) as tab:
+        assert not json.loads(tab.recv())["ended"]
+        assert until(tab, "ended") == "The run is over."
+
+
+def test_another_run_reads_a_module_anew_and_writes_the_files_again(live, tmp_path):
+    mine = tmp_path / "mine.py"
+    mine.write_text("class Mine:\n    def assign(self, view):\n        return view.first\n")
+    run = live("three_floor", "--pace=1000", "--algorithm=mine:Mine", "--trace=t")
+    with talk(run) as tab:
+        assert "no attribute 'first'" in until(tab, "ended")
+        mine.write_text(mine.read_text().replace("view.first", "dict.fromkeys(view.calls, 1)"))
+        tab.send("again")
+        assert until(tab, "ended") == "The run is over."
+        tab.send("leave")
+        assert run.status() == 0
+    assert read_trace(tmp_path / "t")[1][-1]["reason"] == "finished"
 
 
 def test_a_title_that_is_not_valid_unicode_is_served(live):

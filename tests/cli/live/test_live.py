@@ -24,7 +24,7 @@ class Terminal:
             ["-m", "controller", *arguments],
             cwd=folder,
             dimensions=(30, 100),
-            env=os.environ | {"TERM": term},
+            env=os.environ | {"TERM": term, "BROWSER": "true"},
         )
         self.screen.write_process_input = self.child.send
 
@@ -175,6 +175,8 @@ def test_closing_the_terminal_loses_no_file(terminal, tmp_path, monkeypatch):
 
 def test_after_a_run_with_a_page_other_lines_are_answered_and_ctrl_d_leaves(terminal):
     live = terminal("three_floor", "--web", "--duration", "1", "--pace", "1000")
+    live.until("The run starts when")
+    live.child.send("\r")
     live.until("its page stays up")
     live.child.send("up 2\r")
     live.until("It takes no more commands")
@@ -205,6 +207,7 @@ def test_a_press_with_no_effect_is_answered_and_a_put_off_arrival_is_told_once(t
     live.until("there is no help")
     live.child.send("fire on\rup 2\rperson 2 1\rperson 2 1\rwait 9\rperson 3 1\r")
     live.until("Person 2 arrives on floor 3")
+    live.until("--- delivered 0, longest wait 9.0 s ---")
     assert sum("the fire alarm is on, so no calls" in line for line in live.lines) == 1
     assert sum("is put off" in line for line in live.lines) == 1
     assert max(len(line) for line in live.lines if ", " in line) < 100  # none broke at the edge
