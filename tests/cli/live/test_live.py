@@ -210,7 +210,7 @@ def test_a_press_with_no_effect_is_answered_and_a_put_off_arrival_is_told_once(t
     live.until("--- delivered 0, longest wait 9.0 s ---")
     assert sum("the fire alarm is on, so no calls" in line for line in live.lines) == 1
     assert sum("is put off" in line for line in live.lines) == 1
-    assert max(len(line) for line in live.lines if ", " in line) < 100  # none broke at the edge
+    assert max(len(line) for line in live.lines if "--" not in line) < 100  # none broke at the edge
 
 
 def test_the_lab_takes_the_course_s_single_keys_and_then_words(terminal):
