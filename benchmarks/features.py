@@ -47,9 +47,10 @@ for _ in range(5000):
 """
 
 
-def python(*arguments):
+def python(*arguments, missed=False):
     """Runs a Python, and returns its CPU seconds and its peak megabytes.
 
+    With `missed`, a limit may be missed, so status 1 is no failure.
     A child's peak is never below its parent's, so this process imports nothing large.
     """
     command = [sys.executable, "-P", *map(str, arguments)]
@@ -57,13 +58,17 @@ def python(*arguments):
     child = subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.PIPE, **nothing)
     complaint = child.stderr.read().decode()
     _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, missed):
         sys.exit(f"{' '.join(command)} failed:\n{complaint}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MEGABYTE
 
 
-def hoistway(*arguments):
-    return python("-m", "controller", *arguments)
+def hoistway(*arguments, missed=False):
+    return python("-m", "controller", *arguments, missed=missed)
+
+
+def assess(arguments, *options):
+    return hoistway("assess", *arguments.split(), "--jobs", 1, *options, missed=True)
 
 
 def run(config, *options):
@@ -84,6 +89,12 @@ def trace_of(config):
 def workbook_of(rows):
     python("-c", WRITE_WORKBOOK, path := scratch(f"{rows}.xlsx"), rows)
     return path
+
+
+@cache
+def lab_program():
+    hoistway("configs", "ttk4145.py", "--out", path := scratch("ttk4145.py"))
+    return f"{path}:Elevator"
 
 
 RUNS = "office", "supertall"
@@ -114,6 +125,25 @@ ROWS = {
         lambda x: hoistway("fuzz", *x.split(), "--jobs", 1, "--out", scratch("failures")),
         "three_floor --runs 50",
         "--runs 50",
+    ),
+    "populations": ("populations, `--quiet`", lambda x: run(x, "--quiet"), "hospital", "mixed_use"),
+    "client": (
+        "`assess --runs 2 --duration 900 --report`, on one core",
+        lambda x: assess(x, "--runs", 2, "--duration", 900, "--report", scratch("client")),
+        "office --criteria iso_office",
+        "mixed_use",
+    ),
+    "judge": (
+        "`judge --program`, by cars",
+        lambda x: hoistway("judge", "--rules=ttk4145", "--program", lab_program(), "--cars", x),
+        1,
+        3,
+    ),
+    "challenge": (
+        "`challenge`",
+        lambda x: hoistway("challenge", *x.split(), missed=True),
+        "short_trips --algorithm oldest_first",
+        "lost_packets --algorithm lookahead",
     ),
     "fork": ("half an hour, then 100 forks", lambda x: python("-c", FORK, x), *RUNS),
     "step": (

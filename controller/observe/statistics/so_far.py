@@ -4,14 +4,16 @@ A summary leaves out the warm-up and the waits that go on. On a screen, that loo
 just when it is worst.
 """
 
-from math import inf
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from controller.events import types as ev
 from controller.events.observer import Router
 from controller.observe.scene import Scene
-from controller.observe.statistics.journey import Journey, Statistics, Wait
+from controller.observe.statistics.journey import Journey, Statistics
 from controller.signals.modes import BY_NAME
+
+Openings = dict[tuple[str, int], float]  # by bank and floor: when a door began to open there
 
 
 class Waits(NamedTuple):
@@ -25,11 +27,18 @@ class Waits(NamedTuple):
     def mean(self) -> float | None:
         return self.total / self.people if self.people else None
 
-    def and_one(self, seconds: list[float]) -> "Waits":
-        """Adds a person, with each of their waits. Somebody who only walks has none."""
-        if not seconds:
-            return self
-        return Waits(self.people + 1, self.total + seconds[0], max(self.longest, *seconds))
+    def plus(self, journeys: Iterable[Journey], now: float, opened: Openings) -> "Waits":
+        """Adds these people. A wait that goes on counts until `now`, or until a door has opened."""
+        people, total, longest = self
+        for journey in journeys:  # thousands in each frame, if the cars cannot keep up
+            for wait in journey.waits:
+                end = opened.get((wait.bank, wait.floor), now) if wait.ended is None else wait.ended
+                seconds = end - wait.began if end > wait.began else 0
+                if wait is journey.waits[0]:
+                    people, total = people + 1, total + seconds
+                if seconds > longest:
+                    longest = seconds
+        return Waits(people, total, longest)
 
 
 class SoFar:
@@ -49,18 +58,11 @@ class SoFar:
 
     def waits(self, now: float) -> Waits:
         """Counts a wait that goes on as far as it is sure to get, so the longest never falls."""
-        opened: dict[tuple[str, int], float] = {}  # by bank and floor
+        opened: Openings = {}
         for (car, floor), since in self._open_doors.items():
             if not BY_NAME[self._scene.cars[car].mode].refuses_people:
                 opened.setdefault((self._scene.site.cars[car].bank, floor), since)
-
-        def seconds(wait: Wait) -> float:
-            return max(0, wait.seconds(min(now, opened.get((wait.bank, wait.floor), inf))))
-
-        waits = self._finished
-        for journey in self._under_way.values():
-            waits = waits.and_one(list(map(seconds, journey.waits)))
-        return waits
+        return self._finished.plus(self._under_way.values(), now, opened)
 
     def _begin(self, journey: Journey) -> None:
         self._under_way[journey.person] = journey
@@ -68,7 +70,7 @@ class SoFar:
     def on_person_left(self, event: ev.PersonLeft | ev.PersonWalked | ev.PersonGaveUp) -> None:
         if (journey := self._under_way.get(event.person)) and journey.left is not None:
             del self._under_way[event.person]
-            self._finished = self._finished.and_one([w.seconds(event.t) for w in journey.waits])
+            self._finished = self._finished.plus([journey], event.t, {})
 
     on_person_walked = on_person_gave_up = on_person_left
 
