@@ -5,21 +5,24 @@ import sys
 import time
 import webbrowser
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from threading import Thread
 
 from controller.cli.screen import POLL_S, Stdin
 from controller.cli.terminal import Exit, complain, hint
 from controller.config.schema import Config
+from controller.dispatch.recipes import is_own_module
 from controller.errors import InputError, PluginError
+from controller.outputs import module_file
 from controller.run.inputs import Inputs
-from controller.run.real_time import LiveConsole, Pacing
+from controller.run.real_time import Lines, LiveConsole, Pacing
 from controller.web.live_run import LiveRun
 from controller.web.page import AGAIN, Page
 from controller.web.server import open_port, serving
 
 HOW_TO_LEAVE = "To leave, type quit or press Ctrl-C."
+STARTING = "Trying your file… If this lasts, it may be in an endless loop: Ctrl-C tells where."
 
 
 class Browser:
@@ -33,10 +36,11 @@ class Browser:
         self.page = Page(config, title)
         self._stack = ExitStack()
         self._is_up = False
-        self._recipes = list(Inputs(config).own_recipes().values())
         # Who works toward a goal wants to see each try. Others would lose what they have pressed.
-        self._watched = [p for each in self._recipes for p in each.paths()] if config.goal else []
-        self._saved: list[int | None] = []  # when each was, as the run began
+        recipes = Inputs(config).own_recipes().values() if config.goal else ()
+        # The files that are watched, with when each was saved as the run began.
+        self._saved: dict[Path, int | None] = {p: None for each in recipes for p in each.paths()}
+        self._our_modules = set(sys.modules)
 
     def repeat(self, play: Callable[[ExitStack], int]) -> int:
         """Calls `play` for each run, and returns the last status. Its stack outlasts the run."""
@@ -44,11 +48,13 @@ class Browser:
             self._listener = self._stack.enter_context(open_port(self._port))
             while True:
                 with ExitStack() as stack:
-                    self._saved = self._save_times()
+                    self._saved = {path: _save_time(path) for path in self._saved}
                     status = self._try(play, stack)
                     if status == Exit.INTERRUPTED or not self._wait_for_again():
                         return status
-                    self.page.clear()
+                    self.page.clear(STARTING if self._saved else "")
+                for name in self._their_modules():  # to be read anew, as a plug-in's file is
+                    del sys.modules[name]
 
     def show(self, live: LiveConsole, trace: Path, repeat: str) -> None:
         """Puts a run on the page, at the pace that the last one had."""
@@ -56,6 +62,7 @@ class Browser:
             live.pace = self.page.frame["pace"]
         self.page.begin(LiveRun(live, trace, repeat))
         live.views += [self.page.show, self._look_for_a_save]
+        self._watch_their_modules()
         self._serve()
 
     def wait_until_opened(self, live: LiveConsole) -> None:
@@ -67,12 +74,10 @@ class Browser:
 
     def _try(self, play: Callable[[ExitStack], int], stack: ExitStack) -> int:
         try:
-            for recipe in self._recipes:  # a module of the user's is read anew, as a file is
-                stack.enter_context(recipe.isolated())
             return play(stack)
         except (InputError, PluginError) as error:
             is_in_their_code = isinstance(error, PluginError)
-            if not (self._is_up or (self._watched and is_in_their_code)):
+            if not (self._is_up or (self._saved and is_in_their_code)):
                 raise
             complain(str(error))
             self.page.show_end(failure=str(error))
@@ -93,31 +98,41 @@ class Browser:
         page, shown = self.page, self.page.shown
         if shown and shown.run.ending == "quit" and not shown.quit_clicked:
             return False  # in the terminal, or in a script
+        if page.wish:
+            return page.wish == AGAIN
+        saving = "Save your file to run again. " if self._saved else ""
+        how = HOW_TO_LEAVE if self._stdin else "To leave, press Ctrl-C."
+        typing = self._stdin.between_runs() if self._stdin else nullcontext(None)
         with suppress(KeyboardInterrupt):
-            if not page.wish:
-                how = HOW_TO_LEAVE if self._stdin else "To leave, press Ctrl-C."
-                saving = "Save your file to run again. " if self._watched else ""
-                hint(f"The run has ended, and its page stays up. {saving}{how}")
-            while not (page.wish or self._quit_is_typed()):
-                time.sleep(POLL_S)
-                self._look_for_a_save()
+            hint(f"The run has ended, and its page stays up. {saving}{how}")
+            with typing as keyboard:
+                while not (page.wish or (keyboard and _quit_is_typed(*keyboard))):
+                    time.sleep(POLL_S)
+                    self._look_for_a_save()
         return page.wish == AGAIN
 
-    def _quit_is_typed(self) -> bool:
-        while self._stdin and not self._stdin.lines.empty():
-            line = (self._stdin.lines.get() or "").partition("#")[0].strip().lower()
-            if line in ("quit", "exit"):
-                return True
-            if line:
-                hint(f"The run has ended. It takes no more commands. {HOW_TO_LEAVE}")
-        return False
-
     def _look_for_a_save(self, _: Pacing | None = None) -> None:
-        if self._save_times() != self._saved:
+        if any(_save_time(path) != then for path, then in self._saved.items()):
             self.page.enter(AGAIN)
 
-    def _save_times(self) -> list[int | None]:
-        return list(map(_save_time, self._watched))
+    def _their_modules(self) -> list[str]:
+        """Returns the user's own modules that a run has imported."""
+        return [name for name in sys.modules.keys() - self._our_modules if is_own_module(name)]
+
+    def _watch_their_modules(self) -> None:
+        for name in self._their_modules() if self._saved else ():
+            if path := module_file(name):
+                self._saved.setdefault(path, _save_time(path))
+
+
+def _quit_is_typed(lines: Lines, tell: Callable[[str], None]) -> bool:
+    while not lines.empty():
+        line = (lines.get() or "").partition("#")[0].strip().lower()
+        if line in ("quit", "exit"):
+            return True
+        if line:
+            tell(f"The run has ended. It takes no more commands. {HOW_TO_LEAVE}")
+    return False
 
 
 def _save_time(path: Path) -> int | None:

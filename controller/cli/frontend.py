@@ -121,6 +121,7 @@ class Frontend:
         """`repeat` is the command line that plays the recording. `stack` outlasts the run."""
         self._options, self._title, self._repeat = options, title, repeat
         self.stack, self._browser = stack, browser
+        self.is_repeat = bool(browser and browser.page.frame["run"])
         stdout, stderr = writer(sys.stdout, "standard output"), writer(sys.stderr, "standard error")
         if options.as_json:  # a plug-in's prints must not get into the document
             stack.enter_context(redirect_stdout(sys.stderr))
@@ -190,7 +191,8 @@ class Frontend:
             text = summary_text(summary, run.config, run.audit.all_clear()) + goal_text
             self._stdout.write(f"{text}\n" if options.quiet else f"\n{text}\n")
         if options.report and self._own_trace:
-            write_report(self._own_trace, options.report, self._title, cut_short, run.warnings)
+            keeps = cut_short and not self.is_repeat
+            write_report(self._own_trace, options.report, self._title, keeps, run.warnings)
         self._stdout.raise_error()  # last, as a reader that has gone must not cost the files
         if cut_short:
             return Exit.INTERRUPTED
@@ -202,8 +204,7 @@ class Frontend:
         from controller.studies.goals import GoalVerdict
 
         verdict = GoalVerdict.of_run(self.run)
-        extent = ", as far as the run went" if self.run.ending in ("quit", "interrupted") else ""
-        headline = f"The goal was {'met' if verdict.passes else 'not met'}{extent}."
+        headline = f"The goal was {'met' if verdict.passes else 'not met'}."
         if self._browser:
             self._browser.page.show_verdict(verdict, headline)
         return verdict_json(verdict), f"\n\n{verdict_text(verdict, self.run.config)}\n{headline}"
@@ -223,8 +224,9 @@ class Frontend:
                 write(text)
 
         with ExitStack() as files:
-            if record:  # what was typed live cannot be made again
-                keep_earlier(record, hint)
+            # What was typed or clicked live cannot be made again.
+            for path in filter(None, self._options.outputs if self.is_repeat else [record]):
+                keep_earlier(path, hint)
             paths = filter(None, (self._options.trace, self._own_trace))
             if traces := [open_file(streamed(path)) for path in paths]:
                 run.trace_to(write_traces)
@@ -241,7 +243,7 @@ class Frontend:
                 table.finish()
             for output in outputs:
                 output.raise_error()
-            if passengers and run.ending == "interrupted":
+            if passengers and run.ending == "interrupted" and not self.is_repeat:
                 keep_earlier(passengers, hint)
 
     def _narrate(self, console: Console | None) -> None:

@@ -19,6 +19,7 @@ from controller.outputs import Output
 
 if TYPE_CHECKING:
     from controller.cli.prompt import Prompt
+    from controller.run.console import Console
     from controller.run.real_time import Lines, LiveConsole
 
 ECHOED = 75  # characters of a rejected line
@@ -27,15 +28,26 @@ HINT_AFTER_S = 1
 
 
 class Stdin:
-    """Standard input as plain lines. Once it is read so, a prompt would get only some of them."""
+    """Standard input, for one run after another."""
 
     def __init__(self) -> None:
-        self.is_read = False
+        self.prompted: Console | None = None  # the last console that had a prompt
+
+    @contextmanager
+    def between_runs(self) -> Iterator[tuple["Lines", Callable[[str], None]]]:
+        """Yields typed lines, and a way to answer. A plain reader would rob the next prompt."""
+        if self.prompted is None:
+            yield self.lines, hint
+            return
+        from controller.cli.prompt import Prompt
+
+        prompt = Prompt(self.prompted, single_keys=False)
+        with prompt.running():
+            yield prompt.lines, lambda text: prompt.write(f"{text}\n")
 
     @cached_property
     def lines(self) -> "Lines":
         """Ctrl-D is `quit`, but the end of a pipe is not."""
-        self.is_read = True
         return _read_stdin(at_end="quit" if stdin_is_terminal() else None)
 
 
@@ -67,11 +79,12 @@ class Screen:
     @contextmanager
     def keyboard(self, live: "LiveConsole", single_keys: bool) -> Iterator[None]:
         """Hands typed lines to the console, from a prompt if the terminal can have one."""
-        if stdin_is_terminal() and sys.stdout.isatty() and not self._stdin.is_read:
+        if stdin_is_terminal() and sys.stdout.isatty():
             from controller.cli.prompt import Prompt, can_drive_terminal
 
             if can_drive_terminal():
                 self._prompt = Prompt(live.console, single_keys)
+                self._stdin.prompted = live.console
                 live.sources.append(self._prompt.lines)
                 live.views.append(self._prompt.show)
                 with self._prompt.running():

@@ -52,7 +52,10 @@ class GoalVerdict:
     def of_run(cls, run: Run) -> "GoalVerdict":
         """Judges one run, as far as it has got."""
         assert run.config.goal is not None
-        return cls(run.config.goal, {run.config.seed: StudySummary.of(run)})
+        summary = StudySummary.of(run)
+        if run.now < (run.config.duration or 0) and run.ending in ("quit", "interrupted"):
+            summary.stopped_at = run.now
+        return cls(run.config.goal, {run.config.seed: summary})
 
     @property
     def results(self) -> list[GoalResult]:
@@ -69,8 +72,12 @@ class GoalVerdict:
 
     @property
     def problems(self) -> dict[int, str]:
-        """By seed, why a run failed, or the first rule that it broke."""
-        return {seed: why for seed, run in self.outcomes.items() if (why := problem_of(run))}
+        """By seed, why a run does not count, whatever its figures."""
+        found = {
+            seed: problem_of(run) or (isinstance(run, StudySummary) and self._flattered(run))
+            for seed, run in self.outcomes.items()
+        }
+        return {seed: why for seed, why in found.items() if why}
 
     @property
     def passes(self) -> bool:
@@ -91,6 +98,18 @@ class GoalVerdict:
     def worst_seed(self) -> int:
         """The run that has most to teach: one that failed, or missed a limit, or came nearest."""
         return next(iter(self.problems), min(self.results, key=lambda each: each.met).worst_seed)
+
+    def _flattered(self, run: StudySummary) -> str | None:
+        """Returns why its figures leave out work that was to be done."""
+        if run.stopped_at is not None and self.goal.at_most:
+            return "the run was ended early, and an upper limit is for the whole of it"
+        if any("people." in name for name in (*self.goal.at_least, *self.goal.at_most)):
+            return None  # the goal itself says how many must be served
+        # Even with good service, each floor may have somebody who is put off at the very end.
+        if run.people.gave_up or run.people.turned_away > len(run.floors):
+            lost = run.people.gave_up + run.people.turned_away
+            return f"{lost:,} gave up or were turned away, and no limit on people allows for that"
+        return None
 
     def _values(self, name: str) -> dict[int, float | None]:
         return {

@@ -35,7 +35,7 @@ class StudySummary(Summary):
     warnings: Sequence[str] = ()  # that showed only as it ran
     arrivals: int = 0  # a checksum of who came when, and for which trip
     cut_off: Summary | None = None  # with the times that had not ended, if there were any
-    stopped_at: float | None = None  # if it saturated, and was not taken to its end
+    stopped_at: float | None = None  # if it was not taken to its end, as when it saturated
 
     @classmethod
     def of(cls, run: Run) -> "StudySummary":

@@ -86,10 +86,10 @@ class Page:
             }
         )
 
-    def clear(self) -> None:
+    def clear(self, notice: str = "") -> None:
         """Lets go of a run, whose trace is about to be deleted. Its picture stays."""
         self.shown = self.wish = None
-        self._change(verdict=None)
+        self._change(verdict=None, failed=False, files=False, ended=notice or self.frame["ended"])
 
     def _change(self, **news: object) -> None:
         self.frame = self.frame | news

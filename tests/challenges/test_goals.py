@@ -73,6 +73,37 @@ def test_a_broken_rule_fails_whatever_the_figures(in_process, config):
     assert "0  met" in out and "On seed 1: VIOLATION" in out
 
 
+def test_to_quit_early_meets_no_upper_limit(in_process, config):
+    Path("script").write_text("at 30 quit")
+    run = ["--script=script", "--quiet"]
+    assert "ended early" in in_process(config("at_most = {wait = 10}"), *run, status=1).out
+    in_process(config('at_least = {"people.delivered" = 1}'), *run)
+
+
+@pytest.mark.parametrize(
+    "losing", ["populations.main.patience=1", "building.floor_capacity=1"], ids=["gone", "put off"]
+)
+def test_losing_people_passes_only_if_the_goal_allows_it(in_process, config, losing):
+    trips, run = "\n".join(["95,3,1"] * 6), ["--quiet", "--set", losing]
+    out = in_process(config("at_most = {wait = 99}", trips=trips), *run, status=1).out
+    assert "gave up or were turned away" in out
+    in_process(config('at_most = {wait = 99, "people.gave_up" = 6}', trips=trips), *run)
+
+
+def test_a_challenge_in_which_the_algorithm_has_no_bank_is_refused(in_process, config):
+    own = config("at_most = {wait = 99}", top='banks.only.dispatch.algorithm = "eta"')
+    assert "names its own" in in_process("challenge", own, "--algorithm=x.py:X", status=2).err
+
+
+def test_ctrl_c_names_the_line_of_an_endless_loop(in_process, config, monkeypatch):
+    monkeypatch.setattr("controller.interrupts.GRACE_S", 0.05)
+    loop = "while True: import signal, time; signal.raise_signal(signal.SIGINT); time.sleep(1)"
+    Path("mine.py").write_text(LAZY.replace("print('no')", loop))
+    own = config("at_most = {wait = 99}")
+    said = in_process("challenge", own, "--algorithm=mine.py:Mine", status=130).err
+    assert "Stopped in mine.py, line 3." in said
+
+
 def test_the_worst_seed_decides_and_its_commands_explain_the_longest_wait(in_process):
     Path("own.toml").write_text(
         'duration = 300\ntraffic.demand = 5\n[goal]\nat_most = {"wait.max" = 1}\nseeds = [4, 5, 6]'

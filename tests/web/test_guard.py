@@ -106,10 +106,11 @@ def test_the_browser_gets_an_address_that_works_once_and_the_run_waits_for_it(li
         assert until(tab, "ended") == "The run is over."
 
 
-def test_another_run_reads_a_module_anew_and_writes_the_files_again(live, tmp_path):
+def test_another_run_reads_a_module_anew_and_keeps_the_earlier_files(live, tmp_path):
+    (tmp_path / "plugin.py").write_text("from mine import Mine")
     mine = tmp_path / "mine.py"
     mine.write_text("class Mine:\n    def assign(self, view):\n        return view.first\n")
-    run = live("three_floor", "--pace=1000", "--algorithm=mine:Mine", "--trace=t")
+    run = live("three_floor", "--pace=1000", "--algorithm=plugin.py:Mine", "--trace=t")
     with talk(run) as tab:
         assert "no attribute 'first'" in until(tab, "ended")
         mine.write_text(mine.read_text().replace("view.first", "dict.fromkeys(view.calls, 1)"))
@@ -118,6 +119,7 @@ def test_another_run_reads_a_module_anew_and_writes_the_files_again(live, tmp_pa
         tab.send("leave")
         assert run.status() == 0
     assert read_trace(tmp_path / "t")[1][-1]["reason"] == "finished"
+    assert read_trace(tmp_path / "t.old-1")[1][-1]["reason"] == "plugin_failed"
 
 
 def test_a_title_that_is_not_valid_unicode_is_served(live):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext, redirect_stdout
 from pathlib import Path
 from textwrap import wrap
+from traceback import extract_tb
 
 import click
 from attrs import evolve
@@ -13,7 +14,8 @@ from attrs import evolve
 from controller import shell
 from controller.cli.frontend import Frontend, RunOptions
 from controller.cli.options import OUTPUT, algorithm_option, json_option, web_options
-from controller.cli.terminal import Exit, warn
+from controller.cli.terminal import Exit, hint, warn
+from controller.config.banks import algorithms_named
 from controller.config.files import SHIPPED, shipped_challenges
 from controller.config.loading import config_path, load_config
 from controller.config.schema import Config
@@ -100,6 +102,10 @@ def _load(name: str, algorithm: str | None) -> Config:
         raise InputError(f"{name} has no [goal]; `hoistway challenge` lists those that have one")
     if config.lab or not config.traits.uses("dispatch"):
         raise InputError(f"{name}: the {config.traits.name} takes no algorithm; use hoistway run")
+    if "dispatch.algorithm" not in algorithms_named(config):
+        raise InputError(
+            f"{name}: every bank names its own algorithm, so none is left to the player"
+        )
     return config
 
 
@@ -173,7 +179,13 @@ class _Attempt:
         except PluginError:
             if not self._options.as_json:  # the document tells of it, from the runs
                 raise
-        verdict = self.verdict = judge_goal(self._inputs)
+        try:
+            verdict = self.verdict = judge_goal(self._inputs)
+        except KeyboardInterrupt as stop:  # as it takes seconds, most likely in an endless loop
+            theirs = list(map(str, input_files(self._config)))
+            if frames := [f for f in extract_tb(stop.__traceback__) if f.filename in theirs]:
+                hint(f"Stopped in {Path(frames[-1].filename).name}, line {frames[-1].lineno}.")
+            raise
         warn(verdict.warnings)
         if not self._options.as_json:
             print(printable("\n\n".join(self._paragraphs(verdict))), flush=True)

@@ -29,7 +29,7 @@ from controller.lab.model import plant_of
 from controller.lab.ports import check_ports, listen
 from controller.lab.real_time import LabTime, ServerConsole, timer_grain_s
 from controller.lab.server import Controller, Server, load_served_config
-from controller.outputs import check_inputs, check_outputs, input_files
+from controller.outputs import check_inputs, check_outputs, input_files, keep_earlier
 from controller.run.console import Console
 
 
@@ -107,6 +107,8 @@ def command(
             program = Controller(controller, Path.cwd(), files)
             logs.mkdir(parents=True, exist_ok=True)
             check_outputs([*options.outputs, *files], [*input_files(config), options.script])
+            for file in files if frontend.is_repeat else ():
+                keep_earlier(file, hint)
 
         def notify(car: int, text: str) -> None:
             run.warnings.append(text := f"car {car}: {text}")

@@ -2,12 +2,14 @@
 
 import io
 import os
+import re
 import sys
 import time
 from contextlib import suppress
 
 import pyte
 import pytest
+from websockets.sync.client import connect
 
 from tests.bench import read_trace
 
@@ -182,6 +184,19 @@ def test_after_a_run_with_a_page_other_lines_are_answered_and_ctrl_d_leaves(term
     live.until("It takes no more commands")
     live.child.sendeof()
     assert live.status() == 0
+
+
+def test_the_terminal_has_its_picture_in_a_second_run_too(terminal):
+    live = terminal("three_floor", "--web", "--set=traffic.kind=none", "--pace=0.01")
+    live.until("The run starts when")
+    [address] = re.findall(r"http(\S+)/\?(\S+)", "\n".join(live.lines))
+    with connect("ws{}/live?{}".format(*address), proxy=None, close_timeout=0) as tab:
+        tab.send("quit")
+        live.until("its page stays up")
+        tab.send("again")
+        live.until("pace 0.01; try help")
+    live.child.send("up 2\r")
+    live.until("car 1: going up")
 
 
 def test_a_dialog_can_be_typed(terminal):
