@@ -20,6 +20,10 @@ class ArgumentError(InputError):
         return f"{self.name}: {self.problem}"
 
 
+class MissingMethodError(InputError):
+    """A user's algorithm lacks the method that its model calls."""
+
+
 class PluginError(RuntimeError):
     """A user's algorithm raised an exception or gave an illegal answer."""
 

@@ -4,16 +4,17 @@ import os
 import sys
 import time
 import webbrowser
-from collections.abc import Callable
-from contextlib import ExitStack, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 
 from controller.cli.screen import POLL_S, Stdin
 from controller.cli.terminal import Exit, complain, hint
 from controller.config.schema import Config
 from controller.dispatch.recipes import is_own_module
 from controller.errors import InputError, PluginError
+from controller.interrupts import press_ctrl_c
 from controller.outputs import module_file
 from controller.run.inputs import Inputs
 from controller.run.real_time import Lines, LiveConsole, Pacing
@@ -22,7 +23,8 @@ from controller.web.page import AGAIN, Page
 from controller.web.server import open_port, serving
 
 HOW_TO_LEAVE = "To leave, type quit or press Ctrl-C."
-STARTING = "Trying your file… If this lasts, it may be in an endless loop: Ctrl-C tells where."
+STARTING = "Trying your code… If this lasts, it may be in an endless loop: mend it, and save."
+PATIENCE_S = 2
 
 
 class Browser:
@@ -71,6 +73,31 @@ class Browser:
             hint("The run starts when that page is open.")
         while not (self.page.opened.wait(POLL_S) or live.has_lines or live.run.clock.interrupted):
             pass
+
+    @contextmanager
+    def trying_their_code(self) -> Iterator[None]:
+        """Breaks off a block that hangs, as Ctrl-C would, once somebody saves or would leave."""
+        done = Event()
+
+        def watch() -> None:
+            while not done.wait(PATIENCE_S):
+                self._look_for_a_save()
+                if self.page.wish:
+                    pressed.set()
+                    press_ctrl_c()
+
+        pressed, watcher = Event(), Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            try:
+                yield
+            finally:
+                done.set()
+                watcher.join()
+        except KeyboardInterrupt:
+            if not pressed.is_set():
+                raise
+            raise PluginError("your code was broken off before it had finished") from None
 
     def _try(self, play: Callable[[ExitStack], int], stack: ExitStack) -> int:
         try:

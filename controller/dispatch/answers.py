@@ -33,7 +33,7 @@ def wrong_in_assignment(answer: object, view: View) -> str | None:
 
 
 def wrong_in_parking(answer: object, view: View) -> str | None:
-    wrong = "it must be {car number: floor}, for cars and floors that exist"
+    wrong = "it must be {car number: floor} in whole numbers, for cars and floors that exist"
     if not isinstance(answer, (dict, Mapping)):
         return wrong
     cars, floors = len(view.reports), view.floors

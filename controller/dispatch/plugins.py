@@ -14,7 +14,7 @@ from controller.config.banks import BankConfig
 from controller.config.schema import Config
 from controller.dispatch.plugin_file import PluginFile
 from controller.dispatch.recipes import Loaded, Recipe, Recipes, recipe_named
-from controller.errors import InputError, PluginError, blaming
+from controller.errors import InputError, MissingMethodError, PluginError, blaming
 from controller.kernel.randomness import stream
 from controller.kernel.time import seconds_text
 
@@ -109,7 +109,9 @@ def load_plugin(
             _set_options(plugin, bank.dispatch.options.get(short_name, {}))
             plugin.renew(None)
     if not callable(getattr(plugin.instance, method, None)):
-        raise InputError(f"{plugin.name} has no method {method}, which {config.model} calls")
+        raise MissingMethodError(
+            f"{plugin.name} has no method {method}, which the {config.traits.name} calls"
+        )
     return plugin
 
 

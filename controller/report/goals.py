@@ -56,7 +56,8 @@ def verdict_text(verdict: GoalVerdict, config: Config) -> str:
 def remarks(verdict: GoalVerdict) -> Iterator[str]:
     runs = [run for run in verdict.outcomes.values() if not isinstance(run, str)]
     if left := sum(run.people.waiting + run.people.riding for run in runs):
-        yield f"Still waiting or riding at the end: {left:,}. Their times count as far as they got."
+        ends = f"the ends of all {len(runs)} runs" if runs[1:] else "the end"
+        yield f"Still waiting or riding at {ends}: {left:,}. Their times count as far as they got."
     if problems := verdict.problems:  # the first is enough, as one slip mostly spoils them all
         yield "On seed {}: {}".format(*next(iter(problems.items())))
 

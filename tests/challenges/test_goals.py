@@ -173,6 +173,8 @@ def test_an_error_is_told_with_its_line(in_process, config, code, said):
         ("sweep --web", "needs an algorithm"),
         ("sweep --algorithm gone.py:Mine", "cannot read it"),
         ("sweep --start mine", "end its name in .py"),
+        ("sweep --start controller.py", "in place of hoistway"),
+        ("4 --algorithm json:JSONDecoder", "hoistway challenge two_cars --start"),
         ("--algorithm eta", "name a challenge"),
     ],
 )

@@ -157,6 +157,9 @@ def test_a_challenge_runs_again_at_each_save(live, tab, hoistway, tmp_path, widt
     expect(goal).to_contain_text(re.compile(r"so far: \d"))
     mine.write_text(starter.replace("return car.number", "return car.flor"))
     expect(page.locator("#status")).to_contain_text(f"line {line}: AttributeError")
+    mine.write_text(starter.replace("return car.number", "while True: open('hangs', 'w').close()"))
+    while not (tmp_path / "hangs").exists():
+        expect(page.locator("#status")).to_contain_text("endless loop")
     mine.write_text(starter.replace("return car.number", "return abs(car.floor - call.floor)"))
     expect(goal).to_contain_text("Passed. Next: hoistway challenge soonest")
     in_view(page, page.locator("#verdict"))

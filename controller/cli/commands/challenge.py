@@ -19,7 +19,7 @@ from controller.config.banks import algorithms_named
 from controller.config.files import SHIPPED, shipped_challenges
 from controller.config.loading import config_path, load_config
 from controller.config.schema import Config
-from controller.errors import InputError, PluginError, printable
+from controller.errors import InputError, MissingMethodError, PluginError, printable
 from controller.outputs import check_inputs, input_files, writer
 from controller.report.goals import limits_text, verdict_json, verdict_text
 from controller.run.inputs import read_inputs
@@ -96,6 +96,7 @@ def _list(as_json: bool) -> None:
 
 
 def _load(name: str, algorithm: str | None) -> Config:
+    name = {str(n): each for n, each in enumerate(shipped_challenges(), 1)}.get(name, name)
     check_inputs(config_path(name))
     config = load_config(name, {"dispatch.algorithm": algorithm} if algorithm else {})
     if not config.goal:
@@ -132,16 +133,19 @@ def _lesson(config: Config) -> Iterator[str]:
     assert config.goal is not None
     seeds = [str(seed) for seed in config.goal.seeds or (config.seed,)]
     which = f"each of the seeds {listed(seeds)}" if seeds[1:] else f"seed {seeds[0]}"
-    notes = str(config.project.notes or "").splitlines()
     goal = f"Goal, on {which}: {listed(limits_text(config))}."
-    for index, text in enumerate(filter(None, [_title(config), *notes, goal])):
-        yield from [""] if index else []
-        yield from wrap(printable(text), WIDTH, break_on_hyphens=False)
+    text = "\n\n".join(
+        filter(None, [_title(config), str(config.project.notes or "").strip(), goal])
+    )
+    for line in text.splitlines():
+        yield from wrap(printable(line), WIDTH, break_on_hyphens=False) or [""]
 
 
 def _write_starter(config: Config, path: Path) -> None:
     if path.suffix != ".py":
         raise InputError(f"--start {path}: end its name in .py, as in mine.py")
+    if path.stem == "controller":
+        raise InputError("--start: Python would import controller.py in place of hoistway")
     code = (SHIPPED / "challenges" / f"{config.model}.py").read_text(encoding="utf-8")
     lesson = "".join(f"# {line}".rstrip() + "\n" for line in _lesson(config))
     try:
@@ -179,6 +183,9 @@ class _Attempt:
         except PluginError:
             if not self._options.as_json:  # the document tells of it, from the runs
                 raise
+        except MissingMethodError as error:
+            start = _command(self._config.source, "--start", USUAL_FILES[self._config.model])
+            raise InputError(f"{error}; for a starter of this kind: {start}") from None
         try:
             verdict = self.verdict = judge_goal(self._inputs)
         except KeyboardInterrupt as stop:  # as it takes seconds, most likely in an endless loop
@@ -199,7 +206,8 @@ class _Attempt:
         browser = Browser(config, _title(config), options.web_port, not options.no_browser, None)
 
         def play(stack: ExitStack) -> int:
-            status = self.judge()
+            with browser.trying_their_code():
+                status = self.judge()
             assert self.verdict is not None
             browser.page.show_verdict(self.verdict, self._headline(self.verdict))
             worst = evolve(config, seed=self.verdict.worst_seed)

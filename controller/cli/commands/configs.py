@@ -7,7 +7,12 @@ import click
 
 from controller.cli.options import OUTPUT
 from controller.cli.terminal import hint
-from controller.config.files import shipped_configs, shipped_criteria, shipped_examples
+from controller.config.files import (
+    shipped_challenges,
+    shipped_configs,
+    shipped_criteria,
+    shipped_examples,
+)
 from controller.errors import InputError, quoted, suggestion
 from controller.outputs import atomic_write, check_outputs, keep_earlier
 
@@ -36,6 +41,7 @@ def command(name: str | None, out: Path | None) -> None:
         for each, path in files.items():
             print(each.ljust(24) + _description(path))
         return
+    files |= shipped_challenges()  # to copy; `hoistway challenge` lists them
     if not (chosen := files.get(name.removesuffix(".toml"))):
         raise InputError(f"nothing called {quoted(name)} is shipped; {suggestion(name, files)}")
     text = chosen.read_text(encoding="utf-8")

@@ -67,7 +67,7 @@ def remarks(explanation: Explanation, scale: TimeScale) -> list[str]:
     """Returns how the journey went on, and whether the statistics count this wait."""
     journey, wait = explanation.journey, explanation.wait
     if wait.ended is None:
-        return ["A wait that has not ended is not in the statistics."]
+        return ["The summary leaves out a wait that has not ended."]
     if wait.car is None and not _gave_up(explanation):
         return ["They went on foot instead.", *_outcome(journey, explanation.trace_end, scale)]
     if wait.car is None:

@@ -4,7 +4,7 @@
 const TRACK = "track ";
 const PACES = [0.25, 0.5, 1, 2, 5, 10, 30, 100];
 const LEAST_ROOM = 380; // pixels for the stage; in a lower window the page scrolls
-const LEAST_FOR_THREE_COLUMNS = 1100;
+const LEAST_FOR_THREE_COLUMNS = 1000;
 const PHONE = 600; // as in live.css
 
 const address = (path) => `${path}${location.search}`;
@@ -57,6 +57,7 @@ function take(news) {
 function beginRun() {
   narration.clear();
   element("broken").replaceChildren();
+  element("refused").hidden = true;
   why.close();
 }
 

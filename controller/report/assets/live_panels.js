@@ -75,7 +75,7 @@ function showGoal({ progress, verdict, seed, ended }) {
     limit.classList.toggle("beyond", isBeyond);
     limit.querySelector(".gauge div").style.width = `${100 * share}%`;
     setText(limit.querySelector(".so-far"), `Seed ${seed}${ended ? "" : ", so far"}: ${value}`);
-    setText(limit.querySelector(".result"), verdict?.results[index] ?? "");
+    setText(limit.querySelector(".result"), verdict ? `In the end: ${verdict.results[index]}` : "");
   });
   element("verdict").hidden = !verdict;
   if (!verdict) return;
