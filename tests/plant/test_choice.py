@@ -353,6 +353,7 @@ def test_a_lone_car_is_not_mobbed_and_at_capacity_carries_what_the_calculation_s
     assert banks.main.wait.count / banks.annex.wait.count == pytest.approx(4, rel=0.15)
 
 
+@pytest.mark.slow
 def test_in_swamped_banks_people_do_not_flit():
     trace = finished(annexed(**{"traffic.pattern": "lunch", "traffic.demand": 25}))
     moves = Counter(person for _, person in trace.of("person_left_queue", "person"))
@@ -433,7 +434,8 @@ def mean_wait(table):
     return fsum(each.mean * each.count for each in waits) / sum(each.count for each in waits)
 
 
-@pytest.mark.parametrize("seed", seeds(3, 24))
+@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.slow
 def test_adding_a_bank_never_makes_the_mean_wait_a_tenth_worse(seed):
     table, bank = random_building(seed)
     assert mean_wait(table | {"banks": table["banks"] | {"added": bank}}) < 1.1 * mean_wait(table)

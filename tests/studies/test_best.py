@@ -58,6 +58,7 @@ def test_the_best(compared, name, variants, outcome, unbeaten):
     assert (verdict["outcome"], numbers(verdict["unbeaten"])) == (outcome, unbeaten)
 
 
+@pytest.mark.slow
 def test_on_random_samples_no_verdict_is_kinder_than_the_table(compared):
     draw, seen = random.Random(1), set()
     for _ in range(120):

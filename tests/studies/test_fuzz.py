@@ -266,12 +266,14 @@ def test_a_bug_that_needs_a_layout_is_found_and_shrunk_to_one(monkeypatch, plant
     assert len(script) <= 6
 
 
+@pytest.mark.slow
 def test_entrances_and_limits_on_reopening_are_drawn():
     configs = [case.config for case in drawn(None, 50)]
     assert {len(each["building"].get("entrances", "1")) for each in configs} == {1, 2, 3}
     assert {each["doors"].get("max_reopenings") for each in configs} == {None, 0, 1, 3}
 
 
+@pytest.mark.slow
 def test_random_buildings_presses_and_faults_break_no_rule():
     findings = fuzz(None, {}, seed=1, runs=20, jobs=1)
     assert (findings.failure, findings.cases) == (None, 20)

@@ -96,7 +96,8 @@ def searched(workers, zoned=False):
     return search
 
 
-@pytest.mark.parametrize("luck", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize("luck", range(3))
+@pytest.mark.slow
 def test_a_search_gives_the_same_bytes_on_any_number_of_cores_and_keeps_them_busy(luck):
     answers = set()
     for size in (1, 3, 8):

@@ -265,6 +265,7 @@ def test_a_case_that_does_not_fit_the_config_is_named(files, criteria, message):
 
 @pytest.mark.filterwarnings("ignore:the runs last")
 @pytest.mark.parametrize(("duration", "provisional"), [(899, True), (900, False), (901, False)])
+@pytest.mark.slow
 def test_the_verdict_of_short_runs_is_provisional(files, command, verdicts, duration, provisional):
     config, option = files(TWO_WAY, duration=duration), ("--duration", duration)
     for name, study in {"assess": assess, "size": size}.items():

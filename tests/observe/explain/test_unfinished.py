@@ -89,6 +89,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_the_parts_so_far_are_those_of_the_finished_wait(traced, case):
     *run, surprises_allowed = CASES[case]
     trace = traced(*run)
