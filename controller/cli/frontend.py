@@ -130,7 +130,7 @@ class Frontend:
         if config.goal:
             from controller.studies.goals import check_goal
 
-            check_goal(config, self.run.summary)
+            check_goal(config)
         check_outputs(options.outputs, [*input_files(config), options.script])
         self._stdout = Output(stdout, self.run.interrupt)
         shown = Output(stderr, self.run.interrupt) if options.as_json else self._stdout

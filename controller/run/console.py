@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
@@ -50,9 +51,13 @@ class Console:
         self.last_answer: tuple[int, str] | None = None
         self.waited_until = 0.0  # a recording must go on so long
         run.observers.append(Router(self.scene, self.picture))
-        self.so_far = SoFar(self.scene)  # it follows only a run that somebody watches
         if interactive:
             run.observers.append(self.so_far)
+
+    @cached_property
+    def so_far(self) -> SoFar:
+        """Only an interactive console has it: a script or a fork need not pay for it."""
+        return SoFar(self.scene)
 
     def say(self, text: str) -> None:
         if self._say:

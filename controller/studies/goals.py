@@ -7,8 +7,8 @@ from attrs import frozen
 
 from controller.config.schema import Config, Goal
 from controller.errors import blaming
-from controller.observe.figures import Summary
 from controller.run.inputs import Inputs
+from controller.run.model import model_of
 from controller.run.run import Run
 from controller.studies.figures import check_figure, figure_names, figure_with_unfinished, path_of
 from controller.studies.limits import check_scale
@@ -118,10 +118,10 @@ class GoalVerdict:
         }
 
 
-def check_goal(config: Config, blank: Summary) -> None:
+def check_goal(config: Config) -> None:
     """Refuses a limit on what is no figure of this building's summary."""
     assert config.goal is not None
-    known = list(figure_names(blank))
+    known = list(figure_names(model_of(config).audit().summary(0)))
     with blaming(config.source):
         for side in ("at_least", "at_most"):
             for name, limit in getattr(config.goal, side).items():

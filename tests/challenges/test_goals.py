@@ -138,6 +138,13 @@ def test_a_wrong_goal_is_refused_before_any_run(in_process, config, goal, said):
     assert not Path("t").exists() and not Path("mine.py").exists()
 
 
+def test_a_challenge_may_name_the_file_that_is_yet_to_be_started(in_process, config):
+    own = config("at_most = {wait = 10}", top='dispatch.algorithm = "mine.py:Mine"')
+    Path(own).write_text(Path(own).read_text().replace("duration = 100", ""))
+    in_process("challenge", own, "--start=mine.py")
+    assert in_process(own, "--quiet").out.endswith("The goal was met.\n")
+
+
 def test_a_starter_never_replaces_a_file(in_process):
     Path("mine.py").write_text("my work")
     assert "is there already" in in_process("challenge", "sweep", "--start=mine.py", status=2).err

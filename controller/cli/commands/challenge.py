@@ -107,12 +107,12 @@ def _load(name: str, algorithm: str | None) -> Config:
         raise InputError(
             f"{name}: every bank names its own algorithm, so none is left to the player"
         )
+    check_goal(config)
     return config
 
 
 def _tell(config: Config, start: Path | None, as_json: bool) -> None:
     """Prints the lesson and the goal, and writes the starter if it is asked for."""
-    check_goal(config, Run(config, history=False, warn=None).summary)
     if start:
         _write_starter(config, start)
     if as_json:
@@ -179,7 +179,7 @@ class _Attempt:
         """Runs it on each seed, and prints the verdict."""
         self.verdict = None
         try:  # bad input is told as that, and not as a failure on each seed
-            check_goal(self._config, Run(self._inputs, history=False, warn=None).summary)
+            Run(self._inputs, history=False, warn=None)
         except PluginError:
             if not self._options.as_json:  # the document tells of it, from the runs
                 raise
