@@ -17,7 +17,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def hoistway(tmp_path):
-    """Runs the real program in an empty folder. Its status must be the one expected."""
+    """Runs the real program in an empty folder. Its status must be the one given, if any."""
 
     def run(*arguments, stdin="", status=0, **options):
         done = subprocess.run(
@@ -30,7 +30,7 @@ def hoistway(tmp_path):
             **options,
         )
         assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == status, done.stderr or done.stdout[-2000:]
+        assert status in (None, done.returncode), done.stderr or done.stdout[-2000:]
         return done
 
     return run

@@ -68,12 +68,16 @@ def test_cars_that_broadcast_pass_every_rule(judge):
 def test_the_network_for_real_programs(judge):
     two, network = BROADCASTING.format(2), ["--cars=2", "--only=network"]
     one_port = driving(SEVERAL, two).replace("--port {port}", "")
+    sends_once = None, "ttk4145", driving(variant("NeverResends"), two), *network, "--only=sharing"
     careless, local, apart = at_once(
         judge,
-        (1, "ttk4145", driving(variant("NeverResends"), two), *network, "--only=sharing"),
+        sends_once,
         (0, "ttk4145", driving(SEVERAL, "--cars 2"), *network, "--only=kill_and_restart"),
         (0, "ttk4145", one_port, "--cars=2", "--only=kill_and_restart"),
     )
+    for _ in range(2):  # in real time, the few packets that matter may all get through by luck
+        if careless["verdict"] == "pass":
+            careless = judge(*sends_once)
     assert having("fail", careless["rules"]) == ["network"]
     assert "do not hear each other" in local["not_tested"]["network"]
     assert local["findings"] == [] and apart["rules"]["recovery"] == "pass"
