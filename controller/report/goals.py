@@ -54,7 +54,7 @@ def verdict_text(verdict: GoalVerdict, config: Config) -> str:
 
 
 def remarks(verdict: GoalVerdict) -> Iterator[str]:
-    runs = [run for run in verdict.outcomes.values() if not isinstance(run, str)]
+    runs = verdict.summaries
     if left := sum(run.people.waiting + run.people.riding for run in runs):
         ends = f"the ends of all {len(runs)} runs" if runs[1:] else "the end"
         yield f"Still waiting or riding at {ends}: {left:,}. Their times count as far as they got."

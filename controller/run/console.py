@@ -105,11 +105,13 @@ class Console:
 
     def _press(self, command: Command) -> Steps:
         run = self.run
+        if not self.interactive:
+            yield from run.press(command)
+            return
         before, people = run.event_count, run.audit.statistics.people()
         yield from run.press(command)
         is_put_off = command.word == "person" and run.audit.statistics.people() == people
-        # The one event is the command's own.
-        if self.interactive and (is_put_off or run.event_count == before + 1):
+        if is_put_off or run.event_count == before + 1:  # only the command's own
             why = self.parser.why_nothing_happened(command, self.scene)
             self.last_answer = before, why
             self.say(why)

@@ -52,10 +52,16 @@ class GoalVerdict:
     def of_run(cls, run: Run) -> "GoalVerdict":
         """Judges one run, as far as it has got."""
         assert run.config.goal is not None
-        summary = StudySummary.of(run)
+        summary = StudySummary(run.summary)
+        summary.add_cut_off(run)
         if run.now < (run.config.duration or 0) and run.ending in ("quit", "interrupted"):
             summary.stopped_at = run.now
         return cls(run.config.goal, {run.config.seed: summary})
+
+    @property
+    def summaries(self) -> list[StudySummary]:
+        """Of the runs that did not fail."""
+        return [run for run in self.outcomes.values() if not isinstance(run, str)]
 
     @property
     def results(self) -> list[GoalResult]:
@@ -86,8 +92,7 @@ class GoalVerdict:
     @property
     def warnings(self) -> list[str]:
         """Those that showed as the runs went, each once."""
-        runs = [run for run in self.outcomes.values() if not isinstance(run, str)]
-        return list(dict.fromkeys(text for run in runs for text in run.warnings))
+        return list(dict.fromkeys(text for run in self.summaries for text in run.warnings))
 
     @property
     def longest_waits(self) -> dict[int, float]:

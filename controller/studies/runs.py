@@ -37,12 +37,10 @@ class StudySummary(Summary):
     cut_off: Summary | None = None  # with the times that had not ended, if there were any
     stopped_at: float | None = None  # if it was not taken to its end, as when it saturated
 
-    @classmethod
-    def of(cls, run: Run) -> "StudySummary":
-        summary = cls(run.summary)
-        if summary.people.waiting or summary.people.riding:
-            summary.cut_off = run.audit.summary(run.now, cut_off=True)
-        return summary
+    def add_cut_off(self, run: Run) -> None:
+        """Copies all of the run's statistics, so it is only for a run whose figures count."""
+        if self.people.waiting or self.people.riding:
+            self.cut_off = run.audit.summary(run.now, cut_off=True)
 
 
 Outcome = StudySummary | str  # or why there is none
@@ -84,11 +82,13 @@ def run_seed(inputs: Inputs, seed: int, until_saturated: Sequence[str] = ()) -> 
                 run.drive(_steps(run, until_saturated))
     except Exception as error:  # a fault of the simulator's must not cost the other runs either
         return reason_of(error)
-    summary = StudySummary.of(run)
+    summary = StudySummary(run.summary)
     summary.cpu_time = round(time.process_time() - began, 6)
     summary.warnings, summary.arrivals = run.warnings[known:], arrivals.value
     if not run.ending:
         summary.stopped_at = run.now
+    else:
+        summary.add_cut_off(run)
     return summary
 
 

@@ -19,19 +19,16 @@ function send(line) {
 }
 
 /** In place, as the views hold on to a track's lists. */
-function setTrack(name, entries) {
+function setTrack(name, [t, value]) {
   const [times, indices] = (run.tracks[name] ??= [[], []]);
-  times.length = entries.length;
-  entries.forEach(([t, value], entry) => {
-    times[entry] = t;
-    indices[entry] ??= run.values.length;
-    run.values[indices[entry]] = value;
-  });
+  times[0] = t;
+  indices[0] ??= run.values.length;
+  run.values[indices[0]] = value;
 }
 
 function take(news) {
   for (const [key, value] of Object.entries(news)) {
-    if (key.startsWith(TRACK)) setTrack(key.slice(TRACK.length), [value]);
+    if (key.startsWith(TRACK)) setTrack(key.slice(TRACK.length), value);
     else state[key] = value;
   }
   state.over = Boolean(state.ended);
